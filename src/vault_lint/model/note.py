@@ -1,0 +1,147 @@
+"""What one file says. It depends on the file's bytes and kind alone, so it can be cached by content.
+
+Every `start` and `end` is a code-point offset into the file as saved.
+"""
+
+from typing import Any, Literal, NamedTuple
+
+Kind = Literal["note", "canvas", "base"]
+Style = Literal["wiki", "markdown", "reference", "html", "card", "relationship"]
+Place = Literal["body", "comment", "frontmatter", "canvas"]
+# The string syntax around a link, whose escapes a rewrite must respect.
+Quoting = Literal["", "plain", "single", "double", "block", "json"]
+
+_KINDS: dict[str, Kind] = {"md": "note", "canvas": "canvas", "base": "base"}
+
+
+def kind_of(path: str) -> Kind | None:
+    """How a file is parsed; None for an attachment."""
+    _, dot, extension = path.rpartition(".")
+    return _KINDS.get(extension.lower()) if dot else None
+
+
+class Form(NamedTuple):
+    """How and where a link is written."""
+
+    style: Style
+    place: Place = "body"
+    embed: bool = False
+    in_table: bool = False
+    quoting: Quoting = ""
+    # Followed by "(url)", as in [[1]](https://…): a wikilink to Obsidian, a citation to others.
+    cited: bool = False
+    # Nobody has verified that Obsidian sees a link here, so it is followed but never faulted.
+    doubtful: bool = False
+
+
+class Link(NamedTuple):
+    target: str  # decoded as Obsidian does, with its #fragment and without its label
+    start: int
+    end: int
+    target_start: int  # the target as written; for a canvas card, the file without its subpath
+    target_end: int
+    form: Form
+    url: str = ""  # a Markdown or HTML destination before percent-decoding, as GitHub reads it
+
+
+class NearLink(NamedTuple):
+    """Text that looks meant as a link and is none."""
+
+    flaw: Literal["unclosed", "table-pipe", "space", "percent", "unquoted"]
+    target: str
+    start: int
+    end: int
+    commented: bool = False
+
+
+class Heading(NamedTuple):
+    text: str  # raw source, markup included
+    level: int
+    start: int  # of the text, without the # marks
+    end: int
+    top_level: bool  # Obsidian indexes no heading inside a list or a quote
+
+
+class BlockId(NamedTuple):
+    name: str
+    start: int
+    end: int
+    dead: Literal["", "trailing-space", "overridden"] = ""
+
+
+class Tag(NamedTuple):
+    name: str  # without the #
+    start: int
+    end: int
+
+
+class Callout(NamedTuple):
+    type: str
+    start: int  # of the marker, fold sign included
+    end: int
+    flaw: Literal["", "no-space", "swapped", "unclosed", "escaped"] = ""
+
+
+class Suppression(NamedTuple):
+    rules: str  # comma-separated
+    start: int
+    end: int
+    covers_start: int
+    covers_end: int
+    whole_file: bool
+
+
+ProblemKind = Literal[
+    "unreadable",  # nothing is known about the contents
+    "sealed",  # the contents are elsewhere (LFS) or encrypted (git-crypt)
+    "partly-read",
+    "frontmatter",
+    "templated-frontmatter",
+    "misplaced-frontmatter",
+    "canvas",
+    "base",
+    "conflict",
+]
+
+
+class Problem(NamedTuple):
+    kind: ProblemKind
+    message: str
+    start: int = 0
+    end: int = 0
+
+
+class Note(NamedTuple):
+    links: tuple[Link, ...] = ()
+    headings: tuple[Heading, ...] = ()
+    blocks: tuple[BlockId, ...] = ()
+    tags: tuple[Tag, ...] = ()
+    callouts: tuple[Callout, ...] = ()
+    near_links: tuple[NearLink, ...] = ()
+    suppressions: tuple[Suppression, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    footnotes: tuple[str, ...] = ()
+    anchors: tuple[str, ...] = ()  # HTML id and name attributes
+    properties: dict[str, Any] | None = None  # None without valid frontmatter
+    body_start: int = 0
+    blank: bool = False  # nothing but white space after the frontmatter
+
+    @property
+    def opaque(self) -> bool:
+        """Whether the contents are unknown, so that nothing may be said about them."""
+        return bool(self.problems) and self.problems[0].kind in ("unreadable", "sealed")
+
+    @property
+    def has_broken_frontmatter(self) -> bool:
+        return any(problem.kind in ("frontmatter", "templated-frontmatter") for problem in self.problems)
+
+    def get(self, key: str) -> Any:
+        """A top-level property, or None."""
+        return self.properties.get(key) if self.properties else None
+
+    def names(self, key: str) -> list[str]:
+        """A list property such as `aliases`, which Obsidian finds in any case and takes as one string too."""
+        for name, value in (self.properties or {}).items():
+            if name.lower() == key:
+                return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
+        return []

@@ -1,0 +1,51 @@
+"""Paths as text: always with `/`, and "" for the root folder."""
+
+import posixpath
+import unicodedata
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def without_md(path: str) -> str:
+    return path[:-3] if path[-3:].lower() == ".md" else path
+
+
+def join(folder: str, path: str) -> str:
+    joined = posixpath.normpath(posixpath.join(folder, path))
+    return "" if joined == "." else joined
+
+
+def relative(path: str, folder: str) -> str:
+    """`path` as seen from `folder`, with `../` steps where needed."""
+    here, there = folder.split("/") if folder else [], path.split("/") if path else []
+    shared = 0
+    while shared < min(len(here), len(there)) and here[shared] == there[shared]:
+        shared += 1
+    return "/".join([".."] * (len(here) - shared) + there[shared:])
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies below it."""
+    return not folder or path == folder or path.startswith(folder + "/")
+
+
+def is_hidden(path: str) -> bool:
+    """Whether a component starts with a dot, which puts the path outside the vault."""
+    return path.startswith(".") or "/." in path
+
+
+def nfc(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
+
+
+def fold(path: str) -> str:
+    """The form in which Obsidian compares paths."""
+    if path.isascii():
+        return path.lower()
+    return unicodedata.normalize("NFC", path.replace("\xa0", " ").replace("\u202f", " ")).lower()

@@ -1,0 +1,65 @@
+"""Text as saved: lossless decoding, and offsets as lines and columns."""
+
+import re
+from bisect import bisect_right
+from typing import NamedTuple
+
+BOM = "\ufeff"
+UTF16_BOMS = (b"\xff\xfe", b"\xfe\xff")
+_LINE_END = re.compile(r"\r\n?|\n")
+
+
+class Span(NamedTuple):
+    """Code-point offsets into `decode(data)`; the end is exclusive."""
+
+    start: int
+    end: int
+
+
+def decode(data: bytes) -> str:
+    """Keep the BOM, line ends and stray bytes, so that `encode` gives back the same bytes."""
+    return data.decode("utf-8", "surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def decode_settings(data: bytes) -> str:
+    """Decode a file that is only ever read (config, schema, state), however an editor saved it."""
+    encoding = "utf-16" if data.startswith(UTF16_BOMS) else "utf-8-sig"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ValueError(f"line {line} is not valid UTF-8; save the file as UTF-8") from None
+    if "\0" in text:
+        raise ValueError("it holds NUL bytes, as UTF-16 does; save the file as UTF-8")
+    return _LINE_END.sub("\n", text)
+
+
+class Lines:
+    """Turns offsets into 1-based lines and columns. A BOM takes no column."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._starts = [int(text.startswith(BOM)), *[end.end() for end in _LINE_END.finditer(text)]]
+
+    def position(self, offset: int) -> tuple[int, int]:
+        line = bisect_right(self._starts, offset) or 1
+        return line, max(offset - self._starts[line - 1], 0) + 1
+
+    def span(self, line: int) -> Span:
+        """The line without its line end."""
+        start = self._starts[min(line, len(self._starts)) - 1]
+        end = _LINE_END.search(self.text, start)
+        return Span(start, end.start() if end else len(self.text))
+
+    def line(self, line: int) -> str:
+        start, end = self.span(line)
+        return self.text[start:end]
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """`counted(2, "note")` is "2 notes"."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -1,0 +1,1 @@
+"""One file's bytes become an immutable `Note`. Parsing always returns: faults are data."""

@@ -1,0 +1,226 @@
+"""Leaf rules for markdown-it-py: Obsidian's own blocks, and CommonMark's where Obsidian departs from it.
+
+Each pushes a token whose type is a `LeafKind` and whose `map` holds source offsets rather than
+lines. Only while a rule runs does the parser know where a line's content starts inside its containers.
+"""
+
+import re
+from collections.abc import Callable
+
+from markdown_it import rules_block
+from markdown_it.rules_block import StateBlock
+
+from vault_lint.model.limits import MAX_BLOCK_DEPTH
+from vault_lint.syntax.leaves import ATX_HEADING, DEFINITION, FENCE_OPENING, LIST_MARKER, LeafKind
+
+BlockRule = Callable[[StateBlock, int, int, bool], bool]
+
+_HEADING = re.compile(ATX_HEADING)
+_FENCE = re.compile(FENCE_OPENING)
+_STARTS_BLOCK = re.compile(rf"{LIST_MARKER}(?:[ \t]|$)|{ATX_HEADING}|{FENCE_OPENING}|>")
+_UNDERLINE = re.compile(r"=+|-+")
+_DELIMITER_ROW = re.compile(r"\|?(?:[ \t]*+:?-++:?[ \t]*+\|)*+(?:[ \t]*+:?-++:?)?[ \t]*+")
+_FOOTNOTE = re.compile(r"\[\^([^\s\]]++)\]:[ \t]*+")
+_CALLOUT_LIKE = re.compile(r"\\?\[!(?!\[)|!\[\w+\](?![(\[])")
+
+
+def _start(state: StateBlock, line: int) -> int:
+    return state.bMarks[line] + state.tShift[line]
+
+
+def _match(pattern: re.Pattern[str], state: StateBlock, line: int) -> re.Match[str] | None:
+    if state.is_code_block(line):
+        return None
+    return pattern.match(state.src, _start(state, line), state.eMarks[line])
+
+
+def _mark(state: StateBlock, kind: LeafKind, start: int, end: int) -> None:
+    state.push(kind, "", 0).map = [start, end]
+
+
+def _take(state: StateBlock, kind: LeafKind, first: int, stop: int) -> bool:
+    _mark(state, kind, _start(state, first), state.eMarks[stop - 1])
+    state.line = stop
+    return True
+
+
+def _leaves_container(state: StateBlock, line: int) -> bool:
+    return state.sCount[line] < state.blkIndent and not state.isEmpty(line)
+
+
+def _interrupts(state: StateBlock, line: int, end: int) -> bool:
+    parent, state.parentType = state.parentType, "paragraph"
+    found = any(rule(state, line, end, True) for rule in state.md.block.ruler.getRules("paragraph"))
+    state.parentType = parent
+    return found
+
+
+def _with_offsets(rule: BlockRule, kind: LeafKind) -> BlockRule:
+    """One of markdown-it-py's own leaf rules, reporting offsets."""
+
+    def wrapped(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+        if not rule(state, line, end, silent):
+            return False
+        if not silent:
+            state.tokens.pop()
+            _take(state, kind, line, state.line)
+        return True
+
+    return wrapped
+
+
+indented_code = _with_offsets(rules_block.code, "code")
+html = _with_offsets(rules_block.html_block, "html")
+
+
+def container(rule: BlockRule) -> BlockRule:
+    """Bound a container's depth. markdown-it-py's own bound would drop the rest of the note."""
+
+    def bounded(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+        if silent:
+            return rule(state, line, end, True)
+        if state.env["depth"] >= MAX_BLOCK_DEPTH:
+            if rule(state, line, end, True):
+                _mark(state, "too-deep", _start(state, line), _start(state, line))
+            return False
+        state.env["depth"] += 1
+        matched = rule(state, line, end, False)
+        state.env["depth"] -= 1
+        return matched
+
+    return bounded
+
+
+def lazy_line_budget(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """End quotes early in a note that makes each one rescan the same unmarked lines: that is quadratic."""
+    if not silent:
+        return False
+    state.env["lazy_lines"] += 1
+    return bool(state.env["lazy_lines"] > 1000 + 2 * len(state.bMarks))
+
+
+def fence(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Unlike CommonMark's, it keeps contents that are not indented as far as its list item."""
+    opening = _match(_FENCE, state, line)
+    if not opening or silent:
+        return bool(opening)
+    marker, stop = opening[0], line + 1
+    while stop < end:
+        text = state.src[_start(state, stop) : state.eMarks[stop]]
+        if _leaves_container(state, stop) and (state.isEmpty(stop - 1) or _STARTS_BLOCK.match(text)):
+            break
+        stop += 1
+        if text.startswith(marker) and not text.rstrip(" \t").strip(marker[0]) and not state.is_code_block(stop - 1):
+            break
+    return _take(state, "code", line, stop)
+
+
+def _delimited(marker: str, kind: LeafKind) -> BlockRule:
+    """A block that opens on a line with nothing but `marker` of its character, and runs to the next."""
+    opening = re.compile(rf"{re.escape(marker)}[^{marker[0]}]*+$")
+
+    def rule(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+        opened = _match(opening, state, line)
+        if not opened or silent:
+            return bool(opened)
+        stop = line + 1
+        while stop < end and not (_leaves_container(state, stop) and state.isEmpty(stop - 1)):
+            closer = state.src.find(marker, _start(state, stop), state.eMarks[stop])
+            if closer >= 0:
+                _mark(state, kind, opened.start(), closer + 2)
+                if closer + 2 < state.eMarks[stop]:
+                    _mark(state, "paragraph", closer + 2, state.eMarks[stop])
+                state.line = stop + 1
+                return True
+            stop += 1
+        return _take(state, kind, line, stop)
+
+    return rule
+
+
+comment = _delimited("%%", "comment")
+math = _delimited("$$", "code")
+
+
+def callout_title(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    opening = state.tokens[-1] if state.tokens else None
+    if opening is None or opening.type != "blockquote_open" or not opening.map or opening.map[0] != line:
+        return False
+    return bool(_match(_CALLOUT_LIKE, state, line)) and _take(state, "callout", line, line + 1)
+
+
+def footnote(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """A container like a list item, whose later paragraphs are indented by four."""
+    label = _match(_FOOTNOTE, state, line)
+    if not label or silent:
+        return bool(label)
+    state.push("footnote_open", "", 1).map = lines = [line, line]
+    _mark(state, "footnote", *label.span(1))
+    saved = state.tShift[line], state.sCount[line], state.blkIndent
+    state.blkIndent += 4
+    state.tShift[line], state.sCount[line] = label.end() - state.bMarks[line], state.blkIndent
+    state.md.block.tokenize(state, line, end)
+    state.tShift[line], state.sCount[line], state.blkIndent = saved
+    lines[1] = state.line = max(state.line, line + 1)
+    state.push("footnote_close", "", -1)
+    return True
+
+
+def definition(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    return bool(_match(DEFINITION, state, line)) and _take(state, "definition", line, line + 1)
+
+
+def heading(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    return bool(_match(_HEADING, state, line)) and (silent or _take(state, "heading", line, line + 1))
+
+
+def underlined_heading(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Obsidian wants a single line of text, and no space around the underline."""
+    below = line + 1
+    if below >= end or state.sCount[below] != state.blkIndent:
+        return False
+    if not _UNDERLINE.fullmatch(state.src, _start(state, below), state.eMarks[below]):
+        return False
+    return _take(state, "underlined", line, below + 1)
+
+
+def table(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Rows are kept whole: markdown-it-py's table would cut `[[a|b]]` and drop surplus cells."""
+
+    def text(of: int) -> str:
+        return state.src[_start(state, of) : state.eMarks[of]]
+
+    below = line + 1
+    if below >= end or state.sCount[below] < state.blkIndent:
+        return False
+    if not (_DELIMITER_ROW.fullmatch(delimiter := text(below)) and "|" in delimiter and "-" in delimiter):
+        return False
+    if "|" not in text(line):
+        return False
+    leading_pipe = text(line).startswith("|")
+    _take(state, "row", line, below)
+    stop = below + 1
+    while stop < end and not _leaves_container(state, stop) and "|" in (row := text(stop)):
+        if row.startswith("|") != leading_pipe or (not leading_pipe and _interrupts(state, stop, end)):
+            break
+        _take(state, "row", stop, stop + 1)
+        stop += 1
+    state.line = stop
+    return True
+
+
+def paragraph(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    stop = line + 1
+    while stop < state.lineMax and not state.isEmpty(stop):
+        indent = state.sCount[stop]
+        if indent < 0:
+            if state.src.startswith(("    ", "\t"), state.bMarks[stop]):
+                break  # Obsidian takes an indented line under a quote for code
+        elif indent - state.blkIndent > 3:
+            if state.listIndent >= 0 and _STARTS_BLOCK.match(state.src, _start(state, stop), state.eMarks[stop]):
+                state.sCount[stop] = state.blkIndent  # to Obsidian, over-indented items still nest
+                break
+        elif _interrupts(state, stop, state.lineMax):
+            break
+        stop += 1
+    return _take(state, "paragraph", line, stop)

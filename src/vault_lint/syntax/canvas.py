@@ -1,0 +1,93 @@
+"""JSON Canvas files: their shape, their file cards, and the Markdown in their text cards."""
+
+import json
+import re
+from typing import Any
+
+from vault_lint.model.note import Link, Problem
+from vault_lint.model.paths import nfc
+from vault_lint.model.text import BOM, Span
+from vault_lint.syntax.facts import Facts, form
+from vault_lint.syntax.markdown import read_markdown
+from vault_lint.syntax.quoted import offsets_in_source
+
+_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"(?P<key>\s*+:)?|[\[\]{},]')
+Steps = tuple[str | int, ...]
+
+
+def string_spans(text: str) -> dict[Steps, Span]:
+    """Where the strings of a valid canvas's nodes and edges stand, quotes included, by their route."""
+    spans = {}
+    steps: list[str | int] = []
+    for token in _TOKEN.finditer(text):
+        sign = token[0][0]
+        if token["key"]:
+            steps[-1] = json.loads(text[token.start() : token.start("key")], strict=False)
+        elif sign == '"':
+            if len(steps) == 3:
+                spans[tuple(steps)] = Span(*token.span())
+        elif sign in "[{":
+            steps.append(0 if sign == "[" else "")
+        elif sign in "]}":
+            steps.pop()
+        elif isinstance(steps[-1], int):
+            steps[-1] += 1
+    return spans
+
+
+def read_canvas(text: str, facts: Facts) -> None:
+    source = text.replace(BOM, " ", 1) if text.startswith(BOM) else text
+    if not source.strip():
+        return  # a new canvas
+    try:
+        canvas = json.loads(source)
+    except json.JSONDecodeError as error:
+        facts.problems.append(Problem("canvas", f"this is not valid JSON: {error.msg}", error.pos, error.pos))
+        return
+    except (RecursionError, ValueError):
+        facts.problems.append(Problem("canvas", "this JSON nests too deeply, or holds too long a number"))
+        return
+    if flaw := _shape_flaw(canvas):
+        facts.problems.append(Problem("canvas", flaw))
+        return
+    spans = string_spans(source)
+    nodes = canvas.get("nodes") or []
+    for index, node in enumerate(nodes):
+        strings = {key: spans["nodes", index, key] for key, value in node.items() if isinstance(value, str)}
+        _read_node(node, strings, text, facts)
+    ids = {node["id"] for node in nodes if isinstance(node.get("id"), str)}
+    for index, edge in enumerate(canvas.get("edges") or []):
+        for end in ("fromNode", "toNode"):
+            if isinstance(edge.get(end), str) and edge[end] not in ids:
+                message = f'an edge ends at "{edge[end]}", which is no card here; remove the edge'
+                facts.problems.append(Problem("canvas", message, *spans["edges", index, end]))
+
+
+def _shape_flaw(canvas: Any) -> str:
+    if not isinstance(canvas, dict):
+        return 'a canvas is a JSON object with "nodes" and "edges"'
+    for key in ("nodes", "edges"):
+        items = canvas.get(key)
+        if items is not None and not (isinstance(items, list) and all(isinstance(item, dict) for item in items)):
+            return f'"{key}" must be a list of objects'
+    return ""
+
+
+def _read_node(node: dict[str, Any], strings: dict[str, Span], text: str, facts: Facts) -> None:
+    kind = node.get("type")
+    key = "file" if kind == "file" else "background" if kind == "group" else ""
+    if key in strings and node[key] and "://" not in node[key]:
+        start, end = strings[key]
+        subpath = node["subpath"] if key == "file" and "subpath" in strings else ""
+        how = form("card", "canvas", True, False, "json")
+        facts.links.append(Link(nfc(node[key] + subpath), start, end, start + 1, end - 1, how))
+    elif kind == "text" and "text" in strings:
+        card = Facts()
+        read_markdown(node["text"], card, with_frontmatter=False)
+        card.move(offsets_in_source(node["text"], text, *strings["text"], "json"))
+        for link in card.links:
+            place = "comment" if link.form.place == "comment" else "canvas"
+            facts.links.append(link._replace(form=link.form._replace(place=place, quoting="json")))
+        facts.near_links += card.near_links
+        facts.suppressions += card.suppressions
+        facts.tags += card.tags

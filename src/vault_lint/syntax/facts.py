@@ -1,0 +1,63 @@
+"""The facts of one file while they are being collected."""
+
+from collections.abc import Callable
+from functools import cache
+
+from vault_lint.model.note import (
+    BlockId,
+    Callout,
+    Form,
+    Heading,
+    Link,
+    NearLink,
+    Problem,
+    Suppression,
+    Tag,
+)
+from vault_lint.syntax.targets import decode_destination, is_internal
+
+# Links share their forms: there are few, and a large vault has a million links.
+form = cache(Form)
+
+
+class Facts:
+    def __init__(self) -> None:
+        self.links: list[Link] = []
+        self.headings: list[Heading] = []
+        self.blocks: list[BlockId] = []
+        self.tags: list[Tag] = []
+        self.callouts: list[Callout] = []
+        self.near_links: list[NearLink] = []
+        self.suppressions: list[Suppression] = []
+        self.problems: list[Problem] = []
+        self.footnotes: list[str] = []
+        self.anchors: list[str] = []
+
+    def add_url(self, url: str, whole: tuple[int, int], written: tuple[int, int], how: Form) -> None:
+        """Record a Markdown or HTML destination, if it leads into the vault."""
+        if not is_internal(url) or (how.style != "markdown" and url.startswith("//")):
+            return
+        target = decode_destination(url)
+        if target is None and how.style == "markdown" and not how.embed:
+            self.near_links.append(NearLink("percent", url, *whole, how.place == "comment"))
+        else:
+            self.links.append(Link(url if target is None else target, *whole, *written, how, url))
+
+    def move(self, offset: Callable[[int], int]) -> None:
+        """Translate every offset, from the text that was parsed to the text that holds it."""
+        self.links = [
+            link._replace(
+                start=offset(link.start),
+                end=offset(link.end),
+                target_start=offset(link.target_start),
+                target_end=offset(link.target_end),
+            )
+            for link in self.links
+        ]
+        self.suppressions = [
+            row._replace(covers_start=offset(row.covers_start), covers_end=offset(row.covers_end))
+            for row in self.suppressions
+        ]
+        for name in ("headings", "blocks", "tags", "callouts", "near_links", "suppressions", "problems"):
+            rows = getattr(self, name)
+            rows[:] = [row._replace(start=offset(row.start), end=offset(row.end)) for row in rows]

@@ -1,0 +1,132 @@
+"""The properties block at the top of a note, and the links and tags in it."""
+
+import re
+from typing import Any, NamedTuple
+
+from vault_lint.model.note import Link, NearLink, Problem, ProblemKind, Tag
+from vault_lint.model.text import Span
+from vault_lint.syntax.facts import Facts, form
+from vault_lint.syntax.inline import TAG_NAME
+from vault_lint.syntax.quoted import offsets_in_source
+from vault_lint.syntax.targets import DESTINATION, unescape_destination, wiki_target
+from vault_lint.syntax.yaml_tree import Node, YamlError, parse_yaml
+
+_OPENING = re.compile(r"\ufeff?---(?:\r\n?|\n)")
+_CLOSING = re.compile(r"---(?<=[\r\n]---)[^\r\n]*+(?:\r\n?|\n)?")
+_KEY_LINE = r"[\w\"'-][\w \"'.-]{0,60}+:(?:[ \t]|$)"
+_STARTS_WITH_KEY = re.compile(rf"(?:#[^\n]*+\n)*+{_KEY_LINE}", re.MULTILINE)
+_MISPLACED = re.compile(
+    rf"\ufeff?\s*+(?P<title>#[^\n]*+\n\s*+)?(?P<opening>---)[^\S\n]*+\n(?P<yaml>{_KEY_LINE}(?:[^\n]*+\n){{1,200}}?)---",
+    re.MULTILINE,
+)
+_LABEL = re.compile(r"\[[^\[\]]*+\]")
+_TAG = re.compile(rf"#?({TAG_NAME})")
+
+
+class Block(NamedTuple):
+    yaml: Span  # between the two --- lines
+    body_start: int
+
+
+def find_block(text: str) -> Block | None:
+    opening = _OPENING.match(text)
+    closing = opening and _CLOSING.search(text, opening.end())
+    return Block(Span(opening.end(), closing.start()), closing.end()) if opening and closing else None
+
+
+def parse_frontmatter(text: str) -> Node | None:
+    """The tree of a note's properties, with spans in `text`; None unless there is a valid mapping."""
+    block = find_block(text)
+    try:
+        root = parse_yaml(text[slice(*block.yaml)], block.yaml.start) if block else None
+    except YamlError:
+        return None
+    return root if root and isinstance(root.value, dict) else None
+
+
+def read_frontmatter(text: str, facts: Facts) -> tuple[dict[str, Any] | None, int]:
+    """The properties, and where the body starts."""
+    block = find_block(text)
+    if block is None:
+        facts.problems.extend(_why_none(text))
+        return None, int(text.startswith("\ufeff"))
+    source = text[block.yaml.start : block.yaml.end]
+    try:
+        root = parse_yaml(source, block.yaml.start)
+        if root is None or root.value is None:
+            return {}, block.body_start
+        if not isinstance(root.value, dict):
+            shape = "a list" if isinstance(root.value, list) else "plain text"
+            raise YamlError(f"it is {shape}; write 'key: value' lines", root.start, root.end)
+    except YamlError as error:
+        kind: ProblemKind = "templated-frontmatter" if "<%" in source else "frontmatter"
+        facts.problems.append(Problem(kind, f"the frontmatter is ignored: {error.message}", *error.span))
+        return None, block.body_start
+    if "[" in source or "\\" in source:
+        for node in root.walk():
+            _read_link(node, text, facts)
+    _read_tags(root, facts)
+    return root.value, block.body_start
+
+
+def _why_none(text: str) -> list[Problem]:
+    if opening := _OPENING.match(text):
+        if not _STARTS_WITH_KEY.match(text, opening.end()):
+            return []  # a horizontal rule
+        return [Problem("frontmatter", "the frontmatter is never closed; end it with a --- line", 0, opening.end() - 1)]
+    misplaced = _MISPLACED.match(text)
+    if not misplaced:
+        return []
+    try:
+        root = parse_yaml(misplaced["yaml"])
+    except YamlError:
+        return []
+    if root is None or not isinstance(root.value, dict):
+        return []
+    if misplaced["title"]:
+        cause = "a title stands above it; move the title below"
+    elif text[: misplaced.start("opening")].strip("\ufeff"):
+        cause = "blank space stands before it; make --- the very first line"
+    else:
+        cause = "a space follows its opening ---; remove the space"
+    return [Problem("misplaced-frontmatter", f"Obsidian ignores this frontmatter: {cause}", *misplaced.span("opening"))]
+
+
+def _read_link(node: Node, text: str, facts: Facts) -> None:
+    value, style = node.value, node.style
+    if style == "flow":
+        is_nested_pair = isinstance(value, list) and len(value) == 1 and isinstance(value[0], list)
+        written = text[node.start : node.end] if is_nested_pair else ""
+        if written.startswith("[[") and written.endswith("]]") and _names_a_note(written[2:-2], value[0]):
+            facts.near_links.append(NearLink("unquoted", wiki_target(written[2:-2])[0], node.start, node.end))
+        return
+    if style == "alias" or not isinstance(value, str) or not value.startswith("["):
+        return
+    offset = offsets_in_source(value, text, node.start, node.end, style)
+    whole = offset(0), offset(len(value))
+    if value.startswith("[[") and value.endswith("]]"):
+        target, first, last = wiki_target(value[2:-2])
+        if target:
+            how = form("wiki", "frontmatter", False, False, style)
+            facts.links.append(Link(target, *whole, offset(first + 2), offset(last + 2), how))
+    elif (label := _LABEL.match(value)) and (destination := DESTINATION.fullmatch(value, label.end())):
+        group = "bare" if destination["angled"] is None else "angled"
+        span = offset(destination.start(group)), offset(destination.end(group))
+        how = form("markdown", "frontmatter", False, False, style)
+        facts.add_url(unescape_destination(destination[group]), whole, span, how)
+
+
+def _names_a_note(inner: str, items: list[Any]) -> bool:
+    """Tell `[[Kiln]]` from a list that was meant, such as `[[1, 2]]` or `[["a"]]`."""
+    if not items or inner[0] in "\"'[{" or "\n" in inner:
+        return False
+    return len(items) == 1 or any(isinstance(item, str) for item in items)
+
+
+def _read_tags(root: Node, facts: Facts) -> None:
+    for key, node in root.children.items():
+        if str(key).lower() == "tags":
+            for item in node.children.values() if isinstance(node.value, list) else [node]:
+                tag = _TAG.fullmatch(item.value.strip()) if isinstance(item.value, str) else None
+                if tag and not tag[1].isdecimal():
+                    facts.tags.append(Tag(tag[1], item.start, item.end))

@@ -1,0 +1,49 @@
+"""Links and anchors in HTML tags."""
+
+import re
+from html import unescape
+
+from vault_lint.model.note import Place
+from vault_lint.syntax.facts import Facts, form
+from vault_lint.syntax.suppressions import read_suppression
+
+_VALUE = r"""(?:"(?P<double>[^"]*+)"|'(?P<single>[^']*+)'|(?P<bare>[^\s"'=<>`]++))"""
+_ATTRIBUTE = re.compile(rf"\s++(?P<name>[a-zA-Z_:][\w:.-]*+)(?:\s*+=\s*+{_VALUE})?")
+TAG = re.compile(
+    r"""<(?P<closing>/)?(?P<tag>[a-zA-Z][a-zA-Z0-9-]*+)
+    (?P<attributes>(?:\s++[a-zA-Z_:][\w:.-]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s"'=<>`]++))?){0,64}+)\s*+/?>""",
+    re.VERBOSE,
+)
+# Readers show only these; a stylesheet's or a script's address is nobody's link.
+_LINK_ATTRIBUTE = {"a": "href", **dict.fromkeys(("img", "video", "audio", "source", "iframe", "embed"), "src")}
+_RAW_TEXT_END = {name: re.compile(f"</{name}", re.IGNORECASE) for name in ("script", "style", "textarea", "code")}
+
+
+def read_tag(tag: re.Match[str], place: Place, in_table: bool, facts: Facts) -> None:
+    for attribute in _ATTRIBUTE.finditer(tag.string, *tag.span("attributes")):
+        name, quoting = attribute["name"].lower(), attribute.lastgroup
+        if quoting is None or quoting == "name":
+            continue
+        if name in ("id", "name"):
+            facts.anchors.append(attribute[quoting])
+        elif name == _LINK_ATTRIBUTE.get(tag["tag"].lower()):
+            how = form("html", place, name == "src", in_table)
+            facts.add_url(unescape(attribute[quoting]).strip(), tag.span(), attribute.span(quoting), how)
+
+
+def scan_html_block(text: str, position: int, end: int, facts: Facts) -> None:
+    while (position := text.find("<", position, end)) >= 0:
+        if text.startswith("<!--", position):
+            closer = text.find("-->", position + 2, end)
+            if closer < 0:
+                return
+            read_suppression(text, position, closer + 3, facts)
+            position = closer + 3
+        elif tag := TAG.match(text, position, end):
+            read_tag(tag, "body", False, facts)
+            position = tag.end()
+            if not tag["closing"] and (raw_text_end := _RAW_TEXT_END.get(tag["tag"].lower())):
+                closed = raw_text_end.search(text, position, end)
+                position = closed.start() if closed else end
+        else:
+            position += 1

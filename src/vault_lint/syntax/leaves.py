@@ -1,0 +1,41 @@
+"""What block parsing yields: the source ranges that hold content, and the line patterns that open them."""
+
+import re
+from typing import Literal, NamedTuple
+
+LeafKind = Literal[
+    "paragraph",
+    "heading",
+    "underlined",  # a heading whose range includes its underline
+    "callout",  # the first line of a quote, where it starts like a callout
+    "row",
+    "comment",
+    "html",
+    "definition",
+    "footnote",  # the label alone
+    "code",
+    "too-deep",
+]
+IN_LIST_ITEM = -1
+
+
+class Leaf(NamedTuple):
+    """A range of the source. After its first line it includes the markers of enclosing quotes."""
+
+    kind: LeafKind
+    start: int
+    end: int
+    # Whose block id it would carry: the offset at which its top-level block ends, or IN_LIST_ITEM.
+    owner: int
+    nested: bool = False
+
+
+ATX_HEADING = r"\#{1,6}(?:[ \t][^\n]*+)?(?![^\n])"
+FENCE_OPENING = r"(?:`{3,}+(?![^`\n]*+`)|~{3,}+)"
+LIST_MARKER = r"(?:[-*+]|[0-9]{1,9}[.)])"
+DEFINITION = re.compile(
+    r"""\[(?P<label>(?![\^ \t]*\])(?!\^)(?:[^\[\]\\\n]|\\.){1,999}+)\]:[ \t]*+(?!!?\[\[)
+    (?:<(?P<angled>[^<>\n]*+)>|(?P<bare>[^\s<]\S*+))
+    (?:[ \t]++(?:"[^\n]*"|'[^\n]*'|\([^\n]*\)))?[ \t]*+(?![^\n])""",
+    re.VERBOSE,
+)

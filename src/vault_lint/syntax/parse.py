@@ -1,0 +1,85 @@
+"""The entry to parsing: bytes and a kind in, a `Note` out."""
+
+import re
+from operator import attrgetter
+
+from vault_lint.model.limits import MAX_FILE_BYTES
+from vault_lint.model.note import Kind, Note, Problem
+from vault_lint.model.text import BOM, UTF16_BOMS, decode
+from vault_lint.syntax.canvas import read_canvas
+from vault_lint.syntax.facts import Facts
+from vault_lint.syntax.markdown import LeafFinder, read_markdown
+from vault_lint.syntax.regions import find_leaves
+from vault_lint.syntax.yaml_tree import YamlError, parse_yaml
+
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+_CONTENT = re.compile(r"\S")
+_by_start = attrgetter("start")
+
+
+def parse(data: bytes, kind: Kind = "note", leaves_of: LeafFinder = find_leaves) -> Note:
+    if obstacle := _obstacle(data):
+        return Note(problems=(obstacle,))
+    facts = Facts()
+    stray = None
+    try:
+        text = data.decode()
+    except UnicodeDecodeError:
+        text = decode(data)
+        stray = _STRAY_BYTE.search(text)
+    properties, body_start = None, 0
+    if kind == "note":
+        properties, body_start = read_markdown(text, facts, leaves_of=leaves_of)
+    elif kind == "canvas":
+        read_canvas(text, facts)
+    else:
+        _read_base(text, facts)
+    if stray:
+        message = f"the byte 0x{ord(stray[0]) & 0xFF:02X} is not valid UTF-8; save the file as UTF-8"
+        facts.problems.append(Problem("partly-read", message, *stray.span()))
+    return Note(
+        tuple(sorted(facts.links, key=_by_start)),
+        tuple(facts.headings),
+        tuple(facts.blocks),
+        tuple(facts.tags),
+        tuple(facts.callouts),
+        tuple(facts.near_links),
+        tuple(facts.suppressions),
+        tuple(facts.problems),
+        tuple(facts.footnotes),
+        tuple(facts.anchors),
+        properties,
+        body_start,
+        not _CONTENT.search(text, body_start),
+    )
+
+
+def _obstacle(data: bytes) -> Problem | None:
+    """Why nothing can be read from these bytes."""
+    if len(data) > MAX_FILE_BYTES:
+        return Problem("unreadable", f"the file is over the limit of {MAX_FILE_BYTES >> 20} MiB; split or exclude it")
+    if data.startswith(b"version https://git-lfs") and len(data) < 1024:
+        return Problem("sealed", "this is a Git LFS pointer, so the contents are not checked")
+    if data.startswith(b"\0GITCRYPT\0"):
+        return Problem("sealed", "git-crypt has encrypted this file, so the contents are not checked")
+    head = data[:256]
+    if head.startswith(UTF16_BOMS) or head.count(0) * 4 > len(head):
+        is_wide = head.startswith(UTF16_BOMS) or 0 in (head[::2].count(0), head[1::2].count(0))
+        found = "UTF-16" if is_wide else "binary data or UTF-32"
+        return Problem("unreadable", f"the file is {found}, which Obsidian cannot read; save it as UTF-8")
+    return None
+
+
+def _read_base(text: str, facts: Facts) -> None:
+    start = int(text.startswith(BOM))
+    try:
+        root = parse_yaml(text[start:], start)
+    except YamlError as error:
+        facts.problems.append(Problem("base", f"this is not valid YAML: {error.message}", *error.span))
+        return
+    if root is None or root.value is None:
+        return
+    if not isinstance(root.value, dict):
+        facts.problems.append(Problem("base", "a base is a YAML mapping, with keys such as 'views' and 'filters'"))
+    elif (views := root.children.get("views")) and not isinstance(views.value, list | None):
+        facts.problems.append(Problem("base", "'views' must be a list", views.start, views.end))

@@ -1,0 +1,39 @@
+"""Where each character of a YAML or JSON string's value stands in the source."""
+
+import re
+from collections.abc import Callable
+
+from vault_lint.model.note import Quoting
+
+_ESCAPE = re.compile(
+    r"\\(?:u[dD][89abAB]..\\u[dD][c-fC-F]..|x..|u....|U........|(?P<line_break>\r\n?|\n)[ \t]*|.)", re.DOTALL
+)
+
+
+def offsets_in_source(value: str, text: str, start: int, end: int, quoting: Quoting) -> Callable[[int], int]:
+    """Map offsets in `value` to offsets in `text`, where `text[start:end]` spells it, quotes included."""
+    is_quoted = quoting in ("single", "double", "json")
+    end -= is_quoted
+    if quoting == "block":
+        start = text.find("\n", start, end) + 1 or start
+    elif is_quoted:
+        start = text.index("'" if quoting == "single" else '"', start) + 1  # past any anchor or tag
+    if text.endswith(value, start, end) and (not is_quoted or end - start == len(value)):
+        return (end - len(value)).__add__
+    has_escapes = quoting in ("double", "json")
+    offsets = []
+    position = start
+    for character in value:
+        while position < end:
+            escape = _ESCAPE.match(text, position, end) if has_escapes else None
+            if escape and escape["line_break"]:
+                position = escape.end()
+            elif text[position] in " \t\r\n" and not character.isspace():
+                position += 1  # indentation, or a line break that was folded away
+            else:
+                break
+        offsets.append(position)
+        if position < end:
+            position = escape.end() if escape else position + 1 + (quoting == "single" and character == "'")
+    offsets.append(position)
+    return offsets.__getitem__

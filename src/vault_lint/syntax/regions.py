@@ -1,0 +1,91 @@
+"""Find a note's leaves, asking markdown-it-py only about regions where context could change the answer.
+
+One pattern recognises the blocks that can mean only one thing: unindented headings, fences, HTML
+comments, and paragraphs and flat list items whose neighbours are as plain. A property test holds
+the result equal to `leaves_of_whole`.
+"""
+
+import re
+from typing import Any
+
+from vault_lint.syntax.leaves import ATX_HEADING, FENCE_OPENING, IN_LIST_ITEM, LIST_MARKER, Leaf
+
+# A line that opens no block but a paragraph, and interrupts none.
+_PLAIN_LINE = r"""(?:
+    [^\s\#>\-+*_=`~$%<\[|:0-9]
+  | %%(?=[^%\n]*+%)
+  | \[(?=\[|[^\]\n\\]*+\][^:])
+  | [*_]{1,3}[^\s*_]
+  | \#[^\s\#]
+  | `[^`\n]
+  | [0-9]++(?![.)])
+  | <(?:span|a|b|i|em|img|sub|sup|kbd|mark)(?:\ [a-z-]++="[^"\n]*+")*+>[ \t]*+\S
+)[^\n]*+"""
+_PLAIN_LINES = rf"{_PLAIN_LINE}(?:\n{_PLAIN_LINE})*+"
+_INTERRUPTION = rf"{ATX_HEADING}|<!--|{FENCE_OPENING}|[-*+]\ [^\s\-*|:]"
+_PLAIN_BLOCK = re.compile(
+    rf"""(?:[ \t]*+\n)*+(?:
+        (?P<paragraph>{_PLAIN_LINES})(?=\Z|\n(?:[ \t]*+(?:\n|\Z)|{_INTERRUPTION}))
+      | (?P<heading>{ATX_HEADING})
+      | {LIST_MARKER}\ (?P<item>{_PLAIN_LINES})
+            (?=\s*+\Z|\n(?:(?:[ \t]*+\n)++\S|{_INTERRUPTION}|[0-9]{{1,9}}[.)]\ ))
+      | (?P<html><!(?=--)(?:[^-]++|-(?!->))*+-->[^\n]*+)
+      | (?P<fence>{FENCE_OPENING})
+      | (?P<rest>)
+    )""",
+    re.VERBOSE,
+)
+# After a blank line, an unindented line is inside no list, quote or paragraph.
+_FRESH_LINE = re.compile(r"\n[ \t]*+\n(\S[^\n]*+)")
+_FENCE_CLOSING = re.compile(r"\n {0,3}(`{3,}+|~{3,}+)[ \t]*+(?![^\n])")
+_new: Any = tuple.__new__
+
+
+def leaves_of_whole(text: str, start: int) -> list[Leaf]:
+    from vault_lint.syntax.block_parser import parse_region
+
+    return parse_region(text, start, len(text))[0]
+
+
+def find_leaves(text: str, position: int) -> list[Leaf]:
+    """The leaves from `position` on. Line ends must be LF."""
+    leaves: list[Leaf] = []
+    size = len(text)
+    while position < size:
+        block = _PLAIN_BLOCK.match(text, position)
+        assert block and block.lastgroup
+        kind = block.lastgroup
+        start, end = block.span(kind)
+        if kind == "item":
+            leaves.append(_new(Leaf, ("paragraph", start, end, IN_LIST_ITEM, True)))
+        elif kind == "rest":
+            end = _ask_parser(text, start, leaves) - 1 if start < size else size
+        else:
+            if kind == "fence":
+                kind, end = "code", _fence_end(text, block[kind], end)
+            leaves.append(_new(Leaf, (kind, start, end, end, False)))
+        position = end + 1
+    return leaves
+
+
+def _fence_end(text: str, marker: str, position: int) -> int:
+    for closing in _FENCE_CLOSING.finditer(text, position):
+        if closing[1].startswith(marker):
+            return closing.end()
+    return len(text)
+
+
+def _ask_parser(text: str, start: int, leaves: list[Leaf]) -> int:
+    """Parse up to a line that proves to open a top-level block, and return where that line starts."""
+    from vault_lint.syntax.block_parser import parse_region
+
+    search_from = start
+    while fresh := _FRESH_LINE.search(text, search_from):
+        found, last_block = parse_region(text, start, fresh.end())
+        if last_block == fresh.start(1):
+            leaves.extend(leaf for leaf in found if leaf.start < last_block)
+            return last_block
+        # A fence or a comment is still open. Doubling the region keeps the work linear.
+        search_from = 2 * fresh.end() - start
+    leaves.extend(parse_region(text, start, len(text))[0])
+    return len(text)

@@ -1,0 +1,53 @@
+"""From a link's source text to its target, by Obsidian's steps."""
+
+import re
+from html import unescape
+from urllib.parse import unquote
+
+from vault_lint.model.paths import nfc
+
+_PARENTHESES = r"\((?:[^\s()]|\((?:[^\s()]|\([^\s()]*+\))*+\))*+\)"
+# What follows a Markdown link's closing bracket.
+DESTINATION = re.compile(
+    rf"""\(\s*+(?:<(?P<angled>(?:[^<>\n\\]|\\.)*+)>|(?P<bare>(?!<)(?:[^ \t\n()\\]++|\\\S?|{_PARENTHESES})*+))
+    (?:\s++(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|\([^()]*+\)))?\s*+\)""",
+    re.VERBOSE,
+)
+_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{2,32});")
+_STRAY_PERCENT = re.compile(r"%(?![0-9a-fA-F]{2})")
+# JavaScript's decodeURI leaves the escapes of # $ & + , / : ; = ? @ alone.
+_RESERVED_ESCAPE = re.compile(r"%(?=2[346BCF]|3[ABDF]|40)", re.IGNORECASE)
+
+
+def _tidy(target: str) -> str:
+    return target.strip() if target.isascii() else nfc(target.replace("\xa0", " ").strip())
+
+
+def wiki_target(inner: str) -> tuple[str, int, int]:
+    """The target of `[[inner]]`, and where it stands in `inner`."""
+    written = inner.lstrip()
+    start = len(inner) - len(written)
+    pipe = written.find("|")
+    written = (written[:pipe] if pipe > 0 else written).rstrip().removesuffix("\\").rstrip()
+    return _tidy(written), start, start + len(written)
+
+
+def unescape_destination(written: str) -> str:
+    """Undo Markdown's backslash escapes and entities."""
+    return _ESCAPE.sub(lambda escape: escape[1] or unescape(escape[0]), written)
+
+
+def is_internal(url: str) -> bool:
+    return url not in ("", "#") and (":" not in url or url.startswith(("./", "../")))
+
+
+def decode_destination(url: str) -> str | None:
+    """The target that Obsidian looks up, or None where a malformed escape makes it give up."""
+    if "%" not in url:
+        return _tidy(url)
+    if _STRAY_PERCENT.search(url):
+        return None
+    try:
+        return _tidy(unquote(_RESERVED_ESCAPE.sub("%25", url), errors="strict"))
+    except UnicodeError:
+        return None
