@@ -7,3 +7,4 @@ MAX_YAML_VALUES = 200_000  # counted after aliases are expanded
 MAX_BLOCK_DEPTH = 64  # lists, quotes and footnotes inside each other
 MAX_SYMLINKED_FILES = 100_000
 MAX_PATTERN_SECONDS = 1.0
+MAX_SCHEMA_REFERENCES = 50_000  # followed for one note

@@ -61,7 +61,11 @@ def parse_region(text: str, start: int, end: int) -> tuple[list[Leaf], int]:
                 owner = start + last
                 last_block = start + state.src.rfind("\n", 0, first) + 1
             kind = cast(LeafKind, token.type)
-            leaves.append(Leaf(kind, start + first, start + last, IN_LIST_ITEM if open_items else owner, token.level > 0))
+            leaves.append(
+                Leaf(
+                    kind, start + first, start + last, IN_LIST_ITEM if open_items else owner, token.level > 0
+                )
+            )
             continue
         is_item = token.type == "list_item_open"
         open_items += is_item
@@ -75,6 +79,10 @@ def _join_tables(leaves: list[Leaf]) -> list[Leaf]:
     """Give the rows of a top-level table one owner, since the table has one block id."""
     for index in range(len(leaves) - 2, -1, -1):
         row, below = leaves[index], leaves[index + 1]
-        if row.kind == below.kind == "row" and not (row.nested or below.nested) and below.start - row.end == 1:
+        if (
+            row.kind == below.kind == "row"
+            and not (row.nested or below.nested)
+            and below.start - row.end == 1
+        ):
             leaves[index] = row._replace(owner=below.owner)
     return leaves

@@ -110,7 +110,11 @@ def fence(state: StateBlock, line: int, end: int, silent: bool) -> bool:
         if _leaves_container(state, stop) and (state.isEmpty(stop - 1) or _STARTS_BLOCK.match(text)):
             break
         stop += 1
-        if text.startswith(marker) and not text.rstrip(" \t").strip(marker[0]) and not state.is_code_block(stop - 1):
+        if (
+            text.startswith(marker)
+            and not text.rstrip(" \t").strip(marker[0])
+            and not state.is_code_block(stop - 1)
+        ):
             break
     return _take(state, "code", line, stop)
 
@@ -217,7 +221,9 @@ def paragraph(state: StateBlock, line: int, end: int, silent: bool) -> bool:
             if state.src.startswith(("    ", "\t"), state.bMarks[stop]):
                 break  # Obsidian takes an indented line under a quote for code
         elif indent - state.blkIndent > 3:
-            if state.listIndent >= 0 and _STARTS_BLOCK.match(state.src, _start(state, stop), state.eMarks[stop]):
+            if state.listIndent >= 0 and _STARTS_BLOCK.match(
+                state.src, _start(state, stop), state.eMarks[stop]
+            ):
                 state.sCount[stop] = state.blkIndent  # to Obsidian, over-indented items still nest
                 break
         elif _interrupts(state, stop, state.lineMax):

@@ -53,7 +53,9 @@ class BodyReader:
             elif kind == "footnote":
                 facts.footnotes.append(text[start:end].lower())
             elif kind == "too-deep" and not any(problem.kind == "partly-read" for problem in facts.problems):
-                message = f"lists and quotes nest over {MAX_BLOCK_DEPTH} deep; what is deeper is read as plain text"
+                message = (
+                    f"lists and quotes nest over {MAX_BLOCK_DEPTH} deep; what is deeper is read as plain text"
+                )
                 facts.problems.append(Problem("partly-read", message, start, end))
 
     def _heading(self, leaf: Leaf) -> None:
@@ -123,7 +125,9 @@ class BodyReader:
             return
         previous = self._last_id_owner
         stands_alone = caret == start and leaf.kind == "paragraph" and not leaf.nested
-        if previous != IN_LIST_ITEM and (previous == leaf.owner or (stands_alone and text[previous:start].isspace())):
+        if previous != IN_LIST_ITEM and (
+            previous == leaf.owner or (stands_alone and text[previous:start].isspace())
+        ):
             last_alive = next(index for index in reversed(range(len(blocks))) if not blocks[index].dead)
             blocks[last_alive] = blocks[last_alive]._replace(dead="overridden")
         blocks.append(BlockId(found[1], caret, found.end(1)))

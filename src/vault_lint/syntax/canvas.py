@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from vault_lint.model.note import Link, Problem
+from vault_lint.model.note import Link, Place, Problem
 from vault_lint.model.paths import nfc
 from vault_lint.model.text import BOM, Span
 from vault_lint.syntax.facts import Facts, form
@@ -68,7 +68,9 @@ def _shape_flaw(canvas: Any) -> str:
         return 'a canvas is a JSON object with "nodes" and "edges"'
     for key in ("nodes", "edges"):
         items = canvas.get(key)
-        if items is not None and not (isinstance(items, list) and all(isinstance(item, dict) for item in items)):
+        if items is not None and not (
+            isinstance(items, list) and all(isinstance(item, dict) for item in items)
+        ):
             return f'"{key}" must be a list of objects'
     return ""
 
@@ -86,7 +88,7 @@ def _read_node(node: dict[str, Any], strings: dict[str, Span], text: str, facts:
         read_markdown(node["text"], card, with_frontmatter=False)
         card.move(offsets_in_source(node["text"], text, *strings["text"], "json"))
         for link in card.links:
-            place = "comment" if link.form.place == "comment" else "canvas"
+            place: Place = "comment" if link.form.place == "comment" else "canvas"
             facts.links.append(link._replace(form=link.form._replace(place=place, quoting="json")))
         facts.near_links += card.near_links
         facts.suppressions += card.suppressions

@@ -73,7 +73,11 @@ def _why_none(text: str) -> list[Problem]:
     if opening := _OPENING.match(text):
         if not _STARTS_WITH_KEY.match(text, opening.end()):
             return []  # a horizontal rule
-        return [Problem("frontmatter", "the frontmatter is never closed; end it with a --- line", 0, opening.end() - 1)]
+        return [
+            Problem(
+                "frontmatter", "the frontmatter is never closed; end it with a --- line", 0, opening.end() - 1
+            )
+        ]
     misplaced = _MISPLACED.match(text)
     if not misplaced:
         return []
@@ -89,7 +93,11 @@ def _why_none(text: str) -> list[Problem]:
         cause = "blank space stands before it; make --- the very first line"
     else:
         cause = "a space follows its opening ---; remove the space"
-    return [Problem("misplaced-frontmatter", f"Obsidian ignores this frontmatter: {cause}", *misplaced.span("opening"))]
+    return [
+        Problem(
+            "misplaced-frontmatter", f"Obsidian ignores this frontmatter: {cause}", *misplaced.span("opening")
+        )
+    ]
 
 
 def _read_link(node: Node, text: str, facts: Facts) -> None:

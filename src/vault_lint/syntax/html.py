@@ -15,8 +15,13 @@ TAG = re.compile(
     re.VERBOSE,
 )
 # Readers show only these; a stylesheet's or a script's address is nobody's link.
-_LINK_ATTRIBUTE = {"a": "href", **dict.fromkeys(("img", "video", "audio", "source", "iframe", "embed"), "src")}
-_RAW_TEXT_END = {name: re.compile(f"</{name}", re.IGNORECASE) for name in ("script", "style", "textarea", "code")}
+_LINK_ATTRIBUTE = {
+    "a": "href",
+    **dict.fromkeys(("img", "video", "audio", "source", "iframe", "embed"), "src"),
+}
+_RAW_TEXT_END = {
+    name: re.compile(f"</{name}", re.IGNORECASE) for name in ("script", "style", "textarea", "code")
+}
 
 
 def read_tag(tag: re.Match[str], place: Place, in_table: bool, facts: Facts) -> None:

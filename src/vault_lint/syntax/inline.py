@@ -37,7 +37,9 @@ _BARE_PIPE = re.compile(r"(?<!\\)\|")
 _VOID_TAGS = frozenset(("br", "hr", "img", "input", "wbr", "source", "embed"))
 
 
-def scan_inline(text: str, start: int, end: int, facts: Facts, place: Place = "body", in_table: bool = False) -> None:
+def scan_inline(
+    text: str, start: int, end: int, facts: Facts, place: Place = "body", in_table: bool = False
+) -> None:
     if token := _TOKEN.search(text, start, end):
         _Run(text, facts, start, end, place, in_table).scan(token)
 
@@ -131,7 +133,9 @@ class _Run:
             written = "bare" if destination["angled"] is None else "angled"
             whole = opener - embed, destination.end()
             how = form("markdown", self.place, embed, self.in_table)
-            self.facts.add_url(unescape_destination(destination[written]), whole, destination.span(written), how)
+            self.facts.add_url(
+                unescape_destination(destination[written]), whole, destination.span(written), how
+            )
             return destination.end()
         if (spaced := _SPACED_DESTINATION.match(text, after, self.end)) and " " in spaced[1].strip():
             self._near(NearLink("space", spaced[1].strip(), opener - embed, spaced.end()))

@@ -57,7 +57,9 @@ def parse(data: bytes, kind: Kind = "note", leaves_of: LeafFinder = find_leaves)
 def _obstacle(data: bytes) -> Problem | None:
     """Why nothing can be read from these bytes."""
     if len(data) > MAX_FILE_BYTES:
-        return Problem("unreadable", f"the file is over the limit of {MAX_FILE_BYTES >> 20} MiB; split or exclude it")
+        return Problem(
+            "unreadable", f"the file is over the limit of {MAX_FILE_BYTES >> 20} MiB; split or exclude it"
+        )
     if data.startswith(b"version https://git-lfs") and len(data) < 1024:
         return Problem("sealed", "this is a Git LFS pointer, so the contents are not checked")
     if data.startswith(b"\0GITCRYPT\0"):
@@ -80,6 +82,8 @@ def _read_base(text: str, facts: Facts) -> None:
     if root is None or root.value is None:
         return
     if not isinstance(root.value, dict):
-        facts.problems.append(Problem("base", "a base is a YAML mapping, with keys such as 'views' and 'filters'"))
+        facts.problems.append(
+            Problem("base", "a base is a YAML mapping, with keys such as 'views' and 'filters'")
+        )
     elif (views := root.children.get("views")) and not isinstance(views.value, list | None):
         facts.problems.append(Problem("base", "'views' must be a list", views.start, views.end))

@@ -5,7 +5,9 @@ import re
 from vault_lint.model.note import Suppression
 from vault_lint.syntax.facts import Facts
 
-_DIRECTIVE = re.compile(r"(?:%%|<!--)\s*+vault-lint:\s*+ignore(?P<file>-file)?\b(?:\s*+\[(?P<rules>[^\]\n]*+)\])?")
+_DIRECTIVE = re.compile(
+    r"(?:%%|<!--)\s*+vault-lint:\s*+ignore(?P<file>-file)?\b(?:\s*+\[(?P<rules>[^\]\n]*+)\])?"
+)
 _NO_CONTENT = re.compile(r"[ \t>\ufeff]*+")
 _NEXT_LINE = re.compile(
     r"[\s>]*+(?:(?:%%|<!--)[ \t]*+vault-lint:[^\n]*(?:%%|-->)[ \t]*+\n[\s>]*+){0,8}+(?P<line>[^\n]*+)"

@@ -117,7 +117,9 @@ def parse_yaml(text: str, offset: int = 0, *, use_c: bool = True) -> Node | None
         if "\t" not in text:
             raise
     # YAML allows a tab wherever it is no indentation; the pure parser does not.
-    return _compose_pure(_TAB_AFTER_CONTENT.sub(lambda line: line[1] + line[2].replace("\t", " "), text), offset)
+    return _compose_pure(
+        _TAB_AFTER_CONTENT.sub(lambda line: line[1] + line[2].replace("\t", " "), text), offset
+    )
 
 
 def _compose_pure(text: str, offset: int) -> Node | None:
@@ -145,7 +147,9 @@ def _explain(error: MarkedYAMLError, text: str, offset: int) -> YamlError:
     elif "simple key" in context:
         message = "this line is no 'key: value' pair; it needs a colon and a space"
     elif is_unfinished:
-        message = f"this {character!r} is never closed" if character in "\"'[{" else "a bracket is never closed"
+        message = (
+            f"this {character!r} is never closed" if character in "\"'[{" else "a bracket is never closed"
+        )
     elif "escape" in problem:
         message = "a backslash in double quotes starts an escape; use single quotes"
     elif "expected <block end>" in problem:
@@ -191,7 +195,9 @@ def _compose(stream: Iterable[Any], text: str, offset: int) -> Node | None:
             continue
         total += 1
         if total > MAX_YAML_VALUES:
-            raise YamlError(f"it expands to over the limit of {MAX_YAML_VALUES:,} values", node.start, node.end)
+            raise YamlError(
+                f"it expands to over the limit of {MAX_YAML_VALUES:,} values", node.start, node.end
+            )
         pending_keys[-1] = _attach(stack[-1], pending_keys[-1], node, text, offset)
     if len(document.children) > 1:
         raise YamlError("a second YAML document starts here", document.children[1].start)

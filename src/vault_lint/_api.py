@@ -1,0 +1,125 @@
+"""The Python API. It imports the engine only when called, to keep `import vault_lint` quick."""
+
+import datetime
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from vault_lint.model.finding import Finding
+
+if TYPE_CHECKING:
+    from vault_lint.engine.options import Options
+    from vault_lint.engine.workspace import Workspace
+
+PathLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A link in the file `path`. `resolved` is the file that it reaches, or None."""
+
+    path: str
+    line: int
+    column: int
+    target: str
+    embed: bool
+    resolved: str | None
+
+
+class Vault:
+    """A vault as `load_vault` found it. Its paths are relative to `root`, with `/`."""
+
+    def __init__(self, workspace: "Workspace") -> None:
+        self._workspace = workspace
+
+    @property
+    def root(self) -> Path:
+        return self._workspace.root
+
+    @property
+    def profile(self) -> str:
+        return self._workspace.profile.name
+
+    @property
+    def notes(self) -> list[str]:
+        """The Markdown notes that are checked."""
+        return list(self._workspace.vault.notes)
+
+    def properties(self, path: str) -> dict[str, Any]:
+        """A note's frontmatter; empty if it has none that is valid. Raises KeyError for an unknown path."""
+        from copy import deepcopy
+
+        return deepcopy(self._workspace.vault.note(path).properties or {})
+
+    def links(self, path: str) -> list[Link]:
+        """The links in a note or canvas. Raises KeyError for an unknown path."""
+        vault = self._workspace.vault
+        lines = vault.lines(path)
+        return [
+            Link(path, *lines.position(link.start), link.target, link.form.embed, outcome.path)
+            for link, outcome in vault.outcomes(path)
+        ]
+
+    def backlinks(self, path: str) -> list[Link]:
+        """The links in other files that reach this one."""
+        sources = sorted(self._workspace.vault.graph.incoming.get(path, ()))
+        return [link for source in sources for link in self.links(source) if link.resolved == path]
+
+    def resolve(self, target: str, source: str = "") -> str | None:
+        """The file that `[[target]]` reaches from the note `source`."""
+        from vault_lint.model.note import Form
+        from vault_lint.model.note import Link as Written
+
+        return self._workspace.vault.dialect.follow(
+            source, Written(target.partition("#")[0], 0, 0, 0, 0, Form("wiki"))
+        ).path
+
+    def check(self) -> list[Finding]:
+        """The vault's findings, less those in its baseline."""
+        from vault_lint.engine.results import locate
+        from vault_lint.engine.whole import check_whole
+
+        found = locate(self._workspace, check_whole(self._workspace).hits)
+        return [replace(located.finding, path=located.hit.fault.path) for located in found]
+
+
+def _options(
+    paths: Iterable[PathLike], config: PathLike | None, profile: str | None, today: datetime.date | None
+) -> "Options":
+    from vault_lint.engine.options import Options
+
+    file = Path(config) if config else None
+    return Options(tuple(map(Path, paths)), config=file, profile=profile, today=today, leave_no_trace=True)
+
+
+def load_vault(
+    path: PathLike = ".",
+    *,
+    config: PathLike | None = None,
+    profile: str | None = None,
+    today: datetime.date | None = None,
+) -> Vault:
+    """Open the vault that holds `path`. Raises VaultLintError for a bad path or config."""
+    from vault_lint.engine.opening import open_workspace
+
+    return Vault(open_workspace(_options([path], config, profile, today))._replace(scope=("",)))
+
+
+def check(
+    *paths: PathLike,
+    config: PathLike | None = None,
+    profile: str | None = None,
+    select: Iterable[str] = (),
+    ignore: Iterable[str] = (),
+    today: datetime.date | None = None,
+) -> list[Finding]:
+    """What `vault-lint check --format json` reports, with paths relative to the current folder."""
+    from vault_lint.engine.opening import open_workspaces
+    from vault_lint.engine.results import locate
+    from vault_lint.engine.whole import check_whole
+
+    options = _options(paths, config, profile, today)._replace(select=tuple(select), ignore=tuple(ignore))
+    workspaces = open_workspaces(options)
+    return [located.finding for one in workspaces for located in locate(one, check_whole(one).hits)]

@@ -1,0 +1,99 @@
+"""The command line: arguments in, exit code out. Each module in `commands` is one command."""
+
+import gc
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+import click
+
+from vault_lint import __version__
+from vault_lint.model.errors import VaultLintError
+
+
+class _Commands(click.Group):
+    """Imports only the command that is run, and takes `check` where none is named."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(file.stem for file in Path(__file__).with_name("commands").glob("[a-z]*.py"))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = getattr(import_module(f"{__name__}.commands.{cmd_name}"), cmd_name)
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        commands = self.list_commands(ctx)
+        if args and args[0] in (*commands, "--help", "-h", "--version"):
+            return super().parse_args(ctx, args)
+        if ctx.resilient_parsing and not args:
+            return super().parse_args(ctx, args)  # the shell is completing the command's name
+        if args and args[0].isalpha() and not os.path.lexists(args[0]):
+            from vault_lint.model.hints import did_you_mean
+
+            raise VaultLintError(
+                f'"{args[0]}" is no command, file or folder{did_you_mean(args[0], commands)}'
+            )
+        if "--fix" in args[: args.index("--") if "--" in args else None]:
+            args.remove("--fix")
+            return super().parse_args(ctx, ["fix", *args])
+        return super().parse_args(ctx, ["check", *args])
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(__version__, message="vault-lint %(version)s")
+def cli() -> None:
+    """Lint a Markdown vault: links, frontmatter, canvases and file names.
+
+    With no command, runs `check`. Options follow the command.
+    """
+
+
+def _complain(message: str) -> None:
+    from vault_lint.reports.terminal import printable
+
+    print("\n".join(map(printable, f"vault-lint: {message}".split("\n"))), file=sys.stderr)
+
+
+def run(args: Sequence[str]) -> int:
+    try:
+        code = cli.main(list(args), "vault-lint", standalone_mode=False, windows_expand_args=False)
+        sys.stdout.flush()
+        return code if isinstance(code, int) else 0
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "vault-lint"
+        _complain(f"{error.format_message()}\nSee `{command} --help`.")
+    except (VaultLintError, click.ClickException) as error:
+        _complain(str(error))
+    except (click.Abort, KeyboardInterrupt):
+        _complain("interrupted")
+        return 130
+    except OSError as error:
+        _complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except Exception as error:
+        if "--verbose" in args or "-v" in args:
+            import traceback
+
+            traceback.print_exc()
+        _complain(
+            f"internal error: {error!r}\nThis is a bug. Please report it, with the output of --verbose."
+        )
+        return 3
+    return 2
+
+
+def main() -> None:
+    # A run builds many small objects and few cycles, so collecting them only costs time.
+    gc.disable()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    code = run(sys.argv[1:])
+    gc.freeze()  # spares the last collection at exit
+    sys.exit(code)

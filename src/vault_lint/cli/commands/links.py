@@ -1,0 +1,39 @@
+from pathlib import Path
+
+import click
+
+from vault_lint.cli.console import emit
+from vault_lint.cli.options import ANY_PATH, format_option, output_option, paths_argument, vault_options
+from vault_lint.engine.link_list import list_links
+from vault_lint.engine.opening import open_workspaces
+from vault_lint.engine.options import Options
+from vault_lint.engine.workspace import Workspace
+from vault_lint.model.errors import VaultLintError
+from vault_lint.reports.json_output import render_links_json
+from vault_lint.reports.text import render_links
+
+
+def _destination(workspace: Workspace, to: Path) -> str | None:
+    """A path from here, or else a note's name as a link would give it."""
+    if to.exists():
+        return workspace.vault_path(to)
+    match = workspace.vault.names.resolve(to.as_posix(), "")
+    return match.path if match else None
+
+
+@click.command()
+@paths_argument
+@click.option("--to", type=ANY_PATH, help="Only the links that reach this file or folder: its backlinks.")
+@format_option("text", "json")
+@output_option
+@vault_options(rules=False)
+def links(options: Options, to: Path | None, output_format: str, output: Path | None, verbose: bool) -> int:
+    """List every link and where it leads."""
+    searches = [
+        (workspace, _destination(workspace, to) if to else None) for workspace in open_workspaces(options)
+    ]
+    if to and not (searches := [search for search in searches if search[1] is not None]):
+        raise VaultLintError(f"--to {to}: there is no such file or note")
+    found = [link for workspace, destination in searches for link in list_links(workspace, destination)]
+    emit(render_links_json(found) if output_format == "json" else render_links(found), output)
+    return 0

@@ -1,0 +1,62 @@
+"""Results go to stdout or a file; notices and progress go to stderr."""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+from vault_lint.model.errors import VaultLintError
+from vault_lint.reports.terminal import printable
+
+_QUIET_SECONDS = 0.5
+
+
+def is_terminal(output: Path | None) -> bool:
+    return output is None and sys.stdout.isatty()
+
+
+def wants_colour(output: Path | None) -> bool:
+    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return False
+    return is_terminal(output) or (output is None and bool(os.environ.get("FORCE_COLOR")))
+
+
+def emit(result: str | bytes, output: Path | None = None) -> None:
+    data = result.encode("utf-8", "backslashreplace") if isinstance(result, str) else result
+    if output:
+        try:
+            output.write_bytes(data)
+        except OSError as error:
+            raise VaultLintError(f"{output}: cannot be written: {error.strerror}") from None
+        return
+    try:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. The exit code still tells the verdict.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+class Notices:
+    """Says each notice once."""
+
+    def __init__(self) -> None:
+        self._said: set[str] = set()
+
+    def __call__(self, notice: str) -> None:
+        if notice not in self._said:
+            self._said.add(notice)
+            print(printable(f"vault-lint: {notice}"), file=sys.stderr)
+
+
+class ProgressLine:
+    """Shows how far parsing is, on a terminal, once a run has taken long enough to wonder."""
+
+    def __init__(self) -> None:
+        self._quiet_until = time.monotonic() + _QUIET_SECONDS
+
+    def __call__(self, done: int, total: int) -> None:
+        if total > 100 and time.monotonic() > self._quiet_until and sys.stderr.isatty():
+            line = f"Reading notes: {done:,} of {total:,}" if done < total else ""
+            print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)

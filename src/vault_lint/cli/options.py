@@ -1,0 +1,100 @@
+"""The flags that commands share, so that they are spelt and explained alike."""
+
+import datetime
+from collections.abc import Callable, Sequence
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+from click.shell_completion import CompletionItem
+
+from vault_lint.cli.console import Notices, ProgressLine
+from vault_lint.config.settings import PROFILE_NAMES
+from vault_lint.engine.options import Options
+
+Command = Callable[..., int]
+Decorator = Callable[[Command], Command]
+
+ANY_PATH = click.Path(path_type=Path, readable=False)
+_FOLDER = click.Path(path_type=Path, file_okay=False, readable=False)
+_FILE = click.Path(path_type=Path, dir_okay=False, readable=False)
+
+
+def complete_rule(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:
+    from vault_lint.profiles import all_rules
+
+    done, comma, last = typed.rpartition(",")
+    return [
+        CompletionItem(done + comma + name, help=rule.summary)
+        for name, rule in all_rules().items()
+        if name.startswith(last)
+    ]
+
+
+def _rules_option(flag: str, help_text: str) -> Decorator:
+    return click.option(flag, multiple=True, metavar="RULES", shell_complete=complete_rule, help=help_text)
+
+
+def _names(lists: Sequence[str]) -> tuple[str, ...]:
+    return tuple(name for names in lists for name in names.replace(",", " ").split())
+
+
+paths_argument: Decorator = click.argument("paths", nargs=-1, type=ANY_PATH)
+output_option: Decorator = click.option("--output", "-o", type=_FILE, help="Write the result to this file.")
+
+
+def format_option(*formats: str) -> Decorator:
+    choice = click.Choice(formats)
+    return click.option(
+        "--format", "output_format", type=choice, default=formats[0], help="How to print the result."
+    )
+
+
+_RULE_FLAGS = (
+    _rules_option("--select", "Run only these rules, separated by commas."),
+    _rules_option("--ignore", "Do not run these rules."),
+)
+_VAULT_FLAGS: tuple[Decorator, ...] = (
+    click.option("--vault", type=_FOLDER, help="The vault's folder. Default: found from PATHS or here."),
+    click.option("--config", type=_FILE, help="Use this file in place of .vault-lint.toml."),
+    click.option("--profile", type=click.Choice(PROFILE_NAMES), help="The kind of vault. Default: detected."),
+    click.option(
+        "--root", "roots", type=_FOLDER, multiple=True, help="A further folder of notes. Repeatable."
+    ),
+    click.option(
+        "--today", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="Take this for today's date."
+    ),
+    click.option("--no-cache", is_flag=True, help="Neither read nor write the parse cache."),
+    click.option("--verbose", "-v", is_flag=True, help="Show everything, and the traceback of a bug."),
+)
+
+
+def vault_options(*, rules: bool = True) -> Decorator:
+    """Add the shared flags. The command gets them, and any `paths`, as `options`; and `verbose` as it is."""
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def with_options(**given: Any) -> int:
+            today: datetime.datetime | None = given.pop("today")
+            options = Options(
+                paths=tuple(given.pop("paths", ())),
+                vault=given.pop("vault"),
+                config=given.pop("config"),
+                profile=given.pop("profile"),
+                roots=tuple(given.pop("roots")),
+                select=_names(given.pop("select", ())),
+                ignore=_names(given.pop("ignore", ())),
+                today=today.date() if today else None,
+                cache=not given.pop("no_cache"),
+                parallel=True,
+                progress=ProgressLine(),
+                notify=Notices(),
+            )
+            return command(options=options, **given)
+
+        for flag in reversed((*(_RULE_FLAGS if rules else ()), *_VAULT_FLAGS)):
+            flag(with_options)
+        return with_options
+
+    return decorate

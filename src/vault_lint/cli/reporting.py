@@ -1,0 +1,61 @@
+"""From checked vaults to a printed report and an exit code, for every command that checks."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from vault_lint.cli.console import emit, is_terminal, wants_colour
+from vault_lint.engine.results import Result, finding_order, locate, severity_counts
+from vault_lint.engine.severity import Levels
+from vault_lint.engine.workspace import Workspace, shown_path
+from vault_lint.reports.json_output import render_json
+from vault_lint.reports.report import Report
+from vault_lint.reports.text import render_statistics, render_text
+
+CHECK_FORMATS = ("text", "json")
+
+
+def announce(workspace: Workspace) -> None:
+    """Say what would otherwise make a result misleading."""
+    root, notify = shown_path(workspace.root), workspace.options.notify
+    if not workspace.vault.documents:
+        notify(f"found no notes in {root}; name the vault's folder with --vault")
+    if workspace.other_app:
+        notify(
+            f"{root} is a {workspace.other_app} vault, which links differently, so link errors are warnings"
+        )
+    for name in workspace.options.select:
+        if name not in Levels(workspace).rules:
+            notify(f"the rule {name} belongs to another profile than {workspace.profile.name}; see --profile")
+
+
+def build_report(results: Sequence[Result], *, with_info: bool, mode: str = "") -> Report:
+    findings = []
+    for result in results:
+        announce(result.workspace)
+        findings += locate(
+            result.workspace, [hit for hit in result.hits if with_info or hit.severity != "info"]
+        )
+    return Report(
+        sorted(findings, key=finding_order) if len(results) > 1 else findings,
+        severity_counts(results),
+        sum(result.files for result in results),
+        [(shown_path(result.workspace.root), result.workspace.profile.name) for result in results],
+        mode,
+        sum(result.older for result in results),
+        sum(result.baselined for result in results),
+    )
+
+
+def print_report(
+    report: Report, output_format: str, output: Path | None, *, statistics: bool = False
+) -> None:
+    if output_format == "json":
+        emit(render_json(report), output)
+    elif statistics:
+        emit(render_statistics(report, wants_colour(output)), output)
+    else:
+        emit(render_text(report, excerpts=is_terminal(output), colour=wants_colour(output)), output)
+
+
+def has_failed(report: Report, *, strict: bool = False) -> bool:
+    return bool(report.counts.get("error") or (strict and report.counts.get("warning")))

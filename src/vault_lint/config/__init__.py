@@ -1,0 +1,1 @@
+"""Validated settings: our own config file, and Obsidian's."""

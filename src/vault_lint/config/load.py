@@ -1,0 +1,103 @@
+"""Read and validate `.vault-lint.toml`. schemas/config.schema.json says the same for editors."""
+
+import datetime
+import re
+from collections.abc import Callable
+from typing import Any, get_args
+
+from vault_lint.config.settings import PROFILE_NAMES, Config, Override, Reader, SchemaEntry, Selector
+from vault_lint.config.table import Table
+from vault_lint.model.errors import VaultLintError
+from vault_lint.model.finding import LEVELS, SEVERITIES, Level
+from vault_lint.model.text import decode_settings
+
+# Returns what is wrong with a rule's name, or "".
+RuleNameCheck = Callable[[str], str]
+
+TOP_LEVEL_KEYS = (
+    "vault",
+    "profile",
+    "reader",
+    "unwritten-links",
+    "exclude",
+    "allow-missing",
+    "rules",
+    "schemas",
+    "overrides",
+    "callouts",
+)
+
+
+def load_config(data: bytes, file: str, check_rule_name: RuleNameCheck) -> Config:
+    """`file` is the name that messages use."""
+    top = _read_toml(data, file)
+    top.allow(TOP_LEVEL_KEYS)
+    callouts = top.table("callouts")
+    callouts.allow(("open", "custom"))
+    return Config(
+        vault=_path(top, "vault"),
+        profile=top.choice("profile", PROFILE_NAMES),
+        reader=top.choice("reader", get_args(Reader)) or "obsidian",
+        unwritten_links=top.choice("unwritten-links", SEVERITIES),
+        exclude=top.globs("exclude"),
+        allow_missing=top.globs("allow-missing", ignore_case=True),
+        rules=_levels(top.table("rules"), check_rule_name),
+        schemas=tuple(map(_schema_entry, top.tables("schemas"))),
+        overrides=tuple(_override(entry, check_rule_name) for entry in top.tables("overrides")),
+        open_callouts=tuple(name.lower() for name in callouts.texts("open", Config().open_callouts)),
+        custom_callouts=tuple(name.lower() for name in callouts.texts("custom")),
+    )
+
+
+def _read_toml(data: bytes, file: str) -> Table:
+    import tomllib
+
+    try:
+        text = decode_settings(data)
+        return Table(tomllib.loads(text), text, file)
+    except RecursionError:
+        raise VaultLintError(f"{file}: not valid TOML: it nests too deeply") from None
+    except ValueError as error:
+        line = re.search(r"at line (\d+)", str(error))
+        raise VaultLintError(f"{file}{':' + line[1] if line else ''}: not valid TOML: {error}") from None
+
+
+def _path(table: Table, key: str) -> str | None:
+    path = table.text(key)
+    if path is not None and re.match(r"[/\\~]|[A-Za-z]:|.*\0", path):
+        table.fail(key, f'"{key}" must be a path relative to this file')
+    return path and path.replace("\\", "/")
+
+
+def _levels(table: Table, check_rule_name: RuleNameCheck) -> dict[str, Level]:
+    levels = {}
+    for name in table.values:
+        if problem := check_rule_name(name):
+            table.fail(name, problem)
+        if level := table.choice(name, LEVELS):
+            levels[name] = level
+    return levels
+
+
+def _as_in_yaml(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_as_in_yaml, value))
+    return value.isoformat() if isinstance(value, datetime.date) else value
+
+
+def _selector(entry: Table) -> Selector:
+    where = {key: _as_in_yaml(value) for key, value in entry.table("where").values.items()}
+    return Selector(entry.globs("files"), where)
+
+
+def _schema_entry(entry: Table) -> SchemaEntry:
+    entry.allow(("files", "where", "schema"))
+    entry.require("schema")
+    return SchemaEntry(_selector(entry), _path(entry, "schema") or "")
+
+
+def _override(entry: Table, check_rule_name: RuleNameCheck) -> Override:
+    entry.allow(("files", "rules"))
+    entry.require("files")
+    entry.require("rules")
+    return Override(entry.globs("files"), _levels(entry.table("rules"), check_rule_name))

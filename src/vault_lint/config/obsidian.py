@@ -1,0 +1,75 @@
+"""The few of Obsidian's own settings that matter here. A damaged file is a notice, never a finding."""
+
+import json
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from vault_lint.config.patterns import GuardedRegex
+from vault_lint.model.paths import fold
+from vault_lint.model.text import decode_settings
+
+
+class ObsidianSettings(NamedTuple):
+    template_folders: tuple[str, ...] = ()  # folded, each with a final slash
+    ignored_prefixes: tuple[str, ...] = ()  # folded
+    ignored_patterns: tuple[GuardedRegex, ...] = ()
+    link_format: str = "shortest"  # shortest, relative or absolute
+    property_types: Mapping[str, str] = {}  # by lower-cased name
+
+    def is_template(self, path: str) -> bool:
+        return bool(self.template_folders) and fold(path).startswith(self.template_folders)
+
+    def is_ignored(self, path: str) -> bool:
+        if self.ignored_prefixes and fold(path).startswith(self.ignored_prefixes):
+            return True
+        return bool(self.ignored_patterns) and any(pattern.search(path) for pattern in self.ignored_patterns)
+
+
+def load_obsidian_settings(
+    folder: str, read: Callable[[str], bytes | None], notify: Callable[[str, str], None]
+) -> ObsidianSettings:
+    """`read` gives None for an absent file; `notify` takes a file and what is wrong with it."""
+
+    def load(name: str) -> dict[str, Any]:
+        file = f"{folder}/{name}"
+        try:
+            data = read(file)
+            settings = json.loads(decode_settings(data).strip() or "{}") if data else {}
+            if isinstance(settings, dict):
+                return settings
+            notify(file, "is no JSON object; Obsidian's defaults apply")
+        except (OSError, ValueError, RecursionError) as error:
+            notify(file, f"cannot be read ({error}); Obsidian's defaults apply")
+        return {}
+
+    app = load("app.json")
+    prefixes, patterns = [], []
+    for text in _texts(app.get("userIgnoreFilters")):
+        if len(text) > 2 and text[0] == text[-1] == "/":
+            try:
+                patterns.append(
+                    GuardedRegex(text[1:-1], f"{folder}/app.json: the filter {text}", ignore_case=True)
+                )
+            except ValueError as error:
+                notify(f"{folder}/app.json", f"has a filter {text} that is left out: {error}")
+        else:
+            prefixes.append(fold(text))
+    templates = _texts(
+        [
+            load("templates.json").get("folder"),
+            load("plugins/templater-obsidian/data.json").get("templates_folder"),
+        ]
+    )
+    types = load("types.json").get("types")
+    return ObsidianSettings(
+        tuple(fold(name.strip("/")) + "/" for name in templates if name.strip("/")),
+        tuple(prefixes),
+        tuple(patterns),
+        str(app.get("newLinkFormat", "shortest")),
+        {name.lower(): str(kind) for name, kind in types.items()} if isinstance(types, dict) else {},
+    )
+
+
+def _texts(value: Any) -> list[str]:
+    items = value if isinstance(value, list) else []
+    return [item.strip() for item in items if isinstance(item, str) and item.strip()]

@@ -1,0 +1,63 @@
+"""What `.vault-lint.toml` can say."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+from vault_lint.config.patterns import Globs
+from vault_lint.model.finding import Level, Severity
+
+CONFIG_NAME = ".vault-lint.toml"
+PROFILE_NAMES = ("obsidian", "mif", "okf", "memory-mason", "mnemo", "projects")
+
+Reader = Literal["obsidian", "github", "both"]
+
+
+class Selector(NamedTuple):
+    """Chooses notes by path and by property. An empty part chooses all."""
+
+    files: Globs
+    where: Mapping[str, Any]
+
+    def chooses(self, pattern_path: str, properties: Mapping[str, Any]) -> bool:
+        if self.files and not self.files.match(pattern_path):
+            return False
+        return all(_has(properties.get(key), wanted) for key, wanted in self.where.items())
+
+
+def _has(value: Any, wanted: Any) -> bool:
+    """A list on either side means "any of"."""
+    values = value if isinstance(value, list) else [value]
+    choices = wanted if isinstance(wanted, list) else [wanted]
+    return any(
+        item == choice and isinstance(item, bool) == isinstance(choice, bool)
+        for item in values
+        for choice in choices
+    )
+
+
+class SchemaEntry(NamedTuple):
+    selector: Selector
+    schema: str  # relative to the config file
+
+
+class Override(NamedTuple):
+    files: Globs
+    rules: Mapping[str, Level]
+
+
+class Config(NamedTuple):
+    vault: str | None = None
+    profile: str | None = None
+    reader: Reader = "obsidian"
+    unwritten_links: Severity | None = None
+    exclude: Globs = Globs()
+    allow_missing: Globs = Globs()
+    rules: Mapping[str, Level] = {}
+    schemas: tuple[SchemaEntry, ...] = ()
+    overrides: tuple[Override, ...] = ()
+    open_callouts: tuple[str, ...] = ("contradiction", "gap")
+    custom_callouts: tuple[str, ...] = ()
+    # Where the file stands, relative to the vault.
+    folder: str = ""
+    # What precedes a vault path before patterns see it: a nested vault inherits the outer one's.
+    pattern_prefix: str = ""

@@ -1,0 +1,87 @@
+"""Typed access to a TOML table, with errors that give the line."""
+
+import re
+from collections.abc import Collection, Iterable
+from typing import Any, NoReturn, TypeVar
+
+from vault_lint.config.patterns import Globs
+from vault_lint.model.errors import VaultLintError
+from vault_lint.model.hints import did_you_mean
+
+Choice = TypeVar("Choice", bound=str)
+Steps = tuple[str | int, ...]
+
+
+class Table:
+    def __init__(self, values: dict[str, Any], text: str, file: str, steps: Steps = ()) -> None:
+        self.values = values
+        self._text = text
+        self._file = file
+        self._steps = steps
+
+    def fail(self, key: str, message: str) -> NoReturn:
+        raise VaultLintError(f"{self._file}:{self._line(key)}: {message}")
+
+    def _line(self, key: str) -> int:
+        """tomllib keeps no positions, so follow the keys through the text."""
+        text = re.sub(r"(?m)^[ \t]*#.*", "", self._text)
+        position, name = 0, ""
+        for step in (*self._steps, key):
+            if isinstance(step, int):
+                headers = list(re.finditer(rf"\[\[\s*{re.escape(name)}\s*\]\]", text))
+                position = headers[step].end() if step < len(headers) else position
+            elif name := step:
+                found = re.compile(rf"(?<![\w-]){re.escape(name)}[\"']?\s*[=\].]").search(text, position)
+                position = found.start() if found else position
+        return text.count("\n", 0, position) + 1
+
+    def allow(self, keys: Collection[str]) -> None:
+        for key in self.values:
+            if key not in keys:
+                self.fail(
+                    key, f'unknown key "{key}"{did_you_mean(key, keys) or "; known: " + ", ".join(keys)}'
+                )
+
+    def require(self, key: str) -> None:
+        if key not in self.values:
+            self.fail("", f'this [[{self._steps[0]}]] entry needs "{key}"')
+
+    def text(self, key: str) -> str | None:
+        value = self.values.get(key)
+        if value is not None and not isinstance(value, str):
+            self.fail(key, f'"{key}" must be a string')
+        return value
+
+    def choice(self, key: str, choices: Iterable[Choice]) -> Choice | None:
+        if key not in self.values:
+            return None
+        chosen = next((choice for choice in choices if self.values[key] == choice), None)
+        if chosen is None:
+            self.fail(key, f'"{key}" is {self.values[key]!r}; allowed: {", ".join(choices)}')
+        return chosen
+
+    def texts(self, key: str, default: tuple[str, ...] = ()) -> tuple[str, ...]:
+        """A list of strings, or one string."""
+        value = self.values.get(key, list(default))
+        items = value if isinstance(value, list) else [value]
+        if not all(isinstance(item, str) for item in items):
+            self.fail(key, f'"{key}" must be a string or a list of strings')
+        return tuple(items)
+
+    def globs(self, key: str, *, ignore_case: bool = False) -> Globs:
+        try:
+            return Globs(self.texts(key), self._file, ignore_case=ignore_case)
+        except ValueError as error:
+            self.fail(key, f'"{key}" holds a bad pattern: {error}')
+
+    def table(self, key: str) -> "Table":
+        value = self.values.get(key, {})
+        if not isinstance(value, dict):
+            self.fail(key, f'"{key}" must be a table')
+        return Table(value, self._text, self._file, (*self._steps, key))
+
+    def tables(self, key: str) -> list["Table"]:
+        value = self.values.get(key, [])
+        if not (isinstance(value, list) and all(isinstance(item, dict) for item in value)):
+            self.fail(key, f'"{key}" must be a list of tables: write [[{key}]]')
+        return [Table(item, self._text, self._file, (*self._steps, key, at)) for at, item in enumerate(value)]

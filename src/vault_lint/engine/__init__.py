@@ -1,0 +1,1 @@
+"""Finding vaults, running rules, and deciding which faults count and how much."""

@@ -1,0 +1,87 @@
+"""The baseline: findings that a vault has accepted for now."""
+
+import json
+import os
+from collections import Counter
+from typing import Any
+
+from vault_lint.engine.identity import Identity, beyond, count_serious, tally
+from vault_lint.engine.results import Result
+from vault_lint.engine.workspace import Workspace, shown_path
+from vault_lint.model.errors import VaultLintError
+from vault_lint.model.text import decode_settings
+
+BASELINE_NAME = ".vault-lint-baseline.json"
+_VERSION = 1
+
+
+def read_baseline(workspace: Workspace) -> Counter[Identity]:
+    name = shown_path(workspace.root / BASELINE_NAME)
+    try:
+        data = workspace.vault.snapshot.read_setting(BASELINE_NAME)
+        return parse_baseline(data) if data is not None else Counter()
+    except (OSError, ValueError, RecursionError) as error:
+        raise VaultLintError(f"{name}: {error}; mend it, or write it anew with --write-baseline") from None
+
+
+def parse_baseline(data: bytes) -> Counter[Identity]:
+    """Raises ValueError."""
+    document = json.loads(decode_settings(data))
+    if not isinstance(document, dict) or not isinstance(document.get("findings"), list):
+        raise ValueError('it is no JSON object with a list of "findings"')
+    if document.get("version") != _VERSION:
+        raise ValueError(
+            f"it has version {document.get('version')}, and this vault-lint reads version {_VERSION}"
+        )
+    known: Counter[Identity] = Counter()
+    for entry in document["findings"]:
+        fields: list[Any] = (
+            [entry.get(key, "") for key in Identity._fields] if isinstance(entry, dict) else [None]
+        )
+        if not all(isinstance(field, str) for field in fields) or type(entry.get("count", 1)) is not int:
+            raise ValueError(f"the entry {json.dumps(entry)[:80]} has the wrong shape")
+        known[Identity(*fields)] += entry.get("count", 1)
+    return known
+
+
+def format_baseline(known: Counter[Identity]) -> bytes:
+    """One sorted line for each finding, so that git merges two branches' changes to it."""
+    entries = [
+        {
+            **{key: value for key, value in found._asdict().items() if value},
+            **({"count": count} if count > 1 else {}),
+        }
+        for found, count in sorted(known.items())
+    ]
+    lines = ",\n".join("    " + json.dumps(entry, ensure_ascii=False) for entry in entries)
+    text = f'{{\n  "version": {_VERSION},\n  "findings": [\n{lines and lines + chr(10)}  ]\n}}\n'
+    return text.encode("utf-8", "backslashreplace")
+
+
+def write_baseline(result: Result) -> int:
+    """Record the errors and warnings, keeping entries that this run did not look at. Returns how many."""
+    workspace, options = result.workspace, result.workspace.options
+    known = tally(hit for hit in result.hits if hit.severity != "info")
+    if workspace.scope != ("",) or options.select or options.ignore:
+        for old, count in read_baseline(workspace).items():
+            is_unselected = old.rule in options.ignore or (options.select and old.rule not in options.select)
+            if is_unselected or not workspace.in_scope(old.path):
+                known[old] = count
+    file = workspace.root / BASELINE_NAME
+    scratch = file.with_name(f"{BASELINE_NAME}.{os.getpid()}.tmp")
+    try:
+        with scratch.open("xb") as output:
+            output.write(format_baseline(known))
+        scratch.replace(file)  # this replaces a symlink rather than writing through it
+    except OSError as error:
+        scratch.unlink(missing_ok=True)
+        raise VaultLintError(f"{shown_path(file)}: cannot be written: {error.strerror}") from None
+    return known.total()
+
+
+def subtract_baseline(result: Result) -> Result:
+    known = read_baseline(result.workspace)
+    if not known:
+        return result
+    hits = beyond(result.hits, known)
+    return result._replace(hits=hits, baselined=count_serious(result.hits) - count_serious(hits))

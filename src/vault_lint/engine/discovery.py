@@ -1,0 +1,82 @@
+"""Find the repository and the vaults that a run is about."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from vault_lint.config.settings import CONFIG_NAME
+from vault_lint.model.errors import VaultLintError
+from vault_lint.model.paths import folder_of, is_hidden, is_within
+from vault_lint.sources.git import GitError, Repo, find_repo
+from vault_lint.sources.snapshot import Snapshot
+
+MARKERS = (CONFIG_NAME, ".obsidian", ".mif")
+
+
+def absolute(path: Path) -> Path:
+    """Resolve the folders that lead to a path, but keep a final symlink to a file as it is named."""
+    return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+
+
+def existing_folder(path: Path) -> Path:
+    return next(folder for folder in (path, *path.parents) if folder.is_dir())
+
+
+def repository_at(folder: Path) -> Repo | None:
+    """None outside git, and in a folder that its repository ignores. Raises GitError if git fails."""
+    repo = find_repo(folder)
+    if repo is None or not folder.is_relative_to(repo.top):
+        return None
+    return None if folder != repo.top and repo.ignores([folder.relative_to(repo.top).as_posix()]) else repo
+
+
+def require_repository(folder: Path, purpose: str) -> Repo:
+    try:
+        repo = repository_at(folder)
+    except GitError as error:
+        raise VaultLintError(f"{purpose} needs git, but {error}") from None
+    if repo is None:
+        raise VaultLintError(f"{purpose} needs a git repository, and {folder} is not tracked in one")
+    return repo
+
+
+def top_outside_git(start: Path, is_named_vault: bool) -> Path:
+    """The folder to list: the nearest marked one, else the folder named."""
+    folder = existing_folder(start)
+    if is_named_vault:
+        return folder
+    home = Path(os.path.expanduser("~")).resolve()
+    marked = None
+    for candidate in (folder, *folder.parents):
+        if candidate == home != folder:
+            break
+        if marked is None and any(os.path.lexists(candidate / marker) for marker in MARKERS):
+            marked = candidate
+        if os.path.lexists(candidate / CONFIG_NAME):
+            return candidate  # its config may name or govern the marked folder
+        if os.path.lexists(candidate / ".git"):
+            break
+    here = Path.cwd().resolve()
+    return marked or (here if start != folder and folder.is_relative_to(here) and here != home else folder)
+
+
+def marked_folders(snapshot: Snapshot, untracked: Iterable[str] = ()) -> set[str]:
+    """Every folder in the snapshot that holds a marker."""
+    dotted = [path for path in snapshot.files if path[0] == "." or "/." in path]
+    folders = set()
+    for path in (*dotted, *snapshot.deferred, *snapshot.empty_folders, *untracked):
+        parts = path.rstrip("/").split("/")
+        depth = next((index for index, part in enumerate(parts) if part.startswith(".")), None)
+        if depth is not None and parts[depth] in MARKERS and "node_modules" not in parts[:depth]:
+            folders.add("/".join(parts[:depth]))
+    return folders
+
+
+def choose_marked(marked: set[str], path: str) -> set[str]:
+    """The nearest marked folder at or above the path, else those below it, else the top."""
+    folder = path
+    while folder and folder not in marked:
+        folder = folder_of(folder)
+    if folder in marked:
+        return {folder}
+    return {other for other in marked if is_within(other, path) and not is_hidden(other[len(path) :])} or {""}

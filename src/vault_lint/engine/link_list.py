@@ -1,0 +1,47 @@
+"""Every link of a vault, with where it leads."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from vault_lint.engine.results import path_shower
+from vault_lint.engine.workspace import Workspace
+from vault_lint.model.note import Place, Style
+from vault_lint.model.paths import is_within, nfc
+
+
+class ListedLink(NamedTuple):
+    path: str  # relative to the current folder, as `resolved` is
+    line: int
+    column: int
+    target: str
+    embed: bool
+    style: Style
+    place: Place
+    resolved: str | None
+
+
+def list_links(workspace: Workspace, to: str | None = None) -> Iterator[ListedLink]:
+    """Excluded files' links too. `to` keeps those that reach one file, or any in one folder."""
+    vault, show = workspace.vault, path_shower(workspace)
+    paths = list(filter(workspace.in_scope, vault.documents))
+    vault.load(paths)
+    for path in paths:
+        outcomes = vault.outcomes(path)
+        if to is not None:
+            outcomes = [
+                (link, end) for link, end in outcomes if end.path and is_within(nfc(end.path), nfc(to))
+            ]
+        if not outcomes:
+            continue
+        lines = vault.lines(path)
+        for link, outcome in sorted(outcomes, key=lambda pair: pair[0].start):
+            form, resolved = link.form, outcome.path and show(outcome.path)
+            yield ListedLink(
+                show(path),
+                *lines.position(link.start),
+                link.target,
+                form.embed,
+                form.style,
+                form.place,
+                resolved,
+            )

@@ -1,0 +1,65 @@
+"""From a run's options to its vaults on disk."""
+
+import os
+from pathlib import Path
+
+from vault_lint.engine.discovery import (
+    absolute,
+    existing_folder,
+    repository_at,
+    top_outside_git,
+)
+from vault_lint.engine.options import Options
+from vault_lint.engine.tree import Tree
+from vault_lint.engine.workspace import Workspace, shown_path
+from vault_lint.model.errors import VaultLintError
+from vault_lint.profiles import rule_name_problem
+from vault_lint.sources.git import GitError
+from vault_lint.sources.trees import working_tree
+
+
+def starting_points(options: Options) -> list[Path]:
+    for name in (*options.select, *options.ignore):
+        if problem := rule_name_problem(name):
+            raise VaultLintError(problem)
+    for folder in (options.vault, *options.roots):
+        if folder and not folder.is_dir():
+            raise VaultLintError(f"{folder}: there is no such folder")
+    return [absolute(path) for path in ([options.vault] if options.vault else options.paths or [Path.cwd()])]
+
+
+def open_workspaces(options: Options) -> list[Workspace]:
+    """The vaults that the options lead to, as they are on disk."""
+    for path in options.paths:
+        if not os.path.lexists(path):
+            raise VaultLintError(f"{path}: there is no such file or folder")
+    trees: dict[Path, tuple[Tree, list[Path]]] = {}
+    tops: dict[Path, Path] = {}
+    for start in starting_points(options):
+        folder = existing_folder(start)
+        if folder not in tops:
+            try:
+                repo = repository_at(folder)
+            except GitError as error:
+                repo = None
+                options.notify(f"going on without git: {error}")
+            top = tops[folder] = repo.top if repo else top_outside_git(start, options.vault is not None)
+            if top not in trees:
+                trees[top] = Tree(working_tree(top, repo), options), []
+        trees[tops[folder]][1].append(start)
+    named = options.vault or not options.paths
+    return [
+        found
+        for tree, paths in trees.values()
+        for found in tree.workspaces(options.paths if named else paths)
+    ]
+
+
+def open_workspace(options: Options) -> Workspace:
+    """For a command that works on one vault: the outermost that the options lead to."""
+    found = open_workspaces(options)
+    outermost = [one for one in found if not any(other.root in one.root.parents for other in found)]
+    if len(outermost) != 1:
+        roots = ", ".join(shown_path(one.root) for one in outermost) or "none"
+        raise VaultLintError(f"this command works on one vault (found: {roots}); choose it with --vault")
+    return outermost[0]

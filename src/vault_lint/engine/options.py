@@ -1,0 +1,26 @@
+"""What the caller asks of a run."""
+
+import datetime
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from vault_lint.sources.store import Progress
+
+
+class Options(NamedTuple):
+    paths: tuple[Path, ...] = ()  # they choose the vaults and narrow the report
+    vault: Path | None = None
+    config: Path | None = None
+    profile: str | None = None
+    roots: tuple[Path, ...] = ()  # further folders whose files count as the vault's own
+    select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    today: datetime.date | None = None
+    cache: bool = True
+    # Outside git the cache lives in the vault, so a command that promises not to write makes none.
+    leave_no_trace: bool = False
+    in_hook: bool = False  # nothing outside the repository is then followed
+    parallel: bool = False
+    progress: Progress | None = None
+    notify: Callable[[str], None] = lambda notice: None

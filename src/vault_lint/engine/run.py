@@ -1,0 +1,110 @@
+"""Run the rules over a vault, and apply suppressions and severities."""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from vault_lint.engine.severity import Levels
+from vault_lint.engine.workspace import Workspace
+from vault_lint.model.finding import Fault, Severity
+from vault_lint.model.note import kind_of
+from vault_lint.model.text import Span
+from vault_lint.profiles import rule_name_problem
+from vault_lint.rules.rule import Rule
+from vault_lint.rules.schema import configured_schemas
+from vault_lint.vault.vault import Vault
+
+_UNUSED = "unused-suppression"
+Raw = tuple[Rule, Fault]
+
+
+class Hit(NamedTuple):
+    """A fault that counts."""
+
+    rule: Rule
+    severity: Severity
+    fault: Fault
+
+
+def rules_to_run(levels: Levels) -> list[Rule]:
+    """Judging suppressions takes every enabled rule, even where only that verdict is reported."""
+    judging = levels.is_reported(_UNUSED)
+    return [
+        rule
+        for name, rule in levels.rules.items()
+        if levels.is_reported(name) or (judging and levels.is_enabled(name))
+    ]
+
+
+def run_rules(workspace: Workspace, only: Collection[str] | None = None, *, names: bool = True) -> list[Hit]:
+    """The hits within the workspace's scope, in no order.
+
+    Rules about one file are asked about `only` those documents, if given. Without `names`, rules
+    that depend on nothing but the list of paths are left out.
+    """
+    vault, levels = workspace.vault, Levels(workspace)
+    vault.derived(configured_schemas)  # a broken schema stops the run, even if no note needs it
+    rules = [rule for rule in rules_to_run(levels) if names or rule.scope != "names"]
+    paths = vault.checked if only is None else sorted(only)
+    if workspace.scope != ("",):
+        paths = list(filter(workspace.in_scope, paths))
+    vault.load(paths)
+    raw = list(_faults(vault, rules, paths))
+    raw += [(levels.rules["unreadable-file"], fault) for fault in _unreadable_folders(vault)]
+    if workspace.scope != ("",):
+        raw = [(rule, fault) for rule, fault in raw if workspace.in_scope(fault.path)]
+    hits = []
+    for rule, fault in _unsuppressed(vault, raw, {rule.name for rule in rules}):
+        if levels.is_reported(rule.name) and (level := levels.of(rule, fault)) != "off":
+            hits.append(Hit(rule, level, fault))
+    return hits
+
+
+def _faults(vault: Vault, rules: list[Rule], paths: list[str]) -> Iterator[Raw]:
+    notes = [(path, vault.note(path)) for path in paths]
+    for rule in rules:
+        if check := rule.check_file:
+            yield from [(rule, fault) for path, note in notes for fault in check(vault, path, note)]
+        elif rule.check_vault:
+            if rule.scope == "vault":
+                vault.load(vault.checked)
+            yield from [(rule, fault) for fault in rule.check_vault(vault)]
+
+
+def _unreadable_folders(vault: Vault) -> Iterator[Fault]:
+    for folder, reason in vault.snapshot.unreadable_folders.items():
+        if not folder.startswith(".") and "/." not in folder and not vault.is_excluded(folder + "/"):
+            yield Fault(folder, None, f"this folder cannot be listed: {reason}")
+
+
+def _covering(vault: Vault, rule: Rule, fault: Fault) -> list[int]:
+    """Where the comments that suppress this fault start."""
+    if kind_of(fault.path) is None or fault.path not in vault.snapshot.files:
+        return []
+    comments = [
+        comment for comment in vault.note(fault.path).suppressions if rule.name in comment.rules.split(",")
+    ]
+    if not comments:
+        return []
+    offset = (vault.span_of(fault.path, fault.at) or Span(1, 1)).start
+    return [one.start for one in comments if one.whole_file or one.covers_start <= offset <= one.covers_end]
+
+
+def _unsuppressed(vault: Vault, raw: Iterable[Raw], ran: set[str]) -> Iterator[Raw]:
+    used: set[tuple[str, int, str]] = set()
+    candidates = []
+    for rule, fault in raw:
+        if rule.name == _UNUSED:
+            candidates.append((rule, fault))
+        elif starts := _covering(vault, rule, fault):
+            used.update((fault.path, start, rule.name) for start in starts)
+        else:
+            yield rule, fault
+    for rule, fault in candidates:
+        assert isinstance(fault.at, Span)
+        name = fault.subject
+        if name == _UNUSED or (fault.path, fault.at.start, name) in used or _covering(vault, rule, fault):
+            continue
+        if name and (problem := rule_name_problem(name)):
+            yield rule, fault._replace(message=problem)
+        elif name in ran or not name:
+            yield rule, fault

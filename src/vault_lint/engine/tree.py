@@ -1,0 +1,197 @@
+"""The vaults in one snapshot, each with the config that governs it."""
+
+import datetime
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from vault_lint.config.obsidian import load_obsidian_settings
+from vault_lint.config.settings import CONFIG_NAME, Config
+from vault_lint.engine.discovery import (
+    absolute,
+    choose_marked,
+    marked_folders,
+)
+from vault_lint.engine.options import Options
+from vault_lint.engine.workspace import Workspace, path_from, shown_path
+from vault_lint.model.errors import VaultLintError
+from vault_lint.model.paths import folder_of, is_within, join, relative
+from vault_lint.profiles import all_profiles, detect_profile, rule_name_problem
+from vault_lint.sources.snapshot import ON_DISK, Snapshot, read_file
+from vault_lint.sources.store import NoteStore
+from vault_lint.sources.walk import walk
+from vault_lint.vault.vault import Vault
+
+
+class Tree:
+    """A snapshot of a whole repository, or of a folder outside git, and the vaults in it."""
+
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        options: Options,
+        store: NoteStore | None = None,
+        untracked: Iterable[str] = (),
+    ) -> None:
+        granted = [
+            absolute(path).parent if path == options.config else absolute(path)
+            for path in (options.config, *options.roots)
+            if path
+        ]
+        self.snapshot = replace(snapshot, granted=tuple(granted))
+        self.options = options
+        self.store = store or _new_store(snapshot, options)
+        self._marked = marked_folders(snapshot, untracked)
+        self._configs: dict[str, Config | None] = {}
+
+    def workspaces(self, paths: Iterable[Path]) -> list[Workspace]:
+        """The vaults that hold the paths or lie below them. With no path, those of the current folder."""
+        top = self.snapshot.top
+        wanted = [path_from(top, absolute(path)) for path in paths]
+        if self.options.vault:
+            roots = {path_from(top, absolute(self.options.vault))}
+        elif named := self._root_of_named_config():
+            roots = {named.removesuffix("/")}
+        else:
+            here = Path.cwd().resolve()
+            starts = wanted or [path_from(top, here) if here.is_relative_to(top) else ""]
+            roots = {
+                self._root_of(folder) for start in starts for folder in choose_marked(self._marked, start)
+            }
+        roots |= {join(root, inner) for root in roots for inner in self._nested_in(root)}
+        opened = []
+        for root in sorted(roots):
+            scope = [relative(path, root) for path in wanted if is_within(path, root)]
+            if not wanted or any(is_within(root, path) for path in wanted):
+                scope = [""]
+            if scope:
+                opened.append(self.open(root, tuple(scope)))
+        for path in wanted:
+            if not any(is_within(path, root) or is_within(root, path) for root in roots):
+                self.options.notify(f"{shown_path(top / path)} is outside the vault, so it is not checked")
+        return opened
+
+    def open(self, root: str, scope: tuple[str, ...] = ("",), config: Config | None = None) -> Workspace:
+        """`root` is relative to the top."""
+        options = self.options
+        snapshot, extra_roots = self._with_extra_roots(self.snapshot.at(root))
+        config = config or self.config_for(root)
+
+        def notify(file: str, problem: str) -> None:
+            options.notify(f"{shown_path(snapshot.root / file)} {problem}")
+
+        obsidian = load_obsidian_settings(_settings_folder(snapshot), snapshot.read_setting, notify)
+        vault = Vault(
+            snapshot, self.store, config, obsidian, _now(options), self._nested_in(root), extra_roots
+        )
+        name = options.profile or config.profile
+        if name and name not in all_profiles():
+            raise VaultLintError(f'unknown profile "{name}"; known: {", ".join(all_profiles())}')
+        profile = all_profiles()[name] if name else detect_profile(vault)
+        vault.set_dialect(profile.dialect(vault))
+        return Workspace(vault, profile, options, scope)
+
+    def _with_extra_roots(self, snapshot: Snapshot) -> tuple[Snapshot, list[str]]:
+        folders = [path_from(snapshot.root, absolute(path)) for path in self.options.roots]
+        for folder in folders:
+            if not (snapshot.root / folder).resolve().is_relative_to(snapshot.top):
+                found = walk(snapshot.root, folder).files
+                snapshot = replace(snapshot, files={**snapshot.files, **dict.fromkeys(found, ON_DISK)})
+        return snapshot, [folder for folder in folders if folder.startswith(".") or "/." in folder]
+
+    def _nested_in(self, root: str) -> list[str]:
+        inner = {
+            self._root_of(folder) for folder in self._marked if folder != root and is_within(folder, root)
+        }
+        return sorted(
+            relative(folder, root) for folder in inner if folder != root and is_within(folder, root)
+        )
+
+    def _config_in(self, folder: str) -> Config | None:
+        if folder not in self._configs:
+            file = join(folder, CONFIG_NAME)
+            self._configs[folder] = _load(lambda: self.snapshot.read_setting(file), self.snapshot.top / file)
+        return self._configs[folder]
+
+    def _root_of(self, marked: str) -> str:
+        config = None if self.options.config else self._config_in(marked)
+        if config is None or config.vault is None:
+            return marked
+        return self._named_root(config.vault, marked, self.snapshot.top / marked / CONFIG_NAME)
+
+    def _named_root(self, vault: str, folder: str, file: Path) -> str:
+        root = join(folder, vault)
+        place = self.snapshot.top / root
+        if root.startswith("..") or place.resolve() != place or ".git" in root.lower().split("/"):
+            raise VaultLintError(
+                f'{shown_path(file)}: vault = "{vault}" leads out of the repository; use --vault'
+            )
+        if not place.is_dir() and not any(is_within(path, root) for path in self.snapshot.files):
+            raise VaultLintError(f'{shown_path(file)}: vault = "{vault}" is no folder')
+        return root
+
+    def _named_config(self) -> tuple[Config, str] | None:
+        """The file given by --config, and its folder relative to the top."""
+        if self.options.config is None:
+            return None
+        file = absolute(self.options.config)
+        path = path_from(self.snapshot.top, file)
+        config = _load(lambda: self.snapshot.read_setting(path) or read_file(str(file.resolve())), file)
+        return (config, folder_of(path)) if config else None
+
+    def _root_of_named_config(self) -> str:
+        """With a final slash, so that the top is not empty; "" if --config names no vault."""
+        named = self._named_config()
+        if named is None or named[0].vault is None or self.options.config is None:
+            return ""
+        return self._named_root(named[0].vault, named[1], self.options.config) + "/"
+
+    def config_for(self, root: str) -> Config:
+        """A vault's own config, or the one that names it, or that of the vault around it."""
+        if named := self._named_config():
+            return named[0]._replace(folder=relative(named[1], root))
+        above = [folder for folder in self._marked if is_within(root, folder)]
+        for folder in sorted(above, key=len, reverse=True) + sorted(self._marked - set(above)):
+            config, governed = self._config_in(folder), self._root_of(folder)
+            if config and (governed == root or (folder in above and is_within(root, governed))):
+                prefix = relative(root, governed)
+                return config._replace(folder=relative(folder, root), pattern_prefix=prefix and prefix + "/")
+        return Config()
+
+
+def _load(read: Callable[[], bytes | None], file: Path) -> Config | None:
+    try:
+        data = read()
+    except OSError as error:
+        raise VaultLintError(f"{shown_path(file)}: cannot be read: {error.strerror or error}") from None
+    if data is None:
+        return None
+    from vault_lint.config.load import load_config
+
+    return load_config(data, shown_path(file), rule_name_problem)
+
+
+def _settings_folder(snapshot: Snapshot) -> str:
+    """Obsidian lets people rename `.obsidian` to any dot-name."""
+    if os.path.lexists(snapshot.root / ".obsidian") or ".obsidian/app.json" in snapshot.files:
+        return ".obsidian"
+    renamed = (
+        folder_of(path) for path in snapshot.files if path[0] == "." and path.endswith("/core-plugins.json")
+    )
+    return min((folder for folder in renamed if "/" not in folder and folder != ".."), default=".obsidian")
+
+
+def _now(options: Options) -> datetime.datetime:
+    if options.today:
+        return datetime.datetime.combine(options.today, datetime.time(), datetime.UTC)
+    return datetime.datetime.now(datetime.UTC)
+
+
+def _new_store(snapshot: Snapshot, options: Options) -> NoteStore:
+    cache = None
+    if options.cache:
+        from vault_lint.sources.cache import Cache
+
+        cache = Cache(snapshot, create=snapshot.repo is not None or not options.leave_no_trace)
+    return NoteStore(cache, parallel=options.parallel, progress=options.progress)

@@ -1,0 +1,39 @@
+"""One package per kind of vault. Each offers `PROFILES`, and adding one touches no other."""
+
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+from vault_lint.model.hints import did_you_mean
+from vault_lint.profiles.profile import Profile
+from vault_lint.rules.core import CORE_RULES
+from vault_lint.rules.rule import Rule
+from vault_lint.vault.vault import Vault
+
+
+@cache
+def all_profiles() -> dict[str, Profile]:
+    packages = sorted(file.parent.name for file in Path(__file__).parent.glob("*/__init__.py"))
+    added = (profile for package in packages for profile in import_module(f"{__name__}.{package}").PROFILES)
+    return {profile.name: profile for profile in (Profile(), *added)}
+
+
+def detect_profile(vault: Vault) -> Profile:
+    profiles = all_profiles()
+    marked = next((profile for profile in profiles.values() if profile.is_marked(vault)), None)
+    return marked or next(
+        (profile for profile in profiles.values() if profile.is_typical(vault)), profiles["obsidian"]
+    )
+
+
+@cache
+def all_rules() -> dict[str, Rule]:
+    added = (rule for profile in all_profiles().values() for rule in profile.rules())
+    return {rule.name: rule for rule in (*CORE_RULES, *added)}
+
+
+def rule_name_problem(name: str) -> str:
+    """What is wrong with a rule's name, or ""."""
+    if any(rule.name == name for rule in CORE_RULES) or name in all_rules():
+        return ""
+    return f'unknown rule "{name}"{did_you_mean(name, all_rules()) or "; `vault-lint rule` lists them"}'

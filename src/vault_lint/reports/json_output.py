@@ -1,0 +1,36 @@
+"""Versioned JSON. Each document has a JSON Schema in schemas/."""
+
+import json
+import re
+from typing import Any
+
+from vault_lint.engine.link_list import ListedLink
+from vault_lint.model.finding import Finding
+from vault_lint.reports.report import Report
+
+# What JSON lets through and a terminal or a CI runner would act on, and stray bytes.
+_UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]|#(?=#\\[)")
+
+
+def to_json(document: Any, *, indent: int | None = None) -> str:
+    text = json.dumps(document, ensure_ascii=False, indent=indent)
+    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text) + "\n"
+
+
+def finding_json(finding: Finding) -> dict[str, Any]:
+    return {name: getattr(finding, name) for name in Finding.__slots__}
+
+
+def render_json(report: Report) -> str:
+    summary = {
+        "files": report.files,
+        "errors": report.counts.get("error", 0),
+        "warnings": report.counts.get("warning", 0),
+    }
+    findings = [finding_json(located.finding) for located in report.findings]
+    return to_json({"version": 1, "summary": summary, "findings": findings})
+
+
+def render_links_json(links: list[ListedLink]) -> str:
+    keys = ["in" if field == "place" else field for field in ListedLink._fields]
+    return to_json({"version": 1, "links": [dict(zip(keys, link, strict=True)) for link in links]})

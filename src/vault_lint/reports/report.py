@@ -1,0 +1,18 @@
+"""What a check has to report, in the form that every format renders."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from vault_lint.engine.results import Located
+from vault_lint.model.finding import Severity
+
+
+class Report(NamedTuple):
+    findings: list[Located]  # those to show
+    counts: Mapping[Severity, int]  # of all findings, shown or not
+    files: int
+    vaults: list[tuple[str, str]]  # each root and its profile
+    mode: str = ""  # what was compared, such as "the staged changes"
+    older: int = 0
+    baselined: int = 0
+    next_steps: tuple[str, ...] = ()

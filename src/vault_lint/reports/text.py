@@ -1,0 +1,97 @@
+"""Findings as text: a line each when piped, and with colour, source and caret on a terminal."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+
+from vault_lint.engine.link_list import ListedLink
+from vault_lint.engine.results import Located
+from vault_lint.model.finding import SEVERITIES
+from vault_lint.model.text import counted
+from vault_lint.reports.report import Report
+from vault_lint.reports.terminal import paint, printable
+
+_EXCERPT_WIDTH = 100
+_MAX_MESSAGE = 600
+_FIX_MARKS = {"safe": " [fixable]", "unsafe": " [fixable with --unsafe-fixes]", None: ""}
+
+
+def render_text(report: Report, *, excerpts: bool = False, colour: bool = False) -> str:
+    lines = []
+    for located in report.findings:
+        lines.append(finding_line(located, colour))
+        if excerpts and located.source_line.strip():
+            lines += _excerpt(located, colour)
+    if lines and lines[-1]:
+        lines.append("")
+    return "\n".join([*lines, *summary_lines(report, colour)]) + "\n"
+
+
+def render_statistics(report: Report, colour: bool = False) -> str:
+    counts = Counter((located.finding.severity, located.finding.rule) for located in report.findings)
+    ordered = sorted(counts, key=lambda key: (SEVERITIES.index(key[0]), -counts[key], key[1]))
+    rows = [
+        f"{counts[level, rule]:>6}  {paint(f'{level:<7}', level, colour)}  {rule}" for level, rule in ordered
+    ]
+    return "\n".join([*rows, *([""] if rows else []), *summary_lines(report, colour)]) + "\n"
+
+
+def finding_line(located: Located, colour: bool = False) -> str:
+    finding = located.finding
+    message = (
+        finding.message if len(finding.message) <= _MAX_MESSAGE else finding.message[:_MAX_MESSAGE] + "…"
+    )
+    place = paint(printable(f"{finding.path}:{finding.line}:{finding.column}:"), "bold", colour)
+    label = paint(f"{finding.severity}[{finding.rule}]", finding.severity, colour)
+    return f"{place} {label} {printable(message)}{paint(_FIX_MARKS[finding.fix], 'dim', colour)}"
+
+
+def _width(text: str) -> int:
+    return sum(
+        0 if unicodedata.combining(sign) else 1 + (unicodedata.east_asian_width(sign) in "WF")
+        for sign in text
+    )
+
+
+def _excerpt(located: Located, colour: bool) -> list[str]:
+    finding, source = located.finding, located.source_line.replace("\t", " ")
+    start = finding.column - 1
+    first = max(0, start - _EXCERPT_WIDTH // 2) if len(source) > _EXCERPT_WIDTH else 0
+    last = first + _EXCERPT_WIDTH
+    end = min(finding.end_column - 1 if finding.end_line == finding.line else len(source), last)
+    opening = "…" if first else ""
+    before, marked = opening + printable(source[first:start]), printable(source[start:end])
+    shown = opening + printable(source[first:last]) + ("…" if last < len(source) else "")
+    caret = " " * _width(before) + paint("^" * max(_width(marked), 1), finding.severity, colour)
+    return [
+        f"{paint(f'{finding.line:>5} |', 'dim', colour)} {shown}",
+        f"{paint('      |', 'dim', colour)} {caret}",
+        "",
+    ]
+
+
+def summary_lines(report: Report, colour: bool = False) -> Iterator[str]:
+    errors, warnings, infos = (report.counts.get(severity, 0) for severity in SEVERITIES)
+    tally = f"{counted(errors, 'error')}, {counted(warnings, 'warning')}"
+    verdict = paint(tally, "error" if errors else "warning" if warnings else "good", colour)
+    if infos:
+        is_hidden = not any(located.finding.severity == "info" for located in report.findings)
+        verdict += f", {infos:,} info{' (--verbose shows them)' if is_hidden else ''}"
+    vaults = ", ".join(f"{root} (profile {profile})" for root, profile in report.vaults) or "no vault"
+    what = (
+        f"{report.mode}, {counted(report.files, 'file')}," if report.mode else counted(report.files, "file")
+    )
+    yield f"{printable(f'Checked {what} in {vaults}')}: {verdict}."
+    if report.older:
+        yield f"Left out: {counted(report.older, 'older finding')} in those files (--all shows them)."
+    if report.baselined:
+        yield f"Left out: {counted(report.baselined, 'finding')} in the baseline (--all shows them)."
+    yield from map(printable, report.next_steps)
+
+
+def render_links(links: list[ListedLink]) -> str:
+    rows = (
+        f"{link.path}:{link.line}:{link.column}: {link.target} -> {link.resolved or '(unresolved)'}"
+        for link in links
+    )
+    return "".join(printable(row) + "\n" for row in rows)

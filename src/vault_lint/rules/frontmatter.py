@@ -1,0 +1,147 @@
+"""Rules about a note's properties."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from vault_lint.model.finding import Fault, Route
+from vault_lint.model.note import Note, kind_of
+from vault_lint.rules.contents import parse_faults
+from vault_lint.rules.rule import file_rule
+from vault_lint.rules.schema import configured_schemas, shown
+from vault_lint.vault.resolver import is_placeholder
+from vault_lint.vault.vault import Vault
+
+_DATE = r"\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])"
+_MOMENT = re.compile(rf"{_DATE}(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)? ?(?:Z|[+-]\d\d(?::?\d\d)?)?)?")
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, str | list)
+
+
+def _is_moment(value: Any) -> bool:
+    return isinstance(value, str) and bool(_MOMENT.fullmatch(value))
+
+
+_PROPERTY_TYPES: dict[str, tuple[str, Callable[[Any], bool]]] = {
+    "text": ("text", lambda value: not isinstance(value, list | dict)),
+    "number": ("a number", lambda value: type(value) in (int, float)),
+    "checkbox": ("true or false", lambda value: isinstance(value, bool)),
+    "date": ("a date such as 2026-03-01", _is_moment),
+    "datetime": ("a date and time such as 2026-03-01T08:00", _is_moment),
+    **dict.fromkeys(("multitext", "aliases", "tags"), ("a list", _is_list)),
+}
+
+
+@file_rule("error", milder={"templated-frontmatter": "warning"})
+def invalid_frontmatter(vault: Vault, path: str, note: Note) -> list[Fault]:
+    """Frontmatter that is bad YAML, repeats a key, is never closed, or is no mapping.
+
+    Obsidian then discards all of the note's properties, with their aliases, tags and links. Where
+    the block holds Templater code (`<%`), this is only a warning.
+
+    Bad:
+        ==> Leek.md <==
+        ---
+        title: Leeks: a guide
+        ---
+
+    Good:
+        ==> Leek.md <==
+        ---
+        title: "Leeks: a guide"
+        ---
+    """
+    return parse_faults(path, note, "frontmatter", "templated-frontmatter")
+
+
+@file_rule("warning")
+def misplaced_frontmatter(vault: Vault, path: str, note: Note) -> list[Fault]:
+    """Frontmatter below a blank line or a title, which Obsidian shows as text.
+
+    Bad:
+        ==> Leek.md <==
+        # Leek
+        ---
+        family: allium
+        ---
+
+    Good:
+        ==> Leek.md <==
+        ---
+        family: allium
+        ---
+        # Leek
+    """
+    return parse_faults(path, note, "misplaced-frontmatter")
+
+
+@file_rule("error")
+def schema_violation(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
+    """Frontmatter that a JSON Schema from the config, or from the profile, rejects.
+
+    A note without frontmatter is checked as `{}`.
+
+    Given:
+        ==> .vault-lint.toml <==
+        [[schemas]]
+        files = "Jobs/**"
+        schema = ".schemas/job.yaml"
+        ==> .schemas/job.yaml <==
+        properties:
+          stage: {enum: [open, done]}
+
+    Bad:
+        ==> Jobs/Dig.md <==
+        ---
+        stage: banana
+        ---
+
+    Good:
+        ==> Jobs/Dig.md <==
+        ---
+        stage: open
+        ---
+    """
+    if kind_of(path) != "note" or (note.problems and (note.opaque or note.has_broken_frontmatter)):
+        return
+    properties = note.properties or {}
+    for selector, schema in vault.derived(configured_schemas):
+        if selector.chooses(vault.pattern_path(path), properties):
+            yield from schema.faults(path, properties)
+    yield from vault.dialect.schema_faults(path, note)
+
+
+@file_rule("warning")
+def property_type(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
+    """A property whose value does not fit the type that `.obsidian/types.json` gives it.
+
+    Given:
+        ==> .obsidian/types.json <==
+        {"types": {"sown": "date"}}
+
+    Bad:
+        ==> Leek.md <==
+        ---
+        sown: last week
+        ---
+
+    Good:
+        ==> Leek.md <==
+        ---
+        sown: 2026-03-01
+        ---
+    """
+    types = vault.obsidian.property_types
+    for key, value in (note.properties or {}).items() if types else ():
+        expected = _PROPERTY_TYPES.get(types.get(key.lower(), ""))
+        if expected is None or value in (None, "") or expected[1](value):
+            continue
+        # An unquoted [[link]] is a malformed link, and {{date}} is a placeholder.
+        is_other_fault = isinstance(value, list) and len(value) == 1 and isinstance(value[0], list)
+        is_unfilled = is_placeholder(value) if isinstance(value, str) else str(value).startswith("{'{")
+        if not (is_other_fault or is_unfilled):
+            yield Fault(
+                path, Route((key,)), f"{key} is {shown(value)}; this vault types it as {expected[0]}", key
+            )

@@ -1,0 +1,149 @@
+"""What to tell the author of a link that has a trouble."""
+
+from functools import partial
+from urllib.parse import unquote
+
+from vault_lint.model.finding import Fault
+from vault_lint.model.note import Link, NearLink
+from vault_lint.model.paths import fold, name_of, without_md
+from vault_lint.model.text import Span
+from vault_lint.vault.dialect import Outcome
+from vault_lint.vault.fragments import fragment_pieces, heading_key
+from vault_lint.vault.leads import NearNames, without_separators
+from vault_lint.vault.vault import Vault
+
+ATTACHMENT_EXTENSIONS = frozenset(
+    """avif bmp gif heic ico jpeg jpg png svg tif tiff webp 3gp aac flac m4a mp3 oga ogg opus wav
+    avi mkv mov mp4 ogv webm pdf csv doc docx epub odp ods odt ppt pptx xls xlsx zip""".split()  # noqa: SIM905
+)
+_UNPORTABLE = {
+    "citation": 'Obsidian reads this as a wikilink to "{path}"; escape the inner brackets: [\\[{path}\\]](…)',
+    "slug": '"#{fragment}" is an anchor on GitHub alone; Obsidian needs the text of a heading',
+    "folder": '"{path}" is a folder, which GitHub opens and Obsidian does not; link to a note in it',
+    "outside": '"{path}" is outside the vault, so only GitHub opens it; use its full URL',
+    "no-extension": '"{path}" has no extension, so only GitHub opens it; use its full URL',
+    "no-scheme": '"{path}" is a note name to Obsidian; start it with https:',
+    "query": 'Obsidian takes the "?" in "{path}" for part of the name; remove the query',
+    "escape": 'Obsidian does not decode the escape in "{path}"; write the character itself',
+    "other-path": '"{path}" reaches {meant} on GitHub alone; write the plain relative path',
+    "route": '"{path}" works only as a site\'s route; link to the file {meant}',
+    "inexact-path": '"{path}" works only in Obsidian; GitHub needs the exact relative path to {meant}',
+    "no-slug": '"#{fragment}" works only in Obsidian; GitHub needs the slug of a heading',
+}
+_MALFORMED = {
+    "address": '"{target}" is taken for a file in the vault; start it with https://',
+    "email": '"{target}" is taken for a file in the vault; start it with mailto:',
+    "unclosed": 'this "[[" is not closed on its line; end the link with "]]"',
+    "table-pipe": 'in a table, a bare "|" ends the cell and breaks the link; write "\\|"',
+    "space": 'the space in "{target}" makes this plain text; write %20, or put the destination in <>',
+    "percent": 'a "%" in "{target}" starts no valid escape, so Obsidian drops the link; write %25',
+    "unquoted": 'without quotes this is a nested list to YAML; write "[[{target}]]"',
+}
+_LEADS = {
+    "spacing": "; remove the space at the end of the name",
+    "folder": "; a file of that name is at {paths}",
+    "alias": "; that is an alias of {names}, and an alias is no target",
+    "title": "; that is the title of {names}",
+    "hidden": "; it is in {hidden}, outside the vault",
+}
+
+
+def is_attachment(link_path: str) -> bool:
+    _, dot, extension = link_path.rpartition(".")
+    return bool(dot) and extension.lower() in ATTACHMENT_EXTENSIONS
+
+
+def link_fault(vault: Vault, source: str, link: Link, outcome: Outcome) -> Fault:
+    """The fault of a link whose outcome has a trouble."""
+    path, _, fragment = link.target.partition("#")
+    reached = outcome.path or outcome.meant
+    kind, advice = outcome.detail, None
+    if outcome.trouble == "missing":
+        noun = "file" if is_attachment(path) else "note"
+        message = f'no {noun} is {"at" if "/" in path else "named"} "{path}"'
+        advice = partial(advise_on_name, vault, path)
+        if noun == "note" and link.form.style == "wiki" and not link.form.embed:
+            kind = "unwritten"
+    elif outcome.trouble in ("heading", "block"):
+        assert reached
+        message = f'{"this note" if reached == source else reached} has no {outcome.trouble} "{fragment}"'
+        advice = partial(
+            _advise_on_heading if outcome.trouble == "heading" else _advise_on_block, vault, reached, fragment
+        )
+    elif outcome.trouble == "unportable":
+        message = _UNPORTABLE[kind].format(path=path, fragment=fragment, meant=outcome.meant)
+    elif outcome.trouble == "malformed":
+        message = _MALFORMED[kind].format(target=link.target)
+    elif outcome.trouble == "untracked":
+        message = f"git ignores {reached}, so this link works here and breaks in a clone"
+    else:
+        message = f'"{path}" reaches {reached} but could mean {outcome.meant}; add the folder'
+    subject = "#" + heading_key(fragment) if reached else fold(without_md(path))
+    return Fault(source, Span(link.start, link.end), message, subject, reached, kind, link, advice)
+
+
+def near_link_fault(source: str, near: NearLink) -> Fault:
+    message = _MALFORMED[near.flaw].format(target=near.target)
+    subject = near.flaw if near.flaw == "unclosed" else f"{near.flaw} {fold(near.target)}"
+    return Fault(source, Span(near.start, near.end), message, subject, kind=near.flaw)
+
+
+def _listed(items: list[str]) -> str:
+    return " or ".join(items[:3]) + (f" or {len(items) - 3} more" if len(items) > 3 else "")
+
+
+def advise_on_name(vault: Vault, link_path: str) -> str:
+    lead = vault.leads.find(link_path)
+    if lead is None:
+        return ""
+    names = list(dict.fromkeys(f'"{without_md(name_of(path))}"' for path in lead.paths))
+    template = _LEADS.get(lead.kind, "; did you mean {names}?")
+    hidden = next((part for part in lead.paths[0].split("/") if part.startswith(".")), "")
+    hidden = lead.paths[0] if hidden == ".." else hidden
+    return template.format(names=_listed(names), paths=_listed(list(lead.paths)), hidden=hidden)
+
+
+def nearest_headings(vault: Vault, path: str, fragment: str) -> list[str]:
+    """The texts of the headings that the first unmatched piece of a fragment most likely meant."""
+    piece = fragment_pieces(fragment)[len(vault.resolver.fragments(path).headings_along(fragment)) :][:1]
+    wanted = without_separators(heading_key(unquote("".join(piece))))
+    headings = {
+        without_separators(heading_key(h.text)): h.text
+        for h in reversed(vault.note(path).headings)
+        if h.top_level
+    }
+    return [
+        headings[key] for key in ([wanted] if wanted in headings else NearNames(headings).nearest(wanted))
+    ]
+
+
+def _advise_on_heading(vault: Vault, path: str, fragment: str) -> str:
+    pieces, headings = fragment_pieces(fragment), vault.note(path).headings
+    if not pieces:
+        return ""
+    last = heading_key(pieces[-1])
+    if any(heading.top_level and heading_key(heading.text) == last for heading in headings):
+        if len(pieces) > 1 and vault.resolver.fragments(path).headings_along(fragment):
+            return "; each heading in the chain must be later and deeper than the one before"
+    elif any(heading_key(heading.text) == last for heading in headings):
+        return "; a heading inside a list, quote or callout is no target"
+    near = nearest_headings(vault, path, fragment)
+    if not near and len(last) > 3:
+        near = [
+            heading.text for heading in headings if heading.top_level and last in heading_key(heading.text)
+        ]
+    return "; did you mean " + _listed([f'"{text}"' for text in near]) + "?" if near else ""
+
+
+def _advise_on_block(vault: Vault, path: str, fragment: str) -> str:
+    wanted = fragment.strip("#^").lower()
+    blocks = {block.name.lower(): block for block in vault.note(path).blocks}
+    if wanted in blocks:
+        why = (
+            "a space follows it"
+            if blocks[wanted].dead == "trailing-space"
+            else "a later id names the same block"
+        )
+        return f"; the id on line {vault.lines(path).position(blocks[wanted].start)[0]} is dead because {why}"
+    near = NearNames(name for name, block in blocks.items() if not block.dead).nearest(wanted)
+    return f'; did you mean "^{near[0]}"?' if near else ""

@@ -1,0 +1,161 @@
+"""Load a schema and everything that it refers to, from the snapshot. Nothing is ever fetched."""
+
+import json
+import posixpath
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, unquote, urldefrag, urljoin
+
+from jsonschema import Draft202012Validator, FormatChecker
+from jsonschema.exceptions import best_match
+from jsonschema.validators import validator_for
+from jsonschema_specifications import REGISTRY as META_SCHEMAS  # type: ignore[import-untyped]
+from referencing import Registry, Resource
+from referencing.exceptions import Unresolvable
+from referencing.jsonschema import specification_with
+
+from vault_lint.model.errors import VaultLintError
+from vault_lint.model.paths import relative
+from vault_lint.model.text import Lines, decode_settings
+from vault_lint.rules.schema import BUNDLED_PREFIX
+from vault_lint.rules.schema.validate import Schema, pattern_matcher
+from vault_lint.sources.snapshot import Snapshot
+from vault_lint.syntax.yaml_tree import YamlError, parse_yaml
+
+# A made-up place for the vault, deep enough for references to climb out of it.
+_VAULT = "/".join("_" * 32)
+_PACKAGE = Path(__file__).parents[2]
+
+
+def bundled_folder() -> Path:
+    """schemas/ is inside the wheel, and beside src/ in a checkout."""
+    return _PACKAGE / "schemas" if (_PACKAGE / "schemas").is_dir() else _PACKAGE.parents[1] / "schemas"
+
+
+def _name(uri: str) -> str:
+    return relative(unquote(uri.removeprefix("file:///")), _VAULT) if uri.startswith("file:///") else uri
+
+
+def _draft(contents: Any, default: Any) -> Any:
+    """People write the draft's address with either scheme, and with or without its `#`."""
+    if not isinstance(contents, dict) or "$schema" not in contents:
+        return default
+    address = str(contents["$schema"]).rstrip("#").partition("://")[2]
+    drafts = (validator_for({"$schema": f"{scheme}://{address}"}, None) for scheme in ("http", "https"))  # type: ignore[arg-type]
+    return next(
+        (draft for draft in drafts if draft), default if address == "json-schema.org/schema" else None
+    )
+
+
+def _subschemas(resource: Resource[Any], resolver: Any) -> Iterator[tuple[dict[str, Any], Any]]:
+    if isinstance(resource.contents, dict):
+        yield resource.contents, resolver
+        for inner in resource.subresources():
+            yield from _subschemas(inner, resolver.in_subresource(inner))
+
+
+class SchemaLoader:
+    def __init__(self, snapshot: Snapshot | None) -> None:
+        self._snapshot = snapshot
+        self._registry: Registry[Any] = META_SCHEMAS
+        self._drafts: dict[str, Any] = {}
+
+    def load(self, name: str) -> Schema:
+        is_bundled = name.startswith(BUNDLED_PREFIX)
+        uri = (
+            name
+            if is_bundled
+            else "file:///" + quote(posixpath.normpath(f"{_VAULT}/{name}"), errors="replace")
+        )
+        try:
+            added = self._add(uri, Draft202012Validator)
+            self._registry = self._registry.crawl()
+            for document in added:
+                if not document.startswith(BUNDLED_PREFIX):
+                    self._check_references(document)
+        except RecursionError:
+            raise VaultLintError(f"{name}: the schema nests too deeply") from None
+        return Schema(name, uri, self._drafts[uri], self._registry)
+
+    def _add(self, uri: str, inherited_draft: Any) -> list[str]:
+        """Register a document and, in turn, those that it refers to. Returns the new ones."""
+        if uri in self._drafts:
+            return []
+        contents = self._read(uri)
+        draft = self._drafts[uri] = _draft(contents, inherited_draft)
+        if draft is None:
+            raise VaultLintError(f'{_name(uri)}: "$schema" names no draft from 4 to 2020-12')
+        if not uri.startswith(BUNDLED_PREFIX):
+            self._check_shape(uri, contents, draft)
+        specification = specification_with(draft.META_SCHEMA["$schema"])
+        own_id = specification.id_of(contents)
+        if isinstance(contents, dict):
+            # Without its id, a relative $ref means a neighbouring file. Without $schema, jsonschema
+            # keeps to our validator, whose patterns have a time limit.
+            contents = {key: value for key, value in contents.items() if key not in ("$id", "id", "$schema")}
+        resource = specification.create_resource(contents)
+        self._registry = self._registry.with_resources([(uri, resource), (own_id or uri, resource)])
+        added = [uri]
+        for subschema, _ in _subschemas(resource, self._registry.resolver(uri)):
+            subschema.pop("$schema", None)
+            reference = urldefrag(str(subschema.get("$ref", ""))).url
+            target = reference if ":" in reference else urljoin(uri, reference)
+            if (
+                reference
+                and target.startswith(("file:///", BUNDLED_PREFIX))
+                and target not in self._registry.crawl()
+            ):
+                added += self._add(target, draft)
+        return added
+
+    def _read(self, uri: str) -> Any:
+        name, text = _name(uri), ""
+        try:
+            if uri.startswith(BUNDLED_PREFIX):
+                bundled = {file.name: file for file in bundled_folder().iterdir()}
+                file = bundled.get(uri.removeprefix(BUNDLED_PREFIX) + ".schema.json")
+                data = file.read_bytes() if file else None
+            else:
+                data = self._snapshot.read_setting(name) if self._snapshot else None
+            if data is None:
+                raise VaultLintError(f"{name}: there is no such schema")
+            text = decode_settings(data)
+            if name.lower().endswith(".json") or uri.startswith(BUNDLED_PREFIX):
+                return json.loads(text)
+            root = parse_yaml(text)
+            return root.value if root else {}
+        except json.JSONDecodeError as error:
+            raise VaultLintError(
+                f"{name}:{error.lineno}: the schema is not valid JSON: {error.msg}"
+            ) from None
+        except YamlError as error:
+            line = Lines(text).position(error.span.start)[0]
+            raise VaultLintError(f"{name}:{line}: the schema is not valid YAML: {error.message}") from None
+        except (OSError, ValueError) as error:
+            raise VaultLintError(f"{name}: the schema cannot be read: {error}") from None
+
+    def _check_shape(self, uri: str, contents: Any, draft: Any) -> None:
+        if not isinstance(contents, dict | bool):
+            raise VaultLintError(f"{_name(uri)}: a schema is a JSON object or a YAML mapping")
+        error = best_match(draft(draft.META_SCHEMA, format_checker=FormatChecker(())).iter_errors(contents))
+        if error:
+            where = "/".join(map(str, error.absolute_path)) or "the top"
+            raise VaultLintError(f"{_name(uri)}: not a valid schema at {where}: {error.message[:200]}")
+
+    def _check_references(self, uri: str) -> None:
+        """jsonschema would meet a dangling reference or a bad pattern only when a note leads it there."""
+        for subschema, resolver in _subschemas(self._registry[uri], self._registry.resolver(uri)):
+            reference = subschema.get("$ref")
+            try:
+                if reference is not None:
+                    resolver.lookup(str(reference))
+            except (Unresolvable, ValueError, TypeError):
+                why = (
+                    "is remote, and nothing is fetched; save a local copy"
+                    if "://" in str(reference)
+                    else "leads nowhere"
+                )
+                raise VaultLintError(f'{_name(uri)}: the $ref "{reference}" {why}') from None
+            for pattern in (subschema.get("pattern", ""), *subschema.get("patternProperties", ())):
+                pattern_matcher(pattern, _name(uri))

@@ -1,0 +1,1 @@
+"""Snapshots of the working tree, the index or a commit; git plumbing; the parse cache."""

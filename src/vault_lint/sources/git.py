@@ -1,0 +1,137 @@
+"""A git repository, through the `git` binary."""
+
+import os
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from vault_lint.model.errors import VaultLintError
+from vault_lint.model.limits import MAX_FILE_BYTES
+
+# protocol.allow keeps a partial clone from fetching what it lacks: we make no network request.
+_GIT = ("git", "--literal-pathspecs", "-c", "protocol.allow=never")
+
+
+class GitError(VaultLintError):
+    pass
+
+
+class MissingObjectError(OSError):
+    """A partial clone does not hold the blob."""
+
+
+def split_paths(output: bytes) -> list[str]:
+    """The fields of a `-z` listing."""
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+class Repo:
+    def __init__(self, top: Path, git_dir: Path, environment: dict[str, str]) -> None:
+        self.top = top
+        self.git_dir = git_dir
+        self.environment = environment
+        self._reader: subprocess.Popen[bytes] | None = None
+        self._reader_owner = 0
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_reader": None}
+
+    def __del__(self) -> None:
+        self.close()
+
+    def start(self, *args: str, env: dict[str, str] | None = None) -> "subprocess.Popen[bytes]":
+        """Begin a command, to overlap it with other work. Git always runs from the top folder."""
+        return subprocess.Popen(
+            [*_GIT, *args],
+            cwd=self.top,
+            env={**self.environment, **(env or {})},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        )
+
+    def finish(self, process: "subprocess.Popen[bytes]", stdin: bytes = b"") -> bytes:
+        output, errors = process.communicate(stdin)
+        if process.returncode:
+            assert isinstance(process.args, list)
+            reason = os.fsdecode(errors or output).strip().removeprefix("fatal: ")
+            raise GitError(f"git {process.args[len(_GIT)]} failed: {reason}")
+        return output
+
+    def run(self, *args: str, stdin: bytes = b"", env: dict[str, str] | None = None) -> bytes:
+        return self.finish(self.start(*args, env=env), stdin)
+
+    def ask(self, *args: str) -> str | None:
+        """A command's trimmed output, or None if it fails."""
+        try:
+            return os.fsdecode(self.run(*args)).strip()
+        except GitError:
+            return None
+
+    def commit_id(self, revision: str) -> str | None:
+        return self.ask("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+
+    def is_shallow(self) -> bool:
+        return self.ask("rev-parse", "--is-shallow-repository") == "true"
+
+    def ignores(self, paths: Iterable[str]) -> set[str]:
+        """Those of the paths that are untracked and ignored."""
+        # check-ignore takes no pathspec magic, not even "literal"; "./" keeps a colon from being any.
+        listing = b"".join(os.fsencode(f"./{path}") + b"\0" for path in paths)
+        process = self.start("--no-literal-pathspecs", "check-ignore", "-z", "--stdin")
+        return {path[2:] for path in split_paths(process.communicate(listing)[0])}
+
+    def blob(self, name: str) -> bytes:
+        """An object's bytes, cut just past the file size limit. `name` is an id or `commit:path`."""
+        if self._reader is None or self._reader_owner != os.getpid():
+            self._reader, self._reader_owner = self.start("cat-file", "--batch"), os.getpid()
+        requests, answers = self._reader.stdin, self._reader.stdout
+        assert requests and answers
+        if "\n" in name:
+            raise MissingObjectError(f"git cannot be asked for {name!r}")
+        requests.write(os.fsencode(name) + b"\n")
+        requests.flush()
+        size = answers.readline().rpartition(b" ")[2].strip()
+        if not size.isdigit():
+            self.close()
+            raise MissingObjectError("this clone does not hold the contents")
+        data = answers.read(min(int(size), MAX_FILE_BYTES + 1))
+        if len(data) < int(size):
+            self.close()
+        else:
+            answers.read(1)
+        return data
+
+    def close(self) -> None:
+        reader, self._reader = self._reader, None
+        if reader and self._reader_owner == os.getpid():
+            reader.kill()
+            reader.communicate()
+
+
+def find_repo(folder: Path) -> Repo | None:
+    """The repository that holds `folder`. Raises GitError if there is one and git cannot serve it."""
+    environment = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LANGUAGE": "C"}
+    has_marker = any(os.path.lexists(parent / ".git") for parent in (folder, *folder.parents))
+    if not has_marker and "GIT_DIR" not in environment:
+        return None
+    if has_marker and "GIT_WORK_TREE" not in environment:
+        # A hook in a linked worktree gets GIT_DIR, which makes git take any folder for the top.
+        environment.pop("GIT_DIR", None)
+    for name in ("GIT_DIR", "GIT_WORK_TREE"):
+        if name in environment:
+            environment[name] = os.path.abspath(environment[name])
+    probe = Repo(folder, folder, environment)
+    try:
+        answer = probe.run("rev-parse", "--show-toplevel", "--absolute-git-dir")
+    except FileNotFoundError:
+        raise GitError("git is not installed, or not on PATH") from None
+    except GitError as error:
+        if "not a git repository" in str(error):
+            return None
+        raise
+    top, git_dir = (Path(line).resolve() for line in os.fsdecode(answer).splitlines()[:2])
+    if Path.cwd().resolve() != top and os.path.lexists(".git"):
+        environment.pop("GIT_INDEX_FILE", None)  # it is the index of the repository that we stand in
+    return Repo(top, git_dir, environment)

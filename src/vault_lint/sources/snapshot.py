@@ -1,0 +1,131 @@
+"""A state of the files: the working tree, the index, a commit, or what a plan would make of one."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from vault_lint.model.limits import MAX_FILE_BYTES
+from vault_lint.model.paths import is_hidden, is_within, name_of, relative
+from vault_lint.sources.git import Repo
+from vault_lint.sources.walk import Standing, names_behind_symlink, walk
+
+ON_DISK = ""
+_READ_FLAGS = (
+    os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+)
+# Ignored dot-folders can be huge (.venv), and only these are of use.
+_USEFUL_DOT_FOLDERS = (".trash", ".mif", ".mnemo")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Snapshot:
+    """Paths are relative to `root`. The rest of the repository is listed too, under `../` paths."""
+
+    root: Path
+    top: Path  # the repository's top folder, or `root` outside git
+    repo: Repo | None
+    files: dict[str, str]  # each path's blob id, or ON_DISK
+    standing: dict[str, Standing] = field(default_factory=dict)  # of the files that are only targets
+    deferred: dict[str, Standing] = field(default_factory=dict)  # folders whose contents are not listed
+    unreadable_folders: dict[str, str] = field(default_factory=dict)
+    empty_folders: tuple[str, ...] = ()
+    # Tracked on the other side of a comparison and absent on this one, so not to be taken from disk.
+    absent: frozenset[str] = frozenset()
+    contents: Mapping[str, bytes] = field(default_factory=dict)  # of files that exist only in a plan
+    origins: Mapping[str, str] = field(default_factory=dict)  # where files that a plan moves are now
+    # Folders beyond `top` that the command line has named, and that may therefore be read.
+    granted: tuple[Path, ...] = ()
+    settings_read: set[str] = field(default_factory=set)  # every path that was asked for as a setting
+
+    @property
+    def prefix(self) -> str:
+        """The root, relative to the top."""
+        return "/".join(self.root.relative_to(self.top).parts)
+
+    def read(self, path: str) -> bytes:
+        """A listed file's bytes, cut just past the file size limit. Raises OSError."""
+        if path in self.contents:
+            return self.contents[path]
+        if self.standing.get(path) == "linked":
+            raise OSError("it is reached through a symlink, or is no regular file")
+        if (blob := self.files.get(path)) and self.repo:
+            return self.repo.blob(blob)
+        if blob is None:
+            raise FileNotFoundError(2, "No such file", path)
+        return read_file(f"{self.root}/{self.origins.get(path, path)}")
+
+    def size(self, path: str) -> int:
+        if self.files.get(path) == ON_DISK and path not in self.contents:
+            return os.lstat(self.root / self.origins.get(path, path)).st_size
+        return len(self.read(path))
+
+    def read_setting(self, path: str) -> bytes | None:
+        """A config, schema or settings file, or None. One that git does not track comes from disk."""
+        self.settings_read.add(path)
+        if path in self.files and self.standing.get(path) != "linked":
+            return self.read(path)
+        real = Path(os.path.realpath(self.root / path))
+        if path in self.absent or not os.path.lexists(self.root / path):
+            return None
+        inside = next((folder for folder in (self.top, *self.granted) if real.is_relative_to(folder)), None)
+        if inside is None or ".git" in map(str.lower, real.relative_to(inside).parts):
+            raise OSError("it lies outside the repository")
+        return read_file(str(real))
+
+    def at(self, folder: str) -> "Snapshot":
+        """The same files as seen from a vault's folder, with what was deferred inside it now listed."""
+        moved = self._rerooted(folder) if folder else self
+        if not moved.deferred:
+            return moved
+        files, standing, deferred = dict(moved.files), dict(moved.standing), {}
+        pending = list(moved.deferred.items())
+        while pending:
+            path, why = pending.pop()
+            if is_hidden(path) and (
+                why == "linked" or not any(is_within(path, name) for name in _USEFUL_DOT_FOLDERS)
+            ):
+                deferred[path] = why
+                continue
+            if why == "linked":
+                found = names_behind_symlink(moved.root, path)
+            else:
+                listing = walk(moved.root, path, packages=True)
+                found = listing.files
+                pending += listing.deferred.items()
+            if not found and why != "ignored" and name_of(path) != "node_modules":
+                deferred[path] = why  # such as a submodule that is not checked out
+            for name in found:
+                if name not in files:
+                    files[name], standing[name] = ON_DISK, why
+        return replace(moved, files=files, standing=standing, deferred=deferred)
+
+    def _rerooted(self, folder: str) -> "Snapshot":
+        inside, length = folder + "/", len(folder) + 1
+
+        def seen(path: str) -> str:
+            return path[length:] if path.startswith(inside) else relative(path, folder)
+
+        return replace(
+            self,
+            root=self.root / folder,
+            files={seen(path): blob for path, blob in self.files.items()},
+            standing={seen(path): why for path, why in self.standing.items()},
+            deferred={seen(path): why for path, why in self.deferred.items()},
+            unreadable_folders={seen(path): why for path, why in self.unreadable_folders.items()},
+            empty_folders=tuple(map(seen, self.empty_folders)),
+            absent=frozenset(map(seen, self.absent)),
+            settings_read=set(),
+        )
+
+
+def read_file(path: str) -> bytes:
+    """Never follows a final symlink, never waits on a pipe, and stops just past the file size limit."""
+    descriptor = os.open(path, _READ_FLAGS)
+    try:
+        data = os.read(descriptor, 1 << 15)
+        while data and len(data) <= MAX_FILE_BYTES and (more := os.read(descriptor, max(len(data), 1 << 12))):
+            data += more
+        return data
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,100 @@
+"""Take a snapshot of the working tree, the index or a commit."""
+
+import os
+import subprocess
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from vault_lint.sources.git import Repo, split_paths
+from vault_lint.sources.snapshot import ON_DISK, Snapshot
+from vault_lint.sources.walk import STATE_FOLDER, Standing, walk
+
+SYMLINK_MODE, SUBMODULE_MODE = "120000", "160000"
+_NOT_FILES: dict[str, Standing] = {SYMLINK_MODE: "linked", SUBMODULE_MODE: "foreign"}
+_LIST_IGNORED = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+
+
+def _ignored(repo: Repo, process: "subprocess.Popen[bytes]") -> tuple[list[str], list[str]]:
+    """The ignored files, and the folders that hold nothing else."""
+    paths = [path for path in split_paths(repo.finish(process)) if STATE_FOLDER not in path]
+    return [path for path in paths if path[-1] != "/"], [path[:-1] for path in paths if path[-1] == "/"]
+
+
+def working_tree(top: Path, repo: Repo | None) -> Snapshot:
+    if repo is None:
+        listing = walk(top)
+        files = dict.fromkeys(listing.files, ON_DISK)
+        return Snapshot(top, top, None, files, {}, listing.deferred, listing.unreadable, tuple(listing.empty))
+    ignoring, staging = repo.start(*_LIST_IGNORED), repo.start("ls-files", "-z", "--stage", "-t")
+    ignored_files, ignored_folders = _ignored(repo, ignoring)
+    # Each entry is "<tag> <mode> <blob> <stage>\t<path>". The ordinary ones are found by the walk.
+    entries = [
+        entry.split("\t", 1) for entry in split_paths(repo.finish(staging)) if not entry.startswith("H 100")
+    ]
+    submodules = {path for fields, path in entries if fields[2:8] == SUBMODULE_MODE}
+    listing = walk(top, skip={*ignored_folders, *submodules})
+    files = dict.fromkeys(listing.files, ON_DISK)
+    standing: dict[str, Standing] = {path: "ignored" for path in ignored_files if path in files}
+    for fields, path in entries:
+        tag, mode, blob, _ = fields.split()
+        if mode == SUBMODULE_MODE:
+            listing.deferred[path] = "foreign"
+        elif mode == SYMLINK_MODE and path in files:
+            standing[path] = "linked"  # checked out as a plain file, as on Windows
+        elif tag == "S" and mode != SYMLINK_MODE:
+            files.setdefault(path, blob)  # left out by a sparse checkout
+    return Snapshot(
+        top, top, repo, files, standing, listing.deferred, listing.unreadable, tuple(listing.empty)
+    )
+
+
+def index_tree(repo: Repo) -> Snapshot:
+    """What would be committed now, with the git-ignored files on disk as further targets."""
+    ignoring = repo.start(*_LIST_IGNORED)
+    listing = split_paths(repo.run("ls-files", "-z", "--stage"))
+    tab = listing[0].index("\t") if listing else 0
+    files = {entry[tab + 1 :]: entry[7 : tab - 2] for entry in listing if entry.startswith("100")}
+    others = [(entry[:6], entry[tab + 1 :]) for entry in listing if not entry.startswith("100")]
+    tracked = _from_git(repo, files, others)
+    return with_ignored(tracked, *_ignored(repo, ignoring))
+
+
+def commit_tree(repo: Repo, commit: str) -> Snapshot:
+    """The files of a commit, read from git without a checkout."""
+    files, others = {}, []
+    for entry in split_paths(repo.run("ls-tree", "-r", "-z", "--full-tree", commit)):
+        fields, _, path = entry.partition("\t")
+        if fields.startswith("100"):
+            files[path] = fields[12:]
+        else:
+            others.append((fields[:6], path))
+    return _from_git(repo, files, others)
+
+
+def commit_with_ignored(repo: Repo, commit: str) -> Snapshot:
+    ignoring = repo.start(*_LIST_IGNORED)
+    return with_ignored(commit_tree(repo, commit), *_ignored(repo, ignoring))
+
+
+def _from_git(repo: Repo, files: dict[str, str], others: Iterable[tuple[str, str]]) -> Snapshot:
+    deferred = {path: _NOT_FILES[mode] for mode, path in others if mode in _NOT_FILES}
+    return Snapshot(repo.top, repo.top, repo, files, {}, deferred)
+
+
+def with_ignored(tracked: Snapshot, ignored_files: Iterable[str], ignored_folders: Iterable[str]) -> Snapshot:
+    files, standing, deferred = dict(tracked.files), dict(tracked.standing), dict(tracked.deferred)
+    for path in ignored_files:
+        if os.path.islink(tracked.root / path):
+            deferred[path] = "linked"
+        elif path not in files:
+            files[path], standing[path] = ON_DISK, "ignored"
+    for path in ignored_folders:
+        deferred.setdefault(path, "foreign" if path.endswith("node_modules") else "ignored")
+    return replace(tracked, files=files, standing=standing, deferred=deferred)
+
+
+def untracked_paths(repo: Repo, *, collapse_folders: bool = False) -> list[str]:
+    """Files on disk that are neither tracked nor ignored."""
+    collapse = ["--directory"] if collapse_folders else []
+    return split_paths(repo.run("ls-files", "-z", "--others", "--exclude-standard", *collapse))

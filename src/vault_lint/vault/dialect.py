@@ -1,0 +1,46 @@
+"""The protocol through which a profile changes what links mean."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from vault_lint.model.finding import Fault
+from vault_lint.model.note import Link, Note
+
+if TYPE_CHECKING:
+    from vault_lint.vault.vault import Vault
+
+Trouble = Literal["", "missing", "heading", "block", "unportable", "malformed", "untracked", "ambiguous"]
+
+
+class Outcome(NamedTuple):
+    """Where a link leads. A link has one trouble at most."""
+
+    path: str | None  # the file reached, whatever the fragment
+    trouble: Trouble = ""
+    detail: str = ""  # the variety of the trouble
+    meant: str | None = None  # what another reader reaches, or the rival of an ambiguous link
+
+
+class Dialect:
+    """Obsidian's reading. A profile subclasses it to add edges and names, or to drop links and notes."""
+
+    # False if a link can depend on more than the names and headings of the files that it names.
+    # The gate then compares whole vaults.
+    resolves_by_name = True
+
+    def __init__(self, vault: "Vault") -> None:
+        self.vault = vault
+
+    def links(self, path: str, note: Note) -> Sequence[Link]:
+        return note.links
+
+    def follow(self, source: str, link: Link) -> Outcome:
+        return self.vault.resolver.follow(source, link)
+
+    def skips(self, path: str) -> bool:
+        """Whether the file is left unchecked, like an excluded one."""
+        return False
+
+    def schema_faults(self, path: str, note: Note) -> Iterable[Fault]:
+        """What the profile's own schemas reject. Asked only of notes whose frontmatter could be read."""
+        return ()

@@ -1,0 +1,62 @@
+"""Whether a `#fragment` leads somewhere in a note, as Obsidian navigates."""
+
+import re
+from functools import lru_cache
+
+from vault_lint.model.note import Heading, Note
+from vault_lint.model.paths import nfc
+
+_PUNCTUATION = re.compile(r"""[!"#$%&()*+,.:;<=>?@^`{|}~/\[\]\\]""")
+
+
+@lru_cache(maxsize=1 << 14)
+def heading_key(text: str) -> str:
+    """The form in which a heading and a link to it are compared."""
+    return " ".join(_PUNCTUATION.sub(" ", nfc(text)).split()).lower()
+
+
+def fragment_pieces(fragment: str) -> list[str]:
+    return [piece for piece in fragment.split("#") if piece.strip()]
+
+
+def is_block_fragment(fragment: str) -> bool:
+    pieces = fragment_pieces(fragment)
+    return len(pieces) == 1 and pieces[0].startswith("^")
+
+
+class Fragments:
+    """The places in one note that a link can lead to."""
+
+    def __init__(self, note: Note) -> None:
+        self._note = note
+        self._headings: dict[str, list[Heading]] = {}
+        for heading in note.headings:
+            if heading.top_level:
+                self._headings.setdefault(heading_key(heading.text), []).append(heading)
+        self._blocks = {block.name.lower() for block in note.blocks if not block.dead}
+
+    def headings_along(self, fragment: str) -> list[Heading]:
+        """The heading that each piece of `A#B` matches, up to the first piece that matches none."""
+        found: list[Heading] = []
+        for piece in fragment_pieces(fragment):
+            for heading in self._headings.get(heading_key(piece), ()):
+                if not found or (heading.start > found[-1].start and heading.level > found[-1].level):
+                    found.append(heading)
+                    break
+            else:
+                break
+        return found
+
+    def has(self, fragment: str) -> bool:
+        pieces = fragment_pieces(fragment)
+        if not pieces or self._note.opaque:
+            return True
+        if len(pieces) == 1:
+            piece = pieces[0]
+            # Excalidraw's plugin, not the block index, interprets #^group=… and element ids.
+            is_drawn = self._note.get("excalidraw-plugin") is not None
+            if piece.startswith("^") and (is_drawn or piece[1:].lower() in self._blocks):
+                return True
+            if piece.startswith("[^") and piece[2:].removesuffix("]").lower() in self._note.footnotes:
+                return True
+        return len(self.headings_along(fragment)) == len(pieces)

@@ -1,0 +1,146 @@
+"""What a broken link probably meant. Computed once per target, and only when someone asks."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from vault_lint.model.paths import fold, is_hidden, name_of, without_md
+
+if TYPE_CHECKING:
+    from vault_lint.vault.vault import Vault
+
+LeadKind = Literal["spacing", "folder", "alias", "title", "separators", "extension", "hidden", "typo"]
+
+_SEPARATORS = re.compile(r"(?:[\s_\-\u2010-\u2015]|%20)+")
+_NOT_DIGITS = re.compile(r"\D+")
+
+
+class Lead(NamedTuple):
+    kind: LeadKind
+    paths: tuple[str, ...]  # equally good candidates; more than one means that none is evident
+
+
+def without_separators(name: str) -> str:
+    # Between digits a separator has meaning: 1-12 is not 11-2.
+    def kept(run: re.Match[str]) -> str:
+        around = name[run.start() - 1 : run.start()] + name[run.end() : run.end() + 1]
+        return "-" if len(around) == 2 and around.isdigit() else ""
+
+    return fold(_SEPARATORS.sub(kept, name))
+
+
+class NearNames:
+    """Finds the names within a typo or two of another.
+
+    Only names with the same digits and the same first or last two letters are compared: 2024-01-02
+    is no misspelling of 2024-01-03, and thousands of broken links stay quick.
+    """
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._groups: dict[tuple[str, str], list[str]] = {}
+        for name in names:
+            for group in self._groups_of(name):
+                self._groups.setdefault(group, []).append(name)
+
+    @staticmethod
+    def _groups_of(name: str) -> tuple[tuple[str, str], tuple[str, str]]:
+        digits = _NOT_DIGITS.sub("", name)
+        return (digits, name[:2] + "<"), (digits, ">" + name[-2:])
+
+    def nearest(self, name: str) -> list[str]:
+        groups = [self._groups[group] for group in self._groups_of(name) if group in self._groups]
+        if len(name) < 4 or not groups:
+            return []
+        from rapidfuzz import process
+        from rapidfuzz.distance import OSA
+
+        allowed = 1 if len(name) < 9 else 2
+        distances = {
+            found: distance
+            for group in groups
+            for found, distance, _ in process.extract(
+                name, group, scorer=OSA.distance, score_cutoff=allowed, limit=4
+            )
+        }
+        least = min(distances.values(), default=0)
+        return sorted(found for found, distance in distances.items() if distance == least)
+
+
+class Leads:
+    def __init__(self, vault: "Vault") -> None:
+        self._vault = vault
+        self._found: dict[str, Lead | None] = {}
+
+    def find(self, link_path: str) -> Lead | None:
+        """The best evidence for a link path that reaches no file."""
+        if link_path not in self._found:
+            self._found[link_path] = self._search(link_path)
+        return self._found[link_path]
+
+    def _search(self, link_path: str) -> Lead | None:
+        names = self._vault.names
+        name = fold(without_md(name_of(link_path.strip().replace("\\", "/").rstrip("/"))))
+        kind: LeadKind
+        if paths := names.candidates(name):
+            kind = "folder" if link_path == link_path.strip() else "spacing"
+        elif paths := self._by_other_name.get("a" + fold(link_path), []):
+            kind = "alias"
+        elif paths := self._by_loose_name.get(without_separators(name), []):
+            kind = "separators"
+        elif paths := self._by_other_name.get("t" + fold(link_path), []):
+            kind = "title"
+        elif paths := self._by_stem.get(name, []) or self._by_stem.get(
+            _stem(name) if "." in name else "/", []
+        ):
+            kind = "extension"
+        elif paths := self._hidden.get(name, []):
+            kind = "hidden"
+        else:
+            kind, paths = (
+                "typo",
+                [path for near in self._near.nearest(name) for path in names.candidates(near)],
+            )
+        return Lead(kind, tuple(sorted(set(paths)))) if paths else None
+
+    @cached_property
+    def _by_other_name(self) -> dict[str, list[str]]:
+        digests = self._vault.digests("names")
+        return _grouped(
+            (fold(name), path) for path, names in digests.items() if names for name in names.split("\n")
+        )
+
+    @cached_property
+    def _by_loose_name(self) -> dict[str, list[str]]:
+        by_name = self._vault.names.by_name
+        return _grouped(
+            (without_separators(without_md(name)), path) for name in by_name for path in by_name[name]
+        )
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        by_name = self._vault.names.by_name
+        return _grouped(
+            (_stem(name), path) for name in by_name if name[-3:] != ".md" for path in by_name[name]
+        )
+
+    @cached_property
+    def _hidden(self) -> dict[str, list[str]]:
+        return _grouped(
+            (fold(without_md(name_of(path))), path) for path in self._vault.snapshot.files if is_hidden(path)
+        )
+
+    @cached_property
+    def _near(self) -> NearNames:
+        return NearNames(map(without_md, self._vault.names.by_name))
+
+
+def _stem(name: str) -> str:
+    return name.rpartition(".")[0] or name
+
+
+def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for key, path in pairs:
+        groups.setdefault(key, []).append(path)
+    return groups

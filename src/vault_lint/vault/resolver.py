@@ -1,0 +1,176 @@
+"""Follow a link in Obsidian and on GitHub, and say what is wrong with it in the reader that counts."""
+
+import re
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from vault_lint.model.note import Link, kind_of
+from vault_lint.model.paths import folder_of, is_hidden, without_md
+from vault_lint.vault.dialect import Outcome
+from vault_lint.vault.fragments import Fragments, is_block_fragment
+from vault_lint.vault.names import NameIndex
+
+if TYPE_CHECKING:
+    from vault_lint.vault.github import RepositoryPaths
+    from vault_lint.vault.vault import Vault
+
+_PLACEHOLDER = re.compile(r"\{\{|<%|\$\{")
+_BARE_ADDRESS = re.compile(
+    r"www\.[\w-]+\.\w|[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|edu|io)$"
+    r"|[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|edu|gov|io|dev)(?:[/?#]|$)",
+    re.IGNORECASE,
+)
+_MISSING = Outcome(None, "missing")
+_UNKNOWN = Outcome(None)
+
+
+def is_placeholder(target: str) -> bool:
+    return bool(_PLACEHOLDER.search(target))
+
+
+class Resolver:
+    def __init__(self, vault: "Vault") -> None:
+        self._vault = vault
+        self._from_anywhere: dict[str, Outcome] = {}
+        self._from_folder: dict[tuple[str, str], Outcome] = {}
+        self._fragments: dict[str, Fragments] = {}
+        self._anchors: dict[str, set[str]] = {}
+
+    @cached_property
+    def repository(self) -> "RepositoryPaths":
+        from vault_lint.vault.github import RepositoryPaths
+
+        return RepositoryPaths(self._vault.snapshot)
+
+    @cached_property
+    def _nested_names(self) -> NameIndex:
+        return NameIndex(self._vault.nested_files)
+
+    def follow(self, source: str, link: Link) -> Outcome:
+        outcome = self._from_anywhere.get(link.target) or self.in_obsidian(source, link.target)
+        if link.url and (outcome.trouble or self._vault.config.reader != "obsidian"):
+            outcome = self._in_chosen_reader(source, link, outcome)
+        return self.excuse(link, outcome) if outcome.trouble else outcome
+
+    def excuse(self, link: Link, outcome: Outcome) -> Outcome:
+        """Drop or soften a trouble that is not the author's fault, or that the config allows."""
+        if link.form.doubtful or is_placeholder(link.target):
+            return Outcome(outcome.path)
+        if outcome.trouble != "missing":
+            return outcome
+        config, path = self._vault.config, link.target.partition("#")[0]
+        allowed = config.allow_missing
+        if allowed and any(map(allowed.match, (path, without_md(path), path + ".md"))):
+            return _UNKNOWN
+        if self._vault.snapshot.deferred and self.repository.is_unlisted(path):
+            return _UNKNOWN
+        return Outcome(None, "unportable", "citation") if link.form.cited else outcome
+
+    def fragments(self, path: str) -> Fragments:
+        if path not in self._fragments:
+            self._fragments[path] = Fragments(self._vault.note(path))
+        return self._fragments[path]
+
+    def in_obsidian(self, source: str, target: str) -> Outcome:
+        path, _, fragment = target.partition("#")
+        if not path:
+            return self.arrive(source, fragment)
+        names, folder = self._vault.names, folder_of(source)
+        if outcome := self._from_folder.get((folder, target)):
+            return outcome
+        match = names.resolve(path, folder)
+        is_last_resort = match is None and bool(self._vault.nested_files)
+        if is_last_resort:
+            match = self._nested_names.resolve(path, folder)
+        outcome = self.arrive(match.path, fragment) if match else _MISSING
+        if match and match.rivals and not outcome.trouble and not is_last_resort:
+            others = (
+                rival for rival in match.rivals if rival != match.path and not self._vault.is_excluded(rival)
+            )
+            if rival := next(others, None):
+                outcome = Outcome(match.path, "ambiguous", "", rival)
+        if "/" not in path and not is_last_resort and len(names.candidates(path)) < 2:
+            self._from_anywhere[target] = outcome
+        else:
+            self._from_folder[folder, target] = outcome
+        return outcome
+
+    def arrive(self, path: str, fragment: str) -> Outcome:
+        """The outcome of a link that reaches this file."""
+        if fragment and kind_of(path) == "note" and not self.fragments(path).has(fragment):
+            return Outcome(path, "block" if is_block_fragment(fragment) else "heading")
+        return self._if_tracked(path)
+
+    def _if_tracked(self, path: str) -> Outcome:
+        return Outcome(path, "untracked" if self._vault.snapshot.standing.get(path) == "ignored" else "")
+
+    def on_github(self, source: str, url: str) -> Outcome:
+        """The path may be a folder, a dot-file, or a file outside the vault."""
+        from vault_lint.vault.github import split_url
+
+        if url.startswith("//"):
+            return _UNKNOWN
+        path, fragment = split_url(url)
+        found = self.repository.find(self.repository.locate(path, source))
+        if found is None:
+            return _MISSING
+        if found not in self._vault.snapshot.files:
+            return Outcome(found, "", "folder")
+        return self._if_tracked(found) if self._has_anchor(found, fragment) else Outcome(found, "heading")
+
+    def _has_anchor(self, path: str, fragment: str) -> bool:
+        from vault_lint.vault.github import anchors
+
+        if not fragment or kind_of(path) != "note" or self._vault.note(path).opaque:
+            return True
+        if path not in self._anchors:
+            self._anchors[path] = anchors(self._vault.note(path))
+        return fragment in self._anchors[path] or bool(re.fullmatch(r"l\d+(?:-l\d+)?", fragment))
+
+    def _in_chosen_reader(self, source: str, link: Link, obsidian: Outcome) -> Outcome:
+        # GitHub shows no link in a canvas or in frontmatter, so there only Obsidian's reading counts.
+        reader = self._vault.config.reader if link.form.quoting == "" else "obsidian"
+        works_in_obsidian = obsidian.trouble in ("", "untracked", "ambiguous")
+        if works_in_obsidian and reader == "obsidian":
+            return obsidian
+        github = self.on_github(source, link.url)
+        file = github.path if github.path in self._vault.snapshot.files else None
+        if github.trouble in ("", "untracked"):
+            if reader == "github":
+                return Outcome(file, github.trouble)
+            if works_in_obsidian:
+                return obsidian
+            return Outcome(obsidian.path, "unportable", _why_only_github(link, obsidian, github), github.path)
+        if works_in_obsidian:
+            detail = "no-slug" if github.path else "inexact-path"
+            return Outcome(obsidian.path if reader == "both" else file, "unportable", detail, obsidian.path)
+        if obsidian.path or file:
+            return obsidian if obsidian.path else Outcome(None, "heading", "", file)
+        return self._in_neither(source, link)
+
+    def _in_neither(self, source: str, link: Link) -> Outcome:
+        from vault_lint.vault.github import split_url
+
+        path = split_url(link.url)[0]
+        is_site = self.repository.is_site(source)
+        if page := self.repository.find_route(path, source):
+            return _UNKNOWN if is_site else Outcome(None, "unportable", "route", page)
+        if is_site and path.startswith("/") and kind_of(path) is None:
+            return _UNKNOWN  # only the generator knows what the site's root holds
+        if _BARE_ADDRESS.match(link.url):
+            return Outcome(None, "malformed", "email" if "@" in path.partition("/")[0] else "address")
+        return _MISSING
+
+
+def _why_only_github(link: Link, obsidian: Outcome, github: Outcome) -> str:
+    if github.path is None:
+        return "no-scheme"
+    if obsidian.path == github.path:
+        return "slug"
+    if github.detail == "folder":
+        return "folder"
+    if is_hidden(github.path):
+        return "outside"
+    if "?" in link.url or "%" in link.target:
+        return "query" if "?" in link.url else "escape"
+    return "other-path" if "." in github.path.rpartition("/")[2] else "no-extension"
