@@ -1,12 +1,22 @@
 """What a kind of vault changes. The base class is the plain Obsidian vault."""
 
-from collections.abc import Mapping
-from typing import ClassVar
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from vault_lint.model.finding import Fault, Level, Severity
 from vault_lint.rules.rule import Rule
 from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.vault import Vault
+
+if TYPE_CHECKING:
+    from vault_lint.model.plan import Fix
+
+
+class Fixer(NamedTuple):
+    """How a rule's faults are repaired. Fixes that overlap are asked for again, on the changed vault."""
+
+    propose: "Callable[[Vault, Fault], Fix | None]"
+    on_request: bool = False  # used only when --select names its rule
 
 
 class Profile:
@@ -27,6 +37,10 @@ class Profile:
     def rules(self) -> tuple[Rule, ...]:
         """Those that it adds to the core rules."""
         return ()
+
+    def fixers(self) -> Mapping[str, Fixer]:
+        """By rule name. One for a core rule is asked first, and the core's own if it returns None."""
+        return {}
 
     def dialect(self, vault: Vault) -> Dialect:
         return Dialect(vault)

@@ -37,6 +37,15 @@ class Dialect:
     def follow(self, source: str, link: Link) -> Outcome:
         return self.vault.resolver.follow(source, link)
 
+    def spellings(self, source: str, link: Link, target: str) -> Iterable[str]:
+        """The profile's own ways to make a link reach `target`, best first; Obsidian's are tried after.
+
+        Asked of the vault as a move would leave it, about a link that no longer reaches its file. Each
+        is the text for `target_start` to `target_end`, fragment included, before YAML's escapes. The
+        first that `follow` leads to `target` is written.
+        """
+        return ()
+
     def skips(self, path: str) -> bool:
         """Whether the file is left unchecked, like an excluded one."""
         return False

@@ -1,0 +1,70 @@
+"""What a command means to write. It is only data: `edits` verifies it and writes it."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from vault_lint.model.finding import Safety
+
+Steps = tuple[str | int, ...]  # keys and indices into the frontmatter
+
+
+class Edit(NamedTuple):
+    """Replace a range of code points in `vault.text(path)`. The path is the one before any move."""
+
+    path: str
+    start: int
+    end: int
+    text: str
+
+
+class Move(NamedTuple):
+    """One file's old and new path in the vault."""
+
+    old: str
+    new: str
+
+
+class Fix(NamedTuple):
+    """Changes that are made together or not at all. Equal fixes count as one."""
+
+    rule: str  # the rule that it answers, or the command that asks for it
+    title: str  # what it does, such as 'link to "Leek"'
+    edits: tuple[Edit, ...]
+    safety: Safety = "safe"
+    # Each note and place whose value it means to change, with all below it. Any other change to
+    # what frontmatter means drops the fix.
+    routes: tuple[tuple[str, Steps], ...] = ()
+    # Each note and offset where a link starts that it means to lead elsewhere, or to remove.
+    # Every other link that resolves must still reach the same file and fragment.
+    retargets: tuple[tuple[str, int], ...] = ()
+    moves: tuple[Move, ...] = ()  # their links are rewritten as for `mv`
+
+
+class Plan(NamedTuple):
+    """A fix that fails verification is dropped. A move that fails refuses the whole plan."""
+
+    fixes: tuple[Fix, ...] = ()
+    moves: tuple[Move, ...] = ()
+
+
+def _shared_length(one: str, other: str) -> int:
+    differences = (
+        index for index, (left, right) in enumerate(zip(one, other, strict=False)) if left != right
+    )
+    return next(differences, min(len(one), len(other)))
+
+
+def edit_between(path: str, old: str, new: str) -> Edit:
+    """The smallest single edit that turns one text into the other."""
+    start = _shared_length(old, new)
+    kept = _shared_length(old[start:][::-1], new[start:][::-1])
+    return Edit(path, start, len(old) - kept, new[start : len(new) - kept])
+
+
+def apply_edits(text: str, edits: Iterable[Edit]) -> str:
+    """The edits must not overlap."""
+    pieces, position = [], 0
+    for edit in sorted(edits):
+        pieces += [text[position : edit.start], edit.text]
+        position = edit.end
+    return "".join(pieces) + text[position:]
