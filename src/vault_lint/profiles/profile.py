@@ -9,6 +9,9 @@ from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.vault import Vault
 
 if TYPE_CHECKING:
+    from vault_lint.profiles.survey import ProfileStatus, Survey
+
+if TYPE_CHECKING:
     from vault_lint.model.plan import Fix
 
 
@@ -25,6 +28,7 @@ class Profile:
     name: ClassVar[str] = "obsidian"
     levels: ClassVar[Mapping[str, Level]] = {}  # its own defaults for core rules
     unwritten_links: ClassVar[Severity | None] = None
+    status_flags: ClassVar[tuple[str, ...]] = ()  # which of --project, --claude-dir and --codex-dir it takes
 
     def is_marked(self, vault: Vault) -> bool:
         """Whether a marker file shows that the vault is of this kind."""
@@ -43,8 +47,13 @@ class Profile:
         return {}
 
     def dialect(self, vault: Vault) -> Dialect:
+        """What core rules must know of it: how links resolve, the review policy, the required sections."""
         return Dialect(vault)
 
     def ceiling(self, vault: Vault, rule: str, fault: Fault) -> Severity | None:
         """The most that this fault can be, unless the user has set the rule's level."""
+        return None
+
+    def status(self, survey: "Survey") -> "ProfileStatus | None":
+        """Its own sections, score and next actions for `status`."""
         return None

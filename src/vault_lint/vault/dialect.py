@@ -7,6 +7,7 @@ from vault_lint.model.finding import Fault
 from vault_lint.model.note import Link, Note
 
 if TYPE_CHECKING:
+    from vault_lint.model.review import ReviewPolicy
     from vault_lint.vault.vault import Vault
 
 Trouble = Literal["", "missing", "heading", "block", "unportable", "malformed", "untracked", "ambiguous"]
@@ -52,4 +53,14 @@ class Dialect:
 
     def schema_faults(self, path: str, note: Note) -> Iterable[Fault]:
         """What the profile's own schemas reject. Asked only of notes whose frontmatter could be read."""
+        return ()
+
+    def review_policy(self) -> "ReviewPolicy":
+        """Which notes fall due for a re-read and when, for `review`, `stale-note` and `status`."""
+        from vault_lint.model.review import ReviewPolicy
+
+        return ReviewPolicy()
+
+    def required_sections(self, path: str, note: Note) -> Sequence[str]:
+        """The headings that `missing-section` asks of a note: "## Links", or "Links" for any level."""
         return ()

@@ -1,0 +1,123 @@
+"""Dates, times and durations in the spellings that people use. Day is never guessed against month."""
+
+import datetime
+import re
+from typing import Any, NamedTuple
+
+_LONGEST = 80
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+_WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?"
+_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|\.)?"
+_TIME = (
+    r"(?:(?:t|_|,? at |,? (?:- )?|-)(?P<hour>\d{1,2})[:.h-]?(?P<minute>\d\d)"
+    r"(?:[:.-]?(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)? ?(?:(?P<half>[ap])\.?m\.?)?"
+    r" ?(?:z|utc|gmt)?(?:(?P<sign>[+-])(?P<zone_hours>\d\d?):?(?P<zone_minutes>\d\d)?)?)?"
+)
+_SPELLINGS = (
+    r"(?P<year>\d{4})(?:[-/._ ]|\. |年 ?)(?P<month>\d{1,2}|[a-z]{3,9})"
+    r"(?:[-/._ ]|\. |月 ?)(?P<day>\d{1,2})[日.]?",
+    r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)",
+    _DAY + r"(?: of |[ /-])?(?P<month>[a-z]{3,9})\.?,?[ /-]?(?P<year>\d{4})",
+    r"(?P<month>[a-z]{3,9})\.?[ /-]" + _DAY + r"(?:, ?|[ /-])(?P<year>\d{4})",
+    r"(?P<first>\d{1,2})(?:[-/.]|\. )(?P<other>\d{1,2})(?:[-/.]|\. )(?P<year>\d{4})",
+)
+_NUMBER = r"(\d{1,9}(?:[.,]\d{1,9})?)"
+_ISO_DURATION = "P(?:{0}Y)?(?:{0}M)?(?:{0}W)?(?:{0}D)?(?:T(?=.)(?:{0}H)?(?:{0}M)?(?:{0}S)?)?".format(_NUMBER)  # noqa: UP032
+_DAYS_PER_PART = (365, 30, 7, 1, 1 / 24, 1 / 1440, 1 / 86400)
+
+
+class DateError(ValueError):
+    """The message quotes the value and says what is wrong with it."""
+
+
+class AmbiguousDateError(DateError):
+    """The day and the month could be either way round."""
+
+
+class Moment(NamedTuple):
+    at: datetime.datetime  # in UTC; a time without a zone is UTC, and a date alone is its midnight
+    day: datetime.date  # as written, whatever the zone
+    has_time: bool
+
+
+def read_moment(value: Any) -> Moment:
+    """A frontmatter or JSON value as a moment. Raises DateError."""
+    while isinstance(value, list) and len(value) == 1:  # an unquoted [[2026-03-02]]
+        value = value[0]
+    written = str(value)
+    try:
+        if isinstance(value, str | int) and len(written) <= _LONGEST and (moment := _read(written)):
+            return moment
+    except DateError:
+        raise
+    except (ValueError, OverflowError):
+        raise DateError(f'"{written}" is not in the calendar') from None
+    raise DateError(f'"{written[:_LONGEST]}" is no date; write it as YYYY-MM-DD')
+
+
+def moment_or_none(value: Any) -> Moment | None:
+    try:
+        return None if value is None else read_moment(value)
+    except DateError:
+        return None
+
+
+def _read(written: str) -> Moment | None:
+    if len(written) == 10 and written[4] == written[7] == "-" and written.replace("-", "").isdigit():
+        return _moment(datetime.datetime.fromisoformat(written), has_time=False)
+    text = " ".join(written.lower().split()).strip("\"'“”‘’")
+    if text.startswith("[[") and text.endswith("]]"):  # a link to a daily note
+        text = text[2:-2].partition("|")[0].rpartition("/")[2]
+    text = re.sub("[\u2010-\u2015\u2212]", "-", text)
+    if re.fullmatch(r"1\d{9}(\d{3})?", text):  # Unix time, in seconds or milliseconds
+        return _moment(datetime.datetime.fromtimestamp(int(text[:10]), datetime.UTC), has_time=True)
+    if re.fullmatch(r"\d{12}(\d\d)?", text):  # a Zettelkasten id
+        text = f"{text[:8]}t{text[8:]}"
+    for spelling in _SPELLINGS:
+        if found := re.fullmatch(rf"(?:{_WEEKDAY},? )?{spelling}(?:,? \(?{_WEEKDAY}\)?)?{_TIME}", text):
+            return _from_parts(found.groupdict(), written)
+    return None
+
+
+def _moment(at: datetime.datetime, *, has_time: bool) -> Moment:
+    in_utc = at.astimezone(datetime.UTC) if at.tzinfo else at.replace(tzinfo=datetime.UTC)
+    return Moment(in_utc, at.date(), has_time)
+
+
+def _from_parts(parts: dict[str, Any], written: str) -> Moment | None:
+    if "first" in parts:
+        month, day = sorted((int(parts["first"]), int(parts["other"])))
+        if 0 < month < day <= 12:
+            raise AmbiguousDateError(
+                f'"{written}" could be {day} {_MONTHS[month - 1].title()} or '
+                f"{month} {_MONTHS[day - 1].title()}; write it as YYYY-MM-DD"
+            )
+    elif parts["month"].isdigit():
+        month, day = int(parts["month"]), int(parts["day"])
+    elif named := [name for name in _MONTHS if name.startswith(parts["month"])]:
+        month, day = _MONTHS.index(named[0]) + 1, int(parts["day"])
+    else:
+        return None
+    hour, minute, second, zone_hours, zone_minutes = (
+        int(parts[name] or 0) for name in ("hour", "minute", "second", "zone_hours", "zone_minutes")
+    )
+    if parts["half"]:
+        hour = hour % 12 + (12 if parts["half"] == "p" else 0)
+    offset = datetime.timedelta(hours=zone_hours, minutes=zone_minutes) * (-1 if parts["sign"] == "-" else 1)
+    microsecond = int((parts["fraction"] or "").ljust(6, "0")[:6])
+    at = datetime.datetime(
+        int(parts["year"]), month, day, hour, minute, second, microsecond, datetime.timezone(offset)
+    )
+    return _moment(at, has_time=parts["hour"] is not None)
+
+
+def read_duration(value: Any) -> float:
+    """An ISO 8601 duration such as P2W or P1DT12H, in days. A year is 365, a month 30. Raises DateError."""
+    found = re.fullmatch(_ISO_DURATION, value.strip().upper()) if isinstance(value, str) else None
+    if not found or not any(found.groups()):
+        raise DateError(f'"{str(value)[:_LONGEST]}" is no ISO 8601 duration, such as P30D, P2W or PT12H')
+    parts = zip(found.groups(), _DAYS_PER_PART, strict=True)
+    return sum(float(number.replace(",", ".")) * days for number, days in parts if number)

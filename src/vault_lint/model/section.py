@@ -1,0 +1,151 @@
+"""A status report as data, which reports/ turns into a dashboard, Markdown, JSON or HTML.
+
+In JSON a section is `sections[section.key]`, and holds each figure, breakdown, table, list and datum under
+its own key. Keys are snake_case, and public. JSON is never capped.
+
+Every string is taken for a user's text and escaped, unless it is `Verbatim`.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+Tone = Literal["", "good", "info", "warning", "error"]
+LIST_CAP = 10
+
+
+class Verbatim(str):
+    """Our own wording, which Markdown gets as it is. Backticks in it mark code in every format."""
+
+    __slots__ = ()
+
+
+class Figure(NamedTuple):
+    key: str
+    label: str
+    value: Any  # for JSON: a number, a string, None, or a list or dict of such
+    text: str | None = None  # for people; by default the value, with None as "none"
+    tone: Tone = ""
+
+
+class Figures(NamedTuple):
+    """In Markdown, lines of `- Label: text`; with `bold`, of `**Label:** text`."""
+
+    items: Sequence[Figure]
+    bold: bool = False
+
+
+class Breakdown(NamedTuple):
+    """Counts, drawn as bars in the order given. In JSON, an object from label to count."""
+
+    key: str
+    title: str
+    counts: Mapping[str, int]
+    tones: Mapping[str, Tone] = {}
+    cap: int | None = LIST_CAP  # how many are shown without --verbose; None is all
+
+
+class Column(NamedTuple):
+    key: str
+    label: str  # "" keeps the column for JSON alone
+    # A path is given relative to the vault, and every format shows it from the current folder.
+    # A trend is a number that is also charted down the rows.
+    kind: Literal["text", "number", "path", "trend"] = "text"
+
+
+class Cell(NamedTuple):
+    """A table's value that reads differently for people than in JSON."""
+
+    value: Any
+    text: str
+    tone: Tone = ""
+
+
+class Table(NamedTuple):
+    """In JSON, a list of objects. Without rows, people see `empty`, or nothing at all."""
+
+    key: str
+    title: str  # may be ""
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Any]]  # plain values or Cells
+    cap: int | None = LIST_CAP
+    empty: str = ""
+
+
+class Items(NamedTuple):
+    """One string a line. In JSON, a list. Without items, people see `empty`, or nothing at all."""
+
+    key: str
+    title: str  # may be ""
+    items: Sequence[str]
+    cap: int | None = LIST_CAP
+    empty: str = ""
+    paths: bool = False  # as in a path column
+
+
+class Remark(NamedTuple):
+    """A paragraph for people alone."""
+
+    text: str
+    tone: Tone = ""
+
+
+class Datum(NamedTuple):
+    """A value for JSON alone."""
+
+    key: str
+    value: Any
+
+
+Block = Figures | Breakdown | Table | Items | Remark | Datum
+
+
+class Section(NamedTuple):
+    """In Markdown, a `##` heading. People are not shown a section in which there is nothing to see."""
+
+    key: str
+    title: str
+    blocks: Sequence[Block]
+
+
+class Deduction(NamedTuple):
+    key: str
+    reason: str  # with its amount: "3 broken links"
+    amount: int
+    points: float  # positive
+
+
+class Band(NamedTuple):
+    floor: int
+    name: str
+    tone: Tone
+    emoji: str
+
+
+BANDS = (
+    Band(90, "Excellent", "good", "💚"),
+    Band(70, "Good", "good", "💛"),
+    Band(50, "Fair", "warning", "🟠"),
+    Band(30, "Poor", "error", "🔴"),
+    Band(0, "Critical", "error", "🚨"),
+)
+
+
+class Score(NamedTuple):
+    """100 less the deductions, rounded half up, and never below 0."""
+
+    deductions: Sequence[Deduction]  # those of no points are shown in JSON alone
+    bands: Sequence[Band] = BANDS  # best first
+
+    @property
+    def value(self) -> int:
+        return max(0, int(round(100 - sum(deduction.points for deduction in self.deductions), 6) + 0.5))
+
+    @property
+    def band(self) -> Band:
+        return next(band for band in self.bands if self.value >= band.floor)
+
+
+class Action(NamedTuple):
+    text: str  # with its count: "Repair 3 broken links"
+    # One that starts with "vault-lint" is given the run's --vault, --config, --profile and --today.
+    command: str

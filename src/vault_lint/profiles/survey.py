@@ -1,0 +1,51 @@
+"""What a profile is told for `status`, and what it answers. `check` never imports this."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from vault_lint.model.finding import Fault, Severity
+from vault_lint.model.review import Schedule
+from vault_lint.model.section import Action, Score, Section
+from vault_lint.vault.vault import Vault
+
+
+class StatusRequest(NamedTuple):
+    """The flags of `status`."""
+
+    verbose: bool = False
+    project: str | None = None
+    stale_days: int | None = None
+    claude_dir: Path | None = None
+    codex_dir: Path | None = None
+
+
+class Observation(NamedTuple):
+    rule: str
+    severity: Severity
+    fault: Fault
+
+
+class Survey(NamedTuple):
+    vault: Vault
+    request: StatusRequest
+    root: str  # the vault's folder, from the current one
+    observations: Sequence[Observation]  # what `check` finds: info too, and whatever the baseline says
+    schedule: Schedule  # by the dialect's review policy, the config and --stale-days
+
+
+class ProfileStatus(NamedTuple):
+    """The report is the score, these sections, the general ones, and the actions.
+
+    The general sections are `overview`, `findings`, `contents`, `staleness`, `links`, `graph`, `tags`,
+    `callouts` and `history`. A section here with one of those keys takes its place.
+    """
+
+    sections: Sequence[Section] = ()
+    omit: Collection[str] = ()  # the keys of general sections that make no sense here
+    score: Score | None = None  # None is the general formula
+    actions: Sequence[Action] = ()  # they come first, and five at most are shown
+    general_actions: bool = True  # whether the general actions fill the list up
+    actions_title: str = "Next actions"
+    markdown_alone: bool = False  # Markdown is these sections and nothing else, for a fixed layout
+    folder: str = ""  # narrows the general sections and the findings, as --project does
