@@ -28,6 +28,9 @@ class _Commands(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         commands = self.list_commands(ctx)
+        # ruff's habit, and what a hook's `args: [--fix]` makes of its entry.
+        if args[:1] == ["check"] and "--fix" in args[: args.index("--") if "--" in args else None]:
+            args = args[1:]
         if args and args[0] in (*commands, "--help", "-h", "--version"):
             return super().parse_args(ctx, args)
         if ctx.resilient_parsing and not args:

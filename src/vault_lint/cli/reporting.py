@@ -7,6 +7,7 @@ from vault_lint.cli.console import emit, is_terminal, wants_colour
 from vault_lint.engine.results import Result, finding_order, locate, severity_counts
 from vault_lint.engine.severity import Levels
 from vault_lint.engine.workspace import Workspace, shown_path
+from vault_lint.model.note import kind_of
 from vault_lint.reports.json_output import render_json
 from vault_lint.reports.report import Report
 from vault_lint.reports.text import render_statistics, render_text
@@ -17,7 +18,7 @@ CHECK_FORMATS = ("text", "json")
 def announce(workspace: Workspace) -> None:
     """Say what would otherwise make a result misleading."""
     root, notify = shown_path(workspace.root), workspace.options.notify
-    if not workspace.vault.documents:
+    if not any(map(kind_of, workspace.vault.files)):
         notify(f"found no notes in {root}; name the vault's folder with --vault")
     if workspace.other_app:
         notify(

@@ -11,8 +11,9 @@ from vault_lint.sources.snapshot import ON_DISK, Snapshot
 from vault_lint.sources.walk import STATE_FOLDER, Standing, walk
 
 SYMLINK_MODE, SUBMODULE_MODE = "120000", "160000"
-_NOT_FILES: dict[str, Standing] = {SYMLINK_MODE: "linked", SUBMODULE_MODE: "foreign"}
-_LIST_IGNORED = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+NOT_FILES: dict[str, Standing] = {SYMLINK_MODE: "linked", SUBMODULE_MODE: "foreign"}
+LIST_UNTRACKED = ("ls-files", "-z", "--others", "--exclude-standard")
+_LIST_IGNORED = (*LIST_UNTRACKED, "--ignored", "--directory")
 
 
 def _ignored(repo: Repo, process: "subprocess.Popen[bytes]") -> tuple[list[str], list[str]]:
@@ -78,7 +79,7 @@ def commit_with_ignored(repo: Repo, commit: str) -> Snapshot:
 
 
 def _from_git(repo: Repo, files: dict[str, str], others: Iterable[tuple[str, str]]) -> Snapshot:
-    deferred = {path: _NOT_FILES[mode] for mode, path in others if mode in _NOT_FILES}
+    deferred = {path: NOT_FILES[mode] for mode, path in others if mode in NOT_FILES}
     return Snapshot(repo.top, repo.top, repo, files, {}, deferred)
 
 
@@ -94,7 +95,13 @@ def with_ignored(tracked: Snapshot, ignored_files: Iterable[str], ignored_folder
     return replace(tracked, files=files, standing=standing, deferred=deferred)
 
 
-def untracked_paths(repo: Repo, *, collapse_folders: bool = False) -> list[str]:
+def untracked_paths(repo: Repo) -> list[str]:
     """Files on disk that are neither tracked nor ignored."""
-    collapse = ["--directory"] if collapse_folders else []
-    return split_paths(repo.run("ls-files", "-z", "--others", "--exclude-standard", *collapse))
+    return split_paths(repo.run(*LIST_UNTRACKED))
+
+
+def intended_paths(repo: Repo) -> list[str]:
+    """Files that `git add -N` has announced and not yet added."""
+    return split_paths(
+        repo.run("diff-files", "-z", "--name-only", "--diff-filter=A", "--ita-invisible-in-index")
+    )

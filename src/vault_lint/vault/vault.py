@@ -9,6 +9,7 @@ from vault_lint.config.obsidian import ObsidianSettings
 from vault_lint.config.settings import Config
 from vault_lint.model.finding import Route
 from vault_lint.model.note import Link, Note, Problem, kind_of
+from vault_lint.model.paths import is_hidden, is_within
 from vault_lint.model.text import Lines, Span, decode
 from vault_lint.sources.digests import Digest
 from vault_lint.sources.snapshot import Snapshot
@@ -132,6 +133,12 @@ class Vault:
         if path in self.snapshot.standing or "node_modules/" in path or path.startswith("../"):
             return False
         return not self.is_excluded(path)
+
+    def is_checked_document(self, path: str) -> bool:
+        """`path in checked`, without listing the vault."""
+        if path not in self.snapshot.files or is_hidden(path) or kind_of(path) is None:
+            return False
+        return self.is_checked(path) and not any(is_within(path, folder) for folder in self.nested)
 
     def load(self, paths: Iterable[str]) -> None:
         """Parse many files at once, which is quicker than one by one."""

@@ -2,15 +2,47 @@ from pathlib import Path
 
 import click
 
+from vault_lint.cli.console import emit
 from vault_lint.cli.options import format_option, output_option, paths_argument, vault_options
 from vault_lint.cli.reporting import CHECK_FORMATS, build_report, has_failed, print_report
-from vault_lint.engine.opening import open_workspaces
+from vault_lint.engine.baseline import BASELINE_NAME, write_baseline
+from vault_lint.engine.modes import Mode, hook_mode, run_check
 from vault_lint.engine.options import Options
-from vault_lint.engine.whole import check_whole
+from vault_lint.engine.workspace import shown_path
+from vault_lint.model.text import counted
+from vault_lint.reports.next_steps import next_steps
+from vault_lint.reports.terminal import printable
+
+
+def _mode(staged: bool, since: str | None, hook: bool) -> Mode:
+    """A user's own flag wins over --hook, which the hook's entry always has."""
+    if staged and since is not None:
+        raise click.UsageError("--staged and --since compare different things; give one.")
+    if staged or since is not None:
+        return Mode("staged") if since is None else Mode("since", since)
+    return hook_mode() if hook else Mode()
+
+
+def _record_baseline(options: Options, output_format: str) -> int:
+    for result in run_check(options, Mode(), everything=True):
+        file = shown_path(result.workspace.root / BASELINE_NAME)
+        done = f"Recorded {counted(write_baseline(result), 'finding')} in {file}. Commit it; later checks leave them out."
+        if output_format == "text":
+            emit(printable(done) + "\n")
+        else:
+            options.notify(done)
+    return 0
 
 
 @click.command()
 @paths_argument
+@click.option("--staged", is_flag=True, help="Report only what the staged changes break.")
+@click.option("--since", metavar="REF", help="Report only what broke since this branch left REF.")
+@click.option("--hook", is_flag=True, help="Choose by the caller: a commit, a pre-commit range, else all.")
+@click.option("--all", "everything", is_flag=True, help="Report old and baselined findings too.")
+@click.option(
+    "--write-baseline", "record", is_flag=True, help="Accept today's findings; report only new ones."
+)
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option("--exit-zero", is_flag=True, help="Exit with 0 whatever is found.")
 @click.option("--statistics", is_flag=True, help="Count the findings by rule in place of listing them.")
@@ -19,6 +51,11 @@ from vault_lint.engine.whole import check_whole
 @vault_options()
 def check(
     options: Options,
+    staged: bool,
+    since: str | None,
+    hook: bool,
+    everything: bool,
+    record: bool,
     strict: bool,
     exit_zero: bool,
     statistics: bool,
@@ -30,8 +67,22 @@ def check(
 
     PATHS narrow the report; links always resolve against the whole vault.
     """
-    results = [check_whole(workspace) for workspace in open_workspaces(options)]
+    options, mode = options._replace(in_hook=hook), _mode(staged, since, hook)
+    if record:
+        if staged or since is not None:
+            raise click.UsageError("--write-baseline records the whole vault; drop --staged and --since.")
+        return _record_baseline(options, output_format)
+    results = run_check(options, mode, everything=everything)
+    description = mode.describe(everything) if hook or mode.kind != "whole" else ""
+    if hook and output_format != "text":
+        options.notify(f"checking {description}")
     with_info = output_format == "json" or (output_format == "text" and (verbose or bool(options.select)))
-    report = build_report(results, with_info=with_info)
+    report = build_report(results, with_info=with_info, mode=description)
+    failed = has_failed(report, strict=strict)
+    if output_format != "json":
+        steps = next_steps(
+            results, report.findings, Mode() if everything else mode, failed=failed, in_hook=hook
+        )
+        report = report._replace(next_steps=steps)
     print_report(report, output_format, output, statistics=statistics)
-    return int(has_failed(report, strict=strict) and not exit_zero)
+    return int(failed and not exit_zero)

@@ -1,0 +1,87 @@
+"""What a check looks at: the whole vault, the staged changes, or a range of history."""
+
+import os
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from vault_lint.engine.discovery import existing_folder, require_repository
+from vault_lint.engine.opening import open_workspaces, starting_points
+from vault_lint.engine.options import Options
+from vault_lint.engine.results import Result
+from vault_lint.engine.tree import Tree
+from vault_lint.engine.whole import check_whole
+from vault_lint.sources.git import Repo, split_paths
+from vault_lint.sources.snapshot import Snapshot
+from vault_lint.sources.trees import LIST_UNTRACKED, working_tree
+
+if TYPE_CHECKING:
+    from vault_lint.sources.changes import Changes
+
+
+class Mode(NamedTuple):
+    kind: Literal["whole", "staged", "since", "range"] = "whole"
+    base: str = ""
+    tip: str = "HEAD"
+
+    def describe(self, everything: bool = False) -> str:
+        if self.kind == "whole" or (everything and self.kind == "since"):
+            return "the whole vault"
+        if self.kind == "staged":
+            return "the whole vault as staged" if everything else "the staged changes"
+        if self.kind == "since":
+            return f"the changes since {_short(self.base)}"
+        return (
+            f"the whole vault at {_short(self.tip)}"
+            if everything
+            else f"the changes from {_short(self.base)} to {_short(self.tip)}"
+        )
+
+
+def _short(revision: str) -> str:
+    return revision[:10] if len(revision) in (40, 64) and revision.isalnum() else revision
+
+
+def hook_mode() -> Mode:
+    """`pre-commit run --all-files` sets no variable, and must not pass by checking nothing."""
+    if os.environ.get("GIT_INDEX_FILE"):
+        return Mode("staged")
+    base, tip = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
+    return Mode("range", base, tip) if base and tip else Mode()
+
+
+def run_check(options: Options, mode: Mode, *, everything: bool = False) -> list[Result]:
+    """One result for each vault. `everything` drops both the comparison and the baseline."""
+    if mode.kind == "whole" or (everything and mode.kind == "since"):
+        return [check_whole(workspace, use_baseline=not everything) for workspace in open_workspaces(options)]
+    from vault_lint.engine.comparison import Comparison
+    from vault_lint.engine.gate import gate
+
+    flag = "--since" if mode.kind == "since" else "--hook" if options.in_hook else "--staged"
+    repo = require_repository(existing_folder(starting_points(options)[0]), flag)
+    # An untracked .obsidian or config still marks a vault.
+    listing = repo.start(*LIST_UNTRACKED, "--directory")
+    snapshot, parents = _sides(repo, mode)
+    untracked = split_paths(repo.finish(listing))
+    tree = Tree(snapshot, options, untracked=untracked)
+    workspaces = tree.workspaces(options.paths)
+    if everything:
+        return [check_whole(workspace, use_baseline=False) for workspace in workspaces]
+    return [
+        gate(
+            [Comparison(workspace, tree, changes, untracked) for changes in parents],
+            is_index=mode.kind == "staged",
+        )
+        for workspace in workspaces
+    ]
+
+
+def _sides(repo: Repo, mode: Mode) -> tuple[Snapshot, "list[Changes]"]:
+    from vault_lint.sources import changes
+
+    if mode.kind == "staged":
+        return changes.staged_changes(repo)
+    base = changes.merge_base(repo, mode.base, mode.tip)
+    if mode.kind == "since":
+        snapshot = working_tree(repo.top, repo)
+        return snapshot, [changes.working_changes(repo, snapshot, base)]
+    snapshot, difference = changes.committed_changes(repo, base, mode.tip)
+    return snapshot, [difference]

@@ -1,0 +1,52 @@
+"""The way forward after a failed check."""
+
+from collections.abc import Sequence
+
+from vault_lint.engine.modes import Mode
+from vault_lint.engine.results import Located, Result
+from vault_lint.engine.severity import Levels
+from vault_lint.model.text import counted
+
+_MANY_ERRORS = 20
+
+
+def next_steps(
+    results: Sequence[Result], shown: Sequence[Located], mode: Mode, *, failed: bool, in_hook: bool
+) -> tuple[str, ...]:
+    steps = []
+    safe, unsafe = (sum(located.finding.fix == safety for located in shown) for safety in ("safe", "unsafe"))
+    if safe:
+        more = f" ({unsafe:,} more with --unsafe-fixes)" if unsafe else ""
+        steps.append(f"`vault-lint fix` repairs {counted(safe, 'finding')}{more}.")
+    elif unsafe:
+        steps.append(
+            f"`vault-lint fix --unsafe-fixes --dry-run` shows a likely repair for {counted(unsafe, 'finding')}."
+        )
+    if not failed:
+        return tuple(steps)
+    errors = sum(located.finding.severity == "error" for located in shown)
+    if (in_hook or errors >= _MANY_ERRORS) and any(map(_fails_on_unwritten, results)):
+        steps.append(
+            'If you link to notes before writing them, set unwritten-links = "warning" in .vault-lint.toml.'
+        )
+    if mode.kind == "whole" and (in_hook or errors >= _MANY_ERRORS):
+        steps.append(
+            "To fail only on new findings, run `vault-lint check --write-baseline` and commit the baseline."
+        )
+    elif mode.kind == "staged" and in_hook:
+        steps.append(
+            "Stage your corrections, then `vault-lint check --staged` tells whether the commit will pass."
+        )
+    elif mode.kind == "range":
+        steps.append(
+            f"To check your corrections before committing them: vault-lint check --since {mode.base}"
+        )
+    return tuple(steps)
+
+
+def _fails_on_unwritten(result: Result) -> bool:
+    levels = Levels(result.workspace)
+    return any(
+        hit.severity == "error" and hit.rule.name == "broken-link" and levels.is_unwritten(hit.fault)
+        for hit in result.hits
+    )
