@@ -5,7 +5,16 @@ import re
 from collections.abc import Callable
 from typing import Any, get_args
 
-from vault_lint.config.settings import PROFILE_NAMES, Config, Override, Reader, SchemaEntry, Selector
+from vault_lint.config.settings import (
+    PROFILE_NAMES,
+    Config,
+    Override,
+    Reader,
+    ReviewSettings,
+    SchemaEntry,
+    SectionEntry,
+    Selector,
+)
 from vault_lint.config.table import Table
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.finding import LEVELS, SEVERITIES, Level
@@ -25,6 +34,8 @@ TOP_LEVEL_KEYS = (
     "schemas",
     "overrides",
     "callouts",
+    "sections",
+    "review",
 )
 
 
@@ -34,6 +45,8 @@ def load_config(data: bytes, file: str, check_rule_name: RuleNameCheck) -> Confi
     top.allow(TOP_LEVEL_KEYS)
     callouts = top.table("callouts")
     callouts.allow(("open", "custom"))
+    sections = tuple(map(_section_entry, top.tables("sections")))
+    implied: dict[str, Level] = {"missing-section": "warning"} if sections else {}
     return Config(
         vault=_path(top, "vault"),
         profile=top.choice("profile", PROFILE_NAMES),
@@ -41,11 +54,13 @@ def load_config(data: bytes, file: str, check_rule_name: RuleNameCheck) -> Confi
         unwritten_links=top.choice("unwritten-links", SEVERITIES),
         exclude=top.globs("exclude"),
         allow_missing=top.globs("allow-missing", ignore_case=True),
-        rules=_levels(top.table("rules"), check_rule_name),
+        rules=implied | _levels(top.table("rules"), check_rule_name),
         schemas=tuple(map(_schema_entry, top.tables("schemas"))),
         overrides=tuple(_override(entry, check_rule_name) for entry in top.tables("overrides")),
         open_callouts=tuple(name.lower() for name in callouts.texts("open", Config().open_callouts)),
         custom_callouts=tuple(name.lower() for name in callouts.texts("custom")),
+        sections=sections,
+        review=_review(top.table("review")),
     )
 
 
@@ -94,6 +109,27 @@ def _schema_entry(entry: Table) -> SchemaEntry:
     entry.allow(("files", "where", "schema"))
     entry.require("schema")
     return SchemaEntry(_selector(entry), _path(entry, "schema") or "")
+
+
+def _section_entry(entry: Table) -> SectionEntry:
+    entry.allow(("files", "where", "require"))
+    entry.require("require")
+    headings = entry.texts("require")
+    if not all(heading.strip("# \t") for heading in headings):
+        entry.fail("require", '"require" must hold headings, such as "## Links"')
+    return SectionEntry(_selector(entry), headings)
+
+
+def _review(table: Table) -> ReviewSettings:
+    table.allow(("days", "types", "clock", "exclude", "auto-stamp"))
+    types = table.table("types")
+    return ReviewSettings(
+        table.days("days"),
+        {name: types.days(name) or 0 for name in types.values},
+        table.texts("clock"),
+        table.globs("exclude"),
+        table.switch("auto-stamp"),
+    )
 
 
 def _override(entry: Table, check_rule_name: RuleNameCheck) -> Override:

@@ -45,6 +45,21 @@ class Override(NamedTuple):
     rules: Mapping[str, Level]
 
 
+class SectionEntry(NamedTuple):
+    selector: Selector
+    headings: tuple[str, ...]
+
+
+class ReviewSettings(NamedTuple):
+    """What is left unset is the profile's to say."""
+
+    days: int | None = None
+    type_days: Mapping[str, int] = {}
+    clock: tuple[str, ...] = ()
+    exclude: Globs = Globs()
+    auto_stamp: bool | None = None
+
+
 class Config(NamedTuple):
     vault: str | None = None
     profile: str | None = None
@@ -57,6 +72,8 @@ class Config(NamedTuple):
     overrides: tuple[Override, ...] = ()
     open_callouts: tuple[str, ...] = ("contradiction", "gap")
     custom_callouts: tuple[str, ...] = ()
+    sections: tuple[SectionEntry, ...] = ()
+    review: ReviewSettings = ReviewSettings()
     # Where the file stands, relative to the vault.
     folder: str = ""
     # What precedes a vault path before patterns see it: a nested vault inherits the outer one's.

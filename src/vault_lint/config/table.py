@@ -52,6 +52,18 @@ class Table:
             self.fail(key, f'"{key}" must be a string')
         return value
 
+    def days(self, key: str) -> int | None:
+        value = self.values.get(key)
+        if value is not None and (type(value) is not int or value < 0):
+            self.fail(key, f'"{key}" must be a whole number of days, such as 90')
+        return value
+
+    def switch(self, key: str) -> bool | None:
+        value = self.values.get(key)
+        if value is not None and not isinstance(value, bool):
+            self.fail(key, f'"{key}" must be true or false')
+        return value
+
     def choice(self, key: str, choices: Iterable[Choice]) -> Choice | None:
         if key not in self.values:
             return None

@@ -51,6 +51,7 @@ class BadDate(NamedTuple):
     path: str
     key: str
     problem: str
+    is_ambiguous: bool = False
 
 
 class Schedule(NamedTuple):

@@ -1,0 +1,108 @@
+"""Rules about what a note owes its readers: a recent look, and the sections that its kind has."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from vault_lint.model.finding import Fault, Route
+from vault_lint.model.note import Heading, Note, kind_of
+from vault_lint.model.paths import fold
+from vault_lint.rules.rule import file_rule
+from vault_lint.vault.vault import Vault
+
+if TYPE_CHECKING:
+    from vault_lint.model.review import BadDate
+
+
+@file_rule("off")
+def stale_note(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
+    """A note that has gone unreviewed for longer than its budget.
+
+    The budget is the note's `ttl`, else its type's in `[review.types]`, else `review.days`. The clock
+    runs from `reviewed`, `last-validated`, `date` or `created`, else from the last commit; a profile
+    may choose other keys. A date that could be read two ways, such as 03/04/2026, is reported too.
+    The rule is off because a check that passes today should pass tomorrow.
+
+    Bad:
+        ==> Prices.md <==
+        ---
+        date: 2026-01-01
+        ttl: 90
+        ---
+
+    Good:
+        ==> Prices.md <==
+        ---
+        date: 2026-01-01
+        ttl: 90
+        reviewed: 2026-05-20
+        ---
+    """
+    from vault_lint.model.review import LAST_COMMIT
+    from vault_lint.vault.schedule import Clocks, steps_to
+
+    clocks = vault.derived(Clocks)
+    if kind_of(path) != "note" or not clocks.covers(path, note):
+        return
+    bad_dates: list[BadDate] = []
+    clock = clocks.read(path, note, bad_dates)
+    if unclear := next((bad for bad in bad_dates if bad.is_ambiguous), None):
+        yield Fault(path, Route(steps_to(note, unclear.key)), f"{unclear.key}: {unclear.problem}", "date")
+    elif clock and clock.overdue > 0:
+        at = None if clock.source == LAST_COMMIT else Route(steps_to(note, clock.source))
+        late = f"{clock.overdue} day{'s' * (clock.overdue != 1)}"
+        passed_over = "".join(f"; {bad.key}: {bad.problem}" for bad in bad_dates)
+        yield Fault(
+            path,
+            at,
+            f"{late} past its {clock.budget}-day budget ({clock.source}: {clock.since}){passed_over}; "
+            "re-read it, then run `vault-lint review --stamp` on it",
+        )
+
+
+def _words(text: str) -> str:
+    return " ".join(fold(text).split())
+
+
+def _section_fault(path: str, wanted: str, headings: list[Heading]) -> Fault | None:
+    marks = re.match(r"\s*(#{1,6})\s", wanted)
+    words = _words(wanted[marks.end() :] if marks else wanted)
+    levels = [heading.level for heading in headings if _words(heading.text) == words]
+    if levels and (marks is None or len(marks[1]) in levels):
+        return None
+    advice = f"its heading is at level {levels[0]}" if levels else "add it"
+    return Fault(path, None, f'this note has no "{wanted.strip()}" section; {advice}', words)
+
+
+@file_rule("off")
+def missing_section(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
+    """A note that lacks a heading which `[[sections]]` in the config, or the profile, asks of it.
+
+    "## Links" asks for that heading at that level, and "Links" for it at any level. Case does not
+    matter. A heading in code, a comment, a list or a quote does not count. Any `[[sections]]` entry
+    turns the rule on, as a warning.
+
+    Given:
+        ==> .vault-lint.toml <==
+        [[sections]]
+        files = "crops/**"
+        require = ["## Sowing"]
+
+    Bad:
+        ==> crops/Leek.md <==
+        Sow in March.
+
+    Good:
+        ==> crops/Leek.md <==
+        ## Sowing
+        In March.
+    """
+    if kind_of(path) != "note" or note.opaque:
+        return
+    required = list(vault.dialect.required_sections(path, note))
+    for entry in vault.config.sections:
+        if entry.selector.chooses(vault.pattern_path(path), note.properties or {}):
+            required += entry.headings
+    headings = [heading for heading in note.headings if heading.top_level]
+    faults = (_section_fault(path, wanted, headings) for wanted in required)
+    yield from {fault.subject: fault for fault in faults if fault}.values()
