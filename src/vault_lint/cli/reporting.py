@@ -12,7 +12,7 @@ from vault_lint.reports.json_output import render_json
 from vault_lint.reports.report import Report
 from vault_lint.reports.text import render_statistics, render_text
 
-CHECK_FORMATS = ("text", "json")
+CHECK_FORMATS = ("text", "json", "github", "sarif", "gitlab", "markdown")
 
 
 def announce(workspace: Workspace) -> None:
@@ -52,6 +52,10 @@ def print_report(
 ) -> None:
     if output_format == "json":
         emit(render_json(report), output)
+    elif output_format != "text":
+        from vault_lint.cli.ci_output import print_for_ci
+
+        print_for_ci(report, output_format, output)
     elif statistics:
         emit(render_statistics(report, wants_colour(output)), output)
     else:

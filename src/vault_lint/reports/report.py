@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from vault_lint.engine.results import Located
-from vault_lint.model.finding import Severity
+from vault_lint.model.finding import SEVERITIES, Severity
 
 
 class Report(NamedTuple):
@@ -16,3 +16,7 @@ class Report(NamedTuple):
     older: int = 0
     baselined: int = 0
     next_steps: tuple[str, ...] = ()
+
+    def errors_first(self) -> list[Located]:
+        """The findings, for a reader that keeps only the first few."""
+        return sorted(self.findings, key=lambda located: SEVERITIES.index(located.finding.severity))

@@ -36,11 +36,12 @@ def render_statistics(report: Report, colour: bool = False) -> str:
     return "\n".join([*rows, *([""] if rows else []), *summary_lines(report, colour)]) + "\n"
 
 
+def shortened(message: str) -> str:
+    return message if len(message) <= _MAX_MESSAGE else message[:_MAX_MESSAGE] + "…"
+
+
 def finding_line(located: Located, colour: bool = False) -> str:
-    finding = located.finding
-    message = (
-        finding.message if len(finding.message) <= _MAX_MESSAGE else finding.message[:_MAX_MESSAGE] + "…"
-    )
+    finding, message = located.finding, shortened(located.finding.message)
     place = paint(printable(f"{finding.path}:{finding.line}:{finding.column}:"), "bold", colour)
     label = paint(f"{finding.severity}[{finding.rule}]", finding.severity, colour)
     return f"{place} {label} {printable(message)}{paint(_FIX_MARKS[finding.fix], 'dim', colour)}"

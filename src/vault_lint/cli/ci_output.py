@@ -1,0 +1,33 @@
+"""Print a report in one of the formats for CI."""
+
+import os
+from pathlib import Path
+
+from vault_lint.cli.console import Notices, emit
+from vault_lint.reports.github import MAX_SUMMARY_BYTES, render_github, render_job_summary
+from vault_lint.reports.gitlab import render_gitlab
+from vault_lint.reports.markdown import render_markdown
+from vault_lint.reports.report import Report
+from vault_lint.reports.sarif import render_sarif
+
+
+def print_for_ci(report: Report, output_format: str, output: Path | None) -> None:
+    if output_format == "markdown":
+        emit(render_markdown(report), output)
+        return
+    render = {"github": render_github, "sarif": render_sarif, "gitlab": render_gitlab}[output_format]
+    emit(render(report), output)
+    if output_format == "github" and (file := os.environ.get("GITHUB_STEP_SUMMARY")):
+        _add_to_job_summary(report, file)
+
+
+def _add_to_job_summary(report: Report, file: str) -> None:
+    """Earlier commands of the step may have written to it, and the size limit covers their part too."""
+    try:
+        with open(file, "ab") as summary:
+            gap = "\n" if summary.tell() else ""
+            room = MAX_SUMMARY_BYTES - summary.tell() - len(gap)
+            if text := render_job_summary(report, room):
+                summary.write((gap + text).encode())
+    except OSError as error:
+        Notices()(f"the job summary {file} cannot be written: {error.strerror}")

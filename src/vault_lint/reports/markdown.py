@@ -1,0 +1,49 @@
+"""Findings as Markdown, for a job summary or a pull-request comment."""
+
+from bisect import bisect_right
+from collections import Counter
+from itertools import accumulate
+
+from vault_lint.model.finding import Finding
+from vault_lint.model.text import counted
+from vault_lint.reports.markdown_text import escape, table
+from vault_lint.reports.report import Report
+from vault_lint.reports.text import shortened, summary_lines
+
+
+def render_markdown(report: Report, max_bytes: int | None = None) -> str:
+    """Errors come first, so that they are the last to be left out. "" if not even the verdict fits."""
+    findings = [located.finding for located in report.errors_first()]
+    opening = "".join(f"{block}\n\n" for block in ("## vault-lint", *map(escape, summary_lines(report))))
+    lines = []
+    if findings:
+        lines = [
+            *_counts(findings),
+            "",
+            *table(("Where", "Severity", "Rule", "Message"), map(_row, findings)),
+        ]
+    whole = opening + "".join(f"{line}\n" for line in lines)
+    if max_bytes is None or len(whole.encode()) <= max_bytes:
+        return whole
+    room = max_bytes - len((opening + _left_out(len(findings))).encode())
+    fitting = bisect_right(list(accumulate(len(line.encode()) + 1 for line in lines)), room)
+    missing = len(lines) - fitting
+    if missing >= len(findings):
+        return opening + _left_out(len(findings)) if room >= 0 else ""
+    return opening + "".join(f"{line}\n" for line in lines[:fitting]) + _left_out(missing)
+
+
+def _counts(findings: list[Finding]) -> list[str]:
+    counts = Counter((finding.severity, finding.rule) for finding in findings)
+    ordered = sorted(counts, key=lambda key: (key[0] != "error", -counts[key], key[1]))
+    rows = ((rule, severity, f"{counts[severity, rule]:,}") for severity, rule in ordered)
+    return table(("Rule", "Severity", "Findings"), rows)
+
+
+def _row(finding: Finding) -> tuple[str, ...]:
+    place = f"{finding.path}:{finding.line}:{finding.column}"
+    return place, finding.severity, finding.rule, shortened(finding.message)
+
+
+def _left_out(number: int) -> str:
+    return f"\n{counted(number, 'more finding')} did not fit here; the log lists them all.\n"
