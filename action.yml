@@ -1,0 +1,55 @@
+name: vault-lint
+description: Fail a pull request on the links and notes that it breaks in a Markdown vault.
+branding:
+  icon: link
+  color: purple
+
+inputs:
+  vault:
+    description: The vault's folder. By default it is found.
+  since:
+    description: The commit, branch or tag to compare with. By default, the base of the pull request or push.
+  whole-vault:
+    description: Set to true to fail on old findings too, but for those in the baseline.
+    default: "false"
+  args:
+    description: Further arguments of `vault-lint check`, such as `--strict`, quoted as in a shell.
+  sarif-file:
+    description: Also write the whole vault's findings to this file, as SARIF.
+  working-directory:
+    description: Where the repository is checked out.
+    default: "."
+
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v5
+      with:
+        python-version: "3.13"
+        update-environment: false
+
+    # -P keeps Python from importing files of the repository that is being checked.
+    - id: install
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        venv="$RUNNER_TEMP/vault-lint"
+        if [ "$RUNNER_OS" = Windows ]; then python="$venv/Scripts/python"; else python="$venv/bin/python"; fi
+        [ -d "$venv" ] || "$PYTHON" -P -m venv "$venv"
+        "$python" -P -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        echo "python=$python" >> "$GITHUB_OUTPUT"
+
+    - id: check
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        PYTHON: ${{ steps.install.outputs.python }}
+        INPUT_VAULT: ${{ inputs.vault }}
+        INPUT_SINCE: ${{ inputs.since }}
+        INPUT_WHOLE_VAULT: ${{ inputs.whole-vault }}
+        INPUT_ARGS: ${{ inputs.args }}
+        INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
+      run: |
+        "$PYTHON" -P "$GITHUB_ACTION_PATH/.github/action/check.py"
