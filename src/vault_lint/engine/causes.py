@@ -53,7 +53,8 @@ class Causes:
             unstaged = self._unstaged_target(fault, fault.link) if self._is_index and fault.link else None
             if unstaged:
                 shown = self._show(unstaged)
-                remedy = f"; {shown} is not staged as it is on disk: git add {'-- ' * shown.startswith('-')}{shlex.quote(shown)}"
+                argument = "-- " * shown.startswith("-") + shlex.quote(shown)
+                remedy = f"; {shown} is not staged as it is on disk: git add {argument}"
             else:
                 is_gone = reached is not None and reached not in self._comparison.after.vault.snapshot.files
                 remedy = fault.advice() if fault.advice and not is_gone else ""

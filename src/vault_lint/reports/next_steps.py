@@ -19,9 +19,7 @@ def next_steps(
         more = f" ({unsafe:,} more with --unsafe-fixes)" if unsafe else ""
         steps.append(f"`vault-lint fix` repairs {counted(safe, 'finding')}{more}.")
     elif unsafe:
-        steps.append(
-            f"`vault-lint fix --unsafe-fixes --dry-run` shows a likely repair for {counted(unsafe, 'finding')}."
-        )
+        steps.append(f"`vault-lint fix --unsafe-fixes --dry-run` shows {counted(unsafe, 'likely repair')}.")
     if not failed:
         return tuple(steps)
     errors = sum(located.finding.severity == "error" for located in shown)

@@ -1,12 +1,13 @@
 """What to tell the author of a link that has a trouble."""
 
+import re
 from functools import partial
 from urllib.parse import unquote
 
 from vault_lint.model.finding import Fault
 from vault_lint.model.note import Link, NearLink
 from vault_lint.model.paths import fold, name_of, without_md
-from vault_lint.model.text import Span
+from vault_lint.model.text import Lines, Span
 from vault_lint.vault.dialect import Outcome
 from vault_lint.vault.fragments import fragment_pieces, heading_key
 from vault_lint.vault.leads import NearNames, without_separators
@@ -145,5 +146,9 @@ def _advise_on_block(vault: Vault, path: str, fragment: str) -> str:
             else "a later id names the same block"
         )
         return f"; the id on line {vault.lines(path).position(blocks[wanted].start)[0]} is dead because {why}"
+    text = vault.text(path)
+    if loose := re.search(rf"\s\^{re.escape(wanted)}(?![\w-])", text, re.IGNORECASE):
+        line = Lines(text).position(loose.end())[0]
+        return f"; the id on line {line} does not count, because it does not end a paragraph or list item"
     near = NearNames(name for name, block in blocks.items() if not block.dead).nearest(wanted)
     return f'; did you mean "^{near[0]}"?' if near else ""

@@ -32,6 +32,8 @@ def read_tag(tag: re.Match[str], place: Place, in_table: bool, facts: Facts) -> 
         if name in ("id", "name"):
             facts.anchors.append(attribute[quoting])
         elif name == _LINK_ATTRIBUTE.get(tag["tag"].lower()):
+            if name == "src" and attribute[quoting].startswith("#"):
+                continue  # it loads nothing, and is no link to a heading
             how = form("html", place, name == "src", in_table)
             facts.add_url(unescape(attribute[quoting]).strip(), tag.span(), attribute.span(quoting), how)
 

@@ -57,6 +57,7 @@ class _Run:
         self.plain_from = start  # where the previous token ended
         self.brackets: list[int] = []
         self.open_tags: dict[str, int] = {}  # the number of links found when each opened
+        self.doubted = 0  # links before this one are not doubted again, which keeps nesting linear
         self.missing_closers: set[str] = set()
         self.last_backticks: dict[int, int] | None = None
 
@@ -130,6 +131,13 @@ class _Run:
         if destination := DESTINATION.match(text, after, self.end):
             if text[opener + 1] == "^":
                 return after  # a footnote mark before a remark in parentheses
+            links = self.facts.links
+            in_label = len(links)
+            while (
+                in_label > self.doubted and links[in_label - 1].start > opener and not links[in_label - 1].url
+            ):
+                in_label -= 1
+            self._doubt_from(in_label)
             written = "bare" if destination["angled"] is None else "angled"
             whole = opener - embed, destination.end()
             how = form("markdown", self.place, embed, self.in_table)
@@ -200,10 +208,16 @@ class _Run:
             if name not in _VOID_TAGS:
                 self.open_tags[name] = len(links)
         elif name in self.open_tags:
-            # Whether Obsidian indexes Markdown between inline tags is unverified.
-            for index in range(self.open_tags.pop(name), len(links)):
-                if (how := links[index].form).style != "html" and not how.doubtful:
-                    links[index] = links[index]._replace(form=how._replace(doubtful=True))
+            self._doubt_from(self.open_tags.pop(name))
+
+    def _doubt_from(self, first: int) -> None:
+        """Whether Obsidian indexes what stands between inline tags, or in a label, is unverified."""
+        links = self.facts.links
+        for index in range(max(first, self.doubted), len(links)):
+            if (how := links[index].form).style != "html":
+                links[index] = links[index]._replace(form=how._replace(doubtful=True))
+        if first < len(links):
+            self.doubted = len(links)
 
     def tag(self, token: re.Match[str]) -> int:
         start, end = token.span()

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 LeadKind = Literal["spacing", "folder", "alias", "title", "separators", "extension", "hidden", "typo"]
 
 _SEPARATORS = re.compile(r"(?:[\s_\-\u2010-\u2015]|%20)+")
+_SHORTEST_TYPO = 4  # one letter makes a shorter name another word
 _NOT_DIGITS = re.compile(r"\D+")
 
 
@@ -40,6 +41,8 @@ class NearNames:
     def __init__(self, names: Iterable[str]) -> None:
         self._groups: dict[tuple[str, str], list[str]] = {}
         for name in names:
+            if len(name) < _SHORTEST_TYPO:
+                continue
             for group in self._groups_of(name):
                 self._groups.setdefault(group, []).append(name)
 
@@ -50,7 +53,7 @@ class NearNames:
 
     def nearest(self, name: str) -> list[str]:
         groups = [self._groups[group] for group in self._groups_of(name) if group in self._groups]
-        if len(name) < 4 or not groups:
+        if len(name) < _SHORTEST_TYPO or not groups:
             return []
         from rapidfuzz import process
         from rapidfuzz.distance import OSA

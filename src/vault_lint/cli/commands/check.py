@@ -26,7 +26,8 @@ def _mode(staged: bool, since: str | None, hook: bool) -> Mode:
 def _record_baseline(options: Options, output_format: str) -> int:
     for result in run_check(options, Mode(), everything=True):
         file = shown_path(result.workspace.root / BASELINE_NAME)
-        done = f"Recorded {counted(write_baseline(result), 'finding')} in {file}. Commit it; later checks leave them out."
+        count = counted(write_baseline(result), "finding")
+        done = f"Recorded {count} in {file}. Commit it; later checks leave them out."
         if output_format == "text":
             emit(printable(done) + "\n")
         else:
