@@ -4,7 +4,7 @@ import os
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from vault_lint.engine.discovery import existing_folder, require_repository
-from vault_lint.engine.opening import open_workspaces, starting_points
+from vault_lint.engine.opening import follow_profile, open_workspaces, require_fit, starting_points
 from vault_lint.engine.options import Options
 from vault_lint.engine.results import Result
 from vault_lint.engine.tree import Tree
@@ -55,6 +55,7 @@ def run_check(options: Options, mode: Mode, *, everything: bool = False) -> list
     from vault_lint.engine.comparison import Comparison
     from vault_lint.engine.gate import gate
 
+    options = follow_profile(options)
     flag = "--since" if mode.kind == "since" else "--hook" if options.in_hook else "--staged"
     repo = require_repository(existing_folder(starting_points(options)[0]), flag)
     # An untracked .obsidian or config still marks a vault.
@@ -62,7 +63,7 @@ def run_check(options: Options, mode: Mode, *, everything: bool = False) -> list
     snapshot, parents = _sides(repo, mode)
     untracked = split_paths(repo.finish(listing))
     tree = Tree(snapshot, options, untracked=untracked)
-    workspaces = tree.workspaces(options.paths)
+    workspaces = require_fit(options, tree.workspaces(options.paths))
     if everything:
         return [check_whole(workspace, use_baseline=False) for workspace in workspaces]
     return [

@@ -13,9 +13,30 @@ from vault_lint.engine.options import Options
 from vault_lint.engine.tree import Tree
 from vault_lint.engine.workspace import Workspace, shown_path
 from vault_lint.model.errors import VaultLintError
-from vault_lint.profiles import rule_name_problem
+from vault_lint.profiles import all_profiles, rule_name_problem
 from vault_lint.sources.git import GitError
 from vault_lint.sources.trees import working_tree
+
+
+def follow_profile(options: Options) -> Options:
+    """The options with what the toolkit's own settings add, where --profile asks for them."""
+    profile = all_profiles().get(options.profile or "")
+    if profile is None or options.in_hook:
+        return options
+    named = [absolute(path) for path in ([options.vault] if options.vault else options.paths)]
+    located = profile.locate(named, options.notify)
+    if located is None:
+        return options
+    return options._replace(located=located.profile, vault=options.vault or located.vault)
+
+
+def require_fit(options: Options, workspaces: list[Workspace]) -> list[Workspace]:
+    """Refuse a --profile that suits none of the vaults."""
+    if options.profile and not options.in_hook:
+        reasons = [workspace.profile.why_unfit(workspace.vault) for workspace in workspaces]
+        if reasons and all(reasons):
+            raise VaultLintError(reasons[0])
+    return workspaces
 
 
 def starting_points(options: Options) -> list[Path]:
@@ -33,6 +54,7 @@ def open_workspaces(options: Options) -> list[Workspace]:
     for path in options.paths:
         if not os.path.lexists(path):
             raise VaultLintError(f"{path}: there is no such file or folder")
+    options = follow_profile(options)
     trees: dict[Path, tuple[Tree, list[Path]]] = {}
     tops: dict[Path, Path] = {}
     for start in starting_points(options):
@@ -48,11 +70,12 @@ def open_workspaces(options: Options) -> list[Workspace]:
                 trees[top] = Tree(working_tree(top, repo), options), []
         trees[tops[folder]][1].append(start)
     named = options.vault or not options.paths
-    return [
+    opened = [
         found
         for tree, paths in trees.values()
         for found in tree.workspaces(options.paths if named else paths)
     ]
+    return require_fit(options, opened)
 
 
 def open_workspace(options: Options) -> Workspace:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from vault_lint.profiles.profile import Profile
 from vault_lint.sources.store import Progress
 
 
@@ -13,6 +14,7 @@ class Options(NamedTuple):
     vault: Path | None = None
     config: Path | None = None
     profile: str | None = None
+    located: Profile | None = None  # that profile, with the settings that its toolkit keeps
     roots: tuple[Path, ...] = ()  # further folders whose files count as the vault's own
     select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()

@@ -88,7 +88,7 @@ class Tree:
         name = options.profile or config.profile
         if name and name not in all_profiles():
             raise VaultLintError(f'unknown profile "{name}"; known: {", ".join(all_profiles())}')
-        profile = all_profiles()[name] if name else detect_profile(vault)
+        profile = options.located or (all_profiles()[name] if name else detect_profile(vault))
         vault.set_dialect(profile.dialect(vault))
         return Workspace(vault, profile, options, scope)
 

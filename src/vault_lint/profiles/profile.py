@@ -1,6 +1,7 @@
 """What a kind of vault changes. The base class is the plain Obsidian vault."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from vault_lint.model.finding import Fault, Level, Severity
@@ -22,6 +23,13 @@ class Fixer(NamedTuple):
     on_request: bool = False  # used only when --select names its rule
 
 
+class Located(NamedTuple):
+    """Where a toolkit's own settings lead."""
+
+    profile: "Profile"  # one that carries those settings
+    vault: Path | None = None  # None leaves the vault to be found as usual
+
+
 class Profile:
     """Every run asks each profile whether it applies, so each imports the rest of itself late."""
 
@@ -38,6 +46,17 @@ class Profile:
         """Whether the notes show it. Asked only if no profile finds its marker."""
         return False
 
+    def locate(self, named: Sequence[Path], notify: Callable[[str], None]) -> Located | None:
+        """Follow its toolkit's settings, even in the home folder. Only --profile asks, and no hook does.
+
+        `named` are the vault or the paths on the command line, made absolute.
+        """
+        return None
+
+    def why_unfit(self, vault: Vault) -> str:
+        """Why --profile cannot ask for it here; "" if it can."""
+        return ""
+
     def rules(self) -> tuple[Rule, ...]:
         """Those that it adds to the core rules."""
         return ()
@@ -50,7 +69,7 @@ class Profile:
         """What core rules must know of it: how links resolve, the review policy, the required sections."""
         return Dialect(vault)
 
-    def ceiling(self, vault: Vault, rule: str, fault: Fault) -> Severity | None:
+    def ceiling(self, vault: Vault, rule: str, fault: Fault) -> Level | None:
         """The most that this fault can be, unless the user has set the rule's level."""
         return None
 

@@ -70,7 +70,7 @@ def bad_filename(vault: Vault) -> Iterator[Fault]:
         ==> Bed 2.md <==
     """
     for path in vault.files:
-        if (flaw := name_flaw(path)) and vault.is_checked(path):
+        if (flaw := name_flaw(path) or vault.dialect.name_flaw(path)) and vault.is_checked(path):
             yield Fault(path, None, f"{flaw}; rename it")
 
 

@@ -51,6 +51,10 @@ class Dialect:
         """Whether the file is left unchecked, like an excluded one."""
         return False
 
+    def name_flaw(self, path: str) -> str:
+        """What `bad-filename` should hold against a path that Obsidian accepts, or ""."""
+        return ""
+
     def schema_faults(self, path: str, note: Note) -> Iterable[Fault]:
         """What the profile's own schemas reject. Asked only of notes whose frontmatter could be read."""
         return ()
