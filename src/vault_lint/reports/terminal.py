@@ -1,10 +1,20 @@
 """Text for a terminal or a log, in which note text and file names can do no harm."""
 
 import re
+import unicodedata
 
 # Control characters, line and direction overrides, and stray bytes.
 _UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_STYLES = {"error": "1;31", "warning": "1;33", "info": "1;36", "good": "1;32", "bold": "1", "dim": "2"}
+_STYLES = {
+    "error": "1;31",
+    "warning": "1;33",
+    "info": "1;36",
+    "good": "1;32",
+    "bold": "1",
+    "dim": "2",
+    "accent": "36",
+    "heading": "1;35",
+}
 
 
 def _escaped(found: re.Match[str]) -> str:
@@ -20,3 +30,13 @@ def printable(text: str) -> str:
 
 def paint(text: str, style: str, colour: bool) -> str:
     return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if colour and text else text
+
+
+def text_width(text: str) -> int:
+    """How many columns it takes."""
+    if text.isascii():
+        return len(text)
+    return sum(
+        0 if unicodedata.combining(sign) else 1 + (unicodedata.east_asian_width(sign) in "WF")
+        for sign in text
+    )

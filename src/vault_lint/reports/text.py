@@ -1,6 +1,5 @@
 """Findings as text: a line each when piped, and with colour, source and caret on a terminal."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 
@@ -9,7 +8,7 @@ from vault_lint.engine.results import Located
 from vault_lint.model.finding import SEVERITIES
 from vault_lint.model.text import counted
 from vault_lint.reports.report import Report
-from vault_lint.reports.terminal import paint, printable
+from vault_lint.reports.terminal import paint, printable, text_width
 
 _EXCERPT_WIDTH = 100
 _MAX_MESSAGE = 600
@@ -47,13 +46,6 @@ def finding_line(located: Located, colour: bool = False) -> str:
     return f"{place} {label} {printable(message)}{paint(_FIX_MARKS[finding.fix], 'dim', colour)}"
 
 
-def _width(text: str) -> int:
-    return sum(
-        0 if unicodedata.combining(sign) else 1 + (unicodedata.east_asian_width(sign) in "WF")
-        for sign in text
-    )
-
-
 def _excerpt(located: Located, colour: bool) -> list[str]:
     finding, source = located.finding, located.source_line.replace("\t", " ")
     start = finding.column - 1
@@ -63,7 +55,7 @@ def _excerpt(located: Located, colour: bool) -> list[str]:
     opening = "…" if first else ""
     before, marked = opening + printable(source[first:start]), printable(source[start:end])
     shown = opening + printable(source[first:last]) + ("…" if last < len(source) else "")
-    caret = " " * _width(before) + paint("^" * max(_width(marked), 1), finding.severity, colour)
+    caret = " " * text_width(before) + paint("^" * max(text_width(marked), 1), finding.severity, colour)
     return [
         f"{paint(f'{finding.line:>5} |', 'dim', colour)} {shown}",
         f"{paint('      |', 'dim', colour)} {caret}",

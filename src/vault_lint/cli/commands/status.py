@@ -1,0 +1,74 @@
+from pathlib import Path
+
+import click
+
+from vault_lint.cli.console import emit
+from vault_lint.cli.options import format_option, output_option, vault_options
+from vault_lint.cli.reporting import announce
+from vault_lint.cli.screen import screen_for, stale_days_option
+from vault_lint.engine.opening import open_workspace
+from vault_lint.engine.options import Options
+from vault_lint.health.status import Status, take_status
+from vault_lint.profiles.survey import StatusRequest
+
+_FOLDER = click.Path(path_type=Path, exists=True, file_okay=False)
+
+
+def _render(report: Status, output_format: str, output: Path | None, verbose: bool) -> str:
+    if output_format == "json":
+        from vault_lint.reports.status_json import render_status_json
+
+        return render_status_json(report)
+    if output_format == "markdown":
+        from vault_lint.reports.status_markdown import render_status_markdown
+
+        return render_status_markdown(report, verbose)
+    from vault_lint.reports.dashboard import render_dashboard
+
+    return render_dashboard(report, verbose, screen_for(output))
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False), metavar="[PATH]")
+@click.option(
+    "--history",
+    type=click.IntRange(1, 10_000),
+    metavar="N",
+    help="Add growth and link health over N commits.",
+)
+@click.option(
+    "--min-score", type=click.IntRange(0, 100), metavar="N", help="Exit with 1 if the score is below N."
+)
+@stale_days_option
+@click.option("--project", metavar="NAME", help="Report on one project (projects profile).")
+@click.option("--claude-dir", type=_FOLDER, help="Also inspect this Claude Code folder (mnemo profile).")
+@click.option("--codex-dir", type=_FOLDER, help="Also inspect this Codex folder (mnemo profile).")
+@format_option("text", "markdown", "json")
+@output_option
+@vault_options()
+def status(
+    options: Options,
+    history: int | None,
+    min_score: int | None,
+    stale_days: int | None,
+    project: str | None,
+    claude_dir: Path | None,
+    codex_dir: Path | None,
+    output_format: str,
+    output: Path | None,
+    verbose: bool,
+) -> int:
+    """Report on the vault's health. Nothing is written to it.
+
+    The report is on the whole of the vault that holds PATH, or the current folder.
+    """
+    workspace = open_workspace(options._replace(leave_no_trace=True))
+    announce(workspace)
+    report = take_status(
+        workspace, StatusRequest(verbose, project, stale_days, claude_dir, codex_dir), history
+    )
+    emit(_render(report, output_format, output, verbose), output)
+    if min_score is not None and report.score.value < min_score:
+        options.notify(f"the score is {report.score.value}, below --min-score {min_score}")
+        return 1
+    return 0

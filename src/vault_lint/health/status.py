@@ -1,0 +1,122 @@
+"""Put a vault's status report together: its profile's part, and what any vault gets."""
+
+import datetime
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from vault_lint.engine.results import path_shower
+from vault_lint.engine.whole import check_whole
+from vault_lint.engine.workspace import Workspace, shown_path
+from vault_lint.health.facts import Facts
+from vault_lint.health.score import general_actions, general_score, idle_action
+from vault_lint.health.sections import general_sections
+from vault_lint.model.errors import VaultLintError
+from vault_lint.model.review import LAST_COMMIT, Schedule
+from vault_lint.model.section import Action, Score, Section
+from vault_lint.profiles import all_profiles
+from vault_lint.profiles.survey import Observation, ProfileStatus, StatusRequest, Survey
+from vault_lint.vault.schedule import Clocks
+
+_MOST_ACTIONS = 5
+
+
+class Status(NamedTuple):
+    workspace: Workspace
+    facts: Facts
+    score: Score
+    sections: Sequence[Section]
+    actions: Sequence[Action]
+    actions_title: str
+    fixed_markdown: Sequence[Section] | None  # the whole of the Markdown report, if the profile lays it out
+
+    @property
+    def name(self) -> str:
+        return "/".join(filter(None, (self.workspace.root.name, self.facts.folder)))
+
+    @property
+    def today(self) -> datetime.date:
+        return self.workspace.vault.now.date()
+
+    @property
+    def show_path(self) -> Callable[[str], str]:
+        return path_shower(self.workspace)
+
+
+def schedule_of(workspace: Workspace, stale_days: int | None) -> Schedule:
+    vault = workspace.vault
+    schedule = Clocks(vault, stale_days).schedule(filter(workspace.in_scope, vault.notes))
+    repo = vault.snapshot.repo
+    if repo and any(clock.source == LAST_COMMIT for clock in schedule.clocks) and repo.is_shallow():
+        workspace.options.notify("this clone is shallow, so notes without a date may be older than they seem")
+    return schedule
+
+
+def as_run(command: str, workspace: Workspace, stale_days: int | None) -> str:
+    """One of our own commands, with the flags that make it see the vault as this run does."""
+    words, options = command.split(), workspace.options
+    if words[:1] != ["vault-lint"] or len(words) < 2:
+        return command
+    flags: list[tuple[str, object]] = [("--vault", options.vault), ("--profile", options.profile)]
+    if options.paths and not options.vault and (root := shown_path(workspace.root)) != ".":
+        flags.append(("--vault", root))
+    if words[1] != "init":
+        flags += [("--config", options.config), ("--today", options.today)]
+        flags += [("--root", root) for root in options.roots]
+    if words[1] in ("review", "status"):
+        flags.append(("--stale-days", stale_days))
+    given = (
+        f" {flag} {shlex.quote(str(value))}"
+        for flag, value in flags
+        if value is not None and flag not in words
+    )
+    return command + "".join(given)
+
+
+def _refuse_foreign_flags(workspace: Workspace, request: StatusRequest) -> None:
+    given = {
+        "--project": request.project,
+        "--claude-dir": request.claude_dir,
+        "--codex-dir": request.codex_dir,
+    }
+    for flag, value in given.items():
+        if value is not None and flag not in workspace.profile.status_flags:
+            owners = " or ".join(name for name, one in all_profiles().items() if flag in one.status_flags)
+            raise VaultLintError(
+                f"{flag} needs the {owners} profile, not {workspace.profile.name}; see --profile"
+            )
+
+
+def _next_actions(own: ProfileStatus, facts: Facts) -> Iterator[Action]:
+    """A general action is left out if the profile has already advised its command."""
+    advised = {action.command for action in own.actions}
+    general = general_actions(facts) if own.general_actions else ()
+    return chain(own.actions, (action for action in general if action.command not in advised))
+
+
+def take_status(workspace: Workspace, request: StatusRequest, history: int | None = None) -> Status:
+    _refuse_foreign_flags(workspace, request)
+    workspace = workspace._replace(scope=("",))
+    hits = check_whole(workspace, use_baseline=False).hits
+    schedule = schedule_of(workspace, request.stale_days)
+    observations = [Observation(hit.rule.name, hit.severity, hit.fault) for hit in hits]
+    survey = Survey(workspace.vault, request, shown_path(workspace.root), observations, schedule)
+    own = workspace.profile.status(survey) or ProfileStatus()
+    facts = Facts(workspace.vault, hits, schedule, own.folder)
+    past = []
+    if history:
+        from vault_lint.health.history import history_section
+
+        past = [history_section(workspace, history, own.folder)]
+    general = general_sections(facts, {*own.omit, *(section.key for section in own.sections)})
+    actions = list(_next_actions(own, facts))[:_MOST_ACTIONS] or [idle_action(facts)]
+    return Status(
+        workspace,
+        facts,
+        own.score or general_score(facts),
+        [*own.sections, *general, *past],
+        [one._replace(command=as_run(one.command, workspace, request.stale_days)) for one in actions],
+        own.actions_title,
+        [*own.sections, *past] if own.markdown_alone else None,
+    )

@@ -1,0 +1,108 @@
+"""Sections as people see them, whatever the format: capped, and with every value as text."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Literal, NamedTuple
+
+from vault_lint.model.section import (
+    Block,
+    Breakdown,
+    Cell,
+    Column,
+    Deduction,
+    Figures,
+    Items,
+    Remark,
+    Score,
+    Section,
+    Table,
+    Verbatim,
+)
+
+
+class Panel(NamedTuple):
+    """A block as rows of cells. A row of figures or of bars is a label and a value."""
+
+    kind: Literal["figures", "labels", "bars", "table", "items", "remark"]
+    title: str
+    rows: Sequence[Sequence[Cell]]
+    columns: Sequence[Column] = ()
+    more: int = 0  # how many rows the cap left out
+
+
+class Audience(NamedTuple):
+    show_path: Callable[[str], str]
+    verbose: bool = False
+    group_digits: bool = True
+
+    def sections(self, sections: Iterable[Section]) -> list[tuple[Section, list[Panel]]]:
+        """Those in which there is something to see."""
+        shown = ((section, list(filter(None, map(self.panel, section.blocks)))) for section in sections)
+        return [(section, panels) for section, panels in shown if panels]
+
+    def panel(self, block: Block) -> Panel | None:
+        if isinstance(block, Remark):
+            return Panel("remark", "", [[Cell(None, block.text, block.tone)]])
+        if isinstance(block, Figures):
+            rows = [
+                (self._cell(one.label), Cell(one.value, self._text(one.value, one.text), one.tone))
+                for one in block.items
+            ]
+            return Panel("labels" if block.bold else "figures", "", rows) if rows else None
+        if isinstance(block, Breakdown):
+            counts, more = self._capped(list(block.counts.items()), block.cap)
+            rows = [
+                (self._cell(label), Cell(count, self._text(count), block.tones.get(label, "")))
+                for label, count in counts
+            ]
+            return Panel("bars", block.title, rows, more=more) if rows else None
+        if isinstance(block, Items) and block.items:
+            items, more = self._capped(block.items, block.cap)
+            columns = [Column(block.key, block.title, "path")] if block.paths else []
+            cells = [[self._cell(item, block.paths)] for item in items]
+            return Panel("items", block.title, cells, columns, more)
+        if isinstance(block, Table) and block.rows:
+            return self._table(block)
+        if isinstance(block, Items | Table) and block.empty:
+            return Panel("remark", block.title, [[Cell(None, block.empty)]])
+        return None
+
+    def _table(self, table: Table) -> Panel:
+        kept, more = self._capped(table.rows, table.cap)
+        columns = [(index, column) for index, column in enumerate(table.columns) if column.label]
+        rows = [[self._cell(row[index], column.kind == "path") for index, column in columns] for row in kept]
+        return Panel("table", table.title, rows, [column for _, column in columns], more)
+
+    def _capped(self, rows: Sequence[Any], cap: int | None) -> tuple[Sequence[Any], int]:
+        kept = rows if self.verbose else rows[:cap]
+        return kept, len(rows) - len(kept)
+
+    def _cell(self, value: Any, is_path: bool = False) -> Cell:
+        if isinstance(value, Cell):
+            return value
+        return Cell(value, self.show_path(value) if is_path and value is not None else self._text(value))
+
+    def _text(self, value: Any, given: str | None = None) -> str:
+        if given is not None or isinstance(value, str):
+            return value if given is None else given
+        if value is None or isinstance(value, bool):
+            return {None: "none", True: "yes", False: "no"}[value]
+        if isinstance(value, int | float):
+            return Verbatim(f"{value:,}" if self.group_digits else value)
+        return ", ".join(map(self._text, value)) if isinstance(value, list | tuple) else str(value)
+
+
+def more_line(panel: Panel) -> Verbatim:
+    return Verbatim(f"… and {panel.more:,} more; `--verbose` lists them")
+
+
+def code_runs(text: str) -> list[tuple[str, bool]]:
+    """The pieces of a text, each with whether it is code. Only our own wording has any."""
+    if not isinstance(text, Verbatim):
+        return [(text, False)]
+    return [(piece, index % 2 == 1) for index, piece in enumerate(text.split("`")) if piece]
+
+
+def charged(score: Score) -> list[tuple[str, Deduction]]:
+    """The deductions that cost something, each after its points as text."""
+    texts = ((f"{one.points:.1f}".removesuffix(".0"), one) for one in score.deductions if one.points > 0)
+    return [("−" + (points if points != "0" else "<0.1"), one) for points, one in texts]
