@@ -7,6 +7,8 @@ from vault_lint.health.facts import Facts, is_broken_link
 from vault_lint.model.section import Action, Deduction, Score
 from vault_lint.model.text import counted
 
+_MOST_RULES_NAMED = 4
+
 
 def general_score(facts: Facts) -> Score:
     """100 − 50·min(1, 5E) − 10·min(1, 5W) − 20·min(1, 2O) − 20·S, each letter a share of the notes."""
@@ -26,7 +28,8 @@ def general_score(facts: Facts) -> Score:
 
 
 def _check(hits: Iterable[Hit]) -> str:
-    return "vault-lint check --select " + ",".join(sorted({hit.rule.name for hit in hits}))
+    rules = sorted({hit.rule.name for hit in hits})
+    return "vault-lint check" + (f" --select {','.join(rules)}" if len(rules) <= _MOST_RULES_NAMED else "")
 
 
 def general_actions(facts: Facts) -> Iterator[Action]:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from os.path import commonprefix
 from typing import Any
 
 from vault_lint.health.facts import Facts, ranked
@@ -72,16 +71,16 @@ def _telling(breakdown: Breakdown, blank: str) -> Block:
 def _by_folder(paths: list[str]) -> dict[str, int]:
     """By top folder, but one that holds nearly everything is split into its own folders."""
     folders = Counter(path[: path.rfind("/") + 1] for path in paths)
-    opened = ""
+    opened = [""]  # each lies in the one before
     while True:
         counts: Counter[str] = Counter()
         for folder, count in folders.items():
-            shared = len(commonprefix((folder, opened)))
+            shared = max(len(above) for above in opened if folder.startswith(above))
             counts[folder[: folder.find("/", shared) + 1] or folder or _TOP] += count
         largest = max(counts, key=counts.__getitem__, default=_TOP)
-        if largest in (opened, _TOP) or counts[largest] <= _DOMINANT_SHARE * len(paths):
+        if largest in (*opened, _TOP) or counts[largest] <= _DOMINANT_SHARE * len(paths):
             return ranked(counts)
-        opened = largest
+        opened.append(largest)
 
 
 def _contents(facts: Facts) -> Section:

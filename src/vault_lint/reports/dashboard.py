@@ -11,6 +11,7 @@ from vault_lint.reports.terminal import paint, printable, text_width
 _INDENT = "  "
 _GAP = 4
 _SHORTEST_CUT = 14
+_SHORTEST_BAR = 10
 _SPARKS = "▁▂▃▄▅▆▇█"
 
 
@@ -89,9 +90,11 @@ def _figures(panel: Panel, width: int) -> list[_Line]:
 
 def _bars(panel: Panel, width: int, cuts: bool) -> list[_Line]:
     half = (width - _GAP) // 2 if width >= 70 else width
-    labels = [_fitted(label, half * 3 // 5 if cuts else 1000) for label, _ in panel.rows]
+    labels = [_fitted(label, width // 2 if cuts else 1000) for label, _ in panel.rows]
     label_width, count_width = max(map(_width, labels)), max(len(count.text) for _, count in panel.rows)
-    length = max(6, half - label_width - count_width - 3)
+    length = half - label_width - count_width - 3
+    if length < _SHORTEST_BAR:
+        length = max(_SHORTEST_BAR, length + width - half)
     most = max(count.value for _, count in panel.rows) or 1
     lines = []
     for label, (_, count) in zip(labels, panel.rows, strict=True):

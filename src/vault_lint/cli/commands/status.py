@@ -23,6 +23,10 @@ def _render(report: Status, output_format: str, output: Path | None, verbose: bo
         from vault_lint.reports.status_markdown import render_status_markdown
 
         return render_status_markdown(report, verbose)
+    if output_format == "html":
+        from vault_lint.reports.status_html import render_status_html
+
+        return render_status_html(report, verbose)
     from vault_lint.reports.dashboard import render_dashboard
 
     return render_dashboard(report, verbose, screen_for(output))
@@ -43,7 +47,7 @@ def _render(report: Status, output_format: str, output: Path | None, verbose: bo
 @click.option("--project", metavar="NAME", help="Report on one project (projects profile).")
 @click.option("--claude-dir", type=_FOLDER, help="Also inspect this Claude Code folder (mnemo profile).")
 @click.option("--codex-dir", type=_FOLDER, help="Also inspect this Codex folder (mnemo profile).")
-@format_option("text", "markdown", "json")
+@format_option("text", "markdown", "json", "html")
 @output_option
 @vault_options()
 def status(
