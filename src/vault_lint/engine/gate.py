@@ -52,14 +52,19 @@ def _check_both(comparison: Comparison) -> _Sides:
         )
     paths = set(filter(after.vault.is_checked_document, affected))
     after.vault.load(paths)
-    # A comment may suppress a fault of the file's name, and is unused without one.
-    names = bool(comparison.added_or_deleted) or any(after.vault.note(path).suppressions for path in paths)
+    names = bool(comparison.added_or_deleted) or _has_suppressions(comparison, paths)
     hits = run_rules(after, paths, names=names)
     # The earlier side matters only where the later one has a finding.
     suspects = {comparison.old_path(hit.fault.path) for hit in hits}
     old_paths = set(filter(before.vault.is_checked_document, suspects))
     old = run_rules(before, old_paths, names=names and bool(hits)) if hits else []
     return _Sides(tally(old, comparison.renames), hits, sum(map(after.in_scope, paths)))
+
+
+def _has_suppressions(comparison: Comparison, paths: set[str]) -> bool:
+    """Adding or removing a comment can hide or bare a fault of the file's name."""
+    sides = comparison.before.vault, comparison.after.vault
+    return any(vault.note(path).suppressions for vault in sides for path in paths & comparison.changed)
 
 
 def _oldest_first(hits: list[Hit], known: Counter[Identity], comparison: Comparison) -> list[Hit]:

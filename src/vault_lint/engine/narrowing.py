@@ -70,4 +70,6 @@ def affected_files(comparison: Comparison) -> set[str] | None:
     linking = {
         path for path, linked in after.digests("stems").items() if not stems.isdisjoint(linked.split("\n"))
     }
-    return comparison.changed | linking
+    # A name-collision can move to, or leave, a namesake.
+    namesakes = {other for path in moved for other in after.names.candidates(path)}
+    return comparison.changed | linking | namesakes

@@ -63,14 +63,14 @@ def worker_count(files: int) -> int:
 def parse_files(snapshot: Snapshot, paths: Sequence[str], for_cache: bool, workers: int) -> Iterator[Parsed]:
     done = 0
     if workers > 1:
-        for parsed in _parse_in_workers(snapshot, paths, for_cache, workers):
+        for parsed in parse_in_workers(snapshot, paths, for_cache, workers):
             done += 1
             yield parsed
     for path in paths[done:]:
         yield parse_file(snapshot, path, for_cache)
 
 
-def _parse_in_workers(
+def parse_in_workers(
     snapshot: Snapshot, paths: Sequence[str], for_cache: bool, workers: int
 ) -> Iterator[Parsed]:
     """Yields in order, and stops short where processes cannot be had or one dies."""

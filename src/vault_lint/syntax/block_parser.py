@@ -59,7 +59,9 @@ def parse_region(text: str, start: int, end: int) -> tuple[list[Leaf], int]:
         if token.type in _LEAF_KINDS:
             if token.level == 0:
                 owner = start + last
-                last_block = start + state.src.rfind("\n", 0, first) + 1
+                line_start = state.src.rfind("\n", 0, first) + 1
+                if not state.src[line_start:first].strip():  # not the rest of a closing line
+                    last_block = start + line_start
             kind = cast(LeafKind, token.type)
             leaves.append(
                 Leaf(

@@ -1,0 +1,175 @@
+"""Time vault-lint beside lychee. docs/performance.md describes the method."""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from generate import Generator
+
+BIN = Path(sys.executable).parent
+OURS = shutil.which("vault-lint", path=BIN)
+LYCHEE = shutil.which("lychee", path=BIN) or shutil.which("lychee")
+IDENTITY = ("-c", "user.name=bench", "-c", "user.email=bench@example.org", "-c", "gc.auto=0")
+
+
+class Timing(NamedTuple):
+    seconds: float
+    megabytes: float  # the peak of the largest process
+
+
+def git(vault, *args, stdin=None):
+    subprocess.run(["git", *IDENTITY, *args], cwd=vault, check=True, input=stdin, stdout=subprocess.DEVNULL)
+
+
+def commit_all(vault):
+    git(vault, "init", "-q", "-b", "main")
+    git(vault, "add", "-A")
+    git(vault, "commit", "-q", "-m", "notes")
+    git(vault, "repack", "-adq")
+    time.sleep(2)  # files saved a moment ago are not trusted by their timestamps, by git or by us
+    git(vault, "status")
+    return vault
+
+
+def once(vault, command):
+    start = time.perf_counter()
+    process = subprocess.Popen(command, cwd=vault, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    # lychee exits with 2 for a broken link. For us, that would be a run that did no work.
+    if process.returncode not in ((0, 1) if command[0] == OURS else (0, 2)):
+        sys.exit(f"{' '.join(command)} exited with {process.returncode} in {vault}")
+    return Timing(
+        time.perf_counter() - start, usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+    )
+
+
+def timed(vault, command, runs):
+    once(vault, command)
+    timings = [once(vault, command) for _ in range(runs)]
+    return Timing(statistics.median(t.seconds for t in timings), max(t.megabytes for t in timings))
+
+
+def ours(vault, runs, *args):
+    return timed(vault, [OURS, *args], runs)
+
+
+def lychee(vault, runs):
+    flags = ["--offline", "--include-wikilinks", "--base-url", str(vault), "--root-dir", str(vault)]
+    return timed(
+        vault, [LYCHEE, *flags, "--fallback-extensions", "md", "--include-fragments", "-n", "**/*.md"], runs
+    )
+
+
+def most_linked(vault):
+    listing = subprocess.run(
+        [OURS, "links", "--format", "json"], cwd=vault, capture_output=True, check=True
+    ).stdout
+    pairs = {(link["resolved"], link["path"]) for link in json.loads(listing)["links"]}
+    return Counter(target for target, _ in pairs if target and target.endswith(".md")).most_common(1)[0]
+
+
+def everyday_runs(vault, runs):
+    yield "check --no-cache", ours(vault, runs, "check", "--no-cache")
+    yield "check, warm", ours(vault, runs, "check")
+    yield "status, warm", ours(vault, runs, "status")
+    yield "fix --dry-run, warm", ours(vault, runs, "fix", "--dry-run")
+    note, linkers = most_linked(vault)
+    with open(vault / note, "a", encoding="utf-8") as file:
+        file.write(f"\nOne more line, with a link to [[{note[:-3]}]].\n")
+    git(vault, "add", "-A")
+    yield "check --staged, one edited note", ours(vault, runs, "check", "--staged")
+    git(vault, "--literal-pathspecs", "rm", "-qf", "--", note)
+    yield f"check --staged, deleting a note that {linkers:,} link to", ours(vault, runs, "check", "--staged")
+    git(vault, "reset", "-q", "--hard")
+
+
+def add_history(vault, commits):
+    """Commits that each edit a note, and now and then rename one, which breaks its links."""
+    notes = sorted(path.relative_to(vault).as_posix() for path in vault.rglob("*.md"))
+    stream = []
+    for number in range(commits):
+        path = notes[number % len(notes)]
+        stream.append(
+            f"commit refs/heads/main\ncommitter b <b@example.org> {1_700_000_000 + number} +0000\ndata 0\n".encode()
+        )
+        stream.append(b"from refs/heads/main^0\n" * (number == 0))
+        if number % 100 == 0 and number + len(notes) >= commits:
+            stream.append(f'R "{path}" "{path[:-3]} renamed.md"\n'.encode())
+        else:
+            text = (vault / path).read_bytes() + f"\nEdit {number}.\n".encode()
+            stream.append(f"M 100644 inline {path}\ndata {len(text)}\n".encode() + text + b"\n")
+    git(vault, "fast-import", "--quiet", stdin=b"".join(stream))
+    git(vault, "reset", "-q", "--hard")
+
+
+def generated(scratch, name, size, **shape):
+    Generator(size, **shape).write(scratch / name)
+    return commit_all(scratch / name)
+
+
+def hard_cases(scratch, size, runs):
+    clean = generated(scratch, "clean", size)
+    base = ours(clean, runs, "check", "--no-cache")
+    table(
+        "Hard vaults, check --no-cache",
+        ("clean", base),
+        [
+            (
+                "20,000 broken links",
+                ours(generated(scratch, "broken", size, broken_links=20_000), runs, "check", "--no-cache"),
+            ),
+            (
+                "every note named index.md",
+                ours(generated(scratch, "index", size, all_index=True), runs, "check", "--no-cache"),
+            ),
+        ],
+    )
+    add_history(clean, 5000)
+    rows = [("fix --dry-run", ours(clean, runs, "fix", "--dry-run"))]
+    table("With 5,000 commits, warm", ("check", ours(clean, runs, "check")), rows)
+
+
+def table(title, reference, rows):
+    print(f"\n| {title} | Seconds | Ratio to {reference[0]} | Peak MB |\n|---|--:|--:|--:|")
+    for group in ([reference], rows):
+        for name, timing in group:
+            ratio = timing.seconds / reference[1].seconds
+            print(f"| {name} | {timing.seconds:.2f} | {ratio:.2f} | {timing.megabytes:.0f} |", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--vault", type=Path, help="time a copy of this vault, in place of a generated one")
+    parser.add_argument("--notes", type=int, default=6500, help="the size of the generated vault")
+    parser.add_argument("--runs", type=int, default=5, help="how many runs the median is taken of")
+    parser.add_argument("--hard", action="store_true", help="time broken links, namesakes and a long history")
+    options = parser.parse_args()
+    if not (OURS and LYCHEE):
+        sys.exit("vault-lint and lychee must be installed: run `make bench`")
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder).resolve()
+        if options.hard:
+            hard_cases(scratch, options.notes, options.runs)
+            return
+        if options.vault:
+            vault = commit_all(
+                shutil.copytree(options.vault, scratch / "vault", ignore=shutil.ignore_patterns(".git"))
+            )
+        else:
+            vault = generated(scratch, "vault", options.notes)
+        title = f"{sum(1 for _ in vault.rglob('*.md')):,} notes"
+        table(title, ("lychee", lychee(vault, options.runs)), everyday_runs(vault, options.runs))
+
+
+if __name__ == "__main__":
+    main()

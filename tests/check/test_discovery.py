@@ -1,0 +1,99 @@
+import pytest
+
+from sandbox import Sandbox
+
+GONE = "[[Gone]]"
+
+
+@pytest.fixture(params=["git", "plain"])
+def place(request, box):
+    return box.commit if request.param == "git" else box.write
+
+
+def paths(box, *args, **where):
+    return [path for path, _, _ in box.findings(*args, **where)]
+
+
+def test_the_vault_is_found_above_and_paths_start_here(box, place):
+    place({".obsidian/app.json": "{}", "A.md": GONE, "sub/B.md": "[[A]] " + GONE})
+    assert paths(box, cwd="sub") == ["../A.md", "B.md"]
+    assert paths(box, ".", cwd="sub") == ["B.md"]
+
+
+def test_several_vaults_below_do_not_share_names(box, place):
+    place(
+        {
+            "README.md": GONE,
+            "a/.obsidian/app.json": "{}",
+            "a/A.md": "[[B]]",
+            "b/.vault-lint.toml": "",
+            "b/B.md": "[[A]]",
+        }
+    )
+    assert paths(box) == ["a/A.md", "b/B.md"]
+    assert paths(box, "--vault", "b") == ["b/B.md"]
+
+
+def test_a_config_names_the_vault_and_is_found_from_inside_it(box, place):
+    config = 'vault = "notes"\nexclude = ["Old/"]'
+    place(
+        {
+            ".vault-lint.toml": config,
+            "README.md": GONE,
+            "notes/.obsidian/app.json": "{}",
+            "notes/A.md": GONE,
+            "notes/Old/B.md": GONE,
+        }
+    )
+    assert paths(box) == ["notes/A.md"]
+    assert paths(box, cwd="notes") == ["A.md"]
+
+
+def test_a_nested_vault_is_its_own_and_a_last_resort(box, place):
+    place(
+        {
+            ".obsidian/app.json": "{}",
+            "Outer.md": "[[Inner]]",
+            "demo/.obsidian/app.json": "{}",
+            "demo/Inner.md": "[[Outer]]",
+        }
+    )
+    assert paths(box) == ["demo/Inner.md"]
+    assert paths(box.write({".vault-lint.toml": 'exclude = ["demo/"]'})) == []
+
+
+def test_an_ignored_marker_still_marks(box):
+    box.commit(
+        {".gitignore": ".obsidian/", "README.md": GONE, "notes/.obsidian/app.json": "{}", "notes/A.md": GONE}
+    )
+    assert paths(box) == paths(box, "--staged", "--all") == ["notes/A.md"]
+
+
+def test_an_ignored_folder_is_outside_git(box):
+    box.commit({".gitignore": "private/", "A.md": "x"}).write(
+        {"private/B.md": "[[A]] [[C]]", "private/C.md": "x"}
+    )
+    assert box.findings("private") == [("private/B.md", 1, "broken-link")]
+
+
+def test_a_named_file_outside_git_resolves_against_the_current_folder(box):
+    assert paths(box.write({"a/A.md": "[[B]]", "b/B.md": GONE}), "a/A.md") == []
+
+
+def test_a_config_elsewhere_brings_its_schemas(box, tmp_path):
+    Sandbox(tmp_path / "policy").write(
+        {"lint.toml": '[[schemas]]\nschema = "s.yaml"', "s.yaml": "required: [title]"}
+    )
+    assert box.commit({"A.md": "x"}).findings("--config", "../policy/lint.toml") == [
+        ("A.md", 1, "schema-violation")
+    ]
+
+
+def test_finding_no_note_is_said_aloud(box):
+    outcome = box.run()
+    assert (outcome.code, "found no notes" in outcome.err) == (0, True)
+
+
+def test_a_missing_path_or_command_is_exit_2(box):
+    assert box.run("check", "gone.md").code == 2
+    assert 'did you mean "check"' in box.run("chekc").err

@@ -1,0 +1,76 @@
+import pytest
+
+from vault_lint.model.text import Lines
+from vault_lint.syntax.parse import parse
+
+
+@pytest.mark.parametrize(
+    ("written", "value"),
+    [
+        ("2024-02-30", "2024-02-30"),
+        ("yes", "yes"),
+        ("1:30", "1:30"),
+        ("1_000", "1_000"),
+        ("010", 10),
+        ("0x10", 16),
+        ("1e3", 1000.0),
+        ("True", True),
+        ("", None),
+        ("#tag", None),
+        ("'1'", "1"),
+        ("!!str 1", "1"),
+        ("[https://x.org/a]", ["https://x.org/a"]),
+        ("\tafter a tab", "after a tab"),
+        ("{{date}}", {"{date}": None}),
+        ("{1: a}", {"1": "a"}),
+    ],
+)
+def test_values_follow_yaml_1_2(written, value):
+    assert parse(f"---\nkey: {written}\n---\n".encode()).properties == {"key": value}
+
+
+BOMB = "a0: &a0 [x, x, x, x, x, x]\n" + "".join(
+    f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 6}]\n" for n in range(12)
+)
+
+
+@pytest.mark.parametrize(
+    ("block", "line", "words"),
+    [
+        ("a: 1\nb: 2\na: 3\n", 4, "appears twice"),
+        ("a: 1\ntitle: a: b\n", 3, "put the value in quotes"),
+        ("a:\n\t- x\n", 3, "a tab"),
+        ("a: @x\n", 2, "cannot start with '@'"),
+        ("a: 'open\nb: 1\n", 2, "never closed"),
+        ("a: 1\nloose\nb: 2\n", 3, "needs a colon"),
+        ("a: *bold*\n", 2, "no earlier anchor"),
+        ("a: &a [*a]\n", 2, "no earlier anchor"),
+        ("- a\n", 2, "a list"),
+        ("a: " + "[" * 100 + "]" * 100 + "\n", 2, "limit"),
+        (BOMB, 8, "limit"),
+    ],
+)
+def test_faults_name_their_line_and_cause(block, line, words):
+    text = f"---\n{block}---\n"
+    note = parse(text.encode())
+    [problem] = note.problems
+    assert (note.properties, Lines(text).position(problem.start)[0]) == (None, line)
+    assert words in problem.message
+
+
+@pytest.mark.parametrize(
+    ("text", "kinds"),
+    [
+        ("---\n---\n", []),
+        ("---\n# only a comment\n---", []),
+        ("---\n\nProse after a rule.\n", []),
+        ("---\ntitle: x\n\nBody\n", ["frontmatter"]),
+        ("\n---\ntitle: x\n---\n", ["misplaced-frontmatter"]),
+        ("# Title\n\n---\ntitle: x\n---\n", ["misplaced-frontmatter"]),
+        ("--- \ntitle: x\n---\n", ["misplaced-frontmatter"]),
+        ("# Title\n\n---\n\nProse: here.\n\n---\n", []),
+        ('---\nday: "<% tp.date.now("YYYY") %>"\n---\n', ["templated-frontmatter"]),
+    ],
+)
+def test_where_the_block_stands(text, kinds):
+    assert [problem.kind for problem in parse(text.encode()).problems] == kinds

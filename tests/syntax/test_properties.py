@@ -1,0 +1,55 @@
+"""Each fast path gives what the plain one does."""
+
+from hypothesis import given, settings
+
+from strategies import markdown, notes, yaml_text
+from vault_lint.model.codec import dump_note, load_note
+from vault_lint.syntax.parse import parse
+from vault_lint.syntax.regions import leaves_of_whole
+from vault_lint.syntax.yaml_tree import YamlError, parse_yaml
+
+
+@settings(max_examples=1500)
+@given(markdown)
+def test_the_region_shortcut_equals_a_whole_parse(text):
+    assert parse(text.encode()) == parse(text.encode(), "note", leaves_of_whole)
+
+
+def yaml_outcome(text, use_c):
+    try:
+        root = parse_yaml(text, use_c=use_c)
+    except YamlError:
+        return "error"
+    # The two parsers put an empty value at different places, so nothing uses its span.
+    return root and [
+        (node.value, node.style, node.end > node.start and (node.start, node.end)) for node in root.walk()
+    ]
+
+
+@settings(max_examples=500)
+@given(yaml_text)
+def test_the_c_and_pure_yaml_parsers_agree(text):
+    assert yaml_outcome(text, True) == yaml_outcome(text, False)
+
+
+@settings(max_examples=300)
+@given(notes)
+def test_facts_survive_the_cache(text):
+    note = parse(text.encode())
+    assert load_note(dump_note(note)) == note
+
+
+def spelled(text):
+    note = parse(text.encode())
+    rows = (*note.links, *note.headings, *note.blocks, *note.tags, *note.callouts, *note.near_links)
+    return note.properties, [
+        text[row.start : row.end].replace("\r\n", "\n").replace("\r", "\n") for row in rows
+    ]
+
+
+@settings(max_examples=300)
+@given(notes)
+def test_line_ends_and_a_bom_change_nothing(text):
+    assert (
+        spelled(text) == spelled("\ufeff" + text.replace("\n", "\r\n")) == spelled(text.replace("\n", "\r"))
+    )
