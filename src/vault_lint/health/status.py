@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from vault_lint.engine.baseline import BASELINE_NAME
 from vault_lint.engine.results import path_shower
 from vault_lint.engine.whole import check_whole
 from vault_lint.engine.workspace import Workspace, shown_path
@@ -71,6 +72,8 @@ def as_run(command: str, workspace: Workspace, stale_days: int | None) -> str:
         for flag, value in flags
         if value is not None and flag not in words
     )
+    if words[1] == "check" and BASELINE_NAME in workspace.vault.snapshot.files:
+        command += " --all"  # the report counts what the baseline hides
     return command + "".join(given)
 
 
