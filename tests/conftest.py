@@ -5,6 +5,8 @@ from hypothesis import HealthCheck, settings
 
 from sandbox import Sandbox
 
+pytest_plugins = ["installs"]
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )

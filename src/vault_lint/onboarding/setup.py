@@ -1,0 +1,36 @@
+"""Set a repository up: draft every file, write them, and see how the vault then fares."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from vault_lint.engine.opening import open_workspaces
+from vault_lint.engine.options import Options
+from vault_lint.engine.results import severity_counts
+from vault_lint.engine.whole import check_whole
+from vault_lint.model.finding import Severity
+from vault_lint.onboarding.config import draft_config
+from vault_lint.onboarding.drafts import Setup, write_drafts
+from vault_lint.onboarding.hook import draft_hook
+from vault_lint.onboarding.origin import Origin
+from vault_lint.onboarding.workflow import draft_workflow
+
+
+class Welcome(NamedTuple):
+    setup: Setup
+    counts: Counter[Severity]  # of a whole check under the new config
+    in_git: bool
+
+
+def set_up(options: Options, origin: Origin | None, *, infer_schemas: bool) -> Welcome:
+    setup, workspaces = Setup(), open_workspaces(options)
+    for workspace in workspaces:
+        check_whole(workspace)  # a broken schema or baseline stops us before anything is written
+        draft_config(setup, workspace, infer_schemas=infer_schemas)
+    repo = workspaces[0].vault.snapshot.repo
+    if repo:
+        draft_hook(setup, repo.top, origin)
+        draft_workflow(setup, repo, origin)
+    else:
+        setup.left.append("Wrote no hook and no workflow: the vault is not in a git repository.")
+    write_drafts(setup.drafts)
+    return Welcome(setup, severity_counts(map(check_whole, open_workspaces(options))), repo is not None)

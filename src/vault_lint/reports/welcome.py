@@ -1,0 +1,38 @@
+"""What `init` found and wrote, and what to do next."""
+
+from collections.abc import Iterator
+
+from vault_lint.engine.workspace import shown_path
+from vault_lint.model.text import counted
+from vault_lint.onboarding.setup import Welcome
+from vault_lint.reports.terminal import printable
+
+
+def render_welcome(welcome: Welcome) -> str:
+    setup = welcome.setup
+    written = [
+        f"{'Wrote' if draft.old is None else 'Added to'} {shown_path(draft.path)}." for draft in setup.drafts
+    ]
+    left = [line for remark in setup.left for line in remark.split("\n")]
+    errors, warnings = (
+        counted(welcome.counts["error"], "error"),
+        counted(welcome.counts["warning"], "warning"),
+    )
+    steps = [f"  {number}. {step}" for number, step in enumerate(_next_steps(welcome), 1)]
+    lines = [*setup.found, "", *written, *left, "", f"The vault has {errors} and {warnings}. Next:", *steps]
+    return "".join(printable(line) + "\n" for line in lines)
+
+
+def _next_steps(welcome: Welcome) -> Iterator[str]:
+    drafts = welcome.setup.drafts
+    if any(draft.path.suffix == ".json" for draft in drafts):
+        yield "Read the schemas. They describe today's notes, slips included; loosen or tighten them."
+    if not welcome.in_git:
+        yield "Run `git init`, then `vault-lint init` again for the hook and the workflow."
+    else:
+        if drafts:
+            yield "Commit these files."
+        yield "Install pre-commit, and run `pre-commit install`. A commit then fails only on what it breaks."
+    if welcome.counts["error"]:
+        yield "`vault-lint check` lists the old errors; `vault-lint fix --dry-run` shows the repairs."
+        yield "To make checks of the whole vault pass meanwhile: `vault-lint check --write-baseline`."

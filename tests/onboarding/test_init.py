@@ -1,0 +1,187 @@
+import json
+import sys
+import tomllib
+from importlib.metadata import PathDistribution
+
+import pytest
+from ruamel.yaml import YAML
+
+from installs import attempt
+from sandbox import Sandbox, posix_only
+from vault_lint.onboarding import origin
+
+URL = "https://github.com/owner/vault-lint"
+FLAGS = ("--repo", URL, "--rev", "v1.2.3")
+CONFIG, HOOKS, WORKFLOW = ".vault-lint.toml", ".pre-commit-config.yaml", ".github/workflows/vault-lint.yml"
+ENTRY = {"repo": URL, "rev": "v1.2.3", "hooks": [{"id": "vault-lint"}]}
+
+
+def yaml(text):
+    return YAML(typ="safe", pure=True).load(text)
+
+
+def fitted(box, files):
+    assert box.commit(files).run("init", *FLAGS).code == 0
+    return tomllib.loads(box.read(CONFIG))
+
+
+@pytest.fixture
+def installed(tmp_path, monkeypatch):
+    """Stand in for the record that an installer leaves."""
+
+    def record(direct_url):
+        (tmp_path / "direct_url.json").write_text(json.dumps(direct_url), "utf-8")
+        monkeypatch.setattr(origin, "distribution", lambda name: PathDistribution(tmp_path))
+
+    return record
+
+
+def test_it_writes_three_files_and_says_what_to_do(box):
+    outcome = box.commit({"notes/.obsidian/app.json": "{}", "notes/A.md": "[[Gone]]\n"}).run("init", *FLAGS)
+    written = box.git("ls-files", "--others").split()
+    assert written == [WORKFLOW, HOOKS, f"notes/{CONFIG}"]
+    assert yaml(box.read(HOOKS))["repos"] == [ENTRY]
+    assert yaml(box.read(WORKFLOW))["jobs"]["vault-lint"]["steps"][-1] == {"uses": "owner/vault-lint@v1.2.3"}
+    for text in ("1 note in notes (profile obsidian)", *written, "1 error", "pre-commit install"):
+        assert text in outcome.out
+
+
+def test_a_second_run_changes_nothing(box):
+    box.commit({f"Jobs/{number}.md": "---\na: 1\n---\n" for number in range(3)})
+    box.run("init", "--infer-schemas", *FLAGS)
+    before = box.tree()
+    outcome = box.run("init", "--infer-schemas", "--repo", "https://example.org/other", "--rev", "v2")
+    assert (outcome.code, box.tree(), outcome.out.count("Kept")) == (0, before, 3)
+    assert "not installed from https://example.org/other" in outcome.out
+
+
+def test_files_that_exist_are_kept(box):
+    before = box.commit({"A.md": "", CONFIG: "# Mine\n", WORKFLOW: "name: mine\n"}).tree()
+    box.run("init", *FLAGS)
+    assert box.tree().items() > before.items()
+
+
+def test_the_named_folder_becomes_the_vault(box):
+    box.commit({"README.md": "[[Gone]]\n", "docs/A.md": "Text.\n"}).run("init", "--vault", "docs", *FLAGS)
+    assert box.findings() == []
+
+
+def test_each_of_several_vaults_gets_a_config(box):
+    box.commit({f"{name}/{file}": "{}" for name in "ab" for file in (".obsidian/app.json", "A.md")})
+    box.run("init", *FLAGS)
+    assert {f"a/{CONFIG}", f"b/{CONFIG}", HOOKS} <= box.tree().keys()
+
+
+def test_outside_git_only_the_config_is_written(box):
+    outcome = box.write({"A.md": "Text.\n"}).run("init", *FLAGS)
+    assert (set(box.tree()), "git init" in outcome.out) == ({"A.md", CONFIG}, True)
+
+
+@pytest.mark.parametrize(
+    ("head", "tail"),
+    [
+        ("repos:\n- repo: meta\n  hooks:\n  - id: identity  # why\n", ""),
+        ("repos:\n-   repo: meta\n    hooks: [{id: identity}]", ""),
+        ("\ufeff# Ours\r\nrepos:\r\n    - repo: meta\r\n      hooks: []\r\n", "\r\n# Bot\r\nci: {}\r\n"),
+        ("repos:\r  - repo: meta\r    hooks: []\r", ""),
+        ("repos:\n", "fail_fast: true\n"),
+        ("fail_fast: true\n", ""),
+        ("# repo: vault-lint, one day\n", ""),
+        ("", ""),
+    ],
+)
+def test_the_entry_is_added_to_a_pre_commit_config_and_no_byte_is_lost(box, head, tail):
+    old = yaml(head + tail) or {}
+    box.commit({"A.md": "", HOOKS: head + tail}).run("init", *FLAGS)
+    new = box.read(HOOKS)
+    assert new.startswith(head) and new.endswith(tail)
+    assert yaml(new) == {**old, "repos": [*(old.get("repos") or []), ENTRY]}
+    assert "\r" not in head or "\n" not in new.replace("\r\n", "")
+
+
+@pytest.mark.parametrize(
+    "content", ["repos: []\n", "repos: [\n", "- a\n", "repos:\n".encode("utf-16"), b"\xe9"]
+)
+def test_where_the_entry_cannot_be_added_it_is_printed(box, content):
+    before = box.commit({"A.md": "", HOOKS: content}).tree()
+    outcome = box.run("init", *FLAGS)
+    assert (outcome.code, box.tree()[HOOKS]) == (0, before[HOOKS])
+    assert f'Add this yourself:\n    - repo: "{URL}"' in outcome.out
+
+
+def test_pre_commit_accepts_the_entry_for_a_copy_of_unknown_origin(box, installed):
+    installed({"url": "file:///vault_lint.whl", "archive_info": {}})
+    box.commit({"A.md": ""}).run("init")
+    assert yaml(box.read(HOOKS))["repos"][0]["repo"] == "local"
+    assert attempt(sys.executable, "-m", "pre_commit", "validate-config", HOOKS, cwd=box.root).code == 0
+    assert box.run("init", "--repo", URL).code == 2
+
+
+@pytest.mark.parametrize(("count", "level"), [(20, None), (21, "warning")])
+def test_linking_ahead_to_many_notes_only_warns(box, count, level):
+    links = "".join(f"[[Idea {number}]] [[idea {number}#Part]]\n" for number in range(count))
+    others = {"Pottery.md": "[[Potery]] ![[gone.png]] [a](gone.md)\n", "Clippings/B.md": "[[Author]]\n"}
+    assert fitted(box, {"A.md": links, **others}).get("unwritten-links") == level
+
+
+def test_clippings_and_logs_are_excluded_and_nothing_else(box):
+    skipped = ["Clippings/A.md", "kb/_raw/2026/B.md", "10 Logs/C.md", "kb [x]/log.md", "Saved/D.md"]
+    checked = ["Blog/E.md", "Drawings/F.md", "Raw food/G.md", "kb x/log.md.md", "kb/Saved/H.md"]
+    files = dict.fromkeys(skipped + checked, "[[Gone]]\n")
+    fitted(box, {**files, "Saved/D.md": "---\ntags: [clippings]\n---\n[[Gone]]\n"})
+    assert [path for path, *_ in box.findings()] == checked
+
+
+def test_a_vault_is_never_excluded_whole(box):
+    assert "exclude" not in fitted(box, {"Logs/A.md": ""})
+
+
+@pytest.mark.parametrize(
+    ("url", "asked", "wanted"),
+    [
+        (URL + ".git", "v1.2.3", (URL + ".git", "v1.2.3")),
+        (URL, "main", (URL, "abc123")),
+        (URL, None, (URL, "abc123")),
+        ("https://me:secret@github.com/owner/vault-lint", None, (URL, "abc123")),
+        ("ssh://git@github.com/owner/vault-lint", None, ("ssh://git@github.com/owner/vault-lint", "abc123")),
+    ],
+)
+def test_the_origin_of_an_install_from_git(installed, url, asked, wanted):
+    installed({"url": url, "vcs_info": {"vcs": "git", "commit_id": "abc123", "requested_revision": asked}})
+    found = origin.choose_origin(None, None)
+    assert (found, found.github_name) == (wanted, "owner/vault-lint")
+
+
+def test_the_origin_of_a_clone_is_its_remote_only_if_that_has_the_commit(installed, tmp_path):
+    clone = Sandbox(tmp_path / "a clone").commit({})
+    clone.git("remote", "add", "origin", "git@github.com:owner/vault-lint.git")
+    clone.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    installed({"url": clone.root.as_uri(), "dir_info": {"editable": True}})
+    assert origin.choose_origin(None, None).github_name == "owner/vault-lint"
+    unpushed = clone.commit({}).git("rev-parse", "HEAD").strip()
+    assert origin.choose_origin(None, None) == (clone.root.as_posix(), unpushed)
+
+
+@pytest.mark.parametrize(
+    "flags", [("--rev", "a\nb"), ("--repo", "owner/name"), ("--repo", "https://a/${{ b }}")]
+)
+def test_a_bad_origin_is_refused(box, flags):
+    outcome = box.commit({"A.md": ""}).run("init", *FLAGS, *flags)
+    assert (outcome.code, flags[0] in outcome.err, set(box.tree())) == (2, True, {"A.md"})
+
+
+def test_a_failed_write_takes_back_the_others(box):
+    before = box.commit({"A.md": "", HOOKS: "repos:\n", ".github": "A file.\n"}).tree()
+    outcome = box.run("init", *FLAGS)
+    assert (outcome.code, box.tree()) == (2, before)
+    assert WORKFLOW in outcome.err
+
+
+@posix_only
+@pytest.mark.parametrize("name", [".github", HOOKS, CONFIG])
+def test_nothing_is_written_through_a_symlink(box, tmp_path, name):
+    outside = Sandbox(tmp_path / "outside").write({HOOKS: "repos:\n"})
+    (box.commit({"A.md": ""}).root / name).symlink_to(outside.root / name.removesuffix(".github"))
+    box.run("init", *FLAGS)
+    assert outside.tree() == {HOOKS: b"repos:\n"}
+    assert (box.root / name).is_symlink()
