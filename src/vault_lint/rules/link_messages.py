@@ -97,7 +97,9 @@ def advise_on_name(vault: Vault, link_path: str) -> str:
     lead = vault.leads.find(link_path)
     if lead is None:
         return ""
-    names = list(dict.fromkeys(f'"{without_md(name_of(path))}"' for path in lead.paths))
+    names = [
+        f'"{name}"' for name in lead.names or dict.fromkeys(without_md(name_of(path)) for path in lead.paths)
+    ]
     template = _LEADS.get(lead.kind, "; did you mean {names}?")
     hidden = next((part for part in lead.paths[0].split("/") if part.startswith(".")), "")
     hidden = lead.paths[0] if hidden == ".." else hidden

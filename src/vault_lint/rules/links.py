@@ -35,6 +35,8 @@ class _Troubles(dict[str, dict[str, list[Fault]]]):
         found = self[path] = {}
         for link, outcome in vault.outcomes(path):
             if trouble := str(outcome.trouble):
+                if link.form.style == "relationship" and trouble == "missing":
+                    continue  # the profile that adds edges has a rule for dead ones
                 if link.form.place == "comment":
                     trouble = "commented"
                 elif trouble == "missing" and is_attachment(link.target.partition("#")[0]):

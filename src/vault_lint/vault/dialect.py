@@ -8,6 +8,7 @@ from vault_lint.model.note import Link, Note
 
 if TYPE_CHECKING:
     from vault_lint.model.review import ReviewPolicy
+    from vault_lint.vault.leads import Lead
     from vault_lint.vault.vault import Vault
 
 Trouble = Literal["", "missing", "heading", "block", "unportable", "malformed", "untracked", "ambiguous"]
@@ -46,6 +47,10 @@ class Dialect:
         first that `follow` leads to `target` is written.
         """
         return ()
+
+    def lead(self, link_path: str) -> "Lead | None":
+        """What a dead link probably meant among the profile's own names. Files' names are searched after."""
+        return None
 
     def skips(self, path: str) -> bool:
         """Whether the file is left unchecked, like an excluded one."""

@@ -20,6 +20,7 @@ _NOT_DIGITS = re.compile(r"\D+")
 class Lead(NamedTuple):
     kind: LeadKind
     paths: tuple[str, ...]  # equally good candidates; more than one means that none is evident
+    names: tuple[str, ...] = ()  # what links call them, where that is not the name of the file
 
 
 def without_separators(name: str) -> str:
@@ -78,7 +79,7 @@ class Leads:
     def find(self, link_path: str) -> Lead | None:
         """The best evidence for a link path that reaches no file."""
         if link_path not in self._found:
-            self._found[link_path] = self._search(link_path)
+            self._found[link_path] = self._vault.dialect.lead(link_path) or self._search(link_path)
         return self._found[link_path]
 
     def _search(self, link_path: str) -> Lead | None:

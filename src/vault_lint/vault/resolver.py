@@ -116,9 +116,9 @@ class Resolver:
             return _MISSING
         if found not in self._vault.snapshot.files:
             return Outcome(found, "", "folder")
-        return self._if_tracked(found) if self._has_anchor(found, fragment) else Outcome(found, "heading")
+        return self._if_tracked(found) if self.has_anchor(found, fragment) else Outcome(found, "heading")
 
-    def _has_anchor(self, path: str, fragment: str) -> bool:
+    def has_anchor(self, path: str, fragment: str) -> bool:
         from vault_lint.vault.github import anchors
 
         if not fragment or kind_of(path) != "note" or self._vault.note(path).opaque:

@@ -1,0 +1,92 @@
+"""Links as paths in a bundle, as OKF and MIF 1.x have them: exact, and with `/` for the bundle's root."""
+
+from collections.abc import Iterable, Iterator
+from urllib.parse import quote, unquote
+
+from vault_lint.model.finding import Fault
+from vault_lint.model.note import Link, Note, kind_of
+from vault_lint.model.paths import folder_of, is_within, join, relative
+from vault_lint.profiles.mif import has_mif_folder
+from vault_lint.profiles.mif.memory import is_reserved
+from vault_lint.rules.schema import bundled_schema
+from vault_lint.vault.dialect import Dialect, Outcome
+from vault_lint.vault.github import split_url
+
+_MISSING = Outcome(None, "missing")
+
+
+def as_destination(path: str) -> str:
+    """A path as a Markdown link must spell it."""
+    return "".join(quote(sign) if sign in ' %#?()<>\\"' or sign < " " else sign for sign in path)
+
+
+class BundleDialect(Dialect):
+    resolves_by_name = False
+
+    def is_in_bundle(self, path: str) -> bool:
+        """Whether the file's Markdown links are bundle paths."""
+        return kind_of(path) == "note"
+
+    def follow(self, source: str, link: Link) -> Outcome:
+        if not link.url or not self.is_in_bundle(source):
+            return super().follow(source, link)
+        resolver = self.vault.resolver
+        found = self.locate(source, split_url(link.url)[0])
+        if found in self.vault.snapshot.files:
+            return self._arrive(found, link)
+        if found is not None:
+            return Outcome(None)  # a folder
+        # Other readers know site routes and bare addresses. What they reach by name is no bundle path.
+        outcome = resolver.follow(source, link)
+        if outcome.path or (outcome.meant and outcome.detail != "route"):
+            return resolver.excuse(link, _MISSING)
+        return outcome
+
+    def _arrive(self, path: str, link: Link) -> Outcome:
+        """The formats leave fragments open, so Obsidian's spelling and GitHub's are both good."""
+        resolver, fragment = self.vault.resolver, link.target.partition("#")[2]
+        outcome = resolver.arrive(path, fragment)
+        if outcome.trouble == "heading" and resolver.has_anchor(path, split_url(link.url)[1]):
+            outcome = resolver.arrive(path, "")
+        return resolver.excuse(link, outcome) if outcome.trouble else outcome
+
+    def roots(self, source: str) -> Iterator[str]:
+        """The folders that `/` may stand for, likeliest first."""
+        extra = self.vault.extra_roots
+        own = next((root for root in extra if is_within(source, root)), "")
+        yield from dict.fromkeys((own, "", *extra))
+        if not own and not self.vault.derived(has_mif_folder):
+            # Nothing marks where the bundle starts: it may be any folder of a larger repository.
+            folders = source.split("/")[:-1]
+            yield from ("/".join(folders[:depth]) for depth in range(1, len(folders) + 1))
+
+    def locate(self, source: str, path: str) -> str | None:
+        """The file or folder at a bundle path."""
+        if not path:
+            return source
+        find = self.vault.resolver.repository.find
+        bases = self.roots(source) if path.startswith("/") else [folder_of(source)]
+        places = (find(join(base, path.lstrip("/"))) for base in bases)
+        return next((place for place in places if place is not None), None)
+
+    def spellings(self, source: str, link: Link, target: str) -> Iterable[str]:
+        if link.url and self.is_in_bundle(source):
+            _, mark, fragment = link.url.partition("#")
+            for path in self.paths_like(unquote(link.url.partition("#")[0]), source, target):
+                yield as_destination(path) + mark + fragment
+
+    def paths_like(self, model: str, source: str, target: str) -> Iterator[str]:
+        """Bundle paths to `target`: from the root if `model` is, else relative."""
+        if model.startswith("/"):
+            was = "/" + self.vault.snapshot.origins.get(target, target)
+            former = [was.removesuffix(model)[1:]] if was.endswith(model) else []
+            for root in (*former, *self.roots(source)):
+                if is_within(target, root) and not (path := relative(target, root)).startswith("../"):
+                    yield "/" + path
+        path = relative(target, folder_of(source))
+        yield "./" + path if model.startswith("./") and not path.startswith("../") else path
+
+
+class OkfDialect(BundleDialect):
+    def schema_faults(self, path: str, note: Note) -> Iterable[Fault]:
+        return () if is_reserved(path) else bundled_schema("okf").faults(path, note.properties or {})

@@ -1,0 +1,35 @@
+"""Memories that are long, and old or weak enough to be worth a summary."""
+
+from typing import NamedTuple
+
+from vault_lint.model.dates import moment_or_none
+from vault_lint.model.text import Lines
+from vault_lint.profiles.mif.decay import stored_strength
+from vault_lint.profiles.mif.memory import checked_memories
+from vault_lint.vault.vault import Vault
+
+LONG_LINES = 100
+OLD_DAYS = 30
+WEAK_STRENGTH = 0.3
+
+
+class Candidate(NamedTuple):
+    path: str
+    lines: int  # of the body, without the blank ones at its ends
+    age_days: int | None
+    strength: float | None
+
+
+def compression_candidates(vault: Vault) -> list[Candidate]:
+    """The longest first. Ask through `vault.derived`."""
+    found = []
+    for path in checked_memories(vault):
+        note = vault.note(path)
+        created, strength = moment_or_none(note.get("created")), stored_strength(note)
+        age = (vault.now - created.at).total_seconds() / 86400 if created else None
+        is_faded = (age is not None and age > OLD_DAYS) or (strength is not None and strength < WEAK_STRENGTH)
+        if is_faded and not str(note.get("summary") or "").strip():
+            body = vault.text(path)[note.body_start :].strip()
+            if (lines := Lines(body).position(len(body))[0]) > LONG_LINES:
+                found.append(Candidate(path, lines, None if age is None else int(age), strength))
+    return sorted(found, key=lambda candidate: (-candidate.lines, candidate.path))

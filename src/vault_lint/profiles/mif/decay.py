@@ -1,0 +1,144 @@
+"""A memory's strength at a given time.
+
+Decay overwrites the strength, so the strength that it started from is kept under
+`extensions.vault-lint`. Every run computes from that, and so runs never compound.
+"""
+
+import datetime
+from typing import Any, NamedTuple
+
+from vault_lint.model.dates import DateError, moment_or_none, read_duration, read_moment
+from vault_lint.model.note import Note
+from vault_lint.model.plan import Steps
+from vault_lint.profiles.mif.memory import value_at
+
+STATE: Steps = ("extensions", "vault-lint", "decay")
+_STATE_VERSION = 1
+_DECAY = ("temporal", "decay")
+
+
+def _spellings(snake: str, *holders: Steps) -> tuple[Steps, ...]:
+    first, *rest = snake.split("_")
+    keys = dict.fromkeys((first + "".join(word.title() for word in rest), snake))
+    return tuple((*holder, key) for holder in holders for key in keys)
+
+
+_MODEL = ((*_DECAY, "model"), *_spellings("decay_model", ("temporal",), ()))
+_HALF_LIFE = _spellings("half_life", _DECAY, ("temporal",), ())
+_TTL = _spellings("ttl", ("temporal",), _DECAY, ())
+_STRENGTH = (*_spellings("current_strength", _DECAY, ()), *_spellings("strength", _DECAY, ()))
+_USES = (
+    *_spellings("last_accessed", ("temporal",), _DECAY, ()),
+    *_spellings("last_reinforced", _DECAY, ("temporal",), ()),
+)
+_BIRTH = (("created",), *_spellings("recorded_at", ("temporal",)))
+
+
+class DecayError(ValueError):
+    """The memory asks for decay, and a field that decay needs is missing or unusable."""
+
+    def __init__(self, steps: Steps, message: str) -> None:
+        super().__init__(message)
+        self.steps = steps
+
+
+class Decayed(NamedTuple):
+    steps: Steps  # where the strength is, or belongs
+    stored: float
+    strength: float  # to four places; a whole number is an int, which is written without ".0"
+    days: float  # since the last access
+    state: dict[str, Any]  # to keep at STATE
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.strength != round(self.stored, 4)
+
+
+def _first(note: Note, places: tuple[Steps, ...]) -> Steps | None:
+    return next((steps for steps in places if value_at(note, steps) is not None), None)
+
+
+def _is_strength(value: Any) -> bool:
+    return type(value) in (int, float) and 0 <= value <= 1
+
+
+def stored_strength(note: Note) -> float | None:
+    """None if the memory has none between 0 and 1."""
+    value = value_at(note, _first(note, _STRENGTH) or ())
+    return value if _is_strength(value) else None
+
+
+def decayed(note: Note, now: datetime.datetime) -> Decayed | None:
+    """None if the memory does not decay. Raises DecayError."""
+    model_at = _first(note, _MODEL)
+    if model_at is None or (model := str(value_at(note, model_at)).strip().lower()) in ("none", "false", ""):
+        return None
+    span, clock = _span(note, model, model_at), _clock(note, model_at)
+    steps = _first(note, _STRENGTH)
+    stored = value_at(note, steps) if steps else 1
+    if steps and not _is_strength(stored):
+        raise DecayError(steps, f"{steps[-1]} is no number from 0 to 1")
+    start = _start(note, stored, clock)
+    days = max((now - clock) / datetime.timedelta(days=1), 0)
+    strength = round(start * _share_left(model, days / span), 4)
+    strength = int(strength) if strength == int(strength) else strength
+    since = clock.isoformat().replace("+00:00", "Z")
+    state = {"version": _STATE_VERSION, "start": start, "since": since, "written": strength}
+    home = (*_DECAY, "currentStrength") if model_at[0] == "temporal" else ("strength",)
+    return Decayed(steps or home, stored, strength, days, state)
+
+
+def _share_left(model: str, spans: float) -> float:
+    if model == "linear":
+        return max(1 - spans, 0)
+    return float(spans < 1) if model == "step" else float(0.5**spans)
+
+
+def _span(note: Note, model: str, model_at: Steps) -> float:
+    """The half-life in days; for a linear or step model, else the time to live."""
+    takes_ttl = model in ("linear", "step")
+    steps = _first(note, _HALF_LIFE + _TTL if takes_ttl else _HALF_LIFE)
+    if steps is None:
+        raise DecayError(model_at, f"it has no half-life{' or ttl' if takes_ttl else ''}, such as P30D")
+    try:
+        days = read_duration(value_at(note, steps))
+    except DateError as error:
+        raise DecayError(steps, f"{steps[-1]} {error}") from None
+    if not days:
+        raise DecayError(steps, f"{steps[-1]} is zero")
+    return days
+
+
+def _clock(note: Note, model_at: Steps) -> datetime.datetime:
+    """The latest access or reinforcement, else when the memory was made."""
+    places = [steps for steps in _USES if value_at(note, steps) is not None]
+    if not places and (birth := _first(note, _BIRTH)):
+        places = [birth]
+    if not places:
+        raise DecayError(model_at, "it has no date of access or creation")
+    moments = []
+    for steps in places:
+        try:
+            moments.append(read_moment(value_at(note, steps)).at)
+        except DateError as error:
+            raise DecayError(steps, f"{steps[-1]} {error}") from None
+    return max(moments)
+
+
+def _start(note: Note, stored: float, clock: datetime.datetime) -> float:
+    """The strength at the last access. A later access, or an edit, makes that the stored one."""
+    for depth in range(1, len(STATE) + 1):
+        if not isinstance(value_at(note, STATE[:depth]), dict | None):
+            raise DecayError(
+                STATE[:depth], f"{STATE[depth - 1]} is no mapping, so it cannot keep the starting strength"
+            )
+    state = value_at(note, STATE)
+    if not state:
+        return stored
+    since = moment_or_none(state.get("since"))
+    if state.get("version") != _STATE_VERSION or not since or not _is_strength(state.get("start")):
+        raise DecayError(
+            STATE, "its record of decay is damaged or from a newer vault-lint; remove it to restart"
+        )
+    start: float = state["start"] if state.get("written") == stored and clock <= since.at else stored
+    return start

@@ -1,0 +1,97 @@
+"""How links resolve in a MIF store: by id, slug, URN, path and title, with edges among them."""
+
+import re
+from collections.abc import Iterable, Sequence
+from urllib.parse import unquote
+
+from vault_lint.model.finding import Fault
+from vault_lint.model.note import Link, Note
+from vault_lint.model.paths import nfc
+from vault_lint.model.review import ReviewPolicy
+from vault_lint.profiles.mif.bundle import BundleDialect, as_destination
+from vault_lint.profiles.mif.edges import reading
+from vault_lint.profiles.mif.index import MemoryIndex
+from vault_lint.profiles.mif.memory import URN, id_of, is_path, memories, slug_of, stem_of
+from vault_lint.profiles.mif.schemas import schema_faults
+from vault_lint.profiles.mif.settings import StoreSettings
+from vault_lint.vault.dialect import Outcome
+from vault_lint.vault.leads import Lead
+
+_ENTITY = re.compile(r"(?:urn:mif:)?(?!urn:mif:)[\w-]++:\S")
+
+
+class MifDialect(BundleDialect):
+    def is_in_bundle(self, path: str) -> bool:
+        if flavour := self.vault.derived(memories).get(path):
+            return flavour == "1.x"
+        return self.vault.derived(StoreSettings).is_bundle and super().is_in_bundle(path)
+
+    def links(self, path: str, note: Note) -> Sequence[Link]:
+        if path not in self.vault.derived(memories):
+            return note.links
+        return [link for link in reading(self.vault, path).links if not self._names_entity(path, link)]
+
+    def _names_entity(self, source: str, link: Link) -> bool:
+        """`[[kind:id]]`, unless a memory happens to have that name."""
+        return ":" in link.target and bool(_ENTITY.match(link.target)) and not self.follow(source, link).path
+
+    def follow(self, source: str, link: Link) -> Outcome:
+        is_edge = link.form.style == "relationship"
+        name, _, fragment = link.target.partition("#")
+        if (
+            not name
+            or (is_path(name) and not is_edge and link.form.style != "wiki")
+            or link.form.style == "card"
+        ):
+            return Outcome(source) if is_edge else super().follow(source, link)
+        vault = self.vault
+        index = vault.derived(MemoryIndex)
+        is_memory = source in vault.derived(memories)
+        found = index.named(name, source) if is_memory else []
+        if not found:
+            if is_edge:
+                found = self._at_path(source, name)
+            elif (outcome := super().follow(source, link)).trouble != "missing":
+                return outcome
+            found = found or index.named(name, source) or (index.titled(name, source) if is_memory else [])
+        if not found:
+            outcome = Outcome(None, "missing")
+        else:
+            outcome = vault.resolver.arrive(found[0], "" if is_edge or link.url else fragment)
+            if len(found) > 1 and not outcome.trouble and name.removeprefix(URN) not in index.by_id:
+                outcome = Outcome(found[0], "ambiguous", "", found[1])
+        return vault.resolver.excuse(link, outcome) if outcome.trouble else outcome
+
+    def _at_path(self, source: str, path: str) -> list[str]:
+        """mnemonic gives a relative path no base, so the store's root is tried after the note's folder."""
+        if not is_path(path):
+            return []
+        for spelling in (path, nfc(unquote(path)), "/" + path):
+            if (found := self.locate(source, spelling)) in self.vault.snapshot.files:
+                return [str(found)]
+        return []
+
+    def spellings(self, source: str, link: Link, target: str) -> Iterable[str]:
+        name, mark, fragment = link.target.partition("#")
+        is_edge = link.form.style == "relationship"
+        is_by_name = not is_path(name) and not name.endswith(".memory") and link.form.style != "card"
+        if is_by_name and target in self.vault.derived(memories):
+            prefix = URN if name.startswith(URN) else ""
+            for other in (slug_of(target), stem_of(target), id_of(self.vault.note(target))):
+                if other:
+                    yield prefix + other + mark + fragment
+        if is_edge:
+            is_escaped = bool(link.url) or unquote(name) != name
+            for path in self.paths_like(unquote(name) if is_path(name) else "/", source, target):
+                yield (as_destination(path) if is_escaped else path) + mark + fragment
+        else:
+            yield from super().spellings(source, link, target)
+
+    def lead(self, link_path: str) -> Lead | None:
+        return None if is_path(link_path) else self.vault.derived(MemoryIndex).lead(link_path)
+
+    def review_policy(self) -> ReviewPolicy:
+        return ReviewPolicy(ttl_keys=("temporal.ttl", "ttl"))
+
+    def schema_faults(self, path: str, note: Note) -> Iterable[Fault]:
+        return schema_faults(self.vault, path, note)

@@ -1,0 +1,135 @@
+"""Fixes that add edges and their mirrors.
+
+All that one memory gains is one fix, so that a memory with many neighbours is mended in one round.
+"""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from vault_lint.model.finding import Fault, Route
+from vault_lint.model.plan import Fix, Steps
+from vault_lint.model.text import counted
+from vault_lint.profiles.mif.bundle import BundleDialect
+from vault_lint.profiles.mif.edges import Edge, reading
+from vault_lint.profiles.mif.graph import lacking_inverse, reached, type_for, unmirrored
+from vault_lint.profiles.mif.index import MemoryIndex
+from vault_lint.profiles.mif.matching import Matcher
+from vault_lint.profiles.mif.memory import URN, UUID, checked_memories, id_of, is_path, memories, slug_of
+from vault_lint.profiles.mif.relations import RELATES_TO, type_key
+from vault_lint.profiles.mif.splicing import mirror_line, rewriting, with_mirror_lines
+from vault_lint.syntax.yaml_splice import append_item
+from vault_lint.vault.vault import Vault
+
+_RELATIONSHIPS: Steps = ("relationships",)
+
+
+class _NewEdge(NamedTuple):
+    type: str
+    to: str
+    model: Edge | None  # the edge whose style it takes
+
+
+def add_mirrors(vault: Vault, path: str) -> Fix | None:
+    edges = unmirrored(vault, path)[0]
+    lines = [mirror_line(vault, edge.type, edge.target, reached(vault, path, edge)) for edge in edges]
+    title = f'add {counted(len(lines), "line")} under "## Relationships"'
+    return rewriting(
+        vault, "unmirrored-relationship", title, {path: with_mirror_lines(vault.text(path), lines)}
+    )
+
+
+def lacks_line(fault: Fault) -> str | None:
+    """A line without its frontmatter edge has no fix: either could be the mistake."""
+    return fault.path if isinstance(fault.at, Route) else None
+
+
+def _reference(vault: Vault, source: str, new: _NewEdge) -> str:
+    """A name that reaches the memory from `source`, of the kind that the model uses."""
+    is_concept = vault.derived(memories)[source] == "1.x"
+    identifier, index = id_of(vault.note(new.to)), vault.derived(MemoryIndex)
+    model = new.model.target if new.model else "/" if is_concept else ""
+    prefix = URN if model.startswith(URN) or is_concept else ""
+    names = [identifier, slug_of(new.to)]
+    is_by_slug = model and not is_concept and model.removeprefix(URN) not in index.by_id
+    if is_by_slug or not (is_concept or UUID.fullmatch(identifier or "")):
+        names.reverse()
+    for name in () if is_path(model) else names:
+        if name and index.named(name, source) == [new.to]:
+            return prefix + name
+    assert isinstance(vault.dialect, BundleDialect)
+    return next(vault.dialect.paths_like(model if is_path(model) else "/", source, new.to))
+
+
+def _with_edges(vault: Vault, path: str, edges: Iterable[_NewEdge]) -> str:
+    text, is_concept = vault.text(path), vault.derived(memories)[path] == "1.x"
+    lines = []
+    present = {(type_key(line.type), line.target) for line in reading(vault, path).lines}
+    for new in edges:
+        reference = _reference(vault, path, new)
+        item: dict[str, Any] = {"type": new.type, "target": reference}
+        if new.model and not is_concept and isinstance(new.model.type_at, Route):
+            is_object = new.model.target_steps[-1] == "@id"
+            item = {
+                str(new.model.type_at.steps[-1]): new.type,
+                "target": {"@id": reference} if is_object else reference,
+            }
+        text = append_item(text, _RELATIONSHIPS, item)
+        if is_concept and (type_key(new.type), reference) not in present:
+            lines.append(mirror_line(vault, new.type, reference, new.to))
+    return with_mirror_lines(text, lines) if lines else text
+
+
+def _wants_fix(vault: Vault, path: str, rule: str) -> bool:
+    comments = vault.note(path).suppressions
+    return not any(comment.whole_file and rule in comment.rules.split(",") for comment in comments)
+
+
+def _inverses(vault: Vault) -> dict[str, list[_NewEdge]]:
+    """What each memory lacks."""
+    lacking: dict[str, dict[tuple[str, str], _NewEdge]] = {}
+    for path in checked_memories(vault):
+        if _wants_fix(vault, path, "missing-backreference"):
+            for edge, target, inverse in lacking_inverse(vault, path):
+                lacking.setdefault(target, {}).setdefault(
+                    (type_key(inverse), path), _NewEdge(inverse, path, edge)
+                )
+    return {target: list(edges.values()) for target, edges in lacking.items()}
+
+
+def add_inverses(vault: Vault, target: str) -> Fix | None:
+    edges = vault.derived(_inverses).get(target)
+    if not edges:
+        return None
+    title = (
+        f'add "{edges[0].type}" back to {edges[0].to}'
+        if len(edges) == 1
+        else f"add {len(edges)} inverse edges"
+    )
+    return rewriting(
+        vault, "missing-backreference", title, {target: _with_edges(vault, target, edges)}, _RELATIONSHIPS
+    )
+
+
+def _new_relation(vault: Vault, path: str, other: str) -> list[_NewEdge]:
+    """Nothing if the memory already has an edge to the other."""
+    listed = reading(vault, path).listed
+    if any(reached(vault, path, edge) == other for edge in listed):
+        return []
+    model = listed[-1] if listed else None
+    return [
+        _NewEdge(
+            type_for(vault, path, RELATES_TO, model.type if model and model.type else "relates_to"),
+            other,
+            model,
+        )
+    ]
+
+
+def adopt_orphan(vault: Vault, fault: Fault, rule: str) -> Fix | None:
+    orphan = fault.path
+    match = vault.derived(Matcher).best(orphan) if orphan in vault.derived(memories) else None
+    if match is None:
+        return None
+    pairs = ((orphan, match), (match, orphan))
+    texts = {path: _with_edges(vault, path, _new_relation(vault, path, other)) for path, other in pairs}
+    return rewriting(vault, rule, f"relate it to {match}", texts, _RELATIONSHIPS, safety="unsafe")

@@ -1,0 +1,199 @@
+"""Rules about the typed edges between memories."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from vault_lint.model.dates import moment_or_none
+from vault_lint.model.finding import Fault
+from vault_lint.model.hints import did_you_mean
+from vault_lint.model.note import Note
+from vault_lint.model.paths import fold
+from vault_lint.model.text import Span
+from vault_lint.profiles.mif.edges import Edge
+from vault_lint.profiles.mif.graph import lacking_inverse, reached, relations_of, typed_edges, unmirrored
+from vault_lint.profiles.mif.memory import is_path, memories
+from vault_lint.profiles.mif.relations import kebab, type_key
+from vault_lint.profiles.mif.settings import StoreSettings
+from vault_lint.rules.link_messages import advise_on_name
+from vault_lint.rules.rule import file_rule
+from vault_lint.vault.vault import Vault
+
+_LOOKING_BACK = ("derived-from", "supersedes", "cites")
+
+
+def _fault(vault: Vault, path: str, edge: Edge, message: str, kind: str = "") -> Fault:
+    """Its identity holds through a rename of the target."""
+    target = reached(vault, path, edge)
+    subject = type_key(edge.type) if target else f"{type_key(edge.type)} {edge.target}"
+    return Fault(path, edge.at, message, subject, target, kind)
+
+
+def _is_lenient(vault: Vault, path: str) -> bool:
+    return vault.derived(memories)[path] == "1.x" and not vault.derived(StoreSettings).is_declared
+
+
+@file_rule("error", "vault")
+def unknown_relationship(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
+    """A relationship whose type is not built in, and is declared in no ontology or `.mif/config.yaml`.
+
+    Any casing will do. This is a warning in MIF 1.x without a `.mif/` folder, for a `prefix:type`
+    whose prefix the store does not declare, and while a file of declarations is damaged.
+
+    Given:
+        ==> outage.memory.md <==
+        ---
+        relationships: [{type: caused_by, target: deploy}]
+        ---
+
+    Bad:
+        ==> ontology.yaml <==
+        relationships: {}
+
+    Good:
+        ==> ontology.yaml <==
+        relationships:
+          caused_by: {description: What led to it}
+    """
+    for edge in typed_edges(vault, path):
+        relations = relations_of(vault, path)
+        if relations.find(edge.type):
+            continue
+        prefix = edge.type.rpartition(":")[0]
+        is_foreign = bool(prefix) and not relations.has_prefix(prefix)
+        is_doubtful = is_foreign or _is_lenient(vault, path) or bool(vault.derived(StoreSettings).faults)
+        place = ".mif/config.yaml" if vault.derived(memories)[path] == "1.x" else "ontology.yaml"
+        hint = did_you_mean(kebab(edge.type), (relation.name for relation in relations.by_key.values()))
+        message = f'"{edge.type}" is no known relationship type{hint or f"; declare it in {place}"}'
+        yield Fault(path, edge.type_at, message, type_key(edge.type), kind="warning" if is_doubtful else "")
+
+
+@file_rule("error", "vault")
+def broken_relationship(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
+    """A frontmatter relationship whose target is no memory's id, slug, `urn:mif:` name or path.
+
+    Given:
+        ==> deploy.memory.md <==
+
+    Bad:
+        ==> outage.memory.md <==
+        ---
+        relationships: [{type: relates_to, target: release}]
+        ---
+
+    Good:
+        ==> outage.memory.md <==
+        ---
+        relationships: [{type: relates_to, target: deploy}]
+        ---
+    """
+    for link, outcome in vault.outcomes(path):
+        if link.form.style == "relationship" and outcome.trouble == "missing":
+            message = f'no memory {"is at" if is_path(link.target) else "has the id or slug"} "{link.target}"'
+            advice = partial(advise_on_name, vault, link.target)
+            yield Fault(
+                path, Span(link.start, link.end), message, fold(link.target), link=link, advice=advice
+            )
+
+
+@file_rule("error", "vault")
+def unmirrored_relationship(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
+    """A MIF 1.x relationship that is in the frontmatter or under `## Relationships`, and not in both.
+
+    The line in the body is what OKF readers see. `vault-lint fix` adds a missing one. Without a
+    `.mif/` folder this is a warning.
+
+    Given:
+        ==> .mif/config.yaml <==
+        mif_version: "1.0.0"
+
+    Bad:
+        ==> api.md <==
+        ---
+        type: semantic
+        relationships: [{type: uses, target: /cache.md}]
+        ---
+
+    Good:
+        ==> api.md <==
+        ---
+        type: semantic
+        relationships: [{type: uses, target: /cache.md}]
+        ---
+        ## Relationships
+
+        - uses [Cache](/cache.md)
+    """
+    if vault.derived(memories).get(path) != "1.x":
+        return
+    kind = "warning" if _is_lenient(vault, path) else ""
+    listed, lines = unmirrored(vault, path)
+    for edge in listed:
+        message = f'"## Relationships" lacks the line "- {kebab(edge.type)} […]({edge.target})"'
+        yield _fault(vault, path, edge, message, kind)
+    for edge in lines:
+        message = "the frontmatter lacks this edge; add it to relationships, or remove the line"
+        yield _fault(vault, path, edge, message, kind)
+
+
+@file_rule("warning", "vault")
+def missing_backreference(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
+    """A frontmatter relationship whose target has no edge back, of the inverse type or `relates-to`.
+
+    Types without a known inverse need none. The fix changes the other memory, so it is made only
+    on request: `vault-lint fix --select missing-backreference`.
+
+    Given:
+        ==> new.memory.md <==
+        ---
+        relationships: [{type: supersedes, target: old}]
+        ---
+
+    Bad:
+        ==> old.memory.md <==
+        ---
+        title: The old way
+        ---
+
+    Good:
+        ==> old.memory.md <==
+        ---
+        relationships: [{type: superseded_by, target: new}]
+        ---
+    """
+    for edge, target, inverse in lacking_inverse(vault, path):
+        yield _fault(vault, path, edge, f'{target} has no "{inverse}" edge back to this memory')
+
+
+@file_rule("warning", "vault")
+def temporal_order(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
+    """A memory that derives from, supersedes or cites one that was created after it.
+
+    A time without a zone is UTC. If either has no time, the dates are compared.
+
+    Given:
+        ==> new.memory.md <==
+        ---
+        created: 2026-03-01
+        relationships: [{type: supersedes, target: old}]
+        ---
+
+    Bad:
+        ==> old.memory.md <==
+        ---
+        created: 2026-04-01
+        ---
+
+    Good:
+        ==> old.memory.md <==
+        ---
+        created: 2026-02-01
+        ---
+    """
+    edges = [edge for edge in typed_edges(vault, path) if kebab(edge.type) in _LOOKING_BACK]
+    own = moment_or_none(note.get("created")) if edges else None
+    for edge in edges:
+        target = reached(vault, path, edge)
+        other = moment_or_none(vault.note(target).get("created")) if target else None
+        if own and other and (other.at > own.at if own.has_time and other.has_time else other.day > own.day):
+            message = f'"{edge.type}" points forward in time: {target} was created later, on {other.day}'
+            yield _fault(vault, path, edge, message)

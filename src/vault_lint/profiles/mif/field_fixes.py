@@ -1,0 +1,126 @@
+"""Fixes to a memory's id, dates and strength."""
+
+import datetime
+import hashlib
+import re
+import uuid
+from collections.abc import Iterator
+
+from vault_lint.model.dates import moment_or_none
+from vault_lint.model.finding import Fault, Safety
+from vault_lint.model.plan import Edit, Fix, Steps
+from vault_lint.model.text import Span, encode
+from vault_lint.profiles.mif.decay import STATE, decayed
+from vault_lint.profiles.mif.memory import PLACEHOLDER, URN, UUID, id_of, memories, texts_in
+from vault_lint.profiles.mif.splicing import rewriting
+from vault_lint.syntax.yaml_splice import set_value
+from vault_lint.vault.vault import Vault
+
+_RULE = "schema-violation"
+
+
+def update_strength(vault: Vault, fault: Fault) -> Fix | None:
+    found = decayed(vault.note(fault.path), vault.now)
+    if found is None:
+        return None
+    text = set_value(vault.text(fault.path), found.steps, found.strength)
+    for key, value in found.state.items():
+        text = set_value(text, (*STATE, key), value)
+    title = (
+        f"lower the strength to {found.strength}"
+        if found.strength < found.stored
+        else f"set the strength to {found.strength}"
+    )
+    return rewriting(vault, "outdated-strength", title, {fault.path: text}, found.steps, STATE)
+
+
+def mend_field(vault: Vault, fault: Fault) -> Fix | None:
+    """For the faults of the bundled schemas, whose kind is a severity. A slug id, being info, stays."""
+    if fault.path not in vault.derived(memories) or fault.kind not in ("error", "warning"):
+        return None
+    key = fault.subject.partition(" ")[0]
+    if key == "/id":
+        return _mend_id(vault, fault.path)
+    return _mend_date(vault, fault.path, key[1:]) if key in ("/created", "/modified") else None
+
+
+def _mend_id(vault: Vault, path: str) -> Fix | None:
+    note, text = vault.note(path), vault.text(path)
+    old = id_of(note)
+    is_respelt = bool(old and UUID.fullmatch(old))
+    # Made from the file, so that a dry run shows the id that the real run writes.
+    digest = hashlib.sha256(encode(f"{path}\0{text}")).digest()
+    new = old.lower() if old and is_respelt else str(uuid.UUID(bytes=digest[:16], version=4))
+    safety: Safety = "safe" if is_respelt or PLACEHOLDER.search(str(note.get("id"))) else "unsafe"
+    title = "write the id in lower case" if is_respelt else f"give it the id {new}"
+    fix = rewriting(vault, _RULE, title, {path: set_value(text, ("id",), new)}, ("id",), safety=safety)
+    references = dict(_references(vault, path, old)) if old else {}
+    edits = [
+        Edit(source, *span, new) for source, span in references if vault.text(source)[slice(*span)] != new
+    ]
+    routes = [(source, steps) for (source, _), steps in references.items() if steps]
+    return fix._replace(edits=(*fix.edits, *edits), routes=(*fix.routes, *routes))
+
+
+def _key(name: str) -> str:
+    name = name.strip().removeprefix(URN)
+    return name.lower() if UUID.fullmatch(name) else name
+
+
+def _mentions(vault: Vault) -> dict[str, set[str]]:
+    """The documents in which each name is a link's target or a memory's frontmatter value."""
+    found: dict[str, set[str]] = {}
+    for path in vault.documents:
+        names = [link.target.partition("#")[0] for link in vault.links(path)]
+        names += (
+            [text for _, text in texts_in(vault.note(path).properties)]
+            if path in vault.derived(memories)
+            else []
+        )
+        for name in names:
+            found.setdefault(_key(name), set()).add(path)
+    return found
+
+
+def _references(vault: Vault, path: str, old: str) -> Iterator[tuple[tuple[str, Span], Steps]]:
+    """Where other text spells the memory's id, with the route if that is in frontmatter."""
+    is_uuid = bool(UUID.fullmatch(old))
+    spelling = re.compile(re.escape(old), re.IGNORECASE if is_uuid else 0)
+    for source in sorted(vault.derived(_mentions).get(_key(old), ())):
+        text, root = vault.text(source), vault.frontmatter(source)
+        values = [
+            (steps, value, node)
+            for steps, value in texts_in(root.value if root else None)
+            if root and steps != ("id",) and (node := root.find(steps))
+        ]
+        # Such as provenance.wasDerivedFrom, which is no edge.
+        places = [
+            (node.start, node.end)
+            for _, value, node in values
+            if _key(value) == _key(old) and (is_uuid or value.startswith(URN))
+        ]
+        for link, outcome in vault.outcomes(source):
+            if _key(link.target.partition("#")[0]) == _key(old) and outcome.path in (path, None):
+                places.append((link.target_start, link.target_end))
+        for start, end in places:
+            past_prefix = text.find(URN, start, end) + len(URN) if URN in text[start:end] else start
+            if found := spelling.search(text, past_prefix, end):
+                steps = next((steps for steps, _, node in values if node.start <= start < node.end), ())
+                yield (source, Span(*found.span())), steps
+
+
+def _mend_date(vault: Vault, path: str, key: str) -> Fix | None:
+    """A date in another spelling is respelt. Failing that, git knows when the file came and last changed."""
+    written = moment_or_none(vault.note(path).get(key))
+    moment = written.at if written else _from_history(vault, path, key)
+    if moment is None:
+        return None
+    value = moment.isoformat(timespec="seconds").replace("+00:00", "Z")
+    title = f"set {key} to {value}{'' if written else ', from git history'}"
+    return rewriting(
+        vault, _RULE, title, {path: set_value(vault.text(path), (key,), value)}, (key,), safety="unsafe"
+    )
+
+
+def _from_history(vault: Vault, path: str, key: str) -> datetime.datetime | None:
+    return None

@@ -1,0 +1,80 @@
+"""Edges in the light of the whole store: where they lead, and which lack their inverse."""
+
+from collections import Counter
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from vault_lint.model.paths import folder_of
+from vault_lint.profiles.mif.edges import Edge, reading
+from vault_lint.profiles.mif.memory import memories
+from vault_lint.profiles.mif.relations import RELATES_TO, Relations, spelt_like, type_key
+from vault_lint.profiles.mif.settings import StoreSettings
+from vault_lint.vault.vault import Vault
+
+
+def relations_of(vault: Vault, path: str) -> Relations:
+    return vault.derived(StoreSettings).relations(folder_of(path))
+
+
+def reached(vault: Vault, path: str, edge: Edge) -> str | None:
+    """The memory that an edge leads to."""
+    target = vault.dialect.follow(path, edge.link).path if edge.link else None
+    return target if target in vault.derived(memories) else None
+
+
+def typed_edges(vault: Vault, path: str) -> list[Edge]:
+    """A memory's own edges. In MIF 1.x the lines in the body only mirror them."""
+    flavour = vault.derived(memories).get(path)
+    if flavour is None:
+        return []
+    found = reading(vault, path)
+    edges = [edge for edge in found.listed if edge.type]
+    if flavour == "mnemonic":
+        edges += found.lines
+        edges += [edge for edge in found.labelled if relations_of(vault, path).find(edge.type)]
+    return edges
+
+
+def listed_types(vault: Vault) -> dict[tuple[str, str], set[str]]:
+    """The keys of the frontmatter edges' types, by source and target. Ask through `vault.derived`."""
+    types: dict[tuple[str, str], set[str]] = {}
+    for path in vault.derived(memories):
+        for edge in reading(vault, path).listed:
+            if target := reached(vault, path, edge):
+                types.setdefault((path, target), set()).add(type_key(edge.type))
+    return types
+
+
+def type_for(vault: Vault, path: str, name: str, model: str) -> str:
+    """How to write a type in this memory: as `model` is cased, but always kebab in MIF 1.x."""
+    return name if vault.derived(memories)[path] == "1.x" else spelt_like(name, model, "_")
+
+
+def lacking_inverse(vault: Vault, path: str) -> Iterator[tuple[Edge, str, str]]:
+    """Each frontmatter edge that nothing answers, with its target and the type that the answer would have."""
+    for edge in reading(vault, path).listed if path in vault.derived(memories) else ():
+        relation, target = relations_of(vault, path).find(edge.type), reached(vault, path, edge)
+        if not relation or not relation.inverse or not target or target == path:
+            continue
+        if vault.note(target).properties is None or vault.is_excluded(target):
+            continue
+        back = vault.derived(listed_types).get((target, path), set())
+        if back.isdisjoint((type_key(relation.inverse), type_key(RELATES_TO))):
+            yield edge, target, type_for(vault, target, relation.inverse, edge.type)
+
+
+def _unmatched(edges: list[Edge], others: list[Edge]) -> Iterator[Edge]:
+    left = Counter((type_key(edge.type), unquote(edge.target)) for edge in others)
+    for edge in edges:
+        key = type_key(edge.type), unquote(edge.target)
+        left[key] -= 1
+        if left[key] < 0:
+            yield edge
+
+
+def unmirrored(vault: Vault, path: str) -> tuple[list[Edge], list[Edge]]:
+    """The frontmatter edges without their line in the body, and the lines without their edge."""
+    found = reading(vault, path)
+    listed = [edge for edge in found.listed if edge.type and edge.target]
+    lines = [edge for edge in found.lines if not edge.link or edge.link.form.style != "wiki"]
+    return list(_unmatched(listed, lines)), list(_unmatched(lines, listed))

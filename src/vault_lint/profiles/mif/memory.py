@@ -1,0 +1,124 @@
+"""Which notes are memories, in which dialect, and what names them."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from vault_lint.model.note import Note
+from vault_lint.model.paths import folder_of, name_of, nfc, without_md
+from vault_lint.model.plan import Steps
+from vault_lint.profiles.mif import MEMORY_SUFFIX, MEMORY_TYPES
+from vault_lint.profiles.mif.settings import StoreSettings
+from vault_lint.vault.vault import Vault
+
+# "mnemonic" covers MIF 0.1 too: both are *.memory.md, and nothing in a file tells them apart.
+Flavour = Literal["mnemonic", "1.x"]
+
+URN = "urn:mif:"
+UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+PLACEHOLDER = re.compile(
+    r"\$\{[^${}]*+\}|PLACEHOLDER_UUID|MEMORY_ID_PLACEHOLDER|PLACEHOLDER_DATE|DATE_PLACEHOLDER"
+)
+_RESERVED = ("index.md", "log.md", "readme.md")
+_TYPE_KEYS = ("type", "conceptType", "memoryType")
+_TELLING_KEYS = ("relationships", "temporal", "provenance")
+
+
+def is_reserved(path: str) -> bool:
+    """A bundle's table of contents, change log or README, which is no concept."""
+    return name_of(path).lower() in _RESERVED
+
+
+def flavour_of(path: str, note: Note, *, is_declared: bool) -> Flavour | None:
+    """None for an ordinary note. `is_declared` is whether the store has a `.mif/` folder."""
+    if path.endswith(MEMORY_SUFFIX):
+        return "mnemonic"
+    properties = note.properties
+    if not properties or is_reserved(path):
+        return None
+    if memory_type(note):
+        return "1.x"
+    is_telling = is_declared or any(key in properties for key in _TELLING_KEYS)
+    return "1.x" if is_telling and "id" in properties else None
+
+
+def memories(vault: Vault) -> dict[str, Flavour]:
+    """Every memory that links can reach, excluded ones too. Ask through `vault.derived`."""
+    is_declared = vault.derived(StoreSettings).is_declared
+    vault.load(vault.documents)
+    flavours = (
+        (path, flavour_of(path, vault.note(path), is_declared=is_declared)) for path in vault.documents
+    )
+    return {path: flavour for path, flavour in flavours if flavour}
+
+
+def checked_memories(vault: Vault) -> list[str]:
+    known = vault.derived(memories)
+    return [path for path in vault.notes if path in known]
+
+
+def value_at(note: Note, steps: Steps) -> Any:
+    """A nested property, or None."""
+    value: Any = note.properties
+    for step in steps:
+        value = value.get(step) if isinstance(value, dict) else None
+    return value
+
+
+def texts_in(value: Any, steps: Steps = ()) -> Iterator[tuple[Steps, str]]:
+    """Every string in a frontmatter value, with its route."""
+    if isinstance(value, str):
+        yield steps, value
+    elif isinstance(value, dict | list):
+        for step, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from texts_in(inner, (*steps, step))
+
+
+def memory_type(note: Note) -> str | None:
+    """One of MIF's three. A concept whose `type` is some other OKF type has it in a second key."""
+    return next((note.get(key) for key in _TYPE_KEYS if note.get(key) in MEMORY_TYPES), None)
+
+
+def id_of(note: Note) -> str | None:
+    """The id as references spell it; None if it is missing or a placeholder."""
+    value = note.get("id")
+    if isinstance(value, bool) or not isinstance(value, str | int) or PLACEHOLDER.search(str(value)):
+        return None
+    return str(value).strip().removeprefix(URN) or None
+
+
+def is_path(reference: str) -> bool:
+    return not reference.startswith(URN) and ("/" in reference or reference.lower().endswith(".md"))
+
+
+def stem_of(path: str) -> str:
+    return nfc(without_md(name_of(path)).removesuffix(".memory"))
+
+
+def slug_of(path: str) -> str:
+    """The file's name without its endings, and without the UUID that old names start with."""
+    stem = stem_of(path)
+    return stem[37:] if UUID.match(stem) and stem[36:37] == "-" and stem[37:] else stem
+
+
+def title_of(path: str, note: Note) -> str:
+    title = note.get("title")
+    return " ".join(title.split()) if isinstance(title, str) and title.strip() else slug_of(path)
+
+
+def namespace_of(note: Note) -> list[str]:
+    """The segments, without the underscores that folders may lack."""
+    namespace = note.get("namespace")
+    return plain_segments(namespace) if isinstance(namespace, str) else []
+
+
+def plain_segments(path: str) -> list[str]:
+    return [segment.replace("_", "") for segment in path.split("/") if segment]
+
+
+def project_of(path: str, note: Note) -> str:
+    """The folders above the memory's namespace: `<org>/<project>` in a mnemonic store."""
+    folders = folder_of(path).split("/")
+    starts = {*MEMORY_TYPES, *namespace_of(note)[:1]}
+    depth = next((depth for depth, name in enumerate(folders) if name.replace("_", "") in starts), None)
+    return "/".join(folders[:depth])

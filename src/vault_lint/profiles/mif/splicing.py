@@ -1,0 +1,70 @@
+"""Changes to a memory's text that several fixes share. Each takes a whole text and returns it changed."""
+
+import re
+from collections.abc import Iterable, Mapping
+from urllib.parse import unquote
+
+from vault_lint.model.finding import Safety
+from vault_lint.model.plan import Fix, Steps, edit_between
+from vault_lint.model.text import Span, encode
+from vault_lint.profiles.mif.bundle import as_destination
+from vault_lint.profiles.mif.edges import read_memory, section
+from vault_lint.profiles.mif.memory import URN, slug_of, title_of
+from vault_lint.profiles.mif.relations import kebab
+from vault_lint.syntax.parse import parse
+from vault_lint.syntax.yaml_splice import SpliceError
+from vault_lint.vault.vault import Vault
+
+_LINE_END = re.compile(r"\r\n?|\n")
+_REST_OF_LINE = re.compile(r"[^\r\n]*+")
+_REST_OF_ITEM = re.compile(r"[^\r\n]*+(?:(?:\r\n?+|\n)[ \t]++[^\r\n]++)*+")
+_TEXT_BELOW = re.compile(r"(?:\r\n?+|\n)[ \t]*+\S")
+_LABEL_MARKUP = re.compile(r"[\\\[\]`*_<>$%|#]")
+
+
+def rewriting(
+    vault: Vault, rule: str, title: str, texts: Mapping[str, str], *routes: Steps, safety: Safety = "safe"
+) -> Fix:
+    """The fix that gives these notes these texts, and means to change these routes in each."""
+    edits = tuple(edit_between(path, vault.text(path), text) for path, text in texts.items())
+    return Fix(rule, title, edits, safety, tuple((path, steps) for path in texts for steps in routes))
+
+
+def mirror_line(vault: Vault, kind: str, target: str, reached: str | None) -> str:
+    """An edge as the body spells it, without the list marker."""
+    label = title_of(reached, vault.note(reached)) if reached else slug_of(target.removeprefix(URN))
+    label = _LABEL_MARKUP.sub(r"\\\g<0>", label)
+    path, mark, fragment = target.partition("#")
+    destination = (
+        target
+        if "://" in target
+        else as_destination(unquote(path)) + mark + as_destination(unquote(fragment))
+    )
+    return f"{kebab(kind)} [{label}]({destination})"
+
+
+def _end_of(pattern: re.Pattern[str], text: str, start: int) -> int:
+    found = pattern.match(text, start)
+    return found.end() if found else start
+
+
+def with_mirror_lines(text: str, lines: Iterable[str]) -> str:
+    """Add items under `## Relationships`, which is added at the end if need be. Raises SpliceError."""
+    newline = found[0] if (found := _LINE_END.search(text)) else "\n"
+    note = parse(encode(text))
+    if not section(note, "relationships", len(text)):
+        ends = len(_LINE_END.findall(text, len(text.rstrip("\r\n"))))
+        text += newline * (2 - ends) + "## Relationships" + newline
+        note = parse(encode(text))
+    place = section(note, "relationships", len(text))
+    if place is None:
+        raise SpliceError("the note ends inside a code block or a comment")
+    edges = read_memory(text, note).lines
+    if edges and isinstance(last := edges[-1].at, Span):
+        line_start = max(text.rfind("\n", 0, last.start), text.rfind("\r", 0, last.start)) + 1
+        marker, end = text[line_start : last.start], _end_of(_REST_OF_ITEM, text, last.end)
+        before = after = ""
+    else:
+        marker, end = "- ", _end_of(_REST_OF_LINE, text, place[0].end)
+        before, after = newline, newline if _TEXT_BELOW.match(text, end) else ""
+    return text[:end] + before + "".join(newline + marker + line for line in lines) + after + text[end:]
