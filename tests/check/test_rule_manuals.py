@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from sandbox import PROJECT
@@ -5,9 +7,14 @@ from vault_lint.profiles import all_rules
 from vault_lint.rules.manual import manual_of
 
 
+def in_full(text):
+    """An example too long to print says "(101 lines of text)"."""
+    return re.sub(r"\((\d+) lines of text\)\n", lambda found: "Text.\n" * int(found[1]), text)
+
+
 def rules_found(box, name, files):
     try:
-        box.write(files)
+        box.write({path: in_full(text) for path, text in files.items()})
     except OSError:
         pytest.skip("this file system refuses the example's file names")
     if box.tree().keys() != files.keys():

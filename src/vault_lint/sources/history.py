@@ -19,10 +19,19 @@ class Commit(NamedTuple):
     subject: str
 
 
-def _day(timestamp: str) -> datetime.date:
+class Lifetime(NamedTuple):
+    added: datetime.datetime
+    changed: datetime.datetime
+
+
+def _moment(timestamp: str) -> datetime.datetime:
     """Git records whatever it is told, so a date out of range is taken for the epoch."""
     seconds = int(timestamp) if timestamp.isdigit() and len(timestamp) < 12 else 0
-    return datetime.datetime.fromtimestamp(seconds, datetime.UTC).date()
+    return datetime.datetime.fromtimestamp(seconds, datetime.UTC)
+
+
+def _day(timestamp: str) -> datetime.date:
+    return _moment(timestamp).date()
 
 
 def recent_commits(snapshot: Snapshot, count: int) -> list[Commit]:
@@ -60,3 +69,25 @@ def last_changed(snapshot: Snapshot, paths: Iterable[str]) -> dict[str, datetime
                 pending = {name: pending[name] for name in listing.split(b"\0") if name in pending}
         log.kill()
     return found
+
+
+def lifetimes(snapshot: Snapshot) -> dict[str, Lifetime]:
+    """When each file was first and last committed, through renames. A shallow clone cannot tell."""
+    repo = snapshot.repo
+    if repo is None or repo.commit_id("HEAD") is None or repo.is_shallow():
+        return {}
+    inside = snapshot.prefix and snapshot.prefix + "/"
+    flags = ("--reverse", "--topo-order", "--name-status", "-M", "--no-relative", "--root", "--format=/%at")
+    fields = iter(split_paths(repo.run(*_LOG, *flags, "HEAD", "--", inside or ".")))
+    found: dict[str, Lifetime] = {}
+    now = _moment("")
+    for field in fields:
+        status = field.lstrip("\n")[:1]
+        if status == "/":
+            now = _moment(field[1:])
+            continue
+        path = next(fields)
+        known = found.pop(path, None)
+        if status != "D":
+            found[next(fields) if status == "R" else path] = Lifetime(known.added if known else now, now)
+    return {path.removeprefix(inside): lifetime for path, lifetime in found.items()}

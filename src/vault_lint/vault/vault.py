@@ -132,6 +132,8 @@ class Vault:
         """Whether one of `files` may get findings."""
         if path in self.snapshot.standing or "node_modules/" in path or path.startswith("../"):
             return False
+        if self.extra_roots and any(path.startswith(root + "/") for root in self.extra_roots):
+            return False
         return not self.is_excluded(path)
 
     def is_checked_document(self, path: str) -> bool:

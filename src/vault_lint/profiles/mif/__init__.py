@@ -65,5 +65,15 @@ class Mif(Okf):
 
         return MifDialect(vault)
 
+    def fixers(self) -> Mapping[str, Fixer]:
+        from vault_lint.profiles.mif.fixers import FIXERS
+
+        return FIXERS
+
+    def status(self, survey: "Survey") -> "ProfileStatus":
+        from vault_lint.profiles.mif.status import mif_status
+
+        return mif_status(survey.vault)
+
 
 PROFILES = (Mif(), Okf())

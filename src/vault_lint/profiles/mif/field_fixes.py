@@ -13,6 +13,7 @@ from vault_lint.model.text import Span, encode
 from vault_lint.profiles.mif.decay import STATE, decayed
 from vault_lint.profiles.mif.memory import PLACEHOLDER, URN, UUID, id_of, memories, texts_in
 from vault_lint.profiles.mif.splicing import rewriting
+from vault_lint.sources.history import Lifetime, lifetimes
 from vault_lint.syntax.yaml_splice import set_value
 from vault_lint.vault.vault import Vault
 
@@ -123,4 +124,9 @@ def _mend_date(vault: Vault, path: str, key: str) -> Fix | None:
 
 
 def _from_history(vault: Vault, path: str, key: str) -> datetime.datetime | None:
-    return None
+    lifetime = vault.derived(_lifetimes).get(path)
+    return lifetime and (lifetime.added if key == "created" else lifetime.changed)
+
+
+def _lifetimes(vault: Vault) -> dict[str, Lifetime]:
+    return lifetimes(vault.snapshot)
