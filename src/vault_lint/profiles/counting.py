@@ -1,0 +1,14 @@
+"""What the profiles' reports share."""
+
+from vault_lint.model.section import Figure, Tone
+
+
+def count(key: str, label: str, number: int, tone: Tone = "") -> Figure:
+    """In plain digits, as the toolkits print it, and with its tone only if there is any."""
+    return Figure(key, label, number, str(number), tone if number else "")
+
+
+def ratio(part: int, whole: int, places: int = 1) -> float:
+    """Rounded half up, which `round` does not do; 0 if the whole is."""
+    scale: int = 10**places
+    return (2 * part * scale + whole) // (2 * whole) / scale if whole else 0.0

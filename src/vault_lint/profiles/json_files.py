@@ -1,0 +1,85 @@
+"""The JSON files that agent toolkits keep in a vault. A damaged one is data, never an exception."""
+
+import json
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from vault_lint.model.text import Span, decode_settings
+from vault_lint.sources.snapshot import read_file
+from vault_lint.vault.vault import Vault
+
+
+class JsonFile(NamedTuple):
+    path: str
+    exists: bool
+    values: dict[str, Any]  # empty if the file is absent or damaged
+    damage: str = ""
+    line: int = 1  # of the damage
+
+
+def read_outside(file: Path) -> bytes | None:
+    """A file that the command line has led to, or None if there is none. Raises OSError."""
+    return read_file(str(file.resolve())) if file.is_file() else None
+
+
+def _load(path: str, read: Callable[[], bytes | None]) -> JsonFile:
+    try:
+        data = read()
+        if data is None:
+            return JsonFile(path, False, {})
+        values = json.loads(decode_settings(data))
+    except json.JSONDecodeError as error:
+        return JsonFile(path, True, {}, f"is not valid JSON: {error.msg}", error.lineno)
+    except RecursionError:
+        return JsonFile(path, True, {}, "nests too deeply")
+    except (OSError, ValueError) as error:
+        return JsonFile(path, True, {}, f"cannot be read: {getattr(error, 'strerror', None) or error}")
+    if not isinstance(values, dict):
+        return JsonFile(path, True, {}, "is no JSON object")
+    return JsonFile(path, True, values)
+
+
+def json_in(vault: Vault, path: str) -> JsonFile:
+    return _load(path, lambda: vault.snapshot.read_setting(path))
+
+
+def json_outside(file: Path) -> JsonFile:
+    return _load(str(file), lambda: read_outside(file))
+
+
+def mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def string(value: Any) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def dig(value: Any, *keys: str) -> Any:
+    """What lies at these nested keys, or None."""
+    for key in keys:
+        value = mapping(value).get(key)
+    return value
+
+
+def _texts(vault: Vault) -> dict[str, str]:
+    return {}
+
+
+def key_span(vault: Vault, path: str, *keys: str) -> Span | None:
+    """Where the last of these nested keys stands. json keeps no positions, so follow them in the text."""
+    texts = vault.derived(_texts)
+    if path not in texts:
+        texts[path] = vault.text(path)
+    span = None
+    for key in keys:
+        quoted = re.escape(json.dumps(key, ensure_ascii=False))
+        if found := re.compile(rf"{quoted}(?=\s*+:)").search(texts[path], span.end if span else 0):
+            span = Span(*found.span())
+    return span
+
+
+def damage_span(vault: Vault, file: JsonFile) -> Span:
+    return vault.lines(file.path).span(file.line)

@@ -1,0 +1,67 @@
+"""The raw captures: one folder of chunks a day. They are measured, and never parsed."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+
+from vault_lint.model.paths import name_of
+from vault_lint.profiles.json_files import json_in
+from vault_lint.vault.vault import Vault
+
+LARGE_BYTES = 512_000
+VERY_LARGE_BYTES = 2 * 1024 * 1024
+_CHUNK = re.compile(r"(?:(?P<time>[0-9]{6})-(?P<session>[a-z0-9]{1,9})-)?(?P<number>[0-9]{3,9})\.md")
+
+
+class Capture:
+    def __init__(self, vault: Vault, folder: str, names: Iterable[str]) -> None:
+        self._vault = vault
+        self.folder = folder
+        self.day = name_of(folder)
+        chunks = filter(None, map(_CHUNK.fullmatch, names))
+        self._chunks = sorted(chunks, key=lambda one: (one["time"] or "", one["session"], int(one["number"])))
+        self.chunks = [f"{folder}/{chunk[0]}" for chunk in self._chunks]
+
+    @cached_property
+    def size(self) -> int:
+        total = 0
+        for path in self.chunks:
+            with suppress(OSError):
+                total += self._vault.snapshot.size(path)
+        return total
+
+    @cached_property
+    def sessions(self) -> list[str]:
+        """The ids in the chunks' names, if `meta.json` says that the day is kept by session."""
+        ids = sorted({chunk["session"] for chunk in self._chunks if chunk["session"]})
+        is_current = ids and json_in(self._vault, f"{self.folder}/meta.json").values.get("schemaVersion") == 2
+        return ids if is_current else []
+
+    @property
+    def compiled_chunks(self) -> list[str]:
+        """Those that the compiler reads, in its order."""
+        named = zip(self.chunks, self._chunks, strict=True)
+        return [path for path, chunk in named if self.sessions or not chunk["session"]]
+
+    def has_hash(self, recorded: str) -> bool:
+        """Whether any fair reading of Memory Mason's loosely defined hash gives this one. Raises OSError."""
+        saved = [self._vault.snapshot.read(path) for path in self.compiled_chunks]
+        for chunks in (saved, [chunk.replace(b"\r\n", b"\n") for chunk in saved]):
+            trimmed = [chunk.rstrip(b"\n") for chunk in chunks]
+            for pieces in (chunks, [*trimmed[:-1], *chunks[-1:]], trimmed):
+                if hashlib.sha256(b"\n\n".join(pieces)).hexdigest()[:16] == recorded.lower()[:16]:
+                    return True
+        return False
+
+
+def find_captures(vault: Vault, raw: str, files: Iterable[str]) -> list[Capture]:
+    """One for each folder directly in `raw`, by name."""
+    days: dict[str, list[str]] = {}
+    for path in (*files, *(folder + "/" for folder in vault.snapshot.empty_folders)):
+        if path.startswith(raw + "/"):
+            day, slash, name = path[len(raw) + 1 :].partition("/")
+            if slash and not day.startswith("."):
+                days.setdefault(day, []).append(name)
+    return [Capture(vault, f"{raw}/{day}", days[day]) for day in sorted(days)]

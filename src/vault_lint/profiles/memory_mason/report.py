@@ -1,0 +1,208 @@
+"""Memory Mason's status report, with the headings and line shapes of its `mms` command."""
+
+from pathlib import Path
+
+from vault_lint.model.errors import VaultLintError
+from vault_lint.model.paths import join, name_of
+from vault_lint.model.section import (
+    Action,
+    Block,
+    Cell,
+    Column,
+    Datum,
+    Figure,
+    Figures,
+    Items,
+    Remark,
+    Section,
+    Table,
+    Verbatim,
+)
+from vault_lint.model.text import counted
+from vault_lint.profiles.counting import count, ratio
+from vault_lint.profiles.json_files import string
+from vault_lint.profiles.memory_mason import figures
+from vault_lint.profiles.memory_mason.captures import LARGE_BYTES, VERY_LARGE_BYTES
+from vault_lint.profiles.memory_mason.dialect import knowledge_bases
+from vault_lint.profiles.memory_mason.layout import KnowledgeBase
+from vault_lint.profiles.memory_mason.settings import NOT_FOUND
+from vault_lint.profiles.survey import ProfileStatus, Survey
+
+_INDEX_COLUMNS = ("Type", "Article", "Summary", "Updated")
+_INDEX_ROWS = 5
+_MEGABYTE = 1024 * 1024
+
+
+def report(survey: Survey) -> ProfileStatus:
+    bases = _chosen(survey)
+    sections = []
+    for number, base in enumerate(bases):
+        for section in _sections(base, survey.root):
+            # The first keeps the plain keys, so that a script does not break when a project is added.
+            sections.append(section._replace(key=f"{section.key}:{base.folder}") if number else section)
+    waiting = sum(len(figures.uncompiled(base)) for base in bases)
+    actions = [Action(f"Compile {counted(waiting, 'raw capture')}", "/mmc")] if waiting else []
+    folder = bases[0].folder if len(bases) == 1 else ""
+    return ProfileStatus(sections, actions=actions, markdown_alone=True, folder=folder)
+
+
+def _chosen(survey: Survey) -> list[KnowledgeBase]:
+    """The one that --project names or that we stand in, else all."""
+    bases, project = knowledge_bases(survey.vault), survey.request.project
+    if not bases:
+        raise VaultLintError(NOT_FOUND)
+    if project is None:
+        root, here = survey.vault.snapshot.root, Path.cwd().resolve()
+        return [base for base in bases if base.folder and here.is_relative_to(root / base.folder)] or bases
+    if named := [base for base in bases if base.folder == project.strip("/")]:
+        return named
+    raise VaultLintError(
+        f'no subfolder is named "{project}"; found: {", ".join(one.folder for one in bases)}'
+    )
+
+
+def _sections(base: KnowledgeBase, root: str) -> list[Section]:
+    maturity = [count(name, name.title(), number) for name, number in figures.maturity(base).items()]
+    no_bases = Verbatim("none (run /mmc to generate)")
+    return [
+        Section("knowledge_base", "Knowledge Base Status", _summary(base, root)),
+        Section("token_economics", "Token Economics", _tokens(base)),
+        Section("knowledge_graph", "Knowledge Graph", _graph(base)),
+        Section("maturity", "Maturity", [Figures(maturity)]),
+        Section("bases", "Bases", [Items("files", "", list(map(name_of, base.bases)), None, no_bases)]),
+        Section("recent_index", Verbatim("Recent Index (first 5 entries)"), _index(base)),
+        Section("health", "Health", _health(base)),
+        Section("raw_captures", "Raw Capture Sizes", _sizes(base)),
+    ]
+
+
+def _summary(base: KnowledgeBase, root: str) -> list[Block]:
+    state, context = base.state, figures.context(base)
+    areas = {"concepts": "concepts", "synthesis": "synthesis", "MOCs": "atlas", "sessions": "sessions"}
+    articles = {label: len(base.pages(area)) for label, area in areas.items()}
+    captures = {"total": len(base.captures), "uncompiled": len(figures.uncompiled(base))}
+    presence = "present" if state.manifest.exists and not state.manifest.damage else "missing"
+    place = join(root, base.folder) or "."
+
+    def tally(key: str, label: str, counts: dict[str, int]) -> Figure:
+        text = ", ".join(f"{number} {name}" for name, number in counts.items())
+        return Figure(key, label, {name.lower(): number for name, number in counts.items()}, text)
+
+    lines = [
+        Figure("vault", "Vault", place, (base.vault.snapshot.root / base.folder).as_posix()),
+        tally("articles", "Articles", articles),
+        tally("raw_captures", "Raw captures", captures),
+        Figure("last_compiled", "Last compiled", state.last_compiled, state.last_compiled or "never"),
+        Figure(
+            "manifest",
+            "Manifest",
+            {"state": presence, "sources": len(state.sources)},
+            f"{presence} ({len(state.sources)} sources)",
+            "" if presence == "present" else "warning",
+        ),
+        Figure(
+            "context",
+            "Context",
+            context._asdict(),
+            f"{context.state} ({context.updated or 'never'})",
+            "" if context.state == "fresh" else "warning",
+        ),
+    ]
+    records = {**state.sources, **state.ingested}
+    sources = [
+        {"day": day, **{key: string(records[day].get(key)) or None for key in ("hash", "compiled_at")}}
+        for day in sorted(records)
+    ]
+    damaged = [file for file in (state.file, state.manifest) if file.damage]
+    return [
+        Figures(lines, bold=True),
+        Items("stale_manifest_references", "Stale manifest references", figures.stale_references(base)),
+        Items("damaged_files", "Damaged files", [f"{name_of(one.path)} {one.damage}" for one in damaged]),
+        Datum("sources", sources),
+        Datum("total_cost_usd", figures.total_cost(base)),
+    ]
+
+
+def _tokens(base: KnowledgeBase) -> list[Block]:
+    tokens = figures.tokens(base)
+    last = tokens.last or figures.LastCapture("", "", 0, 0, 0, 0)
+    savings = {"percent": tokens.saved_percent, "tokens": tokens.saved}
+    last_savings = {"percent": last.savings_percent, "raw": last.raw_tokens, "stored": last.stored_tokens}
+    lines = [
+        count("captures", "Captures tracked", tokens.captures),
+        count("raw_tokens", "Raw tokens", tokens.raw),
+        count("stored_tokens", "Stored tokens", tokens.stored),
+        Figure("savings", "Savings", savings, Verbatim("{percent}% ({tokens} tokens)".format(**savings))),
+        Figure(
+            "last_capture",
+            "Last capture",
+            tokens.last and {"source": last.source, "captured_at": last.captured_at},
+            f"{last.source} ({last.captured_at})" if tokens.last else "never",
+        ),
+        Figure(
+            "last_capture_savings",
+            "Last capture savings",
+            last_savings,
+            Verbatim("{percent}% ({raw} -> {stored} tokens)".format(**last_savings)),
+        ),
+    ]
+    note = "Savings are recorded even with `minimize` off, which is the default. Turn it on to save more."
+    return [Figures(lines), Remark(Verbatim(note))]
+
+
+def _graph(base: KnowledgeBase) -> list[Block]:
+    graph = figures.graph(base)
+    mean = ratio(graph.links, graph.concepts)
+    lines = [
+        Figure("mean_links_per_concept", "Avg wikilinks per concept", mean, f"{mean:.1f}"),
+        count("isolated_concepts", "Isolated concepts (0 links)", graph.isolated, "info"),
+        count("contradictions", "Unresolved contradictions", graph.contradictions, "warning"),
+        count("gaps", "Knowledge gaps", graph.gaps, "info"),
+        count("short_form_links", "Short-form wikilinks", graph.forms["short"], "error"),
+        count("missing_prefix_links", "Missing subfolder prefix", graph.forms["unprefixed"], "error"),
+        count("cross_project_links", "Cross-project refs", graph.forms["foreign"], "error"),
+    ]
+    return [Figures(lines)]
+
+
+def _index(base: KnowledgeBase) -> list[Block]:
+    width = len(_INDEX_COLUMNS)
+    entries = [row for row in base.index_table if row[0].lower() != "type"][:_INDEX_ROWS]
+    rows = [[*row, *[""] * width][:width] for row in entries]
+    columns = [Column(label.lower(), label) for label in _INDEX_COLUMNS]
+    return [Table("entries", "", columns, rows, None, "no entries")]
+
+
+def _health(base: KnowledgeBase) -> list[Block]:
+    days = figures.uncompiled(base)
+    remark = (
+        Remark(f"{len(days)} raw captures need compilation", "warning") if days else Remark("healthy", "good")
+    )
+    return [remark, Datum("uncompiled", days)]
+
+
+def _size_status(size: int) -> Cell:
+    if size > VERY_LARGE_BYTES:
+        return Cell("very-large", "⚠ VERY LARGE", "error")
+    return Cell("large", "LARGE", "warning") if size > LARGE_BYTES else Cell("ok", "OK")
+
+
+def _sizes(base: KnowledgeBase) -> list[Block]:
+    columns = [Column("folder", "Folder"), Column("bytes", "Size", "number"), Column("status", "Status")]
+    rows = [
+        (one.day, Cell(one.size, f"{one.size / 1024:.1f} KB"), _size_status(one.size))
+        for one in base.captures
+    ]
+    total = sum(capture.size for capture in base.captures)
+    is_over = total > VERY_LARGE_BYTES
+    text = f"{total / _MEGABYTE:.2f} MB{' ⚠ over 2 MB' if is_over else ''}"
+    blocks: list[Block] = [
+        Table("captures", "", columns, rows, None),
+        Figures(
+            [Figure("total_bytes", Verbatim("Total _raw/"), total, text, "warning" if is_over else "")], True
+        ),
+        Datum("total_is_large", is_over),
+    ]
+    if any(capture.size > LARGE_BYTES for capture in base.captures):
+        blocks.append(Remark(Verbatim("Tip: run /mmc to compile the large captures.")))
+    return blocks

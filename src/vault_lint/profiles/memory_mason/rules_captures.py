@@ -1,0 +1,157 @@
+"""Memory Mason's rules about raw captures, which are measured and compared, and never linted."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from vault_lint.model.finding import Fault
+from vault_lint.model.text import counted
+from vault_lint.profiles.json_files import string
+from vault_lint.profiles.memory_mason.captures import LARGE_BYTES, VERY_LARGE_BYTES, Capture
+from vault_lint.profiles.memory_mason.dialect import knowledge_bases
+from vault_lint.profiles.memory_mason.layout import KnowledgeBase
+from vault_lint.rules.rule import vault_rule
+from vault_lint.sources.snapshot import ON_DISK
+from vault_lint.vault.vault import Vault
+
+
+def _captures(vault: Vault) -> Iterator[tuple[KnowledgeBase, Capture]]:
+    """Those that git ignores are no part of a commit, so nothing is said of them."""
+    for base in knowledge_bases(vault):
+        for capture in base.captures:
+            is_ignored = any(path in vault.snapshot.standing for path in capture.chunks)
+            if not is_ignored and not vault.config.exclude.match(vault.pattern_path(capture.folder + "/")):
+                yield base, capture
+
+
+@vault_rule("warning")
+def orphan_source(vault: Vault) -> Iterator[Fault]:
+    """A day of Memory Mason captures that has not been compiled.
+
+    Given:
+        ==> kb/concepts/retries.md <==
+        ==> kb/_raw/2026-03-02/001.md <==
+
+    Bad:
+        ==> kb/_meta/state.json <==
+        {"ingested": {}}
+
+    Good:
+        ==> kb/_meta/state.json <==
+        {"ingested": {"2026-03-02": {}}}
+    """
+    for base, capture in _captures(vault):
+        if capture.day not in base.state.ingested and not base.state.file.damage:
+            yield Fault(capture.folder, None, "this capture has not been compiled; run /mmc")
+
+
+def _staleness(vault: Vault, capture: Capture, record: dict[str, Any]) -> Fault | None:
+    count, recorded = record.get("chunk_count"), string(record.get("hash"))
+    if type(count) is int and count not in (len(capture.chunks), len(capture.compiled_chunks)):
+        message = f"this capture has {counted(len(capture.chunks), 'chunk')} and was compiled from {count}"
+        return Fault(capture.folder, None, f"{message}; run /mmc", "count")
+    # A mismatch cannot fail the gate, so the gate is spared reading every capture from git.
+    if recorded and all(vault.snapshot.files[path] == ON_DISK for path in capture.chunks):
+        with suppress(OSError):
+            if not capture.has_hash(recorded):
+                message = "this capture's hash is not the compiled one; if it has changed, run /mmc"
+                return Fault(capture.folder, None, message, "hash", kind="hash")
+    return None
+
+
+@vault_rule("warning", milder={"hash": "info"})
+def stale_article(vault: Vault) -> Iterator[Fault]:
+    """A day of Memory Mason captures that has changed since it was compiled.
+
+    A different number of chunks proves a change. A different hash does not, since a language model
+    wrote the recorded one: it is never more than info, so it fails no run, even with `--strict`.
+
+    Given:
+        ==> kb/concepts/retries.md <==
+        ==> kb/_raw/2026-03-02/001.md <==
+        ==> kb/_raw/2026-03-02/002.md <==
+
+    Bad:
+        ==> kb/_meta/state.json <==
+        {"ingested": {"2026-03-02": {"chunk_count": 1}}}
+
+    Good:
+        ==> kb/_meta/state.json <==
+        {"ingested": {"2026-03-02": {"chunk_count": 2}}}
+    """
+    for base, capture in _captures(vault):
+        if fault := _staleness(vault, capture, base.state.ingested.get(capture.day, {})):
+            yield fault
+
+
+@vault_rule("warning")
+def large_daily_folder(vault: Vault) -> Iterator[Fault]:
+    """A day of Memory Mason captures whose chunks hold over 512,000 bytes.
+
+    Above 2 MB it is an `oversized-daily-folder` instead.
+
+    Given:
+        ==> kb/_meta/state.json <==
+        {}
+        ==> kb/concepts/retries.md <==
+
+    Bad:
+        ==> kb/_raw/2026-03-02/001.md <==
+        … 600,000 bytes …
+
+    Good:
+        ==> kb/_raw/2026-03-02/001.md <==
+        … 500,000 bytes …
+    """
+    for _, capture in _captures(vault):
+        if LARGE_BYTES < capture.size <= VERY_LARGE_BYTES:
+            message = f"this capture holds {capture.size:,} bytes, over {LARGE_BYTES:,}; compile it soon"
+            yield Fault(capture.folder, None, message)
+
+
+@vault_rule("error")
+def oversized_daily_folder(vault: Vault) -> Iterator[Fault]:
+    """A day of Memory Mason captures whose chunks hold over 2 MB (2,097,152 bytes).
+
+    Given:
+        ==> kb/_meta/state.json <==
+        {}
+        ==> kb/concepts/retries.md <==
+
+    Bad:
+        ==> kb/_raw/2026-03-02/001.md <==
+        … 2,100,000 bytes …
+
+    Good:
+        ==> kb/_raw/2026-03-02/001.md <==
+        … 2,000,000 bytes …
+    """
+    for _, capture in _captures(vault):
+        if capture.size > VERY_LARGE_BYTES:
+            message = f"this capture holds {capture.size:,} bytes, over 2 MB; trim it or split it"
+            yield Fault(capture.folder, None, message)
+
+
+@vault_rule("warning")
+def missing_session_note(vault: Vault) -> Iterator[Fault]:
+    """A compiled Memory Mason session that has no note in `sessions/`.
+
+    Given:
+        ==> kb/_meta/state.json <==
+        {"ingested": {"2026-03-02": {}}}
+        ==> kb/concepts/retries.md <==
+        ==> kb/_raw/2026-03-02/meta.json <==
+        {"schemaVersion": 2}
+        ==> kb/_raw/2026-03-02/091500-a1b2c3d4-001.md <==
+
+    Bad:
+        ==> kb/sessions/2026-03-02-daily.md <==
+
+    Good:
+        ==> kb/sessions/2026-03-02-a1b2c3d4.md <==
+    """
+    for base, capture in _captures(vault):
+        for session in capture.sessions if capture.day in base.state.ingested else ():
+            if not base.holds(page := f"sessions/{capture.day}-{session}.md"):
+                message = f"the session {session} has no note at {base.path(page)}; run /mmc"
+                yield Fault(capture.folder, None, message, session)

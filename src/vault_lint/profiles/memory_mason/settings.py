@@ -1,0 +1,92 @@
+"""Memory Mason's own config, which says where the knowledge base is."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from vault_lint.config.settings import CONFIG_NAME
+from vault_lint.model.errors import VaultLintError
+from vault_lint.model.paths import is_hidden, join
+from vault_lint.model.text import UTF16_BOMS
+from vault_lint.profiles.json_files import json_outside, read_outside, string
+from vault_lint.profiles.memory_mason import MARKERS
+
+DEFAULT_SUBFOLDER = "ai-knowledge"
+PLACES = ("./.env", "./memory-mason.json", "~/.memory-mason/.env", "~/.memory-mason/config.json")
+NOT_FOUND = (
+    "no Memory Mason knowledge base is here, and no vault path (MEMORY_MASON_VAULT_PATH or vaultPath) "
+    f"is set in {', '.join(PLACES[:-1])} or {PLACES[-1]}"
+)
+_ENV_KEYS = ("MEMORY_MASON_VAULT_PATH", "MEMORY_MASON_SUBFOLDER")
+_JSON_KEYS = ("vaultPath", "subfolder")
+# A quote that is never closed is an ordinary character.
+_BEFORE_COMMENT = re.compile(r"""(?:"[^"]*+"|'[^']*+'|[^#])*+""")
+
+
+class Settings(NamedTuple):
+    place: str  # one of PLACES
+    vault: Path
+    subfolder: str
+
+
+def parse_env(data: bytes) -> dict[str, str]:
+    """Memory Mason's two keys. The file's other values are secrets, so they are not even kept."""
+    text = data.decode("utf-16", "replace") if data.startswith(UTF16_BOMS) else os.fsdecode(data)
+    values = {}
+    for line in re.split(r"[\r\n]", text.removeprefix("\ufeff")):
+        key, equals, rest = line.partition("=")
+        if equals and key.strip() in _ENV_KEYS and (written := _BEFORE_COMMENT.match(rest)):
+            value = written[0].strip()
+            is_quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "\"'"
+            values[key.strip()] = value[1:-1] if is_quoted else value
+    return values
+
+
+def _read(file: Path, place: str, notify: Callable[[str], None]) -> list[str]:
+    """The vault path and the subfolder, each "" if the file has none."""
+    if file.suffix == ".json":
+        loaded = json_outside(file)
+        if loaded.damage:
+            notify(f"{place} {loaded.damage}; it is passed over")
+        return [string(loaded.values.get(key)).strip() for key in _JSON_KEYS]
+    try:
+        values = parse_env(read_outside(file) or b"")
+    except OSError as error:
+        notify(f"{place} cannot be read: {error.strerror}; it is passed over")
+        values = {}
+    return [values.get(key, "").strip() for key in _ENV_KEYS]
+
+
+def _first_settings(here: Path, notify: Callable[[str], None]) -> Settings | None:
+    """From the first of the four places that has a vault path."""
+    for place in PLACES:
+        vault, written = _read(here / os.path.expanduser(place), place, notify)
+        if not vault:
+            continue
+        subfolder = join("", (written or DEFAULT_SUBFOLDER).replace("\\", "/").strip("/"))
+        if is_hidden(subfolder) or "\0" in vault + subfolder:
+            raise VaultLintError(f'{place}: the subfolder "{written}" names no folder inside the vault')
+        return Settings(place, Path(os.path.realpath(here / os.path.expanduser(vault))), subfolder)
+    return None
+
+
+def settings_for(named: Sequence[Path], notify: Callable[[str], None]) -> Settings | None:
+    """The config, unless the command line names something outside its vault."""
+    settings = _first_settings(Path.cwd(), notify)
+    if settings is None or not all(path.is_relative_to(settings.vault) for path in named):
+        return None
+    if not settings.vault.is_dir():
+        raise VaultLintError(f"{settings.place}: the vault path {settings.vault} is no folder")
+    if not (settings.vault / settings.subfolder).is_dir():
+        notify(f'{settings.place}: the vault has no subfolder "{settings.subfolder}" yet')
+    return settings
+
+
+def enclosing_layout(here: Path) -> Path | None:
+    """The knowledge base around this folder, where nothing else would show how far up the vault goes."""
+    folders = (here, *here.parents)
+    if any(os.path.lexists(up / name) for up in folders for name in (".git", ".obsidian", CONFIG_NAME)):
+        return None
+    return next((up for up in folders if any(os.path.isfile(f"{up}{marker}") for marker in MARKERS)), None)

@@ -1,0 +1,88 @@
+"""`_meta/state.json` and `_meta/manifest.json`. What has the wrong shape is listed, and read as absent."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from vault_lint.model.dates import moment_or_none
+from vault_lint.profiles.json_files import json_in, mapping, string
+from vault_lint.vault.vault import Vault
+
+PAGE_LISTS = ("pages_created", "pages_updated")
+
+
+class Misfit(NamedTuple):
+    keys: tuple[str, ...]
+    wanted: str
+
+
+def is_text_list(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
+
+
+def is_before(stamp: Any, other: Any) -> bool:
+    """False unless both are times. A date alone is compared by the day."""
+    one, two = moment_or_none(stamp), moment_or_none(other)
+    if one is None or two is None:
+        return False
+    return one.at < two.at if one.has_time else one.day < two.day
+
+
+def _records(value: Any) -> dict[str, dict[str, Any]]:
+    return {day: mapping(record) for day, record in mapping(value).items()}
+
+
+def _newest(records: Iterable[dict[str, Any]]) -> str | None:
+    """By the instant, since the stamps may be in different zones."""
+    stamps = (string(record.get("compiled_at")) for record in records)
+    dated = [(moment.at, stamp) for stamp in stamps if (moment := moment_or_none(stamp))]
+    return max(dated)[1] if dated else None
+
+
+class State:
+    def __init__(self, vault: Vault, folder: str) -> None:
+        self.file = json_in(vault, f"{folder}/state.json")
+        self.manifest = json_in(vault, f"{folder}/manifest.json")
+        self.ingested = _records(self.file.values.get("ingested"))
+        self.sources = _records(self.manifest.values.get("sources"))
+
+    @cached_property
+    def last_compiled(self) -> str | None:
+        return _newest((self.ingested or self.sources).values())
+
+    def listed_pages(self, day: str) -> Iterator[tuple[str, str]]:
+        """Each page that the manifest credits to a day, after the key that lists it."""
+        for key in PAGE_LISTS:
+            pages = self.sources[day].get(key)
+            if isinstance(pages, list):
+                yield from ((key, page) for page in pages if isinstance(page, str))
+
+    def state_misfits(self) -> Iterator[Misfit]:
+        """Any key may be absent or null."""
+        values = self.file.values
+        for key in ("ingested", "capture_metrics"):
+            if not isinstance(values.get(key), dict | None):
+                yield Misfit((key,), "an object")
+        if not isinstance(values.get("last_compile"), str | None):
+            yield Misfit(("last_compile",), "a string")
+        for day, record in mapping(values.get("ingested")).items():
+            if not isinstance(record, dict):
+                yield Misfit(("ingested", day), "an object")
+            for key in ("hash", "compiled_at"):
+                if not isinstance(mapping(record).get(key), str | None):
+                    yield Misfit(("ingested", day, key), "a string")
+
+    def manifest_misfits(self) -> Iterator[Misfit]:
+        sources = self.manifest.values.get("sources")
+        if not isinstance(sources, dict):
+            yield Misfit(("sources",), "an object")
+        for day, record in mapping(sources).items():
+            if not isinstance(record, dict):
+                yield Misfit(("sources", day), "an object")
+                continue
+            for key in ("hash", "compiled_at"):
+                if not isinstance(record.get(key), str):
+                    yield Misfit(("sources", day, key), "a string")
+            for key in PAGE_LISTS:
+                if not is_text_list(record.get(key, [])):
+                    yield Misfit(("sources", day, key), "a list of strings")

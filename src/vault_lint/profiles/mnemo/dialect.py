@@ -1,0 +1,64 @@
+"""What mnemo asks of names, sections and frontmatter, and when a note is due."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from vault_lint.model.finding import Fault
+from vault_lint.model.note import Note, kind_of
+from vault_lint.model.paths import name_of, nfc, without_md
+from vault_lint.model.review import ReviewPolicy
+from vault_lint.profiles.conventions import convention_faults
+from vault_lint.profiles.json_files import JsonFile, json_in
+from vault_lint.profiles.mnemo import CONFIG
+from vault_lint.profiles.mnemo.settings import Settings
+from vault_lint.vault.dialect import Dialect
+from vault_lint.vault.vault import Vault
+
+
+def title_of(path: str) -> str:
+    return nfc(without_md(name_of(path)))
+
+
+class MnemoDialect(Dialect):
+    def __init__(self, vault: Vault, home_config: JsonFile | None) -> None:
+        super().__init__(vault)
+        own = json_in(vault, CONFIG)
+        self.settings = Settings(home_config if home_config and not own.exists else own)
+
+    @cached_property
+    def _prefixes(self) -> tuple[str, ...]:
+        return tuple(kind.prefix for kind in self.settings.taxonomy.values() if kind.prefix)
+
+    def is_prefixed(self, path: str) -> bool:
+        return title_of(path).startswith(self._prefixes)
+
+    def name_flaw(self, path: str) -> str:
+        """The Excalidraw plugin needs its double extension."""
+        if kind_of(path) == "note" and "." in title_of(path).removesuffix(".excalidraw"):
+            return 'mnemo allows no "." in a name, where a dash would do'
+        return ""
+
+    def required_sections(self, path: str, note: Note) -> Sequence[str]:
+        return (self.settings.links_section,) if self.is_prefixed(path) else ()
+
+    def schema_faults(self, path: str, note: Note) -> Iterable[Fault]:
+        return convention_faults("mnemo-note", path, note) if self.is_prefixed(path) else ()
+
+    def review_policy(self) -> ReviewPolicy:
+        settings = self.settings
+        return ReviewPolicy(
+            clock=("reviewed", "date"),
+            birth_key="date",
+            use_last_commit=False,
+            ttl_units=False,
+            type_days=settings.type_days,
+            default_days=settings.default_days,
+            max_candidates=settings.max_candidates,
+            model=settings.model,
+            auto_stamp=settings.auto_stamp,
+        )
+
+
+def dialect_of(vault: Vault) -> MnemoDialect:
+    assert isinstance(vault.dialect, MnemoDialect)
+    return vault.dialect

@@ -1,0 +1,185 @@
+"""Read-only looks at an agent's installation, in the folders that --claude-dir and --codex-dir name."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from vault_lint.model.text import BOM, decode
+from vault_lint.profiles.json_files import dig, json_outside, mapping, read_outside, string
+from vault_lint.profiles.mnemo.memory_index import INDEX_NAME
+from vault_lint.profiles.mnemo.text_lines import loaded_lines, split_lines
+from vault_lint.sources.git import GitError, find_repo
+
+_SETTINGS = ("settings.local.json", "settings.json")
+_WINDOWS = range(100_000, 1_000_001)
+_PLAN_CEILING = 200_000
+_RESERVE = 33_000
+CURRENT_MAJOR = 12
+
+
+class ClaudeMem(NamedTuple):
+    version: str
+    stale: int
+    is_old: bool
+
+
+class Autocompact(NamedTuple):
+    resolved: bool
+    source: str
+    window: int | None
+    compacts_at: int | None
+    reserve: int | None
+    clamped: bool
+    hint: str
+
+
+class Project(NamedTuple):
+    """The git repository that an agent works in."""
+
+    top: Path
+    common_dir: Path  # shared by its worktrees
+
+    @property
+    def main_folder(self) -> Path:
+        return self.common_dir.parent if self.common_dir.name == ".git" else self.top
+
+
+def project_at(folder: Path) -> Project | None:
+    with suppress(GitError, OSError, ValueError):
+        repo = find_repo(folder) if folder.is_absolute() and folder.is_dir() else None
+        if repo and (common := repo.ask("rev-parse", "--git-common-dir")):
+            return Project(repo.top, (repo.top / common).resolve())
+    return None
+
+
+def _natural(name: str) -> list[tuple[int, str]]:
+    return [(int(digits or -1), rest) for digits, rest in re.findall(r"([0-9]+)|([^0-9]+)", name)]
+
+
+def _window(value: Any) -> int | None:
+    text = str(value).strip()
+    return int(text) if re.fullmatch(r"[0-9]{6,7}", text) and int(text) in _WINDOWS else None
+
+
+class Claude:
+    """Claude Code's config folder, as seen from a project."""
+
+    def __init__(self, folder: Path, project: Project | None) -> None:
+        self._folder = Path(os.path.abspath(folder))
+        self._project = project
+
+    @cached_property
+    def _settings(self) -> list[tuple[str, dict[str, Any]]]:
+        """Nearest first, each after "project" or "user"."""
+        found = []
+        for name in _SETTINGS if self._project else ():
+            assert self._project
+            file = self._project.top / ".claude" / name
+            if Path(os.path.realpath(file)).is_relative_to(self._project.top):
+                found.append(("project", json_outside(file).values))
+        return found + [("user", json_outside(self._folder / name).values) for name in _SETTINGS]
+
+    def _setting(self, key: str) -> tuple[str, Any]:
+        return next(((owner, values[key]) for owner, values in self._settings if key in values), ("", None))
+
+    @cached_property
+    def _account(self) -> dict[str, Any]:
+        """`.claude.json` lies in the folder, or beside the default one."""
+        inside = json_outside(self._folder / ".claude.json")
+        if inside.exists or self._folder.name != ".claude":
+            return inside.values
+        return json_outside(self._folder.with_name(".claude.json")).values
+
+    def claude_mem(self) -> ClaudeMem | None:
+        try:
+            cache = self._folder / "plugins/cache/thedotmack/claude-mem"
+            versions = [entry.name for entry in cache.iterdir() if entry.is_dir()]
+        except OSError:
+            return None
+        if not versions:
+            return None
+        newest = max(versions, key=_natural)
+        major = re.match(r"v?([0-9]+)", newest)
+        return ClaudeMem(newest, len(versions) - 1, major is not None and int(major[1]) < CURRENT_MAJOR)
+
+    def memory_index(self, *, allow_custom: bool) -> Path | str:
+        """The project's MEMORY.md, or the reason why there is none to be had."""
+        if self._project is None:
+            return "not_a_git_project"
+        is_off = os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "").lower() in ("1", "true")
+        if is_off or self._setting("autoMemoryEnabled")[1] is False:
+            return "auto_memory_disabled"
+        owner, custom = self._setting("autoMemoryDirectory")
+        if custom and (owner == "project" or not allow_custom):
+            return "custom_memory_directory"
+        main = self._project.main_folder
+        listed = (
+            Path(os.path.realpath(path))
+            for path in mapping(self._account.get("projects"))
+            if "\0" not in path
+        )
+        if {main, self._project.top}.isdisjoint(listed):
+            return "claude_project_unverified"
+        if custom:
+            folders = [self._folder / os.path.expanduser(string(custom))]
+        else:
+            slugs = (re.sub(separators, "-", str(main)) for separators in (r"[/\\:]", r"[^A-Za-z0-9]"))
+            folders = [self._folder / "projects" / slug / "memory" for slug in slugs]
+        files = (folder / INDEX_NAME for folder in folders)
+        return next(filter(os.path.lexists, files), "no_memory")
+
+    def autocompact(self) -> Autocompact:
+        if self._setting("autoCompactEnabled")[1] is False:
+            return Autocompact(False, "disabled", None, None, None, False, "autocompact is turned off")
+        candidates = [("env", os.environ.get("CLAUDE_CODE_AUTO_COMPACT_WINDOW"))]
+        candidates += [(owner, values.get("autoCompactWindow")) for owner, values in self._settings]
+        usable = ((owner, size) for owner, value in candidates if (size := _window(value)))
+        source, configured = next(usable, ("none", None))
+        access = mapping(self._account.get("s1mAccessCache")).values()
+        is_capped = bool(access) and all(dig(entry, "hasAccess") is False for entry in access)
+        is_clamped = is_capped and configured is not None and configured > _PLAN_CEILING
+        window = configured
+        if is_clamped or (is_capped and configured is None):
+            source, window = "ceiling", _PLAN_CEILING
+        if window is None:
+            hint = "no window is known, so the nudge can never fire; set autoCompactWindow"
+            return Autocompact(False, source, None, None, None, False, hint)
+        reserve = min(_RESERVE, window // 4)
+        hint = f"to compact at a given size, set the window {_RESERVE:,} tokens above it"
+        if is_clamped:
+            hint = f"this account's ceiling is {_PLAN_CEILING:,} tokens, so {configured:,} has no effect"
+        return Autocompact(True, source, window, window - reserve, reserve, is_clamped, hint)
+
+
+def _task_group_folders(text: str) -> Iterator[str]:
+    """The folder of each task group that names exactly one before its first subsection."""
+    groups: list[list[str]] = []
+    is_preamble = in_html = False
+    for line, is_code in loaded_lines(split_lines(text.removeprefix(BOM))):
+        in_html = bool(line.strip()) and (in_html or (not is_code and line.lstrip().startswith("<")))
+        if is_code or in_html:
+            continue
+        if line.startswith(("# ", "## ")):
+            is_preamble = line.startswith("# Task Group:")
+            groups.append([])
+        elif is_preamble and line.startswith("applies_to:"):
+            groups[-1].append(line.removeprefix("applies_to:").strip())
+    for lines in groups:
+        if len(lines) == 1 and lines[0].startswith("cwd="):
+            yield lines[0].removeprefix("cwd=").partition(";")[0].strip()
+
+
+def codex_memory(folder: Path, project: Project | None) -> str:
+    """Whether Codex has memory for the project: "available", or the reason why not."""
+    if project is None:
+        return "not_a_git_project"
+    with suppress(OSError):
+        text = decode(read_outside(folder / "memories" / INDEX_NAME) or b"")
+        for path in dict.fromkeys(_task_group_folders(text)):
+            if (other := project_at(Path(path))) and other.common_dir == project.common_dir:
+                return "available"
+    return "codex_project_unverified"

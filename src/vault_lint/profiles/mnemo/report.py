@@ -1,0 +1,217 @@
+"""mnemo's health report, in its order."""
+
+from vault_lint.model.paths import fold
+from vault_lint.model.review import Schedule
+from vault_lint.model.section import (
+    Action,
+    Block,
+    Breakdown,
+    Cell,
+    Column,
+    Datum,
+    Figure,
+    Figures,
+    Items,
+    Remark,
+    Section,
+    Table,
+    Verbatim,
+)
+from vault_lint.model.text import counted, encode
+from vault_lint.profiles.counting import count
+from vault_lint.profiles.mnemo.dialect import dialect_of, title_of
+from vault_lint.profiles.mnemo.figures import TOP_UNRESOLVED, Census
+from vault_lint.profiles.mnemo.handoff import triage
+from vault_lint.profiles.mnemo.report_runtime import Runtime
+from vault_lint.profiles.mnemo.settings import Settings
+from vault_lint.profiles.survey import ProfileStatus, Survey
+from vault_lint.rules.upkeep import rare_tags
+from vault_lint.vault.vault import Vault
+
+_NOTE, _NOTES = Column("path", "Note", "path"), Column("notes", "Notes", "number")
+_TOP_TAGS, _TOP_HUBS, _CANDIDATES, _RESOLVABLE_ITEMS = 15, 5, 30, 25
+_MIGRATION = (
+    "This handoff has the legacy format. mnemo can migrate it: blocks become pointers, the archive is "
+    "split by month, pointers are relinked, and open items go back to their session notes."
+)
+
+
+def report(survey: Survey) -> ProfileStatus:
+    vault = survey.vault
+    settings, census = dialect_of(vault).settings, Census(vault)
+    runtime = Runtime(survey, settings)
+    unsectioned, misnamed = (
+        sorted({seen.fault.path for seen in survey.observations if seen.rule == rule})
+        for rule in ("missing-section", "bad-filename")
+    )
+    hubs = Table(
+        "top",
+        "",
+        [_NOTE, Column("backlinks", "Backlinks", "number")],
+        [*census.hubs().items()],
+        _TOP_HUBS,
+        "none",
+    )
+    gap_columns = [
+        Column("kind", "Gap"),
+        Column("subject", "About"),
+        _NOTES,
+        Column("suggestion", "Suggested note"),
+    ]
+    sections = [
+        *runtime.claude_mem(),
+        *runtime.cross_runtime(),
+        Section("taxonomy", "Notes by type", _taxonomy(vault, settings, census)),
+        Section("structure", "Structure", _structure(census.orphans(), unsectioned, misnamed)),
+        Section("unresolved", "Unresolved links", _unresolved(census)),
+        Section("tags", "Tags", _tags(vault, census)),
+        Section("hubs", "Top hubs", [hubs]),
+        Section("staleness", "Review candidates", _candidates(survey.schedule)),
+        *_handoff(vault, settings),
+        Section("research_gaps", "Research gaps", [Table("gaps", "", gap_columns, census.gaps())]),
+        *runtime.autocompact(),
+        *runtime.memory_index(),
+    ]
+    advice = f'Add "{settings.links_section}" to {counted(len(unsectioned), "note")}'
+    actions = [Action(advice, "vault-lint check --select missing-section")] if unsectioned else []
+    return ProfileStatus(sections, actions=actions)
+
+
+def _taxonomy(vault: Vault, settings: Settings, census: Census) -> list[Block]:
+    counts, others = census.by_type()
+    rows = []
+    for name, kind in settings.taxonomy.items():
+        roles = [role for role, target in settings.roles.items() if target == name]
+        rows.append((name, counts[name], kind.prefix, kind.tag, Cell(roles, ", ".join(roles) or "none")))
+    columns = [
+        Column("type", "Type"),
+        _NOTES,
+        Column("prefix", "Prefix"),
+        Column("tag", "Tag"),
+        Column("roles", "Roles"),
+    ]
+    file = settings.file
+    problems = [f"{file.path} {file.damage}"] if file.damage else []
+    problems += [flaw.message for flaw in (*settings.flaws, *settings.taxonomy_flaws)]
+    routes = ", ".join(f"{role} → {name}" for role, name in settings.roles.items())
+    source = file.path if file.exists and not file.damage else None
+    return [
+        Figures(
+            [
+                Figure("date", "Date", vault.now.date().isoformat()),
+                Figure("config", "Config", source, source or "the stock taxonomy"),
+                count("total", "Total notes", len(vault.notes)),
+            ]
+        ),
+        Table("types", "", columns, rows, None),
+        Figures(
+            [
+                Figure(
+                    "routing",
+                    "Routing",
+                    settings.routing,
+                    routes or "unavailable",
+                    "" if routes else "warning",
+                ),
+                count("other", "Other", others),
+            ]
+        ),
+        Items("config_problems", "In the config", [*problems, *filter(None, [settings.role_flaw])]),
+    ]
+
+
+def _structure(orphans: list[str], unsectioned: list[str], misnamed: list[str]) -> list[Block]:
+    lists = (
+        ("orphans", "Orphans", orphans),
+        ("missing_links_section", "Missing links section", unsectioned),
+        ("bad_file_names", "Bad file names", misnamed),
+    )
+    return [
+        Figures([count(f"{key}_total", label, len(paths), "warning") for key, label, paths in lists]),
+        *(Items(key, label, paths, paths=True) for key, label, paths in lists),
+        *([Remark(Verbatim("In a name, drop each `#`, and write a dash for each `.`."))] if misnamed else []),
+    ]
+
+
+def _unresolved(census: Census) -> list[Block]:
+    columns = [Column("target", "Target"), _NOTES, Column("hub", "Suggested hub")]
+    rows = [(target, notes, census.hub_for(target)) for target, notes in census.unresolved.items()]
+    return [
+        Table("top", "Most wanted", columns, rows, TOP_UNRESOLVED),
+        Figures([count("total", "Unwritten notes", len(rows))]),
+    ]
+
+
+def _tags(vault: Vault, census: Census) -> list[Block]:
+    twins = vault.derived(rare_tags)
+    once = [(tag, twins.get(tag)) for tag, notes in census.tags.items() if notes == 1]
+    return [
+        Figures([count("total", "Tags", len(census.tags)), count("used_once_total", "Used once", len(once))]),
+        Breakdown("top", "Top tags", census.tags, cap=_TOP_TAGS),
+        Table("used_once", "Used once", [Column("tag", "Tag"), Column("twin", "Likely meant")], once),
+    ]
+
+
+def _candidates(schedule: Schedule) -> list[Block]:
+    policy, due = schedule.policy, schedule.due
+    types = sorted({clock.type for clock in schedule.clocks})
+    thresholds = {name: policy.type_days.get(name, policy.default_days) for name in types}
+    columns = [
+        Column("overdue", "Days overdue", "number"),
+        Column("type", "Type"),
+        Column("anchor", "Since"),
+        Column("anchor_source", "From"),
+        Column("budget", "Budget", "number"),
+        _NOTE,
+    ]
+    rows = [(one.overdue, one.type, one.since.isoformat(), one.source, one.budget, one.path) for one in due]
+    hint = "If a note still holds, set `reviewed:` to today with `vault-lint review --stamp NOTE`."
+    return [
+        Figures([count("total", "Candidates", len(due), "warning")]),
+        Datum("thresholds", {**thresholds, "default": policy.default_days}),
+        Table("candidates", "", columns, rows, _CANDIDATES),
+        Table(
+            "bad_dates",
+            "Unreadable dates",
+            [_NOTE, Column("key", "Key"), Column("problem", "Problem")],
+            schedule.bad_dates,
+        ),
+        *([Remark(Verbatim(hint))] if due else []),
+    ]
+
+
+def _handoff(vault: Vault, settings: Settings) -> list[Section]:
+    """Only for an oversized note in the legacy format."""
+    match = vault.names.resolve(settings.handoff_note, "") if settings.handoff_note else None
+    text = vault.text(match.path) if match else ""
+    if len(encode(text)) <= settings.handoff_bytes:
+        return []
+    found = triage(text, vault.now.date(), settings.keep_days)
+    if not found["blocks"]:
+        return []
+    ceiling, classes = found["ceiling"], found["classes"]
+    texts = {
+        "bytes": ("Size", f"{found['bytes'] / 1024:.1f} KB, over {settings.handoff_bytes // 1024} KB"),
+        "blocks_total": ("Blocks", None),
+        "open_total": ("Open items", None),
+        "ceiling": (
+            "Ceiling",
+            f"{ceiling['freed_bytes']:,} bytes ({ceiling['freed_pct']:.2f}%) could be freed",
+        ),
+    }
+    resolvable = [f"{item['block_date']}: {item['text']}" for item in found["items"] if item["resolvable"]]
+    archive = fold(f"{settings.handoff_note} Archive")
+    blocks: list[Block] = [
+        Figures([Figure(key, label, found[key], shown) for key, (label, shown) in texts.items()]),
+        Breakdown("blocks_by_class", "Blocks by class", {name: classes[name]["blocks"] for name in classes}),
+        Items("resolvable_items", "Resolvable items", resolvable, _RESOLVABLE_ITEMS),
+        Items(
+            "archives",
+            "Archives",
+            [path for path in vault.notes if fold(title_of(path)).startswith(archive)],
+            paths=True,
+        ),
+        *(Datum(key, value) for key, value in found.items() if key not in texts),
+        Remark(_MIGRATION),
+    ]
+    return [Section("handoff", "Handoff", blocks)]

@@ -1,0 +1,103 @@
+"""mnemo's rules. Its checks of sections, file names and review dates are core rules."""
+
+from collections.abc import Iterable, Iterator
+
+from vault_lint.model.finding import Fault
+from vault_lint.model.note import Note
+from vault_lint.model.paths import name_of
+from vault_lint.model.text import encode
+from vault_lint.profiles.json_files import damage_span, key_span
+from vault_lint.profiles.mnemo import CONFIG
+from vault_lint.profiles.mnemo.dialect import dialect_of
+from vault_lint.profiles.mnemo.memory_index import INDEX_NAME, measure
+from vault_lint.profiles.mnemo.settings import Flaw
+from vault_lint.rules.rule import file_rule, vault_rule
+from vault_lint.vault.vault import Vault
+
+
+def _in_config(vault: Vault, flaws: Iterable[Flaw], kind: str = "") -> Iterator[Fault]:
+    """A config in the home folder is no part of the vault, so only `status` speaks of it."""
+    for keys, message in flaws if dialect_of(vault).settings.file.path == CONFIG else ():
+        yield Fault(CONFIG, key_span(vault, CONFIG, *keys), message, ".".join(keys), kind=kind)
+
+
+@vault_rule("error", "names", milder={"value": "warning"})
+def invalid_mnemo_config(vault: Vault) -> Iterator[Fault]:
+    """A `.mnemo/config.json` that is not JSON. A missing or unusable value is only a warning.
+
+    The stock settings stand in for what cannot be read.
+
+    Bad:
+        ==> .mnemo/config.json <==
+        {"vault": "Studio", "links_section": "## Links",}
+
+    Good:
+        ==> .mnemo/config.json <==
+        {"vault": "Studio", "links_section": "## Links"}
+    """
+    settings = dialect_of(vault).settings
+    if settings.file.damage and settings.file.path == CONFIG:
+        yield Fault(CONFIG, damage_span(vault, settings.file), f"this file {settings.file.damage}")
+    yield from _in_config(vault, settings.flaws, "value")
+
+
+@vault_rule("warning", "names")
+def invalid_taxonomy(vault: Vault) -> Iterator[Fault]:
+    """A mnemo type without a prefix or a tag, or with `#`, `.` or `/` in its prefix.
+
+    Bad:
+        ==> .mnemo/config.json <==
+        {"taxonomy": {"atom": {"prefix": "Atom. ", "tag": "atom"}}}
+
+    Good:
+        ==> .mnemo/config.json <==
+        {"taxonomy": {"atom": {"prefix": "Atom — ", "tag": "atom"}}}
+    """
+    return _in_config(vault, dialect_of(vault).settings.taxonomy_flaws)
+
+
+@vault_rule("warning", "names", milder={"legacy": "info"})
+def invalid_taxonomy_roles(vault: Vault) -> Iterator[Fault]:
+    """A `taxonomy_roles` map by which mnemo cannot route new notes.
+
+    Its keys are exactly `fact`, `insight`, `source`, `session` and `moc`. Each value is a type of the
+    taxonomy, and the last two map to themselves. With the five stock types, an absent map is only info.
+
+    Bad:
+        ==> .mnemo/config.json <==
+        {"taxonomy_roles": {"fact": "atom"}}
+
+    Good:
+        ==> .mnemo/config.json <==
+        {"taxonomy_roles": {"fact": "atom", "insight": "molecule", "source": "source",
+                            "session": "session", "moc": "moc"}}
+    """
+    settings = dialect_of(vault).settings
+    flaws = [Flaw(("taxonomy_roles",), settings.role_flaw)] if settings.role_flaw else []
+    return _in_config(vault, flaws, settings.routing)
+
+
+@file_rule("warning")
+def oversized_memory_index(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
+    """A `MEMORY.md` in a mnemo vault that is near or past what Claude Code loads.
+
+    Without frontmatter and block comments, that is 200 lines or 25,000 bytes. The early warning comes
+    above `memory.indexWarnKB`, which is 22 by default.
+
+    Given:
+        ==> .mnemo/config.json <==
+        {"memory": {"indexWarnKB": 0}}
+
+    Bad:
+        ==> MEMORY.md <==
+        - The kiln fires at cone 6.
+
+    Good:
+        ==> MEMORY.md <==
+        <!-- The kiln fires at cone 6. -->
+    """
+    if name_of(path) == INDEX_NAME and not note.opaque:
+        size = measure(encode(vault.text(path)), dialect_of(vault).settings.index_warn_bytes)
+        if size.reasons:
+            message = f"this index is bloated ({size.explanation}); move detail into topic files"
+            yield Fault(path, None, message)

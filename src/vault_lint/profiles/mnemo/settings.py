@@ -1,0 +1,127 @@
+"""mnemo's config. What is wrong with it is listed, and a default stands in."""
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from vault_lint.model.paths import nfc
+from vault_lint.profiles.json_files import JsonFile, dig, json_outside, mapping, string
+from vault_lint.profiles.mnemo import CONFIG, STOCK_PREFIXES
+
+Routing = Literal["configured", "legacy", "unavailable"]
+LEGACY_ROLES = {"fact": "atom", "insight": "molecule", "source": "source", "session": "session", "moc": "moc"}
+
+
+class NoteType(NamedTuple):
+    prefix: str  # "" if the config's cannot be used
+    tag: str
+
+
+class Flaw(NamedTuple):
+    keys: tuple[str, ...]
+    message: str
+
+
+class Settings:
+    """Without a file, these are the stock settings, and nothing is wrong with them."""
+
+    def __init__(self, file: JsonFile) -> None:
+        self.file = file
+        self._values = values = file.values
+        self.flaws: list[Flaw] = []
+        self.taxonomy_flaws: list[Flaw] = []
+        self.taxonomy = self._taxonomy()
+        self.roles, self.routing, self.role_flaw = self._roles()
+        self.links_section = nfc(string(values.get("links_section")).strip()) or "## Links"
+        for key in ("vault", "links_section") if self._is_read else ():
+            if not string(values.get(key)).strip():
+                self.flaws.append(Flaw((key,), f'"{key}" is required, as a string'))
+        self.handoff_note = nfc(string(values.get("handoff_note")))
+        self.handoff_bytes = self._number(56, "handoff", "maxKB") * 1024
+        self.keep_days = self._number(31, "handoff", "keepDays")
+        self.index_warn_bytes = self._number(22, "memory", "indexWarnKB") * 1024
+        self.max_candidates = self._number(15, "review", "lint", "maxCandidates")
+        self.model = string(dig(values, "review", "lint", "model")) or "haiku"
+        self.auto_stamp = dig(values, "review", "lint", "autoStampReviewed") in (None, True)
+        self.type_days = self._budgets()
+        self.default_days = self.type_days.pop("default", 30)
+
+    @property
+    def _is_read(self) -> bool:
+        return self.file.exists and not self.file.damage
+
+    def is_on(self, *keys: str) -> bool:
+        return dig(self._values, *keys) is True
+
+    def prefix_of_role(self, role: str) -> str:
+        """It is "" where routing is unavailable: nothing is guessed."""
+        return self.taxonomy[self.roles[role]].prefix if self.roles else ""
+
+    def _number(self, default: int, *keys: str) -> int:
+        value = dig(self._values, *keys)
+        if type(value) is int and value >= 0:
+            return value
+        if value is not None:
+            self.flaws.append(Flaw(keys, f"{'.'.join(keys)} must be a whole number; {default} applies"))
+        return default
+
+    def _budgets(self) -> dict[str, int]:
+        written = dig(self._values, "review", "staleDays")
+        budgets = {}
+        for name, value in (written if isinstance(written, dict) else {"default": written}).items():
+            if re.fullmatch(r"[-+]?[0-9]{1,9}", str(value).strip()):
+                budgets[name] = int(value)
+            elif value is not None:
+                keys = ("review", "staleDays", *([name] if isinstance(written, dict) else []))
+                self.flaws.append(Flaw(keys, f"{'.'.join(keys)} must be a number of days; it is passed over"))
+        return budgets
+
+    def _taxonomy(self) -> dict[str, NoteType]:
+        written = mapping(self._values.get("taxonomy"))
+        if written:
+            return {name: self._note_type(name, entry) for name, entry in written.items()}
+        if self._is_read:
+            message = '"taxonomy" is required, as an object of types; the stock one applies'
+            self.taxonomy_flaws.append(Flaw(("taxonomy",), message))
+        return {name: NoteType(prefix, name) for name, prefix in STOCK_PREFIXES.items()}
+
+    def _note_type(self, name: str, entry: Any) -> NoteType:
+        prefix, tag = (nfc(string(dig(entry, key))) for key in ("prefix", "tag"))
+        for key, value in (("prefix", prefix), ("tag", tag)):
+            if not value.strip():
+                self.taxonomy_flaws.append(Flaw(("taxonomy", name, key), f'the type "{name}" needs a {key}'))
+        if banned := re.search(r"[#./]", prefix):
+            message = f'the prefix "{prefix}" must not contain "{banned[0]}"'
+            self.taxonomy_flaws.append(Flaw(("taxonomy", name, "prefix"), message))
+        return NoteType(prefix if prefix.strip() else "", tag.strip().removeprefix("#"))
+
+    def _roles(self) -> tuple[dict[str, str], Routing, str]:
+        """The map, how it came about, and what to tell the user."""
+        written: Any = self._values.get("taxonomy_roles")
+        if written is None and STOCK_PREFIXES.keys() <= self.taxonomy.keys():
+            advice = "taxonomy_roles is absent, so fact goes to atom and insight to molecule; save that map"
+            return LEGACY_ROLES, "legacy", advice if self._is_read else ""
+        if problem := self._role_problem(written):
+            return {}, "unavailable", f"{problem}, so routing is unavailable"
+        return {role: written[role] for role in LEGACY_ROLES}, "configured", ""
+
+    def _role_problem(self, written: Any) -> str:
+        if written is None:
+            return "taxonomy_roles is absent and the taxonomy is not the stock one"
+        if mapping(written).keys() != LEGACY_ROLES.keys():
+            return f"taxonomy_roles must have exactly the keys {', '.join(LEGACY_ROLES)}"
+        for role, name in written.items():
+            if string(name) not in self.taxonomy:
+                return f'the role "{role}" names no type of the taxonomy'
+            if role in ("session", "moc") and name != role:
+                return f'the role "{role}" must map to the type "{role}"'
+        return ""
+
+
+def home_config(notify: Callable[[str], None]) -> JsonFile:
+    file = json_outside(Path(os.path.expanduser("~"), CONFIG))._replace(path=f"~/{CONFIG}")
+    if file.damage:
+        notify(f"{file.path} {file.damage}; it is passed over")
+    return file

@@ -1,0 +1,52 @@
+"""Markdown line by line, as mnemo's scripts read it."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from vault_lint.model.text import BOM
+
+_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
+_FENCE = re.compile(r" {0,3}(`{3,}+(?![^`]*+`)|~{3,}+)")
+_COMMENT = re.compile(r" {0,3}<!--")
+
+
+def split_lines(text: str) -> list[str]:
+    """Each with its line end."""
+    return _LINE.findall(text)
+
+
+class Fences:
+    """Follows fenced code down a text."""
+
+    def __init__(self) -> None:
+        self._open = ""
+
+    def holds(self, line: str) -> bool:
+        """Whether the next line is code, or one of the fences around it."""
+        fence = _FENCE.match(line)
+        if not self._open:
+            self._open = fence[1] if fence else ""
+            return bool(fence)
+        if fence and fence[1].startswith(self._open) and not line[fence.end() :].strip():
+            self._open = ""
+        return True
+
+
+def _after_frontmatter(lines: list[str]) -> Iterable[str]:
+    if not lines or lines[0].removeprefix(BOM).rstrip("\r\n") != "---":
+        return lines
+    ends = (at for at, line in enumerate(lines) if at and line.rstrip("\r\n") in ("---", "..."))
+    return lines[next(ends, len(lines)) + 1 :]
+
+
+def loaded_lines(lines: list[str]) -> Iterator[tuple[str, bool]]:
+    """All but frontmatter and block comments, each with whether it is code. Unclosed, they take all."""
+    fences, in_comment = Fences(), False
+    for line in _after_frontmatter(lines):
+        bare = line.removeprefix(BOM)
+        if not in_comment and fences.holds(bare):
+            yield line, True
+        elif in_comment or _COMMENT.match(bare):
+            in_comment = "-->" not in line
+        else:
+            yield line, False

@@ -1,0 +1,27 @@
+"""Which schema each note of a project vault has, and when an entry is stale."""
+
+from collections.abc import Iterable
+
+from vault_lint.model.finding import Fault
+from vault_lint.model.note import Note
+from vault_lint.model.review import ReviewPolicy
+from vault_lint.profiles.projects.layout import is_entry, is_proposal, is_retired
+from vault_lint.rules.schema import bundled_schema
+from vault_lint.vault.dialect import Dialect
+
+STALE_DAYS = 30
+
+
+class ProjectsDialect(Dialect):
+    def schema_faults(self, path: str, note: Note) -> Iterable[Fault]:
+        kind = "entry" if is_entry(path) else "proposal" if is_proposal(path) else None
+        return bundled_schema(f"projects-{kind}").faults(path, note.properties or {}) if kind else ()
+
+    def review_policy(self) -> ReviewPolicy:
+        return ReviewPolicy(
+            clock=("last-validated", "created"),
+            use_last_commit=False,
+            default_days=STALE_DAYS,
+            covers=lambda path, note: is_entry(path) and not is_retired(note),
+            stamp_key="last-validated",
+        )

@@ -1,0 +1,95 @@
+"""Which files are entries and proposals, and how entries are linked."""
+
+from vault_lint.model.note import Link, Note, kind_of
+from vault_lint.model.paths import fold, folder_of, is_hidden, name_of
+from vault_lint.vault.vault import Vault
+
+GLOBAL = "_global"
+AREAS = ("projects", "_system", GLOBAL, "_proposals")
+SCORED_TYPES = ("decision", "lesson", "idea", "todo", "pattern")
+TYPES = (*SCORED_TYPES, "component", "workflow", "architecture")
+ENTRY_AREAS = ("projects/", GLOBAL + "/")
+_NO_ENTRIES_IN = frozenset(("templates", "_templates", "diagrams", "_system", "_proposals"))
+_ARCHIVES = frozenset(("_archived", "_archive", "archived", "archive"))
+
+
+def _inner_folders(path: str) -> list[str]:
+    """The folders below the area, and below the project, which may have any name."""
+    return fold(path).split("/")[1 + path.startswith("projects/") : -1]
+
+
+def _is_content(path: str) -> bool:
+    """A note that is no index, template, diagram or system file."""
+    name = fold(name_of(path))
+    if kind_of(path) != "note" or name.startswith("_") or name in ("index.md", "readme.md"):
+        return False
+    return not name.endswith((".excalidraw.md", ".design.md")) and _NO_ENTRIES_IN.isdisjoint(
+        _inner_folders(path)
+    )
+
+
+def is_entry(path: str) -> bool:
+    return path.startswith(ENTRY_AREAS) and _is_content(path)
+
+
+def is_proposal(path: str) -> bool:
+    return path.startswith("_proposals/") and _is_content(path)
+
+
+def is_pending(path: str) -> bool:
+    return is_proposal(path) and "_archived" not in _inner_folders(path)
+
+
+def project_of(path: str) -> str:
+    """An entry's folder decides: GLOBAL for one in `_global/`, or loose in `projects/`."""
+    parts = path.split("/")
+    return parts[1] if parts[0] == "projects" and len(parts) > 2 else GLOBAL
+
+
+def lacking_keys(proposal: Note) -> list[str]:
+    return [key for key in ("type", "confidence", "project") if not proposal.get(key)]
+
+
+def is_retired(note: Note) -> bool:
+    return note.get("status") in ("archived", "superseded")
+
+
+def outgoing_links(vault: Vault, path: str) -> list[Link]:
+    """Those that name another file, whether or not it exists."""
+    outcomes = vault.outcomes(path)
+    return [link for link, outcome in outcomes if outcome.path != path and link.form.place != "comment"]
+
+
+def is_unreferenced(vault: Vault, path: str) -> bool:
+    """Links from indexes count. Archived entries, and those that cannot be read, are not asked about."""
+    note = vault.note(path)
+    is_archived = note.get("status") == "archived" or not _ARCHIVES.isdisjoint(_inner_folders(path))
+    return not is_archived and not note.opaque and path not in vault.graph.incoming
+
+
+def is_isolated(vault: Vault, path: str) -> bool:
+    return not outgoing_links(vault, path) and is_unreferenced(vault, path)
+
+
+def empty_directories(vault: Vault) -> list[str]:
+    """The outermost folders with no file at any depth. Git stores none, so a fresh clone has none."""
+    leaves = [path for path in vault.snapshot.empty_folders if path.startswith(ENTRY_AREAS)]
+    filled = {area[:-1] for area in ENTRY_AREAS}
+    for folder in {folder_of(path) for path in vault.snapshot.files} if leaves else ():
+        while folder and folder not in filled:
+            filled.add(folder)
+            folder = folder_of(folder)
+    empty = set()
+    for folder in leaves:
+        is_excepted = {"_system", "_proposals", *_ARCHIVES}.intersection(_inner_folders(folder + "/"))
+        if not is_excepted and not is_hidden(folder) and not vault.is_excluded(folder + "/"):
+            while folder_of(folder) not in filled:
+                folder = folder_of(folder)
+            empty.add(folder)
+    return sorted(empty)
+
+
+def project_names(vault: Vault) -> list[str]:
+    paths = (*vault.files, *(folder + "/" for folder in vault.snapshot.empty_folders))
+    names = {project_of(path) for path in paths if path.startswith("projects/")}
+    return sorted(name for name in names if not name.startswith(("_", ".")))

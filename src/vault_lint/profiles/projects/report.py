@@ -1,0 +1,218 @@
+"""A project vault's dashboard."""
+
+import shlex
+
+from vault_lint.model.errors import VaultLintError
+from vault_lint.model.hints import did_you_mean
+from vault_lint.model.section import (
+    Action,
+    Block,
+    Breakdown,
+    Column,
+    Figure,
+    Figures,
+    Items,
+    Remark,
+    Section,
+    Table,
+)
+from vault_lint.model.text import counted
+from vault_lint.profiles.counting import count, ratio
+from vault_lint.profiles.projects import MASTER_INDEX, layout
+from vault_lint.profiles.projects.dialect import STALE_DAYS
+from vault_lint.profiles.projects.figures import Dashboard, band_of, bucketed, descending
+from vault_lint.profiles.survey import ProfileStatus, Survey
+
+_PATH, _TYPE, _PROJECT = Column("path", "Entry", "path"), Column("type", "Type"), Column("project", "Project")
+_EXCELLENT = 90
+
+
+def report(survey: Survey) -> ProfileStatus:
+    vault, project = survey.vault, survey.request.project
+    if MASTER_INDEX not in vault.snapshot.files:
+        raise VaultLintError(f"{survey.root} has no {MASTER_INDEX}, so it is not a project vault yet")
+    known = layout.project_names(vault)
+    if project is not None and project not in (*known, layout.GLOBAL):
+        hint = did_you_mean(project, known) or f"; found: {', '.join(known) or 'none'}"
+        raise VaultLintError(f'no project is named "{project}"{hint}')
+    board = Dashboard(vault, survey.schedule, project)
+    score, threshold = board.score(), survey.schedule.policy.default_days
+    sections = [
+        Section("overview", "Overview", _overview(board, known, project)),
+        Section("entries", "Entry Statistics", _statistics(board, survey.request.verbose)),
+        Section("staleness", "Staleness", _staleness(board, STALE_DAYS if threshold is None else threshold)),
+        Section("links", "Link Integrity", _links(board)),
+        Section("proposals", "Pending Proposals", _proposals(board)),
+    ]
+    return ProfileStatus(
+        sections,
+        omit=("contents",),
+        score=score,
+        actions=_suggestions(board, score.value, survey),
+        general_actions=False,
+        actions_title="Suggested Actions",
+        folder="" if project is None else project if project == layout.GLOBAL else f"projects/{project}",
+    )
+
+
+def _overview(board: Dashboard, known: list[str], project: str | None) -> list[Block]:
+    areas, failures = board.files_by_area(), board.parse_failures()
+    lines = [
+        *([Figure("project", "Project", project)] if project else []),
+        count("entries", "Entries", len(board.entries)),
+        count("projects", "Projects", len(known) if project is None else known.count(project)),
+        count(
+            "global_entries", "Global entries", sum(path.startswith(layout.GLOBAL) for path in board.entries)
+        ),
+        count("files", "Files in the vault", sum(areas.values())),
+        count("parse_failures", "Frontmatter parse failures", len(failures), "error"),
+    ]
+    return [
+        Figures(lines),
+        Breakdown("files_by_area", "Files by area", areas),
+        Items("unparsed", "Unparsed", failures, paths=True),
+    ]
+
+
+def _statistics(board: Dashboard, verbose: bool) -> list[Block]:
+    entries = board.entries
+    todos = [path for path in entries if board.text_of(path, "type") == "todo"]
+    confidence = bucketed(board.values("confidence", entries), ("high", "medium", "low", "unknown"))
+    status = bucketed(board.values("status", entries), ("active", "archived", "superseded"))
+    stages = bucketed(board.values("stage", todos), ("backlog", "in-progress", "review", "done"))
+    blocks: list[Block] = [
+        Breakdown("by_type", "By type", board.by_type(entries)),
+        Breakdown("by_project", "By project", descending(map(layout.project_of, entries))),
+        Breakdown("by_confidence", "By confidence", confidence),
+        Breakdown("by_age", "By age", board.by_age(entries)),
+        Breakdown("by_status", "By status", status),
+        Breakdown("by_stage", "Todos by stage", stages),
+    ]
+    if verbose:
+        columns = [_PATH, _TYPE, _PROJECT, Column("status", "Status"), Column("age", "Age in days", "number")]
+        rows = [
+            (
+                path,
+                board.text_of(path, "type"),
+                layout.project_of(path),
+                board.text_of(path, "status"),
+                board.age(path),
+            )
+            for path in entries
+        ]
+        blocks.append(Table("all", "Every entry", columns, rows))
+    return blocks
+
+
+def _staleness(board: Dashboard, threshold: int) -> list[Block]:
+    lines = [
+        Figure("threshold", "Threshold", threshold, counted(threshold, "day")),
+        count("critical", "Critically stale", board.bands["critical"], "error"),
+        count("stale", "Stale", board.bands["stale"], "warning"),
+        count("approaching", "Approaching", board.bands["approaching"], "info"),
+        count("fresh", "Fresh", board.bands["fresh"]),
+        count("undated", "No date", len(board.undated)),
+    ]
+    columns = [
+        _PATH,
+        _TYPE,
+        _PROJECT,
+        Column("days", "Days", "number"),
+        Column("since", "Since"),
+        Column("band", "Band"),
+    ]
+    rows = [
+        (clock.path, clock.type, layout.project_of(clock.path), clock.age, clock.source, band_of(clock))
+        for clock in board.clocks
+        if clock.overdue > 0
+    ]
+    return [Figures(lines), Table("stalest", "Stalest entries", columns, rows)]
+
+
+def _links(board: Dashboard) -> list[Block]:
+    vault, total = board.vault, len(board.entries)
+    outgoing = [len(layout.outgoing_links(vault, path)) for path in board.entries]
+    mean = ratio(sum(outgoing), total)
+
+    def share(key: str, label: str, number: int) -> Figure:
+        percent = int(ratio(100 * number, total, 0))
+        return Figure(key, label, {"count": number, "percent": percent}, f"{number} ({percent}%)")
+
+    lines = [
+        count("broken", "Broken links", len(board.broken_links), "error"),
+        count("unreferenced", "Unreferenced entries", len(board.unreferenced), "info"),
+        count("isolated", "Isolated entries", len(board.isolated), "warning"),
+        count("empty", "Empty directories", len(board.empty_directories), "info"),
+        share("with_outgoing", "With outgoing links", total - outgoing.count(0)),
+        share(
+            "with_incoming",
+            "With incoming links",
+            sum(path in vault.graph.incoming for path in board.entries),
+        ),
+        Figure("mean_links", "Links per entry", mean, f"{mean:.1f}"),
+    ]
+    return [
+        Figures(lines),
+        Table("broken_links", "Broken links", [_PATH, Column("target", "Target")], board.broken_links),
+        Items("unreferenced_entries", "Unreferenced entries", board.unreferenced, paths=True),
+        Items("isolated_entries", "Isolated entries", board.isolated, paths=True),
+        Items("empty_directories", "Empty directories", board.empty_directories, paths=True),
+    ]
+
+
+def _proposals(board: Dashboard) -> list[Block]:
+    paths = board.proposals
+    aged = sorted((-age, path) for path in paths if (age := board.age(path)) is not None)
+    lacking = [
+        (path, ", ".join(keys)) for path in paths if (keys := layout.lacking_keys(board.vault.note(path)))
+    ]
+    proposal = Column("path", "Proposal", "path")
+    types = {name: number for name, number in board.by_type(paths).items() if number}
+    return [
+        Figures([count("pending", "Pending", len(paths), "info")]),
+        *([] if paths else [Remark("None is waiting, which is healthy.", "good")]),
+        Breakdown("by_type", "By type", types),
+        Breakdown("by_project", "By project", descending(board.text_of(path, "project") for path in paths)),
+        Breakdown("by_age", "By age", board.by_age(paths) if paths else {}),
+        Table(
+            "oldest",
+            "Oldest",
+            [proposal, Column("days", "Days", "number")],
+            [(path, -age) for age, path in aged[:1]],
+        ),
+        Table("incomplete", "Incomplete", [proposal, Column("lacks", "Lacks")], lacking),
+    ]
+
+
+def _suggestions(board: Dashboard, score: int, survey: Survey) -> list[Action]:
+    days = survey.request.stale_days
+    review = "vault-lint review" + ("" if days is None else f" --stale-days {days}")
+    project = survey.request.project
+    everything = "vault-lint status --verbose" + (f" --project {shlex.quote(project)}" if project else "")
+    advice = (
+        (
+            board.bands["critical"],
+            "Validate {}",
+            "critically stale entry",
+            "critically stale entries",
+            review,
+        ),
+        (board.bands["stale"], "Review {}", "stale entry", "stale entries", review),
+        (len(board.proposals), "Process {}", "pending proposal", "", "/vault-review"),
+        (len(board.broken_links), "Repair {}", "broken link", "", "vault-lint fix --unsafe-fixes --dry-run"),
+        (
+            len(board.isolated),
+            "Link or archive {}",
+            "isolated entry",
+            "isolated entries",
+            "vault-lint check --select isolated-entry",
+        ),
+    )
+    actions = [
+        Action(verb.format(counted(number, noun, plural)), command)
+        for number, verb, noun, plural, command in advice
+        if number
+    ]
+    if score >= _EXCELLENT:
+        actions.append(Action("The vault is in excellent condition", everything))
+    return actions
