@@ -12,12 +12,6 @@ def in_full(text):
     return re.sub(r"\((\d+) lines of text\)\n", lambda found: "Text.\n" * int(found[1]), text)
 
 
-def spelt_out(text):
-    """An example gives a large file as "… 600,000 bytes …"."""
-    size = re.fullmatch(r"… ([\d,]+) bytes …\n", text)
-    return "x" * int(size[1].replace(",", "")) if size else text
-
-
 def rules_found(box, name, files):
     try:
         box.write({path: in_full(text) for path, text in files.items()})

@@ -56,6 +56,10 @@ class Dialect:
         """Whether the file is left unchecked, like an excluded one."""
         return False
 
+    def is_entry_point(self, path: str) -> bool:
+        """Whether people reach the note without a link, so that it is never an orphan."""
+        return "/" not in path
+
     def name_flaw(self, path: str) -> str:
         """What `bad-filename` should hold against a path that Obsidian accepts, or ""."""
         return ""

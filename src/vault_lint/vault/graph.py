@@ -31,7 +31,7 @@ class Graph:
                 self.incoming.setdefault(target, set()).add(source)
 
     def is_orphan(self, path: str) -> bool:
-        """Nothing links to the note, and it is no template, index note or root file."""
-        if path in self.incoming or "/" not in path or is_index_note(path):
+        """Nothing links to the note, and it is no template, index note or entry point."""
+        if path in self.incoming or self._vault.dialect.is_entry_point(path) or is_index_note(path):
             return False
         return not self._vault.obsidian.is_template(path) and "templates" not in fold(path).split("/")[:-1]

@@ -44,7 +44,7 @@ def _render(report: Status, output_format: str, output: Path | None, verbose: bo
     "--min-score", type=click.IntRange(0, 100), metavar="N", help="Exit with 1 if the score is below N."
 )
 @stale_days_option
-@click.option("--project", metavar="NAME", help="Report on one project (projects profile).")
+@click.option("--project", metavar="NAME", help="Report on one project (projects, memory-mason).")
 @click.option("--claude-dir", type=_FOLDER, help="Also inspect this Claude Code folder (mnemo profile).")
 @click.option("--codex-dir", type=_FOLDER, help="Also inspect this Codex folder (mnemo profile).")
 @format_option("text", "markdown", "json", "html")

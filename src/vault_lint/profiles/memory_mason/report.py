@@ -1,5 +1,6 @@
 """Memory Mason's status report, with the headings and line shapes of its `mms` command."""
 
+import re
 from pathlib import Path
 
 from vault_lint.model.errors import VaultLintError
@@ -30,6 +31,8 @@ from vault_lint.profiles.survey import ProfileStatus, Survey
 
 _INDEX_COLUMNS = ("Type", "Article", "Summary", "Updated")
 _INDEX_ROWS = 5
+# A link that can hide no other markup stays a link, as in the index.
+_PLAIN_LINK = re.compile(r"\[\[[^\W_](?:[^\W_]|[/ -])*+\]\]")
 _MEGABYTE = 1024 * 1024
 
 
@@ -82,14 +85,13 @@ def _summary(base: KnowledgeBase, root: str) -> list[Block]:
     articles = {label: len(base.pages(area)) for label, area in areas.items()}
     captures = {"total": len(base.captures), "uncompiled": len(figures.uncompiled(base))}
     presence = "present" if state.manifest.exists and not state.manifest.damage else "missing"
-    place = join(root, base.folder) or "."
 
     def tally(key: str, label: str, counts: dict[str, int]) -> Figure:
         text = ", ".join(f"{number} {name}" for name, number in counts.items())
         return Figure(key, label, {name.lower(): number for name, number in counts.items()}, text)
 
     lines = [
-        Figure("vault", "Vault", place, (base.vault.snapshot.root / base.folder).as_posix()),
+        Figure("vault", "Vault", join(root, base.folder) or "."),
         tally("articles", "Articles", articles),
         tally("raw_captures", "Raw captures", captures),
         Figure("last_compiled", "Last compiled", state.last_compiled, state.last_compiled or "never"),
@@ -169,6 +171,7 @@ def _index(base: KnowledgeBase) -> list[Block]:
     width = len(_INDEX_COLUMNS)
     entries = [row for row in base.index_table if row[0].lower() != "type"][:_INDEX_ROWS]
     rows = [[*row, *[""] * width][:width] for row in entries]
+    rows = [[Verbatim(cell) if _PLAIN_LINK.fullmatch(cell) else cell for cell in row] for row in rows]
     columns = [Column(label.lower(), label) for label in _INDEX_COLUMNS]
     return [Table("entries", "", columns, rows, None, "no entries")]
 

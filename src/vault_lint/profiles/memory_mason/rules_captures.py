@@ -97,11 +97,11 @@ def large_daily_folder(vault: Vault) -> Iterator[Fault]:
 
     Bad:
         ==> kb/_raw/2026-03-02/001.md <==
-        … 600,000 bytes …
+        (90000 lines of text)
 
     Good:
         ==> kb/_raw/2026-03-02/001.md <==
-        … 500,000 bytes …
+        (80000 lines of text)
     """
     for _, capture in _captures(vault):
         if LARGE_BYTES < capture.size <= VERY_LARGE_BYTES:
@@ -120,11 +120,11 @@ def oversized_daily_folder(vault: Vault) -> Iterator[Fault]:
 
     Bad:
         ==> kb/_raw/2026-03-02/001.md <==
-        … 2,100,000 bytes …
+        (400000 lines of text)
 
     Good:
         ==> kb/_raw/2026-03-02/001.md <==
-        … 2,000,000 bytes …
+        (300000 lines of text)
     """
     for _, capture in _captures(vault):
         if capture.size > VERY_LARGE_BYTES:

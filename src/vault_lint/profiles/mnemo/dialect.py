@@ -32,6 +32,10 @@ class MnemoDialect(Dialect):
     def is_prefixed(self, path: str) -> bool:
         return title_of(path).startswith(self._prefixes)
 
+    def is_entry_point(self, path: str) -> bool:
+        """The vault is flat, so the root excuses only a note without a type prefix."""
+        return super().is_entry_point(path) and not self.is_prefixed(path)
+
     def name_flaw(self, path: str) -> str:
         """The Excalidraw plugin needs its double extension."""
         if kind_of(path) == "note" and "." in title_of(path).removesuffix(".excalidraw"):

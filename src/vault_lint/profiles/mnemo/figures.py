@@ -66,16 +66,6 @@ class Census:
         others = set(self._vault.notes).difference(*typed.values())
         return {name: len(paths) for name, paths in typed.items()}, len(others)
 
-    def orphans(self) -> list[str]:
-        """The vault is flat, so a note in its root is excused only if it has no type prefix."""
-        graph = self._vault.graph
-        return [
-            path
-            for path in self._vault.notes
-            if graph.is_orphan(path)
-            or ("/" not in path and self._dialect.is_prefixed(path) and path not in graph.incoming)
-        ]
-
     def hubs(self) -> dict[str, int]:
         prefix, incoming = self._settings.prefix_of_role("moc"), self._vault.graph.incoming
         paths = (path for path in self._vault.notes if prefix and title_of(path).startswith(prefix))

@@ -44,6 +44,7 @@ def report(survey: Survey) -> ProfileStatus:
         sorted({seen.fault.path for seen in survey.observations if seen.rule == rule})
         for rule in ("missing-section", "bad-filename")
     )
+    orphans = list(filter(vault.graph.is_orphan, vault.notes))
     hubs = Table(
         "top",
         "",
@@ -62,7 +63,7 @@ def report(survey: Survey) -> ProfileStatus:
         *runtime.claude_mem(),
         *runtime.cross_runtime(),
         Section("taxonomy", "Notes by type", _taxonomy(vault, settings, census)),
-        Section("structure", "Structure", _structure(census.orphans(), unsectioned, misnamed)),
+        Section("structure", "Structure", _structure(orphans, unsectioned, misnamed)),
         Section("unresolved", "Unresolved links", _unresolved(census)),
         Section("tags", "Tags", _tags(vault, census)),
         Section("hubs", "Top hubs", [hubs]),
@@ -144,7 +145,9 @@ def _unresolved(census: Census) -> list[Block]:
 
 def _tags(vault: Vault, census: Census) -> list[Block]:
     twins = vault.derived(rare_tags)
-    once = [(tag, twins.get(tag)) for tag, notes in census.tags.items() if notes == 1]
+    once = [
+        (tag, Cell(twins.get(tag), twins.get(tag) or "")) for tag, notes in census.tags.items() if notes == 1
+    ]
     return [
         Figures([count("total", "Tags", len(census.tags)), count("used_once_total", "Used once", len(once))]),
         Breakdown("top", "Top tags", census.tags, cap=_TOP_TAGS),
