@@ -33,11 +33,11 @@ runs:
     - id: install
       shell: bash
       env:
-        PYTHON: ${{ steps.python.outputs.python-path }}
+        BASE_PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
         venv="$RUNNER_TEMP/vault-lint"
         if [ "$RUNNER_OS" = Windows ]; then python="$venv/Scripts/python"; else python="$venv/bin/python"; fi
-        [ -d "$venv" ] || "$PYTHON" -P -m venv "$venv"
+        [ -d "$venv" ] || "$BASE_PYTHON" -P -m venv "$venv"
         "$python" -P -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
         echo "python=$python" >> "$GITHUB_OUTPUT"
 

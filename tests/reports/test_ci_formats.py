@@ -157,6 +157,10 @@ def test_markdown_keeps_note_text_as_text(box):
     assert "c|d &lt;img src=x&gt; *e*" in html
 
 
+def test_markdown_shows_our_commands_as_code(faulty):
+    assert "`vault-lint check --write-baseline`" in faulty.run("check", "--hook", "--format", "markdown").out
+
+
 @pytest.mark.parametrize("name", CI_FORMATS)
 def test_info_findings_never_show(faulty, name):
     assert "commented-link" in {rule for *_, rule in faulty.findings()}

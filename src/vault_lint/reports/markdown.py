@@ -1,5 +1,6 @@
 """Findings as Markdown, for a job summary or a pull-request comment."""
 
+import re
 from bisect import bisect_right
 from collections import Counter
 from itertools import accumulate
@@ -10,11 +11,13 @@ from vault_lint.reports.markdown_text import escape, table
 from vault_lint.reports.report import Report
 from vault_lint.reports.text import shortened, summary_lines
 
+_ESCAPED_COMMAND = re.compile(r"\\`(vault-lint [a-z -]+)\\`")
+
 
 def render_markdown(report: Report, max_bytes: int | None = None) -> str:
     """Errors come first, so that they are the last to be left out. "" if not even the verdict fits."""
     findings = [located.finding for located in report.errors_first()]
-    opening = "".join(f"{block}\n\n" for block in ("## vault-lint", *map(escape, summary_lines(report))))
+    opening = "".join(f"{block}\n\n" for block in ("## vault-lint", *map(_prose, summary_lines(report))))
     lines = []
     if findings:
         lines = [
@@ -31,6 +34,10 @@ def render_markdown(report: Report, max_bytes: int | None = None) -> str:
     if missing >= len(findings):
         return opening + _left_out(len(findings)) if room >= 0 else ""
     return opening + "".join(f"{line}\n" for line in lines[:fitting]) + _left_out(missing)
+
+
+def _prose(line: str) -> str:
+    return _ESCAPED_COMMAND.sub(r"`\1`", escape(line))
 
 
 def _counts(findings: list[Finding]) -> list[str]:
