@@ -9,12 +9,18 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+import jsonschema
 import pytest
 
 from vault_lint.cli import run
 
 PROJECT = Path(__file__).parent.parent
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX file names, modes or signals")
+
+
+def validate(document, name):
+    """Against schemas/<name>.schema.json."""
+    jsonschema.validate(document, json.loads((PROJECT / f"schemas/{name}.schema.json").read_text("utf-8")))
 
 
 class Outcome(NamedTuple):
