@@ -88,7 +88,10 @@ def _levels(table: Table, check_rule_name: RuleNameCheck) -> dict[str, Level]:
     levels = {}
     for name in table.values:
         if problem := check_rule_name(name):
-            table.fail(name, problem)
+            is_misplaced = name in TOP_LEVEL_KEYS  # TOML puts every later key into the last table
+            table.fail(
+                name, f'"{name}" is no rule; move it above the first [table]' if is_misplaced else problem
+            )
         if level := table.choice(name, LEVELS):
             levels[name] = level
     return levels

@@ -135,7 +135,11 @@ def _advise_on_heading(vault: Vault, path: str, fragment: str) -> str:
         near = [
             heading.text for heading in headings if heading.top_level and last in heading_key(heading.text)
         ]
-    return "; did you mean " + _listed([f'"{text}"' for text in near]) + "?" if near else ""
+    if not near and any(block.name.lower() == last and not block.dead for block in vault.note(path).blocks):
+        return f'; did you mean the block "^{last}"?'
+    # A link cannot hold these signs, and matches the heading without them.
+    spelt = [" ".join(re.sub(r"[#|^]|\[\[|\]\]", " ", text).split()) for text in near]
+    return "; did you mean " + _listed([f'"{text}"' for text in spelt]) + "?" if near else ""
 
 
 def _advise_on_block(vault: Vault, path: str, fragment: str) -> str:

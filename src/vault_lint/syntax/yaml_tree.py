@@ -148,7 +148,9 @@ def _explain(error: MarkedYAMLError, text: str, offset: int) -> YamlError:
         message = "this line is no 'key: value' pair; it needs a colon and a space"
     elif is_unfinished:
         message = (
-            f"this {character!r} is never closed" if character in "\"'[{" else "a bracket is never closed"
+            f"this {character!r} is never closed"
+            if character in ('"', "'", "[", "{")
+            else "a bracket is never closed"
         )
     elif "escape" in problem:
         message = "a backslash in double quotes starts an escape; use single quotes"

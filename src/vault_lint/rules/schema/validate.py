@@ -36,6 +36,7 @@ class Schema:
             "pattern": self._pattern,
             "patternProperties": self._pattern_properties,
             "additionalProperties": self._additional_properties,
+            "properties": _properties,
             "required": _required,
         }
         counted = {
@@ -90,6 +91,14 @@ class Schema:
                 yield ValidationError("", path=[key])
             else:
                 yield from validator.descend(value[key], allowed, path=key)
+
+
+def _properties(validator: Any, properties: dict[str, Any], value: Any, schema: Any) -> Errors:
+    """jsonschema loses the path of a key whose schema is `false`, so that is spelt another way."""
+    for key, subschema in properties.items() if isinstance(value, dict) else ():
+        if key in value:
+            subschema = {"not": {}} if subschema is False else subschema
+            yield from validator.descend(value[key], subschema, path=key, schema_path=key)
 
 
 def _required(validator: Any, keys: list[str], value: Any, schema: Any) -> Errors:

@@ -1,0 +1,31 @@
+"""Messages that have to point at the right place, with advice that works when it is followed."""
+
+import re
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("heading", "fragment"),
+    [("## C# tips", "C# tips"), ("## About [[A|it]]", "about-a-it"), ("Text. ^first", "first")],
+)
+def test_a_suggested_fragment_can_be_linked(box, heading, fragment):
+    (finding,) = box.write({"N.md": heading + "\n", "A.md": f"[[N#{fragment}]]\n"}).report()
+    suggested = re.search(r'did you mean .*"(.+)"\?', finding["message"])[1]
+    assert box.write({"A.md": f"[[N#{suggested}]]\n"}).findings() == []
+
+
+def test_a_bracket_at_the_very_end_of_yaml(box):
+    (finding,) = box.write({"A.base": "views: ["}).report()
+    assert "a bracket is never closed" in finding["message"]
+
+
+def test_a_forbidden_property_is_named_at_its_line(box):
+    config = {".vault-lint.toml": '[[schemas]]\nschema = "s.yaml"\n', "s.yaml": "properties: {old: false}\n"}
+    (finding,) = box.write({**config, "A.md": "---\nnew: 1\nold: 2\n---\n"}).report()
+    assert (finding["line"], finding["message"].startswith("old is 2")) == (3, True)
+
+
+def test_a_setting_below_the_rules_table(box):
+    outcome = box.write({".vault-lint.toml": '[rules]\nexclude = ["a"]\n', "A.md": ""}).run()
+    assert (outcome.code, "move it above" in outcome.err) == (2, True)
