@@ -54,9 +54,8 @@ class Generator:
 
     def note(self, name, broken):
         day = f"2025-{self.rng.randint(1, 12):02}-{self.rng.randint(1, 28):02}"
-        parts = [
-            f"---\naliases: [{self.prose(2, 3)}]\ntags:\n  - {self.words[self.rng.randrange(60)]}\ncreated: {day}\n---"
-        ]
+        tag = self.words[self.rng.randrange(60)]
+        parts = [f"---\naliases: [{self.prose(2, 3)}]\ntags:\n  - {tag}\ncreated: {day}\n---"]
         parts += [f"# {name}", f"{self.prose(10, 25)} ^gist"]
         for heading in HEADINGS[: self.rng.randint(2, 4)]:
             parts += [f"## {heading}", *(self.block() for _ in range(self.rng.randint(2, 4)))]

@@ -99,9 +99,8 @@ def add_history(vault, commits):
     stream = []
     for number in range(commits):
         path = notes[number % len(notes)]
-        stream.append(
-            f"commit refs/heads/main\ncommitter b <b@example.org> {1_700_000_000 + number} +0000\ndata 0\n".encode()
-        )
+        committer = f"committer b <b@example.org> {1_700_000_000 + number} +0000"
+        stream.append(f"commit refs/heads/main\n{committer}\ndata 0\n".encode())
         stream.append(b"from refs/heads/main^0\n" * (number == 0))
         if number % 100 == 0 and number + len(notes) >= commits:
             stream.append(f'R "{path}" "{path[:-3]} renamed.md"\n'.encode())

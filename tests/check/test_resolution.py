@@ -105,7 +105,8 @@ def test_a_site_route_is_silent_beside_a_generator(box):
     ],
 )
 def test_a_message_says_what_to_do(box, link, words):
-    text = "---\naliases: Glasshouse\ntitle: Under glass\n---\n## Heating\n> ## Quoted\n\na ^spaced \n\nb ^early\nc\n"
+    text = "---\naliases: Glasshouse\ntitle: Under glass\n---\n"
+    text += "## Heating\n> ## Quoted\n\na ^spaced \n\nb ^early\nc\n"
     box.write({"A.md": link, "yard/Greenhouse.md": text, ".trash/Binned.md": "", "Map.canvas": "{}"})
     [finding] = box.report()
     assert words in finding["message"]

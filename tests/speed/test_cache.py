@@ -5,14 +5,15 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sandbox import Sandbox
+from sandbox import Sandbox, posix_only
 from strategies import notes
-from vault_lint.sources import cache, parsing
+from vault_lint.sources import cache, parsing, stamps
 from vault_lint.sources.trees import working_tree
 
 FILES = {"A.md": "[[B#Heat]] [[Gone]]\n", "B.md": "## Heat\n"}
@@ -46,7 +47,8 @@ def test_parallel_equals_serial(box, monkeypatch, method):
 
 def test_a_warm_run_parses_nothing(box):
     box.commit(FILES).run()
-    probe = "import sys; from vault_lint.cli import run; run(sys.argv[1:]); print('vault_lint.syntax.parse' in sys.modules)"
+    probe = "import sys, vault_lint.cli as c; c.run(sys.argv[1:]); "
+    probe += "print('vault_lint.syntax.parse' in sys.modules)"
     for args, parses in (([], "False"), (["--staged", "--all"], "False"), (["--no-cache"], "True")):
         done = subprocess.run(
             [sys.executable, "-c", probe, "--exit-zero", *args], cwd=box.root, capture_output=True, text=True
@@ -69,6 +71,33 @@ def test_a_same_size_edit_within_one_tick_is_seen(box, in_git):
     box.write({"B.md": "## Heet\n"})
     os.utime(box.root / "B.md", ns=(saved.st_atime_ns, saved.st_mtime_ns))
     assert ("A.md", 1, "broken-heading") in box.findings()
+
+
+@posix_only
+def test_stamps_spare_reading_and_notice_a_same_size_edit(box, monkeypatch):
+    monkeypatch.setattr(stamps, "_SETTLING_NANOSECONDS", 0)
+    box.write({**FILES, **{f"{n}.md": str(n) for n in range(100)}}).run()
+    assert (
+        len(
+            stamps.Stamps(cache.Cache(working_tree(box.root, None), create=False)).known_keys(
+                map(str, box.root.glob("*.md"))
+            )
+        )
+        == 102
+    )
+    saved = os.stat(box.root / "B.md")
+    box.write({"B.md": "## Heet\n"})
+    os.utime(box.root / "B.md", ns=(saved.st_atime_ns, saved.st_mtime_ns))
+    assert ("A.md", 1, "broken-heading") in box.findings()
+
+
+def test_a_file_saved_a_moment_ago_gets_no_stamp(box):
+    box.write({f"{n}.md": str(n) for n in range(100)})
+    os.utime(box.root / "0.md", (time.time() + 60,) * 2)
+    box.run()
+    assert not stamps.Stamps(cache.Cache(working_tree(box.root, None), create=False)).known_keys(
+        [str(box.root / "0.md")]
+    )
 
 
 def test_positions_follow_the_file_where_git_converts_line_ends(box):

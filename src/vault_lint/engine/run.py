@@ -6,10 +6,10 @@ from typing import NamedTuple
 from vault_lint.engine.severity import Levels
 from vault_lint.engine.workspace import Workspace
 from vault_lint.model.finding import Fault, Severity
-from vault_lint.model.note import kind_of
+from vault_lint.model.note import Note, kind_of
 from vault_lint.model.text import Span
 from vault_lint.profiles import rule_name_problem
-from vault_lint.rules.rule import Rule
+from vault_lint.rules.rule import FileFilter, Rule
 from vault_lint.rules.schema import configured_schemas
 from vault_lint.vault.vault import Vault
 
@@ -61,9 +61,14 @@ def run_rules(workspace: Workspace, only: Collection[str] | None = None, *, name
 
 def _faults(vault: Vault, rules: list[Rule], paths: list[str]) -> Iterator[Raw]:
     notes = [(path, vault.note(path)) for path in paths]
+    chosen: dict[FileFilter | None, list[tuple[str, Note]]] = {None: notes}
     for rule in rules:
         if check := rule.check_file:
-            yield from [(rule, fault) for path, note in notes for fault in check(vault, path, note)]
+            if rule.when and rule.when not in chosen:
+                chosen[rule.when] = [(path, note) for path, note in notes if rule.when(vault, path, note)]
+            yield from [
+                (rule, fault) for path, note in chosen[rule.when] for fault in check(vault, path, note)
+            ]
         elif rule.check_vault:
             if rule.scope == "vault":
                 vault.load(vault.checked)

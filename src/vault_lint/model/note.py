@@ -16,6 +16,8 @@ _KINDS: dict[str, Kind] = {"md": "note", "canvas": "canvas", "base": "base"}
 
 def kind_of(path: str) -> Kind | None:
     """How a file is parsed; None for an attachment."""
+    if path[-3:] == ".md":
+        return "note"
     _, dot, extension = path.rpartition(".")
     return _KINDS.get(extension.lower()) if dot else None
 

@@ -32,7 +32,11 @@ def _known_types(vault: Vault) -> frozenset[str]:
     return BUILT_IN_TYPES.union(styled, vault.config.custom_callouts, vault.config.open_callouts)
 
 
-@file_rule("warning")
+def _has_callouts(vault: Vault, path: str, note: Note) -> bool:
+    return bool(note.callouts)
+
+
+@file_rule("warning", when=_has_callouts)
 def malformed_callout(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
     """A quote that is meant as a callout and shows as a plain quote.
 
@@ -52,7 +56,7 @@ def malformed_callout(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
             yield Fault(path, Span(callout.start, callout.end), message, callout.type, kind=callout.flaw)
 
 
-@file_rule("info")
+@file_rule("info", when=_has_callouts)
 def unknown_callout(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
     """A callout type that Obsidian does not know, and shows as a plain note.
 
@@ -77,7 +81,7 @@ def unknown_callout(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
             )
 
 
-@file_rule("info")
+@file_rule("info", when=_has_callouts)
 def open_callout(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
     """A callout that marks unfinished work: `contradiction`, `gap`, or the types in `callouts.open`.
 

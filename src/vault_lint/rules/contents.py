@@ -11,8 +11,6 @@ from vault_lint.vault.vault import Vault
 
 def parse_faults(path: str, note: Note, *kinds: ProblemKind) -> list[Fault]:
     """The problems of these kinds that the parser met."""
-    if not note.problems:
-        return []
     return [
         Fault(path, Span(problem.start, problem.end), problem.message, kind=problem.kind)
         for problem in note.problems
@@ -20,7 +18,11 @@ def parse_faults(path: str, note: Note, *kinds: ProblemKind) -> list[Fault]:
     ]
 
 
-@file_rule("error", milder={"sealed": "warning"})
+def has_problems(vault: Vault, path: str, note: Note) -> bool:
+    return bool(note.problems)
+
+
+@file_rule("error", milder={"sealed": "warning"}, when=has_problems)
 def unreadable_file(vault: Vault, path: str, note: Note) -> list[Fault]:
     """A file that cannot be read in full.
 
@@ -39,7 +41,7 @@ def unreadable_file(vault: Vault, path: str, note: Note) -> list[Fault]:
     return parse_faults(path, note, "unreadable", "sealed", "partly-read")
 
 
-@file_rule("error")
+@file_rule("error", when=has_problems)
 def invalid_canvas(vault: Vault, path: str, note: Note) -> list[Fault]:
     """A canvas that is not valid JSON, has the wrong shape, or has an edge to a card that is gone.
 
@@ -54,7 +56,7 @@ def invalid_canvas(vault: Vault, path: str, note: Note) -> list[Fault]:
     return parse_faults(path, note, "canvas")
 
 
-@file_rule("error")
+@file_rule("error", when=has_problems)
 def invalid_base(vault: Vault, path: str, note: Note) -> list[Fault]:
     """A base that is not a valid YAML mapping, or whose `views` are no list.
 
@@ -69,7 +71,7 @@ def invalid_base(vault: Vault, path: str, note: Note) -> list[Fault]:
     return parse_faults(path, note, "base")
 
 
-@file_rule("error")
+@file_rule("error", when=has_problems)
 def merge_conflict(vault: Vault, path: str, note: Note) -> list[Fault]:
     """Conflict markers left outside code. Sync plugins commit them unnoticed.
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from vault_lint.model.finding import Fault, Route
 from vault_lint.model.note import Note, kind_of
-from vault_lint.rules.contents import parse_faults
+from vault_lint.rules.contents import has_problems, parse_faults
 from vault_lint.rules.rule import file_rule
 from vault_lint.rules.schema import configured_schemas, shown
 from vault_lint.vault.resolver import is_placeholder
@@ -34,7 +34,7 @@ _PROPERTY_TYPES: dict[str, tuple[str, Callable[[Any], bool]]] = {
 }
 
 
-@file_rule("error", milder={"templated-frontmatter": "warning"})
+@file_rule("error", milder={"templated-frontmatter": "warning"}, when=has_problems)
 def invalid_frontmatter(vault: Vault, path: str, note: Note) -> list[Fault]:
     """Frontmatter that is bad YAML, repeats a key, is never closed, or is no mapping.
 
@@ -56,7 +56,7 @@ def invalid_frontmatter(vault: Vault, path: str, note: Note) -> list[Fault]:
     return parse_faults(path, note, "frontmatter", "templated-frontmatter")
 
 
-@file_rule("warning")
+@file_rule("warning", when=has_problems)
 def misplaced_frontmatter(vault: Vault, path: str, note: Note) -> list[Fault]:
     """Frontmatter below a blank line or a title, which Obsidian shows as text.
 

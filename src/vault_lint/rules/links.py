@@ -54,7 +54,11 @@ def _faults(vault: Vault, path: str, trouble: str) -> list[Fault]:
     return vault.derived(_Troubles)[path].get(trouble, [])
 
 
-@file_rule("error", "links")
+def _has_troubles(vault: Vault, path: str, note: Note) -> bool:
+    return bool(vault.derived(_Troubles)[path])
+
+
+@file_rule("error", "links", when=_has_troubles)
 def broken_link(vault: Vault, path: str, note: Note) -> list[Fault]:
     """A link to a note that does not exist.
 
@@ -76,7 +80,7 @@ def broken_link(vault: Vault, path: str, note: Note) -> list[Fault]:
     return _faults(vault, path, "missing")
 
 
-@file_rule("error", "links")
+@file_rule("error", "links", when=_has_troubles)
 def missing_attachment(vault: Vault, path: str, note: Note) -> list[Fault]:
     """A link to an image, recording or document that does not exist.
 
@@ -95,7 +99,7 @@ def missing_attachment(vault: Vault, path: str, note: Note) -> list[Fault]:
     return _faults(vault, path, "attachment")
 
 
-@file_rule("error", "links")
+@file_rule("error", "links", when=_has_troubles)
 def broken_heading(vault: Vault, path: str, note: Note) -> list[Fault]:
     """A link to a heading that its note does not have.
 
@@ -116,7 +120,7 @@ def broken_heading(vault: Vault, path: str, note: Note) -> list[Fault]:
     return _faults(vault, path, "heading")
 
 
-@file_rule("error", "links")
+@file_rule("error", "links", when=_has_troubles)
 def broken_block(vault: Vault, path: str, note: Note) -> list[Fault]:
     """A link to a block id that its note does not have.
 
@@ -137,7 +141,7 @@ def broken_block(vault: Vault, path: str, note: Note) -> list[Fault]:
     return _faults(vault, path, "block")
 
 
-@file_rule("warning", "links")
+@file_rule("warning", "links", when=_has_troubles)
 def unportable_link(vault: Vault, path: str, note: Note) -> list[Fault]:
     """A Markdown link that fails in your reader and works in the other.
 
@@ -158,7 +162,7 @@ def unportable_link(vault: Vault, path: str, note: Note) -> list[Fault]:
     return _faults(vault, path, "unportable")
 
 
-@file_rule("warning", "links")
+@file_rule("warning", "links", when=_has_troubles)
 def ambiguous_link(vault: Vault, path: str, note: Note) -> list[Fault]:
     """A link that several files could answer, with no evident winner.
 
@@ -180,7 +184,7 @@ def ambiguous_link(vault: Vault, path: str, note: Note) -> list[Fault]:
     return _faults(vault, path, "ambiguous")
 
 
-@file_rule("warning", "links")
+@file_rule("warning", "links", when=_has_troubles)
 def malformed_link(vault: Vault, path: str, note: Note) -> list[Fault]:
     """Text that is meant as a link and is none.
 
@@ -201,7 +205,7 @@ def malformed_link(vault: Vault, path: str, note: Note) -> list[Fault]:
     return _faults(vault, path, "malformed")
 
 
-@file_rule("warning", "links")
+@file_rule("warning", "links", when=_has_troubles)
 def untracked_target(vault: Vault, path: str, note: Note) -> list[Fault]:
     """A link to a git-ignored file: it works here and breaks in every clone.
 
@@ -221,7 +225,7 @@ def untracked_target(vault: Vault, path: str, note: Note) -> list[Fault]:
     return _faults(vault, path, "untracked")
 
 
-@file_rule("info", "links")
+@file_rule("info", "links", when=_has_troubles)
 def commented_link(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
     """Any link fault inside a `%%` comment.
 

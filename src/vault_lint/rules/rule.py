@@ -16,6 +16,7 @@ from vault_lint.vault.vault import Vault
 # that and the files which its links name; the list of paths; anything.
 Scope = Literal["note", "links", "names", "vault"]
 FileCheck = Callable[[Vault, str, Note], Iterable[Fault]]
+FileFilter = Callable[[Vault, str, Note], object]
 VaultCheck = Callable[[Vault], Iterable[Fault]]
 
 
@@ -27,6 +28,7 @@ class Rule(NamedTuple):
     check_file: FileCheck | None
     check_vault: VaultCheck | None
     milder: Mapping[str, Severity]  # the most that these kinds of fault can be
+    when: FileFilter | None = None  # rules that share one skip the other files together
 
     @property
     def summary(self) -> str:
@@ -38,10 +40,13 @@ def _name(check: FileCheck | VaultCheck) -> str:
 
 
 def file_rule(
-    default: Level, scope: Literal["note", "links", "vault"] = "note", milder: Mapping[str, Severity] = {}
+    default: Level,
+    scope: Literal["note", "links", "vault"] = "note",
+    milder: Mapping[str, Severity] = {},
+    when: FileFilter | None = None,
 ) -> Callable[[FileCheck], Rule]:
     """Declare a rule that is asked about each checked note, canvas and base."""
-    return lambda check: Rule(_name(check), default, scope, check.__doc__ or "", check, None, milder)
+    return lambda check: Rule(_name(check), default, scope, check.__doc__ or "", check, None, milder, when)
 
 
 def vault_rule(

@@ -21,6 +21,7 @@ _SPARE_ROWS = 2000
 _MAX_BYTES = 1 << 30
 _CREATE = f"""
     CREATE TABLE IF NOT EXISTS facts (key TEXT UNIQUE, facts BLOB);
+    CREATE TABLE IF NOT EXISTS stamps (key TEXT UNIQUE, stamps BLOB);
     CREATE TABLE IF NOT EXISTS digests (key TEXT UNIQUE, {", ".join(f"{name} BLOB" for name in DIGESTS)});
 """
 
@@ -93,7 +94,7 @@ class Cache:
     def get(self, column: str, keys: Collection[str]) -> dict[str, str]:
         if self._file is None or self.is_empty or not keys:
             return {}
-        table = "facts" if column == "facts" else "digests"
+        table = "digests" if column in DIGESTS else column
         query, wanted, found = f"SELECT key, {column} FROM {table}", list(keys), {}
         try:
             with self._open(self._file) as database:
@@ -106,6 +107,15 @@ class Cache:
         except (sqlite3.Error, TypeError, AttributeError, ValueError) as error:
             self._give_up(error)
         return found
+
+    def put_stamps(self, stamps: str) -> None:
+        if self._file is None or not self._create or self.is_empty:
+            return
+        try:
+            with self._open(self._file) as database:
+                database.execute("REPLACE INTO stamps VALUES ('', ?)", (_seal("", stamps),))
+        except (sqlite3.Error, ValueError) as error:
+            self._give_up(error)
 
     def put(self, rows: Sequence[tuple[str, Sequence[str]]]) -> None:
         """Store each key's values, in the order of COLUMNS."""

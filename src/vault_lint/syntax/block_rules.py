@@ -18,6 +18,7 @@ BlockRule = Callable[[StateBlock, int, int, bool], bool]
 _HEADING = re.compile(ATX_HEADING)
 _FENCE = re.compile(FENCE_OPENING)
 _STARTS_BLOCK = re.compile(rf"{LIST_MARKER}(?:[ \t]|$)|{ATX_HEADING}|{FENCE_OPENING}|>")
+_BULLET = re.compile(r"[-*+] [^ \t]")
 _UNDERLINE = re.compile(r"=+|-+")
 _DELIMITER_ROW = re.compile(r"\|?(?:[ \t]*+:?-++:?[ \t]*+\|)*+(?:[ \t]*+:?-++:?)?[ \t]*+")
 _FOOTNOTE = re.compile(r"\[\^([^\s\]]++)\]:[ \t]*+")
@@ -69,8 +70,26 @@ def _with_offsets(rule: BlockRule, kind: LeafKind) -> BlockRule:
     return wrapped
 
 
-indented_code = _with_offsets(rules_block.code, "code")
+_indented_code = _with_offsets(rules_block.code, "code")
 html = _with_offsets(rules_block.html_block, "html")
+
+
+def _continues_list(state: StateBlock, line: int) -> bool:
+    """To Obsidian, an item or a fence right below an item belongs to the list, however it is indented."""
+    if state.listIndent < 0 or state.isEmpty(line - 1):
+        return False
+    pattern = _STARTS_BLOCK if state.is_code_block(line) else _BULLET
+    return bool(pattern.match(state.src, _start(state, line), state.eMarks[line]))
+
+
+def indented_code(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    if (
+        state.is_code_block(line)
+        and _continues_list(state, line)
+        and state.tokens[-1].type != "list_item_open"
+    ):
+        state.sCount[line] = state.blkIndent
+    return _indented_code(state, line, end, silent)
 
 
 def container(rule: BlockRule) -> BlockRule:
@@ -105,6 +124,7 @@ def fence(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     if not opening or silent:
         return bool(opening)
     marker, stop = opening[0], line + 1
+    is_in_list = state.listIndent >= 0  # there it may be over-indented, and its closer with it
     while stop < end:
         text = state.src[_start(state, stop) : state.eMarks[stop]]
         if _leaves_container(state, stop) and (state.isEmpty(stop - 1) or _STARTS_BLOCK.match(text)):
@@ -113,7 +133,10 @@ def fence(state: StateBlock, line: int, end: int, silent: bool) -> bool:
         if (
             text.startswith(marker)
             and not text.rstrip(" \t").strip(marker[0])
-            and not state.is_code_block(stop - 1)
+            and (
+                not state.is_code_block(stop - 1)
+                or (is_in_list and state.tShift[stop - 1] <= state.tShift[line])
+            )
         ):
             break
     return _take(state, "code", line, stop)
@@ -220,13 +243,9 @@ def paragraph(state: StateBlock, line: int, end: int, silent: bool) -> bool:
         if indent < 0:
             if state.src.startswith(("    ", "\t"), state.bMarks[stop]):
                 break  # Obsidian takes an indented line under a quote for code
-        elif indent - state.blkIndent > 3:
-            if state.listIndent >= 0 and _STARTS_BLOCK.match(
-                state.src, _start(state, stop), state.eMarks[stop]
-            ):
-                state.sCount[stop] = state.blkIndent  # to Obsidian, over-indented items still nest
-                break
-        elif _interrupts(state, stop, state.lineMax):
+        elif _continues_list(state, stop) or (
+            indent - state.blkIndent <= 3 and _interrupts(state, stop, state.lineMax)
+        ):
             break
         stop += 1
     return _take(state, "paragraph", line, stop)

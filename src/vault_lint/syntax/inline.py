@@ -28,6 +28,15 @@ _TOKEN = re.compile(
       | \#(?P<tag>{TAG_NAME})""",
     re.VERBOSE,
 )
+# Whatever yields a fact matches this, so most text needs no closer look: a bracket that opens no
+# plain web link, a tag, an HTML tag with more than a class, or a suppression comment.
+_MAY_HOLD_FACTS = re.compile(
+    r"""\[(?![^\[\]\\`$<%\n]*+\]\(https?:)
+      | \#(?<![\w/]\#)\S
+      | <[a-zA-Z][a-zA-Z0-9-]*+\s(?!class="[\w\ -]*+">)
+      | :(?<=vault-lint:)""",
+    re.VERBOSE,
+)
 _BACKTICKS = re.compile(r"`+")
 _MATH_CLOSER = re.compile(r"\$(?<=[^ \t\\]\$)(?![0-9])")
 _AUTOLINK = re.compile(r"<[a-zA-Z][a-zA-Z0-9+.-]{1,31}:[^\s<>]*+>")
@@ -40,7 +49,7 @@ _VOID_TAGS = frozenset(("br", "hr", "img", "input", "wbr", "source", "embed"))
 def scan_inline(
     text: str, start: int, end: int, facts: Facts, place: Place = "body", in_table: bool = False
 ) -> None:
-    if token := _TOKEN.search(text, start, end):
+    if _MAY_HOLD_FACTS.search(text, start, end) and (token := _TOKEN.search(text, start, end)):
         _Run(text, facts, start, end, place, in_table).scan(token)
 
 

@@ -1,7 +1,7 @@
 """Find a note's leaves, asking markdown-it-py only about regions where context could change the answer.
 
 One pattern recognises the blocks that can mean only one thing: unindented headings, fences, HTML
-comments, and paragraphs and flat list items whose neighbours are as plain. A property test holds
+comments, and paragraphs and lists without blank lines whose neighbours are as plain. A property test holds
 the result equal to `leaves_of_whole`.
 """
 
@@ -22,13 +22,15 @@ _PLAIN_LINE = r"""(?:
   | <(?:span|a|b|i|em|img|sub|sup|kbd|mark)(?:\ [a-z-]++="[^"\n]*+")*+>[ \t]*+\S
 )[^\n]*+"""
 _PLAIN_LINES = rf"{_PLAIN_LINE}(?:\n{_PLAIN_LINE})*+"
+_ITEM_TEXT = rf"{_PLAIN_LINE}(?:\n[ \t]*+{_PLAIN_LINE})*+"
+_ITEM = re.compile(rf"[ \t]*+{LIST_MARKER} ([^\n]*+(?:\n(?![ \t]++[-*+] )[^\n]*+)*+)\n?")
 _INTERRUPTION = rf"{ATX_HEADING}|<!--|{FENCE_OPENING}|[-*+]\ [^\s\-*|:]"
 _PLAIN_BLOCK = re.compile(
     rf"""(?:[ \t]*+\n)*+(?:
         (?P<paragraph>{_PLAIN_LINES})(?=\Z|\n(?:[ \t]*+(?:\n|\Z)|{_INTERRUPTION}))
       | (?P<heading>{ATX_HEADING})
-      | {LIST_MARKER}\ (?P<item>{_PLAIN_LINES})
-            (?=\s*+\Z|\n(?:(?:[ \t]*+\n)++\S|{_INTERRUPTION}|[0-9]{{1,9}}[.)]\ ))
+      | (?P<list>{LIST_MARKER}\ {_ITEM_TEXT}(?:\n[ \t]{{1,15}}+[-*+]\ {_ITEM_TEXT})*+)
+            (?=[ \t\n]*+\Z|\n(?:(?:[ \t]*+\n)++\S|{_INTERRUPTION}|[0-9]{{1,9}}[.)]\ ))
       | (?P<html><!(?=--)(?:[^-]++|-(?!->))*+-->[^\n]*+)
       | (?P<fence>{FENCE_OPENING})
       | (?P<rest>)
@@ -56,8 +58,9 @@ def find_leaves(text: str, position: int) -> list[Leaf]:
         assert block and block.lastgroup
         kind = block.lastgroup
         start, end = block.span(kind)
-        if kind == "item":
-            leaves.append(_new(Leaf, ("paragraph", start, end, IN_LIST_ITEM, True)))
+        if kind == "list":
+            for item in _ITEM.finditer(text, start, end):
+                leaves.append(_new(Leaf, ("paragraph", *item.span(1), IN_LIST_ITEM, True)))
         elif kind == "rest":
             end = _ask_parser(text, start, leaves) - 1 if start < size else size
         else:

@@ -1,6 +1,7 @@
 """What a broken link probably meant. Computed once per target, and only when someone asks."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -12,9 +13,10 @@ if TYPE_CHECKING:
 
 LeadKind = Literal["spacing", "folder", "alias", "title", "separators", "extension", "hidden", "typo"]
 
-_SEPARATORS = re.compile(r"(?:[\s_\-\u2010-\u2015]|%20)+")
+_SEPARATORS = re.compile(r"[\t_\-\u2010-\u2015]|%20")
+_BETWEEN_DIGITS = re.compile(r" (?<=\d ) *+(?=\d)")  # there a separator has meaning: 1-12 is not 11-2
 _SHORTEST_TYPO = 4  # one letter makes a shorter name another word
-_NOT_DIGITS = re.compile(r"\D+")
+_DIGIT = re.compile(r"[0-9]")
 
 
 class Lead(NamedTuple):
@@ -24,12 +26,8 @@ class Lead(NamedTuple):
 
 
 def without_separators(name: str) -> str:
-    # Between digits a separator has meaning: 1-12 is not 11-2.
-    def kept(run: re.Match[str]) -> str:
-        around = name[run.start() - 1 : run.start()] + name[run.end() : run.end() + 1]
-        return "-" if len(around) == 2 and around.isdigit() else ""
-
-    return fold(_SEPARATORS.sub(kept, name))
+    spaced = _SEPARATORS.sub(" ", fold(name))
+    return _BETWEEN_DIGITS.sub("-", spaced).replace(" ", "")
 
 
 class NearNames:
@@ -40,17 +38,17 @@ class NearNames:
     """
 
     def __init__(self, names: Iterable[str]) -> None:
-        self._groups: dict[tuple[str, str], list[str]] = {}
+        self._groups: dict[str, list[str]] = defaultdict(list)
         for name in names:
-            if len(name) < _SHORTEST_TYPO:
-                continue
-            for group in self._groups_of(name):
-                self._groups.setdefault(group, []).append(name)
+            if len(name) >= _SHORTEST_TYPO:
+                head, tail = self._groups_of(name)
+                self._groups[head].append(name)
+                self._groups[tail].append(name)
 
     @staticmethod
-    def _groups_of(name: str) -> tuple[tuple[str, str], tuple[str, str]]:
-        digits = _NOT_DIGITS.sub("", name)
-        return (digits, name[:2] + "<"), (digits, ">" + name[-2:])
+    def _groups_of(name: str) -> tuple[str, str]:
+        digits = "".join(_DIGIT.findall(name))
+        return f"{name[:2]}<{digits}", f"{name[-2:]}>{digits}"
 
     def nearest(self, name: str) -> list[str]:
         groups = [self._groups[group] for group in self._groups_of(name) if group in self._groups]
@@ -117,8 +115,9 @@ class Leads:
     @cached_property
     def _by_loose_name(self) -> dict[str, list[str]]:
         by_name = self._vault.names.by_name
+        loose = without_separators("/".join(map(without_md, by_name))).split("/")  # one pass is quicker
         return _grouped(
-            (without_separators(without_md(name)), path) for name in by_name for path in by_name[name]
+            (key, path) for key, paths in zip(loose, by_name.values(), strict=False) for path in paths
         )
 
     @cached_property

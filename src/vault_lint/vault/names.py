@@ -57,7 +57,7 @@ class NameIndex:
 
     def candidates(self, link_path: str) -> list[str]:
         """The files with the name that ends the link path."""
-        name = fold(name_of(link_path))
+        name = fold(link_path[link_path.rfind("/") + 1 :])
         return ("." in name and self.by_name.get(name)) or self.by_name.get(name + ".md") or []
 
     def resolve(self, link_path: str, source_folder: str) -> Match | None:

@@ -75,7 +75,11 @@ class Resolver:
         path, _, fragment = target.partition("#")
         if not path:
             return self.arrive(source, fragment)
-        names, folder = self._vault.names, folder_of(source)
+        names = self._vault.names
+        if "/" not in path and len(candidates := names.candidates(path)) == 1:
+            self._from_anywhere[target] = unique = self.arrive(candidates[0], fragment)
+            return unique
+        folder = folder_of(source)
         if outcome := self._from_folder.get((folder, target)):
             return outcome
         match = names.resolve(path, folder)
@@ -89,7 +93,7 @@ class Resolver:
             )
             if rival := next(others, None):
                 outcome = Outcome(match.path, "ambiguous", "", rival)
-        if "/" not in path and not is_last_resort and len(names.candidates(path)) < 2:
+        if "/" not in path and not is_last_resort and match is None:
             self._from_anywhere[target] = outcome
         else:
             self._from_folder[folder, target] = outcome

@@ -11,7 +11,7 @@ from vault_lint.model.finding import Route
 from vault_lint.model.note import Link, Note, Problem, kind_of
 from vault_lint.model.paths import is_hidden, is_within
 from vault_lint.model.text import Lines, Span, decode
-from vault_lint.sources.digests import Digest
+from vault_lint.sources.digests import DIGESTS, Digest
 from vault_lint.sources.snapshot import Snapshot
 from vault_lint.sources.store import NoteStore
 from vault_lint.vault.dialect import Dialect, Outcome
@@ -89,9 +89,7 @@ class Vault:
         return [
             path
             for path in self.files
-            if (path[-3:] == ".md" or kind_of(path))
-            and standing.get(path, "ignored") == "ignored"
-            and "node_modules/" not in path
+            if kind_of(path) and standing.get(path, "ignored") == "ignored" and "node_modules/" not in path
         ]
 
     @cached_property
@@ -156,7 +154,11 @@ class Vault:
         return self._notes[path]
 
     def digests(self, name: Digest) -> dict[str, str]:
-        return self.store.digests(self.snapshot, self.documents, name)
+        digest, loaded = DIGESTS[name], self._notes
+        found = {path: digest(loaded[path]) for path in self.documents if path in loaded}
+        return found | self.store.digests(
+            self.snapshot, [path for path in self.documents if path not in found], name
+        )
 
     def links(self, path: str) -> Sequence[Link]:
         return self.dialect.links(path, self.note(path))
