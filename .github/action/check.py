@@ -94,7 +94,10 @@ def push_base(event: dict[str, Any]) -> str | None:
         return required(f"origin/{default}")
     if is_new:
         return None
-    return with_history(event["before"]) if event.get("forced") else required(event["before"])
+    if not event.get("forced"):
+        return required(event["before"])
+    before = with_history(event["before"])  # it may be gone, or share no commit with what replaced it
+    return git("merge-base", before, "HEAD") if before else None
 
 
 def base_of_event() -> str | None:

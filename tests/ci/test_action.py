@@ -124,6 +124,13 @@ def test_with_no_base_the_whole_vault_is_checked(box, checkout, event_name, even
     assert flagged(checkout("main", event_name, event)[1].use_action(inputs)) == (1, ["Old.md"])
 
 
+def test_a_push_that_replaces_all_history_checks_the_whole_vault(box, checkout):
+    before = tip(box.commit(NOTES))
+    box.git("branch", "kept")
+    box.git("commit", "-q", "--amend", "-m", "a new root")
+    assert flagged(checkout("main", "push", push(before, forced=True))[1].use_action()) == (1, ["Old.md"])
+
+
 @pytest.mark.parametrize("since", ["HEAD~2", "v1", "stable", "origin/stable"])
 def test_since_is_fetched(box, checkout, since):
     box.commit(NOTES).git("tag", "v1")
