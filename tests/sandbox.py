@@ -18,9 +18,10 @@ PROJECT = Path(__file__).parent.parent
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX file names, modes or signals")
 
 
-def validate(document, name):
-    """Against schemas/<name>.schema.json."""
+def conforms(document, name):
+    """The document, once it is seen to fit schemas/<name>.schema.json."""
     jsonschema.validate(document, json.loads((PROJECT / f"schemas/{name}.schema.json").read_text("utf-8")))
+    return document
 
 
 class Outcome(NamedTuple):

@@ -3,16 +3,10 @@ import os
 import subprocess
 import sys
 
-import jsonschema
 import pytest
 
 import vault_lint
-from sandbox import PROJECT, posix_only
-
-
-def conforms(document, name):
-    jsonschema.validate(document, json.loads((PROJECT / f"schemas/{name}.schema.json").read_text("utf-8")))
-    return document
+from sandbox import PROJECT, conforms, posix_only
 
 
 @pytest.fixture
