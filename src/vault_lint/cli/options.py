@@ -17,7 +17,7 @@ Command = Callable[..., int]
 Decorator = Callable[[Command], Command]
 
 ANY_PATH = click.Path(path_type=Path, readable=False)
-_FOLDER = click.Path(path_type=Path, file_okay=False, readable=False)
+FOLDER = click.Path(path_type=Path, file_okay=False, readable=False)
 _FILE = click.Path(path_type=Path, dir_okay=False, readable=False)
 
 
@@ -56,11 +56,11 @@ _RULE_FLAGS = (
     _rules_option("--ignore", "Do not run these rules."),
 )
 _VAULT_FLAGS: tuple[Decorator, ...] = (
-    click.option("--vault", type=_FOLDER, help="The vault's folder. Default: found from PATHS or here."),
+    click.option("--vault", type=FOLDER, help="The vault's folder. Default: found from PATHS or here."),
     click.option("--config", type=_FILE, help="Use this file in place of .vault-lint.toml."),
     click.option("--profile", type=click.Choice(PROFILE_NAMES), help="The kind of vault. Default: detected."),
     click.option(
-        "--root", "roots", type=_FOLDER, multiple=True, help="A further folder of notes. Repeatable."
+        "--root", "roots", type=FOLDER, multiple=True, help="A further folder of notes. Repeatable."
     ),
     click.option(
         "--today", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="Take this for today's date."

@@ -10,6 +10,7 @@ from vault_lint.engine.results import Result
 from vault_lint.engine.workspace import Workspace, shown_path
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.text import decode_settings
+from vault_lint.sources.interruption import refuse_if_interrupted
 
 BASELINE_NAME = ".vault-lint-baseline.json"
 _VERSION = 1
@@ -61,6 +62,7 @@ def format_baseline(known: Counter[Identity]) -> bytes:
 def write_baseline(result: Result) -> int:
     """Record the errors and warnings, keeping entries that this run did not look at. Returns how many."""
     workspace, options = result.workspace, result.workspace.options
+    refuse_if_interrupted(workspace.vault.snapshot)
     known = tally(hit for hit in result.hits if hit.severity != "info")
     if workspace.scope != ("",) or options.select or options.ignore:
         for old, count in read_baseline(workspace).items():

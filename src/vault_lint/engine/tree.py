@@ -18,6 +18,7 @@ from vault_lint.engine.workspace import Workspace, path_from, shown_path
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import folder_of, is_within, join, relative
 from vault_lint.profiles import all_profiles, detect_profile, rule_name_problem
+from vault_lint.sources.interruption import INTERRUPTED, is_interrupted
 from vault_lint.sources.snapshot import ON_DISK, Snapshot, read_file
 from vault_lint.sources.store import NoteStore
 from vault_lint.sources.walk import walk
@@ -44,6 +45,8 @@ class Tree:
         self.store = store or _new_store(snapshot, options)
         self._marked = marked_folders(snapshot, untracked)
         self._configs: dict[str, Config | None] = {}
+        if is_interrupted(snapshot):
+            options.notify(INTERRUPTED)
 
     def workspaces(self, paths: Iterable[Path]) -> list[Workspace]:
         """The vaults that hold the paths or lie below them. With no path, those of the current folder."""

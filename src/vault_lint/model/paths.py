@@ -2,10 +2,18 @@
 
 import posixpath
 import unicodedata
+from collections.abc import Iterator
 
 
 def folder_of(path: str) -> str:
     return path.rpartition("/")[0]
+
+
+def folders_up(path: str) -> Iterator[str]:
+    """The path itself, then each folder above it, short of the root."""
+    while path:
+        yield path
+        path = folder_of(path)
 
 
 def name_of(path: str) -> str:

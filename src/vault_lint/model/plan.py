@@ -1,9 +1,10 @@
 """What a command means to write. It is only data: `edits` verifies it and writes it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from vault_lint.model.finding import Safety
+from vault_lint.model.paths import folders_up
 
 Steps = tuple[str | int, ...]  # keys and indices into the frontmatter
 
@@ -18,7 +19,7 @@ class Edit(NamedTuple):
 
 
 class Move(NamedTuple):
-    """One file's old and new path in the vault."""
+    """The old and new path in the vault of one file, or of a whole folder."""
 
     old: str
     new: str
@@ -68,3 +69,11 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
         pieces += [text[position : edit.start], edit.text]
         position = edit.end
     return "".join(pieces) + text[position:]
+
+
+def moved_path(path: str, moves: Mapping[str, str]) -> str:
+    """Where a file or folder ends up, if it or a folder above it is among the keys of `moves`."""
+    for above in folders_up(path) if moves else ():
+        if above in moves:
+            return moves[above] + path[len(above) :]
+    return path

@@ -7,9 +7,13 @@ from vault_lint.sources.snapshot import Snapshot
 from vault_lint.sources.walk import STATE_FOLDER
 
 
+def state_path(snapshot: Snapshot) -> Path:
+    return snapshot.repo.git_dir / "vault-lint" if snapshot.repo else snapshot.top / STATE_FOLDER
+
+
 def state_folder(snapshot: Snapshot, *, create: bool) -> Path:
     """Raises OSError if it cannot be made, or is a symlink and could lead anywhere."""
-    folder = snapshot.repo.git_dir / "vault-lint" if snapshot.repo else snapshot.top / STATE_FOLDER
+    folder = state_path(snapshot)
     if folder.is_symlink():
         raise OSError(f"{folder} is a symlink")
     if create:

@@ -1,0 +1,43 @@
+from pathlib import Path
+
+import click
+
+from vault_lint.cli.options import format_option, output_option, vault_options
+from vault_lint.cli.reporting import build_report
+from vault_lint.cli.writing import Delivery, carry_out, commit_option, dry_run_option, print_plan, start_draft
+from vault_lint.engine.opening import open_workspaces
+from vault_lint.engine.options import Options
+from vault_lint.fixes.moves import add_requests, into_folder, options_for, title_of
+
+
+@click.command()
+@click.argument("old", nargs=-1, required=True, type=click.Path(readable=False))
+@click.argument("new", type=click.Path(readable=False))
+@dry_run_option
+@commit_option
+@format_option("text", "json")
+@output_option
+@vault_options(rules=False)
+def mv(
+    options: Options,
+    old: tuple[str, ...],
+    new: str,
+    dry_run: bool,
+    commit: bool,
+    output_format: str,
+    output: Path | None,
+    verbose: bool,
+) -> int:
+    """Move notes, attachments or folders, and rewrite the links.
+
+    A NEW that ends in a slash, or is a folder, means "into". To rename a heading, write
+    'Note.md#Old' 'Note.md#New'.
+    """
+    requests, delivery = into_folder(old, new), Delivery(dry_run, commit, output_format, output)
+    options = options_for(options._replace(leave_no_trace=dry_run), requests)
+    draft = start_draft((one._replace(scope=("",)) for one in open_workspaces(options)), delivery)
+    add_requests(draft, requests)
+    report = build_report(draft.new_findings(), with_info=False, mode="what the move brings")
+    delivered = carry_out(draft, title_of(requests), delivery)
+    print_plan(delivered.plan, delivery, report if report.findings else None)
+    return int(delivered.rejected)

@@ -1,0 +1,92 @@
+"""From a draft to a diff, a write, a commit and what is printed, for every command that writes notes."""
+
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+from vault_lint.cli.console import emit, is_terminal, wants_colour
+from vault_lint.cli.options import Decorator
+from vault_lint.edits.commit import CommitRejectedError, check_committable, commit
+from vault_lint.edits.draft import Draft
+from vault_lint.edits.transaction import write
+from vault_lint.engine.workspace import Workspace
+from vault_lint.model.errors import VaultLintError
+from vault_lint.reports import plans
+from vault_lint.reports.diff import render_diff
+from vault_lint.reports.report import Report
+from vault_lint.reports.terminal import printable
+from vault_lint.reports.text import render_text
+from vault_lint.sources.interruption import refuse_if_interrupted
+
+dry_run_option: Decorator = click.option("--dry-run", is_flag=True, help="Write nothing, and print a diff.")
+commit_option: Decorator = click.option("--commit", is_flag=True, help="Commit just what this run changes.")
+
+
+class Delivery(NamedTuple):
+    """What the flags ask for."""
+
+    dry_run: bool = False
+    commit: bool = False
+    output_format: str = "text"  # or json
+    output: Path | None = None
+
+
+class Delivered(NamedTuple):
+    plan: plans.PlanReport
+    rejected: bool = False  # the commit was, which is exit 1
+
+
+def start_draft(workspaces: Iterable[Workspace], delivery: Delivery) -> Draft:
+    draft = Draft(*workspaces)
+    if not delivery.dry_run:
+        refuse_if_interrupted(draft.snapshot)
+    return draft
+
+
+def carry_out(draft: Draft, title: str, delivery: Delivery, withheld: Mapping[str, int] = {}) -> Delivered:
+    """Write and commit as asked, and print no result. `title` is the commit's subject, and `undo` shows it.
+
+    Afterwards the draft's workspaces must not be read: their files may have moved.
+    """
+    plan = plans.describe(draft, withheld, dry_run=delivery.dry_run)
+    if delivery.commit:
+        check_committable(draft)
+    if delivery.output and not delivery.output.parent.is_dir():
+        raise VaultLintError(f"{delivery.output}: cannot be written: there is no such folder")
+    if delivery.dry_run or not draft.changes:
+        return Delivered(plan)
+    write(draft, title)
+    try:
+        return Delivered(
+            plan._replace(commit=commit(draft, plans.commit_message(title, plan)))
+            if delivery.commit
+            else plan
+        )
+    except CommitRejectedError as error:
+        verdict = (
+            "vault-lint: the commit was rejected. The edits are kept; `vault-lint undo` takes them back."
+        )
+        print("\n".join(map(printable, [*str(error).splitlines(), verdict])), file=sys.stderr)
+        return Delivered(plan, rejected=True)
+
+
+def print_plan(plan: plans.PlanReport, delivery: Delivery, report: Report | None = None) -> None:
+    """`report` holds the findings that remain. In a dry run stdout has the diff alone, for `git apply`."""
+    output = delivery.output
+    if delivery.output_format == "json":
+        emit(plans.render_plan_json(plan, report), output)
+        return
+    colour = wants_colour(output) and not delivery.dry_run
+    findings = render_text(report, excerpts=colour and is_terminal(output), colour=colour) if report else ""
+    summary = findings + "".join(line + "\n" for line in plans.summary_lines(plan))
+    if delivery.dry_run:
+        on_screen = is_terminal(output)
+        emit(
+            render_diff(plan.patch, for_terminal=on_screen, colour=on_screen and wants_colour(output)), output
+        )
+        print(summary, end="", file=sys.stderr)
+    else:
+        emit("".join(line + "\n" for line in plans.done_lines(plan, colour)) + summary, output)

@@ -1,0 +1,1 @@
+"""Verify a plan, and write it. No other package writes notes."""

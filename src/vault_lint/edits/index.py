@@ -1,0 +1,72 @@
+"""Git's index: moving tracked files, and putting entries back."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+
+from vault_lint.model.errors import VaultLintError
+from vault_lint.model.paths import folder_of, name_of
+from vault_lint.model.plan import Move
+from vault_lint.sources.git import Repo, split_paths
+
+_MOST_ARGUMENT_CHARACTERS = 24_000  # Windows takes 32,767
+Entries = Mapping[str, list[str]]
+
+
+def read_entries(repo: Repo) -> dict[str, list[str]]:
+    """Each path's "mode blob stage" entries. A path in conflict has several."""
+    entries: dict[str, list[str]] = {}
+    for line in split_paths(repo.run("ls-files", "-z", "--stage")):
+        fields, _, path = line.partition("\t")
+        entries.setdefault(path, []).append(fields)
+    return entries
+
+
+def refuse_if_locked(repo: Repo) -> None:
+    if os.path.lexists(lock := repo.git_dir / "index.lock"):
+        raise VaultLintError(f"git is busy; if no git command is running, delete {lock}")
+
+
+def batches(moves: Iterable[Move]) -> Iterator[list[Move]]:
+    """Runs of moves that one `git mv` can make: those that keep their names and share a new folder."""
+
+    def destination(move: Move) -> str | Move:
+        return folder_of(move.new) if name_of(move.old) == name_of(move.new) else move
+
+    for _, group in groupby(moves, destination):
+        batch: list[Move] = []
+        size = 0
+        for move in group:
+            if size > _MOST_ARGUMENT_CHARACTERS:
+                yield batch
+                batch, size = [], 0
+            batch.append(move)
+            size += len(move.old) + 3
+        yield batch
+
+
+def git_mv(repo: Repo, batch: Sequence[Move]) -> None:
+    destination = batch[0].new if len(batch) == 1 else folder_of(batch[0].new) or "."
+    arguments = ("--", *(move.old for move in batch), destination)
+    # Without -k, git refuses a folder in which a tracked file has been deleted. With it, git skips
+    # in silence, so it is asked again for its reason.
+    repo.run("mv", "-k", *arguments)
+    for old, new in batch:
+        if os.path.lexists(repo.top / old):
+            repo.run("mv", "--", old, new)
+
+
+def differences(repo: Repo, saved: Entries) -> Entries:
+    """Those of the saved entries that the index no longer has."""
+    current = read_entries(repo) if saved else {}
+    return {path: entries for path, entries in saved.items() if current.get(path, []) != entries}
+
+
+def restore(repo: Repo, saved: Entries) -> None:
+    if not (wanted := differences(repo, saved)):
+        return
+    width = 64 if repo.ask("rev-parse", "--show-object-format") == "sha256" else 40
+    lines = [f"0 {'0' * width}\t{path}\0" for path in wanted]
+    lines += [f"{entry}\t{path}\0" for path, entries in wanted.items() for entry in entries]
+    repo.run("update-index", "-z", "--index-info", stdin=os.fsencode("".join(lines)))
+    repo.ask("update-index", "-q", "--refresh")

@@ -1,0 +1,129 @@
+"""The edits that keep a vault's links, and its baseline, true when files move or headings change."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+
+from vault_lint.edits.verify import Objection, changed_files
+from vault_lint.engine.baseline import BASELINE_NAME, format_baseline, read_baseline
+from vault_lint.engine.identity import Identity
+from vault_lint.engine.workspace import Workspace
+from vault_lint.model.note import Link, kind_of
+from vault_lint.model.paths import folder_of
+from vault_lint.model.plan import Edit, Steps, moved_path
+from vault_lint.model.text import BOM, decode
+from vault_lint.syntax.yaml_tree import Node
+from vault_lint.vault import heading_links
+from vault_lint.vault.spelling import Reach, reach, respell
+from vault_lint.vault.vault import Vault
+
+
+def path_edits(before: Vault, after: Vault, moves: Mapping[str, str]) -> Iterator[Edit | Objection]:
+    """For each link whose destination would change. The edits have the paths of `after`."""
+    before.load(before.documents)
+    for old in before.documents:
+        new, text = moved_path(old, moves), ""
+        for link in before.links(old):
+            was = reach(before, old, link)
+            goal = Reach(*(path and moved_path(path, moves) for path in was))
+            if not reach(after, new, link).includes(goal):
+                text = text or before.text(old)
+                target = next(path for path in goal if path is not None)
+                yield respell(after, new, link, text, goal, was=was.vault) or Objection(
+                    old,
+                    f'its link to "{link.target}" cannot spell "{target}"; choose another name',
+                    was.vault,
+                )
+            elif was == Reach() and (meant := _unspellable_target(before, old, link)):
+                yield from _revived(after, new, link, before.text(old), meant, moves)
+
+
+def _unspellable_target(vault: Vault, source: str, link: Link) -> str | None:
+    """The file that `[[Bed #2]]` is meant for, though Obsidian takes "2" for a heading."""
+    match = vault.names.resolve(link.target, folder_of(source)) if "#" in link.target else None
+    return match.path if match and link.form.style != "card" else None
+
+
+def _revived(
+    after: Vault, source: str, link: Link, text: str, meant: str, moves: Mapping[str, str]
+) -> Iterator[Edit]:
+    if (target := moved_path(meant, moves)) == meant:
+        return
+    whole = link._replace(target=link.target.replace("#", " "), url=link.url.replace("#", "%20"))
+    if edit := respell(after, source, whole, text, Reach(target)):
+        yield edit._replace(end=link.target_end)
+
+
+def fragment_edits(before: Vault, after: Vault, moves: Mapping[str, str]) -> Iterator[Edit]:
+    """For each link of `after` that names a heading whose text has changed."""
+    changed = changed_files(before, after)
+    retitled = {
+        new: old
+        for old in (*before.documents, *before.nested_files)
+        if (new := moved_path(old, moves)) in changed and _is_retitled(before, old, after, new)
+    }
+    if not retitled:
+        return
+    after.load(after.documents)
+    for source in after.documents:
+        for link, outcome in after.outcomes(source):
+            new = outcome.path or outcome.meant or ""
+            if new not in retitled or "#" not in link.target:
+                continue
+            places = heading_links.named_headings(before, retitled[new], link)
+            is_slug = not heading_links.in_obsidian(before, retitled[new], link) or (
+                after.config.reader == "github" and heading_links.on_github(before, retitled[new], link)
+            )
+            reader = heading_links.on_github if is_slug else heading_links.in_obsidian
+            headings = [after.note(new).headings[place] for place in places]
+            if headings and reader(after, new, link) != headings:
+                pieces = (
+                    [heading_links.slug_of(after, new, headings[-1])]
+                    if is_slug
+                    else heading_links.pieces_for(link, headings)
+                )
+                yield heading_links.fragment_edit(source, link, after.text(source), pieces)
+
+
+def _is_retitled(before: Vault, old: str, after: Vault, new: str) -> bool:
+    if kind_of(old) != "note" or kind_of(new) != "note":
+        return False
+    was, now = ([heading.text for heading in note.headings] for note in (before.note(old), after.note(new)))
+    return was != now and len(was) == len(now)
+
+
+def routes_of(vault: Vault, edits: Iterable[Edit]) -> list[tuple[str, Steps]]:
+    """The frontmatter values that the edits fall in, and any YAML aliases of them."""
+    routes = []
+    for edit in edits:
+        in_block = kind_of(edit.path) == "note" and edit.start < vault.note(edit.path).body_start
+        if in_block and (root := vault.frontmatter(edit.path)):
+            nodes = list(_with_steps(root, ()))
+            around = [
+                (steps, node) for steps, node in nodes if node.start <= edit.start and edit.end <= node.end
+            ]
+            values = {id(node.value) for _, node in around}
+            aliases = [steps for steps, node in nodes if node.style == "alias" and id(node.value) in values]
+            routes += [(edit.path, steps) for steps in (*(steps for steps, _ in around[1:][-1:]), *aliases)]
+    return routes
+
+
+def _with_steps(node: Node, steps: Steps) -> Iterator[tuple[Steps, Node]]:
+    yield steps, node
+    for step, child in node.children.items():
+        yield from _with_steps(child, (*steps, step))
+
+
+def baseline_edits(workspace: Workspace, moves: Mapping[str, str]) -> Iterator[Edit]:
+    vault = workspace.vault
+    if BASELINE_NAME not in vault.snapshot.files:
+        return
+    known = read_baseline(workspace)
+    followed: Counter[Identity] = Counter()
+    for entry, count in known.items():
+        followed[
+            entry._replace(path=moved_path(entry.path, moves), about=moved_path(entry.about, moves))
+        ] += count
+    if followed != known:
+        old, new = vault.text(BASELINE_NAME), decode(format_baseline(followed))
+        new = new.replace("\n", "\r\n") if "\r\n" in old else new
+        yield Edit(BASELINE_NAME, int(old.startswith(BOM)), len(old), new)

@@ -1,0 +1,135 @@
+"""The vaults of one repository as some edits and moves would leave them. Nothing here writes.
+
+Paths are relative to the top folder, which all its vaults share.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from vault_lint.engine.workspace import Workspace, shown_path
+from vault_lint.model.codec import dump_note
+from vault_lint.model.errors import VaultLintError
+from vault_lint.model.note import kind_of
+from vault_lint.model.paths import join, relative
+from vault_lint.model.plan import Edit, Move, apply_edits, moved_path
+from vault_lint.model.text import decode, encode
+from vault_lint.sources.snapshot import ON_DISK, Snapshot
+from vault_lint.syntax.parse import parse
+
+
+class Change(NamedTuple):
+    """One file that is edited, moved or both. A moved attachment is not read, and has no bytes here."""
+
+    old: str
+    new: str
+    before: bytes | None
+    after: bytes | None
+
+    @property
+    def is_edited(self) -> bool:
+        return self.before != self.after
+
+
+def from_top(workspace: Workspace, path: str) -> str:
+    prefix = workspace.vault.snapshot.prefix
+    return join(prefix, path) if prefix else path
+
+
+def moves_within(workspace: Workspace, moves: Iterable[Move]) -> list[Move]:
+    prefix = workspace.vault.snapshot.prefix
+    return [Move(relative(move.old, prefix), relative(move.new, prefix)) for move in moves]
+
+
+def by_path(edits: Iterable[Edit]) -> dict[str, list[Edit]]:
+    groups: dict[str, list[Edit]] = {}
+    for edit in sorted(set(edits)):
+        groups.setdefault(edit.path, []).append(edit)
+    return groups
+
+
+class Stage(NamedTuple):
+    workspaces: Mapping[Path, Workspace]  # by root
+    changes: Mapping[str, Change] = {}  # by new path
+    moves: tuple[Move, ...] = ()  # of files and whole folders, in order
+
+    def edited(self, edits: Mapping[Path, Iterable[Edit]]) -> "Stage":
+        """Each vault's edits come under its root, with its own paths."""
+        changes, contents = dict(self.changes), {}
+        for root, group in edits.items():
+            workspace = self.workspaces[root]
+            for path, in_file in by_path(group).items():
+                place = from_top(workspace, path)
+                change = changes.get(place) or _untouched(workspace, path)
+                after = contents[place] = encode(apply_edits(decode(change.after or b""), in_file))
+                changes[place] = change._replace(after=after)
+        if not contents:
+            return self
+        workspaces = {
+            root: workspace.with_snapshot(_with_contents(workspace.vault.snapshot, contents))
+            for root, workspace in self.workspaces.items()
+        }
+        return self._replace(workspaces=workspaces, changes=changes)
+
+    def moved(self, moves: Sequence[Move]) -> "Stage":
+        """No path may be moved twice by `moves`."""
+        if not moves:
+            return self
+        changes, workspaces = dict(self.changes), {}
+        arrived: dict[str, Change] = {}
+        for root, workspace in self.workspaces.items():
+            snapshot, steps = workspace.vault.snapshot, dict(moves_within(workspace, moves))
+            renames = {path: new for path in snapshot.files if (new := moved_path(path, steps)) != path}
+            for old, new in renames.items():
+                place, new_place = from_top(workspace, old), from_top(workspace, new)
+                if new_place not in arrived:
+                    change = changes.pop(place, None) or _moving(workspace, old)
+                    arrived[new_place] = change._replace(new=new_place)
+            scope = tuple(moved_path(path, steps) for path in workspace.scope)
+            workspaces[root] = workspace.with_snapshot(_renamed(snapshot, renames))._replace(scope=scope)
+        return Stage(workspaces, {**changes, **arrived}, (*self.moves, *moves))
+
+
+def _read(workspace: Workspace, path: str) -> bytes:
+    try:
+        return workspace.vault.snapshot.read(path)
+    except OSError as error:
+        name = shown_path(workspace.root / path)
+        raise VaultLintError(f"{name}: cannot be read: {error.strerror or error}") from None
+
+
+def _untouched(workspace: Workspace, path: str) -> Change:
+    """A file at its first edit, whose offsets must come from these very bytes."""
+    data, kind, name = _read(workspace, path), kind_of(path), shown_path(workspace.root / path)
+    if kind and dump_note(parse(data, kind)) != dump_note(workspace.vault.note(path)):
+        raise VaultLintError(f"{name} changed while vault-lint was reading it; run the command again")
+    if kind and workspace.vault.note(path).opaque:
+        raise VaultLintError(f"{name}: {workspace.vault.note(path).problems[0].message}")
+    place = from_top(workspace, path)
+    return Change(place, place, data, data)
+
+
+def _moving(workspace: Workspace, path: str) -> Change:
+    place = from_top(workspace, path)
+    is_read = kind_of(path) and not workspace.vault.note(path).opaque
+    data = _read(workspace, path) if is_read else None
+    return Change(place, place, data, data)
+
+
+def _with_contents(snapshot: Snapshot, contents: Mapping[str, bytes]) -> Snapshot:
+    prefix = snapshot.prefix
+    own = {relative(path, prefix): data for path, data in contents.items()}
+    files = {**snapshot.files, **dict.fromkeys(own, ON_DISK)}
+    return replace(snapshot, files=files, contents={**snapshot.contents, **own})
+
+
+def _renamed(snapshot: Snapshot, renames: Mapping[str, str]) -> Snapshot:
+    origins = {path: origin for path, origin in snapshot.origins.items() if path not in renames}
+    return replace(
+        snapshot,
+        files={renames.get(path, path): blob for path, blob in snapshot.files.items()},
+        standing={renames.get(path, path): why for path, why in snapshot.standing.items()},
+        contents={renames.get(path, path): data for path, data in snapshot.contents.items()},
+        origins={**origins, **{new: snapshot.origins.get(old, old) for old, new in renames.items()}},
+    )

@@ -1,0 +1,1 @@
+"""From findings, history and the command line to plans."""

@@ -1,0 +1,119 @@
+"""What a write does, or would do, as text and as JSON."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from vault_lint.edits.draft import Draft, Entry
+from vault_lint.edits.stage import Change
+from vault_lint.engine.workspace import path_from, shown_path
+from vault_lint.model.plan import Move
+from vault_lint.model.text import counted
+from vault_lint.reports.diff import byte_edits
+from vault_lint.reports.json_output import finding_json, to_json
+from vault_lint.reports.report import Report
+from vault_lint.reports.terminal import paint, printable
+
+
+class PlanReport(NamedTuple):
+    """Paths are relative to the current folder, except in `patch`."""
+
+    applied: list[tuple[str, Entry]]
+    dropped: list[tuple[str, Entry]]
+    moves: list[Move]
+    changes: list[Change]
+    patch: list[Change]  # with paths as `git apply` takes them
+    links_rewritten: int
+    withheld: Mapping[str, int]  # by the flag that releases them
+    dry_run: bool
+    commit: str | None = None
+
+
+def describe(draft: Draft, withheld: Mapping[str, int], *, dry_run: bool) -> PlanReport:
+    """Call before writing: the current folder may move."""
+    top, here = draft.snapshot.top, Path.cwd().resolve()
+
+    def seen_from(folder: Path) -> list[Change]:
+        return [
+            one._replace(old=path_from(folder, top / one.old), new=path_from(folder, top / one.new))
+            for one in draft.changes
+        ]
+
+    def placed(entries: list[Entry]) -> list[tuple[str, Entry]]:
+        return [(shown_path(one.file), one) for one in sorted(entries, key=lambda one: (one.file, one.line))]
+
+    changes = seen_from(here)
+    return PlanReport(
+        placed(draft.applied),
+        placed(draft.dropped),
+        [Move(shown_path(top / old), shown_path(top / new)) for old, new in draft.stage.moves],
+        changes,
+        changes if draft.snapshot.repo is None and top.is_relative_to(here) else draft.changes,
+        draft.links_rewritten,
+        {flag: count for flag, count in withheld.items() if count},
+        dry_run,
+    )
+
+
+def done_lines(plan: PlanReport, colour: bool = False) -> Iterator[str]:
+    for path, entry in plan.applied:
+        place, label = printable(f"{path}:{entry.line}:"), f"fixed[{entry.fix.rule}]"
+        yield f"{paint(place, 'bold', colour)} {paint(label, 'good', colour)} {printable(entry.fix.title)}"
+    yield from (printable(f"Moved {old} to {new}") for old, new in plan.moves)
+
+
+def summary_lines(plan: PlanReport) -> Iterator[str]:
+    for path, entry in plan.dropped:
+        yield printable(f"{path}:{entry.line}: dropped[{entry.fix.rule}] {entry.fix.title}: {entry.reason}")
+    counts = {
+        ("fix", "fixes"): len(plan.applied),
+        ("file moved", "files moved"): sum(change.old != change.new for change in plan.changes),
+        ("link rewritten", "links rewritten"): plan.links_rewritten,
+    }
+    parts = ", ".join(counted(count, *nouns) for nouns, count in counts.items() if count)
+    files = counted(len(plan.changes), "file")
+    if not plan.changes:
+        yield "Nothing to change."
+    elif plan.dry_run:
+        yield f"Would change {files} ({parts}). Nothing was written."
+    else:
+        yield f"Changed {files} ({parts}). `vault-lint undo` takes this back."
+    if plan.commit:
+        yield f"Committed as {plan.commit[:12]}."
+    for flag, count in plan.withheld.items():
+        yield f"Withheld {counted(count, 'fix', 'fixes')}; {flag} makes {'it' if count == 1 else 'them'}."
+
+
+def commit_message(title: str, plan: PlanReport) -> str:
+    lines = [f"{path}: {entry.fix.title}" for path, entry in plan.applied]
+    lines += [f"{old} -> {new}" for old, new in plan.moves]
+    body = [*lines[:50], *([f"and {len(lines) - 50} more"] if len(lines) > 50 else [])]
+    return "\n".join([printable(title), "", *(printable(f"- {line}") for line in body)])
+
+
+def plan_json(plan: PlanReport, report: Report | None) -> dict[str, Any]:
+    def fix(path: str, entry: Entry) -> dict[str, Any]:
+        rule, title, safety = entry.fix.rule, entry.fix.title, entry.fix.safety
+        return {"rule": rule, "path": path, "line": entry.line, "title": title, "safety": safety}
+
+    return {
+        "version": 1,
+        "dry_run": plan.dry_run,
+        "fixes": [fix(*pair) for pair in plan.applied],
+        "dropped": [{**fix(path, entry), "reason": entry.reason} for path, entry in plan.dropped],
+        "withheld": dict(plan.withheld),
+        "moves": [
+            {"old": change.old, "new": change.new} for change in plan.changes if change.old != change.new
+        ],
+        "edits": [
+            {"path": change.old, "start": start, "end": end, "text": text}
+            for change in plan.changes
+            for start, end, text in byte_edits(change)
+        ],
+        "commit": plan.commit,
+        "findings": [finding_json(located.finding) for located in report.findings] if report else [],
+    }
+
+
+def render_plan_json(plan: PlanReport, report: Report | None) -> str:
+    return to_json(plan_json(plan, report))

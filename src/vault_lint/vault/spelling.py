@@ -1,0 +1,187 @@
+"""Spell a link so that it reaches a given file, in the style in which it is written."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from vault_lint.model.note import Link, Quoting
+from vault_lint.model.paths import fold, folder_of, join, name_of, nfc, relative, without_md
+from vault_lint.model.plan import Edit
+from vault_lint.model.text import encode
+from vault_lint.syntax.targets import decode_destination, is_internal
+from vault_lint.vault.github import split_url
+from vault_lint.vault.vault import Vault
+
+_UNSPELLABLE_IN_WIKILINK = re.compile(r"[#|^\[\]:\n\r]|%%|^\s|\s$")
+_BALANCED = re.compile(r"(?:[^()]|\([^()]*+\))*+")
+_ENCODED_NON_ASCII = re.compile(r"%[89A-Fa-f][0-9A-Fa-f]")
+_PATH_END = re.compile(r"(?<!&)#|$")
+_NOT_PLAIN_YAML = re.compile(r"""^[\s\[\]{}&*!|>'"%@`#,?-]|: | #|[,\[\]{}]""")
+_PAGE_ENDING = re.compile(r"(?:(?:^|/)(?:_?index|readme))?\.mdx?$", re.IGNORECASE)
+
+
+class Reach(NamedTuple):
+    """Where a link leads: in the vault's reader, as an exact path, and as a site's route."""
+
+    vault: str | None = None
+    exact: str | None = None  # as GitHub reads a destination, so perhaps a folder, or Obsidian a card
+    site: str | None = None
+
+    def includes(self, goal: "Reach") -> bool:
+        return all(wanted is None or wanted == found for wanted, found in zip(goal, self, strict=True))
+
+
+def is_on_github(link: Link) -> bool:
+    """GitHub shows no link in frontmatter or in a canvas."""
+    return bool(link.url) and not link.form.quoting
+
+
+def reach(vault: Vault, source: str, link: Link) -> Reach:
+    file = vault.dialect.follow(source, link).path
+    if link.form.style == "card" and file and nfc(file) == link.target.partition("#")[0]:
+        return Reach(file, file)
+    if not is_on_github(link):
+        return Reach(file)
+    github = vault.resolver.on_github(source, link.url).path
+    if file is None and github is None:
+        return Reach(site=vault.resolver.repository.find_route(split_url(link.url)[0], source))
+    return Reach(file, github)
+
+
+def escaped(text: str, quoting: Quoting) -> str:
+    """Text as it must be written inside a YAML or JSON string."""
+    if quoting == "single":
+        return text.replace("'", "''")
+    return json.dumps(text, ensure_ascii=False)[1:-1] if quoting in ("double", "json") else text
+
+
+def url_part(part: str, link: Link, text: str, also: str = "") -> str:
+    """Percent-encode what would end or change this link's destination, and the characters in `also`."""
+    written = text[link.target_start : link.target_end]
+    is_angled = link.form.style != "html" and text.endswith("<", 0, link.target_start)
+    unsafe = '%<>"\\|' + also
+    if not is_angled or "%20" in written:
+        unsafe += " "
+    if link.form.style == "html":
+        unsafe += "'`"
+    elif not is_angled and not _BALANCED.fullmatch(part):
+        unsafe += "()"
+    only_ascii = bool(_ENCODED_NON_ASCII.search(written))
+    return "".join(
+        quote(encode(sign), safe="")
+        if sign in unsafe or not sign.isprintable() or (only_ascii and not sign.isascii())
+        else sign
+        for sign in part
+    )
+
+
+def path_end(link: Link, text: str) -> int:
+    """Where the written path stops, and its query or fragment starts."""
+    found = _PATH_END.search(text, link.target_start, link.target_end)
+    assert found
+    query = text.find("?", link.target_start, found.start())
+    has_query = query >= 0 and bool(link.url) and "=" in text[query : found.start()]
+    return query if has_query else found.start()
+
+
+def with_target(link: Link, spelt: str) -> Link:
+    """The link as it would be read if its target were `spelt`."""
+    if link.url and link.form.style != "relationship":
+        return link._replace(target=decode_destination(spelt) or spelt, url=spelt)
+    return link._replace(target=nfc(spelt), url=link.url and spelt)
+
+
+def respell(
+    vault: Vault, source: str, link: Link, text: str, goal: Reach, *, was: str | None = None
+) -> Edit | None:
+    """The edit to `text` that makes the link reach `goal` from `source`; None if nothing spells that.
+
+    Only the path changes. `was` is the file that the link used to reach, which shows its style.
+    """
+    target = next(path for path in goal if path is not None)
+    quoting = link.form.quoting
+    for spelt in vault.dialect.spellings(source, link, target):
+        if vault.dialect.follow(source, with_target(link, spelt)).path == target:
+            return Edit(source, link.target_start, link.target_end, _in_scalar(spelt, quoting))
+    end = link.target_end if link.form.style == "card" else path_end(link, text)
+    _, mark, fragment = (link.url or link.target).partition("#")
+    query = text[end : link.target_end].partition("#")[0]
+    working = []
+    for path in _paths(vault, source, link, goal, was):
+        for spelt in _encodings(path, link, text):
+            probe = with_target(link, spelt + query + mark + fragment)
+            if reach(vault, source, probe).includes(goal):
+                working.append((vault.dialect.follow(source, probe).trouble == "ambiguous", spelt))
+        if working and not working[-1][0]:
+            break
+    if not working:
+        return None
+    spelt = min(working, key=lambda pair: pair[0])[1]
+    if quoting == "plain":
+        return Edit(source, link.target_start, link.target_end, _in_scalar(spelt + mark + fragment, quoting))
+    return Edit(source, link.target_start, end, _as_before(spelt, text[link.target_start : end], link))
+
+
+def _in_scalar(text: str, quoting: Quoting) -> str:
+    if quoting == "plain" and _NOT_PLAIN_YAML.search(text):
+        return json.dumps(text, ensure_ascii=False)
+    return escaped(text, quoting)
+
+
+def _as_before(spelt: str, written: str, link: Link) -> str:
+    """Each folder or name that stays keeps the escapes that it has."""
+    if not link.url or link.form.quoting:
+        return escaped(spelt, link.form.quoting)
+    kept = {decode_destination(part): part for part in written.split("/") if "?" not in part}
+    kept.pop(None, None)
+    return "/".join(kept.get(decode_destination(part), part) for part in spelt.split("/"))
+
+
+def _encodings(path: str, link: Link, text: str) -> list[str]:
+    if not link.url:
+        return [] if link.form.style == "wiki" and _UNSPELLABLE_IN_WIKILINK.search(path) else [path]
+    # Obsidian needs these three as they are, and GitHub needs them encoded.
+    spellings = dict.fromkeys(url_part(path, link, text, also) for also in ("", "?#:"))
+    return list(filter(is_internal, spellings))
+
+
+def _paths(vault: Vault, source: str, link: Link, goal: Reach, was: str | None) -> Iterator[str]:
+    """Ways to name the goal, those most like the link first."""
+    target = next(path for path in goal if path is not None)
+    if link.form.style == "card":
+        yield target
+        return
+    old = unquote(link.url.partition("#")[0]) if link.url else link.target.partition("#")[0].strip()
+    prefix = vault.snapshot.prefix
+    if goal.site:
+        target = _PAGE_ENDING.sub("", target) + (".html" if old.endswith(".html") else "")
+    near = relative(join(prefix, target), join(prefix, folder_of(source))) or "."
+    dotted = near if near.startswith("../") or near in (".", "..") else "./" + near
+    if goal.exact is not None or goal.site:
+        ordered = [dotted, near] if old.startswith("./") else [near, dotted]
+        if old.startswith("/"):
+            ordered.insert(0, "/" + join(prefix, target))
+        yield from (path + "/" * (old.endswith("/") and not path.endswith("/")) for path in ordered)
+        return
+    ordered = [*_like(old, target, was, near, dotted)]
+    ordered += [near, dotted] if vault.obsidian.link_format == "relative" else []
+    ordered += [target, dotted, "/" + target]
+    names = ordered if link.url else list(map(nfc, ordered))
+    if not old.lower().endswith(".md"):
+        yield from map(without_md, names)
+    yield from names
+
+
+def _like(old: str, target: str, was: str | None, near: str, dotted: str) -> Iterator[str]:
+    if old.startswith(("./", "../")):
+        yield from [dotted] if old.startswith("./") or "/" not in near else [dotted, near]
+    elif old.startswith("/"):
+        yield "/" + target
+    elif "/" not in old:
+        yield name_of(target)
+    elif was and fold(without_md(old)) != fold(without_md(was)):
+        yield "/".join(target.split("/")[-old.count("/") - 1 :])
+    else:
+        yield target
