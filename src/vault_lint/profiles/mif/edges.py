@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
 
 from vault_lint.model.finding import Route
 from vault_lint.model.note import Form, Heading, Link, Note, Quoting
@@ -11,11 +10,8 @@ from vault_lint.model.paths import nfc
 from vault_lint.model.plan import Steps
 from vault_lint.model.text import Span, encode
 from vault_lint.profiles.mif.memory import URN
-from vault_lint.sources.store import NoteStore
-from vault_lint.syntax.frontmatter import parse_frontmatter
-from vault_lint.syntax.parse import parse
+from vault_lint.profiles.mif.remembering import once_per_content
 from vault_lint.syntax.quoted import offsets_in_source
-from vault_lint.syntax.yaml_tree import Node
 from vault_lint.vault.vault import Vault
 
 TYPE_KEYS = ("type", "relationshipType")
@@ -24,7 +20,15 @@ _OUTSIDE = re.compile(r"[a-z][a-z0-9+.-]*+://|mailto:|doi:|urn:(?!mif:)|urn:mif:
 _OUTSIDE_LINK = re.compile(r"\[(?:[^\[\]\\\r\n]|\\.)*+\]\(<?(?P<url>[^\s<>]*?:[^\s<>]*)>?\)")
 _URN_DESTINATION = re.compile(r"(\]\(<?|\]: <?)urn:mif:(?!entity:)")
 _DISGUISE = "urn-mif-"
+_TARGET_LINE = re.compile(r"""target: ++(?P<quote>["']?)(?P<value>[\w:/.-]++)(?P=quote)(?=[\r\n])""")
+_QUOTES: dict[str, Quoting] = {"": "plain", "'": "single", '"': "double"}
 _QUOTINGS: dict[str, Quoting] = {"plain": "plain", "single": "single", "double": "double", "block": "block"}
+
+
+class _Scalar(NamedTuple):
+    start: int  # quotes included
+    end: int
+    quoting: Quoting  # "" if the value is not spelt here
 
 
 class Edge(NamedTuple):
@@ -43,15 +47,11 @@ class Reading(NamedTuple):
     labelled: tuple[Edge, ...]  # [[target|label]], an edge only if the label is a known type
 
 
-# By the identity of a note, which the store keeps one of for each content. The note is kept alive here.
-_READINGS: WeakKeyDictionary[NoteStore, dict[int, tuple[Note, Reading]]] = WeakKeyDictionary()
-
-
 def reading(vault: Vault, path: str) -> Reading:
-    note, known = vault.note(path), _READINGS.setdefault(vault.store, {})
-    if id(note) not in known:
-        known[id(note)] = note, read_memory("" if note.opaque else vault.text(path), note)
-    return known[id(note)][1]
+    note = vault.note(path)
+    return once_per_content(
+        vault, note, "reading", lambda: read_memory("" if note.opaque else vault.text(path), note)
+    )
 
 
 def section(note: Note, title: str, length: int) -> tuple[Heading, Span] | None:
@@ -88,51 +88,90 @@ def read_memory(text: str, note: Note) -> Reading:
 def _urn_links(text: str) -> Iterator[Link]:
     """The parser takes a URN for an outside address, so it is shown one disguised as a path."""
     disguised, count = _URN_DESTINATION.subn(rf"\1{_DISGUISE}", text)
-    for link in parse(encode(disguised)).links if count else ():
+    if not count:
+        return
+    from vault_lint.syntax.parse import parse
+
+    for link in parse(encode(disguised)).links:
         if link.url and text.startswith(URN, link.target_start):
             target = URN + link.target.removeprefix(_DISGUISE)
             yield link._replace(target=target, url=target)
 
 
 def _listed_edges(text: str, note: Note) -> Iterator[Edge]:
-    items = note.get("relationships")
-    root = parse_frontmatter(text) if items and isinstance(items, list) else None
-    for index, item in enumerate(items) if root else ():
-        if not isinstance(item, dict):
-            continue
-        steps: Steps = ("relationships", index)
+    listed = note.get("relationships")
+    items = {
+        index: item
+        for index, item in enumerate(listed if isinstance(listed, list) else ())
+        if isinstance(item, dict)
+    }
+    targets = dict(
+        _target(("relationships", index, "target"), item.get("target")) for index, item in items.items()
+    )
+    scalars = _plain_scalars(text, note, targets) or _parsed_scalars(text, targets)
+    for (index, item), (steps, value) in zip(items.items(), targets.items(), strict=True):
         type_key = next((key for key in TYPE_KEYS if key in item), "type")
-        target, target_steps = item.get("target"), (*steps, "target")
-        if isinstance(target, dict):
-            target, target_steps = target.get("@id"), (*target_steps, "@id")
-        target = _text(target)
-        node = root.find(target_steps) if root and target and not _OUTSIDE.match(target) else None
-        link = _edge_link(text, note, node) if node else None
+        target, at = _text(value), ("relationships", index)
+        link = (
+            _edge_link(text, note, value, scalars[steps]) if target and not _OUTSIDE.match(target) else None
+        )
         yield Edge(
             _text(item.get(type_key)),
             link.target if link else target,
             link,
-            Route(steps),
-            Route((*steps, type_key)),
-            target_steps,
+            Route(at),
+            Route((*at, type_key)),
+            steps,
         )
+
+
+def _target(steps: Steps, value: Any) -> tuple[Steps, Any]:
+    return ((*steps, "@id"), value.get("@id")) if isinstance(value, dict) else (steps, value)
 
 
 def _text(value: Any) -> str:
     return value.strip() if isinstance(value, str) else ""
 
 
-def _edge_link(text: str, note: Note, node: Node) -> Link:
-    form = Form("relationship", "frontmatter", quoting=_QUOTINGS.get(node.style, "plain"))
-    if node.value.startswith("["):
-        for link in note.links:
-            if node.start <= link.start < node.end:  # a quoted wikilink or Markdown link
-                return link._replace(form=form)
-    if node.style == "alias":
-        return Link(nfc(node.value.strip()), node.start, node.end, node.start, node.end, form)
-    offset = offsets_in_source(node.value, text, node.start, node.end, form.quoting)
-    start, end = offset(len(node.value) - len(node.value.lstrip())), offset(len(node.value.rstrip()))
-    return Link(nfc(node.value.strip()), start, end, start, end, form)
+def _plain_scalars(text: str, note: Note, targets: dict[Steps, Any]) -> dict[Steps, _Scalar]:
+    """Where each target stands, if all are on lines of their own as tools write them. This spares a parse."""
+    lines = list(_TARGET_LINE.finditer(text, 0, note.body_start))
+    if [line["value"] for line in lines] != list(targets.values()):
+        return {}
+    if text.count("target", 0, note.body_start) != len(lines):
+        return {}
+    return {
+        steps: _Scalar(line.start("quote"), line.end(), _QUOTES[line["quote"]])
+        for steps, line in zip(targets, lines, strict=True)
+    }
+
+
+def _parsed_scalars(text: str, targets: dict[Steps, Any]) -> dict[Steps, _Scalar]:
+    if not targets:
+        return {}
+    from vault_lint.syntax.frontmatter import parse_frontmatter
+
+    root, found = parse_frontmatter(text), {}
+    for steps in targets:
+        node = root.find(steps) if root else None
+        if node and node.style in _QUOTINGS:
+            found[steps] = _Scalar(node.start, node.end, _QUOTINGS[node.style])
+        else:  # a YAML alias, or inside one
+            span = root.span_of(Route(steps)) if root else None
+            found[steps] = _Scalar(*(span or (0, 0)), "")
+    return found
+
+
+def _edge_link(text: str, note: Note, value: str, scalar: _Scalar) -> Link:
+    start, end, quoting = scalar
+    form = Form("relationship", "frontmatter", quoting=quoting or "plain")
+    for link in note.links if value.startswith("[") else ():
+        if start <= link.start < end:  # a quoted wikilink or Markdown link
+            return link._replace(form=form)
+    if quoting:
+        offset = offsets_in_source(value, text, start, end, quoting)
+        start, end = offset(len(value) - len(value.lstrip())), offset(len(value.rstrip()))
+    return Link(nfc(value.strip()), start, end, start, end, form)
 
 
 def _line_edges(text: str, note: Note, links: dict[int, Link]) -> Iterator[Edge]:

@@ -19,6 +19,7 @@ from vault_lint.profiles.mif.memory import (
     memory_type,
     value_at,
 )
+from vault_lint.profiles.mif.remembering import once_per_content
 from vault_lint.profiles.mif.settings import StoreSettings
 from vault_lint.rules.schema import bundled_schema, shown
 from vault_lint.vault.vault import Vault
@@ -46,7 +47,7 @@ def schema_faults(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
     if flavour == "mnemonic":
         yield from _mnemonic_faults(vault, path, note)
     elif flavour:
-        yield from _concept_faults(path, note, settings.level)
+        yield from _concept_faults(vault, path, note, settings.level)
     elif settings.is_declared and settings.is_bundle and not is_reserved(path):
         message = "MIF tools reject a bundle's note that has no id and type; add them, or exclude the note"
         yield Fault(path, None, message, "concept", kind="warning")
@@ -55,10 +56,17 @@ def schema_faults(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
         yield Fault(path, None, "this memory has no text below its frontmatter", "body", kind=kind)
 
 
+def _violations(vault: Vault, schema: str, path: str, note: Note) -> list[Fault]:
+    properties = note.properties or {}
+    return once_per_content(
+        vault, note, (schema, path), lambda: bundled_schema(schema).faults(path, properties)
+    )
+
+
 def _mnemonic_faults(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
     # Only MIF 0.1 has JSON sidecars, and it allows a slug for an id.
     has_sidecar = path.removesuffix("md") + "json" in vault.snapshot.files
-    faults = bundled_schema("mnemonic").faults(path, note.properties or {})
+    faults = _violations(vault, "mnemonic", path, note)
     for fault in faults:
         severity: Severity = "error" if _MNEMONIC_ERRORS.match(fault.subject) else "warning"
         if has_sidecar and fault.subject == "/id pattern" and _has_slug_id(note):
@@ -72,9 +80,9 @@ def _mnemonic_faults(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
         yield Fault(path, Route(("created",)), message, "/created pattern", kind="error")
 
 
-def _concept_faults(path: str, note: Note, level: int) -> Iterator[Fault]:
+def _concept_faults(vault: Vault, path: str, note: Note, level: int) -> Iterator[Fault]:
     properties = note.properties or {}
-    for fault in bundled_schema(f"mif-level-{level}" if level > 1 else "mif").faults(path, properties):
+    for fault in _violations(vault, f"mif-level-{level}" if level > 1 else "mif", path, note):
         severity: Severity = "warning" if _CONCEPT_WARNINGS.match(fault.subject) else "error"
         if fault.subject == "/id pattern" and id_of(note):
             severity = (
