@@ -40,7 +40,9 @@ class Delivered(NamedTuple):
 
 
 def start_draft(workspaces: Iterable[Workspace], delivery: Delivery) -> Draft:
-    draft = Draft(*workspaces)
+    if not (found := list(workspaces)):
+        raise VaultLintError("there is no vault here; name its folder with --vault")
+    draft = Draft(*found)
     if not delivery.dry_run:
         refuse_if_interrupted(draft.snapshot)
     return draft

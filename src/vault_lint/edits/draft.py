@@ -14,6 +14,7 @@ from vault_lint.engine.workspace import Workspace, shown_path
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import is_within
 from vault_lint.model.plan import Edit, Fix, Move, Plan, Steps, moved_path
+from vault_lint.vault.spelling import routes_of
 
 _MOST_REASONS = 10
 Objections = list[tuple[Workspace, Objection]]
@@ -144,7 +145,7 @@ def _relocated(
             found = list(find(before.vault, after, steps[root]))
             objections += [(before, one) for one in found if isinstance(one, Objection)]
             edits[root] = [one for one in found if isinstance(one, Edit)]
-            routes[root] += relink.routes_of(after, edits[root])
+            routes[root] += routes_of(after, edits[root])
             rewritten += len(edits[root])
         if objections:
             return start, 0, objections

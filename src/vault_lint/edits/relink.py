@@ -1,7 +1,7 @@
 """The edits that keep a vault's links, and its baseline, true when files move or headings change."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from vault_lint.edits.verify import Objection, changed_files
 from vault_lint.engine.baseline import BASELINE_NAME, format_baseline, read_baseline
@@ -9,9 +9,8 @@ from vault_lint.engine.identity import Identity
 from vault_lint.engine.workspace import Workspace
 from vault_lint.model.note import Link, kind_of
 from vault_lint.model.paths import folder_of
-from vault_lint.model.plan import Edit, Steps, moved_path
+from vault_lint.model.plan import Edit, moved_path
 from vault_lint.model.text import BOM, decode
-from vault_lint.syntax.yaml_tree import Node
 from vault_lint.vault import heading_links
 from vault_lint.vault.spelling import Reach, reach, respell
 from vault_lint.vault.vault import Vault
@@ -34,23 +33,17 @@ def path_edits(before: Vault, after: Vault, moves: Mapping[str, str]) -> Iterato
                     was.vault,
                 )
             elif was == Reach() and (meant := _unspellable_target(before, old, link)):
-                yield from _revived(after, new, link, before.text(old), meant, moves)
+                goal = Reach(moved_path(meant, moves))
+                if goal.vault != meant and (
+                    edit := respell(after, new, link, before.text(old), goal, whole=True)
+                ):
+                    yield edit
 
 
 def _unspellable_target(vault: Vault, source: str, link: Link) -> str | None:
     """The file that `[[Bed #2]]` is meant for, though Obsidian takes "2" for a heading."""
     match = vault.names.resolve(link.target, folder_of(source)) if "#" in link.target else None
     return match.path if match and link.form.style != "card" else None
-
-
-def _revived(
-    after: Vault, source: str, link: Link, text: str, meant: str, moves: Mapping[str, str]
-) -> Iterator[Edit]:
-    if (target := moved_path(meant, moves)) == meant:
-        return
-    whole = link._replace(target=link.target.replace("#", " "), url=link.url.replace("#", "%20"))
-    if edit := respell(after, source, whole, text, Reach(target)):
-        yield edit._replace(end=link.target_end)
 
 
 def fragment_edits(before: Vault, after: Vault, moves: Mapping[str, str]) -> Iterator[Edit]:
@@ -89,28 +82,6 @@ def _is_retitled(before: Vault, old: str, after: Vault, new: str) -> bool:
         return False
     was, now = ([heading.text for heading in note.headings] for note in (before.note(old), after.note(new)))
     return was != now and len(was) == len(now)
-
-
-def routes_of(vault: Vault, edits: Iterable[Edit]) -> list[tuple[str, Steps]]:
-    """The frontmatter values that the edits fall in, and any YAML aliases of them."""
-    routes = []
-    for edit in edits:
-        in_block = kind_of(edit.path) == "note" and edit.start < vault.note(edit.path).body_start
-        if in_block and (root := vault.frontmatter(edit.path)):
-            nodes = list(_with_steps(root, ()))
-            around = [
-                (steps, node) for steps, node in nodes if node.start <= edit.start and edit.end <= node.end
-            ]
-            values = {id(node.value) for _, node in around}
-            aliases = [steps for steps, node in nodes if node.style == "alias" and id(node.value) in values]
-            routes += [(edit.path, steps) for steps in (*(steps for steps, _ in around[1:][-1:]), *aliases)]
-    return routes
-
-
-def _with_steps(node: Node, steps: Steps) -> Iterator[tuple[Steps, Node]]:
-    yield steps, node
-    for step, child in node.children.items():
-        yield from _with_steps(child, (*steps, step))
 
 
 def baseline_edits(workspace: Workspace, moves: Mapping[str, str]) -> Iterator[Edit]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from vault_lint.engine.workspace import Workspace, shown_path
 from vault_lint.model.codec import dump_note
 from vault_lint.model.errors import VaultLintError
+from vault_lint.model.groups import grouped
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import join, relative
 from vault_lint.model.plan import Edit, Move, apply_edits, moved_path
@@ -43,10 +44,7 @@ def moves_within(workspace: Workspace, moves: Iterable[Move]) -> list[Move]:
 
 
 def by_path(edits: Iterable[Edit]) -> dict[str, list[Edit]]:
-    groups: dict[str, list[Edit]] = {}
-    for edit in sorted(set(edits)):
-        groups.setdefault(edit.path, []).append(edit)
-    return groups
+    return grouped((edit.path, edit) for edit in sorted(set(edits)))
 
 
 class Stage(NamedTuple):

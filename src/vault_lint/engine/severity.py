@@ -61,4 +61,7 @@ class Levels:
         """Whether nothing suggests that a plain wikilink was meant for a note that exists."""
         if fault.kind != "unwritten" or fault.link is None:
             return False
-        return self._workspace.vault.leads.find(fault.link.target.partition("#")[0]) is None
+        from vault_lint.vault.past import Past
+
+        vault, path = self._workspace.vault, fault.link.target.partition("#")[0]
+        return vault.leads.find(path) is None and vault.derived(Past).file(fault.path, path) is None

@@ -29,6 +29,10 @@ class NoteStore:
         self._progress = progress
         self._known: dict[str, Note] = {}
 
+    @property
+    def has_cache(self) -> bool:
+        return self._cache is not None
+
     def forget_disk(self) -> None:
         """Call after writing to the working tree."""
         self._known = {identity: note for identity, note in self._known.items() if "/" not in identity}

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from vault_lint.model.note import Heading, Link, kind_of
 from vault_lint.model.plan import Edit
-from vault_lint.syntax.canvas import string_spans
 from vault_lint.vault.fragments import fragment_pieces, heading_key
 from vault_lint.vault.github import slugs, split_url
 from vault_lint.vault.spelling import escaped, is_on_github, url_part
@@ -56,6 +55,8 @@ def fragment_edit(source: str, link: Link, text: str, pieces: Sequence[str]) -> 
     fragment = "#".join(url_part(piece, link, text) if link.url else piece for piece in pieces)
     start, end = link.target_start, link.target_end
     if link.form.style == "card":
+        from vault_lint.syntax.canvas import string_spans
+
         spans = string_spans(text)
         node = next(steps[:2] for steps, span in spans.items() if span.start == link.start)
         if subpath := spans.get((*node, "subpath")):

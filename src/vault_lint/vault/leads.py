@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from vault_lint.model.groups import grouped
 from vault_lint.model.paths import fold, is_hidden, name_of, without_md
 
 if TYPE_CHECKING:
@@ -108,7 +109,7 @@ class Leads:
     @cached_property
     def _by_other_name(self) -> dict[str, list[str]]:
         digests = self._vault.digests("names")
-        return _grouped(
+        return grouped(
             (fold(name), path) for path, names in digests.items() if names for name in names.split("\n")
         )
 
@@ -116,20 +117,20 @@ class Leads:
     def _by_loose_name(self) -> dict[str, list[str]]:
         by_name = self._vault.names.by_name
         loose = without_separators("/".join(map(without_md, by_name))).split("/")  # one pass is quicker
-        return _grouped(
+        return grouped(
             (key, path) for key, paths in zip(loose, by_name.values(), strict=False) for path in paths
         )
 
     @cached_property
     def _by_stem(self) -> dict[str, list[str]]:
         by_name = self._vault.names.by_name
-        return _grouped(
+        return grouped(
             (_stem(name), path) for name in by_name if name[-3:] != ".md" for path in by_name[name]
         )
 
     @cached_property
     def _hidden(self) -> dict[str, list[str]]:
-        return _grouped(
+        return grouped(
             (fold(without_md(name_of(path))), path) for path in self._vault.snapshot.files if is_hidden(path)
         )
 
@@ -140,10 +141,3 @@ class Leads:
 
 def _stem(name: str) -> str:
     return name.rpartition(".")[0] or name
-
-
-def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
-    groups: dict[str, list[str]] = {}
-    for key, path in pairs:
-        groups.setdefault(key, []).append(path)
-    return groups

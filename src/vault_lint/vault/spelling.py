@@ -2,17 +2,20 @@
 
 import json
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote, unquote
 
-from vault_lint.model.note import Link, Quoting
+from vault_lint.model.note import Link, Quoting, kind_of
 from vault_lint.model.paths import fold, folder_of, join, name_of, nfc, relative, without_md
-from vault_lint.model.plan import Edit
+from vault_lint.model.plan import Edit, Steps
 from vault_lint.model.text import encode
 from vault_lint.syntax.targets import decode_destination, is_internal
 from vault_lint.vault.github import split_url
 from vault_lint.vault.vault import Vault
+
+if TYPE_CHECKING:
+    from vault_lint.syntax.yaml_tree import Node
 
 _UNSPELLABLE_IN_WIKILINK = re.compile(r"[#|^\[\]:\n\r]|%%|^\s|\s$")
 _BALANCED = re.compile(r"(?:[^()]|\([^()]*+\))*+")
@@ -94,18 +97,28 @@ def with_target(link: Link, spelt: str) -> Link:
 
 
 def respell(
-    vault: Vault, source: str, link: Link, text: str, goal: Reach, *, was: str | None = None
+    vault: Vault,
+    source: str,
+    link: Link,
+    text: str,
+    goal: Reach,
+    *,
+    was: str | None = None,
+    whole: bool = False,
 ) -> Edit | None:
     """The edit to `text` that makes the link reach `goal` from `source`; None if nothing spells that.
 
-    Only the path changes. `was` is the file that the link used to reach, which shows its style.
+    Only the path changes. `was` is the file that the link used to reach, which shows its style. With
+    `whole`, a "#" in the target is part of the old name, and starts no fragment.
     """
+    if whole:
+        link = link._replace(target=link.target.replace("#", " "), url=link.url.replace("#", "%20"))
     target = next(path for path in goal if path is not None)
     quoting = link.form.quoting
     for spelt in vault.dialect.spellings(source, link, target):
         if vault.dialect.follow(source, with_target(link, spelt)).path == target:
             return Edit(source, link.target_start, link.target_end, _in_scalar(spelt, quoting))
-    end = link.target_end if link.form.style == "card" else path_end(link, text)
+    end = link.target_end if whole or link.form.style == "card" else path_end(link, text)
     _, mark, fragment = (link.url or link.target).partition("#")
     query = text[end : link.target_end].partition("#")[0]
     working = []
@@ -185,3 +198,25 @@ def _like(old: str, target: str, was: str | None, near: str, dotted: str) -> Ite
         yield "/".join(target.split("/")[-old.count("/") - 1 :])
     else:
         yield target
+
+
+def routes_of(vault: Vault, edits: Iterable[Edit]) -> list[tuple[str, Steps]]:
+    """The frontmatter values that the edits fall in, and any YAML aliases of them."""
+    routes = []
+    for edit in edits:
+        in_block = kind_of(edit.path) == "note" and edit.start < vault.note(edit.path).body_start
+        if in_block and (root := vault.frontmatter(edit.path)):
+            nodes = list(_with_steps(root, ()))
+            around = [
+                (steps, node) for steps, node in nodes if node.start <= edit.start and edit.end <= node.end
+            ]
+            values = {id(node.value) for _, node in around}
+            aliases = [steps for steps, node in nodes if node.style == "alias" and id(node.value) in values]
+            routes += [(edit.path, steps) for steps in (*(steps for steps, _ in around[1:][-1:]), *aliases)]
+    return routes
+
+
+def _with_steps(node: "Node", steps: Steps) -> Iterator[tuple[Steps, "Node"]]:
+    yield steps, node
+    for step, child in node.children.items():
+        yield from _with_steps(child, (*steps, step))

@@ -49,6 +49,7 @@ class Vault:
         self.leads = Leads(self)
         self.dialect = Dialect(self)
         self._notes: dict[str, Note] = {}
+        self._last_text = "", ""
         self._outcomes: dict[str, list[tuple[Link, Outcome]]] = {}
         self._derived: dict[Callable[[Vault], Any], Any] = {}
 
@@ -172,10 +173,12 @@ class Vault:
 
     def text(self, path: str) -> str:
         """The text that the file's offsets point into; "" if it cannot be read."""
-        try:
-            return decode(self.snapshot.read(path))
-        except OSError:
-            return ""
+        if self._last_text[0] != path:  # callers go file by file, and ask once for each fault
+            try:
+                self._last_text = path, decode(self.snapshot.read(path))
+            except OSError:
+                return ""
+        return self._last_text[1]
 
     def lines(self, path: str) -> Lines:
         return Lines(self.text(path))

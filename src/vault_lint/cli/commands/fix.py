@@ -1,0 +1,88 @@
+from pathlib import Path
+
+import click
+
+from vault_lint.cli.options import format_option, output_option, paths_argument, vault_options
+from vault_lint.cli.reporting import build_report, has_failed
+from vault_lint.cli.writing import Delivery, carry_out, commit_option, dry_run_option, print_plan, start_draft
+from vault_lint.engine.modes import hook_mode, run_check
+from vault_lint.engine.opening import open_workspaces
+from vault_lint.engine.options import Options
+from vault_lint.fixes.hook import repair_new_findings, with_faulty_files_from_disk
+from vault_lint.fixes.moves import Request, title_of
+from vault_lint.fixes.repair import Consent, repair
+from vault_lint.reports.next_steps import next_steps
+
+_TITLE = "Repair the vault"
+_TYPED_PATH = click.Path(readable=False)
+
+
+def _as_hook(options: Options, delivery: Delivery, with_info: bool) -> int:
+    mode = hook_mode()
+    gated = run_check(options._replace(in_hook=True), mode)
+    if not gated:
+        return 0
+    on_disk = [with_faulty_files_from_disk(result) for result in gated]
+    draft = start_draft(on_disk, delivery)
+    results = [repair_new_findings(draft, *pair) for pair in zip(gated, on_disk, strict=True)]
+    report = build_report(results, with_info=with_info, mode=mode.describe())
+    steps = next_steps(results, report.findings, mode, failed=has_failed(report), in_hook=True)
+    if draft.changes and not delivery.dry_run:
+        steps = ("The repairs are not staged: look them over, `git add` them, and commit again.",)
+    print_plan(carry_out(draft, _TITLE, delivery).plan, delivery, report._replace(next_steps=steps))
+    return int(has_failed(report) or bool(draft.changes))
+
+
+@click.command()
+@paths_argument
+@dry_run_option
+@click.option("--unsafe-fixes", is_flag=True, help="Also make the fixes that rest on a guess.")
+@click.option("--unlink", is_flag=True, help="Turn the links that stay broken into their text.")
+@click.option(
+    "--move",
+    "moves",
+    type=_TYPED_PATH,
+    nargs=2,
+    multiple=True,
+    metavar="OLD NEW",
+    help="Also move a file, as mv does. Repeatable.",
+)
+@commit_option
+@click.option("--hook", is_flag=True, help="Repair only what a commit breaks, safely; then gate it.")
+@format_option("text", "json")
+@output_option
+@vault_options()
+def fix(
+    options: Options,
+    dry_run: bool,
+    unsafe_fixes: bool,
+    unlink: bool,
+    moves: tuple[Request, ...],
+    commit: bool,
+    hook: bool,
+    output_format: str,
+    output: Path | None,
+    verbose: bool,
+) -> int:
+    """Repair findings. Also spelt `vault-lint --fix`.
+
+    Each fix is verified before anything is written, and `vault-lint undo` takes the run back.
+    PATHS narrow what is repaired.
+    """
+    options, delivery = (
+        options._replace(leave_no_trace=dry_run),
+        Delivery(dry_run, commit, output_format, output),
+    )
+    with_info = output_format == "json" or verbose or bool(options.select)
+    if hook:
+        if unsafe_fixes or unlink or moves or commit:
+            raise click.UsageError("--hook makes only safe text fixes, and never moves, stages or commits.")
+        return _as_hook(options, delivery, with_info)
+    workspaces = open_workspaces(options)
+    draft = start_draft(workspaces, delivery)
+    repaired = repair(draft, workspaces, Consent(unsafe_fixes, unlink), moves)
+    report = build_report(repaired.results, with_info=with_info)
+    title = title_of(moves) + ", with repairs" * bool(draft.applied) if moves else _TITLE
+    delivered = carry_out(draft, title, delivery, repaired.withheld)
+    print_plan(delivered.plan, delivery, report)
+    return int(has_failed(report) or delivered.rejected or (dry_run and bool(draft.changes)))

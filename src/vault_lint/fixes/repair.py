@@ -1,0 +1,112 @@
+"""Add a vault's fixes to a draft, round after round, until none is left."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from vault_lint.edits.draft import Draft
+from vault_lint.edits.verify import affected_documents
+from vault_lint.engine.baseline import read_baseline, subtract_baseline
+from vault_lint.engine.identity import beyond, tally
+from vault_lint.engine.results import Result, count_checked
+from vault_lint.engine.run import Hit, run_rules
+from vault_lint.engine.workspace import Workspace
+from vault_lint.fixes.catalogue import Catalogue
+from vault_lint.fixes.moves import Request, add_requests
+from vault_lint.fixes.unlink import UNLINKED_RULES, unlink
+from vault_lint.model.plan import Fix, Plan
+
+_MOST_ROUNDS = 1000  # fixes at one place take a round each
+Proposer = Callable[[Workspace, list[Hit]], Iterable[Fix]]
+
+
+class Consent(NamedTuple):
+    """What the user allows beyond safe fixes."""
+
+    unsafe: bool = False
+    unlink: bool = False
+
+
+class Repaired(NamedTuple):
+    results: list[Result]  # what remains in each vault, without the baseline's findings
+    withheld: dict[str, int]  # by the flag that releases them
+
+
+def repair(
+    draft: Draft, workspaces: Sequence[Workspace], consent: Consent, moves: Sequence[Request] = ()
+) -> Repaired:
+    """Fix the findings of the rules that each workspace selects, and make the moves too."""
+    if moves:
+        # Links are mended first, so that they follow the moves.
+        for workspace in workspaces:
+            settle(
+                draft,
+                workspace,
+                run_rules(draft.current(workspace)),
+                proposer(consent.unsafe, may_move=False),
+            )
+        add_requests(draft, moves)
+    left = {}
+    for workspace in workspaces:
+        hits = settle(draft, workspace, run_rules(draft.current(workspace)), proposer(consent.unsafe))
+        if consent.unlink:
+            hits = settle(draft, workspace, hits, lambda current, hits: [*_unlinks(current, hits)])
+            hits = settle(draft, workspace, hits, proposer(consent.unsafe))
+        left[workspace.root] = draft.current(workspace), hits
+    results, withheld = [], 0
+    for earlier, hits in left.values():
+        current = draft.current(earlier)
+        hits = _rechecked(earlier, current, hits)
+        results.append(subtract_baseline(Result(current, hits, count_checked(current))))
+        if not consent.unsafe:
+            withheld += len({fix for fix in proposer(True)(current, hits) if fix.safety == "unsafe"})
+    return Repaired(results, {"--unsafe-fixes": withheld})
+
+
+def proposer(unsafe: bool, *, may_move: bool = True) -> Proposer:
+    def propose(workspace: Workspace, hits: list[Hit]) -> list[Fix]:
+        fixes = filter(None, map(Catalogue(workspace).fix_for, hits))
+        return [fix for fix in fixes if (unsafe or fix.safety == "safe") and (may_move or not fix.moves)]
+
+    return propose
+
+
+def _unlinks(workspace: Workspace, hits: list[Hit]) -> Iterable[Fix]:
+    """A link that the baseline accepts, or that is written ahead by the config's leave, counts as allowed."""
+    vault = workspace.vault
+    for hit in beyond(hits, read_baseline(workspace)) if not workspace.other_app else ():
+        is_allowed = hit.severity == "info" and vault.config.unwritten_links == "info"
+        if hit.rule.name in UNLINKED_RULES and not is_allowed and (fix := unlink(vault, hit.fault)):
+            yield fix._replace(rule=hit.rule.name)
+
+
+def settle(draft: Draft, workspace: Workspace, hits: list[Hit], propose: Proposer) -> list[Hit]:
+    """`hits` are those of the vault as the draft has it. Returns those that remain."""
+    for _ in range(_MOST_ROUNDS):
+        before, dropped = draft.current(workspace), {_likeness(entry.fix) for entry in draft.dropped}
+        fixes = tuple(fix for fix in propose(before, hits) if _likeness(fix) not in dropped)
+        waiting = draft.add(before, Plan(fixes)) if fixes else []
+        earlier, hits = hits, _rechecked(before, draft.current(workspace), hits)
+        if not waiting and (hits is earlier or tally(hits) == tally(earlier)):
+            return hits
+    raise RuntimeError("the fixes do not settle")
+
+
+def _likeness(fix: Fix) -> tuple[object, ...]:
+    """What stays the same when other fixes shift a fix's offsets."""
+    return fix.rule, fix.title, fix.moves, *((edit.path, edit.text) for edit in fix.edits)
+
+
+def _rechecked(before: Workspace, after: Workspace, hits: list[Hit]) -> list[Hit]:
+    if before is after:
+        return hits
+    affected = set(affected_documents(before.vault, after.vault))
+    if len(affected) == len(after.vault.documents):
+        return run_rules(after)
+    fresh = run_rules(after, list(filter(after.vault.is_checked_document, affected)))
+    # The rules about the whole vault have run again, and have found any folder that cannot be listed.
+    files = after.vault.snapshot.files
+    return fresh + [
+        hit
+        for hit in hits
+        if hit.rule.check_file and hit.fault.path not in affected and hit.fault.path in files
+    ]
