@@ -29,3 +29,8 @@ def test_a_forbidden_property_is_named_at_its_line(box):
 def test_a_setting_below_the_rules_table(box):
     outcome = box.write({".vault-lint.toml": '[rules]\nexclude = ["a"]\n', "A.md": ""}).run()
     assert (outcome.code, "move it above" in outcome.err) == (2, True)
+
+
+def test_a_vault_setting_that_names_a_file(box):
+    outcome = box.write({".vault-lint.toml": 'vault = "A.md"\n', "A.md": ""}).run()
+    assert (outcome.code, "is no folder" in outcome.err) == (2, True)

@@ -130,7 +130,7 @@ class Tree:
             raise VaultLintError(
                 f'{shown_path(file)}: vault = "{vault}" leads out of the repository; use --vault'
             )
-        if not place.is_dir() and not any(is_within(path, root) for path in self.snapshot.files):
+        if not place.is_dir() and not any(is_within(folder_of(path), root) for path in self.snapshot.files):
             raise VaultLintError(f'{shown_path(file)}: vault = "{vault}" is no folder')
         return root
 
