@@ -4,11 +4,11 @@ import contextlib
 import json
 import os
 import re
-import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from vault_lint.edits.disk import replace, write_new
 from vault_lint.engine.workspace import shown_path
 from vault_lint.model.errors import VaultLintError
 from vault_lint.sources.snapshot import read_file
@@ -91,15 +91,10 @@ def _write(draft: Draft, undo: contextlib.ExitStack) -> None:
 
 def _replace(path: Path, old: bytes, new: bytes) -> None:
     scratch = path.with_name(f"{path.name}.{os.getpid()}.tmp")
-    file = scratch.open("xb")
     try:
-        with file:
-            file.write(new)
-            file.flush()
-            os.fsync(file.fileno())
-        shutil.copymode(path, scratch)
+        write_new(scratch, new, like=path)
         if path.read_bytes() != old:
             raise OSError(0, "something else has just changed it")
-        scratch.replace(path)
+        replace(scratch, path)
     finally:
         scratch.unlink(missing_ok=True)
