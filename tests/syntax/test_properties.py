@@ -1,7 +1,10 @@
 """Each fast path gives what the plain one does."""
 
+import json
+
 from hypothesis import given, settings
 
+from invariants import check_parse
 from strategies import markdown, notes, yaml_text
 from vault_lint.model.codec import dump_note, load_note
 from vault_lint.syntax.parse import parse
@@ -53,3 +56,10 @@ def test_line_ends_and_a_bom_change_nothing(text):
     assert (
         spelled(text) == spelled("\ufeff" + text.replace("\n", "\r\n")) == spelled(text.replace("\n", "\r"))
     )
+
+
+@settings(max_examples=500)
+@given(notes)
+def test_every_span_slices_back_to_its_source(text):
+    check_parse(text.encode(), "note")
+    check_parse(json.dumps({"nodes": [{"type": "text", "text": text}]}).encode(), "canvas")

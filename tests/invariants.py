@@ -1,0 +1,42 @@
+"""What must hold for any bytes. The seeded tests and the fuzzers share these checks."""
+
+import json
+
+from vault_lint.model.codec import dump_note, load_note
+from vault_lint.model.text import decode
+from vault_lint.syntax.parse import parse
+from vault_lint.syntax.regions import leaves_of_whole
+from vault_lint.syntax.targets import wiki_target
+
+
+def check_parse(data, kind):
+    """Parsing returns, its facts survive the cache, and every span slices back to its source."""
+    note, text = parse(data, kind), decode(data)
+    dumped = dump_note(note)
+    assert dump_note(load_note(dumped)) == dumped  # as text, since NaN equals nothing
+    assert dump_note(parse(data, kind, leaves_of_whole)) == dumped
+    rows = (*note.headings, *note.blocks, *note.tags, *note.callouts, *note.near_links, *note.problems)
+    assert all(0 <= row.start <= row.end <= len(text) for row in (*note.links, *note.suppressions, *rows))
+    for link in note.links:
+        _check_link(link, text)
+    assert all(text[heading.start : heading.end] == heading.text for heading in note.headings)
+    assert all(text[block.start : block.end] == "^" + block.name for block in note.blocks)
+    if kind == "note":
+        assert all(text[tag.start : tag.end] == "#" + tag.name for tag in note.tags if tag.start >= note.body_start)
+
+
+def _check_link(link, text):
+    assert link.start <= link.target_start <= link.target_end <= link.end
+    whole, style = text[link.start : link.end], link.form.style
+    if link.form.quoting == "json" and style != "card":
+        whole = json.loads(f'"{whole}"')
+    elif link.form.quoting == "double" and "\\" in text:
+        return  # any character may be spelt as an escape
+    if style == "wiki":
+        assert whole.removeprefix("!").startswith("[[") and whole.endswith("]]")
+        if link.form.quoting in ("", "json"):
+            assert wiki_target(whole.removeprefix("!")[2:-2])[0] == link.target
+    elif style == "markdown":
+        assert whole.removeprefix("!").startswith("[") and whole.endswith(")")
+    else:
+        assert whole[0] == {"reference": "[", "html": "<", "card": '"'}[style]
