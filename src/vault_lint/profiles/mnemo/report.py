@@ -177,7 +177,7 @@ def _candidates(schedule: Schedule) -> list[Block]:
             "bad_dates",
             "Unreadable dates",
             [_NOTE, Column("key", "Key"), Column("problem", "Problem")],
-            schedule.bad_dates,
+            [(bad.path, bad.key, bad.problem) for bad in schedule.bad_dates],
         ),
         *([Remark(Verbatim(hint))] if due else []),
     ]
