@@ -109,7 +109,7 @@ def test_sizes_count_chunks_alone_and_thresholds_are_strict(box, status):
         "kb/_raw/b",
         "kb/_raw/c",
     ]
-    assert errors(box) == [("kb/_raw/d", 1, "oversized-daily-folder")]
+    assert errors(box) == errors(box.stage({}), "--staged") == [("kb/_raw/d", 1, "oversized-daily-folder")]
     assert box.run("status", "--format", "markdown").out.splitlines()[-1].startswith("Tip:")
 
 

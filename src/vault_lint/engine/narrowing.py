@@ -15,7 +15,7 @@ from vault_lint.sources.digests import ANY_STEM, stem
 
 def _follows_names_alone(workspace: Workspace) -> bool:
     """Whether a file's findings depend only on itself, the settings and the files that it names."""
-    if workspace.profile.rules() or not workspace.vault.dialect.resolves_by_name:
+    if not workspace.vault.dialect.resolves_by_name:
         return False
     return all(rule.scope != "vault" for rule in rules_to_run(Levels(workspace)))
 

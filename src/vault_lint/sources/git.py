@@ -103,6 +103,12 @@ class Repo:
             answers.read(1)
         return data
 
+    def blob_sizes(self, ids: Iterable[str]) -> dict[str, int]:
+        """Without those that the clone lacks."""
+        listing = self.run("cat-file", "--batch-check", stdin="".join(f"{one}\n" for one in ids).encode())
+        rows = (line.split() for line in listing.decode().splitlines())
+        return {row[0]: int(row[2]) for row in rows if row[1] == "blob"}
+
     def close(self) -> None:
         reader, self._reader = self._reader, None
         if reader and self._reader_owner == os.getpid():

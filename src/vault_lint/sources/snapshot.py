@@ -1,7 +1,8 @@
 """A state of the files: the working tree, the index, a commit, or what a plan would make of one."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -59,6 +60,17 @@ class Snapshot:
         if self.files.get(path) == ON_DISK and path not in self.contents:
             return os.lstat(self.root / self.origins.get(path, path)).st_size
         return len(self.read(path))
+
+    def sizes(self, paths: Iterable[str]) -> dict[str, int]:
+        """Of many listed files, without reading them from git. One that cannot be measured has size 0."""
+        blobs = {path: "" if path in self.contents else self.files[path] for path in paths}
+        ids = set(filter(None, blobs.values()))
+        known = self.repo.blob_sizes(ids) if self.repo and ids else {}
+        sizes = {path: known.get(blob, 0) for path, blob in blobs.items()}
+        for path in (path for path, blob in blobs.items() if not blob):
+            with suppress(OSError):
+                sizes[path] = self.size(path)
+        return sizes
 
     def read_setting(self, path: str) -> bytes | None:
         """A config, schema or settings file, or None. One that git does not track comes from disk."""

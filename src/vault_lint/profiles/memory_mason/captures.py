@@ -2,8 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from vault_lint.model.paths import name_of
@@ -16,21 +15,15 @@ _CHUNK = re.compile(r"(?:(?P<time>[0-9]{6})-(?P<session>[a-z0-9]{1,9})-)?(?P<num
 
 
 class Capture:
-    def __init__(self, vault: Vault, folder: str, names: Iterable[str]) -> None:
+    def __init__(self, vault: Vault, folder: str, sizes: Mapping[str, int]) -> None:
+        """`sizes` has each file in the folder, by its path from there."""
         self._vault = vault
         self.folder = folder
         self.day = name_of(folder)
-        chunks = filter(None, map(_CHUNK.fullmatch, names))
+        chunks = filter(None, map(_CHUNK.fullmatch, sizes))
         self._chunks = sorted(chunks, key=lambda one: (one["time"] or "", one["session"], int(one["number"])))
         self.chunks = [f"{folder}/{chunk[0]}" for chunk in self._chunks]
-
-    @cached_property
-    def size(self) -> int:
-        total = 0
-        for path in self.chunks:
-            with suppress(OSError):
-                total += self._vault.snapshot.size(path)
-        return total
+        self.size = sum(sizes[chunk[0]] for chunk in self._chunks)
 
     @cached_property
     def sessions(self) -> list[str]:
@@ -58,10 +51,12 @@ class Capture:
 
 def find_captures(vault: Vault, raw: str, files: Iterable[str]) -> list[Capture]:
     """One for each folder directly in `raw`, by name."""
-    days: dict[str, list[str]] = {}
-    for path in (*files, *(folder + "/" for folder in vault.snapshot.empty_folders)):
-        if path.startswith(raw + "/"):
-            day, slash, name = path[len(raw) + 1 :].partition("/")
-            if slash and not day.startswith("."):
-                days.setdefault(day, []).append(name)
+    start, snapshot = raw + "/", vault.snapshot
+    sizes = snapshot.sizes(path for path in files if path.startswith(start))
+    sizes.update({folder + "/": 0 for folder in snapshot.empty_folders if folder.startswith(start)})
+    days: dict[str, dict[str, int]] = {}
+    for path, size in sizes.items():
+        day, slash, name = path.removeprefix(start).partition("/")
+        if slash and not day.startswith("."):
+            days.setdefault(day, {})[name] = size
     return [Capture(vault, f"{raw}/{day}", days[day]) for day in sorted(days)]
