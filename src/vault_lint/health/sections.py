@@ -26,7 +26,7 @@ from vault_lint.vault.schedule import created_on
 
 _UNSET, _TOP = "(none)", "(top)"
 _DOMINANT_SHARE = 0.8
-_AGES = {"Under a week": 7, "Under a month": 30, "Under 3 months": 90, "Under a year": 365}
+_AGES = {"0-6 days": 7, "7-29 days": 30, "30-89 days": 90, "90-364 days": 365}
 _OLDEST, _UNDATED = "A year or more", "No date"
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from vault_lint.engine.workspace import Workspace
 from vault_lint.health.facts import Facts
-from vault_lint.model.review import BadDate, Clock
+from vault_lint.model.review import LAST_COMMIT, BadDate, Clock, Schedule
 from vault_lint.model.section import (
     LIST_CAP,
     Block,
@@ -19,7 +20,7 @@ from vault_lint.model.section import (
     Verbatim,
     count_figure,
 )
-from vault_lint.vault.schedule import FALLBACK_DAYS
+from vault_lint.vault.schedule import FALLBACK_DAYS, Clocks
 
 _BANDS: dict[str, Tone] = {"Fresh": "good", "Due soon": "info", "Overdue": "warning", "Long overdue": "error"}
 _DUE_COLUMNS = (
@@ -31,6 +32,15 @@ _DUE_COLUMNS = (
     Column("since", "Since"),
     Column("source", "From"),
 )
+
+
+def schedule_of(workspace: Workspace, stale_days: int | None) -> Schedule:
+    vault = workspace.vault
+    schedule = Clocks(vault, stale_days).schedule(filter(workspace.in_scope, vault.notes))
+    repo = vault.snapshot.repo
+    if repo and any(clock.source == LAST_COMMIT for clock in schedule.clocks) and repo.is_shallow():
+        workspace.options.notify("this clone is shallow, so notes without a date may be older than they seem")
+    return schedule
 
 
 def due_table(due: Sequence[Clock], title: str = "", cap: int | None = None) -> Table:

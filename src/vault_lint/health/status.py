@@ -13,12 +13,11 @@ from vault_lint.engine.workspace import Workspace, shown_path
 from vault_lint.health.facts import Facts
 from vault_lint.health.score import general_actions, general_score, idle_action
 from vault_lint.health.sections import general_sections
+from vault_lint.health.staleness import schedule_of
 from vault_lint.model.errors import VaultLintError
-from vault_lint.model.review import LAST_COMMIT, Schedule
 from vault_lint.model.section import Action, Score, Section
 from vault_lint.profiles import all_profiles
 from vault_lint.profiles.survey import Observation, ProfileStatus, StatusRequest, Survey
-from vault_lint.vault.schedule import Clocks
 
 _MOST_ACTIONS = 5
 
@@ -45,16 +44,7 @@ class Status(NamedTuple):
         return path_shower(self.workspace)
 
 
-def schedule_of(workspace: Workspace, stale_days: int | None) -> Schedule:
-    vault = workspace.vault
-    schedule = Clocks(vault, stale_days).schedule(filter(workspace.in_scope, vault.notes))
-    repo = vault.snapshot.repo
-    if repo and any(clock.source == LAST_COMMIT for clock in schedule.clocks) and repo.is_shallow():
-        workspace.options.notify("this clone is shallow, so notes without a date may be older than they seem")
-    return schedule
-
-
-def as_run(command: str, workspace: Workspace, stale_days: int | None) -> str:
+def _as_run(command: str, workspace: Workspace, stale_days: int | None) -> str:
     """One of our own commands, with the flags that make it see the vault as this run does."""
     words, options = command.split(), workspace.options
     if words[:1] != ["vault-lint"] or len(words) < 2:
@@ -119,7 +109,7 @@ def take_status(workspace: Workspace, request: StatusRequest, history: int | Non
         facts,
         own.score or general_score(facts),
         [*own.sections, *general, *past],
-        [one._replace(command=as_run(one.command, workspace, request.stale_days)) for one in actions],
+        [one._replace(command=_as_run(one.command, workspace, request.stale_days)) for one in actions],
         own.actions_title,
         [*own.sections, *past] if own.markdown_alone else None,
     )

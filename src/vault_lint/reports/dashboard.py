@@ -12,7 +12,7 @@ _INDENT = "  "
 _GAP = 4
 _SHORTEST_CUT = 14
 _SHORTEST_BAR = 10
-_SPARKS = "▁▂▃▄▅▆▇█"
+_SPARKS = "▁▂▃▄▅▆▇"
 
 
 class Screen(NamedTuple):
@@ -77,7 +77,7 @@ def _figures(panel: Panel, width: int) -> list[_Line]:
     pairs = [(_runs(label.text), _runs(value.text, value.tone or "bold")) for label, value in panel.rows]
     needed = max(_width(label + value) for label, value in pairs) + 3
     across = max(1, min(3, (width + _GAP) // (needed + _GAP)))
-    each = (width + _GAP) // across - _GAP
+    each = (width + _GAP) // across - _GAP if across > 1 else min(needed, width)
     lines: list[_Line] = []
     for index, (label, value) in enumerate(pairs):
         leader = _Run(f" {'·' * max(1, each - _width(label + value) - 2)} ", "dim")
@@ -85,7 +85,7 @@ def _figures(panel: Panel, width: int) -> list[_Line]:
             lines[-1] += [_Run(" " * _GAP), *label, leader, *value]
         else:
             lines.append([*label, leader, *value])
-    return lines
+    return [_padded(line, width) for line in lines]  # so that nothing is set beside them
 
 
 def _bars(panel: Panel, width: int, cuts: bool) -> list[_Line]:
@@ -109,27 +109,35 @@ def _trends(panel: Panel, width: int) -> Iterator[_Line]:
     if not trends or len(panel.rows) < 2:
         return
     label_width = max(len(label) for _, label in trends)
-    room = max(10, width - label_width - 30)
+    room = max(5, width - label_width - 30)
     for index, label in trends:
         values = [row[index].value for row in panel.rows]
         low, span, steps = min(values), max(values) - min(values) or 1, min(room, 3 * len(values))
         samples = (values[step * len(values) // steps] for step in range(steps))
-        spark = "".join(_SPARKS[round(7 * (value - low) / span)] for value in samples)
+        spark = "".join(_SPARKS[round((len(_SPARKS) - 1) * (value - low) / span)] for value in samples)
         change = f"  {values[0]:,} → {values[-1]:,} ({values[-1] - values[0]:+,})"
         yield [_Run(f"{label:{label_width}}  "), _Run(spark, "accent"), _Run(change)]
     yield []
 
 
+def _narrowed(widths: list[int], room: int) -> list[int]:
+    """The widest columns give way. On a screen too narrow even for that, the last ones are left out."""
+    widths = [min(one, room) for one in widths]
+    while sum(min(one, _SHORTEST_CUT) + 2 for one in widths) - 2 > room:
+        widths.pop()
+    while sum(widths) + 2 * (len(widths) - 1) > room:
+        widths[widths.index(max(widths))] -= 1
+    return widths
+
+
 def _table(panel: Panel, width: int, cuts: bool) -> list[_Line]:
     rows = [[Cell(None, column.label, "") for column in panel.columns], *panel.rows]
     widths = [max(_width(_runs(cell.text)) for cell in cells) for cells in zip(*rows, strict=True)]
-    widths = [min(one, width) for one in widths] if cuts else widths
-    while cuts and sum(widths) + 2 * (len(widths) - 1) > width and max(widths) > _SHORTEST_CUT:
-        widths[widths.index(max(widths))] -= 1
+    widths = _narrowed(widths, width) if cuts else widths
     lines = []
     for row in rows:
         line: _Line = []
-        for cell, column, room in zip(row, panel.columns, widths, strict=True):
+        for cell, column, room in zip(row, panel.columns, widths, strict=False):
             text = _fitted(cell, room, is_path=column.kind == "path")
             line += [_Run("  " * bool(line)), *_padded(text, room, right=column.kind in ("number", "trend"))]
         lines.append(line)

@@ -85,7 +85,7 @@ def render_status_html(status: Status, verbose: bool) -> str:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     script = _asset("map.js") + _asset("findings.js")
     sections = Audience(status.show_path, verbose).sections(status.sections)
-    return environment.from_string(_asset("status.html")).render(
+    page = environment.from_string(_asset("status.html")).render(
         status=status,
         version=__version__,
         verbose=verbose,
@@ -102,3 +102,4 @@ def render_status_html(status: Status, verbose: bool) -> str:
         is_wide=_is_wide,
         more_line=more_line,
     )
+    return page.lstrip()

@@ -1,0 +1,64 @@
+import os
+from pathlib import Path
+
+import click
+
+from vault_lint.cli.console import emit
+from vault_lint.cli.options import format_option, output_option, paths_argument, vault_options
+from vault_lint.cli.reporting import announce
+from vault_lint.cli.screen import screen_for, stale_days_option
+from vault_lint.engine.opening import open_workspace
+from vault_lint.engine.options import Options
+from vault_lint.health.review import judge_notes, list_due, stamp_notes
+from vault_lint.reports.review import render_review
+
+
+@click.command()
+@paths_argument
+@click.option("--stamp", is_flag=True, help="Set the review date of the notes that PATHS name to today.")
+@click.option("--judge", metavar="COMMAND", help="Send the most overdue notes to this command for verdicts.")
+@click.option(
+    "--judge-timeout",
+    type=click.FloatRange(0, min_open=True),
+    default=300,
+    metavar="SECONDS",
+    help="How long the judge may take. Default: 300.",
+)
+@click.option("--dry-run", is_flag=True, help="Say what would be stamped, and write nothing.")
+@stale_days_option
+@format_option("text", "markdown", "json")
+@output_option
+@vault_options(rules=False)
+def review(
+    options: Options,
+    stamp: bool,
+    judge: str | None,
+    judge_timeout: float,
+    dry_run: bool,
+    stale_days: int | None,
+    output_format: str,
+    output: Path | None,
+    verbose: bool,
+) -> int:
+    """List the notes that are due for a re-read, most overdue first.
+
+    PATHS narrow the list. With --stamp they are the notes to stamp, by path or by name.
+    """
+    if stamp and (judge is not None or not options.paths):
+        raise click.UsageError("--stamp takes one or more notes, and no --judge.")
+    if judge is not None and not judge.strip():
+        raise click.UsageError("--judge needs a command.")
+    paths = tuple(filter(os.path.lexists, options.paths)) if stamp else options.paths
+    workspace = open_workspace(options._replace(paths=paths, leave_no_trace=dry_run or not stamp))
+    announce(workspace)
+    if stamp:
+        done = stamp_notes(workspace, options.paths, dry_run=dry_run)
+    elif judge:
+        done = judge_notes(workspace, stale_days, judge, judge_timeout, dry_run=dry_run)
+    else:
+        done = list_due(workspace, stale_days)
+    emit(render_review(done, output_format, screen_for(output)), output)
+    if done.judge_failure:
+        options.notify(done.judge_failure)
+        return 2
+    return int(bool(done.failed_stamps))
