@@ -12,6 +12,7 @@ from vault_lint.profiles.profile import Fixer
 _CORE: Mapping[str, Fixer] = {
     "broken-link": Fixer(links.missing_file),
     "missing-attachment": Fixer(links.missing_file),
+    "broken-relationship": Fixer(links.missing_file),
     "broken-heading": Fixer(links.missing_heading),
     "ambiguous-link": Fixer(links.ambiguous),
     "malformed-link": Fixer(malformed.malformed_link),

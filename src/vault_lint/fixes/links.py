@@ -31,8 +31,9 @@ def link_fix(vault: Vault, fault: Fault, title: str, edits: Iterable[Edit], safe
 def _evidence(vault: Vault, source: str, link: Link) -> tuple[str, str, Safety] | None:
     """The one file that a link was meant for, the kind of evidence, and how sure that is."""
     path = link.target.partition("#")[0]
-    if renamed := vault.derived(Past).file(source, path):
-        return renamed, "rename", "safe"
+    for name in vault.dialect.file_names(path):
+        if renamed := vault.derived(Past).file(source, name):
+            return renamed, "rename", "safe"
     lead = vault.leads.find(path)
     if lead is None or lead.kind not in _SAFETY or len(lead.paths) != 1:
         return None
@@ -51,7 +52,7 @@ def _is_same_folder(source: str, link_path: str, target: str) -> bool:
 
 def missing_file(vault: Vault, fault: Fault) -> Fix | None:
     source, link = fault.path, fault.link
-    if link is None or link.form.style == "relationship":
+    if link is None:
         return None
     path = link.target.partition("#")[0]
     if "#" in link.target and (whole := vault.derived(Past).file(source, link.target)):

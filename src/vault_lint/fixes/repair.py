@@ -24,6 +24,12 @@ class Consent(NamedTuple):
 
     unsafe: bool = False
     unlink: bool = False
+    covers: Callable[[Workspace, Hit], bool] = lambda workspace, hit: True  # which findings may be fixed
+
+    def limiting(self, propose: Proposer) -> Proposer:
+        return lambda workspace, hits: propose(
+            workspace, [hit for hit in hits if self.covers(workspace, hit)]
+        )
 
 
 class Repaired(NamedTuple):
@@ -45,12 +51,12 @@ def repair(
                 proposer(consent.unsafe, may_move=False),
             )
         add_requests(draft, moves)
-    left = {}
+    left, propose = {}, consent.limiting(proposer(consent.unsafe))
     for workspace in workspaces:
-        hits = settle(draft, workspace, run_rules(draft.current(workspace)), proposer(consent.unsafe))
+        hits = settle(draft, workspace, run_rules(draft.current(workspace)), propose)
         if consent.unlink:
-            hits = settle(draft, workspace, hits, lambda current, hits: [*_unlinks(current, hits)])
-            hits = settle(draft, workspace, hits, proposer(consent.unsafe))
+            hits = settle(draft, workspace, hits, consent.limiting(_unlinks))
+            hits = settle(draft, workspace, hits, propose)
         left[workspace.root] = draft.current(workspace), hits
     results, withheld = [], 0
     for earlier, hits in left.values():
@@ -58,7 +64,9 @@ def repair(
         hits = _rechecked(earlier, current, hits)
         results.append(subtract_baseline(Result(current, hits, count_checked(current))))
         if not consent.unsafe:
-            withheld += len({fix for fix in proposer(True)(current, hits) if fix.safety == "unsafe"})
+            withheld += len(
+                {fix for fix in consent.limiting(proposer(True))(current, hits) if fix.safety == "unsafe"}
+            )
     return Repaired(results, {"--unsafe-fixes": withheld})
 
 

@@ -48,6 +48,10 @@ class Dialect:
         """
         return ()
 
+    def file_names(self, link_path: str) -> Iterable[str]:
+        """How Obsidian would name the file that a dead link stands for, to look for its rename."""
+        return (link_path,)
+
     def lead(self, link_path: str) -> "Lead | None":
         """What a dead link probably meant among the profile's own names. Files' names are searched after."""
         return None

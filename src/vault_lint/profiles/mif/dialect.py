@@ -8,6 +8,7 @@ from vault_lint.model.finding import Fault
 from vault_lint.model.note import Link, Note
 from vault_lint.model.paths import nfc
 from vault_lint.model.review import ReviewPolicy
+from vault_lint.profiles.mif import MEMORY_SUFFIX
 from vault_lint.profiles.mif.bundle import BundleDialect, as_destination
 from vault_lint.profiles.mif.edges import reading
 from vault_lint.profiles.mif.index import MemoryIndex
@@ -86,6 +87,10 @@ class MifDialect(BundleDialect):
                 yield (as_destination(path) if is_escaped else path) + mark + fragment
         else:
             yield from super().spellings(source, link, target)
+
+    def file_names(self, link_path: str) -> Iterable[str]:
+        name = link_path.removeprefix(URN)
+        return (link_path,) if is_path(link_path) else (name + MEMORY_SUFFIX, name)
 
     def lead(self, link_path: str) -> Lead | None:
         return None if is_path(link_path) else self.vault.derived(MemoryIndex).lead(link_path)

@@ -1,0 +1,79 @@
+from pathlib import Path
+
+import click
+
+from vault_lint.cli.console import emit
+from vault_lint.cli.options import output_option, vault_options
+from vault_lint.cli.writing import Delivery, carry_out, commit_option, start_draft
+from vault_lint.engine.options import Options
+from vault_lint.fixes.custodian.ledger import inspect, mend, relocate
+from vault_lint.fixes.custodian.presets import PRESETS
+from vault_lint.fixes.custodian.store import open_store
+from vault_lint.reports.custodian import render_custodian_json, render_custodian_markdown
+
+
+@click.command()
+@click.argument(
+    "operation", metavar="[SUBCOMMAND]", type=click.Choice([*PRESETS, "relocate"]), default="audit"
+)
+@click.argument("places", metavar="[OLD NEW]", nargs=-1, type=click.Path(readable=False))
+@click.option("--fix", is_flag=True, help="Repair what can be repaired safely.")
+@click.option("--unsafe-fixes", is_flag=True, help="With --fix, also make the fixes that rest on a guess.")
+@click.option("--dry-run", is_flag=True, help="Write nothing, and report what would change.")
+@commit_option
+@click.option("--json", "as_json", is_flag=True, help="Print JSON in place of Markdown.")
+@output_option
+@vault_options(rules=False)
+def custodian(
+    options: Options,
+    operation: str,
+    places: tuple[str, ...],
+    fix: bool,
+    unsafe_fixes: bool,
+    dry_run: bool,
+    commit: bool,
+    as_json: bool,
+    output: Path | None,
+    verbose: bool,
+) -> int:
+    """Maintain a MIF memory store. Only decay, relocate and --fix write.
+
+    \b
+    audit                   Frontmatter, links, relationships, decay and orphans (the default)
+    validate-memories       Frontmatter, and shared ids and slugs
+    validate-links          Links; --fix repairs them, or makes them plain text
+    validate-relationships  Typed edges
+    ensure-bidirectional    Edges without their inverse; --fix adds it
+    decay                   Bring strengths up to date
+    summarize               List the long memories that are old or weak
+    relocate OLD NEW        Move memories, and rewrite every reference to them
+
+    Outside any vault, the store is the one in mnemonic's config.
+    """
+    if len(places) != (2 if operation == "relocate" else 0):
+        raise click.UsageError(
+            "relocate takes OLD and NEW, and the others take no path; --vault names the store."
+        )
+    if unsafe_fixes and not fix:
+        raise click.UsageError("--unsafe-fixes needs --fix.")
+    preset, delivery = PRESETS.get(operation), Delivery(dry_run, commit, output=output)
+    writes = preset is None or preset.writes(fix=fix)
+    workspaces = open_store(options._replace(leave_no_trace=dry_run or not writes))
+    workspaces = [preset.narrowed(one) if preset else one._replace(scope=("",)) for one in workspaces]
+    plan, has_failed = None, False
+    if preset and not writes:
+        ledger = inspect(preset, workspaces)
+    else:
+        draft = start_draft(workspaces, delivery)
+        if preset:
+            ledger = mend(preset, workspaces, draft, unsafe=unsafe_fixes, dry_run=dry_run)
+        else:
+            ledger = relocate(workspaces, draft, *places)
+        title = f"custodian: {operation} ({ledger.fixed} fixes)"
+        plan, rejected = carry_out(draft, title, delivery, ledger.withheld or {})
+        has_failed = rejected or bool(preset and dry_run and draft.changes)
+    if as_json:
+        emit(render_custodian_json(operation, ledger, dry_run=dry_run), output)
+    else:
+        emit(render_custodian_markdown(operation, ledger, plan, dry_run=dry_run), output)
+    return int(has_failed or bool(preset and ledger.has_errors_left))

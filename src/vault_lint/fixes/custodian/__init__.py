@@ -1,0 +1,1 @@
+"""The subcommands of mnemonic's custodian, as presets over `check`, `fix` and `mv`."""
