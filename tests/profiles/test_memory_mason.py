@@ -269,3 +269,13 @@ def test_review_covers_concepts_that_still_stand(example):
         "jitter.md",
         "retry-budget.md",
     ]
+
+
+@pytest.mark.parametrize("mover", ["git", "vault-lint"])
+def test_fix_follows_a_rename_into_short_links_and_the_manifest(example, mover):
+    box, old, new = example("memory-mason"), "concepts/jitter", "concepts/spread"
+    manifest = box.read("ai-knowledge/_meta/manifest.json")
+    (box.git if mover == "git" else box.run)("mv", f"ai-knowledge/{old}.md", f"ai-knowledge/{new}.md")
+    assert box.run("fix").code == 0
+    assert f"and [[ai-knowledge/{new}]]." in box.read("ai-knowledge/concepts/retry-budget.md")
+    assert box.read("ai-knowledge/_meta/manifest.json") == manifest.replace(old, new)

@@ -1,6 +1,7 @@
 """Every figure here was counted from the files, by the rules in docs/mnemo.md."""
 
 import json
+import sys
 
 import pytest
 
@@ -21,6 +22,11 @@ PARA_ROLES = {
     "session": "session",
     "moc": "moc",
 }
+JUDGE = """
+import json, pathlib, sys
+pathlib.Path(__file__ + ".sent").write_bytes(sys.stdin.buffer.read())
+print(json.dumps([{"path": "Atom — A.md", "verdict": "still-valid", "reason": "clay is still clay"}]))
+"""
 
 
 def config(**more):
@@ -156,6 +162,7 @@ def test_a_damaged_config_is_a_finding(box, status, text, code):
     [
         ({}, None, 90 - 30),
         ({}, 80, 10),
+        ({}, 80.0, 10),
         ({}, {"default": 1, "atom": "85"}, 5),
         ({}, {"default": 1, "atom": "soon"}, 89),
         ({"ttl": 90}, 1, None),
@@ -207,3 +214,23 @@ def test_a_handoff_is_triaged_only_when_oversized_and_legacy(box, status):
     assert (handoff["keep_days"], handoff["resolvable_items"]) == (31, ["2026-01-01: merge PR 7"])
     assert "1,024 bytes (99.81%)" in box.run("status", "--today", "2026-04-01").out
     assert box.tree() == before
+
+
+def test_an_unsafe_fix_writes_dashes_for_dots(box):
+    box.commit({CONFIG: config(), "Atom — v1.2.md": note(), "Home.md": "[[Atom — v1.2]]"}).run("fix")
+    assert "Atom — v1.2.md" in box.tree()
+    box.run("fix", "--unsafe-fixes")
+    assert (box.read("Atom — v1-2.md"), box.read("Home.md")) == (note(), "[[Atom — v1-2]]")
+
+
+def test_the_judge_gets_the_configs_model_and_limit_and_may_not_stamp(box):
+    lint = {"maxCandidates": 1, "model": "small", "autoStampReviewed": False}
+    notes = {"Atom — A.md": note(date="2025-01-01"), "Atom — B.md": note(date="2025-06-01")}
+    box.commit({CONFIG: config(review={"lint": lint}), **notes})
+    judge = Sandbox(box.root.parent / "judge").write({"judge.py": JUDGE})
+    command = f'"{sys.executable}" "{judge.root / "judge.py"}"'
+    outcome = box.run("review", "--judge", command, "--today", "2026-04-01")
+    sent = judge.read("judge.py.sent")
+    assert (json.loads(sent)["model"], "A.md" in sent, "B.md" in sent) == ("small", True, False)
+    assert (outcome.code, "clay is still clay" in outcome.out) == (0, True)
+    assert box.git("status", "--porcelain") == ""

@@ -1,11 +1,12 @@
 """The facts that the score, the sections and the next actions share."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from vault_lint.engine.run import Hit
+from vault_lint.model.counting import ranked
 from vault_lint.model.paths import fold, is_within, without_md
 from vault_lint.model.review import Schedule
 from vault_lint.rules.link_messages import is_attachment
@@ -19,11 +20,6 @@ BROKEN_LINK_RULES = ("broken-link", "missing-attachment", "broken-heading", "bro
 class Wanted(NamedTuple):
     name: str
     notes: int  # how many link to it
-
-
-def ranked(counts: Mapping[str, int]) -> dict[str, int]:
-    """Greatest first, then by name."""
-    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
 
 
 def is_broken_link(hit: Hit) -> bool:

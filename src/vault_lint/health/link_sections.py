@@ -3,7 +3,8 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from vault_lint.health.facts import Facts, ranked
+from vault_lint.health.facts import Facts
+from vault_lint.model.counting import ranked
 from vault_lint.model.section import Column, Figure, Figures, Items, Section, Table, count_figure
 from vault_lint.model.text import Span
 

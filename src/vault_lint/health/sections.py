@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from vault_lint.health.facts import Facts, ranked
+from vault_lint.health.facts import Facts
 from vault_lint.health.link_sections import graph_section, links_section
 from vault_lint.health.staleness import staleness_section
+from vault_lint.model.counting import ranked
 from vault_lint.model.finding import SEVERITIES
 from vault_lint.model.section import (
     Block,

@@ -57,6 +57,11 @@ def string(value: Any) -> str:
     return value if isinstance(value, str) else ""
 
 
+def whole_number(value: Any) -> int | None:
+    """JSON does not tell 4.0 from 4."""
+    return int(value) if type(value) is int or (type(value) is float and value.is_integer()) else None
+
+
 def dig(value: Any, *keys: str) -> Any:
     """What lies at these nested keys, or None."""
     for key in keys:
@@ -68,15 +73,19 @@ def _texts(vault: Vault) -> dict[str, str]:
     return {}
 
 
-def key_span(vault: Vault, path: str, *keys: str) -> Span | None:
-    """Where the last of these nested keys stands. json keeps no positions, so follow them in the text."""
+def key_span(vault: Vault, path: str, *keys: str, item: str | None = None) -> Span | None:
+    """Where the last of these nested keys stands, or its list's item.
+
+    json keeps no positions, so follow them in the text.
+    """
     texts = vault.derived(_texts)
     if path not in texts:
         texts[path] = vault.text(path)
     span = None
-    for key in keys:
-        quoted = re.escape(json.dumps(key, ensure_ascii=False))
-        if found := re.compile(rf"{quoted}(?=\s*+:)").search(texts[path], span.end if span else 0):
+    steps = [(key, ":") for key in keys] + ([] if item is None else [(item, r"[,\]]")])
+    for name, follower in steps:
+        quoted = re.escape(json.dumps(name, ensure_ascii=False))
+        if found := re.compile(rf"{quoted}(?=\s*+{follower})").search(texts[path], span.end if span else 0):
             span = Span(*found.span())
     return span
 

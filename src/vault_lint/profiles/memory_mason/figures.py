@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any, Literal, NamedTuple
 
 from vault_lint.model.dates import moment_or_none
-from vault_lint.profiles.json_files import mapping, string
+from vault_lint.profiles.json_files import mapping, string, whole_number
 from vault_lint.profiles.memory_mason.dialect import written_form
 from vault_lint.profiles.memory_mason.layout import KnowledgeBase, callouts
 from vault_lint.profiles.memory_mason.state import is_before
@@ -45,8 +45,7 @@ class Context(NamedTuple):
 
 
 def _whole(value: Any) -> int:
-    """JSON does not tell 4.0 from 4."""
-    return int(value) if type(value) is int or (type(value) is float and value.is_integer()) else 0
+    return whole_number(value) or 0
 
 
 def tokens(base: KnowledgeBase) -> Tokens:

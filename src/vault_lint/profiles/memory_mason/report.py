@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from vault_lint.model.counting import count, ratio
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import join, name_of
 from vault_lint.model.section import (
@@ -20,7 +21,6 @@ from vault_lint.model.section import (
     Verbatim,
 )
 from vault_lint.model.text import counted
-from vault_lint.profiles.counting import count, ratio
 from vault_lint.profiles.json_files import string
 from vault_lint.profiles.memory_mason import figures
 from vault_lint.profiles.memory_mason.captures import LARGE_BYTES, VERY_LARGE_BYTES

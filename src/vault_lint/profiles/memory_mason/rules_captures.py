@@ -6,7 +6,7 @@ from typing import Any
 
 from vault_lint.model.finding import Fault
 from vault_lint.model.text import counted
-from vault_lint.profiles.json_files import string
+from vault_lint.profiles.json_files import string, whole_number
 from vault_lint.profiles.memory_mason.captures import LARGE_BYTES, VERY_LARGE_BYTES, Capture
 from vault_lint.profiles.memory_mason.dialect import knowledge_bases
 from vault_lint.profiles.memory_mason.layout import KnowledgeBase
@@ -46,8 +46,8 @@ def orphan_source(vault: Vault) -> Iterator[Fault]:
 
 
 def _staleness(vault: Vault, capture: Capture, record: dict[str, Any]) -> Fault | None:
-    count, recorded = record.get("chunk_count"), string(record.get("hash"))
-    if type(count) is int and count not in (len(capture.chunks), len(capture.compiled_chunks)):
+    count, recorded = whole_number(record.get("chunk_count")), string(record.get("hash"))
+    if count not in (None, len(capture.chunks), len(capture.compiled_chunks)):
         message = f"this capture has {counted(len(capture.chunks), 'chunk')} and was compiled from {count}"
         return Fault(capture.folder, None, f"{message}; run /mmc", "count")
     # A mismatch cannot fail the gate, so the gate is spared reading every capture from git.

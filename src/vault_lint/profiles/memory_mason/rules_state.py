@@ -130,7 +130,8 @@ def manifest_page_missing(vault: Vault) -> Iterator[Fault]:
             for key, page in state.listed_pages(day):
                 if not base.holds(page):
                     message = f'{key} of {day} lists "{page}", which does not exist; correct or remove it'
-                    yield Fault(path, key_span(vault, path, "sources", day, key), message, f"{day} {page}")
+                    span = key_span(vault, path, "sources", day, key, item=page)
+                    yield Fault(path, span, message, f"{day} {page}")
 
 
 @vault_rule("info")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from vault_lint.model.finding import Fault, Level
 from vault_lint.model.paths import name_of
-from vault_lint.profiles.profile import Located, Profile
+from vault_lint.profiles.profile import Fixer, Located, Profile
 from vault_lint.rules.rule import Rule, rules_in
 from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.vault import Vault
@@ -58,6 +58,11 @@ class Mnemo(Profile):
         from vault_lint.profiles.mnemo import rules
 
         return rules_in(rules)
+
+    def fixers(self) -> Mapping[str, Fixer]:
+        from vault_lint.profiles.mnemo.fixes import FIXERS
+
+        return FIXERS
 
     def dialect(self, vault: Vault) -> Dialect:
         from vault_lint.profiles.mnemo.dialect import MnemoDialect

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
+from vault_lint.model.counting import ranked
 from vault_lint.model.paths import fold, name_of, without_md
 from vault_lint.profiles.mnemo.dialect import dialect_of, title_of
 from vault_lint.rules.link_messages import is_attachment
@@ -21,10 +22,6 @@ class Gap(NamedTuple):
     suggestion: str
 
 
-def _ranked(counts: dict[str, int]) -> dict[str, int]:
-    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
-
-
 def _is_under(tag: str, parent: str) -> bool:
     """As in Obsidian, `atom/clay` is also `atom`."""
     return bool(parent) and (fold(tag) + "/").startswith(fold(parent) + "/")
@@ -40,7 +37,7 @@ class Census:
         self._settings = self._dialect.settings
         notes = set(vault.notes)
         self._tagged = {tag: notes.intersection(uses) for tag, uses in vault.derived(tag_uses).items()}
-        self.tags = _ranked({tag: len(paths) for tag, paths in self._tagged.items() if paths})
+        self.tags = ranked({tag: len(paths) for tag, paths in self._tagged.items() if paths})
         self.unresolved = self._unresolved()
 
     def _unresolved(self) -> dict[str, int]:
@@ -55,7 +52,7 @@ class Census:
             counts.update(
                 {spellings.setdefault(fold(name), name) for name in missing if not is_attachment(name)}
             )
-        return _ranked(counts)
+        return ranked(counts)
 
     def by_type(self) -> tuple[dict[str, int], int]:
         """The notes with each type's tag, and those with none."""
@@ -69,7 +66,7 @@ class Census:
     def hubs(self) -> dict[str, int]:
         prefix, incoming = self._settings.prefix_of_role("moc"), self._vault.graph.incoming
         paths = (path for path in self._vault.notes if prefix and title_of(path).startswith(prefix))
-        return _ranked({path: len(incoming.get(path, ())) for path in paths})
+        return ranked({path: len(incoming.get(path, ())) for path in paths})
 
     def hub_for(self, target: str) -> str | None:
         prefix = self._settings.prefix_of_role("moc")

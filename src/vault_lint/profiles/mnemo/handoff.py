@@ -4,9 +4,9 @@ import datetime
 import re
 from typing import Any, NamedTuple
 
+from vault_lint.model.counting import ratio
 from vault_lint.model.dates import moment_or_none
 from vault_lint.model.text import BOM, encode
-from vault_lint.profiles.counting import ratio
 from vault_lint.profiles.mnemo.text_lines import Fences, split_lines
 
 CLASSES = ("fresh", "prose-pinned", "already-cold", "fully-resolvable", "partial", "no-anchor")

@@ -1,5 +1,6 @@
 """mnemo's health report, in its order."""
 
+from vault_lint.model.counting import count
 from vault_lint.model.paths import fold
 from vault_lint.model.review import Schedule
 from vault_lint.model.section import (
@@ -18,7 +19,6 @@ from vault_lint.model.section import (
     Verbatim,
 )
 from vault_lint.model.text import counted, encode
-from vault_lint.profiles.counting import count
 from vault_lint.profiles.mnemo.dialect import dialect_of, title_of
 from vault_lint.profiles.mnemo.figures import TOP_UNRESOLVED, Census
 from vault_lint.profiles.mnemo.handoff import triage

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from vault_lint.model.paths import nfc
-from vault_lint.profiles.json_files import JsonFile, dig, json_outside, mapping, string
+from vault_lint.profiles.json_files import JsonFile, dig, json_outside, mapping, string, whole_number
 from vault_lint.profiles.mnemo import CONFIG, STOCK_PREFIXES
 
 Routing = Literal["configured", "legacy", "unavailable"]
@@ -61,8 +61,8 @@ class Settings:
 
     def _number(self, default: int, *keys: str) -> int:
         value = dig(self._values, *keys)
-        if type(value) is int and value >= 0:
-            return value
+        if (number := whole_number(value)) is not None and number >= 0:
+            return number
         if value is not None:
             self.flaws.append(Flaw(keys, f"{'.'.join(keys)} must be a whole number; {default} applies"))
         return default
@@ -71,8 +71,8 @@ class Settings:
         written = dig(self._values, "review", "staleDays")
         budgets = {}
         for name, value in (written if isinstance(written, dict) else {"default": written}).items():
-            if re.fullmatch(r"[-+]?[0-9]{1,9}", str(value).strip()):
-                budgets[name] = int(value)
+            if re.fullmatch(r"[-+]?[0-9]{1,9}(\.0)?", str(value).strip()):
+                budgets[name] = int(float(value))
             elif value is not None:
                 keys = ("review", "staleDays", *([name] if isinstance(written, dict) else []))
                 self.flaws.append(Flaw(keys, f"{'.'.join(keys)} must be a number of days; it is passed over"))

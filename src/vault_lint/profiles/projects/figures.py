@@ -22,10 +22,6 @@ def bucketed(values: Iterable[Any], buckets: Sequence[str], other: str = "unset"
     return {bucket: counts[bucket] for bucket in (*buckets, other)}
 
 
-def descending(values: Iterable[str]) -> dict[str, int]:
-    return dict(sorted(Counter(values).items(), key=lambda item: (-item[1], item[0])))
-
-
 def band_of(clock: Clock) -> str:
     if clock.age > clock.budget:
         return "critical" if clock.age > 2 * clock.budget else "stale"

@@ -1,7 +1,9 @@
 """A project vault's dashboard."""
 
 import shlex
+from collections import Counter
 
+from vault_lint.model.counting import count, ranked, ratio
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.hints import did_you_mean
 from vault_lint.model.section import (
@@ -17,10 +19,9 @@ from vault_lint.model.section import (
     Table,
 )
 from vault_lint.model.text import counted
-from vault_lint.profiles.counting import count, ratio
 from vault_lint.profiles.projects import MASTER_INDEX, layout
 from vault_lint.profiles.projects.dialect import STALE_DAYS
-from vault_lint.profiles.projects.figures import Dashboard, band_of, bucketed, descending
+from vault_lint.profiles.projects.figures import Dashboard, band_of, bucketed
 from vault_lint.profiles.survey import ProfileStatus, Survey
 
 _PATH, _TYPE, _PROJECT = Column("path", "Entry", "path"), Column("type", "Type"), Column("project", "Project")
@@ -82,7 +83,7 @@ def _statistics(board: Dashboard, verbose: bool) -> list[Block]:
     stages = bucketed(board.values("stage", todos), ("backlog", "in-progress", "review", "done"))
     blocks: list[Block] = [
         Breakdown("by_type", "By type", board.by_type(entries)),
-        Breakdown("by_project", "By project", descending(map(layout.project_of, entries))),
+        Breakdown("by_project", "By project", ranked(Counter(map(layout.project_of, entries)))),
         Breakdown("by_confidence", "By confidence", confidence),
         Breakdown("by_age", "By age", board.by_age(entries)),
         Breakdown("by_status", "By status", status),
@@ -172,7 +173,9 @@ def _proposals(board: Dashboard) -> list[Block]:
         Figures([count("pending", "Pending", len(paths), "info")]),
         *([] if paths else [Remark("None is waiting, which is healthy.", "good")]),
         Breakdown("by_type", "By type", types),
-        Breakdown("by_project", "By project", descending(board.text_of(path, "project") for path in paths)),
+        Breakdown(
+            "by_project", "By project", ranked(Counter(board.text_of(path, "project") for path in paths))
+        ),
         Breakdown("by_age", "By age", board.by_age(paths) if paths else {}),
         Table(
             "oldest",

@@ -1,4 +1,6 @@
-"""What the profiles' reports share."""
+"""Counts as the status reports give them."""
+
+from collections.abc import Mapping
 
 from vault_lint.model.section import Figure, Tone
 
@@ -12,3 +14,8 @@ def ratio(part: int, whole: int, places: int = 1) -> float:
     """Rounded half up, which `round` does not do; 0 if the whole is."""
     scale: int = 10**places
     return (2 * part * scale + whole) // (2 * whole) / scale if whole else 0.0
+
+
+def ranked(counts: Mapping[str, int]) -> dict[str, int]:
+    """Greatest first, then by name."""
+    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
