@@ -55,6 +55,11 @@ def test_a_second_run_changes_nothing(box):
     assert "not installed from https://example.org/other" in outcome.out
 
 
+def test_the_verdict_mentions_the_baseline(box):
+    box.commit({"A.md": "[[Gone]]\n"}).run("check", "--write-baseline")
+    assert "0 errors and 0 warnings, besides 1 in the baseline" in box.run("init", *FLAGS).out
+
+
 def test_files_that_exist_are_kept(box):
     before = box.commit({"A.md": "", CONFIG: "# Mine\n", WORKFLOW: "name: mine\n"}).tree()
     box.run("init", *FLAGS)

@@ -18,6 +18,7 @@ from vault_lint.onboarding.workflow import draft_workflow
 class Welcome(NamedTuple):
     setup: Setup
     counts: Counter[Severity]  # of a whole check under the new config
+    baselined: int  # findings that `counts` leaves out
     in_git: bool
 
 
@@ -33,4 +34,5 @@ def set_up(options: Options, origin: Origin | None, *, infer_schemas: bool) -> W
     else:
         setup.left.append("Wrote no hook and no workflow: the vault is not in a git repository.")
     write_drafts(setup.drafts)
-    return Welcome(setup, severity_counts(map(check_whole, open_workspaces(options))), repo is not None)
+    results = [check_whole(workspace) for workspace in open_workspaces(options)]
+    return Welcome(setup, severity_counts(results), sum(one.baselined for one in results), repo is not None)

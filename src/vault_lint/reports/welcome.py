@@ -18,8 +18,11 @@ def render_welcome(welcome: Welcome) -> str:
         counted(welcome.counts["error"], "error"),
         counted(welcome.counts["warning"], "warning"),
     )
+    verdict = f"The vault has {errors} and {warnings}"
+    if welcome.baselined:
+        verdict += f", besides {welcome.baselined:,} in the baseline"
     steps = [f"  {number}. {step}" for number, step in enumerate(_next_steps(welcome), 1)]
-    lines = [*setup.found, "", *written, *left, "", f"The vault has {errors} and {warnings}. Next:", *steps]
+    lines = [*setup.found, "", *written, *left, "", f"{verdict}. Next:", *steps]
     return "".join(printable(line) + "\n" for line in lines)
 
 
