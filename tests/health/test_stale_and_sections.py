@@ -66,13 +66,23 @@ def test_spellings_of_ttl(box, ttl, budget):
     assert review(box.write({"A.md": note(date="2025-01-01", ttl=ttl)}))["due"][0]["budget"] == budget
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_files_and_dates_as_people_save_them(box, encoding):
-    box.write({"A.md": "---\r\nttl: 10\r\nCreated: May 1st, 2026\r\n---\r\n".encode(encoding)})
-    if encoding == "utf-16" and box.findings("--select", "unreadable-file"):
-        assert due(box) == []
-    else:
-        assert (due(box), stale(box)) == ([("A.md", 21, "created")], [("A.md", 3)])
+def test_files_and_dates_as_people_save_them(box):
+    box.write({"A.md": "\ufeff---\r\nttl: 10\r\nCreated: May 1st, 2026\r\n---\r\n"})
+    assert (due(box), stale(box)) == ([("A.md", 21, "created")], [("A.md", 3)])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        note(date="2026-05-30").encode("utf-16"),
+        note(date="2026-05-30", a="["),
+        "\n" + note(date="2026-05-30"),
+    ],
+)
+def test_a_note_that_cannot_be_read_does_not_go_by_its_commit(box, text):
+    commit_on(box, "2020-01-01", {"A.md": text})
+    assert (due(box), stale(box)) == ([], [])
+    assert "the dates in A.md cannot be read" in box.run("review").err
 
 
 def test_a_date_that_cannot_be_read_is_named_and_not_guessed(box):
@@ -106,6 +116,22 @@ def test_an_undated_note_goes_by_its_last_commit(box):
     box.write({"v/New.md": ""})
     assert due(box) == [("v/Old é.md", 336, "last commit"), ("v/Edited.md", 185, "last commit")]
     assert stale(box) == [("v/Edited.md", 1), ("v/Old é.md", 1)]
+
+
+def test_remembered_commit_dates_follow_the_branch(box):
+    def days():
+        assert due(box) == due(box, "--no-cache")
+        return {path: overdue + 180 for path, overdue, _ in due(box)}
+
+    commit_on(box, "2024-06-01", {"A.md": "", "B.md": ""})
+    assert days() == {"A.md": 730, "B.md": 730}
+    commit_on(box, "2025-06-01", {"B.md": "more"})
+    assert days() == {"A.md": 730, "B.md": 365}
+    box.git("reset", "-q", "--hard", "HEAD~")
+    assert days() == {"A.md": 730, "B.md": 730}
+    [remembered] = box.root.glob(".git/vault-lint/last-changed-*")
+    remembered.write_bytes(remembered.read_bytes()[:-3])
+    assert days() == {"A.md": 730, "B.md": 730}
 
 
 def test_a_shallow_clone_is_said_to_hide_age(box, tmp_path):

@@ -195,7 +195,7 @@ def test_a_note_cannot_judge_itself_through_an_echo(vault, judge, tmp_path):
     ],
 )
 def test_a_judge_that_fails_has_judged_nothing(vault, judge, then, message):
-    outcome = judge(valid("A.md"), "--judge-timeout", "0.5" if "sleep" in then else "60", then=then)
+    outcome = judge(valid("A.md"), "--judge-timeout", "1" if "sleep" in then else "60", then=then)
     assert (outcome.code, message in outcome.err) == (2, True)
     assert (verdicts(outcome), changed(vault)) == (["not judged"] * 3, [])
 

@@ -11,8 +11,9 @@ from vault_lint.health.staleness import schedule_of
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.note import kind_of
 from vault_lint.model.review import Schedule
+from vault_lint.model.text import counted
 from vault_lint.rules.link_messages import advise_on_name
-from vault_lint.vault.schedule import Clocks
+from vault_lint.vault.schedule import Clocks, is_unreadable
 
 
 class Review(NamedTuple):
@@ -27,7 +28,14 @@ class Review(NamedTuple):
 
 
 def list_due(workspace: Workspace, stale_days: int | None) -> Review:
-    return Review(workspace, schedule_of(workspace, stale_days))
+    schedule, vault = schedule_of(workspace, stale_days), workspace.vault
+    if unread := [
+        path for path in filter(workspace.in_scope, vault.notes) if is_unreadable(vault.note(path))
+    ]:
+        first = shown_path(workspace.root / unread[0])
+        more = f" and {counted(len(unread) - 1, 'other note')}" if unread[1:] else ""
+        workspace.options.notify(f"the dates in {first}{more} cannot be read; `vault-lint check` says why")
+    return Review(workspace, schedule)
 
 
 def _note_to_stamp(workspace: Workspace, name: Path) -> str:
@@ -65,8 +73,9 @@ def stamp_notes(workspace: Workspace, names: Sequence[Path], *, dry_run: bool) -
 def judge_notes(
     workspace: Workspace, stale_days: int | None, command: str, seconds: float, *, dry_run: bool
 ) -> Review:
-    schedule = schedule_of(workspace, stale_days)
-    review = Review(workspace, schedule, dry_run)
+    review = list_due(workspace, stale_days)._replace(dry_run=dry_run)
+    schedule = review.schedule
+    assert schedule is not None
     candidates = schedule.due[: max(0, schedule.policy.max_candidates)]
     texts = {clock.path: workspace.vault.text(clock.path) for clock in candidates}
     if not texts:

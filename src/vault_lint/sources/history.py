@@ -1,16 +1,20 @@
 """What git's log says about a vault's files."""
 
 import datetime
+import json
 import os
-from collections.abc import Iterable
+import zlib
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
 from typing import NamedTuple
 
-from vault_lint.sources.git import split_paths
+from vault_lint.sources.git import Repo, split_paths
 from vault_lint.sources.snapshot import Snapshot
+from vault_lint.sources.state import state_folder
 
 _LOG = ("log", "-z", "--no-show-signature", "--no-follow", "--no-color")
-_READ_BYTES = 1 << 16
-_READS_OF_A_SHORT_LOG = 100
+_CACHE_VERSION = 1
 
 
 class Commit(NamedTuple):
@@ -30,8 +34,13 @@ def _moment(timestamp: str) -> datetime.datetime:
     return datetime.datetime.fromtimestamp(seconds, datetime.UTC)
 
 
-def _day(timestamp: str) -> datetime.date:
-    return _moment(timestamp).date()
+def _seconds(timestamp: str) -> int:
+    """Git records whatever it is told, so a date out of range is taken for the epoch."""
+    return int(timestamp) if timestamp.isdigit() and len(timestamp) <= 10 else 0
+
+
+def _day(seconds: int) -> datetime.date:
+    return datetime.datetime.fromtimestamp(seconds, datetime.UTC).date()
 
 
 def recent_commits(snapshot: Snapshot, count: int) -> list[Commit]:
@@ -42,52 +51,56 @@ def recent_commits(snapshot: Snapshot, count: int) -> list[Commit]:
     flags = ("--first-parent", f"--max-count={count}", "--format=%H %at %s")
     entries = split_paths(repo.run(*_LOG, *flags, "HEAD", "--", snapshot.prefix or "."))
     fields = (entry.split(" ", 2) for entry in reversed(entries))
-    return [Commit(name, _day(timestamp), subject) for name, timestamp, subject in fields]
+    return [Commit(name, _day(_seconds(timestamp)), subject) for name, timestamp, subject in fields]
 
 
-def last_changed(snapshot: Snapshot, paths: Iterable[str]) -> dict[str, datetime.date]:
-    """The day of each path's last commit. One log is read, and only as far back as it must be."""
-    if snapshot.repo is None:
-        return {}
-    inside = snapshot.prefix and snapshot.prefix + "/"
-    pending = {os.fsencode(inside + path): path for path in paths}
-    flags = ("--name-only", "--no-renames", "--no-relative", "--root", "--format=/%at")
-    found: dict[str, datetime.date] = {}
-    with snapshot.repo.start(*_LOG, *flags, "HEAD", "--", inside or ".") as log:
-        assert log.stdout
-        day, rest, reads = datetime.date.min, b"", 0
-        while pending and (chunk := os.read(log.stdout.fileno(), _READ_BYTES)):
-            *fields, rest = (rest + chunk).split(b"\0")
-            for field in fields:
-                if field[:1] == b"/":  # no path starts so
-                    day = _day(field[1:].decode())
-                elif path := pending.pop(field.removeprefix(b"\n"), None):
-                    found[path] = day
-            reads += 1
-            if reads == _READS_OF_A_SHORT_LOG:  # do not search a long one for notes never committed
-                listing = snapshot.repo.run("ls-tree", "-r", "-z", "--name-only", "--full-tree", "HEAD")
-                pending = {name: pending[name] for name in listing.split(b"\0") if name in pending}
-        log.kill()
-    return found
-
-
-def lifetimes(snapshot: Snapshot) -> dict[str, Lifetime]:
-    """When each file was first and last committed, through renames. A shallow clone cannot tell."""
+def last_changed(snapshot: Snapshot, *, cache: bool) -> dict[str, datetime.date]:
+    """The day of each note's latest commit. A long log takes seconds, so only what is new in it is read."""
     repo = snapshot.repo
-    if repo is None or repo.commit_id("HEAD") is None or repo.is_shallow():
+    if repo is None or (head := repo.commit_id("HEAD")) is None:
         return {}
-    inside = snapshot.prefix and snapshot.prefix + "/"
-    flags = ("--reverse", "--topo-order", "--name-status", "-M", "--no-relative", "--root", "--format=/%at")
-    fields = iter(split_paths(repo.run(*_LOG, *flags, "HEAD", "--", inside or ".")))
-    found: dict[str, Lifetime] = {}
-    now = _moment("")
-    for field in fields:
-        status = field.lstrip("\n")[:1]
-        if status == "/":
-            now = _moment(field[1:])
-            continue
-        path = next(fields)
-        known = found.pop(path, None)
-        if status != "D":
-            found[next(fields) if status == "R" else path] = Lifetime(known.added if known else now, now)
-    return {path.removeprefix(inside): lifetime for path, lifetime in found.items()}
+    file = _cache_file(snapshot) if cache and not repo.is_shallow() else None  # a shallow log can grow
+    seen, times = _recall(file)
+    if seen != head:
+        if not (seen and repo.ask("merge-base", "--is-ancestor", seen, head) is not None):
+            seen, times = "", {}
+        _read_log(repo, f"{seen}..{head}" if seen else head, snapshot.prefix, times)
+        _remember(file, head, times)
+    days = {seconds: _day(seconds) for seconds in set(times.values())}
+    return {path: days[seconds] for path, seconds in times.items()}
+
+
+def _read_log(repo: Repo, revisions: str, folder: str, times: dict[str, int]) -> None:
+    flags = ("--name-only", "--no-renames", "--no-relative", "--root", "--full-history", "--format=/%at")
+    seconds, skipped = 0, len(folder) + 1 if folder else 0
+    for field in split_paths(repo.run(*_LOG, *flags, revisions, "--", *filter(None, [folder]))):
+        if field[:1] == "/":  # no path starts so
+            seconds = _seconds(field[1:])
+        elif (
+            field[-3:].lower() == ".md"
+            and times.get(path := field.removeprefix("\n")[skipped:], -1) < seconds
+        ):
+            times[path] = seconds
+
+
+def _cache_file(snapshot: Snapshot) -> Path | None:
+    name = f"last-changed-{_CACHE_VERSION}-{sha256(os.fsencode(snapshot.prefix)).hexdigest()[:16]}"
+    try:
+        return state_folder(snapshot, create=True) / name
+    except OSError:
+        return None
+
+
+def _recall(file: Path | None) -> tuple[str, dict[str, int]]:
+    """The commit up to which the log was read, and what it said. Damage only means reading it again."""
+    try:
+        head, times = json.loads(zlib.decompress(file.read_bytes())) if file else ("", {})
+    except (OSError, ValueError, zlib.error):
+        return "", {}
+    return head, times
+
+
+def _remember(file: Path | None, head: str, times: dict[str, int]) -> None:
+    if file:
+        with suppress(OSError):  # zlib's checksum exposes a write that was cut short or overlapped
+            file.write_bytes(zlib.compress(json.dumps([head, times]).encode(), 1))

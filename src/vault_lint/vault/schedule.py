@@ -51,6 +51,14 @@ def _ttl_days(value: Any, *, units: bool) -> int | None:
         return None
 
 
+def is_unreadable(note: Note) -> bool:
+    """It may well hold a date, so its last commit must not stand in for one."""
+    if not note.problems:
+        return False
+    is_misplaced = any(problem.kind == "misplaced-frontmatter" for problem in note.problems)
+    return note.opaque or note.has_broken_frontmatter or is_misplaced
+
+
 def created_on(note: Note) -> datetime.date | None:
     if not note.properties:
         return None
@@ -80,7 +88,7 @@ class Clocks:
         self._keys = {key.lower().partition(".")[0] for key in (*policy.clock, *policy.ttl_keys)}
 
     def covers(self, path: str, note: Note) -> bool:
-        if note.opaque or not self.policy.covers(path, note):
+        if is_unreadable(note) or not self.policy.covers(path, note):
             return False
         exclude = self._vault.config.review.exclude
         return not (exclude and exclude.match(self._vault.pattern_path(path)))
@@ -121,7 +129,7 @@ class Clocks:
 
     @cached_property
     def _last_commits(self) -> dict[str, datetime.date]:
-        return last_changed(self._vault.snapshot, self._vault.notes)
+        return last_changed(self._vault.snapshot, cache=self._vault.store.is_cached)
 
     def _written_start(
         self, path: str, note: Note, bad_dates: list[BadDate]

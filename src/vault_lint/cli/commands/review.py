@@ -19,7 +19,7 @@ from vault_lint.reports.review import render_review
 @click.option("--judge", metavar="COMMAND", help="Send the most overdue notes to this command for verdicts.")
 @click.option(
     "--judge-timeout",
-    type=click.FloatRange(0, min_open=True),
+    type=click.IntRange(1),
     default=300,
     metavar="SECONDS",
     help="How long the judge may take. Default: 300.",
@@ -33,7 +33,7 @@ def review(
     options: Options,
     stamp: bool,
     judge: str | None,
-    judge_timeout: float,
+    judge_timeout: int,
     dry_run: bool,
     stale_days: int | None,
     output_format: str,
