@@ -162,7 +162,7 @@ def test_relocate_moves_memories_and_rewrites_whole_segments(home):
 
 
 def test_relocate_rewrites_edges_mirrors_and_further_roots(box):
-    box.write({"own/.mif/config.yaml": "", "own/old/b.md": memory(2)})
+    box.write({"own/.mif/config.yaml": "", "own/old/b.md": memory(2), "own/old/index.md": "[b](b.md)\n"})
     box.commit(
         {
             "own/a.md": concept(1, ("uses", "/old/b.md")),

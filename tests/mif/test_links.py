@@ -240,3 +240,13 @@ def test_the_gate_blames_a_commit_that_takes_an_id_away(box, change):
 def test_the_gate_lets_a_rename_through_when_edges_go_by_id(box):
     box.commit({"a.memory.md": memory(1, edges(("uses", uid(2)))), "b.memory.md": memory(2)})
     assert box.stage({"b.memory.md": None, "c.memory.md": memory(2)}).findings("--staged") == []
+
+
+def test_the_gate_checks_the_schemas_of_edited_memories_and_of_all_when_the_level_changes(box):
+    box.commit(
+        {**BUNDLE, "a.md": memory(1, created="soon"), "b.md": memory(2), "c.md": memory(3, created="soon")}
+    )
+    box.stage({"b.md": memory(2, created="later"), "c.md": None, "d.md": memory(3, created="soon")})
+    assert box.findings("--staged") == [("b.md", 5, "schema-violation")]
+    box.commit({}).stage({".mif/config.yaml": "conformance_level: 2\n"})
+    assert [path for path, _, _ in box.findings("--staged")] == ["a.md", "b.md", "d.md"]

@@ -7,7 +7,7 @@ from vault_lint.engine.baseline import read_baseline
 from vault_lint.engine.causes import Causes
 from vault_lint.engine.comparison import Comparison
 from vault_lint.engine.identity import Identity, beyond, count_serious, tally
-from vault_lint.engine.narrowing import affected_files
+from vault_lint.engine.narrowing import affected_files, edited_alone
 from vault_lint.engine.results import Result, count_checked
 from vault_lint.engine.run import Hit, run_rules
 from vault_lint.model.text import Span
@@ -46,10 +46,10 @@ def _check_both(comparison: Comparison) -> _Sides:
     before, after = comparison.before, comparison.after
     affected = affected_files(comparison)
     if affected is None:
-        hits = run_rules(after)
-        return _Sides(
-            tally(run_rules(before), comparison.renames) if hits else Counter(), hits, count_checked(after)
-        )
+        edited = edited_alone(comparison)
+        hits = run_rules(after, edited=edited)
+        old = run_rules(before, edited=edited) if hits else []
+        return _Sides(tally(old, comparison.renames), hits, count_checked(after))
     paths = set(filter(after.vault.is_checked_document, affected))
     after.vault.load(paths)
     names = bool(comparison.added_or_deleted) or _has_suppressions(comparison, paths)

@@ -20,15 +20,27 @@ def _follows_names_alone(workspace: Workspace) -> bool:
     return all(rule.scope != "vault" for rule in rules_to_run(Levels(workspace)))
 
 
-def _can_change_anything(comparison: Comparison) -> bool:
+def _changes_how_files_are_read(comparison: Comparison) -> bool:
     before, after = comparison.before, comparison.after
     if comparison.is_rerooted or comparison.changed_settings():
         return True
-    if (before.profile, before.other_app, before.vault.nested) != (
+    return (before.profile, before.other_app, before.vault.nested) != (
         after.profile,
         after.other_app,
         after.vault.nested,
-    ):
+    )
+
+
+def edited_alone(comparison: Comparison) -> set[str] | None:
+    """The changed files, if only their own faults can have changed under the rules that see one file."""
+    if _changes_how_files_are_read(comparison) or not all(map(kind_of, comparison.changed)):
+        return None
+    return set(comparison.changed)
+
+
+def _can_change_anything(comparison: Comparison) -> bool:
+    before, after = comparison.before, comparison.after
+    if _changes_how_files_are_read(comparison):
         return True
     if not (_follows_names_alone(before) and _follows_names_alone(after)):
         return True

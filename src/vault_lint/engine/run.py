@@ -35,11 +35,18 @@ def rules_to_run(levels: Levels) -> list[Rule]:
     ]
 
 
-def run_rules(workspace: Workspace, only: Collection[str] | None = None, *, names: bool = True) -> list[Hit]:
+def run_rules(
+    workspace: Workspace,
+    only: Collection[str] | None = None,
+    *,
+    names: bool = True,
+    edited: Collection[str] | None = None,
+) -> list[Hit]:
     """The hits within the workspace's scope, in no order.
 
     Rules about one file are asked about `only` those documents, if given. Without `names`, rules
-    that depend on nothing but the list of paths are left out.
+    that depend on nothing but the list of paths are left out. Rules that depend on one file alone are
+    asked about just the `edited` ones, if given.
     """
     vault, levels = workspace.vault, Levels(workspace)
     vault.derived(configured_schemas)  # a broken schema stops the run, even if no note needs it
@@ -48,7 +55,7 @@ def run_rules(workspace: Workspace, only: Collection[str] | None = None, *, name
     if workspace.scope != ("",):
         paths = list(filter(workspace.in_scope, paths))
     vault.load(paths)
-    raw = list(_faults(vault, rules, paths))
+    raw = list(_faults(vault, rules, paths, edited))
     raw += [(levels.rules["unreadable-file"], fault) for fault in _unreadable_folders(vault)]
     if workspace.scope != ("",):
         raw = [(rule, fault) for rule, fault in raw if workspace.in_scope(fault.path)]
@@ -59,16 +66,20 @@ def run_rules(workspace: Workspace, only: Collection[str] | None = None, *, name
     return hits
 
 
-def _faults(vault: Vault, rules: list[Rule], paths: list[str]) -> Iterator[Raw]:
+def _faults(
+    vault: Vault, rules: list[Rule], paths: list[str], edited: Collection[str] | None
+) -> Iterator[Raw]:
     notes = [(path, vault.note(path)) for path in paths]
     chosen: dict[FileFilter | None, list[tuple[str, Note]]] = {None: notes}
     for rule in rules:
         if check := rule.check_file:
             if rule.when and rule.when not in chosen:
                 chosen[rule.when] = [(path, note) for path, note in notes if rule.when(vault, path, note)]
-            yield from [
-                (rule, fault) for path, note in chosen[rule.when] for fault in check(vault, path, note)
-            ]
+            asked = chosen[rule.when]
+            if edited is not None and rule.scope == "note":
+                # A suppression would seem unused if its rule were not asked.
+                asked = [(path, note) for path, note in asked if path in edited or note.suppressions]
+            yield from [(rule, fault) for path, note in asked for fault in check(vault, path, note)]
         elif rule.check_vault:
             if rule.scope == "vault":
                 vault.load(vault.checked)

@@ -11,7 +11,8 @@ from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import is_within, join, name_of, nfc
 from vault_lint.model.plan import Edit, Fix, Move, Plan
 from vault_lint.model.text import Span, counted
-from vault_lint.profiles.mif.memory import memories
+from vault_lint.profiles.mif.memory import is_reserved, memories
+from vault_lint.profiles.mif.settings import StoreSettings
 from vault_lint.vault.spelling import routes_of
 from vault_lint.vault.vault import Vault
 
@@ -43,8 +44,9 @@ def as_move(workspaces: list[Workspace], typed_old: str, typed_new: str) -> tupl
 
 def add_relocation(draft: Draft, workspace: Workspace, move: Move) -> list[str]:
     """The memories join any that NEW holds. Returns the other files below OLD, which stay."""
-    below = [path for path in workspace.vault.snapshot.files if is_within(nfc(path), nfc(move.old))]
-    moving = sorted(set(below).intersection(relocatable(workspace)))
+    vault = workspace.vault
+    below = [path for path in vault.snapshot.files if is_within(nfc(path), nfc(move.old))]
+    moving = set(below).intersection(relocatable(workspace))
     if not moving or not move.old:
         why = (
             "holds no memory of this store"
@@ -53,8 +55,12 @@ def add_relocation(draft: Draft, workspace: Workspace, move: Move) -> list[str]:
         )
         raise VaultLintError(f"{move.old or '.'} {why}; nothing was changed")
     depth = move.old.count("/") + 1
-    moves = (Move(path, join(move.new, "/".join(path.split("/")[depth:]))) for path in moving)
-    draft.add(workspace, Plan(moves=tuple(moves)))
+    places = {path: join(move.new, "/".join(path.split("/")[depth:])) for path in below}
+    if vault.derived(StoreSettings).is_bundle:  # a folder's index and log go with its concepts
+        moving.update(
+            path for path in below if is_reserved(path) and places[path] not in vault.snapshot.files
+        )
+    draft.add(workspace, Plan(moves=tuple(Move(path, places[path]) for path in sorted(moving))))
     staying = sorted(set(below).difference(moving))
     fixes = list(_mention_fixes(draft.current(workspace), move, set(staying)))
     while fixes:  # one to a file, so those that wait are still good

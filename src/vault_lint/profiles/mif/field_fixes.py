@@ -11,7 +11,7 @@ from vault_lint.model.finding import Fault, Safety
 from vault_lint.model.plan import Edit, Fix, Steps
 from vault_lint.model.text import Span, encode
 from vault_lint.profiles.mif.decay import STATE, decayed
-from vault_lint.profiles.mif.memory import PLACEHOLDER, URN, UUID, id_of, memories, texts_in
+from vault_lint.profiles.mif.memory import PLACEHOLDER, URN, UUID, id_of, memories, texts_in, value_at
 from vault_lint.profiles.mif.splicing import rewriting
 from vault_lint.sources.history import Lifetime, lifetimes
 from vault_lint.syntax.yaml_splice import set_value
@@ -25,8 +25,11 @@ def update_strength(vault: Vault, fault: Fault) -> Fix | None:
     if found is None:
         return None
     text = set_value(vault.text(fault.path), found.steps, found.strength)
-    for key, value in found.state.items():
-        text = set_value(text, (*STATE, key), value)
+    if kept := value_at(vault.note(fault.path), STATE):
+        for key in (key for key, value in found.state.items() if kept.get(key) != value):
+            text = set_value(text, (*STATE, key), found.state[key])
+    else:
+        text = set_value(text, STATE, found.state)
     title = (
         f"lower the strength to {found.strength}"
         if found.strength < found.stored
