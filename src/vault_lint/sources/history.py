@@ -9,7 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_lint.sources.git import Repo, split_paths
+from vault_lint.sources.git import GitError, Repo, split_paths
 from vault_lint.sources.snapshot import Snapshot
 from vault_lint.sources.state import state_folder
 
@@ -28,19 +28,13 @@ class Lifetime(NamedTuple):
     changed: datetime.datetime
 
 
-def _moment(timestamp: str) -> datetime.datetime:
-    """Git records whatever it is told, so a date out of range is taken for the epoch."""
-    seconds = int(timestamp) if timestamp.isdigit() and len(timestamp) < 12 else 0
-    return datetime.datetime.fromtimestamp(seconds, datetime.UTC)
-
-
 def _seconds(timestamp: str) -> int:
     """Git records whatever it is told, so a date out of range is taken for the epoch."""
     return int(timestamp) if timestamp.isdigit() and len(timestamp) <= 10 else 0
 
 
-def _day(seconds: int) -> datetime.date:
-    return datetime.datetime.fromtimestamp(seconds, datetime.UTC).date()
+def _moment(seconds: int) -> datetime.datetime:
+    return datetime.datetime.fromtimestamp(seconds, datetime.UTC)
 
 
 def recent_commits(snapshot: Snapshot, count: int) -> list[Commit]:
@@ -51,7 +45,7 @@ def recent_commits(snapshot: Snapshot, count: int) -> list[Commit]:
     flags = ("--first-parent", f"--max-count={count}", "--format=%H %at %s")
     entries = split_paths(repo.run(*_LOG, *flags, "HEAD", "--", snapshot.prefix or "."))
     fields = (entry.split(" ", 2) for entry in reversed(entries))
-    return [Commit(name, _day(_seconds(timestamp)), subject) for name, timestamp, subject in fields]
+    return [Commit(name, _moment(_seconds(timestamp)).date(), subject) for name, timestamp, subject in fields]
 
 
 def last_changed(snapshot: Snapshot, *, cache: bool) -> dict[str, datetime.date]:
@@ -64,9 +58,12 @@ def last_changed(snapshot: Snapshot, *, cache: bool) -> dict[str, datetime.date]
     if seen != head:
         if not (seen and repo.ask("merge-base", "--is-ancestor", seen, head) is not None):
             seen, times = "", {}
-        _read_log(repo, f"{seen}..{head}" if seen else head, snapshot.prefix, times)
+        try:
+            _read_log(repo, f"{seen}..{head}" if seen else head, snapshot.prefix, times)
+        except GitError:  # a partial clone may lack past trees; its notes then count as undated
+            return {}
         _remember(file, head, times)
-    days = {seconds: _day(seconds) for seconds in set(times.values())}
+    days = {seconds: _moment(seconds).date() for seconds in set(times.values())}
     return {path: days[seconds] for path, seconds in times.items()}
 
 
@@ -104,3 +101,25 @@ def _remember(file: Path | None, head: str, times: dict[str, int]) -> None:
     if file:
         with suppress(OSError):  # zlib's checksum exposes a write that was cut short or overlapped
             file.write_bytes(zlib.compress(json.dumps([head, times]).encode(), 1))
+
+
+def lifetimes(snapshot: Snapshot) -> dict[str, Lifetime]:
+    """When each file was first and last committed, through renames. A shallow clone cannot tell."""
+    repo = snapshot.repo
+    if repo is None or repo.commit_id("HEAD") is None or repo.is_shallow():
+        return {}
+    inside = snapshot.prefix and snapshot.prefix + "/"
+    flags = ("--reverse", "--topo-order", "--name-status", "-M", "--no-relative", "--root", "--format=/%at")
+    fields = iter(split_paths(repo.run(*_LOG, *flags, "HEAD", "--", inside or ".")))
+    found: dict[str, Lifetime] = {}
+    now = _moment(0)
+    for field in fields:
+        status = field.lstrip("\n")[:1]
+        if status == "/":
+            now = _moment(_seconds(field[1:]))
+            continue
+        path = next(fields)
+        known = found.pop(path, None)
+        if status != "D":
+            found[next(fields) if status == "R" else path] = Lifetime(known.added if known else now, now)
+    return {path.removeprefix(inside): lifetime for path, lifetime in found.items()}

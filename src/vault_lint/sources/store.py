@@ -33,10 +33,6 @@ class NoteStore:
     def has_cache(self) -> bool:
         return self._cache is not None
 
-    @property
-    def is_cached(self) -> bool:
-        return self._cache is not None
-
     def forget_disk(self) -> None:
         """Call after writing to the working tree."""
         self._known = {identity: note for identity, note in self._known.items() if "/" not in identity}

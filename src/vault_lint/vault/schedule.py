@@ -129,7 +129,7 @@ class Clocks:
 
     @cached_property
     def _last_commits(self) -> dict[str, datetime.date]:
-        return last_changed(self._vault.snapshot, cache=self._vault.store.is_cached)
+        return last_changed(self._vault.snapshot, cache=self._vault.store.has_cache)
 
     def _written_start(
         self, path: str, note: Note, bad_dates: list[BadDate]
