@@ -22,7 +22,7 @@ def _open_callouts(vault: Vault, path: str, note: Note, kind: str, advice: str) 
         yield Fault(path, Span(callout.start, callout.end), f"an open {kind}; {advice}")
 
 
-@file_rule("info", "vault")
+@file_rule("info")
 def sparse_article(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
     """A Memory Mason article of under 200 words, frontmatter aside.
 
@@ -44,7 +44,7 @@ def sparse_article(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
             yield Fault(path, None, f"this article has {counted(words, 'word')}; expand it or merge it")
 
 
-@file_rule("warning", "vault")
+@file_rule("warning")
 def unresolved_contradiction(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
     """A `[!contradiction]` callout in a Memory Mason concept.
 
@@ -63,7 +63,7 @@ def unresolved_contradiction(vault: Vault, path: str, note: Note) -> Iterator[Fa
     return _open_callouts(vault, path, note, "contradiction", "settle it and remove the callout")
 
 
-@file_rule("info", "vault")
+@file_rule("info")
 def knowledge_gap(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
     """A `[!gap]` callout in a Memory Mason concept.
 
@@ -82,7 +82,7 @@ def knowledge_gap(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
     return _open_callouts(vault, path, note, "gap", "fill it and remove the callout")
 
 
-@file_rule("error", "vault")
+@file_rule("error")
 def superseded_evergreen(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
     """A Memory Mason concept that is superseded and still `evergreen`.
 
@@ -112,7 +112,7 @@ def _is_flagged(note: Note) -> bool:
     return str(note.get("has_contradiction")).lower() == "true"
 
 
-@file_rule("error", "vault")
+@file_rule("error")
 def contradiction_flag_stale(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
     """A Memory Mason concept with `has_contradiction: true` and no such callout.
 
@@ -137,7 +137,7 @@ def contradiction_flag_stale(vault: Vault, path: str, note: Note) -> Iterator[Fa
         yield Fault(path, Route(("has_contradiction",)), message)
 
 
-@file_rule("error", "vault")
+@file_rule("error")
 def contradiction_flag_missing(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
     """A Memory Mason concept with a `[!contradiction]` callout and without `has_contradiction: true`.
 
@@ -198,7 +198,7 @@ def _is_filter(value: Any) -> bool:
     return is_block and all(isinstance(item, str) or _is_filter(item) for item in items)
 
 
-@file_rule("info", "vault")
+@file_rule("info")
 def invalid_base_yaml(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
     """A Memory Mason base whose `filters` or `order` has the wrong shape.
 

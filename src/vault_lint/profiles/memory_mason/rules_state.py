@@ -154,7 +154,7 @@ def missing_context(vault: Vault) -> Iterator[Fault]:
             yield Fault(base.context, None, "the session context is missing; run /mmc to write it")
 
 
-@file_rule("warning", "vault")
+@file_rule("warning")
 def invalid_context(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
     """A Memory Mason `context.md` without `type: meta`, its title, or a time in `updated`.
 
@@ -187,7 +187,7 @@ def invalid_context(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
         yield Fault(path, None, f"the session context lacks {' and '.join(lacking)}")
 
 
-@file_rule("warning", "vault")
+@file_rule("warning")
 def stale_context(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
     """A Memory Mason `context.md` that was updated before `last_compile` in `state.json`.
 
