@@ -130,7 +130,7 @@ def _structure(orphans: list[str], unsectioned: list[str], misnamed: list[str]) 
     return [
         Figures([count(f"{key}_total", label, len(paths), "warning") for key, label, paths in lists]),
         *(Items(key, label, paths, paths=True) for key, label, paths in lists),
-        *([Remark(Verbatim("Drop each `#` from a name, and turn each `.` into a dash."))] if misnamed else []),
+        *([Remark(Verbatim("Drop each `#` from a name and turn each `.` into a dash."))] if misnamed else []),
     ]
 
 
