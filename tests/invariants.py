@@ -22,7 +22,9 @@ def check_parse(data, kind):
     assert all(text[heading.start : heading.end] == heading.text for heading in note.headings)
     assert all(text[block.start : block.end] == "^" + block.name for block in note.blocks)
     if kind == "note":
-        assert all(text[tag.start : tag.end] == "#" + tag.name for tag in note.tags if tag.start >= note.body_start)
+        assert all(
+            text[tag.start : tag.end] == "#" + tag.name for tag in note.tags if tag.start >= note.body_start
+        )
 
 
 def _check_link(link, text):
