@@ -113,6 +113,19 @@ def test_suppressions(box):
     ]
 
 
+def test_a_comment_in_another_linters_words_is_reported(box):
+    assert box.write({"A.md": "%% vault-lint: disable[broken-link] %%"}).findings() == [
+        ("A.md", 1, "unused-suppression")
+    ]
+
+
+def test_naming_an_excluded_file_is_said_aloud(box):
+    assert (
+        "not checked"
+        in box.write({".vault-lint.toml": 'exclude = "A.md"', "A.md": "[[Gone]]"}).run("A.md").err
+    )
+
+
 def test_select_and_ignore(box):
     box.write({"A.md": "[[Gone]] ![[gone.png]]", "B.md": ""})
     assert severities(box, "--select", "empty-note") == [("B.md", "warning")]

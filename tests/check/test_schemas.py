@@ -116,6 +116,18 @@ def test_a_reference_to_a_neighbouring_yaml_file(box, draft):
     assert box.findings() == [("A.md", 2, "schema-violation")]
 
 
+def test_unevaluated_properties_see_through_references_and_branches(box):
+    branches = [{"properties": {"b": {"const": 1}}}, {"properties": {"c": {"const": 1}}}]
+    schema = {"$ref": "#/$defs/x", "$defs": {"x": {"patternProperties": {"^x-": {}}}}, "anyOf": branches}
+    check(box, {**schema, "unevaluatedProperties": False}, "x-a: 1\nb: 1\nc: 2\nd: 1")
+    assert [line for _, line, _ in box.findings()] == [4, 5]
+
+
+def test_a_misspelt_keyword_is_a_notice(box):
+    outcome = check(box, {"requried": ["title"], "x-own": 1, "description": "x"}, "a: 1").run()
+    assert (outcome.code, outcome.err.count("\n"), 'did you mean "required"' in outcome.err) == (0, 1, True)
+
+
 def test_entries_choose_by_glob_and_property(box):
     config = '[[schemas]]\nfiles = "P/**"\nwhere = { type = "todo" }\nschema = "s.yml"\n'
     notes = {"P/a.md": "todo", "P/b.md": "[idea, todo]", "P/c.md": "idea", "d.md": "todo"}

@@ -1,4 +1,4 @@
-"""Files as people and their tools save them give the clean file's result, or a message that names the cause."""
+"""Files as people save them give the clean file's result, or a message that names the cause."""
 
 import os
 import subprocess
@@ -19,7 +19,8 @@ VAULT = {
     ".schemas/a.yaml": "$ref: b.json\n",
     ".schemas/b.json": '{\n"properties": {"stage": {"enum": ["prêt"]}}\n}\n',
     ".obsidian/types.json": '{\n"types": {"sown": "date"}\n}\n',
-    "A.md": "---\nstage: x\nsown: soon\n---\n# Été\n\n| a |\n|---|\n| [[A#Été\\|x]] ^id |\n\n[[#^id]] [[Gone]]\n",
+    "A.md": "---\nstage: x\nsown: soon\n---\n# Été\n\n"
+    "| a |\n|---|\n| [[A#Été\\|x]] ^id |\n\n[[#^id]] [[Gone]]\n",
     "B.canvas": '{"nodes": [\n{"type": "file", "file": "Lost.md"}\n]}\n',
     "C.base": "views:\n  - type: table\n",
 }
@@ -77,7 +78,8 @@ def test_decomposed_names_and_headings_and_no_break_spaces(box):
 
 
 def test_templater_and_excalidraw_files(box):
-    template = '---\nday: <% tp.date.now("YYYY: MM") %>\n---\n[[<% tp.file.title %>]] [x](<% url %>)\n'
+    template = '---\nday: <% tp.date.now("YYYY: MM") %>\n---\n[[<% tp.file.title %>]]'
+    template += " [x](<% url %>) [y](<%= url %>)\n"
     code = "<%*\nconst rows = [[1, 2], [3, 4]];\ntR += items[0](x);\n%>\n"
     drawing = (
         '---\nexcalidraw-plugin: parsed\n---\n%%\n## Drawing\n```json\n{"points": [[0,0],[1,1]]}\n```\n%%'

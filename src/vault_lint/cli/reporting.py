@@ -11,6 +11,7 @@ from vault_lint.model.note import kind_of
 from vault_lint.reports.json_output import render_json
 from vault_lint.reports.report import Report
 from vault_lint.reports.text import render_statistics, render_text
+from vault_lint.rules.schema import configured_schemas
 
 CHECK_FORMATS = ("text", "json", "github", "sarif", "gitlab", "markdown")
 
@@ -24,6 +25,16 @@ def announce(workspace: Workspace) -> None:
         notify(
             f"{root} is a {workspace.other_app} vault, which links differently, so link errors are warnings"
         )
+    for _, schema in workspace.vault.derived(configured_schemas):
+        for notice in schema.notices:
+            notify(notice)
+    for path in workspace.scope:
+        if (
+            kind_of(path)
+            and path in workspace.vault.snapshot.files
+            and not workspace.vault.is_checked_document(path)
+        ):
+            notify(f"{shown_path(workspace.root / path)} is excluded, git-ignored or hidden: not checked")
     for name in workspace.options.select:
         if name not in Levels(workspace).rules:
             notify(f"the rule {name} belongs to another profile than {workspace.profile.name}; see --profile")

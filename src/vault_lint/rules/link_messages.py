@@ -96,7 +96,8 @@ def _listed(items: list[str]) -> str:
 def advise_on_name(vault: Vault, link_path: str) -> str:
     lead = vault.leads.find(link_path)
     if lead is None:
-        return ""
+        name, caret, block = link_path.partition("^")
+        return f'; a block is linked as "{name}#^{block}"' if caret and vault.names.candidates(name) else ""
     names = [
         f'"{name}"' for name in lead.names or dict.fromkeys(without_md(name_of(path)) for path in lead.paths)
     ]

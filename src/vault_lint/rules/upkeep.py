@@ -131,5 +131,5 @@ def unused_suppression(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
     for suppression in note.suppressions:
         for name in suppression.rules.split(","):
             message = f"there is no {name} here to ignore; remove it from the comment"
-            unnamed = "this comment names no rule; write ignore[rule-name]"
+            unnamed = "this comment has no effect; write vault-lint: ignore[rule-name]"
             yield Fault(path, Span(suppression.start, suppression.end), message if name else unnamed, name)

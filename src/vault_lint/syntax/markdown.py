@@ -1,7 +1,7 @@
 """Markdown text with any line ends. The parsers below see only LF."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +13,7 @@ from vault_lint.syntax.leaves import Leaf
 from vault_lint.syntax.regions import find_leaves
 
 LeafFinder = Callable[[str, int], list[Leaf]]
+_TEMPLATE_CODE = re.compile(r"<%(?<!`<%)(?:[^%<]++|%(?!>)|<(?!%))*+%>")
 
 
 def read_markdown(
@@ -23,7 +24,15 @@ def read_markdown(
     properties, body_start = read_frontmatter(text, facts) if with_frontmatter else (None, 0)
     leaves = leaves_of(text, body_start)
     BodyReader(text, facts).read(leaves)
-    facts.problems.extend(find_conflicts(text, leaves))
+    if conflicts := find_conflicts(text, leaves):
+        if conflicts[0].start < body_start:  # then the markers are what is wrong with the YAML
+            why = "the frontmatter is ignored: it holds conflict markers"
+            facts.problems = [
+                one._replace(message=why) if one.kind == "frontmatter" else one for one in facts.problems
+            ]
+        facts.problems += conflicts
+    if "<%" in text:
+        _doubt_template_code(text, facts)
     if len(text) == len(saved):
         return properties, body_start
     shortened = [crlf.start() - before for before, crlf in enumerate(re.finditer("\r\n", saved))]
@@ -33,3 +42,21 @@ def read_markdown(
 
     facts.move(in_saved)
     return properties, in_saved(body_start)
+
+
+def _doubt_template_code(text: str, facts: Facts) -> None:
+    """Between `<%` and `%>` is Templater's JavaScript, where `[[1, 2]]` and `rows[0](x)` are no links."""
+    edges = [edge for code in _TEMPLATE_CODE.finditer(text) for edge in code.span()]
+
+    def is_code(offset: int) -> bool:
+        return bisect_right(edges, offset) % 2 == 1
+
+    facts.near_links = [
+        near for near in facts.near_links if not is_code(near.start) and not is_code(near.end - 2)
+    ]
+    facts.links = [
+        link._replace(form=link.form._replace(doubtful=True))
+        if is_code(link.start) or is_code(link.target_start)
+        else link
+        for link in facts.links
+    ]

@@ -6,7 +6,7 @@ from vault_lint.model.note import Suppression
 from vault_lint.syntax.facts import Facts
 
 _DIRECTIVE = re.compile(
-    r"(?:%%|<!--)\s*+vault-lint:\s*+ignore(?P<file>-file)?\b(?:\s*+\[(?P<rules>[^\]\n]*+)\])?"
+    r"(?:%%|<!--)\s*+vault-lint:\s*+(?:ignore(?P<file>-file)?\s*+\[(?P<rules>[^\]\n]*+)\]|ignore|disable)"
 )
 _NO_CONTENT = re.compile(r"[ \t>\ufeff]*+")
 _NEXT_LINE = re.compile(

@@ -76,9 +76,10 @@ class Resolver:
         if not path:
             return self.arrive(source, fragment)
         names = self._vault.names
-        if "/" not in path and len(candidates := names.candidates(path)) == 1:
-            self._from_anywhere[target] = unique = self.arrive(candidates[0], fragment)
-            return unique
+        candidates = names.candidates(path)
+        if len(candidates) == 1 and ("/" not in path or candidates[0] in (path, path + ".md")):
+            self._from_anywhere[target] = evident = self.arrive(candidates[0], fragment)
+            return evident
         folder = folder_of(source)
         if outcome := self._from_folder.get((folder, target)):
             return outcome

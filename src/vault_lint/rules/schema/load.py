@@ -16,6 +16,7 @@ from referencing.exceptions import Unresolvable
 from referencing.jsonschema import specification_with
 
 from vault_lint.model.errors import VaultLintError
+from vault_lint.model.hints import did_you_mean
 from vault_lint.model.paths import relative
 from vault_lint.model.text import Lines, decode_settings
 from vault_lint.rules.schema import BUNDLED_PREFIX
@@ -25,6 +26,17 @@ from vault_lint.syntax.yaml_tree import YamlError, parse_yaml
 
 # A made-up place for the vault, deep enough for references to climb out of it.
 _VAULT = "/".join("_" * 32)
+# Known keywords that the validator has no function for, and that look like ones that it has.
+_ANNOTATIONS = {
+    "$defs",
+    "$dynamicAnchor",
+    "$recursiveAnchor",
+    "$comment",
+    "exclusiveMinimum",
+    "exclusiveMaximum",
+    "minContains",
+    "maxContains",
+}
 _PACKAGE = Path(__file__).parents[2]
 
 
@@ -60,6 +72,7 @@ class SchemaLoader:
         self._snapshot = snapshot
         self._registry: Registry[Any] = META_SCHEMAS
         self._drafts: dict[str, Any] = {}
+        self._notices: list[str] = []
 
     def load(self, name: str) -> Schema:
         is_bundled = name.startswith(BUNDLED_PREFIX)
@@ -76,7 +89,7 @@ class SchemaLoader:
                     self._check_references(document)
         except RecursionError:
             raise VaultLintError(f"{name}: the schema nests too deeply") from None
-        return Schema(name, uri, self._drafts[uri], self._registry)
+        return Schema(name, uri, self._drafts[uri], self._registry, self._notices)
 
     def _add(self, uri: str, inherited_draft: Any) -> list[str]:
         """Register a document and, in turn, those that it refers to. Returns the new ones."""
@@ -146,6 +159,7 @@ class SchemaLoader:
     def _check_references(self, uri: str) -> None:
         """jsonschema would meet a dangling reference or a bad pattern only when a note leads it there."""
         for subschema, resolver in _subschemas(self._registry[uri], self._registry.resolver(uri)):
+            self._note_misspellings(uri, subschema)
             reference = subschema.get("$ref")
             try:
                 if reference is not None:
@@ -159,3 +173,12 @@ class SchemaLoader:
                 raise VaultLintError(f'{_name(uri)}: the $ref "{reference}" {why}') from None
             for pattern in (subschema.get("pattern", ""), *subschema.get("patternProperties", ())):
                 pattern_matcher(pattern, _name(uri))
+
+    def _note_misspellings(self, uri: str, subschema: dict[str, Any]) -> None:
+        """An unknown keyword is legal and does nothing, which is rarely what a near miss was meant to do."""
+        keywords = self._drafts[uri].VALIDATORS
+        for key in sorted(subschema.keys() - keywords - _ANNOTATIONS):
+            if hint := did_you_mean(key, keywords):
+                self._notices.append(
+                    f'{_name(uri)}: "{key}" is no keyword of this draft and has no effect{hint}'
+                )

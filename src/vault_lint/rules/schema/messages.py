@@ -58,14 +58,9 @@ def explain(path: str, error: ValidationError) -> Iterator[Fault]:
     elif keyword == "required":
         owner = f"{_label(steps)} lacks" if steps else "missing property"
         yield _fault(path, Route(steps), f"{owner} '{error.message}'", keyword, error.message)
-    elif keyword == "additionalProperties":
+    elif keyword in ("additionalProperties", "unevaluatedProperties"):
         hint = did_you_mean(str(steps[-1]), schema.get("properties", ())) or "; remove it"
         yield _fault(path, Route(steps, True), f"{_label(steps)} is not allowed here{hint}", keyword)
-    elif keyword == "unevaluatedProperties" and isinstance(error.instance, dict):
-        for key in (key for key in error.instance if repr(key) in error.message):
-            yield _fault(
-                path, Route((*steps, key), True), f"{_label((*steps, key))} is not allowed here", keyword
-            )
     elif "propertyNames" in error.absolute_schema_path and isinstance(error.instance, str):
         message = f"the key {shown(error.instance)} is not allowed; {_demand(error)}"
         yield _fault(path, Route((*steps, error.instance), True), message, "propertyNames")

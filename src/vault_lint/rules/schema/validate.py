@@ -29,16 +29,19 @@ def pattern_matcher(pattern: str, schema_name: str) -> Callable[[str], bool]:
 
 
 class Schema:
-    def __init__(self, name: str, uri: str, draft: Any, registry: Registry[Any]) -> None:
+    def __init__(self, name: str, uri: str, draft: Any, registry: Registry[Any], notices: list[str]) -> None:
         self.name = name
+        self.notices = notices  # about the schema itself, for whoever wrote it
         self._references = 0
-        keywords = {
+        keywords: dict[str, Any] = {
             "pattern": self._pattern,
             "patternProperties": self._pattern_properties,
             "additionalProperties": self._additional_properties,
             "properties": _properties,
             "required": _required,
         }
+        if "unevaluatedProperties" in draft.VALIDATORS:
+            keywords["unevaluatedProperties"] = self._unevaluated_properties
         counted = {
             key: partial(self._counted, check) for key, check in draft.VALIDATORS.items() if key[0] == "$"
         }
@@ -62,7 +65,7 @@ class Schema:
             dict.fromkeys(fault for fault in found if fault.kind == "type" or fault.at not in mistyped)
         )
 
-    def _counted(self, check: Callable[..., Errors], *arguments: Any) -> Errors:
+    def _counted(self, check: Callable[..., Any], *arguments: Any) -> Any:
         self._references += 1
         if self._references > MAX_SCHEMA_REFERENCES:
             raise VaultLintError(
@@ -82,15 +85,53 @@ class Schema:
                 yield from validator.descend(value[key], subschema, path=key, schema_path=pattern)
 
     def _additional_properties(self, validator: Any, allowed: Any, value: Any, schema: Any) -> Errors:
-        """One error for each extra key, at that key."""
+        if isinstance(value, dict):
+            yield from _others(validator, allowed, value, self._declared(value, schema))
+
+    def _unevaluated_properties(self, validator: Any, allowed: Any, value: Any, schema: Any) -> Errors:
+        """jsonschema's own would match `patternProperties` with no time limit."""
+        if isinstance(value, dict):
+            rest = {keyword: part for keyword, part in schema.items() if keyword != "unevaluatedProperties"}
+            yield from _others(validator, allowed, value, self._evaluated(validator, value, rest))
+
+    def _declared(self, value: dict[str, Any], schema: dict[str, Any]) -> set[str]:
         matchers = [pattern_matcher(pattern, self.name) for pattern in schema.get("patternProperties", ())]
-        for key in value if isinstance(value, dict) else ():
-            if key in schema.get("properties", ()) or any(matches(key) for matches in matchers):
-                continue
-            if allowed is False:
-                yield ValidationError("", path=[key])
-            else:
-                yield from validator.descend(value[key], allowed, path=key)
+        named = schema.get("properties", ())
+        return {key for key in value if key in named or any(matches(key) for matches in matchers)}
+
+    def _evaluated(self, validator: Any, value: dict[str, Any], schema: Any) -> set[str]:
+        """The keys that a schema speaks of, itself or through the subschemas that apply to the same value."""
+        if not isinstance(schema, dict):
+            return set()
+        if "additionalProperties" in schema or "unevaluatedProperties" in schema:
+            return set(value)
+
+        def holds(part: Any) -> bool:
+            return next(validator.descend(value, part), None) is None
+
+        parts = [
+            *schema.get("allOf", ()),
+            *filter(holds, [*schema.get("anyOf", ()), *schema.get("oneOf", ())]),
+        ]
+        parts += [part for key, part in schema.get("dependentSchemas", {}).items() if key in value]
+        if "if" in schema:
+            parts += [schema["if"], schema.get("then")] if holds(schema["if"]) else [schema.get("else")]
+        keys = self._declared(value, schema).union(
+            *(self._evaluated(validator, value, part) for part in parts)
+        )
+        for keyword in schema.keys() & {"$ref", "$dynamicRef", "$recursiveRef"}:
+            found = self._counted(validator._resolver.lookup, schema[keyword])
+            keys |= self._evaluated(validator.evolve(_resolver=found.resolver), value, found.contents)
+        return keys
+
+
+def _others(validator: Any, allowed: Any, value: dict[str, Any], known: set[str]) -> Errors:
+    """One error for each extra key, at that key."""
+    for key in value:
+        if key not in known and allowed is False:
+            yield ValidationError("", path=[key])
+        elif key not in known:
+            yield from validator.descend(value[key], allowed, path=key)
 
 
 def _properties(validator: Any, properties: dict[str, Any], value: Any, schema: Any) -> Errors:
