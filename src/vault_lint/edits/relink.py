@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from vault_lint.edits.verify import Objection, changed_files
+from vault_lint.edits.verify import Objection, changed_files, paired_documents
 from vault_lint.engine.baseline import BASELINE_NAME, format_baseline, read_baseline
 from vault_lint.engine.identity import Identity
 from vault_lint.engine.workspace import Workspace
@@ -18,13 +18,12 @@ from vault_lint.vault.vault import Vault
 
 def path_edits(before: Vault, after: Vault, moves: Mapping[str, str]) -> Iterator[Edit | Objection]:
     """For each link whose destination would change. The edits have the paths of `after`."""
-    before.load(before.documents)
-    for old in before.documents:
-        new, text = moved_path(old, moves), ""
-        for link in before.links(old):
-            was = reach(before, old, link)
+    for old, new in paired_documents(before, after, moves):
+        text = ""
+        for link, outcome in before.outcomes(old):
+            was = reach(before, old, link, outcome)
             goal = Reach(*(path and moved_path(path, moves) for path in was))
-            if not reach(after, new, link).includes(goal):
+            if not reach(after, new, link, after.dialect.follow(new, link)).includes(goal):
                 text = text or before.text(old)
                 target = next(path for path in goal if path is not None)
                 yield respell(after, new, link, text, goal, was=was.vault) or Objection(

@@ -79,6 +79,7 @@ class Stage(NamedTuple):
         for root, workspace in self.workspaces.items():
             snapshot, steps = workspace.vault.snapshot, dict(moves_within(workspace, moves))
             renames = {path: new for path in snapshot.files if (new := moved_path(path, steps)) != path}
+            workspace.vault.load(workspace.vault.documents)
             for old, new in renames.items():
                 place, new_place = from_top(workspace, old), from_top(workspace, new)
                 if new_place not in arrived:

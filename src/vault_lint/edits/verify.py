@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from vault_lint.engine.identity import beyond, tally
 from vault_lint.engine.run import Hit, run_rules
 from vault_lint.engine.workspace import Workspace
+from vault_lint.model.groups import grouped
 from vault_lint.model.note import Link, Note, kind_of
 from vault_lint.model.plan import Steps, moved_path
 from vault_lint.model.text import Span
@@ -57,16 +58,19 @@ def affected_documents(before: Vault, after: Vault) -> list[str]:
     return sorted(set(changed).intersection(after.documents))
 
 
-def harm_to_meaning(before: Vault, after: Vault, intent: Intent) -> Iterator[Objection]:
-    """Links that would lead elsewhere, and frontmatter that would mean something else."""
+def paired_documents(before: Vault, after: Vault, moves: Mapping[str, str]) -> list[tuple[str, str]]:
+    """The old and new path of each affected document, loaded on both sides."""
     affected = set(affected_documents(before, after))
-    pairs = [(old, new) for old in before.documents if (new := moved_path(old, intent.moves)) in affected]
+    pairs = [(old, new) for old in before.documents if (new := moved_path(old, moves)) in affected]
     before.load(old for old, _ in pairs)
     after.load(affected)
-    routes: dict[str, list[Steps]] = {}
-    for path, steps in intent.routes:
-        routes.setdefault(path, []).append(steps)
-    for old, new in pairs:
+    return pairs
+
+
+def harm_to_meaning(before: Vault, after: Vault, intent: Intent) -> Iterator[Objection]:
+    """Links that would lead elsewhere, and frontmatter that would mean something else."""
+    routes = grouped(intent.routes)
+    for old, new in paired_documents(before, after, intent.moves):
         yield from _strayed_links(before, after, old, new, intent)
         if before.note(old) is not after.note(new):
             yield from _changed_properties(old, before.note(old), after.note(new), routes.get(old, []))
@@ -80,8 +84,9 @@ def _strayed_links(before: Vault, after: Vault, old: str, new: str, intent: Inte
     ]
     remaining = iter(after.outcomes(new))
     for link, file in links:
+        wanted = file and moved_path(file, moves)
         if file and not any(
-            end.path == moved_path(file, moves) and _same_place(before, after, file, link, end.path, other)
+            end.path and end.path == wanted and _same_place(before, after, file, link, end.path, other)
             for other, end in remaining
         ):
             yield Objection(old, f'the link to "{link.target}" would no longer lead where it does', file)
@@ -100,6 +105,8 @@ def _strayed_links(before: Vault, after: Vault, old: str, new: str, intent: Inte
 
 def _same_place(before: Vault, after: Vault, old: str, link: Link, new: str, other: Link) -> bool:
     """Whether two links' fragments lead to one place in the file that was `old` and is `new`."""
+    if link.target == other.target and before.note(old) is after.note(new):
+        return True
     fragment, other_fragment = link.target.partition("#")[2], other.target.partition("#")[2]
     places = named_headings(before, old, link) if fragment else []
     if not places:
@@ -137,8 +144,8 @@ def _differences(old: Any, new: Any, steps: Steps) -> Iterator[Steps]:
 def newly_broken_links(before: Vault, after: Vault, moves: Mapping[str, str]) -> Iterator[Objection]:
     """Judged by the links and not by findings, as a move can take a note out of an excluded folder."""
     troubles = _BROKEN if before.config.reader == "obsidian" else (*_BROKEN, "unportable")
-    for old in before.documents:
-        broken = [link for link, end in after.outcomes(moved_path(old, moves)) if end.trouble in troubles]
+    for old, new in paired_documents(before, after, moves):
+        broken = [link for link, end in after.outcomes(new) if end.trouble in troubles]
         known = [link.target for link, end in before.outcomes(old) if end.trouble in troubles]
         if len(broken) > len(known):
             target = next((link.target for link in broken if link.target not in known), broken[0].target)

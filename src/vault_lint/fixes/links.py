@@ -40,12 +40,13 @@ def _evidence(vault: Vault, source: str, link: Link) -> tuple[str, str, Safety] 
     target, safety = lead.paths[0], _SAFETY[lead.kind]
     if vault.obsidian.is_template(target) or (target == source and lead.kind in ("title", "typo")):
         return None
-    if lead.kind in ("separators", "spacing") and not _is_same_folder(source, path, target):
-        safety = "unsafe"
+    if lead.kind in ("separators", "spacing", "typo") and not _is_same_folder(path, target):
+        # The folder is a guess too, and two guesses are one too many.
+        return None if lead.kind == "typo" else (target, lead.kind, "unsafe")
     return target, lead.kind, safety
 
 
-def _is_same_folder(source: str, link_path: str, target: str) -> bool:
+def _is_same_folder(link_path: str, target: str) -> bool:
     written = without_separators(folder_of(link_path).lstrip("./"))
     return not written or f"/{without_separators(folder_of(target))}".endswith("/" + written)
 

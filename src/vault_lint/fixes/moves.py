@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vault_lint.edits.draft import Draft
-from vault_lint.engine.discovery import absolute, existing_folder, repository_at, top_outside_git
+from vault_lint.engine.discovery import MARKERS, absolute, existing_folder, repository_at, top_outside_git
 from vault_lint.engine.options import Options
 from vault_lint.engine.workspace import Workspace, path_from, shown_path
 from vault_lint.model.errors import VaultLintError
@@ -32,7 +32,11 @@ def _split_heading(typed: str) -> tuple[str, str] | None:
 
 def _on_disk(typed: str) -> Path:
     """The folders are resolved and the name is not, so that a symlink stays one and its case is kept."""
-    path = Path(os.path.abspath(typed))
+    path, here = Path(os.path.abspath(typed)), Path.cwd()
+    for folder in (folder for folder in path.parents if here in folder.parents and folder.is_symlink()):
+        # Behind it, the file would seem to belong to no vault, or to another than the one that links to it.
+        if not any(os.path.lexists(folder / marker) for marker in (*MARKERS, ".git")):
+            raise VaultLintError(f"{shown_path(folder)} is a symlink, and nothing is moved through one")
     return path.parent.resolve() / path.name
 
 

@@ -11,6 +11,7 @@ from vault_lint.model.paths import fold, folder_of, join, name_of, nfc, relative
 from vault_lint.model.plan import Edit, Steps
 from vault_lint.model.text import encode
 from vault_lint.syntax.targets import decode_destination, is_internal
+from vault_lint.vault.dialect import Outcome
 from vault_lint.vault.github import split_url
 from vault_lint.vault.vault import Vault
 
@@ -41,8 +42,8 @@ def is_on_github(link: Link) -> bool:
     return bool(link.url) and not link.form.quoting
 
 
-def reach(vault: Vault, source: str, link: Link) -> Reach:
-    file = vault.dialect.follow(source, link).path
+def reach(vault: Vault, source: str, link: Link, outcome: Outcome) -> Reach:
+    file = outcome.path
     if link.form.style == "card" and file and nfc(file) == link.target.partition("#")[0]:
         return Reach(file, file)
     if not is_on_github(link):
@@ -125,8 +126,9 @@ def respell(
     for path in _paths(vault, source, link, goal, was):
         for spelt in _encodings(path, link, text):
             probe = with_target(link, spelt + query + mark + fragment)
-            if reach(vault, source, probe).includes(goal):
-                working.append((vault.dialect.follow(source, probe).trouble == "ambiguous", spelt))
+            outcome = vault.dialect.follow(source, probe)
+            if reach(vault, source, probe, outcome).includes(goal):
+                working.append((outcome.trouble == "ambiguous", spelt))
         if working and not working[-1][0]:
             break
     if not working:
@@ -154,7 +156,10 @@ def _as_before(spelt: str, written: str, link: Link) -> str:
 
 def _encodings(path: str, link: Link, text: str) -> list[str]:
     if not link.url:
-        return [] if link.form.style == "wiki" and _UNSPELLABLE_IN_WIKILINK.search(path) else [path]
+        # A colon works in some readers, so a name that the link has already may stay.
+        new_parts = set(path.split("/")).difference(link.target.partition("#")[0].split("/"))
+        is_unspellable = link.form.style == "wiki" and any(map(_UNSPELLABLE_IN_WIKILINK.search, new_parts))
+        return [] if is_unspellable else [path]
     # Obsidian needs these three as they are, and GitHub needs them encoded.
     spellings = dict.fromkeys(url_part(path, link, text, also) for also in ("", "?#:"))
     return list(filter(is_internal, spellings))

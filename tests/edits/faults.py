@@ -1,0 +1,39 @@
+"""Strike a write at its nth step. As a script: run vault-lint, and die there without any cleaning up."""
+
+import os
+import sys
+from contextlib import ExitStack, contextmanager
+from unittest.mock import patch
+
+from vault_lint.cli import run
+from vault_lint.edits import index
+from vault_lint.sources.git import Repo
+
+KILLED = 137
+_STEPS = [(os, "fsync"), (os, "replace"), (os, "rename"), (os, "rmdir"), (index, "git_mv"), (Repo, "run")]
+
+
+@contextmanager
+def striking(step, strike):
+    """Yields the names of the steps reached since the write began. With no `step`, each is struck."""
+    reached = []
+
+    def counted(name, real):
+        def call(*args, **more):
+            if name != "run" or reached:
+                reached.append(name)
+                if step in (None, len(reached)):
+                    strike()
+            return real(*args, **more)
+
+        return call
+
+    with ExitStack() as patches:
+        for owner, name in _STEPS:
+            patches.enter_context(patch.object(owner, name, counted(name, getattr(owner, name))))
+        yield reached
+
+
+if __name__ == "__main__":
+    with striking(int(sys.argv[1]), lambda: os._exit(KILLED)):
+        sys.exit(run(sys.argv[2:]))

@@ -1,0 +1,193 @@
+"""Fail or kill a write at each of its steps in turn. Nothing may be lost."""
+
+import errno
+import itertools
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from functools import partial
+
+import pytest
+from filelock import FileLock
+
+from edits import faults
+from sandbox import Sandbox, posix_only
+
+FILES = {
+    "Home.md": "[[Kiln]]\r\n[p](a/p.png)",
+    "Log.md": "[[Kiln]]\n",
+    "a/Kiln.md": "[p](./p.png)\n",
+    "a/p.png": "x",
+}
+MOVE = ("fix", "--no-cache", "--move", "a/Kiln.md", "b/c/Oven.md", "--move", "a/p.png", "a/P.png")
+
+
+def state(box):
+    folders = sorted(path.relative_to(box.root).as_posix() for path in box.root.rglob("*") if path.is_dir())
+    index = box.git("ls-files", "--stage") if (box.root / ".git").exists() else None
+    return box.tree(), [path for path in folders if not path.startswith(".")], index
+
+
+@pytest.fixture(params=["in git", "outside git"])
+def vault(request, box):
+    return box.commit(FILES) if request.param == "in git" else box.write(FILES)
+
+
+def each_step(box, strike, command=MOVE):
+    """The outcome of a run that is struck at its first step, then of one struck at its second, and so on."""
+    for step in itertools.count(1):
+        with faults.striking(step, strike) as reached:
+            outcome = box.run(*command)
+        if len(reached) < step:
+            assert (step > 8, outcome.code) == (True, 0)
+            return
+        yield outcome
+
+
+def disk_is_full():
+    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+
+@pytest.mark.parametrize(
+    ("strike", "code"),
+    [(disk_is_full, 2), (lambda: signal.raise_signal(signal.SIGINT), 130)],
+    ids=["full", "ctrl-c"],
+)
+def test_a_failure_rolls_everything_back(vault, strike, code):
+    before, codes = state(vault), []
+    for outcome in each_step(vault, strike):
+        codes.append(outcome.code)
+        if outcome.code == 0:  # the step was one that may fail, or the write was complete
+            assert vault.run("undo").code == 0
+        assert state(vault) == before
+        assert not list(vault.root.glob(".*/**/unfinished-write.*"))
+    assert {*codes} <= {0, code}
+    assert codes.count(code) > 6
+
+
+def test_a_concurrent_edit_is_kept(box):
+    before, codes, unseen = state(box.write(FILES)), [], 0
+    for outcome in each_step(box, lambda: box.write({"Log.md": "Mine.\n"})):
+        codes.append(outcome.code)
+        if box.read("Log.md") == "Mine.\n":
+            assert outcome.code == 2 or box.run("undo").code == 2
+            box.write({"Log.md": FILES["Log.md"]})
+        else:
+            unseen += 1
+        assert outcome.code == 2 or box.run("undo").code == 0
+        assert state(box) == before
+    # One strike falls between the last look at the file and the system call that replaces it.
+    assert (unseen, codes.count(2) > 4) == (1, True)
+
+
+def kill_at(box, step, *command):
+    done = subprocess.run(
+        [sys.executable, faults.__file__, str(step), *command], cwd=box.root, capture_output=True
+    )
+    assert done.returncode in (0, faults.KILLED), done.stderr
+    return done.returncode == faults.KILLED
+
+
+def crash_images(box, tmp_path, command):
+    """What a kill at each step would leave on disk, and no process with it."""
+    images = []
+
+    def keep_image():
+        copy = tmp_path / f"{command[0]}-{len(images)}"
+        images.append(Sandbox(shutil.copytree(box.root, copy, ignore=shutil.ignore_patterns("hooks"))))
+
+    with faults.striking(None, keep_image):
+        assert box.run(*command).code == 0
+    return images
+
+
+@posix_only
+def test_undo_restores_a_write_or_an_undo_that_died_at_any_step(vault, tmp_path):
+    before, interrupted = state(vault), 0
+    images = crash_images(vault, tmp_path, MOVE)
+    for image in (*images, *crash_images(vault, tmp_path, ("undo",))):
+        outcome = image.run("undo")
+        interrupted += "interrupted" in outcome.out
+        assert outcome.code == 0 or "no write to undo" in outcome.err
+        assert state(image) == before
+    assert interrupted > 15
+
+
+def test_after_a_real_kill_every_command_says_so_and_none_writes(vault):
+    before = state(vault)
+    assert kill_at(vault, 11, *MOVE)
+    half_done = state(vault)
+    assert half_done != before
+    for command in (["check"], ["links"], ["status"], ["fix", "--dry-run"]):
+        assert "a write was interrupted" in vault.run(*command, "--no-cache").err
+    for command in (["fix"], ["mv", "Log.md", "Diary.md"], ["check", "--write-baseline"], ["init"]):
+        outcome = vault.run(*command)
+        assert (outcome.code, "vault-lint undo" in outcome.err, vault.tree()) == (2, True, half_done[0])
+    for cache in vault.root.glob(".*/**/cache"):
+        shutil.rmtree(cache)
+    assert "Rolled back" in vault.run("undo").out
+    assert state(vault) == before
+
+
+def test_an_edit_after_the_kill_is_kept_and_the_rest_is_restored(box):
+    assert kill_at(box.commit(FILES), 11, *MOVE)
+    outcome = box.write({"Home.md": "Mine.\n"}).run("undo")
+    assert (outcome.code, "Home.md" in outcome.err) == (0, True)
+    assert (box.git("status", "--short"), box.read("Home.md")) == (" M Home.md\n", "Mine.\n")
+
+
+def test_a_read_only_file(vault):
+    before = state(vault)
+    (vault.root / "Log.md").chmod(0o444)
+    outcome = vault.run(*MOVE)
+    assert (outcome.code, "Log.md is read-only" in outcome.err, state(vault)) == (2, True, before)
+
+
+def test_the_index_is_locked_before_or_during_the_write(box):
+    before, lock = state(box.commit(FILES)), box.root / ".git/index.lock"
+    lock.touch()
+    outcome = box.run(*MOVE)
+    assert (outcome.code, "index.lock" in outcome.err, state(box)) == (2, True, before)
+    lock.unlink()
+    for outcome in each_step(box, lock.touch):
+        lock.unlink()
+        if outcome.code == 0 or "Rolling back failed" in outcome.err:
+            assert box.run("undo").code == 0
+        assert state(box) == before
+
+
+def test_a_second_writer_is_turned_away_and_a_reader_is_not_alarmed(box):
+    before, seen = state(box.commit(FILES)), []
+
+    def others():
+        seen.extend([box.spawn("mv", "Log.md", "Diary.md"), box.spawn("check")])
+
+    with faults.striking(6, others):
+        assert box.run(*MOVE).code == 0
+    assert (seen[0].code, "another vault-lint" in seen[0].err, seen[1].err) == (2, True, "")
+    with FileLock(box.root / ".git/vault-lint/write.lock"):
+        assert "another vault-lint" in box.spawn("undo").err
+    assert (box.run("undo").code, state(box)) == (0, before)
+
+
+@pytest.mark.parametrize("path", ["../victim.md", ".git/config", "a/../../victim.md"])
+def test_a_journal_that_came_with_the_vault_cannot_write_outside_it(box, path):
+    box.write({**FILES, "../victim.md": "Mine.\n"}).run(*MOVE)
+    file = box.root / ".vault-lint-cache/last-write.json"
+    journal = json.loads(file.read_text())
+    file.write_text(json.dumps({**journal, "files": [], "moves": [["Stolen.md", path]]}))
+    outcome = box.run("undo")
+    assert (outcome.code, "the journal names" in outcome.err, box.read("../victim.md")) == (
+        2,
+        True,
+        "Mine.\n",
+    )
+
+
+@pytest.mark.parametrize("damage", ["", "[]", '{"version": 2}', '{"version": 1, "token": "a", "files": [1]}'])
+def test_a_damaged_journal_is_named(box, damage):
+    outcome = box.write({**FILES, ".vault-lint-cache/unfinished-write.json": damage}).run("undo")
+    assert (outcome.code, "unfinished-write.json" in outcome.err) == (2, True)

@@ -1,0 +1,97 @@
+"""On random vaults: a move keeps the link graph, undo restores every byte, and fixes converge."""
+
+import json
+import posixpath
+from urllib.parse import quote
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sandbox import Sandbox
+
+FOLDERS = ["", "a/", "a/b/", "c d/", "é/"]
+NAMES = ["Kiln", "Oven", "Hen house", "it's (x)", "50%", "v1.2", "Töpfe"]
+paths = st.builds("{}{}.md".format, st.sampled_from(FOLDERS), st.sampled_from(NAMES))
+
+
+@st.composite
+def links(draw, source, targets, damaged):
+    target = draw(st.sampled_from(targets))
+    near = posixpath.relpath(target, posixpath.dirname(source) or ".")
+    path = draw(st.sampled_from([target, posixpath.basename(target), near, "./" + near, "/" + target]))
+    if damaged:
+        path = draw(st.sampled_from([path, path.replace(" ", "-"), "old/" + path, path[1:], "Alias.md"]))
+    fragment = draw(st.sampled_from(["", "", "#Top heat", "#^max", "#Gone", "#top-heat"]))
+    wiki, url = path.removesuffix(".md") + fragment, quote(path) + fragment.replace(" ", "%20")
+    forms = [f"[[{wiki}]]", f"![[{wiki}|x]]", f"%% [[{wiki}]] %%", f"[x]({url})", f'<a href="{url}">x</a>']
+    forms += [f"| a |\n|---|\n| [[{wiki}\\|x]] |", f"[r{len(url)}]: {url}"]
+    if damaged:
+        forms += [f"[[{wiki}]", f"[x]({path})", f"| a |\n|---|\n| [[{wiki}|x]] |", "> [!note]x"]
+    return draw(st.sampled_from(forms)), wiki, target
+
+
+@st.composite
+def vaults(draw, damaged=False):
+    notes, files = draw(st.lists(paths, min_size=2, max_size=6, unique=True)), {}
+    for note in notes:
+        drawn = draw(st.lists(links(note, notes, damaged), min_size=1, max_size=4))
+        aliases = "aliases: [Alias]\n" * (note == notes[0])
+        head = f"---\n{aliases}see: {json.dumps(f'[[{drawn[0][1]}]]')} # c\n---\n## Top heat\n\nHot. ^max\n\n"
+        text = draw(st.sampled_from(["", "\ufeff"])) + head + "\n\n".join(link for link, _, _ in drawn)
+        files[note] = text.replace("\n", draw(st.sampled_from(["\n", "\r\n"])))
+    cards = [
+        {"type": "file", "file": notes[0], "subpath": "#Top heat"},
+        {"type": "text", "text": drawn[0][0]},
+    ]
+    return {**files, "Board.canvas": json.dumps({"nodes": cards}), ".obsidian/app.json": "{}"}
+
+
+def graph(box, old="", new=""):
+    """Each link in order, with the file that it reaches, as it would be after the move."""
+
+    def moved(path):
+        return new + path[len(old) :] if path and old and (path + "/").startswith(old + "/") else path
+
+    found = {}
+    for link in box.run("links", "--no-cache", "--format", "json").json["links"]:
+        found.setdefault(moved(link["path"]), []).append(
+            (link["style"], link["embed"], moved(link["resolved"]))
+        )
+    return found
+
+
+def errors(box):
+    return sum(found["severity"] == "error" for found in box.report("--no-cache"))
+
+
+@settings(max_examples=40)
+@given(files=vaults(), data=st.data())
+def test_a_move_keeps_the_graph_and_undo_restores_every_byte(tmp_path_factory, files, data):
+    box = Sandbox(tmp_path_factory.mktemp("vault")).write(files)
+    notes = [path for path in files if path.endswith(".md")]
+    old = data.draw(st.sampled_from(notes + [posixpath.dirname(path) for path in notes if "/" in path]))
+    new = data.draw(paths.filter(lambda path: path not in files)) if old in notes else "new place/x"
+    before, expected, known = box.tree(), graph(box, old, new), errors(box)
+    outcome = box.run("mv", old, new, "--no-cache")
+    assert outcome.code == 0, outcome.err
+    after = graph(box)
+    assert after.keys() == expected.keys()
+    for path, was in expected.items():
+        assert [now for now, link in zip(after[path], was, strict=True) if link[2]] == [
+            link for link in was if link[2]
+        ]
+    assert errors(box) <= known
+    assert (box.run("undo").code, box.tree()) == (0, before)
+
+
+@settings(max_examples=30)
+@given(files=vaults(damaged=True), flags=st.sets(st.sampled_from(["--unsafe-fixes", "--unlink"])))
+def test_fixes_converge_and_undo_restores_every_byte(tmp_path_factory, files, flags):
+    box = Sandbox(tmp_path_factory.mktemp("vault")).write(files)
+    before, known = box.tree(), errors(box)
+    assert box.run("fix", "--no-cache", *flags).code in (0, 1)
+    fixed = box.tree()
+    assert errors(box) <= known
+    box.run("fix", "--no-cache", *flags)
+    assert box.tree() == fixed
+    assert (box.run("undo").code, box.tree()) == (2 if fixed == before else 0, before)
