@@ -110,3 +110,14 @@ def test_undo_takes_back_one_write_from_anywhere_in_the_vault(box):
     assert box.run("undo", cwd="a").out == 'Undid "Move Kiln.md to Oven.md".\n'
     assert box.git("status", "--short") == "M  Other.md\n"
     assert box.run("undo").code == 2
+
+
+def test_what_was_added_to_git_since_stays_tracked(box):
+    box.commit({"a/Kiln.md": "Hot.\n"}).write({"a/Draft.md": "", "Home.md": "[[a/Kiln]]\n"})
+    box.run("mv", "a", "b")
+    assert box.commit({"b/Later.md": ""}).run("undo").code == 0
+    assert (
+        box.git("ls-files").split()
+        == sorted(box.tree())
+        == ["Home.md", "a/Draft.md", "a/Kiln.md", "a/Later.md"]
+    )

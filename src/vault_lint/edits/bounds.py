@@ -63,7 +63,6 @@ def refused_moves(stage: Stage, workspace: Workspace, moves: Sequence[Move]) -> 
     vacated = {move.old for move in stage.moves}
     sources = Counter(move.old for move in moves)
     for old, new in moves:
-        is_twin = fold(old) == fold(new)
         if why := why_outside(vault, old):
             reason = f"it {why}"
         elif old not in files and old not in folders:
@@ -82,7 +81,7 @@ def refused_moves(stage: Stage, workspace: Workspace, moves: Sequence[Move]) -> 
             reason = "another move of this run concerns it, or its new folder"
         elif new in files or new in folders or _is_taken(workspace, old, new) or fold(new) in staying:
             reason = f"{staying.get(fold(new), new)} exists, and nothing is ever overwritten"
-        elif not is_twin and vacated.intersection(folders_up(from_top(workspace, new))):
+        elif vacated.intersection(folders_up(from_top(workspace, new))):
             reason = f"this run has moved another {new} away"
         elif blocker := next((place for place in folders_up(new) if fold(place) in staying), None):
             reason = f"{blocker} is a file, or the new place of one"

@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
+from vault_lint.edits.trails import Trails
+from vault_lint.engine.workspace import shown_path
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import folder_of, name_of
 from vault_lint.model.plan import Move
@@ -13,7 +15,7 @@ _MOST_ARGUMENT_CHARACTERS = 24_000  # Windows takes 32,767
 Entries = Mapping[str, list[str]]
 
 
-def read_entries(repo: Repo) -> dict[str, list[str]]:
+def _read_entries(repo: Repo) -> dict[str, list[str]]:
     """Each path's "mode blob stage" entries. A path in conflict has several."""
     entries: dict[str, list[str]] = {}
     for line in split_paths(repo.run("ls-files", "-z", "--stage")):
@@ -56,14 +58,33 @@ def git_mv(repo: Repo, batch: Sequence[Move]) -> None:
             repo.run("mv", "--", old, new)
 
 
-def differences(repo: Repo, saved: Entries) -> Entries:
-    """Those of the saved entries that the index no longer has."""
-    current = read_entries(repo) if saved else {}
-    return {path: entries for path, entries in saved.items() if current.get(path, []) != entries}
+def save(repo: Repo, paths: Iterable[str], moves: Sequence[Move]) -> dict[str, list[str]]:
+    """The entries that a write may change. Raises VaultLintError if git could not make the moves."""
+    current, trails = _read_entries(repo), Trails(moves)
+    saved = {path: current[path] for path in paths if path in current}
+    moving = [path for path in saved if any(trails.steps(path))]
+    for path in moving:
+        if not saved[path][0].endswith(" 0"):
+            raise VaultLintError(f"{shown_path(repo.top / path)} has a merge conflict; resolve it first")
+    if moving:
+        refuse_if_locked(repo)
+    # A file that is deleted on disk can still be tracked at a new place.
+    back = trails.backwards()
+    return saved | {path: current[path] for path in (current if moves else ()) if any(back.steps(path))}
 
 
-def restore(repo: Repo, saved: Entries) -> None:
-    if not (wanted := differences(repo, saved)):
+def corrections(repo: Repo, saved: Entries, moves: Sequence[Move]) -> Entries:
+    """What must be set to put the saved entries back. A file that has been added since stays tracked."""
+    current, back, wanted = _read_entries(repo), Trails(moves).backwards(), dict(saved)
+    for path, entries in current.items() if moves else ():
+        if path not in saved and (origin := back.places(path)[-1]) != path:
+            wanted[path] = []
+            wanted.setdefault(origin, entries)
+    return {path: entries for path, entries in wanted.items() if current.get(path, []) != entries}
+
+
+def restore(repo: Repo, saved: Entries, moves: Sequence[Move]) -> None:
+    if not (wanted := corrections(repo, saved, moves)):
         return
     width = 64 if repo.ask("rev-parse", "--show-object-format") == "sha256" else 40
     lines = [f"0 {'0' * width}\t{path}\0" for path in wanted]

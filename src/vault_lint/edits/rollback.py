@@ -6,16 +6,7 @@ from pathlib import Path
 
 from vault_lint.edits import disk, index
 from vault_lint.edits.journal import Journal, Written, digest
-from vault_lint.model.plan import moved_path
 from vault_lint.sources.snapshot import Snapshot, read_file
-
-
-def whereabouts(top: Path, journal: Journal, path: str) -> str:
-    """Where a file is now. No write reuses a path that it has left, so the first hit is the file."""
-    for old, new in journal.moves:
-        if (there := moved_path(path, {old: new})) != path and not os.path.lexists(top / path):
-            path = there
-    return path
 
 
 def bytes_at(top: Path, path: str) -> bytes | None:
@@ -53,7 +44,7 @@ def roll_back(snapshot: Snapshot, journal: Journal) -> list[str]:
             left.append(file.path)
     disk.sync_folders((top / path).parent for path in journal.paths())
     if snapshot.repo:
-        index.restore(snapshot.repo, journal.entries)
+        index.restore(snapshot.repo, journal.entries, journal.moves)
     return left
 
 

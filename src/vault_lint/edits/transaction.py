@@ -15,10 +15,11 @@ from vault_lint.edits.draft import Draft
 from vault_lint.edits.journal import Journal, Written, digest, locked
 from vault_lint.edits.rollback import roll_back
 from vault_lint.edits.stage import Change
+from vault_lint.edits.trails import Trails
 from vault_lint.engine.workspace import shown_path
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import fold, folder_of, folders_up, join
-from vault_lint.model.plan import Move, moved_path
+from vault_lint.model.plan import Move
 from vault_lint.sources.interruption import INTERRUPTED
 from vault_lint.sources.snapshot import Snapshot, read_file
 
@@ -104,20 +105,8 @@ def _journal(draft: Draft, title: str) -> Journal:
         for change in changes
         if change.after is not None
     ]
-    entries = index.read_entries(repo) if repo else {}
-    places = [change.old for change in changes if repo and not change.old.startswith("../")]
-    saved = {place: entries.get(place, []) for place in places}
-    for old, new in moves:
-        places = [moved_path(place, {old: new}) for place in places]
-        saved.update({place: entries.get(place, []) for place in places if not place.startswith("../")})
-    for change in changes:
-        if change.old != change.new and saved.get(change.old):
-            assert repo
-            if not saved[change.old][0].endswith(" 0"):
-                raise VaultLintError(f"{shown_path(top / change.old)} has a merge conflict; resolve it first")
-    if repo and any(saved.get(change.old) for change in changes if change.old != change.new):
-        index.refuse_if_locked(repo)
-    return Journal(title, token, files, moves, folders, saved)
+    entries = index.save(repo, [change.old for change in changes], moves) if repo else {}
+    return Journal(title, token, files, moves, folders, entries)
 
 
 def _check_unchanged(top: Path, change: Change) -> None:
@@ -154,13 +143,8 @@ def _edit(top: Path, journal: Journal, changes: list[Change], stop_if_asked: Cal
 
 def _move(snapshot: Snapshot, journal: Journal, stop_if_asked: Callable[[], None]) -> None:
     top, repo = snapshot.top, snapshot.repo
-    tracked = {path for path, entries in journal.entries.items() if entries}
-    in_git = set()
-    for old, new in journal.moves:
-        inside = {path for path in tracked if path == old or path.startswith(old + "/")}
-        tracked = (tracked - inside) | {new + path[len(old) :] for path in inside}
-        if inside:
-            in_git.add(Move(old, new))
+    trails = Trails(journal.moves)
+    in_git = {move for path, entries in journal.entries.items() if entries for move, _ in trails.steps(path)}
     for is_tracked, moves in groupby(journal.moves, in_git.__contains__):
         for batch in index.batches(moves):
             stop_if_asked()

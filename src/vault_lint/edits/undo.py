@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from vault_lint.edits import disk, index
 from vault_lint.edits.journal import Journal, locked
-from vault_lint.edits.rollback import bytes_at, is_as_written, roll_back, whereabouts
+from vault_lint.edits.rollback import bytes_at, is_as_written, roll_back
+from vault_lint.edits.trails import Trails
 from vault_lint.edits.transaction import explain, signals_held
 from vault_lint.engine.discovery import absolute, existing_folder, repository_at, top_outside_git
 from vault_lint.engine.opening import starting_points
@@ -14,7 +15,6 @@ from vault_lint.engine.options import Options
 from vault_lint.engine.workspace import shown_path
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import join
-from vault_lint.model.plan import moved_path
 from vault_lint.sources.snapshot import Snapshot
 from vault_lint.sources.state import state_path
 
@@ -46,7 +46,7 @@ def take_back(options: Options) -> Undone:
         if journal is None:
             raise VaultLintError(_NOTHING)
         _check_paths(snapshot, journal)
-        if snapshot.repo and index.differences(snapshot.repo, journal.entries):
+        if snapshot.repo and index.corrections(snapshot.repo, journal.entries, journal.moves):
             index.refuse_if_locked(snapshot.repo)
         if not interrupted:
             _refuse_if_changed(snapshot.top, journal)
@@ -77,15 +77,15 @@ def _check_paths(snapshot: Snapshot, journal: Journal) -> None:
 
 
 def _refuse_if_changed(top: Path, journal: Journal) -> None:
-    changed = []
+    changed, trails = [], Trails(journal.moves)
     for file in journal.files:
-        place = whereabouts(top, journal, file.path)
+        places = trails.places(file.path)
+        place = next((place for place in places if os.path.lexists(top / place)), places[-1])
         data = bytes_at(top, place)
         if not is_as_written(file, data) and (data is None or data != file.before):
             changed.append(place)
-    for number, (old, new) in enumerate(journal.moves):
-        for later in journal.moves[number + 1 :]:
-            new = moved_path(new, dict([later]))
+    for old, _ in journal.moves:
+        new = trails.places(old)[-1]
         here, there = top / old, top / new
         if not os.path.lexists(there) and not os.path.lexists(here):
             changed.append(new)

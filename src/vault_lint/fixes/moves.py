@@ -43,9 +43,8 @@ def _on_disk(typed: str) -> Path:
 def options_for(options: Options, requests: Sequence[Request]) -> Options:
     """Lead to the whole of each vault that holds an OLD."""
     starts = []
-    for old, _ in requests:
-        path = _on_disk((_split_heading(old) or (old,))[0])
-        folder = existing_folder(path.parent)
+    paths = (_on_disk((_split_heading(old) or (old,))[0]) for old, _ in requests)
+    for folder in dict.fromkeys(existing_folder(path.parent) for path in paths):
         try:
             in_git = repository_at(folder) is not None
         except GitError:

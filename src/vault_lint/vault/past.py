@@ -3,16 +3,17 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from vault_lint.model.note import Heading, Note
+from vault_lint.model.note import Heading
 from vault_lint.model.paths import folder_of, is_hidden, join, nfc, relative
 from vault_lint.model.text import decode, encode
 from vault_lint.sources.departures import history_of
 from vault_lint.sources.renames import Renames
 from vault_lint.vault.fragments import heading_key
+from vault_lint.vault.github import slug
 from vault_lint.vault.names import NameIndex
 from vault_lint.vault.vault import Vault
 
@@ -25,8 +26,10 @@ class _Section(NamedTuple):
     lines: frozenset[str]
 
 
-def _sections(text: str, note: Note) -> list[_Section]:
-    headings = [heading for heading in note.headings if heading.top_level]
+def _sections(text: str) -> list[_Section]:
+    from vault_lint.syntax.parse import parse
+
+    headings = [heading for heading in parse(encode(text)).headings if heading.top_level]
     ends = [*(heading.start for heading in headings[1:]), len(text)]
     return [
         _Section(
@@ -68,6 +71,8 @@ class Past:
         self._renames = Renames(vault.snapshot, self._history)
         self._titles: dict[tuple[str, str], Heading | None] = {}
         self._former: dict[str, list[str]] = {}
+        self._blob_texts: dict[str, str] = {}
+        self._sections = cache(_sections)
 
     @cached_property
     def _departed(self) -> NameIndex:
@@ -116,7 +121,9 @@ class Past:
                     :_MOST_VERSIONS
                 ]:
                     with suppress(OSError):
-                        yield decode(repo.blob(blob))
+                        if blob not in self._blob_texts:
+                            self._blob_texts[blob] = decode(repo.blob(blob))
+                        yield self._blob_texts[blob]
                 return
 
     def _follow_heading(self, path: str, piece: str) -> Heading | None:
@@ -128,11 +135,11 @@ class Past:
                 continue
             texts.append(text)
             # Parsing is costly, and most versions do not even have the word.
-            if word in nfc(text).lower() and (key := _key_in(text, piece)):
+            if word in nfc(text).lower() and (key := _key_in(self._sections(text), piece)):
                 break
         else:
             return None
-        versions = [_parsed_sections(text) for text in reversed(texts)]
+        versions = [self._sections(text) for text in reversed(texts)]
         for old, new in pairwise(versions):
             if key and all(section.key != key for section in new):
                 key = _retitled(key, old, new)
@@ -140,15 +147,6 @@ class Past:
         return found[0] if len(found) == 1 else None
 
 
-def _parsed_sections(text: str) -> list[_Section]:
-    from vault_lint.syntax.parse import parse
-
-    return _sections(text, parse(encode(text)))
-
-
-def _key_in(text: str, piece: str) -> str | None:
-    from vault_lint.vault.github import slug
-
-    sections = _parsed_sections(text)
+def _key_in(sections: Sequence[_Section], piece: str) -> str | None:
     named = (one.key for one in sections if one.key == heading_key(piece) or slug(one.heading.text) == piece)
     return next(named, None)
