@@ -13,6 +13,7 @@ from vault_lint.onboarding.drafts import Setup, write_drafts
 from vault_lint.onboarding.hook import draft_hook
 from vault_lint.onboarding.origin import Origin
 from vault_lint.onboarding.workflow import draft_workflow
+from vault_lint.sources.interruption import refuse_if_interrupted
 
 
 class Welcome(NamedTuple):
@@ -25,6 +26,7 @@ class Welcome(NamedTuple):
 def set_up(options: Options, origin: Origin | None, *, infer_schemas: bool) -> Welcome:
     setup, workspaces = Setup(), open_workspaces(options)
     for workspace in workspaces:
+        refuse_if_interrupted(workspace.vault.snapshot)
         check_whole(workspace)  # a broken schema or baseline stops us before anything is written
         draft_config(setup, workspace, infer_schemas=infer_schemas)
     repo = workspaces[0].vault.snapshot.repo
