@@ -11,6 +11,7 @@ from vault_lint.model.finding import Finding
 
 if TYPE_CHECKING:
     from vault_lint.engine.options import Options
+    from vault_lint.engine.results import Located
     from vault_lint.engine.workspace import Workspace
 
 PathLike = str | os.PathLike[str]
@@ -78,11 +79,15 @@ class Vault:
 
     def check(self) -> list[Finding]:
         """The vault's findings, less those in its baseline."""
-        from vault_lint.engine.results import locate
-        from vault_lint.engine.whole import check_whole
+        return [replace(found.finding, path=found.hit.fault.path) for found in _findings(self._workspace)]
 
-        found = locate(self._workspace, check_whole(self._workspace).hits)
-        return [replace(located.finding, path=located.hit.fault.path) for located in found]
+
+def _findings(workspace: "Workspace") -> "list[Located]":
+    from vault_lint.engine.results import locate
+    from vault_lint.engine.whole import check_whole
+    from vault_lint.fixes.catalogue import Catalogue
+
+    return locate(workspace, check_whole(workspace).hits, Catalogue(workspace).safety_of)
 
 
 def _options(
@@ -117,9 +122,6 @@ def check(
 ) -> list[Finding]:
     """What `vault-lint check --format json` reports, with paths relative to the current folder."""
     from vault_lint.engine.opening import open_workspaces
-    from vault_lint.engine.results import locate
-    from vault_lint.engine.whole import check_whole
 
     options = _options(paths, config, profile, today)._replace(select=tuple(select), ignore=tuple(ignore))
-    workspaces = open_workspaces(options)
-    return [located.finding for one in workspaces for located in locate(one, check_whole(one).hits)]
+    return [found.finding for workspace in open_workspaces(options) for found in _findings(workspace)]

@@ -1,6 +1,9 @@
 """The guards of SECURITY.md that a check needs. Those of writes and reports are tested beside them."""
 
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 
@@ -135,3 +138,34 @@ def test_names_and_text_reach_no_terminal_or_runner_as_commands(box, args):
 def test_a_revision_is_never_a_git_option(box):
     outcome = box.commit({"A.md": "x"}).run("check", "--since=--output=made")
     assert (outcome.code, (box.root / "made").exists()) == (2, False)
+
+
+def test_spawned_workers_import_nothing_from_the_vault(box, tmp_path):
+    planted = dict.fromkeys(("multiprocessing.py", "pickle.py", "signal.py"), "open('made', 'w')")
+    box.write({**planted, **{f"{n}.md": str(n) for n in range(1000)}})
+    script = tmp_path / "under_spawn.py"
+    script.write_text(
+        "import multiprocessing, vault_lint.cli\n"
+        "if __name__ == '__main__':\n"
+        "    multiprocessing.set_start_method('spawn')\n"
+        "    vault_lint.cli.main()\n"
+    )
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONSAFEPATH"}
+    done = subprocess.run([sys.executable, script], cwd=box.root, env=env, capture_output=True, text=True)
+    assert ("1,000 files" in done.stdout, (box.root / "made").exists()) == (True, False)
+
+
+@posix_only
+def test_a_folder_that_poses_as_a_repository_runs_nothing(box):
+    config = f'[core]\nrepositoryformatversion = 0\nworktree = .\nfsmonitor = "touch {box.root}/made #"\n'
+    posing = {
+        "HEAD": "ref: refs/heads/main\n",
+        "config": config,
+        "objects/x": "",
+        "refs/x": "",
+        "A.md": "[[Gone]]",
+    }
+    box.commit({f"notes/{name}": text for name, text in posing.items()})
+    (box.root / "notes/index").write_bytes((box.root / ".git/index").read_bytes())
+    assert box.findings("notes") == [("notes/A.md", 1, "broken-link")]
+    assert not (box.root / "made").exists()

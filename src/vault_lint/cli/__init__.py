@@ -92,6 +92,11 @@ def run(args: Sequence[str]) -> int:
 
 
 def main() -> None:
+    if os.name == "posix" and sys.getfilesystemencoding() != "utf-8":
+        # A vault's names are UTF-8 whatever the locale says. -P keeps its files from being imported.
+        os.execv(sys.executable, [sys.executable, "-P", "-X", "utf8", "-m", "vault_lint", *sys.argv[1:]])
+    # Windows would otherwise run a git.exe that lies in the vault.
+    os.environ["NoDefaultCurrentDirectoryInExePath"] = "1"  # noqa: SIM112
     # A run builds many small objects and few cycles, so collecting them only costs time.
     gc.disable()
     for stream in (sys.stdout, sys.stderr):

@@ -11,6 +11,8 @@ from vault_lint.model.limits import MAX_FILE_BYTES
 
 # protocol.allow keeps a partial clone from fetching what it lacks: we make no network request.
 _GIT = ("git", "--literal-pathspecs", "-c", "protocol.allow=never")
+# A folder of committed files can pose as a bare repository, whose config names commands for git to run.
+_NO_EMBEDDED_REPOSITORY = ("-c", "safe.bareRepository=explicit")
 
 
 class GitError(VaultLintError):
@@ -56,7 +58,8 @@ class Repo:
         if process.returncode:
             assert isinstance(process.args, list)
             reason = os.fsdecode(errors or output).strip().removeprefix("fatal: ")
-            raise GitError(f"git {process.args[len(_GIT)]} failed: {reason}")
+            command = next(word for word in process.args[1:] if word[0] != "-" and "=" not in word)
+            raise GitError(f"git {command} failed: {reason}")
         return output
 
     def run(self, *args: str, stdin: bytes = b"", env: dict[str, str] | None = None) -> bytes:
@@ -130,7 +133,7 @@ def find_repo(folder: Path) -> Repo | None:
             environment[name] = os.path.abspath(environment[name])
     probe = Repo(folder, folder, environment)
     try:
-        answer = probe.run("rev-parse", "--show-toplevel", "--absolute-git-dir")
+        answer = probe.run(*_NO_EMBEDDED_REPOSITORY, "rev-parse", "--show-toplevel", "--absolute-git-dir")
     except FileNotFoundError:
         raise GitError("git is not installed, or not on PATH") from None
     except GitError as error:

@@ -77,6 +77,8 @@ def parse_in_workers(
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
     tasks = [paths[start : start + _FILES_PER_TASK] for start in range(0, len(paths), _FILES_PER_TASK)]
+    # A spawned interpreter would otherwise import modules from the current folder, which is the vault.
+    os.environ["PYTHONSAFEPATH"] = "1"
     try:
         pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(snapshot, for_cache))
     except (OSError, NotImplementedError):
