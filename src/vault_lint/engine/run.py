@@ -59,9 +59,11 @@ def run_rules(
     raw += [(levels.rules["unreadable-file"], fault) for fault in _unreadable_folders(vault)]
     if workspace.scope != ("",):
         raw = [(rule, fault) for rule, fault in raw if workspace.in_scope(fault.path)]
+    ran = {rule.name for rule in rules}
+    reported = set(filter(levels.is_reported, levels.rules))
     hits = []
-    for rule, fault in _unsuppressed(vault, raw, {rule.name for rule in rules}):
-        if levels.is_reported(rule.name) and (level := levels.of(rule, fault)) != "off":
+    for rule, fault in _unsuppressed(vault, raw, ran):
+        if rule.name in reported and (level := levels.of(rule, fault)) != "off":
             hits.append(Hit(rule, level, fault))
     return hits
 

@@ -12,6 +12,9 @@ UNLINKABLE_CHARACTER = re.compile(r"[#|^\[\]:]")
 WINDOWS_CHARACTER = re.compile(r'[<>"\\?*\x00-\x1f]')
 _WINDOWS_DEVICE = re.compile(r"(?:^|/)(con|prn|aux|nul|com[1-9]|lpt[1-9]) *(?:[./]|$)", re.IGNORECASE)
 _WINDOWS_ENDING = re.compile(r"[. ](?:/|$)")
+_ANY_FLAW = re.compile(
+    r'[#|^\[\]:<>"\\?*\x01-\x1f/](?:(?<!/)|(?<=[. ]/)|(?i:con|prn|aux|nul|com|lpt)(?=[1-9 ./]))'
+)
 _CONFLICT_COPY = re.compile(r"\.sync-conflict-\d{8}|\([^()]*conflicted copy[^()]*\)", re.IGNORECASE)
 
 
@@ -28,6 +31,13 @@ def name_flaw(path: str) -> str:
         if _WINDOWS_ENDING.search(path)
         else ""
     )
+
+
+def _suspects(paths: list[str]) -> set[str]:
+    """The paths that may have a flaw. One search of them all is far quicker than four of each."""
+    listing = "/" + "/\0/".join(paths) + "/"
+    starts = {listing.rfind("\0", 0, found.start()) + 1 for found in _ANY_FLAW.finditer(listing)}
+    return {listing[start + 1 : (listing.find("\0", start) + 1 or len(listing) + 1) - 2] for start in starts}
 
 
 @vault_rule("error", "names")
@@ -69,8 +79,10 @@ def bad_filename(vault: Vault) -> Iterator[Fault]:
     Good:
         ==> Bed 2.md <==
     """
+    suspects = _suspects(vault.files)
     for path in vault.files:
-        if (flaw := name_flaw(path) or vault.dialect.name_flaw(path)) and vault.is_checked(path):
+        flaw = (path in suspects and name_flaw(path)) or vault.dialect.name_flaw(path)
+        if flaw and vault.is_checked(path):
             yield Fault(path, None, f"{flaw}; rename it")
 
 

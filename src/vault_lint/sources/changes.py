@@ -106,31 +106,28 @@ def _merged_commits(repo: Repo) -> list[str]:
     return sorted({name.lower() for name in listed if re.fullmatch(r"[0-9a-fA-F]{40,64}", name)})
 
 
-def _without_intents(repo: Repo, index: Snapshot) -> tuple[Snapshot, set[str]]:
-    """`git add -N` lists a file in the index as empty, yet leaves it out of the commit."""
-    if not any(blob in index.files.values() for blob in _EMPTY_BLOBS):
-        return index, set()
-    intents = set(intended_paths(repo))
-    files = (
-        {path: blob for path, blob in index.files.items() if path not in intents} if intents else index.files
-    )
-    return replace(index, files=files), intents
-
-
 def staged_changes(repo: Repo) -> tuple[Snapshot, list[Changes]]:
     """The index, and how it differs from each parent that its commit would have."""
     diffing = repo.start("diff-index", "--cached", *_RAW_DIFF, "HEAD", "--")
-    index, intents = _without_intents(repo, index_tree(repo))
+    index = index_tree(repo)
     try:
-        diffs = [repo.finish(diffing)]
+        outputs = [repo.finish(diffing)]
     except VaultLintError:
         if repo.commit_id("HEAD"):
             raise
-        diffs = [repo.run("diff-index", "--cached", *_RAW_DIFF, _empty_tree(repo), "--")]  # the first commit
-    diffs += [
+        outputs = [repo.run("diff-index", "--cached", *_RAW_DIFF, _empty_tree(repo), "--")]  # a first commit
+    outputs += [
         repo.run("diff-index", "--cached", *_RAW_DIFF, commit, "--") for commit in _merged_commits(repo)
     ]
-    return index, [_undo(index, list(_without_arrivals(_parse_raw(diff), intents))) for diff in diffs]
+    diffs = [list(_parse_raw(output)) for output in outputs]
+    # `git add -N` lists a file in the index as empty, yet leaves it out of the commit.
+    if any(index.files.get(change.new or "") in _EMPTY_BLOBS for change in diffs[0]):
+        intents = set(intended_paths(repo))
+        index = replace(
+            index, files={path: blob for path, blob in index.files.items() if path not in intents}
+        )
+        diffs = [list(_without_arrivals(diff, intents)) for diff in diffs]
+    return index, [_undo(index, diff) for diff in diffs]
 
 
 def _without_arrivals(changes: Iterable[Change], paths: set[str]) -> Iterator[Change]:

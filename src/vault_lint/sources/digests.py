@@ -8,6 +8,7 @@ from vault_lint.model.note import Note
 from vault_lint.model.paths import fold, name_of
 
 Digest = Literal["stems", "names", "record_type"]
+_NAME_MARKS = {"aliases": "a", "title": "t"}
 ANY_STEM = "/"  # for a link, such as "../", that names no file
 
 
@@ -28,11 +29,15 @@ def _stems(note: Note) -> str:
 
 def other_names(note: Note) -> list[str]:
     """A note's aliases and titles, each marked by its first character: `a` or `t`."""
-    titles = note.names("title")
+    names = []
+    for key, value in (note.properties or {}).items():
+        if value and (mark := _NAME_MARKS.get(key.lower())):
+            for name in value if isinstance(value, list) else (value,):
+                if isinstance(name, str) and "\n" not in name:
+                    names.append(mark + name)
     if note.headings and note.headings[0].level == 1:
-        titles.append(note.headings[0].text)
-    names = ["a" + alias for alias in note.names("aliases")] + ["t" + title for title in titles]
-    return [name for name in names if "\n" not in name]
+        names.append("t" + note.headings[0].text)
+    return names
 
 
 def _record_type(note: Note) -> str:

@@ -13,12 +13,12 @@ _SETTLING_NANOSECONDS = 2_000_000_000
 
 
 class Stamps:
-    """A stamp is a file's size, times and inode. Take it before reading the file, never after."""
+    """A stamp is a file's path, size, times and inode. Take it before reading the file, never after."""
 
     def __init__(self, cache: "Cache") -> None:
         self._cache = cache
         fields = cache.get("stamps", [""]).get("", "").split("\0")
-        self._seen = dict(zip(fields[::3], zip(fields[1::3], fields[2::3], strict=True), strict=False))
+        self._keys = dict(zip(fields[::2], fields[1::2], strict=False))
         self._taken: dict[str, str] = {}
 
     def known_keys(self, files: Iterable[str]) -> dict[str, str]:
@@ -31,16 +31,14 @@ class Stamps:
             except OSError:
                 continue
             modified, changed = status.st_mtime_ns, status.st_ctime_ns
-            stamp = f"{status.st_size} {modified} {changed} {status.st_ino}"
-            if (seen := self._seen.get(file)) and seen[0] == stamp:
-                keys[file] = seen[1]
+            stamp = f"{file} {status.st_size} {modified} {changed} {status.st_ino}"
+            if key := self._keys.get(stamp):
+                keys[file] = key
             elif modified < settled and changed < settled:
                 self._taken[file] = stamp
         return keys
 
     def save(self, keys: Mapping[str, str], limit: int) -> None:
-        """Record the keys of the files that have new stamps, and keep the latest `limit` files."""
-        fresh = {file: (stamp, keys[file]) for file, stamp in self._taken.items() if keys.get(file)}
-        if fresh:
-            rows = [*(row for row in self._seen.items() if row[0] not in fresh), *fresh.items()][-limit:]
-            self._cache.put_stamps("\0".join(f"{file}\0{stamp}\0{key}" for file, (stamp, key) in rows))
+        """Record the keys of the files that have new stamps, and keep the latest `limit` stamps."""
+        if fresh := [(stamp, keys[file]) for file, stamp in self._taken.items() if keys.get(file)]:
+            self._cache.put_stamps("\0".join(map("\0".join, [*self._keys.items(), *fresh][-limit:])))

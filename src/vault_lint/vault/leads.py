@@ -110,7 +110,7 @@ class Leads:
     def _by_other_name(self) -> dict[str, list[str]]:
         digests = self._vault.digests("names")
         return grouped(
-            (fold(name), path) for path, names in digests.items() if names for name in names.split("\n")
+            (name, path) for path, names in digests.items() if names for name in fold(names).split("\n")
         )
 
     @cached_property

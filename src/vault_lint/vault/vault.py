@@ -90,7 +90,9 @@ class Vault:
         return [
             path
             for path in self.files
-            if kind_of(path) and standing.get(path, "ignored") == "ignored" and "node_modules/" not in path
+            if (path[-3:] == ".md" or kind_of(path))
+            and standing.get(path, "ignored") == "ignored"
+            and "node_modules/" not in path
         ]
 
     @cached_property
