@@ -38,13 +38,23 @@ class _Commands(click.Group):
         if args and args[0].isalpha() and not os.path.lexists(args[0]):
             from vault_lint.model.hints import did_you_mean
 
-            raise VaultLintError(
-                f'"{args[0]}" is no command, file or folder{did_you_mean(args[0], commands)}'
-            )
+            hint = did_you_mean(args[0], commands) or "; `vault-lint --help` lists the commands"
+            raise VaultLintError(f'"{args[0]}" is no command, file or folder{hint}')
         if "--fix" in args[: args.index("--") if "--" in args else None]:
             args.remove("--fix")
             return super().parse_args(ctx, ["fix", *args])
+        if not ctx.resilient_parsing and not {*args}.isdisjoint(commands):
+            self._refuse_late_command(ctx, args)
         return super().parse_args(ctx, ["check", *args])
+
+    def _refuse_late_command(self, ctx: click.Context, args: list[str]) -> None:
+        """In `vault-lint --vault notes status`, `check` would take the command for a path."""
+        check = self.get_command(ctx, "check")
+        assert check is not None
+        trial = check.make_context("check", [*args], ctx, resilient_parsing=True, ignore_unknown_options=True)
+        for path in trial.params["paths"] or ():
+            if str(path) in self.list_commands(ctx) and not os.path.lexists(path):
+                raise VaultLintError(f"options follow the command; write `vault-lint {path}` first")
 
 
 @click.group(
@@ -54,7 +64,8 @@ class _Commands(click.Group):
 def cli() -> None:
     """Lint a Markdown vault: links, frontmatter, canvases and file names.
 
-    With no command, runs `check`. Options follow the command.
+    With no command, runs `check`. Options follow the command: see `vault-lint COMMAND --help`.
+    To set a vault up, run `vault-lint init` in it.
     """
 
 
@@ -64,6 +75,14 @@ def _complain(message: str) -> None:
     print("\n".join(map(printable, f"vault-lint: {message}".split("\n"))), file=sys.stderr)
 
 
+def _usage_message(error: click.UsageError) -> str:
+    """Only `custodian` has --json, and the flag that click would suggest for it is --since."""
+    is_json = isinstance(error, click.NoSuchOption) and error.option_name == "--json"
+    if is_json and error.ctx and any("--format" in param.opts for param in error.ctx.command.params):
+        return "for JSON, write --format json."
+    return error.format_message()
+
+
 def run(args: Sequence[str]) -> int:
     try:
         code = cli.main(list(args), "vault-lint", standalone_mode=False, windows_expand_args=False)
@@ -71,7 +90,7 @@ def run(args: Sequence[str]) -> int:
         return code if isinstance(code, int) else 0
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "vault-lint"
-        _complain(f"{error.format_message()}\nSee `{command} --help`.")
+        _complain(f"{_usage_message(error)}\nSee `{command} --help`.")
     except (VaultLintError, click.ClickException) as error:
         _complain(str(error))
     except (click.Abort, KeyboardInterrupt):

@@ -36,6 +36,10 @@ def _rules_option(flag: str, help_text: str) -> Decorator:
     return click.option(flag, multiple=True, metavar="RULES", shell_complete=complete_rule, help=help_text)
 
 
+def _or_else(words: Sequence[str]) -> str:
+    return "".join(f", {word}" for word in words[:-1]) + f" or {words[-1]}"
+
+
 def _names(lists: Sequence[str]) -> tuple[str, ...]:
     return tuple(name for names in lists for name in names.replace(",", " ").split())
 
@@ -45,10 +49,18 @@ output_option: Decorator = click.option("--output", "-o", type=_FILE, help="Writ
 
 
 def format_option(*formats: str) -> Decorator:
-    choice = click.Choice(formats)
     return click.option(
-        "--format", "output_format", type=choice, default=formats[0], help="How to print the result."
+        "--format",
+        "output_format",
+        type=click.Choice(formats),
+        default=formats[0],
+        metavar="FORMAT",
+        help=f"Print {formats[0]} (the default){_or_else(formats[1:])}.",
     )
+
+
+def profile_option(help_text: str) -> Decorator:
+    return click.option("--profile", type=click.Choice(PROFILE_NAMES), metavar="NAME", help=help_text)
 
 
 _RULE_FLAGS = (
@@ -56,17 +68,27 @@ _RULE_FLAGS = (
     _rules_option("--ignore", "Do not run these rules."),
 )
 _VAULT_FLAGS: tuple[Decorator, ...] = (
-    click.option("--vault", type=FOLDER, help="The vault's folder. Default: found from PATHS or here."),
-    click.option("--config", type=_FILE, help="Use this file in place of .vault-lint.toml."),
-    click.option("--profile", type=click.Choice(PROFILE_NAMES), help="The kind of vault. Default: detected."),
     click.option(
-        "--root", "roots", type=FOLDER, multiple=True, help="A further folder of notes. Repeatable."
+        "--vault",
+        type=FOLDER,
+        help="The vault's folder. Default: the one that holds the paths given, or the current folder.",
+    ),
+    click.option("--config", type=_FILE, help="Use this file in place of .vault-lint.toml."),
+    profile_option(f"The kind of vault: {PROFILE_NAMES[0]}{_or_else(PROFILE_NAMES[1:])}. Default: detected."),
+    click.option(
+        "--root",
+        "roots",
+        type=FOLDER,
+        multiple=True,
+        help="A further folder whose notes can be linked to. Repeatable.",
     ),
     click.option(
         "--today", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="Take this for today's date."
     ),
     click.option("--no-cache", is_flag=True, help="Neither read nor write the parse cache."),
-    click.option("--verbose", "-v", is_flag=True, help="Show everything, and the traceback of a bug."),
+    click.option(
+        "--verbose", "-v", is_flag=True, help="Show info findings, whole lists, and the traceback of a bug."
+    ),
 )
 
 

@@ -12,7 +12,10 @@ from vault_lint.reports.dashboard import Screen
 _NARROWEST, _WIDEST = 48, 120
 
 stale_days_option: Decorator = click.option(
-    "--stale-days", type=click.IntRange(0), metavar="N", help="The review budget of notes that have no other."
+    "--stale-days",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Notes fall due after N days, unless their ttl or type sets another budget.",
 )
 
 

@@ -9,8 +9,8 @@ from vault_lint.edits.verify import Objection
 from vault_lint.engine.discovery import MARKERS
 from vault_lint.engine.options import Options
 from vault_lint.engine.tree import Tree
-from vault_lint.engine.workspace import Workspace
-from vault_lint.model.paths import fold, folder_of, folders_up, is_hidden, is_within, join
+from vault_lint.engine.workspace import Workspace, shown_path
+from vault_lint.model.paths import fold, folder_of, folders_up, is_hidden, is_within, join, name_of
 from vault_lint.model.plan import Move, moved_path
 from vault_lint.sources.trees import working_tree
 from vault_lint.vault.vault import Vault
@@ -66,9 +66,7 @@ def refused_moves(stage: Stage, workspace: Workspace, moves: Sequence[Move]) -> 
         if why := why_outside(vault, old):
             reason = f"it {why}"
         elif old not in files and old not in folders:
-            reason = (
-                "it holds no file" if (workspace.root / old).is_dir() else "there is no such file or folder"
-            )
+            reason = _why_absent(workspace, old)
         elif why := why_outside(vault, new):
             reason = f"{new} {why}"
         elif any(is_within(folder, old) for folder in (*vault.nested, *vault.extra_roots)):
@@ -92,6 +90,15 @@ def refused_moves(stage: Stage, workspace: Workspace, moves: Sequence[Move]) -> 
         if reason:
             yield Objection(old, reason)
         staying[fold(new)] = new
+
+
+def _why_absent(workspace: Workspace, old: str) -> str:
+    """People name a note as a link would, and a move takes its path."""
+    if (workspace.root / old).is_dir():
+        return "it holds no file"
+    match = workspace.vault.names.resolve(name_of(old), old)
+    hint = f'; did you mean "{shown_path(workspace.root / match.path)}"?' if match else ""
+    return f"there is no such file or folder{hint}"
 
 
 def _is_taken(workspace: Workspace, old: str, new: str) -> bool:

@@ -18,7 +18,7 @@ from vault_lint.model.paths import join
 from vault_lint.sources.snapshot import Snapshot
 from vault_lint.sources.state import state_path
 
-_NOTHING = "there is no write to undo here"
+_NOTHING = "there is no write to undo here; only the last one is kept, and one made elsewhere needs --vault"
 _MOST_NAMES = 10
 
 

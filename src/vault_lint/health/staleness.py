@@ -26,11 +26,11 @@ _BANDS: dict[str, Tone] = {"Fresh": "good", "Due soon": "info", "Overdue": "warn
 _DUE_COLUMNS = (
     Column("path", "Note", "path"),
     Column("days_overdue", "Days overdue", "number"),
-    Column("budget", "Budget", "number"),
+    Column("budget", "Budget", "number", minor=True),
     Column("budget_source", ""),
-    Column("type", "Type"),
-    Column("since", "Since"),
-    Column("source", "From"),
+    Column("type", "Type", minor=True),
+    Column("since", "Since", minor=True),
+    Column("source", "From", minor=True),
 )
 
 

@@ -19,7 +19,7 @@ class Stamps(NamedTuple):
     failed: dict[str, str]  # with the reason
 
     def write(self) -> None:
-        write(self.draft, "review --stamp")
+        write(self.draft, "Stamp the review date")
 
 
 def plan_stamps(workspace: Workspace, key: str, texts: Mapping[str, str]) -> Stamps:

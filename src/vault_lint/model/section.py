@@ -55,6 +55,7 @@ class Column(NamedTuple):
     # A path is given relative to the vault, and every format shows it from the current folder.
     # A trend is a number that is also charted down the rows.
     kind: Literal["text", "number", "path", "trend"] = "text"
+    minor: bool = False  # a terminal too narrow for the whole table may leave it out
 
 
 class Cell(NamedTuple):

@@ -21,6 +21,7 @@ class Welcome(NamedTuple):
     counts: Counter[Severity]  # of a whole check under the new config
     baselined: int  # findings that `counts` leaves out
     in_git: bool
+    has_commits: bool
 
 
 def set_up(options: Options, origin: Origin | None, *, infer_schemas: bool) -> Welcome:
@@ -37,4 +38,5 @@ def set_up(options: Options, origin: Origin | None, *, infer_schemas: bool) -> W
         setup.left.append("Wrote no hook and no workflow: the vault is not in a git repository.")
     write_drafts(setup.drafts)
     results = [check_whole(workspace) for workspace in open_workspaces(options)]
-    return Welcome(setup, severity_counts(results), sum(one.baselined for one in results), repo is not None)
+    baselined, has_commits = sum(one.baselined for one in results), bool(repo and repo.commit_id("HEAD"))
+    return Welcome(setup, severity_counts(results), baselined, repo is not None, has_commits)

@@ -19,6 +19,7 @@ class Screen(NamedTuple):
     width: int = 96
     colour: bool = False
     cuts: bool = False  # whether long text is shortened to fit; a pipe gets all of it
+    sheds: bool = False  # whether a table that is too wide loses its last minor columns
 
 
 class _Run(NamedTuple):
@@ -130,9 +131,11 @@ def _narrowed(widths: list[int], room: int) -> list[int]:
     return widths
 
 
-def _table(panel: Panel, width: int, cuts: bool) -> list[_Line]:
+def _table(panel: Panel, width: int, cuts: bool, sheds: bool) -> list[_Line]:
     rows = [[Cell(None, column.label, "") for column in panel.columns], *panel.rows]
     widths = [max(_width(_runs(cell.text)) for cell in cells) for cells in zip(*rows, strict=True)]
+    while sheds and panel.columns[len(widths) - 1].minor and sum(widths) + 2 * (len(widths) - 1) > width:
+        widths.pop()
     widths = _narrowed(widths, width) if cuts else widths
     lines = []
     for row in rows:
@@ -145,13 +148,13 @@ def _table(panel: Panel, width: int, cuts: bool) -> list[_Line]:
     return [*_trends(panel, width), *lines]
 
 
-def _box(panel: Panel, width: int, cuts: bool) -> list[_Line]:
+def _box(panel: Panel, width: int, cuts: bool, sheds: bool) -> list[_Line]:
     if panel.kind in ("figures", "labels"):
         lines = _figures(panel, width)
     elif panel.kind == "bars":
         lines = _bars(panel, width, cuts)
     elif panel.kind == "table":
-        lines = _table(panel, width, cuts)
+        lines = _table(panel, width, cuts, sheds)
     elif panel.kind == "items" and panel.columns:
         lines = [_fitted(cell, width if cuts else 10_000, is_path=True) for [cell] in panel.rows]
     else:
@@ -169,7 +172,7 @@ def _sections(sections: Iterable[Section], audience: Audience, screen: Screen) -
     width, cuts = screen.width - len(_INDENT), screen.cuts and not audience.verbose
     for section, panels in audience.sections(sections):
         yield from _heading(section.title, screen.width)
-        _, *lines = _side_by_side((_box(panel, width, cuts) for panel in panels), width)
+        _, *lines = _side_by_side((_box(panel, width, cuts, screen.sheds) for panel in panels), width)
         yield from ([_Run(_INDENT), *line] for line in lines)
 
 

@@ -32,6 +32,12 @@ def next_steps(
             "To fail only on new findings, run `vault-lint check --write-baseline` and commit the baseline."
         )
     elif mode.kind == "staged" and in_hook:
+        repo = results[0].workspace.vault.snapshot.repo
+        if repo and not repo.commit_id("HEAD"):
+            steps.append(
+                "To a first commit, every fault is new. "
+                "To accept them for now, run `vault-lint check --write-baseline` and stage the baseline."
+            )
         steps.append(
             "Stage your corrections, then `vault-lint check --staged` tells whether the commit will pass."
         )

@@ -96,7 +96,7 @@ def render_review(review: Review, output_format: str, screen: Screen) -> str:
         return sections_markdown(sections, Audience(show_path))
     if output_format == "text":
         # A path is there to be copied, and a reason to be read whole.
-        return sections_text(sections, Audience(show_path), screen._replace(cuts=False))
+        return sections_text(sections, Audience(show_path), screen._replace(cuts=False, sheds=screen.cuts))
     about = {"profile": workspace.profile.name, "date": workspace.vault.now.date().isoformat()}
     blocks = blocks_json((block for section in sections for block in section.blocks), show_path)
     return to_json({"version": 1, **about, "dry_run": review.dry_run, **blocks})

@@ -33,7 +33,9 @@ def _next_steps(welcome: Welcome) -> Iterator[str]:
     if not welcome.in_git:
         yield "Run `git init`, then `vault-lint init` again for the hook and the workflow."
     else:
-        if drafts:
+        if not welcome.has_commits:
+            yield "Commit the whole vault before you turn the hook on: to a first commit, every fault is new."
+        elif drafts:
             yield "Commit these files."
         yield "Install pre-commit, and run `pre-commit install`. A commit then fails only on what it breaks."
     if welcome.counts["error"]:

@@ -39,10 +39,15 @@ def _record_baseline(options: Options, output_format: str) -> int:
 @paths_argument
 @click.option("--staged", is_flag=True, help="Report only what the staged changes break.")
 @click.option("--since", metavar="REF", help="Report only what broke since this branch left REF.")
-@click.option("--hook", is_flag=True, help="Choose by the caller: a commit, a pre-commit range, else all.")
+@click.option(
+    "--hook", is_flag=True, help="For git hooks: check the commit or push under way, else the whole vault."
+)
 @click.option("--all", "everything", is_flag=True, help="Report old and baselined findings too.")
 @click.option(
-    "--write-baseline", "record", is_flag=True, help="Accept today's findings; report only new ones."
+    "--write-baseline",
+    "record",
+    is_flag=True,
+    help="Record today's findings, so that later checks leave them out.",
 )
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option("--exit-zero", is_flag=True, help="Exit with 0 whatever is found.")
@@ -66,7 +71,7 @@ def check(
 ) -> int:
     """Report findings. This is the default command.
 
-    PATHS narrow the report; links always resolve against the whole vault.
+    PATHS narrow the report; links always resolve against the whole vault. Exits with 1 if there are errors.
     """
     options, mode = options._replace(in_hook=hook), _mode(staged, since, hook)
     if record:

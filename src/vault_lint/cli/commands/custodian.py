@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from vault_lint.cli.console import emit
-from vault_lint.cli.options import output_option, vault_options
+from vault_lint.cli.options import format_option, output_option, vault_options
 from vault_lint.cli.writing import Delivery, carry_out, commit_option, start_draft
 from vault_lint.engine.options import Options
 from vault_lint.fixes.custodian.ledger import inspect, mend, relocate
@@ -21,7 +21,8 @@ from vault_lint.reports.custodian import render_custodian_json, render_custodian
 @click.option("--unsafe-fixes", is_flag=True, help="With --fix, also make the fixes that rest on a guess.")
 @click.option("--dry-run", is_flag=True, help="Write nothing, and report what would change.")
 @commit_option
-@click.option("--json", "as_json", is_flag=True, help="Print JSON in place of Markdown.")
+@format_option("markdown", "json")
+@click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
 @output_option
 @vault_options(rules=False)
 def custodian(
@@ -32,6 +33,7 @@ def custodian(
     unsafe_fixes: bool,
     dry_run: bool,
     commit: bool,
+    output_format: str,
     as_json: bool,
     output: Path | None,
     verbose: bool,
@@ -39,14 +41,14 @@ def custodian(
     """Maintain a MIF memory store. Only decay, relocate and --fix write.
 
     \b
-    audit                   Frontmatter, links, relationships, decay and orphans (the default)
+    audit                   All the checks, with decay and orphans (the default)
     validate-memories       Frontmatter, and shared ids and slugs
-    validate-links          Links; --fix repairs them, or makes them plain text
+    validate-links          Links; --fix repairs or unlinks them
     validate-relationships  Typed edges
     ensure-bidirectional    Edges without their inverse; --fix adds it
     decay                   Bring strengths up to date
     summarize               List the long memories that are old or weak
-    relocate OLD NEW        Move memories, and rewrite every reference to them
+    relocate OLD NEW        Move memories, and rewrite references to them
 
     Outside any vault, the store is the one in mnemonic's config.
     """
@@ -72,7 +74,7 @@ def custodian(
         title = f"custodian: {operation} ({ledger.fixed} fixes)"
         plan, rejected = carry_out(draft, title, delivery, ledger.withheld or {})
         has_failed = rejected or bool(preset and dry_run and draft.changes)
-    if as_json:
+    if as_json or output_format == "json":
         emit(render_custodian_json(operation, ledger, dry_run=dry_run), output)
     else:
         emit(render_custodian_markdown(operation, ledger, plan, dry_run=dry_run), output)

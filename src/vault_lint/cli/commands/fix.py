@@ -48,7 +48,11 @@ def _as_hook(options: Options, delivery: Delivery, with_info: bool) -> int:
     help="Also move a file, as mv does. Repeatable.",
 )
 @commit_option
-@click.option("--hook", is_flag=True, help="Repair only what a commit breaks, safely; then gate it.")
+@click.option(
+    "--hook",
+    is_flag=True,
+    help="For git hooks: make the safe fixes for what the commit breaks, and report the rest.",
+)
 @format_option("text", "json")
 @output_option
 @vault_options()
@@ -81,7 +85,8 @@ def fix(
     workspaces = open_workspaces(options)
     draft = start_draft(workspaces, delivery)
     repaired = repair(draft, workspaces, Consent(unsafe_fixes, unlink), moves)
-    report = build_report(repaired.results, with_info=with_info)
+    mode = "what the changes would leave" if dry_run and draft.changes else ""
+    report = build_report(repaired.results, with_info=with_info, mode=mode)
     title = title_of(moves) + ", with repairs" * bool(draft.applied) if moves else _TITLE
     delivered = carry_out(draft, title, delivery, repaired.withheld)
     print_plan(delivered.plan, delivery, report)

@@ -23,12 +23,17 @@ def _destination(workspace: Workspace, to: Path) -> str | None:
 
 @click.command()
 @paths_argument
-@click.option("--to", type=ANY_PATH, help="Only the links that reach this file or folder: its backlinks.")
+@click.option(
+    "--to", type=ANY_PATH, help="Only the links that reach this note, file or folder: its backlinks."
+)
 @format_option("text", "json")
 @output_option
 @vault_options(rules=False)
 def links(options: Options, to: Path | None, output_format: str, output: Path | None, verbose: bool) -> int:
-    """List every link and where it leads."""
+    """List every link and where it leads.
+
+    PATHS narrow the list to the links in those files or folders.
+    """
     searches = [
         (workspace, _destination(workspace, to) if to else None) for workspace in open_workspaces(options)
     ]

@@ -11,8 +11,7 @@ from vault_lint.fixes.moves import add_requests, into_folder, options_for, title
 
 
 @click.command()
-@click.argument("old", nargs=-1, required=True, type=click.Path(readable=False))
-@click.argument("new", type=click.Path(readable=False))
+@click.argument("places", metavar="OLD... NEW", nargs=-1, type=click.Path(readable=False))
 @dry_run_option
 @commit_option
 @format_option("text", "json")
@@ -20,8 +19,7 @@ from vault_lint.fixes.moves import add_requests, into_folder, options_for, title
 @vault_options(rules=False)
 def mv(
     options: Options,
-    old: tuple[str, ...],
-    new: str,
+    places: tuple[str, ...],
     dry_run: bool,
     commit: bool,
     output_format: str,
@@ -33,7 +31,14 @@ def mv(
     A NEW that ends in a slash, or is a folder, means "into". To rename a heading, write
     'Note.md#Old' 'Note.md#New'.
     """
-    requests, delivery = into_folder(old, new), Delivery(dry_run, commit, output_format, output)
+    if len(places) < 2:
+        raise click.UsageError(
+            "mv takes what to move and where to, as in `vault-lint mv Old.md Plans/New.md`."
+        )
+    requests, delivery = (
+        into_folder(places[:-1], places[-1]),
+        Delivery(dry_run, commit, output_format, output),
+    )
     options = options_for(options._replace(leave_no_trace=dry_run), requests)
     draft = start_draft((one._replace(scope=("",)) for one in open_workspaces(options)), delivery)
     add_requests(draft, requests)

@@ -24,7 +24,9 @@ from vault_lint.reports.review import render_review
     metavar="SECONDS",
     help="How long the judge may take. Default: 300.",
 )
-@click.option("--dry-run", is_flag=True, help="Say what would be stamped, and write nothing.")
+@click.option(
+    "--dry-run", is_flag=True, help="With --stamp or --judge, say what would be stamped, and write nothing."
+)
 @stale_days_option
 @format_option("text", "markdown", "json")
 @output_option
@@ -44,8 +46,10 @@ def review(
 
     PATHS narrow the list. With --stamp they are the notes to stamp, by path or by name.
     """
-    if stamp and (judge is not None or not options.paths):
-        raise click.UsageError("--stamp takes one or more notes, and no --judge.")
+    if stamp and judge is not None:
+        raise click.UsageError("--judge stamps the notes that it finds valid; drop --stamp.")
+    if stamp and not options.paths:
+        raise click.UsageError("--stamp takes the notes that you have re-read, by path or by name.")
     if judge is not None and not judge.strip():
         raise click.UsageError("--judge needs a command.")
     paths = tuple(filter(os.path.lexists, options.paths)) if stamp else options.paths

@@ -38,7 +38,7 @@ def _render(report: Status, output_format: str, output: Path | None, verbose: bo
     "--history",
     type=click.IntRange(1, 10_000),
     metavar="N",
-    help="Add growth and link health over N commits.",
+    help="Add growth and link health over the last N commits.",
 )
 @click.option(
     "--min-score", type=click.IntRange(0, 100), metavar="N", help="Exit with 1 if the score is below N."
@@ -64,7 +64,8 @@ def status(
 ) -> int:
     """Report on the vault's health. Nothing is written to it.
 
-    The report is on the whole of the vault that holds PATH, or the current folder.
+    The report is on the whole of the vault that holds PATH, or the current folder. For a page to
+    open in a browser, give --format html --output report.html.
     """
     workspace = open_workspace(options._replace(leave_no_trace=True))
     announce(workspace)

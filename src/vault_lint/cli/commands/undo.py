@@ -3,22 +3,28 @@ from pathlib import Path
 import click
 
 from vault_lint.cli.console import Notices, emit
-from vault_lint.cli.options import FOLDER
+from vault_lint.cli.options import FOLDER, profile_option
 from vault_lint.edits.undo import take_back
+from vault_lint.engine.opening import follow_profile
 from vault_lint.engine.options import Options
 from vault_lint.reports.terminal import printable
 
 
 @click.command()
-@click.option("--vault", type=FOLDER, help="The vault's folder. Default: found from here.")
+@click.option(
+    "--vault", type=FOLDER, help="The vault's folder. Default: the one that holds the current folder."
+)
+@profile_option("Find the vault as the write did, through this profile's own settings.")
 @click.option("--root", "roots", type=FOLDER, multiple=True, help="A further folder that the write changed.")
 @click.option("--verbose", "-v", is_flag=True, help="Show the traceback of a bug.")
-def undo(vault: Path | None, roots: tuple[Path, ...], verbose: bool) -> int:
-    """Take back the last write, or roll back one that was interrupted.
+def undo(vault: Path | None, profile: str | None, roots: tuple[Path, ...], verbose: bool) -> int:
+    """Take back the last write.
 
-    Later edits are never overwritten, and HEAD never moves.
+    That is the last fix, mv, review stamp or custodian run that changed files, even if it was
+    interrupted. There is one level of undo. Later edits are never overwritten, and HEAD never moves.
     """
-    undone, notify = take_back(Options(vault=vault, roots=roots)), Notices()
+    notify = Notices()
+    undone = take_back(follow_profile(Options(vault=vault, profile=profile, roots=roots, notify=notify)))
     for path in undone.left:
         notify(f"{path} has been changed since, and is left as it is")
     verb = "Rolled back the interrupted write" if undone.was_interrupted else "Undid"

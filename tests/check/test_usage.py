@@ -1,0 +1,92 @@
+"""A slip on the command line gets a next step."""
+
+import click
+import pytest
+
+from vault_lint.cli import cli
+from vault_lint.model.section import Column, Section, Table
+from vault_lint.reports.dashboard import Screen, sections_text
+from vault_lint.reports.panels import Audience
+
+COMMANDS = cli.list_commands(click.Context(cli))
+
+
+def test_no_commands_summary_is_cut_off(box, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    listed = box.run("--help").out.partition("Commands:\n")[2].splitlines()
+    assert [line.split()[0] for line in listed] == COMMANDS
+    assert [line for line in listed if line.endswith("...")] == []
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_help_explains_every_flag_and_fits_the_screen(box, monkeypatch, name):
+    monkeypatch.setenv("COLUMNS", "80")
+    params = cli.get_command(click.Context(cli), name).params
+    assert all(param.help for param in params if isinstance(param, click.Option))
+    assert max(map(len, box.run(name, "--help").out.splitlines())) <= 80
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("help", "`vault-lint --help` lists the commands"),
+        ("--vault . status", "write `vault-lint status` first"),
+        ("--history 3 status", "write `vault-lint status` first"),
+        ("check --json", "--format json"),
+        ("init --json", "No such option"),
+        ("mv crops/Leek.md", "what to move and where to"),
+        ("mv Leek Onion", 'did you mean "crops/Leek.md"?'),
+        ("review --stamp", "by path or by name"),
+        ("review --stamp Leek --judge cat", "drop --stamp"),
+        ("undo", "--vault"),
+    ],
+)
+def test_a_slip_is_told_what_to_do(box, line, advice):
+    outcome = box.commit({"crops/Leek.md": ""}).run(*line.split())
+    assert outcome.code == 2
+    assert advice in outcome.err
+
+
+def test_a_path_or_a_value_may_be_named_like_a_command(box):
+    box.commit({"review/a.md": ""}).git("branch", "fix")
+    assert box.run("--since", "fix", "review").code == 0
+
+
+def test_a_first_commit_is_told_how_to_accept_old_faults(box):
+    box.stage({"a.md": "[[gone]]\n"})
+    in_hook = {"GIT_INDEX_FILE": str(box.root / ".git/index")}
+    assert "Commit the whole vault before" in box.run("init").out
+    assert "--write-baseline" in box.run("check", "--hook", env=in_hook).out
+    box.run("check", "--write-baseline")
+    assert box.stage({}).run("check", "--hook", env=in_hook).code == 0
+    box.commit({}).stage({"b.md": "[[lost]]\n"})
+    assert "first commit" not in box.run("check", "--hook", env=in_hook).out + box.run("init").out
+
+
+def test_a_dry_run_does_not_call_the_vault_clean(box):
+    box.write({"a.md": "[[hen-house]]\n", "Hen house.md": ""})
+    assert "Checked what the changes would leave" in box.run("fix", "--dry-run").err
+
+
+def test_the_custodian_takes_format_like_the_other_commands(box):
+    box.write({".mif/config.yaml": ""})
+    assert box.run("custodian", "--format", "json").json == box.run("custodian", "--json").json
+
+
+def test_undo_finds_the_vault_through_a_profile_as_the_write_did(box, tmp_path):
+    box.write({"kb/concepts/a.md": "> [!note]Hi\n", "kb/_meta/state.json": "{}"})
+    before, project = box.tree(), tmp_path / "project"
+    project.mkdir()
+    (project / "memory-mason.json").write_text('{"vaultPath": "../vault", "subfolder": "kb"}')
+    box.run("fix", "--profile", "memory-mason", cwd=project)
+    assert box.tree() != before
+    assert box.run("undo", "--profile", "memory-mason", cwd=project).code == 0
+    assert box.tree() == before
+
+
+def test_a_narrow_terminal_keeps_paths_whole_and_drops_minor_columns():
+    columns = (Column("path", "Note", "path"), Column("a", "Days"), Column("b", "Since", minor=True))
+    sections = [Section("due", "Due", [Table("due", "", columns, [("n" * 45, 7, "2026-01-01")])])]
+    narrow, wide = (sections_text(sections, Audience(str), Screen(width, sheds=True)) for width in (50, 80))
+    assert narrow.split()[-2:] == ["n" * 45, "7"]
+    assert wide.split()[-1] == "2026-01-01"
