@@ -1,8 +1,10 @@
 PYTHON ?= $(if $(filter Windows_NT,$(OS)),python,python3)
 VENV ?= .venv
-BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+SCRIPTS := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
+BIN := $(VENV)/$(SCRIPTS)
+LOWEST := .venv-lowest
 
-.PHONY: run test lint docs bench
+.PHONY: run test test-lowest lint docs bench
 
 # The example has faults on purpose, so only your own vault can fail this target.
 run: $(VENV)/.runtime
@@ -10,6 +12,13 @@ run: $(VENV)/.runtime
 
 test: lint
 	$(BIN)/python -m pytest -n auto
+
+# Each ">=" among the dependencies becomes "==". The oldest have no wheels past Python 3.12.
+test-lowest:
+	$(PYTHON) -m venv $(LOWEST)
+	sed -n '/^dependencies = /,/^]/s/^ *"\(.*\)>=\([^;"]*\).*/\1==\2/p' pyproject.toml > $(LOWEST)/pins.txt
+	$(LOWEST)/$(SCRIPTS)/python -m pip install --quiet --disable-pip-version-check --requirement $(LOWEST)/pins.txt --editable ".[dev]"
+	$(LOWEST)/$(SCRIPTS)/python -m pytest -n auto
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -32,3 +32,15 @@ jobs:
         run: choco install make --no-progress
       - run: .ci/run
         shell: bash
+
+  lowest-dependencies:
+    runs-on: ubuntu-latest
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: make test-lowest
