@@ -1,0 +1,98 @@
+"""What is public stays. If one of these fails, mend the code, not the list."""
+
+import click
+import pytest
+
+from public_interface import callable_facts, command_facts, current_facts, promised, schema_facts
+from vault_lint.cli import cli, run
+
+
+def test_every_promise_is_kept(box):
+    assert sorted(promised() - set(current_facts(box))) == []
+
+
+def _flags(*options):
+    return set(command_facts("c", click.Command("c", params=list(options))))
+
+
+def _shape(**schema):
+    return set(schema_facts("s", schema, schema))
+
+
+def _signature(function):
+    return set(callable_facts("f", function))
+
+
+def _choice(*words, **more):
+    return click.Option(["--format"], type=click.Choice(words), **more)
+
+
+TEXT, NUMBER = {"type": "string"}, {"type": "integer"}
+FLAGS = _flags(_choice("text", "json", default="text"))
+SHAPE = _shape(properties={"a": TEXT}, required=["a"])
+SIGNATURE = _signature(lambda a, b=1: None)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_kept"),
+    [
+        (FLAGS, _flags(_choice("text", "json", "csv", default="text"), click.Option(["--new"])), True),
+        (FLAGS, _flags(_choice("text", default="text")), False),
+        (FLAGS, _flags(_choice("text", "json", default="json")), False),
+        (FLAGS, _flags(_choice("text", "json", default="text"), click.Option(["-n"], required=True)), False),
+        (SHAPE, _shape(properties={"a": TEXT, "b": TEXT}, required=["a", "b"]), True),
+        (SHAPE, _shape(properties={"a": {"$ref": "#/text"}}, required=["a"], text=TEXT), True),
+        (SHAPE, _shape(properties={"a": NUMBER}, required=["a"]), False),
+        (SHAPE, _shape(properties={"a": TEXT}), False),
+        (SIGNATURE, _signature(lambda a, b=1, *, c=2: None), True),
+        (SIGNATURE, _signature(lambda a, c=2, b=1: None), False),
+        (SIGNATURE, _signature(lambda a, b=1, *, c: None), False),
+    ],
+)
+def test_an_addition_keeps_the_facts_and_a_change_loses_one(old, new, is_kept):
+    assert (old <= new) == is_kept
+
+
+@pytest.mark.parametrize(
+    ("line", "code"),
+    [
+        ("", 1),
+        ("check Leek.md", 0),
+        ("check warned.md", 0),
+        ("check warned.md --strict", 1),
+        ("check --exit-zero", 0),
+        ("check --staged", 0),
+        ("check --write-baseline", 0),
+        ("check --select no-such-rule", 2),
+        ("check no-such.md", 2),
+        ("fix", 1),
+        ("fix warned.md", 0),
+        ("--fix warned.md", 0),
+        ("fix warned.md --dry-run", 1),
+        ("fix Leek.md --dry-run", 0),
+        ("mv Leek.md Onion.md", 0),
+        ("mv Leek.md Onion.md --dry-run", 0),
+        ("mv Leek.md broken.md", 2),
+        ("undo", 2),
+        ("links", 0),
+        ("status", 0),
+        ("status --min-score 100", 1),
+        ("review --stale-days 0 --today 2100-01-01", 0),
+        ("review --stamp no-such", 2),
+        ("rule", 0),
+        ("init", 0),
+        ("--version", 0),
+    ],
+)
+def test_exit_codes(box, line, code):
+    box.commit({"Leek.md": "Leek\n", "warned.md": "> [!note]Hi\n", "broken.md": "[[Nowhere]]\n"})
+    assert box.run(*line.split()).code == code
+
+
+@pytest.mark.parametrize(("failure", "code"), [(ZeroDivisionError, 3), (KeyboardInterrupt, 130)])
+def test_exit_codes_of_a_bug_and_an_interruption(monkeypatch, failure, code):
+    def fail(**flags):
+        raise failure
+
+    monkeypatch.setattr(cli.get_command(click.Context(cli), "rule"), "callback", fail)
+    assert run(["rule"]) == code

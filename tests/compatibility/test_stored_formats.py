@@ -1,0 +1,69 @@
+"""Files that earlier releases wrote must still open. Those in stored/ are never edited or written again."""
+
+from pathlib import Path
+
+import pytest
+
+from memories import graded
+
+RELEASES = sorted(Path(__file__).with_name("stored").iterdir())
+pytestmark = pytest.mark.parametrize("stored", RELEASES, ids=lambda folder: folder.name)
+
+CONFIGURED = {
+    "job.json": '{"required": ["stage"]}',
+    "notes/Archive/Old.md": "![[gone.png]]\n",
+    "notes/Empty.md": "",
+    "notes/Home.md": "[[Unwritten]] [[2026-01-01]]\n[fence](Fence.md)\n\n> [!ask] Why\n\n> [!recipe] Soup\n",
+    "notes/Inbox/New.md": "---\nchecked: 2026-01-01\n---\n[[Home#Gone]]\n",
+    "notes/Jobs/Fence.md": "---\ntype: job\nchecked: 2026-01-01\n---\nText.\n",
+    "notes/Prices.md": "---\nchecked: 2026-05-01\n---\nText.\n",
+}
+FAULTY = {
+    ".vault-lint.toml": '[[schemas]]\nfiles = "Job.md"\nschema = "job.json"\n',
+    "job.json": '{"required": ["due"], "properties": {"stage": {"enum": ["open"]}}}',
+    "Job.md": "---\nstage: banana\n---\n",
+    "Beds.md": "[[Gone]] [[Gone]] [[Job#No such heading]] [[Job#^block]] ![[Été.png]]\n\n> [!note]Hi\n",
+    "Bad.md": "---\na: [\n---\n",
+}
+BEFORE_MOVE = {"Beds.md": "[[Leek]] é\r\n", "old/Leek.md": "Leek\n"}
+AFTER_MOVE = {"Beds.md": "[[Onion]] é\r\n", "new/Onion.md": "Leek\n"}
+
+
+def test_a_config_means_the_same(box, stored):
+    box.write({**CONFIGURED, ".vault-lint.toml": (stored / "config.toml").read_bytes()})
+    assert graded(box, "--today", "2026-06-01") == [
+        ("notes/Empty.md", 1, "empty-note", "error"),
+        ("notes/Home.md", 1, "broken-link", "info"),
+        ("notes/Home.md", 2, "unportable-link", "error"),
+        ("notes/Home.md", 4, "open-callout", "info"),
+        ("notes/Inbox/New.md", 4, "broken-heading", "warning"),
+        ("notes/Jobs/Fence.md", 1, "missing-section", "warning"),
+        ("notes/Jobs/Fence.md", 1, "schema-violation", "error"),
+        ("notes/Prices.md", 2, "stale-note", "warning"),
+    ]
+
+
+def test_a_baseline_hides_what_it_did_and_no_more(box, stored):
+    assert len(box.write(FAULTY).findings()) == 9
+    box.write({".vault-lint-baseline.json": (stored / "baseline.json").read_bytes()})
+    assert box.findings() == []
+    box.write({"Beds.md": FAULTY["Beds.md"] + "\n[[Gone]]\n"})
+    assert [rule for _, _, rule in box.findings()] == ["broken-link"]
+
+
+@pytest.mark.parametrize("name", ["last-write.json", "unfinished-write.json"])
+def test_a_journal_is_undone(box, stored, name):
+    before = box.commit(BEFORE_MOVE).tree()
+    (box.root / "new").mkdir()
+    box.git("mv", "old/Leek.md", "new/Onion.md")
+    (box.root / "old").rmdir()
+    box.write({**AFTER_MOVE, f".git/vault-lint/{name}": (stored / "journal.json").read_bytes()})
+    assert box.run("undo").code == 0
+    assert (box.tree(), box.git("status", "--porcelain")) == (before, "")
+
+
+def test_decay_goes_on_from_its_record_and_does_not_compound(box, stored):
+    """The note began at 0.8, and was written after one half-life."""
+    box.write({"a.memory.md": (stored / "decayed.memory.md").read_bytes()})
+    assert box.run("custodian", "decay", "--today", "2026-03-02").code == 0
+    assert "\nstrength: 0.2\n" in box.read("a.memory.md")
