@@ -75,6 +75,12 @@ def test_a_link_keeps_its_style(box, new, before, after):
     assert not (box.root / "a").exists() or new.startswith("a/")
 
 
+def test_where_the_readers_disagree_the_vaults_wins(box):
+    box.write({"Plan.md": "", "a/Plan.md": "", "a/Home.md": "[p](Plan.md)\n"})
+    move(box, "Plan.md", "Scheme.md")
+    assert box.read("a/Home.md") == "[p](../Scheme.md)\n"
+
+
 def test_canvases_excluded_and_ignored_notes_follow(box):
     card = {"type": "file", "file": "Kiln.md", "subpath": "#Heat"}
     board = canvas(card, {"type": "text", "text": 'é "x"\n[[Kiln]]'})
@@ -182,9 +188,11 @@ def test_a_name_with_a_hash_gets_its_links_back(box):
     assert box.read("Home.md") == "[[Bed 2|two]] [b](Bed%202.md)\n"
 
 
-def test_a_note_that_cannot_be_read_is_mentioned(box):
-    box.write({"Kiln.md": KILN, "Wide.md": "[[Kiln]]\n".encode("utf-16")})
-    assert "Wide.md cannot be read" in move(box, "Kiln.md", "Oven.md").err
+def test_what_cannot_be_followed_is_mentioned(box):
+    box.write({"Kiln.md": KILN, "Wide.md": "[[Kiln]]\n".encode("utf-16"), "A.md": "---\nup: [[Kiln]]\n---\n"})
+    notices = move(box, "Kiln.md", "Oven.md").err
+    assert "Wide.md cannot be read" in notices
+    assert 'A.md has a malformed link to "Kiln"' in notices
 
 
 def test_a_heading_is_renamed_with_its_links(box):

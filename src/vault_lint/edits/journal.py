@@ -10,8 +10,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from filelock import FileLock, Timeout
-
 from vault_lint.edits import disk
 from vault_lint.engine.workspace import shown_path
 from vault_lint.model.errors import VaultLintError
@@ -137,6 +135,8 @@ class Journals:
 
 @contextmanager
 def locked(snapshot: Snapshot) -> Iterator[Journals]:
+    from filelock import FileLock, Timeout  # slow to import, and a dry run needs no lock
+
     folder = state_folder(snapshot, create=True)
     if (folder / LOCK).is_symlink():
         raise VaultLintError(f"{shown_path(folder / LOCK)} is a symlink; delete it")

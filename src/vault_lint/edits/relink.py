@@ -25,6 +25,8 @@ def path_edits(before: Vault, after: Vault, moves: Mapping[str, str]) -> Iterato
             goal = Reach(*(path and moved_path(path, moves) for path in was))
             if not reach(after, new, link, after.dialect.follow(new, link)).includes(goal):
                 text = text or before.text(old)
+                if goal.vault and goal.exact:
+                    goal = Reach(goal.vault, goal.vault)  # where the readers disagreed, the vault's wins
                 target = next(path for path in goal if path is not None)
                 yield respell(after, new, link, text, goal, was=was.vault) or Objection(
                     old,

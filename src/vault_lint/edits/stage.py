@@ -17,7 +17,6 @@ from vault_lint.model.paths import join, relative
 from vault_lint.model.plan import Edit, Move, apply_edits, moved_path
 from vault_lint.model.text import decode, encode
 from vault_lint.sources.snapshot import ON_DISK, Snapshot
-from vault_lint.syntax.parse import parse
 
 
 class Change(NamedTuple):
@@ -56,10 +55,13 @@ class Stage(NamedTuple):
         """Each vault's edits come under its root, with its own paths."""
         changes, contents = dict(self.changes), {}
         for root, group in edits.items():
-            workspace = self.workspaces[root]
-            for path, in_file in by_path(group).items():
+            workspace, files = self.workspaces[root], by_path(group)
+            changes |= _untouched(
+                workspace, [path for path in files if from_top(workspace, path) not in changes]
+            )
+            for path, in_file in files.items():
                 place = from_top(workspace, path)
-                change = changes.get(place) or _untouched(workspace, path)
+                change = changes[place]
                 after = contents[place] = encode(apply_edits(decode(change.after or b""), in_file))
                 changes[place] = change._replace(after=after)
         if not contents:
@@ -98,15 +100,21 @@ def _read(workspace: Workspace, path: str) -> bytes:
         raise VaultLintError(f"{name}: cannot be read: {error.strerror or error}") from None
 
 
-def _untouched(workspace: Workspace, path: str) -> Change:
-    """A file at its first edit, whose offsets must come from these very bytes."""
-    data, kind, name = _read(workspace, path), kind_of(path), shown_path(workspace.root / path)
-    if kind and dump_note(parse(data, kind)) != dump_note(workspace.vault.note(path)):
-        raise VaultLintError(f"{name} changed while vault-lint was reading it; run the command again")
-    if kind and workspace.vault.note(path).opaque:
-        raise VaultLintError(f"{name}: {workspace.vault.note(path).problems[0].message}")
-    place = from_top(workspace, path)
-    return Change(place, place, data, data)
+def _untouched(workspace: Workspace, paths: Iterable[str]) -> dict[str, Change]:
+    """Files at their first edit, whose offsets must come from these very bytes."""
+    vault, found = workspace.vault, {}
+    contents = {path: _read(workspace, path) for path in paths}
+    by_content = vault.store.load(replace(vault.snapshot, contents=contents), filter(kind_of, contents))
+    for path, note in by_content.items():
+        if note.opaque:
+            raise VaultLintError(f"{shown_path(workspace.root / path)}: {note.problems[0].message}")
+        if note != vault.note(path) and dump_note(note) != dump_note(vault.note(path)):  # .nan is not itself
+            name = shown_path(workspace.root / path)
+            raise VaultLintError(f"{name} changed while vault-lint was reading it; run the command again")
+    for path, data in contents.items():
+        place = from_top(workspace, path)
+        found[place] = Change(place, place, data, data)
+    return found
 
 
 def _moving(workspace: Workspace, path: str) -> Change:

@@ -96,9 +96,10 @@ def _strayed_links(before: Vault, after: Vault, old: str, new: str, intent: Inte
     on_github = (
         after.resolver.on_github(new, link.url).path for link in filter(is_on_github, after.links(new))
     )
-    for link, _ in links:
+    for link, in_vault in links:
         file = before.resolver.on_github(old, link.url).path if is_on_github(link) else None
-        if file and moved_path(file, moves) not in on_github:
+        wanted_files = {moved_path(path, moves) for path in (file, in_vault) if path}
+        if file and not any(path in wanted_files for path in on_github):
             yield Objection(old, f'the link to "{link.target}" would no longer work on GitHub', file)
             return
 
