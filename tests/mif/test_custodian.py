@@ -232,3 +232,10 @@ def test_the_example_store_is_clean_before_and_after_decay(box):
     assert box.findings() == []
     assert report(box, "--fix")[1]["summary"]["by_category"] == {"decay": 5}
     assert box.findings() == report(box)[1]["findings"] == []
+
+
+def test_relocate_takes_along_an_ontology_that_the_memories_need(box):
+    shutil.copytree(PROJECT / "examples/mif", box.root, dirs_exist_ok=True)
+    assert report(box, "relocate", "acme/shop", "acme/store")[1]["summary"]["warnings"] == 0
+    assert (box.root / "acme/store/ontology.yaml").exists()
+    assert box.findings() == []

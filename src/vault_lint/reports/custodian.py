@@ -1,5 +1,6 @@
 """The custodian's report, in the Markdown and JSON shapes that mnemonic's custodian has, with lines added."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -57,7 +58,12 @@ def render_custodian_markdown(
 
 def _line(item: Item, dry_run: bool) -> str:
     mark = (" (would be fixed)" if dry_run else " (fixed)") if item.fixed else ""
-    return f"- **[{item.category}]** {_code(f'{item.file_path}:{item.line}')}: {escape(item.message)}{mark}"
+    return f"- **[{item.category}]** {_code(f'{item.file_path}:{item.line}')}: {_prose(item.message)}{mark}"
+
+
+def _prose(text: str) -> str:
+    """Escaped, but for the names of our own commands."""
+    return re.sub(r"\\`(vault-lint [a-z]+)\\`", r"`\1`", escape(text))
 
 
 def _code(text: str) -> str:
@@ -76,7 +82,5 @@ def _sections(ledger: Ledger, plan: PlanReport | None, dry_run: bool) -> Iterato
         lines += [
             f"- {_code(f'{path}:{entry.line}')}: {escape(entry.fix.title)}" for path, entry in plan.applied
         ]
-        closing = [
-            escape(line).replace("\\`vault-lint undo\\`", "`vault-lint undo`") for line in summary_lines(plan)
-        ]
+        closing = map(_prose, summary_lines(plan))
         yield "Changes", [*lines, ""] * bool(lines) + ["\n\n".join(closing)]

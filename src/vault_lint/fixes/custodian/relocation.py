@@ -11,8 +11,9 @@ from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import is_within, join, name_of, nfc
 from vault_lint.model.plan import Edit, Fix, Move, Plan
 from vault_lint.model.text import Span, counted
+from vault_lint.profiles.mif.graph import relations_of, typed_edges
 from vault_lint.profiles.mif.memory import is_reserved, memories
-from vault_lint.profiles.mif.settings import StoreSettings
+from vault_lint.profiles.mif.settings import ONTOLOGY, StoreSettings
 from vault_lint.vault.spelling import routes_of
 from vault_lint.vault.vault import Vault
 
@@ -56,16 +57,28 @@ def add_relocation(draft: Draft, workspace: Workspace, move: Move) -> list[str]:
         raise VaultLintError(f"{move.old or '.'} {why}; nothing was changed")
     depth = move.old.count("/") + 1
     places = {path: join(move.new, "/".join(path.split("/")[depth:])) for path in below}
-    if vault.derived(StoreSettings).is_bundle:  # a folder's index and log go with its concepts
-        moving.update(
-            path for path in below if is_reserved(path) and places[path] not in vault.snapshot.files
-        )
+    moving.update(path for path in _companions(vault, places) if places[path] not in vault.snapshot.files)
     draft.add(workspace, Plan(moves=tuple(Move(path, places[path]) for path in sorted(moving))))
     staying = sorted(set(below).difference(moving))
     fixes = list(_mention_fixes(draft.current(workspace), move, set(staying)))
     while fixes:  # one to a file, so those that wait are still good
         fixes = draft.add(workspace, Plan(tuple(fixes)))
     return staying
+
+
+def _companions(vault: Vault, places: dict[str, str]) -> list[str]:
+    """What goes with the memories: a bundle's index and log, and ontologies whose types they would lose."""
+    is_bundle = vault.derived(StoreSettings).is_bundle
+    would_lose_types = any(
+        relations_of(vault, old).find(edge.type) and not relations_of(vault, new).find(edge.type)
+        for old, new in places.items()
+        for edge in typed_edges(vault, old)
+    )
+    return [
+        path
+        for path in places
+        if (is_bundle and is_reserved(path)) or (would_lose_types and name_of(path) == ONTOLOGY)
+    ]
 
 
 def _spellings(root: Path, move: Move) -> dict[str, str]:

@@ -11,7 +11,7 @@ from vault_lint.profiles.mif.relations import BUILT_IN, Relations
 from vault_lint.vault.vault import Vault
 
 CONFIG = ".mif/config.yaml"
-_ONTOLOGY = "ontology.yaml"
+ONTOLOGY = "ontology.yaml"
 _STORE_ONTOLOGIES = (".mif/ontologies/", ".claude/mnemonic/ontology.yaml")
 
 
@@ -35,7 +35,7 @@ class StoreSettings:
         if folder not in self._by_folder:
             is_root = not folder or folder in self._vault.extra_roots
             above = self._everywhere if is_root else self.relations(folder_of(folder))
-            file = join(folder, _ONTOLOGY)
+            file = join(folder, ONTOLOGY)
             is_listed = file in self._vault.snapshot.files
             self._by_folder[folder] = self._with_ontology(above, file) if is_listed else above
         return self._by_folder[folder]
@@ -51,7 +51,7 @@ class StoreSettings:
         roots = ("", *(root + "/" for root in self._vault.extra_roots))
         places = tuple(root + place for root in roots for place in _STORE_ONTOLOGIES)
         for file in sorted(path for path in self._vault.snapshot.files if path.startswith(places)):
-            if file.endswith((_ONTOLOGY, "ontology.yml")):
+            if file.endswith((ONTOLOGY, "ontology.yml")):
                 relations = self._with_ontology(relations, file)
         return relations.adding(self._declared(CONFIG, config, "relationship_types"))
 
