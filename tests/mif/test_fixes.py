@@ -183,3 +183,11 @@ def test_fix_follows_a_rename_in_an_edge_and_its_mirror(box):
     )
     box.commit({"kb/s/b.md": None, "kb/t/c.md": memory(2)})
     assert fixed(box, "fix") == {"kb/a.md": concept(1, ("uses", "/t/c.md"))}
+
+
+def test_only_a_mirror_that_reads_back_is_added(box):
+    more = edges(("3d-model-of", "/b.md"), ("a+b", "/b.md"))
+    box.write({**BUNDLE, "a.md": memory(1, more), "b.md": memory(2)})
+    assert fixed(box, "fix") == {
+        "a.md": memory(1, more, "Text.\n\n## Relationships\n\n- 3d-model-of [M2](/b.md)\n")
+    }

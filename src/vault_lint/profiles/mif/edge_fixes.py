@@ -16,7 +16,7 @@ from vault_lint.profiles.mif.index import MemoryIndex
 from vault_lint.profiles.mif.matching import Matcher
 from vault_lint.profiles.mif.memory import URN, UUID, checked_memories, id_of, is_path, memories, slug_of
 from vault_lint.profiles.mif.relations import RELATES_TO, type_key
-from vault_lint.profiles.mif.splicing import mirror_line, rewriting, with_mirror_lines
+from vault_lint.profiles.mif.splicing import mirror_line, mirrors, rewriting, with_mirror_lines
 from vault_lint.syntax.yaml_splice import append_item
 from vault_lint.vault.vault import Vault
 
@@ -32,6 +32,9 @@ class _NewEdge(NamedTuple):
 def add_mirrors(vault: Vault, path: str) -> Fix | None:
     edges = unmirrored(vault, path)[0]
     lines = [mirror_line(vault, edge.type, edge.target, reached(vault, path, edge)) for edge in edges]
+    lines = [line for line, edge in zip(lines, edges, strict=True) if mirrors(line, edge)]
+    if not lines:
+        return None
     title = f'add {counted(len(lines), "line")} under "## Relationships"'
     return rewriting(
         vault, "unmirrored-relationship", title, {path: with_mirror_lines(vault.text(path), lines)}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from vault_lint.model.finding import Route
 from vault_lint.model.note import Form, Heading, Link, Note, Quoting
@@ -10,12 +11,13 @@ from vault_lint.model.paths import nfc
 from vault_lint.model.plan import Steps
 from vault_lint.model.text import Span, encode
 from vault_lint.profiles.mif.memory import URN
+from vault_lint.profiles.mif.relations import type_key
 from vault_lint.profiles.mif.remembering import once_per_content
 from vault_lint.syntax.quoted import offsets_in_source
 from vault_lint.vault.vault import Vault
 
 TYPE_KEYS = ("type", "relationshipType")
-_ITEM = re.compile(r"(?<![^\r\n]) {0,3}[-*+][ \t]++(?P<type>[^\W\d][\w:-]*+)[ \t]++(?=\[)")
+_ITEM = re.compile(r"(?<![^\r\n]) {0,3}[-*+][ \t]++(?P<type>(?=\w)[\d:-]*+[^\W\d][\w:-]*+)[ \t]++(?=\[)")
 _OUTSIDE = re.compile(r"[a-z][a-z0-9+.-]*+://|mailto:|doi:|urn:(?!mif:)|urn:mif:entity:", re.IGNORECASE)
 _OUTSIDE_LINK = re.compile(r"\[(?:[^\[\]\\\r\n]|\\.)*+\]\(<?(?P<url>[^\s<>]*?:[^\s<>]*)>?\)")
 _URN_DESTINATION = re.compile(r"(\]\(<?|\]: <?)urn:mif:(?!entity:)")
@@ -38,6 +40,11 @@ class Edge(NamedTuple):
     at: Route | Span  # the list item, or the line in the body
     type_at: Route | Span
     target_steps: Steps = ()  # () in the body
+
+    @property
+    def likeness(self) -> tuple[str, str]:
+        """What an edge and its mirror have in common."""
+        return type_key(self.type), unquote(self.target)
 
 
 class Reading(NamedTuple):
@@ -110,17 +117,17 @@ def _listed_edges(text: str, note: Note) -> Iterator[Edge]:
     )
     scalars = _plain_scalars(text, note, targets) or _parsed_scalars(text, targets)
     for (index, item), (steps, value) in zip(items.items(), targets.items(), strict=True):
-        type_key = next((key for key in TYPE_KEYS if key in item), "type")
+        key = next((name for name in TYPE_KEYS if name in item), "type")
         target, at = _text(value), ("relationships", index)
         link = (
             _edge_link(text, note, value, scalars[steps]) if target and not _OUTSIDE.match(target) else None
         )
         yield Edge(
-            _text(item.get(type_key)),
+            _text(item.get(key)),
             link.target if link else target,
             link,
             Route(at),
-            Route((*at, type_key)),
+            Route((*at, key)),
             steps,
         )
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from urllib.parse import unquote
 
 from vault_lint.model.paths import folder_of
 from vault_lint.profiles.mif.edges import Edge, reading
@@ -64,9 +63,9 @@ def lacking_inverse(vault: Vault, path: str) -> Iterator[tuple[Edge, str, str]]:
 
 
 def _unmatched(edges: list[Edge], others: list[Edge]) -> Iterator[Edge]:
-    left = Counter((type_key(edge.type), unquote(edge.target)) for edge in others)
+    left = Counter(edge.likeness for edge in others)
     for edge in edges:
-        key = type_key(edge.type), unquote(edge.target)
+        key = edge.likeness
         left[key] -= 1
         if left[key] < 0:
             yield edge

@@ -1,14 +1,14 @@
 """Changes to a memory's text that several fixes share. Each takes a whole text and returns it changed."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from urllib.parse import unquote
 
 from vault_lint.model.finding import Safety
 from vault_lint.model.plan import Fix, Steps, edit_between
 from vault_lint.model.text import Span, encode
 from vault_lint.profiles.mif.bundle import as_destination
-from vault_lint.profiles.mif.edges import read_memory, section
+from vault_lint.profiles.mif.edges import Edge, read_memory, section
 from vault_lint.profiles.mif.memory import URN, slug_of, title_of
 from vault_lint.profiles.mif.relations import kebab
 from vault_lint.syntax.parse import parse
@@ -43,12 +43,18 @@ def mirror_line(vault: Vault, kind: str, target: str, reached: str | None) -> st
     return f"{kebab(kind)} [{label}]({destination})"
 
 
+def mirrors(line: str, edge: Edge) -> bool:
+    """Whether the line is read back as the edge. No line can spell a type such as `a+b`."""
+    text = f"## Relationships\n\n- {line}\n"
+    return [found.likeness for found in read_memory(text, parse(encode(text))).lines] == [edge.likeness]
+
+
 def _end_of(pattern: re.Pattern[str], text: str, start: int) -> int:
     found = pattern.match(text, start)
     return found.end() if found else start
 
 
-def with_mirror_lines(text: str, lines: Iterable[str]) -> str:
+def with_mirror_lines(text: str, lines: Sequence[str]) -> str:
     """Add items under `## Relationships`, which is added at the end if need be. Raises SpliceError."""
     newline = found[0] if (found := _LINE_END.search(text)) else "\n"
     note = parse(encode(text))
@@ -67,4 +73,7 @@ def with_mirror_lines(text: str, lines: Iterable[str]) -> str:
     else:
         marker, end = "- ", _end_of(_REST_OF_LINE, text, place[0].end)
         before, after = newline, newline if _TEXT_BELOW.match(text, end) else ""
-    return text[:end] + before + "".join(newline + marker + line for line in lines) + after + text[end:]
+    text = text[:end] + before + "".join(newline + marker + line for line in lines) + after + text[end:]
+    if len(read_memory(text, parse(encode(text))).lines) != len(edges) + len(lines):
+        raise SpliceError("the new lines would not be read as list items there")
+    return text
