@@ -14,7 +14,7 @@ _CORE: Mapping[str, Fixer] = {
     "missing-attachment": Fixer(links.missing_file),
     "broken-relationship": Fixer(links.missing_file),
     "broken-heading": Fixer(links.missing_heading),
-    "ambiguous-link": Fixer(links.ambiguous),
+    "ambiguous-link": Fixer(links.ambiguous, forecast=links.can_disambiguate),
     "malformed-link": Fixer(malformed.malformed_link),
     "malformed-callout": Fixer(malformed.malformed_callout),
     "unportable-link": Fixer(portable.unportable_link),
@@ -27,16 +27,22 @@ class Catalogue:
         self._workspace = workspace
         self._sets = workspace.profile.fixers(), _CORE
 
-    def fix_for(self, hit: Hit) -> Fix | None:
-        workspace, rule = self._workspace, hit.rule.name
+    def _fixers(self, rule: str) -> list[Fixer]:
+        workspace = self._workspace
         if workspace.other_app and rule != "malformed-callout":
-            return None  # its links mean something else
-        for fixer in (fixers[rule] for fixers in self._sets if rule in fixers):
-            is_wanted = not fixer.on_request or rule in workspace.options.select
-            if is_wanted and (fix := fixer.propose(workspace.vault, hit.fault)):
-                return fix._replace(rule=fix.rule or rule)
+            return []  # its links mean something else
+        offered = (fixers[rule] for fixers in self._sets if rule in fixers)
+        return [fixer for fixer in offered if not fixer.on_request or rule in workspace.options.select]
+
+    def fix_for(self, hit: Hit) -> Fix | None:
+        for fixer in self._fixers(hit.rule.name):
+            if fix := fixer.propose(self._workspace.vault, hit.fault):
+                return fix._replace(rule=fix.rule or hit.rule.name)
         return None
 
     def safety_of(self, hit: Hit) -> Safety | None:
+        match self._fixers(hit.rule.name):
+            case [only] if only.forecast:
+                return only.forecast(self._workspace.vault, hit.fault)
         fix = self.fix_for(hit)
         return fix.safety if fix else None

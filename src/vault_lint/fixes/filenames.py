@@ -24,7 +24,9 @@ def _linkable(name: str, is_file: bool) -> str:
 
 
 def _taken(vault: Vault) -> set[str]:
-    return {fold(place) for path in vault.snapshot.files for place in folders_up(path)}
+    files = vault.snapshot.files
+    folders = {place for folder in set(map(folder_of, files)) for place in folders_up(folder)}
+    return set(fold("\0".join([*files, *folders])).split("\0"))
 
 
 def bad_filename(vault: Vault, fault: Fault) -> Fix | None:

@@ -1,5 +1,6 @@
 """Repairs for links that reach no file, no heading, or a file by luck."""
 
+import re
 from collections.abc import Iterable
 from functools import partial
 
@@ -15,6 +16,7 @@ from vault_lint.vault.past import Past
 from vault_lint.vault.spelling import Reach, escaped, is_on_github, respell, routes_of
 from vault_lint.vault.vault import Vault
 
+_NEEDS_ESCAPES = re.compile(r"[^\w /.,&-]")
 _SAFETY: dict[str, Safety] = {
     **dict.fromkeys(("alias", "title", "separators", "spacing"), "safe"),
     **dict.fromkeys(("folder", "typo"), "unsafe"),
@@ -136,6 +138,12 @@ def missing_heading(vault: Vault, fault: Fault) -> Fix | None:
     edit, heading, safety = found
     title = f'link "#{fault.link.target.partition("#")[2]}" to the heading "{heading}"'
     return link_fix(vault, fault, title, [edit], safety)
+
+
+def can_disambiguate(vault: Vault, fault: Fault) -> Safety | None:
+    """A whole path is never ambiguous, so only one that a link may be unable to spell needs a trial."""
+    is_plain = fault.about is not None and not _NEEDS_ESCAPES.search(fault.about)
+    return "unsafe" if is_plain or ambiguous(vault, fault) else None
 
 
 def ambiguous(vault: Vault, fault: Fault) -> Fix | None:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from itertools import accumulate
 from typing import NamedTuple
 
 BOM = "\ufeff"
@@ -43,7 +44,11 @@ class Lines:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._starts = [int(text.startswith(BOM)), *[end.end() for end in _LINE_END.finditer(text)]]
+        if "\r" in text:
+            ends = [end.end() for end in _LINE_END.finditer(text)]
+        else:
+            ends = list(accumulate([len(line) + 1 for line in text.split("\n")[:-1]]))
+        self._starts = [int(text.startswith(BOM)), *ends]
 
     def position(self, offset: int) -> tuple[int, int]:
         line = bisect_right(self._starts, offset) or 1

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
-from vault_lint.model.finding import Fault, Level, Severity
+from vault_lint.model.finding import Fault, Level, Safety, Severity
 from vault_lint.rules.rule import Rule
 from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.vault import Vault
@@ -21,6 +21,8 @@ class Fixer(NamedTuple):
 
     propose: "Callable[[Vault, Fault], Fix | None]"
     on_request: bool = False  # used only when --select names its rule
+    # Tells `check` what `propose` would, for a fault that can come in thousands.
+    forecast: Callable[[Vault, Fault], Safety | None] | None = None
 
 
 class Located(NamedTuple):

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from vault_lint.model.limits import MAX_FILE_BYTES
@@ -39,7 +40,7 @@ class Snapshot:
     granted: tuple[Path, ...] = ()
     settings_read: set[str] = field(default_factory=set)  # every path that was asked for as a setting
 
-    @property
+    @cached_property
     def prefix(self) -> str:
         """The root, relative to the top."""
         return "/".join(self.root.relative_to(self.top).parts)

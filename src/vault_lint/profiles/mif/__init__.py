@@ -47,7 +47,10 @@ class Mif(Okf):
     name = "mif"
 
     def is_marked(self, vault: Vault) -> bool:
-        return has_mif_folder(vault) or any(path.endswith(MEMORY_SUFFIX) for path in vault.documents)
+        named = {
+            path for path in vault.snapshot.files if MEMORY_SUFFIX in path and path.endswith(MEMORY_SUFFIX)
+        }
+        return has_mif_folder(vault) or (bool(named) and not named.isdisjoint(vault.documents))
 
     def is_typical(self, vault: Vault) -> bool:
         # Every hook of a plain vault comes here, so a spread of its notes is asked before all are.
