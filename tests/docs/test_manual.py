@@ -1,0 +1,124 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+import shlex
+import shutil
+import sys
+
+import pytest
+
+from installs import attempt
+from sandbox import PROJECT, Sandbox
+
+PAGES = sorted(
+    page.relative_to(PROJECT).as_posix() for page in (*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md"))
+)
+# These have tests of their own, and the rules page shows notes.
+WALKED_ELSEWHERE = {"docs/adopting.md", "docs/rules.md", "CONTRIBUTING.md"}
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```$", (PROJECT / page).read_text("utf-8"), re.S | re.M)
+
+
+def examples(language):
+    return [
+        pytest.param(block, id=f"{page}-{number}")
+        for page in PAGES
+        if page not in WALKED_ELSEWHERE
+        for number, block in enumerate(blocks(page, language), 1)
+    ]
+
+
+def vault_for(block, box):
+    """An example that names its vault runs in a clone, and any other in the garden."""
+    if "examples/" in block:
+        shutil.copytree(PROJECT / "examples", box.root / "examples")
+    else:
+        shutil.copytree(PROJECT / "examples/garden", box.root, dirs_exist_ok=True)
+    return box.commit({})
+
+
+def assert_is_target(words):
+    """Running it would install the project again, or start this very test."""
+    makefile = (PROJECT / "Makefile").read_text("utf-8")
+    for name, is_variable, _ in (word.partition("=") for word in words):
+        assert (f"$({name})" if is_variable else f"\n{name}:") in makefile
+
+
+@pytest.mark.parametrize("block", examples("sh"))
+def test_a_shell_example_runs(box, block):
+    vault_for(block, box)
+    for program, *args in filter(None, (shlex.split(line, comments=True) for line in block.splitlines())):
+        if program == "make":
+            assert_is_target(args)
+            continue
+        assert program == "vault-lint", "teach this test the program"
+        outcome = box.run(*args)
+        # The examples have faults on purpose, which is exit 1.
+        assert outcome.code in (0, 1), f"{args}: {outcome.err}"
+        assert outcome.out or ("--output" in args and box.read(args[args.index("--output") + 1])), args
+
+
+@pytest.mark.parametrize("block", examples("python"))
+def test_a_python_example_runs(box, block):
+    outcome = attempt(sys.executable, "-c", block, cwd=vault_for(block, box).root)
+    assert (outcome.code, outcome.err) == (0, "")
+    assert outcome.out
+
+
+@pytest.mark.parametrize("block", examples("toml"))
+def test_a_config_example_is_accepted(box, block):
+    box.write({".vault-lint.toml": block, ".schemas/todo.json": "{}", "notes/a.md": "Text.\n"})
+    assert box.run("check")[::2] == (0, "")
+
+
+def test_the_readmes_findings_are_the_gardens(box):
+    [shown] = blocks("README.md", "text")
+    printed = vault_for("", box).run().out
+    assert [line for line in shown.splitlines() if line not in printed] == []
+
+
+def test_links_and_anchors_work_on_github(box):
+    shutil.copytree(PROJECT, box.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*", "__pycache__"))
+    box.write({".vault-lint.toml": 'reader = "github"\n'})
+    assert box.findings(*PAGES) == []
+    box.write({"README.md": "[a](docs/gate.md#no-such-part)\n[b](docs/none.md)\n[c](gate.md)\n"})
+    assert [line for _, line, _ in box.findings("README.md")] == [1, 2, 3]
+
+
+def test_the_readme_leads_to_every_page():
+    readme = (PROJECT / "README.md").read_text("utf-8")
+    assert [page for page in PAGES if page != "README.md" and f"]({page})" not in readme] == []
+
+
+def test_contributings_commands_exist():
+    for line in "".join(blocks("CONTRIBUTING.md", "sh")).splitlines():
+        program, *args = shlex.split(line, comments=True)
+        if program == "make":
+            assert_is_target(args)
+        assert all((PROJECT / arg).exists() for arg in args if arg.startswith(("tests/", "fuzz/"))), line
+
+
+def test_contributings_rule_and_profile_work(box, tmp_path):
+    """In a copy of the source, with only the changes that the page asks for."""
+    rule, profile = blocks("CONTRIBUTING.md", "python")
+    source = Sandbox(tmp_path / "src")
+    shutil.copytree(PROJECT / "src", source.root, dirs_exist_ok=True)
+    shutil.copytree(PROJECT / "schemas", source.root / "vault_lint/schemas")
+    rules, settings = "vault_lint/rules/upkeep.py", "vault_lint/config/settings.py"
+    source.write(
+        {
+            rules: f"{source.read(rules)}\n\n{rule}",
+            settings: source.read(settings).replace("PROFILE_NAMES = (", 'PROFILE_NAMES = ("zettel", '),
+            "vault_lint/profiles/zettel/__init__.py": profile,
+        }
+    )
+    changed = {"PYTHONPATH": str(source.root)}
+    box.write({"cards/Leek.md": "# Leek\n\n# Onion\n", ".zettel": ""})
+    assert "Bad:" in box.spawn("rule", "second-title", env=changed).out
+    selected = box.spawn("--select", "second-title", env=changed)
+    assert "cards/Leek.md:3:3: warning[second-title]" in selected.out, selected.err
+    for flags in ((), ("--profile", "zettel")):
+        outcome = box.spawn("check", *flags, env=changed)
+        assert "error[orphan-note]" in outcome.out and "(profile zettel)" in outcome.out, outcome.err
