@@ -5,7 +5,6 @@ import json
 from vault_lint.model.codec import dump_note, load_note
 from vault_lint.model.text import decode
 from vault_lint.syntax.parse import parse
-from vault_lint.syntax.regions import leaves_of_whole
 from vault_lint.syntax.targets import wiki_target
 
 
@@ -14,7 +13,7 @@ def check_parse(data, kind):
     note, text = parse(data, kind), decode(data)
     dumped = dump_note(note)
     assert dump_note(load_note(dumped)) == dumped  # as text, since NaN equals nothing
-    assert dump_note(parse(data, kind, leaves_of_whole)) == dumped
+    assert dump_note(parse(data, kind, shortcuts=False)) == dumped
     rows = (*note.headings, *note.blocks, *note.tags, *note.callouts, *note.near_links, *note.problems)
     assert all(0 <= row.start <= row.end <= len(text) for row in (*note.links, *note.suppressions, *rows))
     for link in note.links:

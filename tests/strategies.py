@@ -22,6 +22,11 @@ PREFIXES = [
     "\t- ",
     "-",
     "   - ",
+    "-  ",
+    "-   ",
+    "1.    ",
+    "-     ",
+    "    -   ",
     "     * ",
     "\t\t\t- ",
     "10. ",
@@ -152,4 +157,13 @@ yaml_text = st.builds(
     "".join,
     st.lists(st.builds("{}: {}\n".format, st.sampled_from(KEYS), st.sampled_from(VALUES)), max_size=4),
 )
+# Mostly what the flat shortcut takes, and what lies just beyond that.
+FLAT_OPENINGS = ["a: ", "b: x", "tags: ", "Tags:\n- ", "c:\n  - ", "  - ", "- ", "tags: [", "d:", ""]
+FLAT_PIECES = [*"ab é1:,]#'\".-~\\\t", ": ", " #", ", ", "true", "0x1", '"[[A]]"', "'[l](a.md)'", "[[B]]"]
+flat_lines = st.builds(
+    lambda opening, pieces: f"{opening}{''.join(pieces)}\n",
+    st.sampled_from(FLAT_OPENINGS),
+    st.lists(st.sampled_from(FLAT_PIECES), max_size=3),
+)
+flat_yaml = st.builds("".join, st.lists(flat_lines, min_size=1, max_size=3))
 notes = st.one_of(markdown, st.builds("---\n{}---\n{}".format, yaml_text, markdown))

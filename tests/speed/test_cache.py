@@ -41,8 +41,21 @@ def test_parallel_equals_serial(box, monkeypatch, method):
     )
     snapshot = working_tree(box.root, None)
     paths = sorted(snapshot.files)
-    serial = list(parsing.parse_files(snapshot, paths, True, 0))
-    assert sorted(parsing.parse_in_workers(snapshot, paths, True, 2)) == serial
+    serial, parallel = (sorted(parsing.parse_files(snapshot, paths, True, count)) for count in (1, 3))
+    assert [one._replace(note=None) for one in parallel] == [one._replace(note=None) for one in serial]
+    assert sum(one.note is None for one in parallel) == 166
+
+
+@posix_only
+def test_the_share_of_a_worker_that_dies_is_parsed_anyway(box):
+    snapshot = working_tree(box.write({f"{n}.md": f"[[{n}]] " * 500 for n in range(40)}).root, None)
+    results = parsing.parse_files(snapshot, sorted(snapshot.files), False, 2)
+    first = next(results)
+    [worker] = multiprocessing.active_children()
+    worker.kill()  # its share is more than a pipe holds, so it cannot have delivered
+    assert sorted((one.path, len(one.note.links)) for one in (first, *results)) == [
+        (path, 500) for path in sorted(snapshot.files)
+    ]
 
 
 def test_a_warm_run_parses_nothing(box):
@@ -111,7 +124,8 @@ def test_positions_follow_the_file_where_git_converts_line_ends(box):
     [
         lambda data: b"junk",
         lambda data: data[: len(data) // 2],
-        lambda data: data.replace(b"Heat", b"Heet", 1),
+        lambda data: data.replace(b"Heat", b"Heet"),
+        lambda data: data.replace(b"#heat", b"#heet"),
     ],
 )
 def test_a_damaged_cache_is_only_slower(box, damage):
@@ -127,8 +141,8 @@ def test_a_cache_that_cannot_be_made_is_only_slower(box):
 
 def test_a_cache_that_came_with_the_files_is_never_opened(box, tmp_path):
     snapshot = working_tree(box.write(FILES).root, None)
-    forged = parsing.parse_file(snapshot, "B.md", True).row[1]
-    cache.Cache(snapshot, create=True).put([(parsing.blob_id(FILES["A.md"].encode()), forged)])
+    [forged] = parsing.parse_files(snapshot, ["B.md"], True, 1)
+    cache.Cache(snapshot, create=True).put([forged._replace(key=parsing.blob_id(FILES["A.md"].encode()))])
     assert box.findings() == []
     shutil.copytree(box.root, tmp_path / "copy")
     assert Sandbox(tmp_path / "copy").findings() == EXPECTED
@@ -137,7 +151,7 @@ def test_a_cache_that_came_with_the_files_is_never_opened(box, tmp_path):
 def test_it_is_bounded(box):
     store = cache.Cache(working_tree(box.root, None), create=True)
     keys = [str(n) for n in range(5000)]
-    store.put([(key, ("",) * len(cache.COLUMNS)) for key in keys])
+    store.put([parsing.Parsed("", key, None, "", "") for key in keys])
     assert sorted(store.get("facts", keys)) == sorted(keys[-2000:])
 
 

@@ -83,3 +83,7 @@ def test_conflicts(text, conflicts):
 )
 def test_a_flood_of_openers_hides_nothing_after_it(unit):
     assert note("x " + unit * 5000 + "\n\n[[After]]").links[-1].target == "After"
+
+
+def test_an_item_right_below_a_widely_spaced_one_is_no_code():
+    assert [link.target for link in parse(b"-    first\n\t- [[Leek]]\n").links] == ["Leek"]

@@ -5,17 +5,29 @@ import json
 from hypothesis import given, settings
 
 from invariants import check_parse
-from strategies import markdown, notes, yaml_text
+from strategies import flat_yaml, markdown, notes, yaml_text
 from vault_lint.model.codec import dump_note, load_note
+from vault_lint.syntax.flat_yaml import read_flat
 from vault_lint.syntax.parse import parse
-from vault_lint.syntax.regions import leaves_of_whole
 from vault_lint.syntax.yaml_tree import YamlError, parse_yaml
 
 
 @settings(max_examples=1500)
 @given(markdown)
 def test_the_region_shortcut_equals_a_whole_parse(text):
-    assert parse(text.encode()) == parse(text.encode(), "note", leaves_of_whole)
+    assert parse(text.encode()) == parse(text.encode(), shortcuts=False)
+
+
+@settings(max_examples=1000)
+@given(flat_yaml)
+def test_the_flat_yaml_shortcut_equals_the_library(text):
+    data = f"---\n{text}---\n".encode()
+    assert dump_note(parse(data)) == dump_note(parse(data, shortcuts=False))
+
+
+def test_frontmatter_as_obsidian_writes_it_takes_the_shortcut():
+    source = 'title: A b\nn: 2\nempty:\ntags: [a, b/c]\nup:\n  - "[[Home]]"\n  -\nurl: https://x.org/#y\n'
+    assert read_flat(source, 0).properties == parse_yaml(source).value
 
 
 def yaml_outcome(text, use_c):

@@ -7,11 +7,11 @@ from vault_lint.engine.identity import beyond, tally
 from vault_lint.engine.run import Hit, run_rules
 from vault_lint.engine.workspace import Workspace
 from vault_lint.model.groups import grouped
+from vault_lint.model.headings import heading_key
 from vault_lint.model.note import Link, Note, kind_of
 from vault_lint.model.plan import Steps, moved_path
 from vault_lint.model.text import Span
 from vault_lint.syntax.yaml_splice import same_value
-from vault_lint.vault.fragments import heading_key
 from vault_lint.vault.heading_links import named_headings
 from vault_lint.vault.spelling import is_on_github
 from vault_lint.vault.vault import Vault

@@ -51,7 +51,6 @@ def _check_both(comparison: Comparison) -> _Sides:
         old = run_rules(before, edited=edited) if hits else []
         return _Sides(tally(old, comparison.renames), hits, count_checked(after))
     paths = set(filter(after.vault.is_checked_document, affected))
-    after.vault.load(paths)
     names = bool(comparison.added_or_deleted) or _has_suppressions(comparison, paths)
     hits = run_rules(after, paths, names=names)
     # The earlier side matters only where the later one has a finding.
@@ -64,7 +63,8 @@ def _check_both(comparison: Comparison) -> _Sides:
 def _has_suppressions(comparison: Comparison, paths: set[str]) -> bool:
     """Adding or removing a comment can hide or bare a fault of the file's name."""
     sides = comparison.before.vault, comparison.after.vault
-    return any(vault.note(path).suppressions for vault in sides for path in paths & comparison.changed)
+    changed = sorted(paths & comparison.changed)
+    return any("suppressions" in one.traits for vault in sides for one in vault.summaries(changed).values())
 
 
 def _oldest_first(hits: list[Hit], known: Counter[Identity], comparison: Comparison) -> list[Hit]:

@@ -10,7 +10,7 @@ from vault_lint.engine.run import rules_to_run
 from vault_lint.engine.severity import Levels
 from vault_lint.engine.workspace import Workspace
 from vault_lint.model.note import Note, kind_of
-from vault_lint.sources.digests import ANY_STEM, stem
+from vault_lint.sources.summary import ANY_STEM, stem
 
 
 def _follows_names_alone(workspace: Workspace) -> bool:
@@ -79,9 +79,8 @@ def affected_files(comparison: Comparison) -> set[str] | None:
     if not stems:
         return set(comparison.changed)
     stems.add(ANY_STEM)
-    linking = {
-        path for path, linked in after.digests("stems").items() if not stems.isdisjoint(linked.split("\n"))
-    }
+    summaries = after.summaries(after.documents)
+    linking = {path for path, one in summaries.items() if not stems.isdisjoint(one.stems.split("\n"))}
     # A name-collision can move to, or leave, a namesake.
     namesakes = {other for path in moved for other in after.names.candidates(path)}
     return comparison.changed | linking | namesakes

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from vault_lint.engine.severity import Levels
 from vault_lint.engine.workspace import Workspace
 from vault_lint.model.finding import Fault, Severity
-from vault_lint.model.note import Note, kind_of
+from vault_lint.model.note import kind_of
 from vault_lint.model.text import Span
 from vault_lint.profiles import rule_name_problem
-from vault_lint.rules.rule import FileFilter, Rule
+from vault_lint.rules.rule import Rule
 from vault_lint.rules.schema import configured_schemas
 from vault_lint.vault.vault import Vault
 
@@ -54,7 +54,6 @@ def run_rules(
     paths = vault.checked if only is None else sorted(only)
     if workspace.scope != ("",):
         paths = list(filter(workspace.in_scope, paths))
-    vault.load(paths)
     raw = list(_faults(vault, rules, paths, edited))
     raw += [(levels.rules["unreadable-file"], fault) for fault in _unreadable_folders(vault)]
     if workspace.scope != ("",):
@@ -71,17 +70,14 @@ def run_rules(
 def _faults(
     vault: Vault, rules: list[Rule], paths: list[str], edited: Collection[str] | None
 ) -> Iterator[Raw]:
-    notes = [(path, vault.note(path)) for path in paths]
-    chosen: dict[FileFilter | None, list[tuple[str, Note]]] = {None: notes}
+    summaries = own = vault.summaries(paths)
+    if edited is not None:
+        # A suppression would seem unused if its rule were not asked.
+        own = {path: one for path, one in summaries.items() if path in edited or "suppressions" in one.traits}
     for rule in rules:
-        if check := rule.check_file:
-            if rule.when and rule.when not in chosen:
-                chosen[rule.when] = [(path, note) for path, note in notes if rule.when(vault, path, note)]
-            asked = chosen[rule.when]
-            if edited is not None and rule.scope == "note":
-                # A suppression would seem unused if its rule were not asked.
-                asked = [(path, note) for path, note in asked if path in edited or note.suppressions]
-            yield from [(rule, fault) for path, note in asked for fault in check(vault, path, note)]
+        if rule.check_files:
+            asked = own if rule.scope == "note" else summaries
+            yield from [(rule, fault) for fault in rule.check_files(vault, asked)]
         elif rule.check_vault:
             if rule.scope == "vault":
                 vault.load(vault.checked)
@@ -97,6 +93,8 @@ def _unreadable_folders(vault: Vault) -> Iterator[Fault]:
 def _covering(vault: Vault, rule: Rule, fault: Fault) -> list[int]:
     """Where the comments that suppress this fault start."""
     if kind_of(fault.path) is None or fault.path not in vault.snapshot.files:
+        return []
+    if "suppressions" not in vault.summary(fault.path).traits:
         return []
     comments = [
         comment for comment in vault.note(fault.path).suppressions if rule.name in comment.rules.split(",")

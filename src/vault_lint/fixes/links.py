@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from functools import partial
 
 from vault_lint.model.finding import Fault, Safety
+from vault_lint.model.headings import heading_key
 from vault_lint.model.note import Heading, Link, kind_of
 from vault_lint.model.paths import fold, folder_of, name_of, without_md
 from vault_lint.model.plan import Edit, Fix
 from vault_lint.rules.link_messages import nearest_headings
 from vault_lint.vault import heading_links
-from vault_lint.vault.fragments import fragment_pieces, heading_key, is_block_fragment
+from vault_lint.vault.fragments import fragment_pieces, is_block_fragment
 from vault_lint.vault.leads import without_separators
 from vault_lint.vault.past import Past
 from vault_lint.vault.spelling import Reach, escaped, is_on_github, respell, routes_of

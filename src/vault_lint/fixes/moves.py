@@ -9,11 +9,12 @@ from vault_lint.engine.discovery import MARKERS, absolute, existing_folder, repo
 from vault_lint.engine.options import Options
 from vault_lint.engine.workspace import Workspace, path_from, shown_path
 from vault_lint.model.errors import VaultLintError
+from vault_lint.model.headings import heading_key
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import fold, folder_of, is_within, join, name_of, nfc
 from vault_lint.model.plan import Edit, Fix, Move, Plan
 from vault_lint.sources.git import GitError
-from vault_lint.vault.fragments import fragment_pieces, heading_key
+from vault_lint.vault.fragments import fragment_pieces
 from vault_lint.vault.heading_links import as_fragment
 from vault_lint.vault.vault import Vault
 

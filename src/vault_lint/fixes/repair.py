@@ -116,5 +116,5 @@ def _rechecked(before: Workspace, after: Workspace, hits: list[Hit]) -> list[Hit
     return fresh + [
         hit
         for hit in hits
-        if hit.rule.check_file and hit.fault.path not in affected and hit.fault.path in files
+        if hit.rule.check_files and hit.fault.path not in affected and hit.fault.path in files
     ]

@@ -55,16 +55,25 @@ def _rows(row_type: type, rows: list[list[Any]]) -> tuple[Any, ...]:
     return tuple(map(_new, repeat(row_type), rows))
 
 
+def _links(rows: list[list[Any]]) -> tuple[Link, ...]:
+    for row in rows:
+        row[5] = _form(row[5])
+    return _rows(Link, rows)
+
+
+def load_links(dumped: str) -> tuple[Link, ...]:
+    """They come first, so the rest need not be decoded."""
+    return _links(_from_json(dumped, 1)[0])
+
+
 def load_note(dumped: str) -> Note:
     links, headings, blocks, tags, callouts, near, suppressions, problems, footnotes, anchors, *rest = (
         _from_json(dumped)[0]
     )
-    for link in links:
-        link[5] = _form(link[5])
     note: Note = _new(
         Note,
         (
-            _rows(Link, links),
+            _links(links),
             _rows(Heading, headings),
             _rows(BlockId, blocks) if blocks else (),
             _rows(Tag, tags) if tags else (),

@@ -8,7 +8,7 @@ from vault_lint.model.finding import Fault
 from vault_lint.model.hints import did_you_mean
 from vault_lint.model.note import Note
 from vault_lint.model.text import Span, decode
-from vault_lint.rules.rule import file_rule
+from vault_lint.rules.rule import file_rule, having
 from vault_lint.vault.vault import Vault
 
 BUILT_IN_TYPES = frozenset(
@@ -32,11 +32,7 @@ def _known_types(vault: Vault) -> frozenset[str]:
     return BUILT_IN_TYPES.union(styled, vault.config.custom_callouts, vault.config.open_callouts)
 
 
-def _has_callouts(vault: Vault, path: str, note: Note) -> bool:
-    return bool(note.callouts)
-
-
-@file_rule("warning", when=_has_callouts)
+@file_rule("warning", among=having("callouts"))
 def malformed_callout(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
     """A quote that is meant as a callout and shows as a plain quote.
 
@@ -56,7 +52,7 @@ def malformed_callout(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
             yield Fault(path, Span(callout.start, callout.end), message, callout.type, kind=callout.flaw)
 
 
-@file_rule("info", when=_has_callouts)
+@file_rule("info", among=having("callouts"))
 def unknown_callout(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
     """A callout type that Obsidian does not know, and shows as a plain note.
 
@@ -81,7 +77,7 @@ def unknown_callout(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
             )
 
 
-@file_rule("info", when=_has_callouts)
+@file_rule("info", among=having("callouts"))
 def open_callout(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
     """A callout that marks unfinished work: `contradiction`, `gap`, or the types in `callouts.open`.
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from vault_lint.model.finding import Fault
 from vault_lint.model.note import Note, ProblemKind
 from vault_lint.model.text import Span
-from vault_lint.rules.rule import file_rule
+from vault_lint.rules.rule import file_rule, having
 from vault_lint.vault.vault import Vault
 
 
@@ -18,11 +18,7 @@ def parse_faults(path: str, note: Note, *kinds: ProblemKind) -> list[Fault]:
     ]
 
 
-def has_problems(vault: Vault, path: str, note: Note) -> bool:
-    return bool(note.problems)
-
-
-@file_rule("error", milder={"sealed": "warning"}, when=has_problems)
+@file_rule("error", milder={"sealed": "warning"}, among=having("problems"))
 def unreadable_file(vault: Vault, path: str, note: Note) -> list[Fault]:
     """A file that cannot be read in full.
 
@@ -41,7 +37,7 @@ def unreadable_file(vault: Vault, path: str, note: Note) -> list[Fault]:
     return parse_faults(path, note, "unreadable", "sealed", "partly-read")
 
 
-@file_rule("error", when=has_problems)
+@file_rule("error", among=having("problems"))
 def invalid_canvas(vault: Vault, path: str, note: Note) -> list[Fault]:
     """A canvas that is not valid JSON, has the wrong shape, or has an edge to a card that is gone.
 
@@ -56,7 +52,7 @@ def invalid_canvas(vault: Vault, path: str, note: Note) -> list[Fault]:
     return parse_faults(path, note, "canvas")
 
 
-@file_rule("error", when=has_problems)
+@file_rule("error", among=having("problems"))
 def invalid_base(vault: Vault, path: str, note: Note) -> list[Fault]:
     """A base that is not a valid YAML mapping, or whose `views` are no list.
 
@@ -71,7 +67,7 @@ def invalid_base(vault: Vault, path: str, note: Note) -> list[Fault]:
     return parse_faults(path, note, "base")
 
 
-@file_rule("error", when=has_problems)
+@file_rule("error", among=having("problems"))
 def merge_conflict(vault: Vault, path: str, note: Note) -> list[Fault]:
     """Conflict markers left outside code. Sync plugins commit them unnoticed.
 
@@ -90,7 +86,7 @@ def merge_conflict(vault: Vault, path: str, note: Note) -> list[Fault]:
     return parse_faults(path, note, "conflict")
 
 
-@file_rule("warning")
+@file_rule("warning", among=having("repeated-ids"))
 def duplicate_block_id(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
     """A block id that a note uses twice, so that links can reach only one of the blocks.
 

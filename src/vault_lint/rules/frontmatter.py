@@ -1,13 +1,13 @@
 """Rules about a note's properties."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from vault_lint.model.finding import Fault, Route
 from vault_lint.model.note import Note, kind_of
-from vault_lint.rules.contents import has_problems, parse_faults
-from vault_lint.rules.rule import file_rule
+from vault_lint.rules.contents import parse_faults
+from vault_lint.rules.rule import Summaries, file_rule, having
 from vault_lint.rules.schema import configured_schemas, shown
 from vault_lint.vault.resolver import is_placeholder
 from vault_lint.vault.vault import Vault
@@ -34,7 +34,7 @@ _PROPERTY_TYPES: dict[str, tuple[str, Callable[[Any], bool]]] = {
 }
 
 
-@file_rule("error", milder={"templated-frontmatter": "warning"}, when=has_problems)
+@file_rule("error", milder={"templated-frontmatter": "warning"}, among=having("problems"))
 def invalid_frontmatter(vault: Vault, path: str, note: Note) -> list[Fault]:
     """Frontmatter that is bad YAML, repeats a key, is never closed, or is no mapping.
 
@@ -56,7 +56,7 @@ def invalid_frontmatter(vault: Vault, path: str, note: Note) -> list[Fault]:
     return parse_faults(path, note, "frontmatter", "templated-frontmatter")
 
 
-@file_rule("warning", when=has_problems)
+@file_rule("warning", among=having("problems"))
 def misplaced_frontmatter(vault: Vault, path: str, note: Note) -> list[Fault]:
     """Frontmatter below a blank line or a title, which Obsidian shows as text.
 
@@ -77,7 +77,15 @@ def misplaced_frontmatter(vault: Vault, path: str, note: Note) -> list[Fault]:
     return parse_faults(path, note, "misplaced-frontmatter")
 
 
-@file_rule("error")
+def _under_a_schema(vault: Vault, summaries: Summaries) -> Collection[str]:
+    return summaries if vault.config.schemas or not vault.dialect.is_plain else ()
+
+
+def _with_typed_properties(vault: Vault, summaries: Summaries) -> Collection[str]:
+    return summaries if vault.obsidian.property_types else ()
+
+
+@file_rule("error", among=_under_a_schema)
 def schema_violation(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
     """Frontmatter that a JSON Schema from the config, or from the profile, rejects.
 
@@ -113,7 +121,7 @@ def schema_violation(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
     yield from vault.dialect.schema_faults(path, note)
 
 
-@file_rule("warning")
+@file_rule("warning", among=_with_typed_properties)
 def property_type(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
     """A property whose value does not fit the type that `.obsidian/types.json` gives it.
 
@@ -134,7 +142,7 @@ def property_type(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
         ---
     """
     types = vault.obsidian.property_types
-    for key, value in (note.properties or {}).items() if types else ():
+    for key, value in (note.properties or {}).items():
         expected = _PROPERTY_TYPES.get(types.get(key.lower(), ""))
         if expected is None or value in (None, "") or expected[1](value):
             continue

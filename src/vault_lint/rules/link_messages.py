@@ -5,11 +5,12 @@ from functools import partial
 from urllib.parse import unquote
 
 from vault_lint.model.finding import Fault
+from vault_lint.model.headings import heading_key
 from vault_lint.model.note import Link, NearLink
 from vault_lint.model.paths import fold, name_of, without_md
 from vault_lint.model.text import Lines, Span
 from vault_lint.vault.dialect import Outcome
-from vault_lint.vault.fragments import fragment_pieces, heading_key
+from vault_lint.vault.fragments import fragment_pieces
 from vault_lint.vault.leads import NearNames, without_separators
 from vault_lint.vault.vault import Vault
 
@@ -17,6 +18,7 @@ ATTACHMENT_EXTENSIONS = frozenset(
     """avif bmp gif heic ico jpeg jpg png svg tif tiff webp 3gp aac flac m4a mp3 oga ogg opus wav
     avi mkv mov mp4 ogv webm pdf csv doc docx epub odp ods odt ppt pptx xls xlsx zip""".split()  # noqa: SIM905
 )
+_COMMENTED = "in a comment, "
 _UNPORTABLE = {
     "citation": 'Obsidian reads this as a wikilink to "{path}"; escape the inner brackets: [\\[{path}\\]](…)',
     "slug": '"#{fragment}" is an anchor on GitHub alone; Obsidian needs the text of a heading',
@@ -79,12 +81,14 @@ def link_fault(vault: Vault, source: str, link: Link, outcome: Outcome) -> Fault
         message = f"git ignores {reached}, so this link works here and breaks in a clone"
     else:
         message = f'"{path}" reaches {reached} but could mean {outcome.meant}; add the folder'
+    if link.form.place == "comment":
+        message = _COMMENTED + message
     subject = "#" + heading_key(fragment) if reached else fold(without_md(path))
     return Fault(source, Span(link.start, link.end), message, subject, reached, kind, link, advice)
 
 
 def near_link_fault(source: str, near: NearLink) -> Fault:
-    message = _MALFORMED[near.flaw].format(target=near.target)
+    message = _COMMENTED * near.commented + _MALFORMED[near.flaw].format(target=near.target)
     subject = near.flaw if near.flaw == "unclosed" else f"{near.flaw} {fold(near.target)}"
     return Fault(source, Span(near.start, near.end), message, subject, kind=near.flaw)
 

@@ -1,65 +1,13 @@
 """Rules about links. A link has one trouble at most, so it gets one finding at most."""
 
-import re
-from collections.abc import Iterator
-
 from vault_lint.model.finding import Fault
-from vault_lint.model.note import NearLink, Note
-from vault_lint.rules.link_messages import is_attachment, link_fault, near_link_fault
-from vault_lint.rules.rule import file_rule
-from vault_lint.vault.resolver import is_placeholder
+from vault_lint.rules.link_troubles import link_faults
+from vault_lint.rules.rule import Summaries, link_rule
 from vault_lint.vault.vault import Vault
 
-_FILE_LIKE = re.compile(r"\.(?:md|canvas|base)(?:#|$)", re.IGNORECASE)
 
-
-def _is_meant_as_link(vault: Vault, path: str, near: NearLink) -> bool:
-    if is_placeholder(near.target):
-        return False
-    if near.flaw != "space":
-        return True
-    # "[note](see below)" is prose.
-    if _FILE_LIKE.search(near.target) or is_attachment(near.target.partition("#")[0]):
-        return True
-    return vault.resolver.in_obsidian(path, near.target).trouble in ("", "ambiguous", "untracked")
-
-
-class _Troubles(dict[str, dict[str, list[Fault]]]):
-    """Each file's link faults by trouble, so that its links are walked once for all these rules."""
-
-    def __init__(self, vault: Vault) -> None:
-        self._vault = vault
-
-    def __missing__(self, path: str) -> dict[str, list[Fault]]:
-        vault = self._vault
-        found = self[path] = {}
-        for link, outcome in vault.outcomes(path):
-            if trouble := str(outcome.trouble):
-                if link.form.style == "relationship" and trouble == "missing":
-                    continue  # the profile that adds edges has a rule for dead ones
-                if link.form.place == "comment":
-                    trouble = "commented"
-                elif trouble == "missing" and is_attachment(link.target.partition("#")[0]):
-                    trouble = "attachment"
-                found.setdefault(trouble, []).append(link_fault(vault, path, link, outcome))
-        for near in vault.note(path).near_links:
-            if _is_meant_as_link(vault, path, near):
-                found.setdefault("commented" if near.commented else "malformed", []).append(
-                    near_link_fault(path, near)
-                )
-        return found
-
-
-def _faults(vault: Vault, path: str, trouble: str) -> list[Fault]:
-    return vault.derived(_Troubles)[path].get(trouble, [])
-
-
-def _has_troubles(vault: Vault, path: str, note: Note) -> bool:
-    return bool(vault.derived(_Troubles)[path])
-
-
-@file_rule("error", "links", when=_has_troubles)
-def broken_link(vault: Vault, path: str, note: Note) -> list[Fault]:
+@link_rule("error")
+def broken_link(vault: Vault, files: Summaries) -> list[Fault]:
     """A link to a note that does not exist.
 
     An alias or a title is no target, and neither is anything in a dot-folder such as `.trash`.
@@ -77,11 +25,11 @@ def broken_link(vault: Vault, path: str, note: Note) -> list[Fault]:
         ==> Beds.md <==
         The north bed has [[Leek]].
     """
-    return _faults(vault, path, "missing")
+    return link_faults(vault, files, "missing")
 
 
-@file_rule("error", "links", when=_has_troubles)
-def missing_attachment(vault: Vault, path: str, note: Note) -> list[Fault]:
+@link_rule("error")
+def missing_attachment(vault: Vault, files: Summaries) -> list[Fault]:
     """A link to an image, recording or document that does not exist.
 
     The extension decides: `[[plan.pdf]]` is an attachment, and `[[Node.js]]` is a note.
@@ -96,11 +44,11 @@ def missing_attachment(vault: Vault, path: str, note: Note) -> list[Fault]:
     Good:
         ==> media/plot.png <==
     """
-    return _faults(vault, path, "attachment")
+    return link_faults(vault, files, "attachment")
 
 
-@file_rule("error", "links", when=_has_troubles)
-def broken_heading(vault: Vault, path: str, note: Note) -> list[Fault]:
+@link_rule("error")
+def broken_heading(vault: Vault, files: Summaries) -> list[Fault]:
     """A link to a heading that its note does not have.
 
     Case and most punctuation do not matter. A heading inside a list, quote or comment is no target.
@@ -117,11 +65,11 @@ def broken_heading(vault: Vault, path: str, note: Note) -> list[Fault]:
         ==> Beds.md <==
         [[Leek#Sowing]]
     """
-    return _faults(vault, path, "heading")
+    return link_faults(vault, files, "heading")
 
 
-@file_rule("error", "links", when=_has_troubles)
-def broken_block(vault: Vault, path: str, note: Note) -> list[Fault]:
+@link_rule("error")
+def broken_block(vault: Vault, files: Summaries) -> list[Fault]:
     """A link to a block id that its note does not have.
 
     An id must end its paragraph or list item, with no space after it.
@@ -138,11 +86,11 @@ def broken_block(vault: Vault, path: str, note: Note) -> list[Fault]:
         ==> Leek.md <==
         Plant 15 cm deep. ^depth
     """
-    return _faults(vault, path, "block")
+    return link_faults(vault, files, "block")
 
 
-@file_rule("warning", "links", when=_has_troubles)
-def unportable_link(vault: Vault, path: str, note: Note) -> list[Fault]:
+@link_rule("warning")
+def unportable_link(vault: Vault, files: Summaries) -> list[Fault]:
     """A Markdown link that fails in your reader and works in the other.
 
     Obsidian cannot follow a GitHub slug, a folder, a file without an extension, `%26`, or a path
@@ -159,11 +107,11 @@ def unportable_link(vault: Vault, path: str, note: Note) -> list[Fault]:
         See [the dates](#Frost%20dates).
         ## Frost dates
     """
-    return _faults(vault, path, "unportable")
+    return link_faults(vault, files, "unportable")
 
 
-@file_rule("warning", "links", when=_has_troubles)
-def ambiguous_link(vault: Vault, path: str, note: Note) -> list[Fault]:
+@link_rule("warning")
+def ambiguous_link(vault: Vault, files: Summaries) -> list[Fault]:
     """A link that several files could answer, with no evident winner.
 
     An exact path is evident, and so is the only candidate in the note's own folder. Otherwise
@@ -181,11 +129,11 @@ def ambiguous_link(vault: Vault, path: str, note: Note) -> list[Fault]:
         ==> Home.md <==
         [[north/Plan]]
     """
-    return _faults(vault, path, "ambiguous")
+    return link_faults(vault, files, "ambiguous")
 
 
-@file_rule("warning", "links", when=_has_troubles)
-def malformed_link(vault: Vault, path: str, note: Note) -> list[Fault]:
+@link_rule("warning")
+def malformed_link(vault: Vault, files: Summaries) -> list[Fault]:
     """Text that is meant as a link and is none.
 
     That is an unclosed `[[`, a bare `|` in a table, a raw space or a stray `%` in a destination, a
@@ -202,11 +150,11 @@ def malformed_link(vault: Vault, path: str, note: Note) -> list[Fault]:
         ==> Home.md <==
         [pears](Pear%20tree.md)
     """
-    return _faults(vault, path, "malformed")
+    return link_faults(vault, files, "malformed")
 
 
-@file_rule("warning", "links", when=_has_troubles)
-def untracked_target(vault: Vault, path: str, note: Note) -> list[Fault]:
+@link_rule("warning")
+def untracked_target(vault: Vault, files: Summaries) -> list[Fault]:
     """A link to a git-ignored file: it works here and breaks in every clone.
 
     Given:
@@ -222,11 +170,11 @@ def untracked_target(vault: Vault, path: str, note: Note) -> list[Fault]:
         ==> .gitignore <==
         .obsidian/workspace.json
     """
-    return _faults(vault, path, "untracked")
+    return link_faults(vault, files, "untracked")
 
 
-@file_rule("info", "links", when=_has_troubles)
-def commented_link(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
+@link_rule("info")
+def commented_link(vault: Vault, files: Summaries) -> list[Fault]:
     """Any link fault inside a `%%` comment.
 
     Obsidian indexes such links, but no reader sees them.
@@ -239,5 +187,4 @@ def commented_link(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
         ==> Home.md <==
         %% the old plan %%
     """
-    for fault in _faults(vault, path, "commented"):
-        yield fault._replace(message=f"in a comment, {fault.message}")
+    return link_faults(vault, files, "commented")

@@ -6,7 +6,7 @@ from vault_lint.model.finding import Fault
 from vault_lint.model.note import Note, Tag, kind_of
 from vault_lint.model.text import Span
 from vault_lint.rules.link_messages import is_attachment
-from vault_lint.rules.rule import file_rule, vault_rule
+from vault_lint.rules.rule import file_rule, having, vault_rule
 from vault_lint.vault.leads import NearNames, without_separators
 from vault_lint.vault.vault import Vault
 
@@ -115,7 +115,7 @@ def rare_tag(vault: Vault) -> Iterator[Fault]:
         yield Fault(path, Span(tag.start, tag.end), f"no other note has the tag #{tag.name}{hint}", name)
 
 
-@file_rule("warning", "links")
+@file_rule("warning", "links", among=having("suppressions"))
 def unused_suppression(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
     """A `vault-lint: ignore[…]` comment that hides nothing, or names no rule.
 

@@ -3,40 +3,40 @@
 import hashlib
 import os
 import sqlite3
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from importlib.util import find_spec
+from itertools import starmap
 from pathlib import Path
-from typing import Any
+from typing import Literal, get_args
 from zlib import crc32
 
-from vault_lint.sources.digests import DIGESTS
+from vault_lint.sources.parsing import Parsed
 from vault_lint.sources.snapshot import Snapshot
 from vault_lint.sources.state import state_folder
 
-COLUMNS = ("facts", *DIGESTS)
+Table = Literal["facts", "summaries", "stamps"]
 _KEYS_PER_QUERY = 900
 _KEPT_VERSIONS = 3  # a hook's copy of the tool and the user's own may differ
 _SPARE_ROWS = 2000
 _MAX_BYTES = 1 << 30
-_CREATE = f"""
-    CREATE TABLE IF NOT EXISTS facts (key TEXT UNIQUE, facts BLOB);
-    CREATE TABLE IF NOT EXISTS stamps (key TEXT UNIQUE, stamps BLOB);
-    CREATE TABLE IF NOT EXISTS digests (key TEXT UNIQUE, {", ".join(f"{name} BLOB" for name in DIGESTS)});
-"""
+_CREATE = "".join(
+    f"CREATE TABLE IF NOT EXISTS {table} (key TEXT UNIQUE, checksum INTEGER, value BLOB);"
+    for table in get_args(Table)
+)
 
 
-def _seal(key: str, value: str) -> bytes:
+def _sealed(key: str, value: str) -> tuple[str, int, bytes]:
     """SQLite does not notice a damaged value, so each carries a checksum."""
     data = value.encode("utf-8", "surrogatepass")
-    return crc32(data, crc32(key.encode())).to_bytes(4) + data
+    return key, crc32(data, crc32(key.encode())), data
 
 
-def _unsealed(rows: list[tuple[Any, Any]]) -> dict[str, str]:
+def _unsealed(rows: Iterable[tuple[str, int, bytes]]) -> dict[str, str]:
     return {
-        key: value[4:].decode("utf-8", "surrogatepass")
-        for key, value in rows
-        if crc32(value[4:], crc32(key.encode())).to_bytes(4) == value[:4]
+        key: data.decode("utf-8", "surrogatepass")
+        for key, checksum, data in rows
+        if crc32(data, crc32(key.encode())) == checksum
     }
 
 
@@ -61,10 +61,14 @@ class Cache:
         self._row_limit = 2 * len(snapshot.files) + _SPARE_ROWS
         self._create = create
         self._file: Path | None = None
+        self._database: sqlite3.Connection | None = None
         with suppress(OSError):
             folder = state_folder(snapshot, create=create)
             if not (folder / "cache").is_symlink():
                 self._file = folder / "cache" / _file_name(folder)
+
+    def __del__(self) -> None:
+        self._close()
 
     @property
     def is_writable(self) -> bool:
@@ -72,72 +76,70 @@ class Cache:
 
     @property
     def is_empty(self) -> bool:
-        return self._file is None or not os.path.exists(self._file)
+        return self._database is None and (self._file is None or not os.path.exists(self._file))
 
-    @contextmanager
-    def _open(self, file: Path) -> Iterator[sqlite3.Connection]:
-        database = sqlite3.connect(file, timeout=0.5)
-        try:
-            database.execute("PRAGMA synchronous = OFF")
-            with database:
-                yield database
-        finally:
+    def _open(self) -> sqlite3.Connection:
+        if self._database is None:
+            assert self._file
+            self._database = sqlite3.connect(self._file, timeout=0.5, check_same_thread=False)
+            self._database.execute("PRAGMA synchronous = OFF")
+        return self._database
+
+    def _close(self) -> None:
+        database, self._database = self._database, None
+        if database:
             database.close()
 
-    def _give_up(self, error: Exception) -> None:
-        """Busy and read-only pass; anything else is damage, which starting afresh mends."""
-        is_passing = isinstance(error, OSError) or any(word in str(error) for word in ("locked", "readonly"))
-        if self._file and self._create and not is_passing:
+    def _discard(self) -> None:
+        self._close()
+        if self._file and self._create:
             with suppress(OSError):
                 self._file.unlink()
 
-    def get(self, column: str, keys: Collection[str]) -> dict[str, str]:
-        if self._file is None or self.is_empty or not keys:
+    def _give_up(self, error: Exception) -> None:
+        """Busy and read-only pass; anything else is damage, which starting afresh mends."""
+        if not isinstance(error, OSError) and not any(word in str(error) for word in ("locked", "readonly")):
+            self._discard()
+
+    def get(self, table: Table, keys: Collection[str]) -> dict[str, str]:
+        """The values of those keys that it has, and perhaps of others."""
+        if self.is_empty:
             return {}
-        table = "digests" if column in DIGESTS else column
-        query, wanted, found = f"SELECT key, {column} FROM {table}", list(keys), {}
+        query, wanted, found = f"SELECT key, checksum, value FROM {table}", list(keys), {}
         try:
-            with self._open(self._file) as database:
-                if len(wanted) * 6 > self._row_limit:
-                    return _unsealed(database.execute(query).fetchall())
-                for start in range(0, len(wanted), _KEYS_PER_QUERY):
-                    some = wanted[start : start + _KEYS_PER_QUERY]
-                    rows = database.execute(f"{query} WHERE key IN ({','.join('?' * len(some))})", some)
-                    found.update(_unsealed(rows.fetchall()))
+            if len(wanted) * 3 > self._row_limit:
+                return _unsealed(self._open().execute(query).fetchall())
+            for start in range(0, len(wanted), _KEYS_PER_QUERY):
+                some = wanted[start : start + _KEYS_PER_QUERY]
+                rows = self._open().execute(f"{query} WHERE key IN ({','.join('?' * len(some))})", some)
+                found.update(_unsealed(rows.fetchall()))
         except (sqlite3.Error, TypeError, AttributeError, ValueError) as error:
             self._give_up(error)
         return found
 
     def put_stamps(self, stamps: str) -> None:
-        if self._file is None or not self._create or self.is_empty:
-            return
-        try:
-            with self._open(self._file) as database:
-                database.execute("REPLACE INTO stamps VALUES ('', ?)", (_seal("", stamps),))
-        except (sqlite3.Error, ValueError) as error:
-            self._give_up(error)
+        if not self.is_empty:
+            self._write({"stamps": [("", stamps)]})
 
-    def put(self, rows: Sequence[tuple[str, Sequence[str]]]) -> None:
-        """Store each key's values, in the order of COLUMNS."""
-        if self._file is None or not self._create or not rows:
+    def put(self, files: Sequence[Parsed]) -> None:
+        if files:
+            facts = [(file.key, file.facts) for file in files]
+            self._write({"facts": facts, "summaries": [(file.key, file.summary) for file in files]})
+
+    def _write(self, tables: dict[Table, list[tuple[str, str]]]) -> None:
+        if self._file is None or not self._create:
             return
         try:
             if self.is_empty:
                 self._make_room(self._file)
-            with self._open(self._file) as database:
+            with self._open() as database:
                 database.executescript(_CREATE)
-                database.executemany(
-                    "REPLACE INTO facts VALUES (?, ?)", ((key, _seal(key, values[0])) for key, values in rows)
-                )
-                database.executemany(
-                    f"REPLACE INTO digests VALUES (?{', ?' * len(DIGESTS)})",
-                    ((key, *(_seal(key, value) for value in values[1:])) for key, values in rows),
-                )
-                for table in ("facts", "digests"):
+                for table, rows in tables.items():
+                    database.executemany(f"REPLACE INTO {table} VALUES (?, ?, ?)", starmap(_sealed, rows))
                     oldest_kept = f"(SELECT max(rowid) FROM {table}) - {self._row_limit}"
                     database.execute(f"DELETE FROM {table} WHERE rowid <= {oldest_kept}")
             if self._file.stat().st_size > _MAX_BYTES:
-                self._file.unlink()
+                self._discard()
         except (sqlite3.Error, OSError, ValueError) as error:
             self._give_up(error)
 

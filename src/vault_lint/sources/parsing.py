@@ -1,30 +1,34 @@
-"""Read and parse many files, in worker processes where that pays."""
+"""Read and parse many files, sharing them with worker processes where that pays."""
 
 import gc
 import hashlib
 import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
 
-from vault_lint.model.codec import dump_note, load_note
+from vault_lint.model.codec import dump_note
 from vault_lint.model.note import Kind, Note, Problem, kind_of
-from vault_lint.sources.digests import DIGESTS
 from vault_lint.sources.git import MissingObjectError
 from vault_lint.sources.snapshot import Snapshot
+from vault_lint.sources.summary import dump_summary, summarize
 
-_FILES_PER_TASK = 100
-_FILES_PER_WORKER = 400  # fewer are parsed sooner than a process starts
-_MAX_WORKERS = 8
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+    from multiprocessing.process import BaseProcess
 
-# A cache key, and its values in the order of the cache's columns.
-CacheRow = tuple[str, tuple[str, ...]]
+_FILES_PER_PROCESS = 400  # fewer are parsed sooner than a process starts
+_MAX_PROCESSES = 8
+_FILES_PER_MESSAGE = 2000
 
 
 class Parsed(NamedTuple):
     path: str
-    note: Note
-    row: CacheRow | None
+    key: str  # under which it may be cached, or ""
+    note: Note | None  # None from a worker
+    facts: str  # the note dumped, if it has a key or comes from a worker
+    summary: str
 
 
 def cache_key(blob: str, kind: Kind | None) -> str:
@@ -36,75 +40,95 @@ def blob_id(data: bytes) -> str:
     return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
-def parse_file(snapshot: Snapshot, path: str, for_cache: bool) -> Parsed:
+def _parse_each(snapshot: Snapshot, paths: Sequence[str], for_cache: bool) -> Iterator[tuple[str, str, Note]]:
     from vault_lint.syntax.parse import parse
 
-    try:
-        data = snapshot.read(path)
-    except MissingObjectError as error:
-        return Parsed(path, Note(problems=(Problem("sealed", f"{error}, so they are not checked"),)), None)
-    except OSError as error:
-        problem = Problem("unreadable", f"the file cannot be read: {error.strerror or error}")
-        return Parsed(path, Note(problems=(problem,)), None)
-    kind = kind_of(path) or "note"
-    note = parse(data, kind)
-    if not for_cache:
-        return Parsed(path, note, None)
-    key = cache_key(snapshot.files[path] or blob_id(data), kind)
-    return Parsed(path, note, (key, (dump_note(note), *(digest(note) for digest in DIGESTS.values()))))
+    for path in paths:
+        try:
+            data = snapshot.read(path)
+        except MissingObjectError as error:
+            yield path, "", Note(problems=(Problem("sealed", f"{error}, so they are not checked"),))
+        except OSError as error:
+            problem = Problem("unreadable", f"the file cannot be read: {error.strerror or error}")
+            yield path, "", Note(problems=(problem,))
+        else:
+            kind = kind_of(path) or "note"
+            key = cache_key(snapshot.files[path] or blob_id(data), kind) if for_cache else ""
+            yield path, key, parse(data, kind)
 
 
-def worker_count(files: int) -> int:
+def _parse_here(snapshot: Snapshot, paths: Sequence[str], for_cache: bool) -> Iterator[Parsed]:
+    for path, key, note in _parse_each(snapshot, paths, for_cache):
+        yield Parsed(path, key, note, dump_note(note) if key else "", dump_summary(summarize(note)))
+
+
+def process_count(files: int) -> int:
     affinity: Callable[[int], set[int]] | None = getattr(os, "sched_getaffinity", None)
     cores = len(affinity(0)) if affinity else os.cpu_count() or 1
-    return min(cores, _MAX_WORKERS, files // _FILES_PER_WORKER)
+    return max(1, min(cores, _MAX_PROCESSES, files // _FILES_PER_PROCESS))
 
 
-def parse_files(snapshot: Snapshot, paths: Sequence[str], for_cache: bool, workers: int) -> Iterator[Parsed]:
-    done = 0
-    if workers > 1:
-        for parsed in parse_in_workers(snapshot, paths, for_cache, workers):
-            done += 1
-            yield parsed
-    for path in paths[done:]:
-        yield parse_file(snapshot, path, for_cache)
-
-
-def parse_in_workers(
-    snapshot: Snapshot, paths: Sequence[str], for_cache: bool, workers: int
+def parse_files(
+    snapshot: Snapshot, paths: Sequence[str], for_cache: bool, processes: int
 ) -> Iterator[Parsed]:
-    """Yields in order, and stops short where processes cannot be had or one dies."""
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-
-    tasks = [paths[start : start + _FILES_PER_TASK] for start in range(0, len(paths), _FILES_PER_TASK)]
-    # A spawned interpreter would otherwise import modules from the current folder, which is the vault.
-    os.environ["PYTHONSAFEPATH"] = "1"
+    """This process takes a share too, and whatever a worker fails to deliver."""
+    shares = [paths[first::processes] for first in range(processes)]
+    workers: list[_Worker] = []
     try:
-        pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(snapshot, for_cache))
-    except (OSError, NotImplementedError):
-        return
-    try:
-        for task, results in zip(tasks, pool.map(_work, tasks), strict=True):
-            for path, (dumped, row) in zip(task, results, strict=True):
-                yield Parsed(path, load_note(dumped), row)
-    except (BrokenExecutor, OSError):
-        return
+        workers += (_Worker(snapshot, share, for_cache) for share in shares[1:])
+        yield from _parse_here(snapshot, shares[0], for_cache)
+        for worker, share in zip(workers, shares[1:], strict=True):
+            delivered = 0
+            for path, (key, facts, summary) in zip(share, worker.results(), strict=False):
+                delivered += 1
+                yield Parsed(path, key, None, facts, summary)
+            yield from _parse_here(snapshot, share[delivered:], for_cache)
     finally:
-        pool.shutdown(cancel_futures=True)
+        for worker in workers:
+            worker.stop()
 
 
-_job: tuple[Snapshot, bool]
+class _Worker:
+    def __init__(self, snapshot: Snapshot, paths: Sequence[str], for_cache: bool) -> None:
+        import multiprocessing
+
+        # A spawned interpreter would otherwise import modules from the current folder, which is the vault.
+        os.environ["PYTHONSAFEPATH"] = "1"
+        self._started: tuple[BaseProcess, Connection] | None = None
+        with suppress(OSError):
+            context = multiprocessing.get_context()
+            reader, writer = context.Pipe(duplex=False)
+            with writer:
+                process = context.Process(target=_work, args=(snapshot, paths, for_cache, reader, writer))
+                process.start()
+            self._started = process, reader
+
+    def results(self) -> Iterator[tuple[str, str, str]]:
+        """In the order of its paths. They stop short if it has died, or never started."""
+        with suppress(EOFError, OSError):
+            while self._started:
+                yield from self._started[1].recv()
+
+    def stop(self) -> None:
+        if self._started:
+            process, reader = self._started
+            process.kill()
+            process.join()
+            reader.close()
 
 
-def _start_worker(snapshot: Snapshot, for_cache: bool) -> None:
-    global _job
-    _job = snapshot, for_cache
+def _work(
+    snapshot: Snapshot, paths: Sequence[str], for_cache: bool, reader: "Connection", writer: "Connection"
+) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
+    reader.close()  # so that sending fails, and does not wait, if the parent is killed
     gc.freeze()
     gc.set_threshold(50_000)
-
-
-def _work(paths: Sequence[str]) -> list[tuple[str, CacheRow | None]]:
-    snapshot, for_cache = _job
-    results = (parse_file(snapshot, path, for_cache) for path in paths)
-    return [(row[1][0] if row else dump_note(note), row) for _, note, row in results]
+    # What goes wrong here goes wrong again in the parent, which reports it.
+    with suppress(Exception):
+        results = [
+            (key, dump_note(note), dump_summary(summarize(note)))
+            for _, key, note in _parse_each(snapshot, paths, for_cache)
+        ]
+        for start in range(0, len(results), _FILES_PER_MESSAGE):
+            writer.send(results[start : start + _FILES_PER_MESSAGE])

@@ -41,4 +41,6 @@ class Stamps:
     def save(self, keys: Mapping[str, str], limit: int) -> None:
         """Record the keys of the files that have new stamps, and keep the latest `limit` stamps."""
         if fresh := [(stamp, keys[file]) for file, stamp in self._taken.items() if keys.get(file)]:
-            self._cache.put_stamps("\0".join(map("\0".join, [*self._keys.items(), *fresh][-limit:])))
+            self._keys.update(fresh)
+            self._cache.put_stamps("\0".join(map("\0".join, list(self._keys.items())[-limit:])))
+        self._taken = {}

@@ -1,17 +1,18 @@
-"""Notes by content: from memory, from the cache, or freshly parsed."""
+"""Notes and their summaries by content: from memory, from the cache, or freshly parsed."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-from vault_lint.model.codec import load_note
-from vault_lint.model.note import Note, kind_of
-from vault_lint.sources.digests import DIGESTS, Digest
-from vault_lint.sources.parsing import CacheRow, blob_id, cache_key, parse_files, worker_count
+from vault_lint.model.codec import load_links, load_note
+from vault_lint.model.note import Link, Note, kind_of
+from vault_lint.sources.parsing import Parsed, blob_id, cache_key, parse_files, process_count
 from vault_lint.sources.snapshot import Snapshot
 from vault_lint.sources.stamps import Stamps
+from vault_lint.sources.summary import Summary, load_summary, summarize
 
 if TYPE_CHECKING:
-    from vault_lint.sources.cache import Cache
+    from vault_lint.sources.cache import Cache, Table
 
 Progress = Callable[[int, int], None]
 _ROWS_PER_WRITE = 10_000
@@ -19,7 +20,10 @@ _FILES_WORTH_STAMPS = 100  # fewer are read and hashed sooner than the stamps ar
 
 
 class NoteStore:
-    """Serves every snapshot of one run, so that what they share is parsed once."""
+    """Serves every snapshot of one run, so that what they share is parsed once.
+
+    It knows a file by an identity: its cache key where git names its bytes, else its place on disk.
+    """
 
     def __init__(
         self, cache: "Cache | None" = None, *, parallel: bool = False, progress: Progress | None = None
@@ -27,7 +31,10 @@ class NoteStore:
         self._cache = cache
         self._parallel = parallel
         self._progress = progress
-        self._known: dict[str, Note] = {}
+        self._notes: dict[str, Note] = {}
+        self._dumped: dict[str, str] = {}  # notes from the cache or a worker, until someone asks
+        self._summaries: dict[str, Summary] = {}
+        self._keys: dict[str, str] = {}  # of the files on disk
 
     @property
     def has_cache(self) -> bool:
@@ -35,73 +42,100 @@ class NoteStore:
 
     def forget_disk(self) -> None:
         """Call after writing to the working tree."""
-        self._known = {identity: note for identity, note in self._known.items() if "/" not in identity}
+        for known in (self._notes, self._dumped, self._summaries, self._keys):
+            for identity in [identity for identity in known if "/" in identity]:
+                del known[identity]
 
     def load(self, snapshot: Snapshot, paths: Iterable[str]) -> dict[str, Note]:
-        known = self._known
-        identities = _identities(snapshot, paths)
-        missing = {identity: path for path, identity in identities.items() if identity not in known}
-        on_disk = [identity for identity in missing if "/" in identity]
-        stamps = Stamps(self._cache) if self._cache and len(on_disk) >= _FILES_WORTH_STAMPS else None
-        keys = stamps.known_keys(on_disk) if stamps else {}
-        if missing and self._cache and not self._cache.is_empty:
-            for file in on_disk:
-                if file not in keys:
-                    keys[file] = _key_on_disk(snapshot, missing[file])
-            cached = self._cache.get("facts", [keys.get(identity, identity) for identity in missing])
-            for identity in list(missing):
-                if dumped := cached.get(keys.get(identity, identity)):
-                    known[identity] = load_note(dumped)
-                    del missing[identity]
-        if missing:
-            keys.update(self._parse(snapshot, list(missing.values()), identities))
-        if stamps:
-            stamps.save(keys, limit=2 * len(snapshot.files))
+        identities, notes, dumped = self._with_facts(snapshot, paths), self._notes, self._dumped
+        for identity in identities.values():
+            if identity not in notes:
+                notes[identity] = load_note(dumped.pop(identity))
+        return {path: notes[identity] for path, identity in identities.items()}
+
+    def links(self, snapshot: Snapshot, paths: Iterable[str]) -> Iterator[tuple[str, tuple[Link, ...]]]:
+        """The links alone, which costs a third of loading the notes."""
+        for path, identity in self._with_facts(snapshot, paths).items():
+            note = self._notes.get(identity)
+            yield path, note.links if note else load_links(self._dumped[identity])
+
+    def _with_facts(self, snapshot: Snapshot, paths: Iterable[str]) -> dict[str, str]:
+        """The identities of the paths, each of which is now among the notes or the dumped ones."""
+        identities, notes, dumped = _identities(snapshot, paths), self._notes, self._dumped
+        missing = {one: path for path, one in identities.items() if one not in notes and one not in dumped}
+        dumped.update(self._fetch(snapshot, missing, "facts"))
+        return identities
+
+    def summaries(self, snapshot: Snapshot, paths: Iterable[str]) -> dict[str, Summary]:
+        identities, notes, known = _identities(snapshot, paths), self._notes, self._summaries
+        missing = {one: path for path, one in identities.items() if one not in known and one not in notes}
+        cached = self._fetch(snapshot, missing, "summaries")
+        known.update(zip(cached, map(load_summary, cached.values()), strict=True))
+        known.update({one: summarize(notes[one]) for one in identities.values() if one not in known})
         return {path: known[identity] for path, identity in identities.items()}
 
-    def _parse(self, snapshot: Snapshot, paths: Sequence[str], identities: dict[str, str]) -> dict[str, str]:
-        """Returns the key under which each identity was cached."""
+    @cached_property
+    def _stamps(self) -> Stamps:
+        assert self._cache
+        return Stamps(self._cache)
+
+    def _fetch(self, snapshot: Snapshot, missing: dict[str, str], table: "Table") -> dict[str, str]:
+        """What the cache has for these identities, each given with its path. The others are parsed."""
+        cache, keys, found = self._cache, self._keys, {}
+        unnamed = [identity for identity in missing if "/" in identity and identity not in keys]
+        is_stamping = cache is not None and len(unnamed) >= _FILES_WORTH_STAMPS
+        if is_stamping:
+            keys.update(self._stamps.known_keys(unnamed))
+        if missing and cache and not cache.is_empty:
+            keys.update({file: _key_on_disk(snapshot, missing[file]) for file in unnamed if file not in keys})
+            wanted = [keys.get(identity, identity) for identity in missing]
+            cached = cache.get(table, wanted)
+            found = {
+                identity: cached[key] for identity, key in zip(missing, wanted, strict=True) if key in cached
+            }
+        if len(found) < len(missing):
+            self._parse(
+                snapshot, {path: identity for identity, path in missing.items() if identity not in found}
+            )
+        if is_stamping:
+            self._stamps.save(keys, limit=2 * len(snapshot.files))
+        return found
+
+    def _parse(self, snapshot: Snapshot, identities: dict[str, str]) -> None:
         cache = self._cache if self._cache and self._cache.is_writable else None
-        workers = worker_count(len(paths)) if self._parallel else 0
-        rows: list[CacheRow] = []
-        keys = {}
-        for done, (path, note, row) in enumerate(parse_files(snapshot, paths, cache is not None, workers), 1):
-            self._known[identities[path]] = note
-            if row and path not in snapshot.contents:
-                rows.append(row)
-                keys[identities[path]] = row[0]
-            if cache and (len(rows) == _ROWS_PER_WRITE or done == len(paths)):
+        total = len(identities)
+        processes = process_count(total) if self._parallel else 1
+        rows: list[Parsed] = []
+        for done, parsed in enumerate(
+            parse_files(snapshot, list(identities), cache is not None, processes), 1
+        ):
+            identity = identities[parsed.path]
+            if parsed.note is None:
+                self._dumped[identity] = parsed.facts
+            else:
+                self._notes[identity] = parsed.note
+            self._summaries[identity] = load_summary(parsed.summary)
+            if parsed.key and parsed.path not in snapshot.contents:
+                rows.append(parsed)
+                self._keys[identity] = parsed.key
+            if cache and (len(rows) == _ROWS_PER_WRITE or done == total):
                 cache.put(rows)
                 rows = []
-            if self._progress and (done % 100 == 0 or done == len(paths)):
-                self._progress(done, len(paths))
-        return keys
-
-    def digests(self, snapshot: Snapshot, paths: Sequence[str], name: Digest) -> dict[str, str]:
-        """One digest of each file. Notes that git names and the cache holds are not loaded for it."""
-        found = {}
-        if self._cache:
-            blobs = {
-                path: blob for path in paths if (blob := snapshot.files[path]) and blob not in self._known
-            }
-            cached = self._cache.get(name, blobs.values())
-            found = {
-                path: cached[blob] for path, blob in blobs.items() if blob in cached and path[-3:] == ".md"
-            }
-        digest = DIGESTS[name]
-        for path, note in self.load(snapshot, [path for path in paths if path not in found]).items():
-            found[path] = digest(note)
-        return found
+            if self._progress and (done % 100 == 0 or done == total):
+                # The workers keep pace with this process, whose share comes first.
+                self._progress(total if done == total else min(done * processes, total - 1), total)
 
 
 def _identities(snapshot: Snapshot, paths: Iterable[str]) -> dict[str, str]:
-    """Name each file's bytes without reading them: by their cache key, or else by their place on disk."""
-    root, identities = f"{snapshot.root}/", {}
+    root, files = f"{snapshot.root}/", snapshot.files
+    if not snapshot.contents and not snapshot.origins:
+        return {path: cache_key(files[path], kind_of(path)) if files[path] else root + path for path in paths}
+    identities = {}
     for path in paths:
         origin = snapshot.origins.get(path, path)
-        if blob := blob_id(snapshot.contents[path]) if path in snapshot.contents else snapshot.files[path]:
+        if blob := blob_id(snapshot.contents[path]) if path in snapshot.contents else files[path]:
             identities[path] = cache_key(blob, kind_of(path))
-        elif origin is path or kind_of(origin) == kind_of(path):
+        elif kind_of(origin) == kind_of(path):
             identities[path] = root + origin
         else:  # a plan gives it another extension, so it is to be parsed as something else
             identities[path] = root + path

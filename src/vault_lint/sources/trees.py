@@ -1,6 +1,7 @@
 """Take a snapshot of the working tree, the index or a commit."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterable
 from dataclasses import replace
@@ -13,6 +14,8 @@ from vault_lint.sources.walk import STATE_FOLDER, Standing, walk
 SYMLINK_MODE, SUBMODULE_MODE = "120000", "160000"
 NOT_FILES: dict[str, Standing] = {SYMLINK_MODE: "linked", SUBMODULE_MODE: "foreign"}
 LIST_UNTRACKED = ("ls-files", "-z", "--others", "--exclude-standard")
+# Each entry is "<tag> <mode> <blob> <stage>\t<path>". The ordinary ones are found by the walk.
+_UNUSUAL_ENTRY = re.compile(rb"\0(?!H 100)([^\0]+)")
 _LIST_IGNORED = (*LIST_UNTRACKED, "--ignored", "--directory")
 
 
@@ -29,9 +32,8 @@ def working_tree(top: Path, repo: Repo | None) -> Snapshot:
         return Snapshot(top, top, None, files, {}, listing.deferred, listing.unreadable, tuple(listing.empty))
     ignoring, staging = repo.start(*_LIST_IGNORED), repo.start("ls-files", "-z", "--stage", "-t")
     ignored_files, ignored_folders = _ignored(repo, ignoring)
-    # Each entry is "<tag> <mode> <blob> <stage>\t<path>". The ordinary ones are found by the walk.
     entries = [
-        entry.split("\t", 1) for entry in split_paths(repo.finish(staging)) if not entry.startswith("H 100")
+        os.fsdecode(entry).split("\t", 1) for entry in _UNUSUAL_ENTRY.findall(b"\0" + repo.finish(staging))
     ]
     submodules = {path for fields, path in entries if fields[2:8] == SUBMODULE_MODE}
     listing = walk(top, skip={*ignored_folders, *submodules})

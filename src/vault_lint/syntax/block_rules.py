@@ -18,7 +18,7 @@ BlockRule = Callable[[StateBlock, int, int, bool], bool]
 _HEADING = re.compile(ATX_HEADING)
 _FENCE = re.compile(FENCE_OPENING)
 _STARTS_BLOCK = re.compile(rf"{LIST_MARKER}(?:[ \t]|$)|{ATX_HEADING}|{FENCE_OPENING}|>")
-_BULLET = re.compile(r"[-*+] [^ \t]")
+_BULLET = re.compile(r"[-*+] {1,4}[^ \t]")
 _UNDERLINE = re.compile(r"=+|-+")
 _DELIMITER_ROW = re.compile(r"\|?(?:[ \t]*+:?-++:?[ \t]*+\|)*+(?:[ \t]*+:?-++:?)?[ \t]*+")
 _FOOTNOTE = re.compile(r"\[\^([^\s\]]++)\]:[ \t]*+")
@@ -82,11 +82,17 @@ def _continues_list(state: StateBlock, line: int) -> bool:
     return bool(pattern.match(state.src, _start(state, line), state.eMarks[line]))
 
 
+def _resumes_list(state: StateBlock, line: int) -> bool:
+    """An item right below one whose text starts further right, where CommonMark has ended the list."""
+    if not state.tokens or not state.tokens[-1].type.endswith("_list_close") or state.isEmpty(line - 1):
+        return False
+    return bool(_BULLET.match(state.src, _start(state, line), state.eMarks[line]))
+
+
 def indented_code(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    if (
-        state.is_code_block(line)
-        and _continues_list(state, line)
-        and state.tokens[-1].type != "list_item_open"
+    if state.is_code_block(line) and (
+        (_continues_list(state, line) and state.tokens[-1].type != "list_item_open")
+        or _resumes_list(state, line)
     ):
         state.sCount[line] = state.blkIndent
     return _indented_code(state, line, end, silent)

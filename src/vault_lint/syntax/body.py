@@ -1,6 +1,7 @@
 """A note's body: each leaf gives up its links, tags, heading, block id or callout."""
 
 import re
+from typing import Any
 
 from vault_lint.model.limits import MAX_BLOCK_DEPTH
 from vault_lint.model.note import BlockId, Callout, Heading, Problem
@@ -11,6 +12,8 @@ from vault_lint.syntax.leaves import DEFINITION, IN_LIST_ITEM, Leaf
 from vault_lint.syntax.suppressions import read_suppression
 from vault_lint.syntax.targets import unescape_destination
 
+_new: Any = tuple.__new__
+_HEADING_MARKS = re.compile(r"(#++)[ \t]*+")
 _BLOCK_ID = re.compile(r"\^([A-Za-z0-9-]++)([ \t]*+)")
 # A pipe inside a code span or a wikilink is left to the inline scan, which knows what was meant.
 _CELL_EDGE = re.compile(r"\\.|`[^`]*+`|\[\[[^\[\]]*+\]\]|(\|)")
@@ -35,7 +38,7 @@ class BodyReader:
                 if leaf.nested and text.endswith(" \t", 0, start) and text[start - 3] in "-*+":
                     continue  # after "- <tab>", Obsidian sees code
                 scan_inline(text, start, end, facts)
-                if has_carets:
+                if has_carets and text.find("^", start, end) >= 0:
                     self._block_id(leaf, start, end)
             elif kind == "html":
                 scan_html_block(text, start, end, facts)
@@ -59,20 +62,20 @@ class BodyReader:
                 facts.problems.append(Problem("partly-read", message, start, end))
 
     def _heading(self, leaf: Leaf) -> None:
-        source = self._text[leaf.start : leaf.end]
+        text = self._text
         if leaf.kind == "underlined":
-            level, start = (1 if source.endswith("=") else 2), leaf.start
-            title = source.partition("\n")[0].rstrip(" \t")
+            level, start = (1 if text[leaf.end - 1] == "=" else 2), leaf.start
+            title = text[start : text.index("\n", start)].rstrip(" \t")
         else:
-            rest = source.lstrip("#")
-            level, title = len(source) - len(rest), rest.lstrip(" \t")
-            start = leaf.end - len(title)
-            title = title.rstrip(" \t")
-            if title.endswith("#") and (bare := title.rstrip("#"))[-1:] in " \t":
+            marks = _HEADING_MARKS.match(text, leaf.start, leaf.end)
+            assert marks
+            level, start = len(marks[1]), marks.end()
+            title = text[start : leaf.end].rstrip(" \t")
+            if title[-1:] == "#" and (bare := title.rstrip("#"))[-1:] in " \t":
                 title = bare.rstrip(" \t")
         end = start + len(title)
-        self._facts.headings.append(Heading(title, level, start, end, not leaf.nested))
-        scan_inline(self._text, start, end, self._facts)
+        self._facts.headings.append(_new(Heading, (title, level, start, end, not leaf.nested)))
+        scan_inline(text, start, end, self._facts)
         if "^" in title:
             self._block_id(leaf, start, end)
 

@@ -1,11 +1,13 @@
 """The properties block at the top of a note, and the links and tags in it."""
 
 import re
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from vault_lint.model.note import Link, NearLink, Problem, ProblemKind, Tag
 from vault_lint.model.text import Span
 from vault_lint.syntax.facts import Facts, form
+from vault_lint.syntax.flat_yaml import read_flat
 from vault_lint.syntax.inline import TAG_NAME
 from vault_lint.syntax.quoted import offsets_in_source
 from vault_lint.syntax.targets import DESTINATION, unescape_destination, wiki_target
@@ -44,13 +46,18 @@ def parse_frontmatter(text: str) -> Node | None:
     return root if root and isinstance(root.value, dict) else None
 
 
-def read_frontmatter(text: str, facts: Facts) -> tuple[dict[str, Any] | None, int]:
+def read_frontmatter(text: str, facts: Facts, shortcuts: bool = True) -> tuple[dict[str, Any] | None, int]:
     """The properties, and where the body starts."""
     block = find_block(text)
     if block is None:
         facts.problems.extend(_why_none(text))
         return None, int(text.startswith("\ufeff"))
     source = text[block.yaml.start : block.yaml.end]
+    if shortcuts and (flat := read_flat(source, block.yaml.start)):
+        for node in flat.bracketed:
+            _read_link(node, text, facts)
+        _read_tags(flat.tags, facts)
+        return flat.properties, block.body_start
     try:
         root = parse_yaml(source, block.yaml.start)
         if root is None or root.value is None:
@@ -65,7 +72,9 @@ def read_frontmatter(text: str, facts: Facts) -> tuple[dict[str, Any] | None, in
     if "[" in source or "\\" in source:
         for node in root.walk():
             _read_link(node, text, facts)
-    _read_tags(root, facts)
+    for key, node in root.children.items():
+        if str(key).lower() == "tags":
+            _read_tags(node.children.values() if isinstance(node.value, list) else [node], facts)
     return root.value, block.body_start
 
 
@@ -131,10 +140,8 @@ def _names_a_note(inner: str, items: list[Any]) -> bool:
     return len(items) == 1 or any(isinstance(item, str) for item in items)
 
 
-def _read_tags(root: Node, facts: Facts) -> None:
-    for key, node in root.children.items():
-        if str(key).lower() == "tags":
-            for item in node.children.values() if isinstance(node.value, list) else [node]:
-                tag = _TAG.fullmatch(item.value.strip()) if isinstance(item.value, str) else None
-                if tag and not tag[1].isdecimal():
-                    facts.tags.append(Tag(tag[1], item.start, item.end))
+def _read_tags(items: Iterable[Node], facts: Facts) -> None:
+    for item in items:
+        tag = _TAG.fullmatch(item.value.strip()) if isinstance(item.value, str) else None
+        if tag and not tag[1].isdecimal():
+            facts.tags.append(Tag(tag[1], item.start, item.end))

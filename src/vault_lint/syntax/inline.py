@@ -5,6 +5,7 @@ remembering each closer that it has failed to find.
 """
 
 import re
+from typing import Any
 
 from vault_lint.model.note import Link, NearLink, Place, Tag
 from vault_lint.syntax.facts import Facts, form
@@ -14,9 +15,14 @@ from vault_lint.syntax.targets import DESTINATION, unescape_destination, wiki_ta
 
 TAG_NAME = r"[^\s!-,.:-@\[-^`{-~\u2000-\u200c\u200e-\u206f\u2e00-\u2e7f]++"
 _WEB_LINK = r"""\[[^\[\]\\`$<%\#\n]*+\]\(https?:[^\s()\\]*+(?:\ "[^"\\\n]*+")?\)"""
+# After a space, with nothing to trim or unescape, and nothing that could claim its brackets.
+_PLAIN_WIKILINK = (
+    r"""\[\[(?<!\S\[\[)(?P<plain>[!-)+-Z^-{}~][\ -)+-Z^-{}~]*+(?<!\ ))(?:\|[^\[\]\n]*+)?\]\](?!\()"""
+)
 # Every alternative opens with a literal, which lets the regex engine skip ahead to the next one.
 _TOKEN = re.compile(
-    rf"""\[\[(?P<wiki>(?:[^\[\]\n]++|\[(?!\[)|\](?!\]))++)\]\]
+    rf"""{_PLAIN_WIKILINK}
+      | \[\[(?P<wiki>(?:[^\[\]\n]++|\[(?!\[)|\](?!\]))++)\]\]
       | {_WEB_LINK}
       | \[(?P<open>)
       | \](?P<close>)
@@ -43,6 +49,7 @@ _AUTOLINK = re.compile(r"<[a-zA-Z][a-zA-Z0-9+.-]{1,31}:[^\s<>]*+>")
 _SPACED_DESTINATION = re.compile(r"\(((?:[^()\n:<]|\([^()\n:]*+\))++)\)")
 _UNCLOSED_NAME = re.compile(r"\[\[(\w[^\[\]\n]{0,200}+)\]?")
 _BARE_PIPE = re.compile(r"(?<!\\)\|")
+_new: Any = tuple.__new__
 _VOID_TAGS = frozenset(("br", "hr", "img", "input", "wbr", "source", "embed"))
 
 
@@ -93,9 +100,17 @@ class _Run:
             self._near(NearLink("unclosed", unclosed[1].strip(), *unclosed.span()))
         return bool(unclosed)
 
+    def plain(self, token: re.Match[str]) -> int:
+        if self.in_table:
+            return self.wiki(token)
+        start, end = token.span()
+        link = (token["plain"], start, end, start + 2, token.end("plain"), form("wiki", self.place), "")
+        self.facts.links.append(_new(Link, link))
+        return end
+
     def wiki(self, token: re.Match[str]) -> int:
         start, end = token.span()
-        inner = token["wiki"]
+        inner = token[0][2:-2]
         target, first, last = wiki_target(inner)
         if not target:
             return end

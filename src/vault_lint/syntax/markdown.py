@@ -2,27 +2,24 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
 from typing import Any
 
 from vault_lint.syntax.body import BodyReader
 from vault_lint.syntax.conflicts import find_conflicts
 from vault_lint.syntax.facts import Facts
 from vault_lint.syntax.frontmatter import read_frontmatter
-from vault_lint.syntax.leaves import Leaf
-from vault_lint.syntax.regions import find_leaves
+from vault_lint.syntax.regions import find_leaves, leaves_of_whole
 
-LeafFinder = Callable[[str, int], list[Leaf]]
 _TEMPLATE_CODE = re.compile(r"<%(?<!`<%)(?:[^%<]++|%(?!>)|<(?!%))*+%>")
 
 
 def read_markdown(
-    saved: str, facts: Facts, *, with_frontmatter: bool = True, leaves_of: LeafFinder = find_leaves
+    saved: str, facts: Facts, *, with_frontmatter: bool = True, shortcuts: bool = True
 ) -> tuple[dict[str, Any] | None, int]:
     """Collect the facts of `saved`. Returns its properties and where its body starts."""
     text = saved.replace("\r\n", "\n").replace("\r", "\n") if "\r" in saved else saved
-    properties, body_start = read_frontmatter(text, facts) if with_frontmatter else (None, 0)
-    leaves = leaves_of(text, body_start)
+    properties, body_start = read_frontmatter(text, facts, shortcuts) if with_frontmatter else (None, 0)
+    leaves = (find_leaves if shortcuts else leaves_of_whole)(text, body_start)
     BodyReader(text, facts).read(leaves)
     if conflicts := find_conflicts(text, leaves):
         if conflicts[0].start < body_start:  # then the markers are what is wrong with the YAML

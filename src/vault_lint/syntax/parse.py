@@ -8,8 +8,7 @@ from vault_lint.model.note import Kind, Note, Problem
 from vault_lint.model.text import BOM, UTF16_BOMS, decode
 from vault_lint.syntax.canvas import read_canvas
 from vault_lint.syntax.facts import Facts
-from vault_lint.syntax.markdown import LeafFinder, read_markdown
-from vault_lint.syntax.regions import find_leaves
+from vault_lint.syntax.markdown import read_markdown
 from vault_lint.syntax.yaml_tree import YamlError, parse_yaml
 
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
@@ -17,7 +16,8 @@ _CONTENT = re.compile(r"\S")
 _by_start = attrgetter("start")
 
 
-def parse(data: bytes, kind: Kind = "note", leaves_of: LeafFinder = find_leaves) -> Note:
+def parse(data: bytes, kind: Kind = "note", *, shortcuts: bool = True) -> Note:
+    """Without `shortcuts`, the libraries see everything. Tests hold the result to be the same."""
     if obstacle := _obstacle(data):
         return Note(problems=(obstacle,))
     facts = Facts()
@@ -29,7 +29,7 @@ def parse(data: bytes, kind: Kind = "note", leaves_of: LeafFinder = find_leaves)
         stray = _STRAY_BYTE.search(text)
     properties, body_start = None, 0
     if kind == "note":
-        properties, body_start = read_markdown(text, facts, leaves_of=leaves_of)
+        properties, body_start = read_markdown(text, facts, shortcuts=shortcuts)
     elif kind == "canvas":
         read_canvas(text, facts)
     else:

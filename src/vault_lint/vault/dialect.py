@@ -33,6 +33,11 @@ class Dialect:
     def __init__(self, vault: "Vault") -> None:
         self.vault = vault
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether no profile changes Obsidian's reading, so that shortcuts which assume it are safe."""
+        return type(self) is Dialect
+
     def links(self, path: str, note: Note) -> Sequence[Link]:
         return note.links
 

@@ -1,18 +1,7 @@
 """Whether a `#fragment` leads somewhere in a note, as Obsidian navigates."""
 
-import re
-from functools import lru_cache
-
+from vault_lint.model.headings import heading_key
 from vault_lint.model.note import Heading, Note
-from vault_lint.model.paths import nfc
-
-_PUNCTUATION = re.compile(r"""[!"#$%&()*+,.:;<=>?@^`{|}~/\[\]\\]""")
-
-
-@lru_cache(maxsize=1 << 14)
-def heading_key(text: str) -> str:
-    """The form in which a heading and a link to it are compared."""
-    return " ".join(_PUNCTUATION.sub(" ", nfc(text)).split()).lower()
 
 
 def fragment_pieces(fragment: str) -> list[str]:

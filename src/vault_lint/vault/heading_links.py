@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from vault_lint.model.headings import heading_key
 from vault_lint.model.note import Heading, Link, kind_of
 from vault_lint.model.plan import Edit
-from vault_lint.vault.fragments import fragment_pieces, heading_key
+from vault_lint.vault.fragments import fragment_pieces
 from vault_lint.vault.github import slugs, split_url
 from vault_lint.vault.spelling import escaped, is_on_github, url_part
 from vault_lint.vault.vault import Vault

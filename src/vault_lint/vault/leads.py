@@ -108,9 +108,9 @@ class Leads:
 
     @cached_property
     def _by_other_name(self) -> dict[str, list[str]]:
-        digests = self._vault.digests("names")
+        summaries = self._vault.summaries(self._vault.documents).items()
         return grouped(
-            (name, path) for path, names in digests.items() if names for name in fold(names).split("\n")
+            (name, path) for path, one in summaries if one.names for name in fold(one.names).split("\n")
         )
 
     @cached_property

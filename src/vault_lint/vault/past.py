@@ -7,12 +7,12 @@ from functools import cache, cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from vault_lint.model.headings import heading_key
 from vault_lint.model.note import Heading
 from vault_lint.model.paths import folder_of, is_hidden, join, nfc, relative
 from vault_lint.model.text import decode, encode
 from vault_lint.sources.departures import history_of
 from vault_lint.sources.renames import Renames
-from vault_lint.vault.fragments import heading_key
 from vault_lint.vault.github import slug
 from vault_lint.vault.names import NameIndex
 from vault_lint.vault.vault import Vault

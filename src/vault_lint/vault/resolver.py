@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from vault_lint.model.headings import heading_key
 from vault_lint.model.note import Link, kind_of
 from vault_lint.model.paths import folder_of, is_hidden, without_md
 from vault_lint.vault.dialect import Outcome
@@ -20,6 +21,7 @@ _BARE_ADDRESS = re.compile(
     r"|[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|edu|gov|io|dev)(?:[/?#]|$)",
     re.IGNORECASE,
 )
+_ONE_HEADING = re.compile(r"[^\s\[^#\0\x01][^#\0\x01]*+")
 _MISSING = Outcome(None, "missing")
 _UNKNOWN = Outcome(None)
 
@@ -34,6 +36,7 @@ class Resolver:
         self._from_anywhere: dict[str, Outcome] = {}
         self._from_folder: dict[tuple[str, str], Outcome] = {}
         self._fragments: dict[str, Fragments] = {}
+        self._headings: dict[str, set[str] | None] = {}
         self._anchors: dict[str, set[str]] = {}
 
     @cached_property
@@ -45,6 +48,20 @@ class Resolver:
     @cached_property
     def _nested_names(self) -> NameIndex:
         return NameIndex(self._vault.nested_files)
+
+    @cached_property
+    def evident_targets(self) -> set[str]:
+        """Spellings that lead Obsidian to a file without trouble, from anywhere. Most links use one."""
+        by_name, standing = self._vault.names.by_name, self._vault.snapshot.standing
+        paths = [
+            namesakes[0]
+            for name, namesakes in by_name.items()
+            # Where there is a file "a.png", that spelling does not reach "a.png.md".
+            if len(namesakes) == 1 and "." in name and (name[-3:] != ".md" or name[:-3] not in by_name)
+        ]
+        paths = [path for path in paths if "#" not in path and path not in standing]
+        paths += [path[path.rfind("/") + 1 :] for path in paths]
+        return {*paths, *[path[:-3] for path in paths if path[-3:] == ".md"]}
 
     def follow(self, source: str, link: Link) -> Outcome:
         outcome = self._from_anywhere.get(link.target) or self.in_obsidian(source, link.target)
@@ -102,9 +119,19 @@ class Resolver:
 
     def arrive(self, path: str, fragment: str) -> Outcome:
         """The outcome of a link that reaches this file."""
-        if fragment and kind_of(path) == "note" and not self.fragments(path).has(fragment):
+        if fragment and kind_of(path) == "note" and not self._has_fragment(path, fragment):
             return Outcome(path, "block" if is_block_fragment(fragment) else "heading")
         return self._if_tracked(path)
+
+    def _has_fragment(self, path: str, fragment: str) -> bool:
+        """Most fragments are one heading, and for that the note's summary will do."""
+        if path not in self._headings:
+            summary = self._vault.summary(path)
+            self._headings[path] = None if "problems" in summary.traits else {*summary.headings.split("\n")}
+        headings = self._headings[path]
+        if headings is None or not _ONE_HEADING.fullmatch(fragment):
+            return self.fragments(path).has(fragment)
+        return "#" + heading_key(fragment) in headings
 
     def _if_tracked(self, path: str) -> Outcome:
         return Outcome(path, "untracked" if self._vault.snapshot.standing.get(path) == "ignored" else "")

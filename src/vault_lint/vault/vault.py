@@ -11,9 +11,9 @@ from vault_lint.model.finding import Route
 from vault_lint.model.note import Link, Note, Problem, kind_of
 from vault_lint.model.paths import is_hidden, is_within
 from vault_lint.model.text import Lines, Span, decode
-from vault_lint.sources.digests import DIGESTS, Digest
 from vault_lint.sources.snapshot import Snapshot
 from vault_lint.sources.store import NoteStore
+from vault_lint.sources.summary import Summary, summarize
 from vault_lint.vault.dialect import Dialect, Outcome
 from vault_lint.vault.graph import Graph
 from vault_lint.vault.leads import Leads
@@ -49,6 +49,7 @@ class Vault:
         self.leads = Leads(self)
         self.dialect = Dialect(self)
         self._notes: dict[str, Note] = {}
+        self._summaries: dict[str, Summary] = {}
         self._last_text = "", ""
         self._outcomes: dict[str, list[tuple[Link, Outcome]]] = {}
         self._derived: dict[Callable[[Vault], Any], Any] = {}
@@ -156,12 +157,16 @@ class Vault:
             self.load([path])
         return self._notes[path]
 
-    def digests(self, name: Digest) -> dict[str, str]:
-        digest, loaded = DIGESTS[name], self._notes
-        found = {path: digest(loaded[path]) for path in self.documents if path in loaded}
-        return found | self.store.digests(
-            self.snapshot, [path for path in self.documents if path not in found], name
-        )
+    def summaries(self, paths: Sequence[str]) -> dict[str, Summary]:
+        """These cost far less than the notes, where the cache or a worker has them."""
+        known = self._summaries
+        known.update(self.store.summaries(self.snapshot, [path for path in paths if path not in known]))
+        return {path: known[path] for path in paths}
+
+    def summary(self, path: str) -> Summary:
+        if self.snapshot.standing.get(path) == "linked":
+            return summarize(_BEHIND_SYMLINK)
+        return self._summaries.get(path) or self.summaries([path])[path]
 
     def links(self, path: str) -> Sequence[Link]:
         return self.dialect.links(path, self.note(path))

@@ -25,8 +25,7 @@ def has_mif_folder(vault: Vault) -> bool:
 
 
 def _count_memories(vault: Vault, paths: list[str]) -> int:
-    types = vault.store.digests(vault.snapshot, paths, "record_type")
-    return sum(kind in MEMORY_TYPES for kind in types.values())
+    return sum(summary.record_type in MEMORY_TYPES for summary in vault.summaries(paths).values())
 
 
 class Okf(Profile):

@@ -1,0 +1,14 @@
+"""How Obsidian compares headings."""
+
+import re
+from functools import lru_cache
+
+from vault_lint.model.paths import nfc
+
+_PUNCTUATION = re.compile(r"""[!"#$%&()*+,.:;<=>?@^`{|}~/\[\]\\]""")
+
+
+@lru_cache(maxsize=1 << 14)
+def heading_key(text: str) -> str:
+    """The form in which a heading and a link to it are compared."""
+    return " ".join(_PUNCTUATION.sub(" ", nfc(text)).split()).lower()
