@@ -72,9 +72,13 @@ def _read_toml(data: bytes, file: str) -> Table:
         return Table(tomllib.loads(text), text, file)
     except RecursionError:
         raise VaultLintError(f"{file}: not valid TOML: it nests too deeply") from None
+    except tomllib.TOMLDecodeError as error:
+        from vault_lint.config.mishaps import toml_mishap
+
+        line, cause = toml_mishap(text, error)
+        raise VaultLintError(f"{file}:{line}: not valid TOML: {cause}") from None
     except ValueError as error:
-        line = re.search(r"at line (\d+)", str(error))
-        raise VaultLintError(f"{file}{':' + line[1] if line else ''}: not valid TOML: {error}") from None
+        raise VaultLintError(f"{file}: cannot be read: {error}") from None
 
 
 def _path(table: Table, key: str) -> str | None:

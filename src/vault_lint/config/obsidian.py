@@ -38,6 +38,12 @@ def load_obsidian_settings(
             if isinstance(settings, dict):
                 return settings
             notify(file, "is no JSON object; Obsidian's defaults apply")
+        except json.JSONDecodeError as error:
+            from vault_lint.config.mishaps import json_mishap
+
+            notify(
+                file, "is not valid JSON (line {}: {}); Obsidian's defaults apply".format(*json_mishap(error))
+            )
         except (OSError, ValueError, RecursionError) as error:
             notify(file, f"cannot be read ({error}); Obsidian's defaults apply")
         return {}

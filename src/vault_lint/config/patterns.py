@@ -1,7 +1,7 @@
 """Patterns that come from a repository, matched under a time limit so that none can stall a run."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.limits import MAX_PATTERN_SECONDS
@@ -73,3 +73,12 @@ class Globs:
             if pattern.search(nfc(path)):
                 return includes
         return False
+
+    def match_any(self, paths: Collection[str]) -> bool:
+        """Those that start as a pattern does are tried first, which spares most of a big vault."""
+        starts = tuple(
+            re.split(r"[*?\[\\]", text.removeprefix("./").lstrip("/"))[0] for text in self.patterns
+        )
+        return any(map(self.match, (path for path in paths if path.startswith(starts)))) or any(
+            map(self.match, paths)
+        )

@@ -12,6 +12,11 @@ Choice = TypeVar("Choice", bound=str)
 Steps = tuple[str | int, ...]
 
 
+def _with_slashes(pattern: str) -> str:
+    """`Archive\\**` is a Windows path. In a pattern that has a `/`, a backslash is gitignore's escape."""
+    return pattern if "/" in pattern else re.sub(r"\\(?=[\w.*]|\Z)", "/", pattern)
+
+
 class Table:
     def __init__(self, values: dict[str, Any], text: str, file: str, steps: Steps = ()) -> None:
         self.values = values
@@ -82,7 +87,7 @@ class Table:
 
     def globs(self, key: str, *, ignore_case: bool = False) -> Globs:
         try:
-            return Globs(self.texts(key), self._file, ignore_case=ignore_case)
+            return Globs(map(_with_slashes, self.texts(key)), self._file, ignore_case=ignore_case)
         except ValueError as error:
             self.fail(key, f'"{key}" holds a bad pattern: {error}')
 

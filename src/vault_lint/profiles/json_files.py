@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from vault_lint.config.mishaps import json_mishap
 from vault_lint.model.text import Span, decode_settings
 from vault_lint.sources.snapshot import read_file
 from vault_lint.vault.vault import Vault
@@ -31,7 +32,8 @@ def _load(path: str, read: Callable[[], bytes | None]) -> JsonFile:
             return JsonFile(path, False, {})
         values = json.loads(decode_settings(data))
     except json.JSONDecodeError as error:
-        return JsonFile(path, True, {}, f"is not valid JSON: {error.msg}", error.lineno)
+        line, cause = json_mishap(error)
+        return JsonFile(path, True, {}, f"is not valid JSON: {cause}", line)
     except RecursionError:
         return JsonFile(path, True, {}, "nests too deeply")
     except (OSError, ValueError) as error:

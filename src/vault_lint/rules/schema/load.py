@@ -15,6 +15,7 @@ from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import specification_with
 
+from vault_lint.config.mishaps import json_mishap, yaml_mishap
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.hints import did_you_mean
 from vault_lint.model.paths import relative
@@ -37,6 +38,8 @@ _ANNOTATIONS = {
     "minContains",
     "maxContains",
 }
+# Known keywords whose mapping may well have the key "type".
+_HOLDERS = ("definitions", "default", "then", "else", "contentSchema")
 _PACKAGE = Path(__file__).parents[2]
 
 
@@ -58,6 +61,10 @@ def _draft(contents: Any, default: Any) -> Any:
     return next(
         (draft for draft in drafts if draft), default if address == "json-schema.org/schema" else None
     )
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"{name} is no JSON number")
 
 
 def _subschemas(resource: Resource[Any], resolver: Any) -> Iterator[tuple[dict[str, Any], Any]]:
@@ -135,16 +142,18 @@ class SchemaLoader:
                 raise VaultLintError(f"{name}: there is no such schema")
             text = decode_settings(data)
             if name.lower().endswith(".json") or uri.startswith(BUNDLED_PREFIX):
-                return json.loads(text)
-            root = parse_yaml(text)
-            return root.value if root else {}
+                return json.loads(text, parse_constant=_refuse_constant)
+            if root := parse_yaml(text):
+                return root.value
+            self._notices.append(f"{name} is empty, so every note passes it")
+            return {}
         except json.JSONDecodeError as error:
-            raise VaultLintError(
-                f"{name}:{error.lineno}: the schema is not valid JSON: {error.msg}"
-            ) from None
+            line, cause = json_mishap(error)
+            raise VaultLintError(f"{name}:{line}: the schema is not valid JSON: {cause}") from None
         except YamlError as error:
             line = Lines(text).position(error.span.start)[0]
-            raise VaultLintError(f"{name}:{line}: the schema is not valid YAML: {error.message}") from None
+            cause = yaml_mishap(text, line, error.message)
+            raise VaultLintError(f"{name}:{line}: the schema is not valid YAML: {cause}") from None
         except (OSError, ValueError) as error:
             raise VaultLintError(f"{name}: the schema cannot be read: {error}") from None
 
@@ -153,6 +162,8 @@ class SchemaLoader:
             raise VaultLintError(f"{_name(uri)}: a schema is a JSON object or a YAML mapping")
         error = best_match(draft(draft.META_SCHEMA, format_checker=FormatChecker(())).iter_errors(contents))
         if error:
+            # "Not valid under any of the given schemas" would not say what is allowed.
+            error = next((cause for cause in error.context or () if cause.validator == "enum"), error)
             where = "/".join(map(str, error.absolute_path)) or "the top"
             raise VaultLintError(f"{_name(uri)}: not a valid schema at {where}: {error.message[:200]}")
 
@@ -178,7 +189,11 @@ class SchemaLoader:
         """An unknown keyword is legal and does nothing, which is rarely what a near miss was meant to do."""
         keywords = self._drafts[uri].VALIDATORS
         for key in sorted(subschema.keys() - keywords - _ANNOTATIONS):
-            if hint := did_you_mean(key, keywords):
+            hint, value = did_you_mean(key, keywords), subschema[key]
+            is_property = isinstance(value, dict) and not value.keys().isdisjoint(("type", "enum"))
+            if is_property and not hint and key not in _HOLDERS and not key.startswith("x-"):
+                hint = '; put it under "properties"'
+            if hint:
                 self._notices.append(
                     f'{_name(uri)}: "{key}" is no keyword of this draft and has no effect{hint}'
                 )

@@ -1,0 +1,66 @@
+"""Why a settings file does not parse, in its writer's words. Parsers say only what they expected."""
+
+import json
+import re
+
+_IN_ANY_FORMAT = (
+    (r"^(<{7}|={7}|>{7})( |$)", "it holds a merge conflict; settle it"),
+    (r"^\s*(```|~~~)", "a Markdown fence was saved with it; remove the fence"),
+    (r"^version https://git-lfs", "it is a Git LFS pointer; run `git lfs pull`"),
+)
+# These are fine inside a string, so they are looked for in the rest of the line.
+_LOOKALIKES = (
+    (r"[“”„‘’]", "it has curly quotes; type straight ones"),
+    (r"[^\S \t]|[\u200b\ufeff]", "it has a no-break or invisible space; type an ordinary one"),
+)
+_IN_JSON = ((r"//|/\*|#", "JSON takes no comments"), ("'", "JSON takes only double quotes"))
+_IN_TOML = (
+    (r"^\s*[\w-]+\s*:", 'TOML takes key = "value", with no colon'),
+    (r"^[^=]*=[\s\[]*+(?!true|false)[^\W\d]", "put text in quotes"),
+)
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
+_BACKSLASH = "a backslash starts an escape; write paths with /"
+_LONGEST_LINE = 2000
+
+
+def _cause(text: str, line: int, slips: tuple[tuple[str, str], ...]) -> str:
+    written = "".join(text.split("\n")[line - 1 : line])[:_LONGEST_LINE]
+    bare = _STRING.sub('""', written)
+    known = (*_IN_ANY_FORMAT, *_LOOKALIKES, *slips)
+    return next((cause for pattern, cause in known if re.search(pattern, bare)), "")
+
+
+def json_mishap(error: json.JSONDecodeError) -> tuple[int, str]:
+    """The line, and what is wrong there."""
+    before, here = error.doc[: error.pos].rstrip(), error.doc[error.pos : error.pos + 1]
+    if not error.doc.strip():
+        return 1, "the file is empty"
+    # Python 3.13 points at the comma, and earlier ones at the bracket.
+    if "trailing comma" in error.msg:
+        return error.lineno, "remove the comma after the last item"
+    if here in ("]", "}") and before.endswith(","):
+        return before.count("\n") + 1, "remove the comma after the last item"
+    if not here or error.msg.startswith("Unterminated"):
+        return error.lineno, "the file is cut short"
+    if "escape" in error.msg:
+        return error.lineno, _BACKSLASH
+    return error.lineno, _cause(error.doc, error.lineno, _IN_JSON) or error.msg
+
+
+def toml_mishap(text: str, error: ValueError) -> tuple[int, str]:
+    """The line, and what is wrong there."""
+    message, _, place = str(error).partition(" (at ")
+    found = re.match(r"line (\d+)", place)
+    line = int(found[1]) if found else text.rstrip("\n").count("\n") + 1
+    if re.search(r"Unescaped '\\'|hex value", message):
+        return line, _BACKSLASH
+    return line, _cause(text, line, _IN_TOML) or message
+
+
+def yaml_mishap(text: str, line: int, message: str) -> str:
+    """A no-break space after a colon shows only on the next line, where YAML first stumbles."""
+    lines = text.split("\n")[max(line - 2, 0) : line]
+    if any(re.search(r"(^[ -]*|:)[^\S \t]", one[:_LONGEST_LINE]) for one in lines):
+        return "it has a no-break space here or on the line before; type an ordinary one"
+    causes = (cause for pattern, cause in _IN_ANY_FORMAT if lines and re.search(pattern, lines[-1]))
+    return next(causes, message)

@@ -1,0 +1,81 @@
+"""A settings file that was typed or pasted wrongly gets its line and its cause."""
+
+import pytest
+
+ENTRY = '[[schemas]]\nfiles = "{}"\nschema = "{}"\n'
+JSON_MISHAPS = [
+    ('{\n"a": 1,\n\n}', 2, "remove the comma"),
+    ('{"a": [1,]}', 1, "remove the comma"),
+    ('{\n// why\n"a": 1}', 2, "no comments"),
+    ("{\n“a”: 1}", 2, "curly quotes"),
+    ("{'a': 1}", 1, "double quotes"),
+    ('{"a":\xa01}', 1, "no-break"),
+    ('{"a": "C:\\notes\\old"}', 1, "backslash"),
+    ("```json\n{}\n```", 1, "Markdown fence"),
+    ('{\n<<<<<<< HEAD\n"a": 1', 2, "merge conflict"),
+    ('{"a": [1', 1, "cut short"),
+    ('{"it\'s // “fine”": 1 "b": 2}', 1, "Expecting ','"),
+]
+
+
+@pytest.mark.parametrize(("text", "line", "cause"), JSON_MISHAPS)
+def test_json(box, text, line, cause):
+    box.write({"A.md": "", ".obsidian/app.json": text, ".mnemo/config.json": text})
+    outcome = box.run("--format", "json")
+    [finding] = outcome.json["findings"]
+    assert (finding["line"], cause in finding["message"]) == (line, True)
+    assert (f"line {line}: " in outcome.err, cause in outcome.err) == (True, True)
+    outcome = box.write({".vault-lint.toml": ENTRY.format("*", "s.json"), "s.json": text}).run()
+    assert outcome.code == 2
+    assert (f"s.json:{line}: " in outcome.err, cause in outcome.err.splitlines()[-1]) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("reader = “both”", "curly quotes"),
+        ('reader =\xa0"both"', "no-break"),
+        ("reader: both", "no colon"),
+        ("reader = both", "put text in quotes"),
+        ("exclude = [Old]", "put text in quotes"),
+        ('exclude = ["Old\\**"]', "write paths with /"),
+        ('vault = "My\\Users"', "write paths with /"),
+        ("<<<<<<< HEAD", "merge conflict"),
+        ('exclude = ["Old"', "Unclosed array"),
+    ],
+)
+def test_toml(box, text, cause):
+    outcome = box.write({"A.md": "", ".vault-lint.toml": f"# settings\n{text}\n"}).run()
+    assert (outcome.code, ".vault-lint.toml:2: " in outcome.err, cause in outcome.err) == (2, True, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "code", "words"),
+    [
+        ("s.json", "", 2, "the file is empty"),
+        ("s.json", '{"maximum": NaN}', 2, "NaN is no JSON number"),
+        ("s.json", '{"type": "Object"}', 2, "'Object' is not one of ['array'"),
+        ("s.yaml", "type:\xa0object\nrequired: [a]\n", 2, "no-break space"),
+        ("s.yaml", "# later\n", 0, "s.yaml is empty"),
+        ("s.yaml", "stage: {enum: [open]}\n", 0, 'put it under "properties"'),
+    ],
+)
+def test_schemas(box, name, text, code, words):
+    outcome = box.write({"A.md": "", ".vault-lint.toml": ENTRY.format("*", name), name: text}).run()
+    assert (outcome.code, words in outcome.err) == (code, True)
+
+
+@pytest.mark.parametrize("pattern", ["Old\\**", "Old\\*.md", "Old\\A.md", ".\\Old\\", "/Ol\\d/"])
+def test_a_pattern_may_be_a_windows_path(box, pattern):
+    assert (
+        box.write({"Old/A.md": "[[Gone]]", ".vault-lint.toml": f"exclude = ['{pattern}']"}).findings() == []
+    )
+
+
+@pytest.mark.parametrize(
+    ("pattern", "is_idle"), [("jobs/**", True), ("*.{md,txt}", True), ("Jobs/**", False), ("Dig.md", False)]
+)
+def test_a_schema_for_no_note_gets_a_notice(box, pattern, is_idle):
+    files = {"Jobs/Dig.md": "", "inner/.obsidian/app.json": "{}", "inner/A.md": "", "s.json": "{}"}
+    outcome = box.write({**files, ".vault-lint.toml": ENTRY.format(pattern, "s.json")}).run()
+    assert (outcome.code, f'applies to no note: nothing matches "{pattern}"' in outcome.err) == (0, is_idle)
