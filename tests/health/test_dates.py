@@ -17,6 +17,8 @@ from vault_lint.model.dates import AmbiguousDateError, DateError, read_duration,
             "Saturday, March 14th 2026",
         ),
         *("14/03/2026", "3/14/2026", "14.3.2026", "2026-03-14 Sat", "2026\u201303\u201314"),
+        *("2026-03-14 (roughly)", "<2026-03-14 Sat>", "2026-W11-6", "2026년 3월 14일", "\u200e2026-03-14"),
+        *("２０２６－０３－１４", "2026-03-14 23:00 CET", "Sat Mar 14 15:04:00 PDT 2026"),
         *("[[2026-03-14]]", "[[Daily/2026-03-14|then]]", [["2026-03-14"]]),
     ],
 )
@@ -30,12 +32,18 @@ def test_spellings_of_one_day(written):
     [
         *("2026-03-14T15:04:00Z", "2026-03-14 15:04", "2026-03-14T15:04:00.000", "2026-03-14T17:04+02:00"),
         *("2026-03-14 10:04:00 -0500", "Saturday, March 14th 2026, 3:04:00 pm", "2026-03-14 15:04 UTC"),
+        *("Sat Mar 14 2026 16:04:00 GMT+0100 (Central European Time)", "Sat Mar 14 16:04:00 2026 +0100"),
+        *("2026-03-14T16:04:00+01:00[Europe/Paris]", "Sat Mar 14 15:04:00 UTC 2026", 1773500640.5),
         *("Sat, 14 Mar 2026 15:04:00 GMT", 202603141504, "20260314T150400Z", 1773500640, 1773500640000),
     ],
 )
 def test_spellings_of_one_time(written):
     moment = read_moment(written)
     assert (moment.at.isoformat(), moment.has_time) == ("2026-03-14T15:04:00+00:00", True)
+
+
+def test_an_hour_alone_needs_its_half_of_the_day():
+    assert read_moment("14 March 2026 at 3pm").at.hour == 15
 
 
 def test_the_day_is_the_one_written_whatever_the_zone():
@@ -70,6 +78,7 @@ def test_a_day_equal_to_its_month_needs_no_guess():
             {},
             1.5,
         ),
+        *("2026-03-14 15", "2026-03-14 (or 15)"),
         *("0001-01-01T00:00+05:00", "2026-03-14T10:00+99:00", "2026-03-14 25:00", "9" * 5000),
     ],
 )

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+import unicodedata
 from typing import Any, NamedTuple
 
 _LONGEST = 80
@@ -12,13 +13,14 @@ _MONTHS = (
 _WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|\.)?"
 _TIME = (
-    r"(?:(?:t|_|,? at |,? (?:- )?|-)(?P<hour>\d{1,2})[:.h-]?(?P<minute>\d\d)"
+    r"(?:(?:t|_|,? at |,? (?:- )?|-)(?P<hour>\d{1,2})(?:[:.h-]?(?P<minute>\d\d)|(?= ?[ap]\.?m))"
     r"(?:[:.-]?(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)? ?(?:(?P<half>[ap])\.?m\.?)?"
-    r" ?(?:z|utc|gmt)?(?:(?P<sign>[+-])(?P<zone_hours>\d\d?):?(?P<zone_minutes>\d\d)?)?)?"
+    r" ?(?:z|utc|gmt|(?P<zone_name>[a-z]{2,3}t))?"
+    r"(?:(?P<sign>[+-])(?P<zone_hours>\d\d?):?(?P<zone_minutes>\d\d)?)?)?"
 )
 _SPELLINGS = (
-    r"(?P<year>\d{4})(?:[-/._ ]|\. |年 ?)(?P<month>\d{1,2}|[a-z]{3,9})"
-    r"(?:[-/._ ]|\. |月 ?)(?P<day>\d{1,2})[日.]?",
+    r"(?P<year>\d{4})(?:[-/._ ]|\. |[年년] ?)(?P<month>\d{1,2}|[a-z]{3,9})"
+    r"(?:[-/._ ]|\. |[月월] ?)(?P<day>\d{1,2})[日일.]?",
     r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)",
     _DAY + r"(?: of |[ /-])?(?P<month>[a-z]{3,9})\.?,?[ /-]?(?P<year>\d{4})",
     r"(?P<month>[a-z]{3,9})\.?[ /-]" + _DAY + r"(?:, ?|[ /-])(?P<year>\d{4})",
@@ -49,7 +51,7 @@ def read_moment(value: Any) -> Moment:
         value = value[0]
     written = str(value)
     try:
-        if isinstance(value, str | int) and len(written) <= _LONGEST and (moment := _read(written)):
+        if isinstance(value, str | int | float) and len(written) <= _LONGEST and (moment := _read(written)):
             return moment
     except DateError:
         raise
@@ -68,18 +70,27 @@ def moment_or_none(value: Any) -> Moment | None:
 def _read(written: str) -> Moment | None:
     if len(written) == 10 and written[4] == written[7] == "-" and written.replace("-", "").isdigit():
         return _moment(datetime.datetime.fromisoformat(written), has_time=False)
-    text = " ".join(written.lower().split()).strip("\"'“”‘’")
-    if text.startswith("[[") and text.endswith("]]"):  # a link to a daily note
-        text = text[2:-2].partition("|")[0].rpartition("/")[2]
-    text = re.sub("[\u2010-\u2015\u2212]", "-", text)
-    if re.fullmatch(r"1\d{9}(\d{3})?", text):  # Unix time, in seconds or milliseconds
+    text = _tidied(written)
+    if re.fullmatch(r"1\d{9}(\d{3}|\.\d+)?", text):  # Unix time, in seconds or milliseconds
         return _moment(datetime.datetime.fromtimestamp(int(text[:10]), datetime.UTC), has_time=True)
-    if re.fullmatch(r"\d{12}(\d\d)?", text):  # a Zettelkasten id
-        text = f"{text[:8]}t{text[8:]}"
+    if re.fullmatch(r"\d{4}-w\d\d-\d", text):  # a day of an ISO week
+        return _moment(datetime.datetime.fromisoformat(text.upper()), has_time=False)
     for spelling in _SPELLINGS:
         if found := re.fullmatch(rf"(?:{_WEEKDAY},? )?{spelling}(?:,? \(?{_WEEKDAY}\)?)?{_TIME}", text):
             return _from_parts(found.groupdict(), written)
     return None
+
+
+def _tidied(written: str) -> str:
+    """In lower case, without what surrounds the date, and with the time last."""
+    text = re.sub("[\u200b-\u200f\u202a-\u202e\ufeff]", "", unicodedata.normalize("NFKC", written))
+    text = " ".join(text.lower().split()).strip("\"'“”‘’<>")
+    if text.startswith("[[") and text.endswith("]]"):  # a link to a daily note
+        text = text[2:-2].partition("|")[0].rpartition("/")[2]
+    text = re.sub("[\u2010-\u2015\u2212]", "-", text)
+    text = re.sub(r" ?(\([^()\d]*\)|\[[a-z_/]+\])\Z", "", text)  # a remark, or the name of the zone
+    text = re.sub(r"\A(\d{8})(\d{4}|\d{6})\Z", r"\1t\2", text)  # a Zettelkasten id
+    return re.sub(r"( \d\d:\d\d:\d\d(?: [a-z]{3,4})?)( \d{4})\b", r"\2\1", text)  # from `date` or git
 
 
 def _moment(at: datetime.datetime, *, has_time: bool) -> Moment:
@@ -111,6 +122,8 @@ def _from_parts(parts: dict[str, Any], written: str) -> Moment | None:
     at = datetime.datetime(
         int(parts["year"]), month, day, hour, minute, second, microsecond, datetime.timezone(offset)
     )
+    if parts["zone_name"]:  # CST alone names three zones, so only the day is known
+        return _moment(datetime.datetime(at.year, month, day), has_time=False)
     return _moment(at, has_time=parts["hour"] is not None)
 
 
