@@ -247,3 +247,9 @@ def test_odd_properties_are_counted_not_fatal(box):
     report = status(box.commit({}))
     assert sum(report["sections"]["contents"]["by_type"].values()) == 7
     json.dumps(report, allow_nan=False)
+
+
+def test_tags_that_obsidian_drops_are_named(box):
+    box.write({"A.md": "---\ntags: leek, onion\n---\n", "B.md": "---\ntags: leek\n---\n"})
+    tags = box.run("status", "--format", "json").json["sections"]["tags"]
+    assert (tags["top"], tags["dropped"]) == ({"leek": 1}, [{"path": "A.md", "value": "leek, onion"}])

@@ -180,3 +180,10 @@ def test_review_stamps_last_validated(example):
     assert box.findings("--select", "stale-note", "--today", TODAY) == [
         ("projects/shop/queue-order-emails.md", 6, "stale-note")
     ]
+
+
+def test_an_ambiguous_date_is_listed_with_its_cause(box, status):
+    entry = "---\ncreated: 2026-03-30\nlast-validated: 03/04/2026\n---\n"
+    box.write({"_system/_master-index.md": "", "projects/shop/a.md": entry})
+    [bad] = status()["sections"]["staleness"]["bad_dates"]
+    assert (bad["key"], "could be 4 March or 3 April" in bad["problem"]) == ("last-validated", True)

@@ -4,9 +4,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from vault_lint.health.facts import Facts
-from vault_lint.model.counting import ranked
+from vault_lint.model.counting import ranked, ratio
 from vault_lint.model.section import Column, Figure, Figures, Items, Section, Table, count_figure
 from vault_lint.model.text import Span
+from vault_lint.profiles.blocks import NOTE
 
 _HUBS = 10
 _MAPPED_NOTES = 60
@@ -38,7 +39,7 @@ def links_section(facts: Facts) -> Section:
         Figure("unused_attachment_count", "Unused attachments", len(facts.unused_attachments)),
         Figure("empty_folder_count", "Empty folders", len(facts.empty_folders)),
     )
-    where = (Column("path", "Note", "path"), Column("line", "Line", "number"))
+    where = (NOTE, Column("line", "Line", "number"))
     wanted = (Column("name", "Name"), Column("linking_notes", "Linking notes", "number"))
     blocks = (
         Table("broken", "Broken links", (*where, Column("target", "Target"), Column("rule", "")), broken),
@@ -67,24 +68,24 @@ def _cluster_sizes(facts: Facts) -> list[int]:
 
 
 def graph_section(facts: Facts) -> Section:
-    graph, notes, total = facts.vault.graph, set(facts.notes), len(facts.notes) or 1
+    graph, notes, total = facts.vault.graph, set(facts.notes), len(facts.notes)
     reach = [len(graph.outgoing[path] & notes) for path in facts.notes]
     backlinks = {path: len(graph.incoming[path]) for path in facts.notes if path in graph.incoming}
     clusters = _cluster_sizes(facts)
 
     def share(key: str, label: str, count: int) -> Figure:
-        return Figure(key, label, count, f"{count:,} ({count / total:.0%})")
+        return Figure(key, label, count, f"{count:,} ({ratio(100 * count, total, 0):.0f}%)")
 
     figures = (
         Figure("connections", "Note-to-note links", sum(reach)),
-        Figure("mean_connections", "Mean per note", round(sum(reach) / total, 1)),
+        Figure("mean_connections", "Mean per note", ratio(sum(reach), total)),
         share("linking_notes", "Linking out", sum(map(bool, reach))),
         share("linked_notes", "Linked to", len(backlinks)),
         Figure("clusters", "Clusters", len(clusters)),
         share("largest_cluster", "Largest cluster", max(clusters, default=0)),
     )
     columns = (
-        Column("path", "Note", "path"),
+        NOTE,
         Column("incoming", "Links in", "number"),
         Column("outgoing", "Links out", "number"),
     )

@@ -22,6 +22,7 @@ from vault_lint.model.section import (
     Table,
     count_figure,
 )
+from vault_lint.profiles.blocks import NOTE, dropped_tags_table
 from vault_lint.rules.upkeep import tag_uses
 from vault_lint.vault.schedule import created_on
 
@@ -105,18 +106,23 @@ def _tags(facts: Facts) -> Section:
         Figure("total", "Tags", len(facts.tags)),
         Figure("single", "Used once", len(facts.single_tags)),
     )
-    columns = (Column("tag", "Tag"), Column("twin", "Likely twin"), Column("path", "Note", "path"))
+    columns = (Column("tag", "Tag"), Column("twin", "Likely twin"), NOTE)
     rows = [
         (name, Cell(twin, twin or "", "warning"), next(iter(uses[name])))
         for name, twin in facts.single_tags.items()
     ]
-    blocks: list[Block] = [Figures(figures), Breakdown("top", "Top tags", facts.tags)]
-    return Section("tags", "Tags", [*blocks, Table("used_once", "Used once", columns, rows)])
+    blocks: list[Block] = [
+        Figures(figures),
+        Breakdown("top", "Top tags", facts.tags),
+        Table("used_once", "Used once", columns, rows),
+        dropped_tags_table(facts.vault, facts.notes),
+    ]
+    return Section("tags", "Tags", blocks)
 
 
 def _callouts(facts: Facts) -> Section:
     lines = lru_cache(1)(facts.vault.lines)
-    columns = (Column("path", "Note", "path"), Column("line", "Line", "number"), Column("type", "Type"))
+    columns = (NOTE, Column("line", "Line", "number"), Column("type", "Type"))
     rows = [(path, lines(path).position(start)[0], kind) for path, start, kind in facts.open_callouts]
     by_type = Datum("by_type", ranked(Counter(kind for _, _, kind in facts.open_callouts)))
     return Section("callouts", "Open callouts", [by_type, Table("open", "", columns, rows)])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from vault_lint.engine.workspace import Workspace
 from vault_lint.health.facts import Facts
-from vault_lint.model.review import LAST_COMMIT, BadDate, Clock, Schedule
+from vault_lint.model.review import LAST_COMMIT, Clock, Schedule
 from vault_lint.model.section import (
     LIST_CAP,
     Block,
@@ -20,11 +20,12 @@ from vault_lint.model.section import (
     Verbatim,
     count_figure,
 )
+from vault_lint.profiles.blocks import NOTE, bad_dates_table
 from vault_lint.vault.schedule import FALLBACK_DAYS, Clocks
 
 _BANDS: dict[str, Tone] = {"Fresh": "good", "Due soon": "info", "Overdue": "warning", "Long overdue": "error"}
 _DUE_COLUMNS = (
-    Column("path", "Note", "path"),
+    NOTE,
     Column("days_overdue", "Days overdue", "number"),
     Column("budget", "Budget", "number", minor=True),
     Column("budget_source", ""),
@@ -51,21 +52,10 @@ def due_table(due: Sequence[Clock], title: str = "", cap: int | None = None) -> 
     return Table("due", title, _DUE_COLUMNS, rows, cap)
 
 
-def bad_dates_table(bad_dates: Sequence[BadDate], cap: int | None = None) -> Table:
-    columns = (Column("path", "Note", "path"), Column("key", "Key"), Column("problem", "Problem"))
-    return Table("bad_dates", "Values that could not be read", columns, [bad[:3] for bad in bad_dates], cap)
-
-
-def _band(clock: Clock) -> str:
-    if clock.age > clock.budget:
-        return "Long overdue" if clock.age > 2 * clock.budget else "Overdue"
-    return "Due soon" if clock.age > 0.75 * clock.budget else "Fresh"
-
-
 def staleness_section(facts: Facts) -> Section:
-    bands = dict.fromkeys(_BANDS, 0)
+    bands, labels = dict.fromkeys(_BANDS, 0), list(_BANDS)
     for clock in facts.clocks:
-        bands[_band(clock)] += 1
+        bands[labels[clock.band]] += 1
     default = FALLBACK_DAYS if facts.policy.default_days is None else facts.policy.default_days
     figures = (
         count_figure("due_count", "Past their budget", len(facts.due), "warning"),
@@ -76,7 +66,7 @@ def staleness_section(facts: Facts) -> Section:
         Figures(figures),
         Breakdown("by_band", "By budget used", bands, _BANDS) if facts.clocks else Datum("by_band", bands),
         due_table(facts.due, "Most overdue", LIST_CAP),
-        bad_dates_table(facts.bad_dates, LIST_CAP),
+        bad_dates_table(facts.bad_dates),
     ]
     if facts.past_set_budget < len(facts.due):
         blocks.append(Remark(Verbatim("The default budget costs no points until you set `review.days`.")))

@@ -46,6 +46,13 @@ class Clock(NamedTuple):
         """The note is due when this is above 0."""
         return self.age - self.budget
 
+    @property
+    def band(self) -> int:
+        """From 0 to 3: how many it is past of three quarters of the budget, the budget, and twice that."""
+        if self.age > self.budget:
+            return 3 if self.age > 2 * self.budget else 2
+        return int(4 * self.age > 3 * self.budget)
+
 
 class BadDate(NamedTuple):
     path: str

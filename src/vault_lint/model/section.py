@@ -27,8 +27,8 @@ class Figure(NamedTuple):
     tone: Tone = ""
 
 
-def count_figure(key: str, label: str, count: int, tone: Tone) -> Figure:
-    """A count of something bad: it has its tone only when there is any."""
+def count_figure(key: str, label: str, count: int, tone: Tone = "") -> Figure:
+    """A count has its tone only when there is any."""
     return Figure(key, label, count, tone=tone if count else "")
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from vault_lint.engine.results import path_shower
 from vault_lint.health.judge import CONTRADICTS, NOT_JUDGED, STILL_VALID, UPDATE_NEEDED
 from vault_lint.health.review import Review
-from vault_lint.health.staleness import bad_dates_table, due_table
+from vault_lint.health.staleness import due_table
 from vault_lint.model.section import (
     Block,
     Cell,
@@ -20,6 +20,7 @@ from vault_lint.model.section import (
     Verbatim,
 )
 from vault_lint.model.text import counted
+from vault_lint.profiles.blocks import NOTE, bad_dates_table
 from vault_lint.reports.dashboard import Screen, sections_text
 from vault_lint.reports.json_output import to_json
 from vault_lint.reports.panels import Audience
@@ -32,7 +33,6 @@ _TONES: dict[str, Tone] = {
     CONTRADICTS: "error",
     NOT_JUDGED: "",
 }
-_NOTE = Column("path", "Note", "path")
 
 
 def _due(review: Review) -> Section:
@@ -45,14 +45,21 @@ def _due(review: Review) -> Section:
         summary += f"; {len(schedule.undated):,} more without a date"
     if due and not review.judgements:
         summary += ". After a re-read: `vault-lint review --stamp NOTE`"
-    blocks: list[Block] = [due_table(due), bad_dates_table(schedule.bad_dates), Remark(Verbatim(summary))]
+    blocks: list[Block] = [
+        due_table(due),
+        bad_dates_table(schedule.bad_dates, None),
+        Remark(Verbatim(summary)),
+    ]
+    if schedule.undated and not schedule.clocks:
+        keys = " or ".join(schedule.policy.clock)
+        blocks.append(Remark(f"A note is dated by its property {keys}."))
     return Section("due", "Due for review", blocks)
 
 
 def _verdicts(review: Review, *, for_people: bool) -> Section:
     conflicts = any(one.contradicts or one.flagged for one in review.judgements)
     columns = (
-        _NOTE,
+        NOTE,
         Column("verdict", "Verdict"),
         Column("contradicts", "Against" if conflicts else ""),
         Column("flagged", "Flagged" if conflicts else "", "path"),
@@ -84,8 +91,10 @@ def _stamps(review: Review) -> Section:
     blocks: list[Block] = [
         Items("stamped", f"Stamped {today}", review.stamped, None, paths=True),
         Items("would_stamp", withheld, review.would_stamp, None, paths=True),
-        Table("failed_stamps", "Failed stamps", (_NOTE, Column("reason", "Reason")), failures, None),
+        Table("failed_stamps", "Failed stamps", (NOTE, Column("reason", "Reason")), failures, None),
     ]
+    if review.stamped:
+        blocks.append(Remark(Verbatim("`vault-lint undo` takes this back.")))
     return Section("stamps", "Stamps", blocks)
 
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from vault_lint.model.counting import count, ratio
+from vault_lint.model.counting import ratio
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import join, name_of
 from vault_lint.model.section import (
@@ -19,6 +19,7 @@ from vault_lint.model.section import (
     Section,
     Table,
     Verbatim,
+    count_figure,
 )
 from vault_lint.model.text import counted
 from vault_lint.profiles.json_files import string
@@ -65,7 +66,7 @@ def _chosen(survey: Survey) -> list[KnowledgeBase]:
 
 
 def _sections(base: KnowledgeBase, root: str) -> list[Section]:
-    maturity = [count(name, name.title(), number) for name, number in figures.maturity(base).items()]
+    maturity = [count_figure(name, name.title(), number) for name, number in figures.maturity(base).items()]
     no_bases = Verbatim("none (run /mmc to generate)")
     return [
         Section("knowledge_base", "Knowledge Base Status", _summary(base, root)),
@@ -131,9 +132,9 @@ def _tokens(base: KnowledgeBase) -> list[Block]:
     savings = {"percent": tokens.saved_percent, "tokens": tokens.saved}
     last_savings = {"percent": last.savings_percent, "raw": last.raw_tokens, "stored": last.stored_tokens}
     lines = [
-        count("captures", "Captures tracked", tokens.captures),
-        count("raw_tokens", "Raw tokens", tokens.raw),
-        count("stored_tokens", "Stored tokens", tokens.stored),
+        count_figure("captures", "Captures tracked", tokens.captures),
+        count_figure("raw_tokens", "Raw tokens", tokens.raw),
+        count_figure("stored_tokens", "Stored tokens", tokens.stored),
         Figure("savings", "Savings", savings, Verbatim("{percent}% ({tokens} tokens)".format(**savings))),
         Figure(
             "last_capture",
@@ -157,12 +158,12 @@ def _graph(base: KnowledgeBase) -> list[Block]:
     mean = ratio(graph.links, graph.concepts)
     lines = [
         Figure("mean_links_per_concept", "Avg wikilinks per concept", mean, f"{mean:.1f}"),
-        count("isolated_concepts", "Isolated concepts (0 links)", graph.isolated, "info"),
-        count("contradictions", "Unresolved contradictions", graph.contradictions, "warning"),
-        count("gaps", "Knowledge gaps", graph.gaps, "info"),
-        count("short_form_links", "Short-form wikilinks", graph.forms["short"], "error"),
-        count("missing_prefix_links", "Missing subfolder prefix", graph.forms["unprefixed"], "error"),
-        count("cross_project_links", "Cross-project refs", graph.forms["foreign"], "error"),
+        count_figure("isolated_concepts", "Isolated concepts (0 links)", graph.isolated, "info"),
+        count_figure("contradictions", "Unresolved contradictions", graph.contradictions, "warning"),
+        count_figure("gaps", "Knowledge gaps", graph.gaps, "info"),
+        count_figure("short_form_links", "Short-form wikilinks", graph.forms["short"], "error"),
+        count_figure("missing_prefix_links", "Missing subfolder prefix", graph.forms["unprefixed"], "error"),
+        count_figure("cross_project_links", "Cross-project refs", graph.forms["foreign"], "error"),
     ]
     return [Figures(lines)]
 

@@ -1,6 +1,5 @@
 """mnemo's health report, in its order."""
 
-from vault_lint.model.counting import count
 from vault_lint.model.paths import fold
 from vault_lint.model.review import Schedule
 from vault_lint.model.section import (
@@ -17,8 +16,10 @@ from vault_lint.model.section import (
     Section,
     Table,
     Verbatim,
+    count_figure,
 )
 from vault_lint.model.text import counted, encode
+from vault_lint.profiles.blocks import NOTE, bad_dates_table, dropped_tags_table
 from vault_lint.profiles.mnemo.dialect import dialect_of, title_of
 from vault_lint.profiles.mnemo.figures import TOP_UNRESOLVED, Census
 from vault_lint.profiles.mnemo.handoff import triage
@@ -28,7 +29,7 @@ from vault_lint.profiles.survey import ProfileStatus, Survey
 from vault_lint.rules.upkeep import rare_tags
 from vault_lint.vault.vault import Vault
 
-_NOTE, _NOTES = Column("path", "Note", "path"), Column("notes", "Notes", "number")
+_NOTES = Column("notes", "Notes", "number")
 _TOP_TAGS, _TOP_HUBS, _CANDIDATES, _RESOLVABLE_ITEMS = 15, 5, 30, 25
 _MIGRATION = (
     "This handoff has the legacy format. mnemo can migrate it: blocks become pointers, the archive is "
@@ -48,7 +49,7 @@ def report(survey: Survey) -> ProfileStatus:
     hubs = Table(
         "top",
         "",
-        [_NOTE, Column("backlinks", "Backlinks", "number")],
+        [NOTE, Column("backlinks", "Backlinks", "number")],
         [*census.hubs().items()],
         _TOP_HUBS,
         "none",
@@ -101,7 +102,7 @@ def _taxonomy(vault: Vault, settings: Settings, census: Census) -> list[Block]:
             [
                 Figure("date", "Date", vault.now.date().isoformat()),
                 Figure("config", "Config", source, source or "the stock taxonomy"),
-                count("total", "Total notes", len(vault.notes)),
+                count_figure("total", "Total notes", len(vault.notes)),
             ]
         ),
         Table("types", "", columns, rows, None),
@@ -114,7 +115,7 @@ def _taxonomy(vault: Vault, settings: Settings, census: Census) -> list[Block]:
                     routes or "unavailable",
                     "" if routes else "warning",
                 ),
-                count("other", "Other", others),
+                count_figure("other", "Other", others),
             ]
         ),
         Items("config_problems", "In the config", [*problems, *filter(None, [settings.role_flaw])]),
@@ -128,7 +129,7 @@ def _structure(orphans: list[str], unsectioned: list[str], misnamed: list[str]) 
         ("bad_file_names", "Bad file names", misnamed),
     )
     return [
-        Figures([count(f"{key}_total", label, len(paths), "warning") for key, label, paths in lists]),
+        Figures([count_figure(f"{key}_total", label, len(paths), "warning") for key, label, paths in lists]),
         *(Items(key, label, paths, paths=True) for key, label, paths in lists),
         *([Remark(Verbatim("Drop each `#` from a name and turn each `.` into a dash."))] if misnamed else []),
     ]
@@ -139,7 +140,7 @@ def _unresolved(census: Census) -> list[Block]:
     rows = [(target, notes, census.hub_for(target)) for target, notes in census.unresolved.items()]
     return [
         Table("top", "Most wanted", columns, rows, TOP_UNRESOLVED),
-        Figures([count("total", "Unwritten notes", len(rows))]),
+        Figures([count_figure("total", "Unwritten notes", len(rows))]),
     ]
 
 
@@ -149,9 +150,15 @@ def _tags(vault: Vault, census: Census) -> list[Block]:
         (tag, Cell(twins.get(tag), twins.get(tag) or "")) for tag, notes in census.tags.items() if notes == 1
     ]
     return [
-        Figures([count("total", "Tags", len(census.tags)), count("used_once_total", "Used once", len(once))]),
+        Figures(
+            [
+                count_figure("total", "Tags", len(census.tags)),
+                count_figure("used_once_total", "Used once", len(once)),
+            ]
+        ),
         Breakdown("top", "Top tags", census.tags, cap=_TOP_TAGS),
-        Table("used_once", "Used once", [Column("tag", "Tag"), Column("twin", "Likely meant")], once),
+        Table("used_once", "Used once", [Column("tag", "Tag"), Column("twin", "Likely twin")], once),
+        dropped_tags_table(vault, vault.notes),
     ]
 
 
@@ -165,20 +172,15 @@ def _candidates(schedule: Schedule) -> list[Block]:
         Column("anchor", "Since"),
         Column("anchor_source", "From"),
         Column("budget", "Budget", "number"),
-        _NOTE,
+        NOTE,
     ]
     rows = [(one.overdue, one.type, one.since.isoformat(), one.source, one.budget, one.path) for one in due]
     hint = "If a note still holds, set `reviewed:` to today with `vault-lint review --stamp NOTE`."
     return [
-        Figures([count("total", "Candidates", len(due), "warning")]),
+        Figures([count_figure("total", "Candidates", len(due), "warning")]),
         Datum("thresholds", {**thresholds, "default": policy.default_days}),
         Table("candidates", "", columns, rows, _CANDIDATES),
-        Table(
-            "bad_dates",
-            "Unreadable dates",
-            [_NOTE, Column("key", "Key"), Column("problem", "Problem")],
-            [(bad.path, bad.key, bad.problem) for bad in schedule.bad_dates],
-        ),
+        bad_dates_table(schedule.bad_dates),
         *([Remark(Verbatim(hint))] if due else []),
     ]
 

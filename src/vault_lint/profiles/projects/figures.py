@@ -6,13 +6,14 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from vault_lint.model.dates import moment_or_none
-from vault_lint.model.review import Clock, Schedule
+from vault_lint.model.review import Schedule
 from vault_lint.model.section import Deduction, Score
 from vault_lint.model.text import counted
 from vault_lint.profiles.projects import layout
 from vault_lint.vault.vault import Vault
 
 AGES = ("Fresh", "Recent", "Aging", "Old", "No date")
+BANDS = ("fresh", "approaching", "stale", "critical")
 _AGE_LIMITS = (7, 30, 90)
 _FREE_PROPOSALS = 10
 
@@ -22,10 +23,8 @@ def bucketed(values: Iterable[Any], buckets: Sequence[str], other: str = "unset"
     return {bucket: counts[bucket] for bucket in (*buckets, other)}
 
 
-def band_of(clock: Clock) -> str:
-    if clock.age > clock.budget:
-        return "critical" if clock.age > 2 * clock.budget else "stale"
-    return "approaching" if 4 * clock.age > 3 * clock.budget else "fresh"
+def amount(number: int, noun: str) -> str:
+    return counted(number, noun, noun.replace("entry", "entries") if "entry" in noun else "")
 
 
 class Dashboard:
@@ -48,7 +47,8 @@ class Dashboard:
             key=lambda one: (-one.age, one.path),
         )
         self.undated = list(filter(is_wanted, schedule.undated))
-        self.bands = Counter(map(band_of, self.clocks))
+        self.bands = Counter(BANDS[clock.band] for clock in self.clocks)
+        self.bad_dates = [bad for bad in schedule.bad_dates if is_wanted(bad.path)]
         self.unreferenced = [path for path in self.entries if layout.is_unreferenced(vault, path)]
         self.isolated = [path for path in self.unreferenced if layout.is_isolated(vault, path)]
         self.empty_directories = [path for path in layout.empty_directories(vault) if is_wanted(path + "/")]
@@ -91,17 +91,14 @@ class Dashboard:
         types = self.by_type(self.entries)
         absent = [name for name in layout.SCORED_TYPES if not types[name]]
         excess = max(0, len(self.proposals) - _FREE_PROPOSALS)
+        critical, stale = self.bands["critical"], self.bands["stale"]
+        broken, isolated = len(self.broken_links), len(self.isolated)
         costs = (
-            ("critical", self.bands["critical"], 5, "critically stale entry", "critically stale entries"),
-            ("stale", self.bands["stale"], 2, "stale entry", "stale entries"),
-            ("broken_links", len(self.broken_links), 3, "broken wikilink", "broken wikilinks"),
-            ("isolated", len(self.isolated), 2, "isolated entry", "isolated entries"),
-            ("proposals", excess, 1, "proposal beyond 10", "proposals beyond 10"),
-            ("empty_types", len(absent), 1, "type with no entries", "types with no entries"),
+            ("critical", amount(critical, "critically stale entry"), critical, 5),
+            ("stale", amount(stale, "stale entry"), stale, 2),
+            ("broken_links", amount(broken, "broken wikilink"), broken, 3),
+            ("isolated", amount(isolated, "isolated entry"), isolated, 2),
+            ("proposals", f"{amount(excess, 'proposal')} beyond {_FREE_PROPOSALS}", excess, 1),
+            ("empty_types", f"{amount(len(absent), 'type')} with no entries", len(absent), 1),
         )
-        return Score(
-            [
-                Deduction(key, counted(number, *nouns), number, number * each)
-                for key, number, each, *nouns in costs
-            ]
-        )
+        return Score([Deduction(key, reason, number, number * each) for key, reason, number, each in costs])

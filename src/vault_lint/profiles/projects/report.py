@@ -3,7 +3,7 @@
 import shlex
 from collections import Counter
 
-from vault_lint.model.counting import count, ranked, ratio
+from vault_lint.model.counting import ranked, ratio
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.hints import did_you_mean
 from vault_lint.model.section import (
@@ -15,17 +15,19 @@ from vault_lint.model.section import (
     Figures,
     Items,
     Remark,
+    Score,
     Section,
     Table,
+    count_figure,
 )
 from vault_lint.model.text import counted
+from vault_lint.profiles.blocks import bad_dates_table
 from vault_lint.profiles.projects import MASTER_INDEX, layout
 from vault_lint.profiles.projects.dialect import STALE_DAYS
-from vault_lint.profiles.projects.figures import Dashboard, band_of, bucketed
+from vault_lint.profiles.projects.figures import BANDS, Dashboard, amount, bucketed
 from vault_lint.profiles.survey import ProfileStatus, Survey
 
 _PATH, _TYPE, _PROJECT = Column("path", "Entry", "path"), Column("type", "Type"), Column("project", "Project")
-_EXCELLENT = 90
 
 
 def report(survey: Survey) -> ProfileStatus:
@@ -49,7 +51,7 @@ def report(survey: Survey) -> ProfileStatus:
         sections,
         omit=("contents",),
         score=score,
-        actions=_suggestions(board, score.value, survey),
+        actions=_suggestions(board, score, project),
         general_actions=False,
         actions_title="Suggested Actions",
         folder="" if project is None else project if project == layout.GLOBAL else f"projects/{project}",
@@ -60,13 +62,13 @@ def _overview(board: Dashboard, known: list[str], project: str | None) -> list[B
     areas, failures = board.files_by_area(), board.parse_failures()
     lines = [
         *([Figure("project", "Project", project)] if project else []),
-        count("entries", "Entries", len(board.entries)),
-        count("projects", "Projects", len(known) if project is None else known.count(project)),
-        count(
+        count_figure("entries", "Entries", len(board.entries)),
+        count_figure("projects", "Projects", len(known) if project is None else known.count(project)),
+        count_figure(
             "global_entries", "Global entries", sum(path.startswith(layout.GLOBAL) for path in board.entries)
         ),
-        count("files", "Files in the vault", sum(areas.values())),
-        count("parse_failures", "Frontmatter parse failures", len(failures), "error"),
+        count_figure("files", "Files in the vault", sum(areas.values())),
+        count_figure("parse_failures", "Frontmatter parse failures", len(failures), "error"),
     ]
     return [
         Figures(lines),
@@ -108,11 +110,11 @@ def _statistics(board: Dashboard, verbose: bool) -> list[Block]:
 def _staleness(board: Dashboard, threshold: int) -> list[Block]:
     lines = [
         Figure("threshold", "Threshold", threshold, counted(threshold, "day")),
-        count("critical", "Critically stale", board.bands["critical"], "error"),
-        count("stale", "Stale", board.bands["stale"], "warning"),
-        count("approaching", "Approaching", board.bands["approaching"], "info"),
-        count("fresh", "Fresh", board.bands["fresh"]),
-        count("undated", "No date", len(board.undated)),
+        count_figure("critical", "Critically stale", board.bands["critical"], "error"),
+        count_figure("stale", "Stale", board.bands["stale"], "warning"),
+        count_figure("approaching", "Approaching", board.bands["approaching"], "info"),
+        count_figure("fresh", "Fresh", board.bands["fresh"]),
+        count_figure("undated", "No date", len(board.undated)),
     ]
     columns = [
         _PATH,
@@ -123,11 +125,15 @@ def _staleness(board: Dashboard, threshold: int) -> list[Block]:
         Column("band", "Band"),
     ]
     rows = [
-        (clock.path, clock.type, layout.project_of(clock.path), clock.age, clock.source, band_of(clock))
+        (clock.path, clock.type, layout.project_of(clock.path), clock.age, clock.source, BANDS[clock.band])
         for clock in board.clocks
         if clock.overdue > 0
     ]
-    return [Figures(lines), Table("stalest", "Stalest entries", columns, rows)]
+    return [
+        Figures(lines),
+        Table("stalest", "Stalest entries", columns, rows),
+        bad_dates_table(board.bad_dates),
+    ]
 
 
 def _links(board: Dashboard) -> list[Block]:
@@ -140,10 +146,10 @@ def _links(board: Dashboard) -> list[Block]:
         return Figure(key, label, {"count": number, "percent": percent}, f"{number} ({percent}%)")
 
     lines = [
-        count("broken", "Broken links", len(board.broken_links), "error"),
-        count("unreferenced", "Unreferenced entries", len(board.unreferenced), "info"),
-        count("isolated", "Isolated entries", len(board.isolated), "warning"),
-        count("empty", "Empty directories", len(board.empty_directories), "info"),
+        count_figure("broken", "Broken links", len(board.broken_links), "error"),
+        count_figure("unreferenced", "Unreferenced entries", len(board.unreferenced), "info"),
+        count_figure("isolated", "Isolated entries", len(board.isolated), "warning"),
+        count_figure("empty", "Empty directories", len(board.empty_directories), "info"),
         share("with_outgoing", "With outgoing links", total - outgoing.count(0)),
         share(
             "with_incoming",
@@ -170,7 +176,7 @@ def _proposals(board: Dashboard) -> list[Block]:
     proposal = Column("path", "Proposal", "path")
     types = {name: number for name, number in board.by_type(paths).items() if number}
     return [
-        Figures([count("pending", "Pending", len(paths), "info")]),
+        Figures([count_figure("pending", "Pending", len(paths), "info")]),
         *([] if paths else [Remark("None is waiting, which is healthy.", "good")]),
         Breakdown("by_type", "By type", types),
         Breakdown(
@@ -187,35 +193,19 @@ def _proposals(board: Dashboard) -> list[Block]:
     ]
 
 
-def _suggestions(board: Dashboard, score: int, survey: Survey) -> list[Action]:
-    days = survey.request.stale_days
-    review = "vault-lint review" + ("" if days is None else f" --stale-days {days}")
-    project = survey.request.project
-    everything = "vault-lint status --verbose" + (f" --project {shlex.quote(project)}" if project else "")
+def _suggestions(board: Dashboard, score: Score, project: str | None) -> list[Action]:
+    review, check = "vault-lint review", "vault-lint check --select"
     advice = (
-        (
-            board.bands["critical"],
-            "Validate {}",
-            "critically stale entry",
-            "critically stale entries",
-            review,
-        ),
-        (board.bands["stale"], "Review {}", "stale entry", "stale entries", review),
-        (len(board.proposals), "Process {}", "pending proposal", "", "/vault-review"),
-        (len(board.broken_links), "Repair {}", "broken link", "", "vault-lint fix --unsafe-fixes --dry-run"),
-        (
-            len(board.isolated),
-            "Link or archive {}",
-            "isolated entry",
-            "isolated entries",
-            "vault-lint check --select isolated-entry",
-        ),
+        (board.bands["critical"], "Validate", "critically stale entry", review),
+        (board.bands["stale"], "Review", "stale entry", review),
+        (len(board.proposals), "Process", "pending proposal", "/vault-review"),
+        (len(board.broken_links), "Repair", "broken link", f"{check} broken-link,missing-attachment"),
+        (len(board.isolated), "Link or archive", "isolated entry", f"{check} isolated-entry"),
     )
     actions = [
-        Action(verb.format(counted(number, noun, plural)), command)
-        for number, verb, noun, plural, command in advice
-        if number
+        Action(f"{verb} {amount(number, noun)}", command) for number, verb, noun, command in advice if number
     ]
-    if score >= _EXCELLENT:
+    if score.band == score.bands[0]:
+        everything = "vault-lint status --verbose" + (f" --project {shlex.quote(project)}" if project else "")
         actions.append(Action("The vault is in excellent condition", everything))
     return actions
