@@ -101,3 +101,13 @@ def test_other_keys_are_never_printed(box, elsewhere, text):
 def test_env_syntax(text, value, encoding):
     key = "MEMORY_MASON_VAULT_PATH"
     assert parse_env(text.replace("KEY", key).encode(encoding)) == ({key: value} if value else {})
+
+
+def test_an_exported_key_is_passed_over_aloud(box):
+    outcome = box.write({".env": "export MEMORY_MASON_VAULT_PATH=.\n"}).run("status", *PROFILE)
+    assert (outcome.code, 'starts with "export"' in outcome.err) == (2, True)
+
+
+def test_a_layout_without_state_files_will_do(box, status):
+    box.write({"concepts/a.md": "", "atlas/home.md": ""})
+    assert concepts(status(*PROFILE)) == 1

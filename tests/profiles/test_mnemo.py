@@ -234,3 +234,23 @@ def test_the_judge_gets_the_configs_model_and_limit_and_may_not_stamp(box):
     assert (json.loads(sent)["model"], "A.md" in sent, "B.md" in sent) == ("small", True, False)
     assert (outcome.code, "clay is still clay" in outcome.out) == (0, True)
     assert box.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize(
+    ("target", "severity"), [("Atom — Slab", "info"), ("MOC — Go", "info"), ("Atom — Slipp", "error")]
+)
+def test_a_shared_prefix_makes_no_name_a_misspelling(box, target, severity):
+    box.write({"Atom — Slip.md": f"[[{target}]]", "MOC — AI.md": ""})
+    assert [found["severity"] for found in box.report("--select", "broken-link")] == [severity]
+
+
+def test_a_link_to_a_renamed_note_is_an_error_whatever_its_prefix(box):
+    text = "Clay and water, thin enough to pour.\n"
+    box.commit({"Atom — Slab.md": text, "MOC — Clay.md": "[[Atom — Slab]]"})
+    box.commit({"Atom — Slab.md": None, "Atom — Slip.md": text})
+    assert [found["severity"] for found in box.report("--select", "broken-link")] == ["error"]
+
+
+def test_a_switch_in_quotes_is_named(box):
+    box.write({"A.md": "", CONFIG: '{"hooks": {"autocompactNudge": "true"}}'})
+    assert "hooks.autocompactNudge must be true or false" in box.run().out

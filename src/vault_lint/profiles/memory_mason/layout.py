@@ -8,8 +8,8 @@ from typing import Literal
 
 from vault_lint.model.note import Callout, Link, Note, kind_of
 from vault_lint.model.paths import fold, folder_of, is_within, join, name_of, without_md
-from vault_lint.model.text import BOM
 from vault_lint.profiles.memory_mason.captures import Capture, find_captures
+from vault_lint.profiles.memory_mason.index import Entry, bare, index_entries
 from vault_lint.profiles.memory_mason.state import State
 from vault_lint.rules.link_messages import is_attachment
 from vault_lint.vault.vault import Vault
@@ -19,16 +19,16 @@ LinkForm = Literal["full", "short", "unprefixed", "foreign"]
 ARTICLE_FOLDERS = ("atlas", "concepts", "synthesis")
 LAYOUT_FOLDERS = (*ARTICLE_FOLDERS, "sessions", "_raw", "_meta")
 _LAYOUT_PATH = re.compile(rf"(?:(.*?)/)??((?:{'|'.join(LAYOUT_FOLDERS)})/.*)")
-_CELL = re.compile(r"(?=.)((?:\[\[[^\[\]]*+\]\]|\\.|[^|])*+)\|?")
 
 
 def likely_folders(vault: Vault) -> list[str]:
-    """Where the layout shows without a state file: `_raw/` or `_meta/` beside another of its folders."""
+    """Where the layout shows without a state file: a telling folder beside another of its own."""
     held: dict[str, set[str]] = {}
     for path in vault.files:
         if found := _LAYOUT_PATH.fullmatch(path):
             held.setdefault(found[1] or "", set()).add(found[2].partition("/")[0])
-    return sorted(folder for folder, names in held.items() if len(names) > 1 and names & {"_raw", "_meta"})
+    telling = {"concepts", "_raw", "_meta"}
+    return sorted(folder for folder, names in held.items() if len(names) > 1 and names & telling)
 
 
 def page_of(link: Link) -> str:
@@ -183,14 +183,8 @@ class KnowledgeBase:
         return set(map(fold, held))
 
     @cached_property
-    def index_table(self) -> list[list[str]]:
-        """The cells of each row in `index.md`, the header first."""
-        rows = []
-        for line in self.vault.text(self.index).removeprefix(BOM).splitlines():
-            if line.lstrip().startswith("|") and line.strip("|-: \t"):
-                cells = _CELL.findall(line.strip()[1:])
-                rows.append([cell.strip().replace("\\|", "|") for cell in cells])
-        return rows
+    def index_entries(self) -> list[Entry]:
+        return index_entries(self.vault.text(self.index))
 
     @cached_property
     def linked_articles(self) -> set[str]:
@@ -203,7 +197,5 @@ class KnowledgeBase:
     @cached_property
     def indexed_sessions(self) -> set[str]:
         """The folded names in the index's `session` rows."""
-        cells = (
-            row[1] for row in self.index_table if len(row) > 1 and row[0].strip("*` ").lower() == "session"
-        )
-        return {without_md(name) for cell in cells for name in re.split(r"[\[\]()/|#]", fold(cell))}
+        cells = (entry.article for entry in self.index_entries if bare(entry.type) == "session")
+        return {without_md(name.strip()) for cell in cells for name in re.split(r"[\[\]()/|#`*]", fold(cell))}

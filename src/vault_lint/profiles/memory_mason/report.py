@@ -26,11 +26,12 @@ from vault_lint.profiles.json_files import string
 from vault_lint.profiles.memory_mason import figures
 from vault_lint.profiles.memory_mason.captures import LARGE_BYTES, VERY_LARGE_BYTES
 from vault_lint.profiles.memory_mason.dialect import knowledge_bases
+from vault_lint.profiles.memory_mason.index import Entry
 from vault_lint.profiles.memory_mason.layout import KnowledgeBase
 from vault_lint.profiles.memory_mason.settings import NOT_FOUND
+from vault_lint.profiles.memory_mason.state import passed_over
 from vault_lint.profiles.survey import ProfileStatus, Survey
 
-_INDEX_COLUMNS = ("Type", "Article", "Summary", "Updated")
 _INDEX_ROWS = 5
 # A link that can hide no other markup stays a link, as in the index.
 _PLAIN_LINK = re.compile(r"\[\[[^\W_](?:[^\W_]|[/ -])*+\]\]")
@@ -111,16 +112,24 @@ def _summary(base: KnowledgeBase, root: str) -> list[Block]:
             "" if context.state == "fresh" else "warning",
         ),
     ]
-    records = {**state.sources, **state.ingested}
+    records = {
+        day: state.sources.get(day, {}) | state.ingested.get(day, {})
+        for day in {*state.sources, *state.ingested}
+    }
     sources = [
         {"day": day, **{key: string(records[day].get(key)) or None for key in ("hash", "compiled_at")}}
         for day in sorted(records)
     ]
-    damaged = [file for file in (state.file, state.manifest) if file.damage]
+    damage = [f"{name_of(one.path)} {one.damage}" for one in (state.file, state.manifest) if one.damage]
+    damage += [
+        f"{name_of(one.path)}: {misfit.message}"
+        for one in (state.file, state.manifest)
+        for misfit in passed_over(one)
+    ]
     return [
         Figures(lines, bold=True),
         Items("stale_manifest_references", "Stale manifest references", figures.stale_references(base)),
-        Items("damaged_files", "Damaged files", [f"{name_of(one.path)} {one.damage}" for one in damaged]),
+        Items("damaged_files", "Damaged files", damage),
         Datum("sources", sources),
         Datum("total_cost_usd", figures.total_cost(base)),
     ]
@@ -169,11 +178,9 @@ def _graph(base: KnowledgeBase) -> list[Block]:
 
 
 def _index(base: KnowledgeBase) -> list[Block]:
-    width = len(_INDEX_COLUMNS)
-    entries = [row for row in base.index_table if row[0].lower() != "type"][:_INDEX_ROWS]
-    rows = [[*row, *[""] * width][:width] for row in entries]
-    rows = [[Verbatim(cell) if _PLAIN_LINK.fullmatch(cell) else cell for cell in row] for row in rows]
-    columns = [Column(label.lower(), label) for label in _INDEX_COLUMNS]
+    entries = base.index_entries[:_INDEX_ROWS]
+    rows = [[Verbatim(cell) if _PLAIN_LINK.fullmatch(cell) else cell for cell in entry] for entry in entries]
+    columns = [Column(name, name.title()) for name in Entry._fields]
     return [Table("entries", "", columns, rows, None, "no entries")]
 
 

@@ -7,7 +7,7 @@ from vault_lint.model.finding import Fault, Route
 from vault_lint.model.note import Note
 from vault_lint.profiles.json_files import JsonFile, damage_span, key_span, string
 from vault_lint.profiles.memory_mason.dialect import base_of, knowledge_bases
-from vault_lint.profiles.memory_mason.state import Misfit, is_before
+from vault_lint.profiles.memory_mason.state import Misfit, is_before, passed_over
 from vault_lint.rules.rule import file_rule, vault_rule
 from vault_lint.vault.vault import Vault
 
@@ -18,14 +18,17 @@ def _damage(vault: Vault, file: JsonFile, misfits: Iterable[Misfit]) -> Iterator
     if file.damage:
         yield Fault(file.path, damage_span(vault, file), f"this file {file.damage}")
         return
-    for keys, wanted in misfits:
-        name = ".".join(keys)
-        yield Fault(file.path, key_span(vault, file.path, *keys), f"{name} must be {wanted}", name)
+    for kind, found in (("", misfits), ("value", passed_over(file))):
+        for misfit in found:
+            span = key_span(vault, file.path, *misfit.keys)
+            yield Fault(file.path, span, misfit.message, ".".join(misfit.keys), kind=kind)
 
 
-@vault_rule("error")
+@vault_rule("error", milder={"value": "warning"})
 def invalid_state(vault: Vault) -> Iterator[Fault]:
     """A Memory Mason `state.json` that is not JSON, or has the wrong shape.
+
+    A counter or a time that cannot be read is only a warning.
 
     Given:
         ==> kb/concepts/retries.md <==
@@ -42,12 +45,12 @@ def invalid_state(vault: Vault) -> Iterator[Fault]:
         yield from _damage(vault, base.state.file, base.state.state_misfits())
 
 
-@vault_rule("error")
+@vault_rule("error", milder={"value": "warning"})
 def invalid_manifest(vault: Vault) -> Iterator[Fault]:
     """A Memory Mason `manifest.json` that is not JSON, or has the wrong shape.
 
     It needs a `sources` object. In each source, `hash` and `compiled_at` are strings, and the page
-    lists are lists of strings.
+    lists are lists of strings. A time that cannot be read is only a warning.
 
     Given:
         ==> kb/concepts/retries.md <==

@@ -20,6 +20,7 @@ NOT_FOUND = (
     f"is set in {', '.join(PLACES[:-1])} or {PLACES[-1]}"
 )
 _ENV_KEYS = ("MEMORY_MASON_VAULT_PATH", "MEMORY_MASON_SUBFOLDER")
+_EXPORTED = re.compile(rb"(?m)^export +MEMORY_MASON_(VAULT_PATH|SUBFOLDER)=")
 _JSON_KEYS = ("vaultPath", "subfolder")
 # A quote that is never closed is an ordinary character.
 _BEFORE_COMMENT = re.compile(r"""(?:"[^"]*+"|'[^']*+'|[^#])*+""")
@@ -52,7 +53,9 @@ def _read(file: Path, place: str, notify: Callable[[str], None]) -> list[str]:
             notify(f"{place} {loaded.damage}; it is passed over")
         return [string(loaded.values.get(key)).strip() for key in _JSON_KEYS]
     try:
-        values = parse_env(read_outside(file) or b"")
+        values = parse_env(data := read_outside(file) or b"")
+        if _EXPORTED.search(data):
+            notify(f'{place}: Memory Mason passes over a line that starts with "export"; remove that word')
     except OSError as error:
         notify(f"{place} cannot be read: {error.strerror}; it is passed over")
         values = {}

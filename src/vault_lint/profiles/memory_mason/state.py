@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from vault_lint.model.dates import moment_or_none
-from vault_lint.profiles.json_files import json_in, mapping, string
+from vault_lint.profiles.json_files import JsonFile, dig, json_in, mapping, string, whole_number
 from vault_lint.vault.vault import Vault
 
 PAGE_LISTS = ("pages_created", "pages_updated")
@@ -14,6 +14,10 @@ PAGE_LISTS = ("pages_created", "pages_updated")
 class Misfit(NamedTuple):
     keys: tuple[str, ...]
     wanted: str
+
+    @property
+    def message(self) -> str:
+        return f"{'.'.join(self.keys)} must be {self.wanted}"
 
 
 def is_text_list(value: Any) -> bool:
@@ -39,6 +43,19 @@ def _newest(records: Iterable[dict[str, Any]]) -> str | None:
     return max(dated)[1] if dated else None
 
 
+def passed_over(file: JsonFile) -> Iterator[Misfit]:
+    """The counters and times in either file that the report has to do without."""
+    keys: tuple[str, ...]
+    for keys in (("capture_metrics",), ("capture_metrics", "last_capture")):
+        for key, value in mapping(dig(file.values, *keys)).items():
+            if key.endswith(("_count", "_tokens", "_percent")) and value and whole_number(value) is None:
+                yield Misfit((*keys, key), "a whole number, or it counts as 0")
+    days = ((key, day) for key in ("ingested", "sources") for day in mapping(file.values.get(key)))
+    for keys in (("last_compile",), *((*day, "compiled_at") for day in days)):
+        if (stamp := string(dig(file.values, *keys))) and moment_or_none(stamp) is None:
+            yield Misfit(keys, "a time such as 2026-03-02T18:05:00Z, or it is passed over")
+
+
 class State:
     def __init__(self, vault: Vault, folder: str) -> None:
         self.file = json_in(vault, f"{folder}/state.json")
@@ -48,7 +65,7 @@ class State:
 
     @cached_property
     def last_compiled(self) -> str | None:
-        return _newest((self.ingested or self.sources).values())
+        return _newest(self.ingested.values()) or _newest(self.sources.values())
 
     def listed_pages(self, day: str) -> Iterator[tuple[str, str]]:
         """Each page that the manifest credits to a day, after the key that lists it."""

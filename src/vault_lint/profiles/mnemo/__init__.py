@@ -71,7 +71,10 @@ class Mnemo(Profile):
 
     def ceiling(self, vault: Vault, rule: str, fault: Fault) -> Level | None:
         from vault_lint.profiles.conventions import convention_ceiling
+        from vault_lint.profiles.mnemo.dialect import dialect_of
 
+        if rule == "broken-link" and dialect_of(vault).is_near_by_prefix_alone(fault):
+            return vault.config.unwritten_links or self.unwritten_links
         return convention_ceiling(fault)
 
     def status(self, survey: "Survey") -> "ProfileStatus":

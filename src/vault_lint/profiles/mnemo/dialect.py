@@ -5,7 +5,7 @@ from functools import cached_property
 
 from vault_lint.model.finding import Fault
 from vault_lint.model.note import Note, kind_of
-from vault_lint.model.paths import name_of, nfc, without_md
+from vault_lint.model.paths import fold, name_of, nfc, without_md
 from vault_lint.model.review import ReviewPolicy
 from vault_lint.profiles.conventions import convention_faults
 from vault_lint.profiles.json_files import JsonFile, json_in
@@ -31,6 +31,22 @@ class MnemoDialect(Dialect):
 
     def is_prefixed(self, path: str) -> bool:
         return title_of(path).startswith(self._prefixes)
+
+    def _topic(self, path: str) -> str:
+        title = title_of(path)
+        return fold(title.removeprefix(next(filter(title.startswith, self._prefixes), "")))
+
+    def is_near_by_prefix_alone(self, fault: Fault) -> bool:
+        """A long name may have two typos, but its prefix does not make `Atom — Slab` a slip for `Slip`."""
+        target = fault.link.target.partition("#")[0] if fault.link and fault.kind == "unwritten" else ""
+        lead = self.vault.leads.find(target) if self.is_prefixed(target) else None
+        if lead is None or lead.kind != "typo":
+            return False
+        from vault_lint.vault.leads import NearNames
+        from vault_lint.vault.past import Past
+
+        is_typo = NearNames(map(self._topic, lead.paths)).nearest(self._topic(target))
+        return not is_typo and self.vault.derived(Past).file(fault.path, target) is None
 
     def is_entry_point(self, path: str) -> bool:
         """The vault is flat, so the root excuses only a note without a type prefix."""

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from vault_lint.model.text import UTF16_BOMS, decode, encode
-from vault_lint.profiles.mnemo.text_lines import loaded_lines, split_lines
+from vault_lint.profiles.text_lines import loaded_lines, split_lines
 
 INDEX_NAME = "MEMORY.md"
 HARD_BYTES = 25_000

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from vault_lint.model.text import BOM, decode
 from vault_lint.profiles.json_files import dig, json_outside, mapping, read_outside, string
 from vault_lint.profiles.mnemo.memory_index import INDEX_NAME
-from vault_lint.profiles.mnemo.text_lines import loaded_lines, split_lines
+from vault_lint.profiles.text_lines import loaded_lines, split_lines
 from vault_lint.sources.git import GitError, find_repo
 
 _SETTINGS = ("settings.local.json", "settings.json")

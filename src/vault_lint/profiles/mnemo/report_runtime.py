@@ -22,8 +22,7 @@ class Runtime:
         self._claude = probes.Claude(claude_dir, self._project) if claude_dir else None
 
     def claude_mem(self) -> list[Section]:
-        is_on = self._settings.is_on("cascade", "claude_mem", "enabled")
-        found = self._claude.claude_mem() if self._claude and is_on else None
+        found = self._claude.claude_mem() if self._claude and self._settings.probes_claude_mem else None
         if not found or not (found.stale or found.is_old):
             return []
         lines = [Figure("version", "Version", found.version), Figure("stale", "Stale versions", found.stale)]
@@ -32,7 +31,7 @@ class Runtime:
         return [Section("claude_mem", "claude-mem", [Figures(lines), Remark(" ".join(advice), "warning")])]
 
     def cross_runtime(self) -> list[Section]:
-        is_on = self._settings.is_on("recall", "runtimeMemory", "enabled")
+        is_on = self._settings.probes_recall
         reasons = {}
         if self._claude:
             index = self._claude.memory_index(allow_custom=False) if is_on else "disabled"
@@ -43,7 +42,7 @@ class Runtime:
         return [Section("cross_runtime", "Cross-runtime recall", [Figures(lines)])] if lines else []
 
     def autocompact(self) -> list[Section]:
-        if not self._claude or not self._settings.is_on("hooks", "autocompactNudge"):
+        if not self._claude or not self._settings.probes_autocompact:
             return []
         values = self._claude.autocompact()._asdict()
         lines = [

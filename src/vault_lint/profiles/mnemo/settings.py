@@ -44,7 +44,10 @@ class Settings:
         self.index_warn_bytes = self._number(22, "memory", "indexWarnKB") * 1024
         self.max_candidates = self._number(15, "review", "lint", "maxCandidates")
         self.model = string(dig(values, "review", "lint", "model")) or "haiku"
-        self.auto_stamp = dig(values, "review", "lint", "autoStampReviewed") in (None, True)
+        self.auto_stamp = self._switch(True, "review", "lint", "autoStampReviewed")
+        self.probes_claude_mem = self._switch(False, "cascade", "claude_mem", "enabled")
+        self.probes_recall = self._switch(False, "recall", "runtimeMemory", "enabled")
+        self.probes_autocompact = self._switch(False, "hooks", "autocompactNudge")
         self.type_days = self._budgets()
         self.default_days = self.type_days.pop("default", 30)
 
@@ -52,12 +55,15 @@ class Settings:
     def _is_read(self) -> bool:
         return self.file.exists and not self.file.damage
 
-    def is_on(self, *keys: str) -> bool:
-        return dig(self._values, *keys) is True
-
     def prefix_of_role(self, role: str) -> str:
         """It is "" where routing is unavailable: nothing is guessed."""
         return self.taxonomy[self.roles[role]].prefix if self.roles else ""
+
+    def _switch(self, default: bool, *keys: str) -> bool:
+        value = dig(self._values, *keys)
+        if not isinstance(value, bool | None):
+            self.flaws.append(Flaw(keys, f"{'.'.join(keys)} must be true or false, unquoted; false applies"))
+        return default if value is None else value is True
 
     def _number(self, default: int, *keys: str) -> int:
         value = dig(self._values, *keys)

@@ -1,4 +1,4 @@
-"""Markdown line by line, as mnemo's scripts read it."""
+"""Markdown line by line, as the toolkits' own scripts read it."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -1,0 +1,43 @@
+"""The table in `index.md`. A language model writes it, so its form drifts."""
+
+import re
+from typing import NamedTuple
+
+from vault_lint.model.text import BOM
+from vault_lint.profiles.text_lines import loaded_lines, split_lines
+
+_CELL = re.compile(r"(?=.)((?:\[\[[^\[\]]*+\]\]|\\.|[^|])*+)\|?")
+
+
+class Entry(NamedTuple):
+    type: str
+    article: str
+    summary: str
+    updated: str
+
+
+def bare(cell: str) -> str:
+    return cell.strip("*_` ").lower()
+
+
+def index_entries(text: str) -> list[Entry]:
+    """Columns go by their header, if it names them. A table may do without its outer bars."""
+    entries: list[Entry] = []
+    columns, last_row, in_table = list(Entry._fields), None, False
+    for written, is_code in loaded_lines(split_lines(text)):
+        line = "" if is_code else written.removeprefix(BOM).strip()
+        cells = [cell.strip().replace("\\|", "|") for cell in _CELL.findall(line.removeprefix("|"))]
+        in_table = line.startswith("|") or (in_table and len(cells) > 1)
+        names = list(map(bare, cells))
+        if "|" in line and not line.strip("|-: \t"):
+            if "-" in line and entries and entries[-1] is last_row:
+                entries.pop()  # a header in other words
+            in_table = True
+        elif "type" in names and "article" in names:
+            columns = names
+        elif in_table:
+            by_name = dict(zip(columns, cells, strict=False))
+            entries.append(last_row := Entry(*(by_name.get(name, "") for name in Entry._fields)))
+            continue
+        last_row = None
+    return entries
