@@ -229,3 +229,11 @@ def test_a_reason_stays_text(vault, output_format):
     answer = json.dumps([{"path": "A.md", "verdict": "update-needed", "reason": "one\n\x1b[2Jtwo"}])
     out = vault.run("review", *TODAY, "--judge", f"printf %s '{answer}'", "--format", output_format).out
     assert "\x1b" not in out and any("update-needed" in line and "2Jtwo" in line for line in out.splitlines())
+
+
+def test_an_answer_without_verdicts_is_quoted(judge):
+    assert 'and printed "Please sign in."' in judge("Please sign in.").err
+
+
+def test_a_path_may_start_with_a_dot_and_a_slash(judge):
+    assert judge(valid("./A.md")).json["stamped"] == ["A.md"]

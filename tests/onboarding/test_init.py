@@ -190,3 +190,16 @@ def test_nothing_is_written_through_a_symlink(box, tmp_path, name):
     box.run("init", *FLAGS)
     assert outside.tree() == {HOOKS: b"repos:\n"}
     assert (box.root / name).is_symlink()
+
+
+def test_a_dry_run_shows_the_files_and_writes_none(box):
+    before = box.commit({"A.md": "x", HOOKS: "repos:\n"}).tree()
+    shown = box.run("init", *FLAGS, "--dry-run").out
+    assert box.tree() == before
+    assert (f"Would write {CONFIG}:" in shown, f"Would extend {HOOKS}:" in shown, URL in shown) == (True,) * 3
+
+
+def test_a_hook_that_is_on_is_not_asked_for_again(box):
+    assert "pre-commit install" in box.commit({"A.md": "x"}).run("init", *FLAGS).out
+    assert attempt(sys.executable, "-m", "pre_commit", "install", cwd=box.root).code == 0
+    assert box.run("init", *FLAGS).out.endswith("It is all set up.\n")

@@ -19,6 +19,7 @@ Decorator = Callable[[Command], Command]
 ANY_PATH = click.Path(path_type=Path, readable=False)
 FOLDER = click.Path(path_type=Path, file_okay=False, readable=False)
 _FILE = click.Path(path_type=Path, dir_okay=False, readable=False)
+_FORMAT_OF = {".html": "html", ".htm": "html", ".json": "json", ".md": "markdown", ".sarif": "sarif"}
 
 
 def complete_rule(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:
@@ -45,16 +46,30 @@ def _names(lists: Sequence[str]) -> tuple[str, ...]:
 
 
 paths_argument: Decorator = click.argument("paths", nargs=-1, type=ANY_PATH)
-output_option: Decorator = click.option("--output", "-o", type=_FILE, help="Write the result to this file.")
+output_option: Decorator = click.option(
+    "--output",
+    "-o",
+    type=_FILE,
+    help="Write the result to this file, in the format that its extension suggests.",
+)
 
 
 def format_option(*formats: str) -> Decorator:
+    def by_extension(ctx: click.Context, param: click.Parameter, chosen: str) -> str:
+        """Click reads the flags that were given first, so --output is known if --format is absent."""
+        if ctx.get_parameter_source("output_format") != click.core.ParameterSource.DEFAULT:
+            return chosen
+        output = ctx.params.get("output")
+        suggested = _FORMAT_OF.get(output.suffix.lower(), "") if isinstance(output, Path) else ""
+        return suggested if suggested in formats else chosen
+
     return click.option(
         "--format",
         "output_format",
         type=click.Choice(formats),
         default=formats[0],
         metavar="FORMAT",
+        callback=by_extension,
         help=f"Print {formats[0]} (the default){_or_else(formats[1:])}.",
     )
 
@@ -65,13 +80,13 @@ def profile_option(help_text: str) -> Decorator:
 
 _RULE_FLAGS = (
     _rules_option("--select", "Run only these rules, separated by commas."),
-    _rules_option("--ignore", "Do not run these rules."),
+    _rules_option("--ignore", "Leave these rules out. `vault-lint rule` lists them."),
 )
 _VAULT_FLAGS: tuple[Decorator, ...] = (
     click.option(
         "--vault",
         type=FOLDER,
-        help="The vault's folder. Default: the one that holds the paths given, or the current folder.",
+        help="The vault's folder. Default: found from the paths given, else from the current folder.",
     ),
     click.option("--config", type=_FILE, help="Use this file in place of .vault-lint.toml."),
     profile_option(f"The kind of vault: {PROFILE_NAMES[0]}{_or_else(PROFILE_NAMES[1:])}. Default: detected."),

@@ -111,6 +111,6 @@ def judgements(
     by_name |= {show(path): path for path in candidates}
     given: dict[str, list[dict[str, Any]]] = {path: [] for path in candidates}
     for answer in answers:
-        if isinstance(name := answer.get("path"), str) and name in by_name:
-            given[by_name[name]].append(answer)
+        if isinstance(name := answer.get("path"), str) and (path := by_name.get(name.removeprefix("./"), "")):
+            given[path].append(answer)
     return [_judgement(workspace, schedule, path, given[path]) for path in candidates]

@@ -85,9 +85,13 @@ def judge_notes(
     except JudgeError as error:
         unjudged = [Judgement(path, NOT_JUDGED, "the judge failed") for path in texts]
         return review._replace(judgements=unjudged, judge_failure=f"the judge failed: {error}")
-    review = review._replace(
-        judgements=judgements(workspace, schedule, list(texts), list(answers_in(output)))
-    )
+    answers = list(answers_in(output))
+    if not answers:
+        printed = f'"{" ".join(output.split())[:200]}"' if output.strip() else "nothing"
+        workspace.options.notify(
+            f'the judge should print JSON with "path" and "verdict", and printed {printed}'
+        )
+    review = review._replace(judgements=judgements(workspace, schedule, list(texts), answers))
     return _stamp_valid(review, schedule, texts)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from vault_lint.model.text import Lines
 from vault_lint.onboarding.drafts import Draft, Setup, existing_text, quoted, with_lines
 from vault_lint.onboarding.origin import Origin
+from vault_lint.sources.git import Repo
 from vault_lint.syntax.yaml_tree import Node, YamlError, parse_yaml
 
 _NAMES = (".pre-commit-config.yaml", ".pre-commit-config.yml")  # prek reads the second too
@@ -54,6 +55,12 @@ def draft_hook(setup: Setup, top: Path, origin: Origin | None) -> None:
         setup.left.append("The hook runs the vault-lint on PATH, so everyone who commits has to install it.")
     elif not origin.is_remote:
         setup.left.append(f"The hook is installed from {origin.url}, so it works on this computer only.")
+
+
+def is_hook_on(repo: Repo) -> bool:
+    """Whether `pre-commit install` or `prek install` has been run in this clone."""
+    script = repo.ask("rev-parse", "--git-path", "hooks/pre-commit")
+    return bool(script) and "hook-impl" in (existing_text(repo.top / str(script)) or "")
 
 
 def _parsed(text: str) -> Node | None:

@@ -10,7 +10,7 @@ from vault_lint.engine.whole import check_whole
 from vault_lint.model.finding import Severity
 from vault_lint.onboarding.config import draft_config
 from vault_lint.onboarding.drafts import Setup, write_drafts
-from vault_lint.onboarding.hook import draft_hook
+from vault_lint.onboarding.hook import draft_hook, is_hook_on
 from vault_lint.onboarding.origin import Origin
 from vault_lint.onboarding.workflow import draft_workflow
 from vault_lint.sources.interruption import refuse_if_interrupted
@@ -22,9 +22,10 @@ class Welcome(NamedTuple):
     baselined: int  # findings that `counts` leaves out
     in_git: bool
     has_commits: bool
+    is_hook_on: bool
 
 
-def set_up(options: Options, origin: Origin | None, *, infer_schemas: bool) -> Welcome:
+def draft_setup(options: Options, origin: Origin | None, *, infer_schemas: bool) -> Setup:
     setup, workspaces = Setup(), open_workspaces(options)
     for workspace in workspaces:
         refuse_if_interrupted(workspace.vault.snapshot)
@@ -36,7 +37,18 @@ def set_up(options: Options, origin: Origin | None, *, infer_schemas: bool) -> W
         draft_workflow(setup, repo, origin)
     else:
         setup.left.append("Wrote no hook and no workflow: the vault is not in a git repository.")
+    return setup
+
+
+def set_up(options: Options, setup: Setup) -> Welcome:
     write_drafts(setup.drafts)
     results = [check_whole(workspace) for workspace in open_workspaces(options)]
-    baselined, has_commits = sum(one.baselined for one in results), bool(repo and repo.commit_id("HEAD"))
-    return Welcome(setup, severity_counts(results), baselined, repo is not None, has_commits)
+    repo = results[0].workspace.vault.snapshot.repo
+    return Welcome(
+        setup,
+        severity_counts(results),
+        sum(one.baselined for one in results),
+        in_git=repo is not None,
+        has_commits=bool(repo and repo.commit_id("HEAD")),
+        is_hook_on=bool(repo and is_hook_on(repo)),
+    )

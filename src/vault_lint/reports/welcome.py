@@ -4,8 +4,21 @@ from collections.abc import Iterator
 
 from vault_lint.engine.workspace import shown_path
 from vault_lint.model.text import counted
+from vault_lint.onboarding.drafts import Setup
 from vault_lint.onboarding.setup import Welcome
 from vault_lint.reports.terminal import printable
+
+
+def _printed(lines: list[str]) -> str:
+    return "".join(printable(line) + "\n" for text in lines for line in text.split("\n"))
+
+
+def render_drafts(setup: Setup) -> str:
+    lines = list(setup.found)
+    for path, data, old in setup.drafts:
+        lines += ["", f"Would {'write' if old is None else 'extend'} {shown_path(path)}:"]
+        lines += [f"    {line}".rstrip() for line in data.decode().splitlines()]
+    return _printed([*map(printable, lines), "", *setup.left, "Nothing was written, because of --dry-run."])
 
 
 def render_welcome(welcome: Welcome) -> str:
@@ -13,7 +26,6 @@ def render_welcome(welcome: Welcome) -> str:
     written = [
         f"{'Wrote' if draft.old is None else 'Added to'} {shown_path(draft.path)}." for draft in setup.drafts
     ]
-    left = [line for remark in setup.left for line in remark.split("\n")]
     errors, warnings = (
         counted(welcome.counts["error"], "error"),
         counted(welcome.counts["warning"], "warning"),
@@ -22,8 +34,8 @@ def render_welcome(welcome: Welcome) -> str:
     if welcome.baselined:
         verdict += f", besides {welcome.baselined:,} in the baseline"
     steps = [f"  {number}. {step}" for number, step in enumerate(_next_steps(welcome), 1)]
-    lines = [*setup.found, "", *written, *left, "", f"{verdict}. Next:", *steps]
-    return "".join(printable(line) + "\n" for line in lines)
+    verdict += ". Next:" if steps else ". It is all set up."
+    return _printed([*map(printable, (*setup.found, "", *written)), *setup.left, "", verdict, *steps])
 
 
 def _next_steps(welcome: Welcome) -> Iterator[str]:
@@ -37,7 +49,8 @@ def _next_steps(welcome: Welcome) -> Iterator[str]:
             yield "Commit the whole vault before you turn the hook on: to a first commit, every fault is new."
         elif drafts:
             yield "Commit these files."
-        yield "Install pre-commit, and run `pre-commit install`. A commit then fails only on what it breaks."
+        if not welcome.is_hook_on:
+            yield "Run `pre-commit install` (pre-commit.com). A commit then fails only on what it breaks."
     if welcome.counts["error"]:
         yield "`vault-lint check` lists the old errors; `vault-lint fix --dry-run` shows the repairs."
         yield "To make checks of the whole vault pass meanwhile: `vault-lint check --write-baseline`."

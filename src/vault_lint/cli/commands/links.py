@@ -11,6 +11,7 @@ from vault_lint.engine.workspace import Workspace
 from vault_lint.model.errors import VaultLintError
 from vault_lint.reports.json_output import render_links_json
 from vault_lint.reports.text import render_links
+from vault_lint.rules.link_messages import advise_on_name
 
 
 def _destination(workspace: Workspace, to: Path) -> str | None:
@@ -34,11 +35,13 @@ def links(options: Options, to: Path | None, output_format: str, output: Path | 
 
     PATHS narrow the list to the links in those files or folders.
     """
-    searches = [
-        (workspace, _destination(workspace, to) if to else None) for workspace in open_workspaces(options)
-    ]
+    workspaces = open_workspaces(options)
+    searches = [(workspace, _destination(workspace, to) if to else None) for workspace in workspaces]
     if to and not (searches := [search for search in searches if search[1] is not None]):
-        raise VaultLintError(f"--to {to}: there is no such file or note")
+        hint = advise_on_name(workspaces[0].vault, to.as_posix()) if workspaces else ""
+        raise VaultLintError(f"--to {to}: there is no such file or note{hint}")
     found = [link for workspace, destination in searches for link in list_links(workspace, destination)]
+    if not found:
+        options.notify(f"found no links to {to}" if to else "found no links")
     emit(render_links_json(found) if output_format == "json" else render_links(found), output)
     return 0

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from vault_lint.cli.console import emit
-from vault_lint.cli.options import format_option, output_option, vault_options
+from vault_lint.cli.console import emit, is_terminal
+from vault_lint.cli.options import ANY_PATH, format_option, output_option, vault_options
 from vault_lint.cli.reporting import announce
 from vault_lint.cli.screen import screen_for, stale_days_option
 from vault_lint.engine.opening import open_workspace
@@ -33,7 +33,7 @@ def _render(report: Status, output_format: str, output: Path | None, verbose: bo
 
 
 @click.command()
-@click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False), metavar="[PATH]")
+@click.argument("paths", nargs=-1, type=ANY_PATH, metavar="[PATH]")
 @click.option(
     "--history",
     type=click.IntRange(1, 10_000),
@@ -65,8 +65,10 @@ def status(
     """Report on the vault's health. Nothing is written to it.
 
     The report is on the whole of the vault that holds PATH, or the current folder. For a page to
-    open in a browser, give --format html --output report.html.
+    open in a browser, give --output report.html.
     """
+    if output_format == "html" and is_terminal(output):
+        raise click.UsageError("HTML is for a browser; add --output report.html.")
     workspace = open_workspace(options._replace(leave_no_trace=True))
     announce(workspace)
     report = take_status(
