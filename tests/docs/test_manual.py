@@ -69,7 +69,7 @@ def test_a_python_example_runs(box, block):
 
 @pytest.mark.parametrize("block", examples("toml"))
 def test_a_config_example_is_accepted(box, block):
-    box.write({".vault-lint.toml": block, ".schemas/todo.json": "{}", "notes/a.md": "Text.\n"})
+    box.write({".vault-lint.toml": block, ".schemas/todo.json": "{}", "notes/Projects/a.md": "Text.\n"})
     assert box.run("check")[::2] == (0, "")
 
 

@@ -79,3 +79,19 @@ def test_a_schema_for_no_note_gets_a_notice(box, pattern, is_idle):
     files = {"Jobs/Dig.md": "", "inner/.obsidian/app.json": "{}", "inner/A.md": "", "s.json": "{}"}
     outcome = box.write({**files, ".vault-lint.toml": ENTRY.format(pattern, "s.json")}).run()
     assert (outcome.code, f'applies to no note: nothing matches "{pattern}"' in outcome.err) == (0, is_idle)
+
+
+@pytest.mark.parametrize(
+    ("data", "words"), [(b"\0GITCRYPT\0\x93", "git-crypt"), (b"version https://git-lfs.github.com/", "LFS")]
+)
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        *((".vault-lint.toml", 2), ("s.yaml", 2), (".obsidian/app.json", 0)),
+        *((".mnemo/config.json", 0), ("_meta/state.json", 0), ("_meta/manifest.json", 0)),
+    ],
+)
+def test_a_sealed_file_is_named_and_is_no_error(box, name, code, data, words):
+    files = {"concepts/A.md": "", ".vault-lint.toml": ENTRY.format("*", "s.yaml"), "s.yaml": "{}"}
+    outcome = box.write({**files, name: data}).run()
+    assert (outcome.code, words in outcome.out + outcome.err) == (code, True)

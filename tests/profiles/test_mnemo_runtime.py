@@ -162,3 +162,10 @@ def test_codex_memory(box, home, claude, status, text, is_available):
     codex = Sandbox(home / ".codex").write({"memories/MEMORY.md": text})
     found = status("--codex-dir", codex.root)["sections"]["cross_runtime"]
     assert found == {"codex": "available" if is_available else "codex_project_unverified"}
+
+
+def test_a_damaged_settings_file_is_listed(box, home, status):
+    (home / "settings.json").write_text('{"autoMemoryEnabled": false,}')
+    box.commit({"Atom — A.md": ""})
+    [damage] = status("--claude-dir", home)["sections"]["agent_settings"]["damaged_files"]
+    assert damage.endswith("settings.json is not valid JSON: remove the comma after the last item")

@@ -72,13 +72,13 @@ def _read_toml(data: bytes, file: str) -> Table:
         return Table(tomllib.loads(text), text, file)
     except RecursionError:
         raise VaultLintError(f"{file}: not valid TOML: it nests too deeply") from None
-    except tomllib.TOMLDecodeError as error:
-        from vault_lint.config.mishaps import toml_mishap
+    except ValueError as error:
+        from vault_lint.config.mishaps import seal_on, toml_mishap
 
+        if seal_on(data) or not isinstance(error, tomllib.TOMLDecodeError):
+            raise VaultLintError(f"{file}: cannot be read: {seal_on(data) or error}") from None
         line, cause = toml_mishap(text, error)
         raise VaultLintError(f"{file}:{line}: not valid TOML: {cause}") from None
-    except ValueError as error:
-        raise VaultLintError(f"{file}: cannot be read: {error}") from None
 
 
 def _path(table: Table, key: str) -> str | None:

@@ -6,7 +6,6 @@ import re
 _IN_ANY_FORMAT = (
     (r"^(<{7}|={7}|>{7})( |$)", "it holds a merge conflict; settle it"),
     (r"^\s*(```|~~~)", "a Markdown fence was saved with it; remove the fence"),
-    (r"^version https://git-lfs", "it is a Git LFS pointer; run `git lfs pull`"),
 )
 # These are fine inside a string, so they are looked for in the rest of the line.
 _LOOKALIKES = (
@@ -21,6 +20,15 @@ _IN_TOML = (
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
 _BACKSLASH = "a backslash starts an escape; write paths with /"
 _LONGEST_LINE = 2000
+
+
+def seal_on(data: bytes) -> str:
+    """Why this clone holds something else in place of the file's contents, or ""."""
+    if data.startswith(b"\0GITCRYPT"):
+        return "git-crypt has encrypted it; run `git-crypt unlock`"
+    return (
+        "it is a Git LFS pointer; run `git lfs pull`" if data.startswith(b"version https://git-lfs") else ""
+    )
 
 
 def _cause(text: str, line: int, slips: tuple[tuple[str, str], ...]) -> str:

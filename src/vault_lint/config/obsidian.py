@@ -31,21 +31,20 @@ def load_obsidian_settings(
     """`read` gives None for an absent file; `notify` takes a file and what is wrong with it."""
 
     def load(name: str) -> dict[str, Any]:
-        file = f"{folder}/{name}"
+        file, data = f"{folder}/{name}", None
         try:
             data = read(file)
             settings = json.loads(decode_settings(data).strip() or "{}") if data else {}
             if isinstance(settings, dict):
                 return settings
             notify(file, "is no JSON object; Obsidian's defaults apply")
-        except json.JSONDecodeError as error:
-            from vault_lint.config.mishaps import json_mishap
-
-            notify(
-                file, "is not valid JSON (line {}: {}); Obsidian's defaults apply".format(*json_mishap(error))
-            )
         except (OSError, ValueError, RecursionError) as error:
-            notify(file, f"cannot be read ({error}); Obsidian's defaults apply")
+            from vault_lint.config.mishaps import json_mishap, seal_on
+
+            cause = str(error)
+            if isinstance(error, json.JSONDecodeError):
+                cause = "line {}: {}".format(*json_mishap(error))
+            notify(file, f"cannot be read ({seal_on(data or b'') or cause}); Obsidian's defaults apply")
         return {}
 
     app = load("app.json")

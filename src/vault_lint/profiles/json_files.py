@@ -6,7 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vault_lint.config.mishaps import json_mishap
+from vault_lint.config.mishaps import json_mishap, seal_on
+from vault_lint.model.finding import Fault
 from vault_lint.model.text import Span, decode_settings
 from vault_lint.sources.snapshot import read_file
 from vault_lint.vault.vault import Vault
@@ -18,6 +19,7 @@ class JsonFile(NamedTuple):
     values: dict[str, Any]  # empty if the file is absent or damaged
     damage: str = ""
     line: int = 1  # of the damage
+    is_sealed: bool = False  # by git-crypt or LFS, so the file itself may be sound
 
 
 def read_outside(file: Path) -> bytes | None:
@@ -30,6 +32,8 @@ def _load(path: str, read: Callable[[], bytes | None]) -> JsonFile:
         data = read()
         if data is None:
             return JsonFile(path, False, {})
+        if seal := seal_on(data):
+            return JsonFile(path, True, {}, f"is not checked: {seal}", is_sealed=True)
         values = json.loads(decode_settings(data))
     except json.JSONDecodeError as error:
         line, cause = json_mishap(error)
@@ -92,5 +96,7 @@ def key_span(vault: Vault, path: str, *keys: str, item: str | None = None) -> Sp
     return span
 
 
-def damage_span(vault: Vault, file: JsonFile) -> Span:
-    return vault.lines(file.path).span(file.line)
+def damage_fault(vault: Vault, file: JsonFile) -> Fault:
+    """Of the kind "value", which the profiles' rules take for a warning, if the file is only sealed."""
+    span = vault.lines(file.path).span(file.line)
+    return Fault(file.path, span, f"this file {file.damage}", kind="value" if file.is_sealed else "")

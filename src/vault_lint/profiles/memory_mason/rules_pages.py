@@ -186,7 +186,8 @@ def missing_index_session_row(vault: Vault) -> Iterator[Fault]:
         | session | [[kb/sessions/2026-03-02-a1b2c3d4]] |
     """
     for base, path in checked_pages(vault, "sessions"):
-        if fold(without_md(name_of(path))) not in base.indexed_sessions:
+        is_unknown = base.index in vault.snapshot.files and vault.note(base.index).opaque
+        if not is_unknown and fold(without_md(name_of(path))) not in base.indexed_sessions:
             yield Fault(path, None, f'{base.index} has no "session" row for this note; add one')
 
 

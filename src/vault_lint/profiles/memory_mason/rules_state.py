@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from vault_lint.model.dates import moment_or_none
 from vault_lint.model.finding import Fault, Route
 from vault_lint.model.note import Note
-from vault_lint.profiles.json_files import JsonFile, damage_span, key_span, string
+from vault_lint.profiles.json_files import JsonFile, damage_fault, key_span, string
 from vault_lint.profiles.memory_mason.dialect import base_of, knowledge_bases
 from vault_lint.profiles.memory_mason.state import Misfit, is_before, passed_over
 from vault_lint.rules.rule import file_rule, vault_rule
@@ -16,7 +16,7 @@ def _damage(vault: Vault, file: JsonFile, misfits: Iterable[Misfit]) -> Iterator
     if not file.exists or not vault.is_checked(file.path):
         return
     if file.damage:
-        yield Fault(file.path, damage_span(vault, file), f"this file {file.damage}")
+        yield damage_fault(vault, file)
         return
     for kind, found in (("", misfits), ("value", passed_over(file))):
         for misfit in found:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from vault_lint.model.text import BOM, decode
-from vault_lint.profiles.json_files import dig, json_outside, mapping, read_outside, string
+from vault_lint.profiles.json_files import JsonFile, dig, json_outside, mapping, read_outside, string
 from vault_lint.profiles.mnemo.memory_index import INDEX_NAME
 from vault_lint.profiles.text_lines import loaded_lines, split_lines
 from vault_lint.sources.git import GitError, find_repo
@@ -71,6 +71,13 @@ class Claude:
     def __init__(self, folder: Path, project: Project | None) -> None:
         self._folder = Path(os.path.abspath(folder))
         self._project = project
+        self.damage: list[str] = []  # of the files read so far
+
+    def _read(self, file: Path) -> JsonFile:
+        found = json_outside(file)
+        if found.damage:
+            self.damage.append(f"{found.path} {found.damage}")
+        return found
 
     @cached_property
     def _settings(self) -> list[tuple[str, dict[str, Any]]]:
@@ -80,8 +87,8 @@ class Claude:
             assert self._project
             file = self._project.top / ".claude" / name
             if Path(os.path.realpath(file)).is_relative_to(self._project.top):
-                found.append(("project", json_outside(file).values))
-        return found + [("user", json_outside(self._folder / name).values) for name in _SETTINGS]
+                found.append(("project", self._read(file).values))
+        return found + [("user", self._read(self._folder / name).values) for name in _SETTINGS]
 
     def _setting(self, key: str) -> tuple[str, Any]:
         return next(((owner, values[key]) for owner, values in self._settings if key in values), ("", None))
@@ -89,10 +96,10 @@ class Claude:
     @cached_property
     def _account(self) -> dict[str, Any]:
         """`.claude.json` lies in the folder, or beside the default one."""
-        inside = json_outside(self._folder / ".claude.json")
+        inside = self._read(self._folder / ".claude.json")
         if inside.exists or self._folder.name != ".claude":
             return inside.values
-        return json_outside(self._folder.with_name(".claude.json")).values
+        return self._read(self._folder.with_name(".claude.json")).values
 
     def claude_mem(self) -> ClaudeMem | None:
         try:

@@ -73,6 +73,7 @@ def report(survey: Survey) -> ProfileStatus:
         Section("research_gaps", "Research gaps", [Table("gaps", "", gap_columns, census.gaps())]),
         *runtime.autocompact(),
         *runtime.memory_index(),
+        *runtime.damage(),
     ]
     advice = f'Add "{settings.links_section}" to {counted(len(unsectioned), "note")}'
     actions = [Action(advice, "vault-lint check --select missing-section")] if unsectioned else []

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from vault_lint.model.paths import name_of
-from vault_lint.model.section import Block, Datum, Figure, Figures, Remark, Section, Verbatim
+from vault_lint.model.section import Block, Datum, Figure, Figures, Items, Remark, Section, Verbatim
 from vault_lint.model.text import counted
 from vault_lint.profiles.json_files import read_outside
 from vault_lint.profiles.mnemo import probes
@@ -55,6 +55,15 @@ class Runtime:
             for key, value in values.items()
         ]
         return [Section("autocompact", "Autocompact window", [Figures(lines)])]
+
+    def damage(self) -> list[Section]:
+        """Ask last: the probes read a file only when they need it."""
+        files = self._claude.damage if self._claude else []
+        return (
+            [Section("agent_settings", "Settings passed over", [Items("damaged_files", "", files)])]
+            if files
+            else []
+        )
 
     def memory_index(self) -> list[Section]:
         """Claude's own if --claude-dir is given, else one that the vault holds."""

@@ -6,7 +6,7 @@ from vault_lint.model.finding import Fault
 from vault_lint.model.note import Note
 from vault_lint.model.paths import name_of
 from vault_lint.model.text import encode
-from vault_lint.profiles.json_files import damage_span, key_span
+from vault_lint.profiles.json_files import damage_fault, key_span
 from vault_lint.profiles.mnemo import CONFIG
 from vault_lint.profiles.mnemo.dialect import dialect_of
 from vault_lint.profiles.mnemo.memory_index import INDEX_NAME, measure
@@ -37,7 +37,7 @@ def invalid_mnemo_config(vault: Vault) -> Iterator[Fault]:
     """
     settings = dialect_of(vault).settings
     if settings.file.damage and settings.file.path == CONFIG:
-        yield Fault(CONFIG, damage_span(vault, settings.file), f"this file {settings.file.damage}")
+        yield damage_fault(vault, settings.file)
     yield from _in_config(vault, settings.flaws, "value")
 
 

@@ -15,7 +15,7 @@ from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import specification_with
 
-from vault_lint.config.mishaps import json_mishap, yaml_mishap
+from vault_lint.config.mishaps import json_mishap, seal_on, yaml_mishap
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.hints import did_you_mean
 from vault_lint.model.paths import relative
@@ -140,6 +140,8 @@ class SchemaLoader:
                 data = self._snapshot.read_setting(name) if self._snapshot else None
             if data is None:
                 raise VaultLintError(f"{name}: there is no such schema")
+            if seal := seal_on(data):
+                raise ValueError(seal)
             text = decode_settings(data)
             if name.lower().endswith(".json") or uri.startswith(BUNDLED_PREFIX):
                 return json.loads(text, parse_constant=_refuse_constant)
