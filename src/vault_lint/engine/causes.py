@@ -12,7 +12,7 @@ from vault_lint.model.finding import Fault
 from vault_lint.model.note import Link
 from vault_lint.model.paths import folder_of, is_hidden, relative
 from vault_lint.sources.snapshot import read_file
-from vault_lint.sources.trees import intended_paths, untracked_paths
+from vault_lint.sources.trees import unstaged_paths
 from vault_lint.vault.fragments import Fragments
 from vault_lint.vault.names import NameIndex
 
@@ -105,7 +105,7 @@ class Causes:
     def _untracked(self) -> NameIndex:
         snapshot = self._comparison.after.vault.snapshot
         assert snapshot.repo
-        paths = [*untracked_paths(snapshot.repo), *intended_paths(snapshot.repo)]
+        paths = unstaged_paths(snapshot.repo)
         return NameIndex(
             path for path in (relative(path, snapshot.prefix) for path in paths) if not is_hidden(path)
         )

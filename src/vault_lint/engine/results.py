@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby
 from typing import NamedTuple
 
 from vault_lint.engine.run import Hit
 from vault_lint.engine.workspace import Workspace, shown_path
 from vault_lint.model.finding import Finding, Safety, Severity
+from vault_lint.model.groups import grouped
 from vault_lint.model.paths import join
 from vault_lint.model.text import Lines
 
@@ -63,10 +63,11 @@ def finding_order(located: Located) -> tuple[str, int, int, str, str]:
 
 def _locate(workspace: Workspace, hits: Iterable[Hit], fix_of: FixMarker | None) -> Iterator[Located]:
     vault, show, prefix = workspace.vault, path_shower(workspace), workspace.vault.snapshot.prefix
-    for path, group in groupby(sorted(hits, key=lambda hit: hit.fault.path), lambda hit: hit.fault.path):
+    by_path = grouped((hit.fault.path, hit) for hit in hits)
+    for path in vault.reading(sorted(by_path)):
         lines: Lines | None = None
         shown, repo_path = show(path), join(prefix, path)
-        for hit in group:
+        for hit in by_path[path]:
             fault = hit.fault
             start = end = (1, 1)
             source_line = ""

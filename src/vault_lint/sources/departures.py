@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 from vault_lint.sources.git import GitError, Repo, split_paths
 from vault_lint.sources.snapshot import Snapshot
 from vault_lint.sources.state import state_folder
+from vault_lint.sources.trees import index_files
 
 _CACHE_NAME = "history-1.json"
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-relative", "--no-color", "--ignore-submodules", "-l3000")
@@ -64,8 +65,7 @@ def history_of(snapshot: Snapshot, *, use_cache: bool) -> History:
 def _ask(snapshot: Snapshot, repo: Repo, use_cache: bool) -> History:
     listing = repo.start("ls-files", "-z", "--stage")
     head = repo.commit_id("HEAD")
-    entries = (line.split("\t", 1) for line in split_paths(repo.finish(listing)))
-    index = {path: fields[7:-2] for fields, path in entries if fields.startswith("100")}
+    index = index_files(split_paths(repo.finish(listing)))
     history = _committed(snapshot, repo, head, use_cache) if head else History([], {}, {})
     staged_from, arrivals = len(history.departures), []
     for entries_of_commit in _commits(repo, "diff", "--cached"):

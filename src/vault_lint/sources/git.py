@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from vault_lint.model.limits import MAX_FILE_BYTES
 _GIT = ("git", "--literal-pathspecs", "-c", "protocol.allow=never")
 # A folder of committed files can pose as a bare repository, whose config names commands for git to run.
 _NO_EMBEDDED_REPOSITORY = ("-c", "safe.bareRepository=explicit")
+BLOBS_PER_REQUEST = 60  # their ids fit the smallest pipe, so that asking never waits on git's answers
 
 
 class GitError(VaultLintError):
@@ -87,24 +88,33 @@ class Repo:
 
     def blob(self, name: str) -> bytes:
         """An object's bytes, cut just past the file size limit. `name` is an id or `commit:path`."""
+        if "\n" in name:
+            raise MissingObjectError(f"git cannot be asked for {name!r}")
+        found = self.blobs([name])
+        if not found:
+            raise MissingObjectError("this clone does not hold the contents")
+        return found[0]
+
+    def blobs(self, names: Sequence[str]) -> list[bytes]:
+        """The bytes of up to BLOBS_PER_REQUEST objects. It stops at a missing one, or past the size limit."""
         if self._reader is None or self._reader_owner != os.getpid():
             self._reader, self._reader_owner = self.start("cat-file", "--batch"), os.getpid()
         requests, answers = self._reader.stdin, self._reader.stdout
         assert requests and answers
-        if "\n" in name:
-            raise MissingObjectError(f"git cannot be asked for {name!r}")
-        requests.write(os.fsencode(name) + b"\n")
+        requests.write(os.fsencode("\n".join(names) + "\n"))
         requests.flush()
-        size = answers.readline().rpartition(b" ")[2].strip()
-        if not size.isdigit():
-            self.close()
-            raise MissingObjectError("this clone does not hold the contents")
-        data = answers.read(min(int(size), MAX_FILE_BYTES + 1))
-        if len(data) < int(size):
-            self.close()
-        else:
+        found: list[bytes] = []
+        total = 0
+        while len(found) < len(names):
+            size = answers.readline().rpartition(b" ")[2].strip()
+            if size.isdigit():
+                found.append(answers.read(min(int(size), MAX_FILE_BYTES + 1)))
+                total += int(size)
+            if not size.isdigit() or total > MAX_FILE_BYTES:
+                self.close()
+                break
             answers.read(1)
-        return data
+        return found
 
     def blob_sizes(self, ids: Iterable[str]) -> dict[str, int]:
         """Without those that the clone lacks."""

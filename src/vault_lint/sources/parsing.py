@@ -43,9 +43,9 @@ def blob_id(data: bytes) -> str:
 def _parse_each(snapshot: Snapshot, paths: Sequence[str], for_cache: bool) -> Iterator[tuple[str, str, Note]]:
     from vault_lint.syntax.parse import parse
 
-    for path in paths:
+    for path, data in snapshot.read_ahead(paths):
         try:
-            data = snapshot.read(path)
+            data = snapshot.read(path) if data is None else data
         except MissingObjectError as error:
             yield path, "", Note(problems=(Problem("sealed", f"{error}, so they are not checked"),))
         except OSError as error:

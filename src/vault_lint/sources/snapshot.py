@@ -1,7 +1,7 @@
 """A state of the files: the working tree, the index, a commit, or what a plan would make of one."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from vault_lint.model.limits import MAX_FILE_BYTES
 from vault_lint.model.paths import is_hidden, is_within, name_of, relative
-from vault_lint.sources.git import Repo
+from vault_lint.sources.git import BLOBS_PER_REQUEST, Repo
 from vault_lint.sources.walk import Standing, names_behind_symlink, walk
 
 ON_DISK = ""
@@ -56,6 +56,18 @@ class Snapshot:
         if blob is None:
             raise FileNotFoundError(2, "No such file", path)
         return read_file(f"{self.root}/{self.origins.get(path, path)}")
+
+    def read_ahead(self, paths: Sequence[str]) -> Iterator[tuple[str, bytes | None]]:
+        """Each path, with its bytes if git has them: it gives several at once far sooner than one by one."""
+        for start in range(0, len(paths), BLOBS_PER_REQUEST):
+            some = paths[start : start + BLOBS_PER_REQUEST]
+            ids = {
+                path: blob for path in some if (blob := self.files.get(path)) and path not in self.contents
+            }
+            found = (
+                dict(zip(ids, self.repo.blobs([*ids.values()]), strict=False)) if ids and self.repo else {}
+            )
+            yield from ((path, found.get(path)) for path in some)
 
     def size(self, path: str) -> int:
         if self.files.get(path) == ON_DISK and path not in self.contents:

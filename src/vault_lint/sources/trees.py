@@ -52,14 +52,19 @@ def working_tree(top: Path, repo: Repo | None) -> Snapshot:
     )
 
 
+def index_files(listing: list[str]) -> dict[str, str]:
+    """The blob of each regular file among the entries of `ls-files --stage`."""
+    tab = listing[0].index("\t") if listing else 0
+    return {entry[tab + 1 :]: entry[7 : tab - 2] for entry in listing if entry[:3] == "100"}
+
+
 def index_tree(repo: Repo) -> Snapshot:
     """What would be committed now, with the git-ignored files on disk as further targets."""
     ignoring = repo.start(*_LIST_IGNORED)
     listing = split_paths(repo.run("ls-files", "-z", "--stage"))
-    tab = listing[0].index("\t") if listing else 0
-    files = {entry[tab + 1 :]: entry[7 : tab - 2] for entry in listing if entry.startswith("100")}
-    others = [(entry[:6], entry[tab + 1 :]) for entry in listing if not entry.startswith("100")]
-    tracked = _from_git(repo, files, others)
+    files = index_files(listing)
+    others = [entry for entry in listing if entry[:3] != "100"] if len(files) < len(listing) else []
+    tracked = _from_git(repo, files, [(entry[:6], entry.partition("\t")[2]) for entry in others])
     return with_ignored(tracked, *_ignored(repo, ignoring))
 
 
@@ -107,3 +112,9 @@ def intended_paths(repo: Repo) -> list[str]:
     return split_paths(
         repo.run("diff-files", "-z", "--name-only", "--diff-filter=A", "--ita-invisible-in-index")
     )
+
+
+def unstaged_paths(repo: Repo) -> list[str]:
+    """Those of both kinds."""
+    listing = repo.start(*LIST_UNTRACKED)
+    return [*intended_paths(repo), *split_paths(repo.finish(listing))]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from difflib import SequenceMatcher
 from functools import cache, cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -48,6 +47,8 @@ def _is_same_section(old: _Section, new: _Section) -> bool:
 
 def _retitled(key: str, old: Sequence[_Section], new: Sequence[_Section]) -> str | None:
     """The key of the new heading that stands in the old one's place, above the same text."""
+    from difflib import SequenceMatcher
+
     keys = [section.key for section in old]
     if keys.count(key) != 1:
         return None
@@ -73,6 +74,7 @@ class Past:
         self._former: dict[str, list[str]] = {}
         self._blob_texts: dict[str, str] = {}
         self._sections = cache(_sections)
+        self._file_from = cache(self._reached)
 
     @cached_property
     def _departed(self) -> NameIndex:
@@ -92,6 +94,9 @@ class Past:
         folders = [folder_of(source)]
         if link_path.startswith(("./", "../")):
             folders += map(folder_of, self._former_paths(source))
+        return self._file_from(link_path, *folders)
+
+    def _reached(self, link_path: str, *folders: str) -> str | None:
         ends: set[str | None] = set()
         for folder in folders:
             if match := self._vault.names.resolve(link_path, folder):

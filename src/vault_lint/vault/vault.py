@@ -1,7 +1,7 @@
 """One vault in one snapshot. Paths are relative to its folder. Everything is computed on first need."""
 
 import datetime
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -186,6 +186,13 @@ class Vault:
             except OSError:
                 return ""
         return self._last_text[1]
+
+    def reading(self, paths: Sequence[str]) -> Iterator[str]:
+        """The paths, each with its text at hand while the caller is at it."""
+        for path, data in self.snapshot.read_ahead(paths):
+            if data is not None:
+                self._last_text = path, decode(data)
+            yield path
 
     def lines(self, path: str) -> Lines:
         return Lines(self.text(path))
