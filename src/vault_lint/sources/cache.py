@@ -108,11 +108,11 @@ class Cache:
         query, wanted, found = f"SELECT key, checksum, value FROM {table}", list(keys), {}
         try:
             if len(wanted) * 3 > self._row_limit:
-                return _unsealed(self._open().execute(query).fetchall())
+                return _unsealed(self._open().execute(query))
             for start in range(0, len(wanted), _KEYS_PER_QUERY):
                 some = wanted[start : start + _KEYS_PER_QUERY]
                 rows = self._open().execute(f"{query} WHERE key IN ({','.join('?' * len(some))})", some)
-                found.update(_unsealed(rows.fetchall()))
+                found.update(_unsealed(rows))
         except (sqlite3.Error, TypeError, AttributeError, ValueError) as error:
             self._give_up(error)
         return found

@@ -15,7 +15,8 @@ from vault_lint.sources.trees import index_files
 
 _CACHE_NAME = "history-1.json"
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-relative", "--no-color", "--ignore-submodules", "-l3000")
-_LOG = ("log", "--format=%H", "--reverse", "--topo-order", "--root", "--no-show-signature", "--no-follow")
+_LOG = ("log", "--format=%H", "--reverse", "--topo-order", "--no-show-signature", "--no-follow")
+_WITHOUT_FIRST_COMMIT = ("-c", "log.showRoot=false")  # nothing departs there, and it can list every file
 
 
 class Departure(NamedTuple):
@@ -81,7 +82,7 @@ def _committed(snapshot: Snapshot, repo: Repo, head: str, use_cache: bool) -> Hi
         return history
     if not seen or repo.ask("merge-base", "--is-ancestor", seen, head) is None:
         seen, history = "", History([], {}, {})
-    for entries in _commits(repo, *_LOG, f"{seen}..{head}" if seen else head):
+    for entries in _commits(repo, *_WITHOUT_FIRST_COMMIT, *_LOG, f"{seen}..{head}" if seen else head):
         _record(history, entries)
     if use_cache and not repo.is_shallow():  # a shallow clone can grow under the same HEAD
         _save(snapshot, head, history)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 MEMORY_SUFFIX = ".memory.md"
 MEMORY_TYPES = ("semantic", "episodic", "procedural")
-_SAMPLE = 199
+_SAMPLE = 61
 
 
 def has_mif_folder(vault: Vault) -> bool:
