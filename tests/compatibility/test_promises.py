@@ -3,12 +3,17 @@
 import click
 import pytest
 
-from public_interface import callable_facts, command_facts, current_facts, promised, schema_facts
+from public_interface import callable_facts, command_facts, current_facts, promised, schema_facts, shape_facts
 from vault_lint.cli import cli, run
 
 
 def test_every_promise_is_kept(box):
-    assert sorted(promised() - set(current_facts(box))) == []
+    facts = set(current_facts(box))
+    # An empty list shows no shape, and this example has no orphan.
+    box.write({"memory-mason/ai-knowledge/sessions/loose.md": ""})
+    sections = box.run("status", "--format", "json", cwd="memory-mason").json["sections"]
+    facts.update(shape_facts("status of memory-mason: sections", sections))
+    assert sorted(promised() - facts) == []
 
 
 def _flags(*options):

@@ -38,3 +38,10 @@ def test_the_manifest_gives_the_time_that_the_state_lacks(box, status):
     box.write({**BASE, STATE: '{"ingested": {"d": {}}}', MANIFEST: json.dumps({"sources": {"d": source}})})
     summary = status()["sections"]["knowledge_base"]
     assert (summary["last_compiled"], summary["sources"]) == (source["compiled_at"], [{"day": "d", **source}])
+
+
+def test_the_tools_own_pages_are_no_orphans(box, status):
+    box.write(
+        {**BASE, "kb/_meta/context.md": "", "kb/_meta/folds/1.md": "", "kb/atlas/workflow-coaching.md": ""}
+    )
+    assert status()["sections"]["links"]["orphans"] == ["kb/concepts/a.md", "kb/sessions/s.md"]

@@ -187,3 +187,8 @@ def test_an_ambiguous_date_is_listed_with_its_cause(box, status):
     box.write({"_system/_master-index.md": "", "projects/shop/a.md": entry})
     [bad] = status()["sections"]["staleness"]["bad_dates"]
     assert (bad["key"], "could be 4 March or 3 April" in bad["problem"]) == ("last-validated", True)
+
+
+def test_system_files_and_proposals_are_no_orphans(box):
+    box.write(dict.fromkeys(("_system/_master-index.md", "_proposals/a.md", "_global/ideas/b.md"), ""))
+    assert box.findings("--select", "orphan-note") == [("_global/ideas/b.md", 1, "orphan-note")]

@@ -29,6 +29,7 @@ from vault_lint.vault.schedule import created_on
 _UNSET, _TOP = "(none)", "(top)"
 _DOMINANT_SHARE = 0.8
 _AGES = {"0-6 days": 7, "7-29 days": 30, "30-89 days": 90, "90-364 days": 365}
+_BIRTH_KEYS = frozenset(("created", "date"))
 _OLDEST, _UNDATED = "A year or more", "No date"
 
 
@@ -94,7 +95,10 @@ def _contents(facts: Facts) -> Section:
         counts[_UNSET] += len(notes) - len(values)
         blocks.append(_telling(Breakdown(f"by_{key}", f"By {key}", ranked(+counts)), _UNSET))
     ages = dict.fromkeys((*_AGES, _OLDEST, _UNDATED), 0)
-    for day, count in Counter(map(created_on, notes)).items():
+    # Few notes of a big vault have either key, and this is the quicker way to find that out.
+    dated = [note for note in notes if not _BIRTH_KEYS.isdisjoint(map(str.lower, note.properties or ()))]
+    ages[_UNDATED] = len(notes) - len(dated)
+    for day, count in Counter(map(created_on, dated)).items():
         fitting = (label for label, days in _AGES.items() if day and (today - day).days < days)
         ages[next(fitting, _OLDEST if day else _UNDATED)] += count
     return Section("contents", "Contents", [*blocks, _telling(Breakdown("by_age", "By age", ages), _UNDATED)])

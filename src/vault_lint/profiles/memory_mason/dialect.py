@@ -48,6 +48,12 @@ class MasonDialect(Dialect):
     def skips(self, path: str) -> bool:
         return "_raw/" in path and path.startswith(self._raw_folders)
 
+    def is_entry_point(self, path: str) -> bool:
+        """The tools read `_meta/` by path, and no page template links to the two maps."""
+        base = self.holder(path)
+        is_read = base is not None and (base.inner(path).startswith("_meta/") or base.is_entry_point(path))
+        return is_read or super().is_entry_point(path)
+
     def reach(self, base: KnowledgeBase, source: str, link: Link) -> Outcome:
         """Where Obsidian takes a link, even if its root lies above the repository's."""
         outcome = self.vault.resolver.follow(source, link)

@@ -13,6 +13,10 @@ STALE_DAYS = 30
 
 
 class ProjectsDialect(Dialect):
+    def is_entry_point(self, path: str) -> bool:
+        """The skills read system files and proposals by path."""
+        return path.startswith(("_system/", "_proposals/")) or super().is_entry_point(path)
+
     def schema_faults(self, path: str, note: Note) -> Iterable[Fault]:
         kind = "entry" if is_entry(path) else "proposal" if is_proposal(path) else None
         return bundled_schema(f"projects-{kind}").faults(path, note.properties or {}) if kind else ()
