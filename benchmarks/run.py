@@ -1,8 +1,8 @@
 """Time vault-lint beside lychee. docs/performance.md describes the method."""
 
 import argparse
-import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from generate import Generator
 BIN = Path(sys.executable).parent
 OURS = shutil.which("vault-lint", path=BIN)
 LYCHEE = shutil.which("lychee", path=BIN) or shutil.which("lychee")
+LISTED_LINK = re.compile(r"(.*?):\d+:\d+: .* -> (?P<to>.*\.md)$")
 IDENTITY = ("-c", "user.name=bench", "-c", "user.email=bench@example.org", "-c", "gc.auto=0")
 
 
@@ -27,7 +29,13 @@ class Timing(NamedTuple):
 
 
 def git(vault, *args, stdin=None):
-    subprocess.run(["git", *IDENTITY, *args], cwd=vault, check=True, input=stdin, stdout=subprocess.DEVNULL)
+    subprocess.run(
+        ["git", "--literal-pathspecs", *IDENTITY, *args],
+        cwd=vault,
+        check=True,
+        input=stdin,
+        stdout=subprocess.DEVNULL,
+    )
 
 
 def commit_all(vault):
@@ -53,14 +61,18 @@ def once(vault, command):
     )
 
 
-def timed(vault, command, runs):
-    once(vault, command)
-    timings = [once(vault, command) for _ in range(runs)]
-    return Timing(statistics.median(t.seconds for t in timings), max(t.megabytes for t in timings))
+def timed(vault, command, runs, prepare=None):
+    timings = []
+    for _ in range(1 + runs):  # the first fills the caches, and does not count
+        if prepare:
+            prepare()
+        timings.append(once(vault, command))
+    seconds, megabytes = zip(*timings[1:], strict=True)
+    return Timing(statistics.median(seconds), max(megabytes))
 
 
-def ours(vault, runs, *args):
-    return timed(vault, [OURS, *args], runs)
+def ours(vault, runs, *args, prepare=None):
+    return timed(vault, [OURS, *args], runs, prepare)
 
 
 def lychee(vault, runs):
@@ -71,11 +83,15 @@ def lychee(vault, runs):
 
 
 def most_linked(vault):
-    listing = subprocess.run(
-        [OURS, "links", "--format", "json"], cwd=vault, capture_output=True, check=True
-    ).stdout
-    pairs = {(link["resolved"], link["path"]) for link in json.loads(listing)["links"]}
-    return Counter(target for target, _ in pairs if target and target.endswith(".md")).most_common(1)[0]
+    """The first ten notes, each with the number of files that link to it."""
+    # Through a file: the peak memory of a child starts from that of this process.
+    with tempfile.TemporaryFile("w+", encoding="utf-8") as listing:
+        subprocess.run([OURS, "links"], cwd=vault, stdout=listing, check=True)
+        listing.seek(0)
+        links = filter(None, map(LISTED_LINK.match, listing))
+        by_file = groupby(links, lambda link: link[1])
+        counts = Counter(note for _, own in by_file for note in sorted({link["to"] for link in own}))
+    return counts.most_common(10)
 
 
 def everyday_runs(vault, runs):
@@ -83,14 +99,21 @@ def everyday_runs(vault, runs):
     yield "check, warm", ours(vault, runs, "check")
     yield "status, warm", ours(vault, runs, "status")
     yield "fix --dry-run, warm", ours(vault, runs, "fix", "--dry-run")
-    note, linkers = most_linked(vault)
-    with open(vault / note, "a", encoding="utf-8") as file:
-        file.write(f"\nOne more line, with a link to [[{note[:-3]}]].\n")
-    git(vault, "add", "-A")
-    yield "check --staged, one edited note", ours(vault, runs, "check", "--staged")
-    git(vault, "--literal-pathspecs", "rm", "-qf", "--", note)
-    yield f"check --staged, deleting a note that {linkers:,} link to", ours(vault, runs, "check", "--staged")
-    git(vault, "reset", "-q", "--hard")
+    ranking = most_linked(vault)
+    edited = ranking[0][0]
+
+    def edit():
+        with open(vault / edited, "a", encoding="utf-8") as file:
+            file.write(f"\nOne more line, with a link to [[{edited[:-3]}]].\n")
+        git(vault, "add", "--", edited)
+
+    edit()
+    yield "check --staged, one edited note, warm", ours(vault, runs, "check", "--staged")
+    yield "The same, edited anew before each run", ours(vault, runs, "check", "--staged", prepare=edit)
+    for note, linkers in (ranking[-1], ranking[0]):
+        git(vault, "reset", "-q", "--hard")
+        git(vault, "rm", "-q", "--", note)
+        yield f"The same, deleting a note that {linkers:,} link to", ours(vault, runs, "check", "--staged")
 
 
 def add_history(vault, commits):

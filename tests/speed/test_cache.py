@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from sandbox import Sandbox, posix_only
 from strategies import notes
-from vault_lint.sources import cache, parsing, stamps
+from vault_lint.sources import cache, parsing, stamps, store
 from vault_lint.sources.trees import working_tree
 
 FILES = {"A.md": "[[B#Heat]] [[Gone]]\n", "B.md": "## Heat\n"}
@@ -89,23 +89,19 @@ def test_a_same_size_edit_within_one_tick_is_seen(box, in_git):
 @posix_only
 def test_stamps_spare_reading_and_notice_a_same_size_edit(box, monkeypatch):
     monkeypatch.setattr(stamps, "_SETTLING_NANOSECONDS", 0)
-    box.write({**FILES, **{f"{n}.md": str(n) for n in range(100)}}).run()
-    assert (
-        len(
-            stamps.Stamps(cache.Cache(working_tree(box.root, None), create=False)).known_keys(
-                map(str, box.root.glob("*.md"))
-            )
-        )
-        == 102
-    )
+    monkeypatch.setattr(store, "_FILES_WORTH_STAMPS", 1)
+    box.write(FILES).run()
+    known = stamps.Stamps(cache.Cache(working_tree(box.root, None), create=False)).known_keys
+    assert len(known(map(str, box.root.glob("*.md")))) == 2
     saved = os.stat(box.root / "B.md")
     box.write({"B.md": "## Heet\n"})
     os.utime(box.root / "B.md", ns=(saved.st_atime_ns, saved.st_mtime_ns))
     assert ("A.md", 1, "broken-heading") in box.findings()
 
 
-def test_a_file_saved_a_moment_ago_gets_no_stamp(box):
-    box.write({f"{n}.md": str(n) for n in range(100)})
+def test_a_file_saved_a_moment_ago_gets_no_stamp(box, monkeypatch):
+    monkeypatch.setattr(store, "_FILES_WORTH_STAMPS", 1)
+    box.write({"0.md": "text"})
     os.utime(box.root / "0.md", (time.time() + 60,) * 2)
     box.run()
     assert not stamps.Stamps(cache.Cache(working_tree(box.root, None), create=False)).known_keys(
@@ -149,10 +145,10 @@ def test_a_cache_that_came_with_the_files_is_never_opened(box, tmp_path):
 
 
 def test_it_is_bounded(box):
-    store = cache.Cache(working_tree(box.root, None), create=True)
+    bounded = cache.Cache(working_tree(box.root, None), create=True)
     keys = [str(n) for n in range(5000)]
-    store.put([parsing.Parsed("", key, None, "", "") for key in keys])
-    assert sorted(store.get("facts", keys)) == sorted(keys[-2000:])
+    bounded.put([parsing.Parsed("", key, None, "", "") for key in keys])
+    assert sorted(bounded.get("facts", keys)) == sorted(keys[-2000:])
 
 
 def test_concurrent_runs_agree(box):

@@ -1,6 +1,7 @@
 """Which fix answers a finding. `check` asks too, to mark what is fixable."""
 
 from collections.abc import Mapping
+from functools import cache
 
 from vault_lint.engine.run import Hit
 from vault_lint.engine.workspace import Workspace
@@ -26,8 +27,9 @@ class Catalogue:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._sets = workspace.profile.fixers(), _CORE
+        self._fixers = cache(self._offered)
 
-    def _fixers(self, rule: str) -> list[Fixer]:
+    def _offered(self, rule: str) -> list[Fixer]:
         workspace = self._workspace
         if workspace.other_app and rule != "malformed-callout":
             return []  # its links mean something else

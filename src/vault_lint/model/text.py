@@ -61,8 +61,10 @@ class Lines:
         return Span(start, end.start() if end else len(self.text))
 
     def line(self, line: int) -> str:
-        start, end = self.span(line)
-        return self.text[start:end]
+        starts = self._starts
+        if line < len(starts):
+            return self.text[starts[line - 1] : starts[line]].rstrip("\r\n")
+        return self.text[starts[-1] :]
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

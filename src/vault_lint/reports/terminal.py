@@ -24,7 +24,7 @@ def _escaped(found: re.Match[str]) -> str:
 
 def printable(text: str) -> str:
     """One line that holds no terminal escape, and that a CI runner takes for no command."""
-    text = _UNSAFE.sub(_escaped, text).replace("##[", "##\\[")
+    text = (text if text.isprintable() else _UNSAFE.sub(_escaped, text)).replace("##[", "##\\[")
     return text.replace("::", "\\::", 1) if text.lstrip().startswith("::") else text
 
 

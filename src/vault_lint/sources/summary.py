@@ -20,7 +20,7 @@ class Summary(NamedTuple):
     traits: str
     targets: str  # of its links; of no use where it has "odd-links"
     stems: str  # of its links and near-links
-    headings: str  # the keys of those that are targets, each after a "#"
+    places: str  # where a link can lead: the key of a heading after a "#", or a block id after a "^"
     names: str  # its aliases and titles, each after an "a" or a "t"
     record_type: str  # the `type` of a note that also has an `id`
 
@@ -53,12 +53,14 @@ def _names(note: Note) -> list[str]:
 
 def summarize(note: Note) -> Summary:
     targets = [link.target for link in note.links]
+    headings = ["#" + heading_key(heading.text) for heading in note.headings if heading.top_level]
+    blocks = ["^" + block.name.lower() for block in note.blocks if not block.dead] if note.blocks else []
     spelt = "".join(targets)
     traits = (
         "problems\n" * bool(note.problems)
         + "callouts\n" * bool(note.callouts)
         + "suppressions\n" * bool(note.suppressions)
-        + "repeated-ids\n" * (len(note.blocks) > len({block.name.lower() for block in note.blocks}))
+        + "repeated-ids\n" * (len(blocks) > len(set(blocks)))
         + "urls\n" * any([link.url for link in note.links])  # noqa: C419
         + "odd-links\n" * bool(note.near_links or "" in targets or "\n" in spelt or "\0" in spelt)
     )
@@ -67,7 +69,7 @@ def summarize(note: Note) -> Summary:
         traits,
         "\n".join(targets),
         "\n".join(map(_stems, targets + [near.target for near in note.near_links])),
-        "\n".join(["#" + heading_key(heading.text) for heading in note.headings if heading.top_level]),
+        "\n".join(headings + blocks),
         "\n".join(_names(note)),
         kind if isinstance(kind, str) and note.get("id") is not None else "",
     )

@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from vault_lint.model.groups import grouped
@@ -40,34 +40,40 @@ class NearNames:
 
     def __init__(self, names: Iterable[str]) -> None:
         self._groups: dict[str, list[str]] = defaultdict(list)
+        self._by_length: dict[tuple[str, int], list[str]] = {}
         for name in names:
             if len(name) >= _SHORTEST_TYPO:
-                head, tail = self._groups_of(name)
+                head, tail = _groups_of(name)
                 self._groups[head].append(name)
                 self._groups[tail].append(name)
 
-    @staticmethod
-    def _groups_of(name: str) -> tuple[str, str]:
-        digits = "".join(_DIGIT.findall(name))
-        return f"{name[:2]}<{digits}", f"{name[-2:]}>{digits}"
+    def _about_as_long(self, group: str, length: int) -> list[str]:
+        if (group, length) not in self._by_length:
+            names = self._groups.get(group, ())
+            self._by_length[group, length] = [name for name in names if -2 <= len(name) - length <= 2]
+        return self._by_length[group, length]
 
     def nearest(self, name: str) -> list[str]:
-        groups = [self._groups[group] for group in self._groups_of(name) if group in self._groups]
-        if len(name) < _SHORTEST_TYPO or not groups:
+        head, tail = _groups_of(name)
+        candidates = self._about_as_long(head, len(name)) + self._about_as_long(tail, len(name))
+        if len(name) < _SHORTEST_TYPO or not candidates:
             return []
-        from rapidfuzz import process
-        from rapidfuzz.distance import OSA
+        found = _fuzzy_search()(name, candidates, score_cutoff=1 if len(name) < 9 else 2)
+        return sorted({near for near, distance, _ in found if distance == found[0][1]}) if found else []
 
-        allowed = 1 if len(name) < 9 else 2
-        distances = {
-            found: distance
-            for group in groups
-            for found, distance, _ in process.extract(
-                name, group, scorer=OSA.distance, score_cutoff=allowed, limit=4
-            )
-        }
-        least = min(distances.values(), default=0)
-        return sorted(found for found, distance in distances.items() if distance == least)
+
+def _groups_of(name: str) -> tuple[str, str]:
+    digits = "".join(_DIGIT.findall(name))
+    return f"{name[:2]}<{digits}", f"{name[-2:]}>{digits}"
+
+
+@cache
+def _fuzzy_search() -> Callable[..., list[tuple[str, float, int]]]:
+    """rapidfuzz's, nearest first. It is slow to import."""
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    return partial(process.extract, scorer=OSA.distance, limit=8)
 
 
 class Leads:

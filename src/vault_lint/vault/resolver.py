@@ -36,7 +36,7 @@ class Resolver:
         self._from_anywhere: dict[str, Outcome] = {}
         self._from_folder: dict[tuple[str, str], Outcome] = {}
         self._fragments: dict[str, Fragments] = {}
-        self._headings: dict[str, set[str] | None] = {}
+        self._places: dict[str, set[str]] = {}
         self._anchors: dict[str, set[str]] = {}
 
     @cached_property
@@ -124,14 +124,14 @@ class Resolver:
         return self._if_tracked(path)
 
     def _has_fragment(self, path: str, fragment: str) -> bool:
-        """Most fragments are one heading, and for that the note's summary will do."""
-        if path not in self._headings:
-            summary = self._vault.summary(path)
-            self._headings[path] = None if "problems" in summary.traits else {*summary.headings.split("\n")}
-        headings = self._headings[path]
-        if headings is None or not _ONE_HEADING.fullmatch(fragment):
-            return self.fragments(path).has(fragment)
-        return "#" + heading_key(fragment) in headings
+        """Most fragments are one heading or a block that exists, and for those the note's summary will do."""
+        summary = self._vault.summary(path)
+        if path not in self._places:
+            self._places[path] = set(summary.places.split("\n"))
+        if _ONE_HEADING.fullmatch(fragment) and "problems" not in summary.traits:
+            return "#" + heading_key(fragment) in self._places[path]
+        is_block = fragment[0] == "^" and fragment.lower() in self._places[path]
+        return is_block or self.fragments(path).has(fragment)
 
     def _if_tracked(self, path: str) -> Outcome:
         return Outcome(path, "untracked" if self._vault.snapshot.standing.get(path) == "ignored" else "")
