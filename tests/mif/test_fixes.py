@@ -191,3 +191,11 @@ def test_only_a_mirror_that_reads_back_is_added(box):
     assert fixed(box, "fix") == {
         "a.md": memory(1, more, "Text.\n\n## Relationships\n\n- 3d-model-of [M2](/b.md)\n")
     }
+
+
+@pytest.mark.parametrize("marker", [BUNDLE, {}])
+@pytest.mark.parametrize(("target", "flag"), [("/gone.md", "--unlink"), ("t/b.md", "--unsafe-fixes")])
+def test_no_fix_parts_a_mirror_from_its_edge(box, marker, target, flag):
+    before = box.write({**marker, "s/a.md": concept(1, ("uses", target)), "t/b.md": memory(2)}).tree()
+    assert "unmirrored-relationship" in box.run("fix", flag).out
+    assert box.tree() == before

@@ -160,16 +160,24 @@ def _hits(workspace: Workspace, paths: Iterable[str], *, names: bool) -> list[Hi
     return run_rules(whole, [path for path in paths if vault.is_checked_document(path)], names=names)
 
 
+def _is_grave(hit: Hit) -> bool:
+    """An error that is lowered still counts, or two fixes could undo each other without end.
+
+    A dead link that is only a warning does not: the mirror of a dead edge is one.
+    """
+    return hit.severity == "error" or (hit.rule.default == "error" and hit.fault.link is None)
+
+
 def new_errors(before: Workspace, after: Workspace) -> Iterator[Objection]:
     """For text edits alone."""
     paths = affected_documents(before.vault, after.vault)
-    errors = [hit for hit in _hits(after, paths, names=False) if hit.severity == "error"] if paths else []
+    errors = list(filter(_is_grave, _hits(after, paths, names=False))) if paths else []
     if not errors:
         return
-    known = tally(hit for hit in _hits(before, paths, names=False) if hit.severity == "error")
+    known = tally(filter(_is_grave, _hits(before, paths, names=False)))
     for hit in beyond(errors, known):
         fault = hit.fault
-        reason = f"it would cause a {hit.rule.name} error: {fault.message}"
+        reason = f"it would cause {hit.severity}[{hit.rule.name}]: {fault.message}"
         yield Objection(fault.path, reason, fault.about, after.vault.span_of(fault.path, fault.at))
 
 
