@@ -199,3 +199,16 @@ def test_no_fix_parts_a_mirror_from_its_edge(box, marker, target, flag):
     before = box.write({**marker, "s/a.md": concept(1, ("uses", target)), "t/b.md": memory(2)}).tree()
     assert "unmirrored-relationship" in box.run("fix", flag).out
     assert box.tree() == before
+
+
+def test_an_edge_and_its_mirror_get_the_same_escapes(box):
+    box.commit({**BUNDLE, "a b.md": concept(1, ("uses", "/b.md")), "b.md": memory(2)})
+    assert box.run("mv", "b.md", "c d.md").code == 0
+    assert box.read("a b.md") == concept(1, ("uses", "/c%20d.md"))
+    assert fixed(box, "fix", "--select", "missing-backreference")["c d.md"].count("/a%20b.md") == 2
+
+
+def test_a_path_from_the_stores_root_stays_one(box):
+    box.commit({"x/a.memory.md": memory(1, edges(("uses", "y/b.memory.md"))), "y/b.memory.md": memory(2)})
+    assert box.run("mv", "y", "z").code == 0
+    assert box.read("x/a.memory.md") == memory(1, edges(("uses", "z/b.memory.md")))

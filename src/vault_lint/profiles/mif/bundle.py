@@ -77,8 +77,11 @@ class BundleDialect(Dialect):
 
     def paths_like(self, model: str, source: str, target: str) -> Iterator[str]:
         """Bundle paths to `target`: from the root if `model` is, else relative."""
+        origins = self.vault.snapshot.origins
+        was = "/" + origins.get(target, target)
+        if was == "/" + model and "/" in origins.get(source, source):
+            yield target  # from the store's root without a slash, as only an edge can be
         if model.startswith("/"):
-            was = "/" + self.vault.snapshot.origins.get(target, target)
             former = [was.removesuffix(model)[1:]] if was.endswith(model) else []
             for root in (*former, *self.roots(source)):
                 if is_within(target, root) and not (path := relative(target, root)).startswith("../"):

@@ -82,7 +82,8 @@ class MifDialect(BundleDialect):
                 if other:
                     yield prefix + other + mark + fragment
         if is_edge:
-            is_escaped = bool(link.url) or unquote(name) != name
+            # In a bundle, MIF's validator wants an edge and its mirror spelt alike.
+            is_escaped = bool(link.url) or unquote(name) != name or self.is_in_bundle(source)
             for path in self.paths_like(unquote(name) if is_path(name) else "/", source, target):
                 yield (as_destination(path) if is_escaped else path) + mark + fragment
         else:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from vault_lint.model.finding import Fault, Route
 from vault_lint.model.plan import Fix, Steps
 from vault_lint.model.text import counted
-from vault_lint.profiles.mif.bundle import BundleDialect
+from vault_lint.profiles.mif.bundle import BundleDialect, as_destination
 from vault_lint.profiles.mif.edges import Edge, reading
 from vault_lint.profiles.mif.graph import lacking_inverse, reached, type_for, unmirrored
 from vault_lint.profiles.mif.index import MemoryIndex
@@ -60,7 +60,8 @@ def _reference(vault: Vault, source: str, new: _NewEdge) -> str:
         if name and index.named(name, source) == [new.to]:
             return prefix + name
     assert isinstance(vault.dialect, BundleDialect)
-    return next(vault.dialect.paths_like(model if is_path(model) else "/", source, new.to))
+    path = next(vault.dialect.paths_like(model if is_path(model) else "/", source, new.to))
+    return as_destination(path) if is_concept else path
 
 
 def _with_edges(vault: Vault, path: str, edges: Iterable[_NewEdge]) -> str:

@@ -110,7 +110,8 @@ def _has_slug_id(note: Note) -> bool:
 
 def _is_loose_moment(note: Note, fault: Fault) -> bool:
     """A real ISO date that lacks its time or its zone, which MIF's validator reads as UTC."""
-    value = value_at(note, fault.at.steps) if isinstance(fault.at, Route) else None
+    steps = fault.at.steps if isinstance(fault.at, Route) else ()
+    value = value_at(note, steps) if steps and not str(steps[-1]).lower().endswith("uri") else None
     return isinstance(value, str) and bool(re.match(r"\d{4}-\d\d-\d\d", value) and moment_or_none(value))
 
 
