@@ -4,13 +4,13 @@ import os
 import subprocess
 
 from vault_lint.edits.draft import Draft
+from vault_lint.edits.lists import first_few
 from vault_lint.engine.workspace import shown_path
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import folders_up
 from vault_lint.sources.git import Repo, split_paths
 
 _UNDER_WAY = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
-_MOST_NAMES = 5
 
 
 class CommitRejectedError(Exception):
@@ -35,9 +35,8 @@ def check_committable(draft: Draft) -> None:
     status = repo.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
     dirty = [entry[3:] for entry in split_paths(status)]
     if names := [shown_path(repo.top / path) for path in dirty if touched.intersection(folders_up(path))]:
-        more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
         raise VaultLintError(
-            f"--commit would take in your uncommitted changes to {', '.join(names[:_MOST_NAMES])}{more}; "
+            f"--commit would take in your uncommitted changes to {', '.join(first_few(names))}; "
             "commit or stash them first. Nothing was changed"
         )
 

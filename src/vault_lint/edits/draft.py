@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from vault_lint.edits import relink, verify
 from vault_lint.edits.bounds import refused_moves, related_vaults, why_outside
+from vault_lint.edits.lists import first_few
 from vault_lint.edits.stage import Change, Stage, by_path, from_top, moves_within
 from vault_lint.edits.verify import Intent, Objection
 from vault_lint.engine.results import Result
@@ -16,7 +17,6 @@ from vault_lint.model.paths import is_within
 from vault_lint.model.plan import Edit, Fix, Move, Plan, Steps, moved_path
 from vault_lint.vault.spelling import routes_of
 
-_MOST_REASONS = 10
 Objections = list[tuple[Workspace, Objection]]
 
 
@@ -120,8 +120,7 @@ class Draft:
         stage, rewritten, objections = _relocated(self.stage, workspace, moves, edits)
         if objections:
             reasons = list(dict.fromkeys(_explained(*objection) for objection in objections))
-            more = [f"and {len(reasons) - _MOST_REASONS} more"] if len(reasons) > _MOST_REASONS else []
-            lines = ["the move is refused, and nothing was changed:", *reasons[:_MOST_REASONS], *more]
+            lines = ["the move is refused, and nothing was changed:", *first_few(reasons)]
             raise VaultLintError("\n  ".join(lines))
         self.stage, self.links_rewritten = stage, self.links_rewritten + rewritten
 

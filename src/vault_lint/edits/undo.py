@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from vault_lint.edits import disk, index
 from vault_lint.edits.journal import Journal, locked
+from vault_lint.edits.lists import first_few
 from vault_lint.edits.rollback import bytes_at, is_as_written, roll_back
 from vault_lint.edits.trails import Trails
 from vault_lint.edits.transaction import explain, signals_held
@@ -19,7 +20,6 @@ from vault_lint.sources.snapshot import Snapshot
 from vault_lint.sources.state import state_path
 
 _NOTHING = "there is no write to undo here; only the last one is kept, and one made elsewhere needs --vault"
-_MOST_NAMES = 10
 
 
 class Undone(NamedTuple):
@@ -92,8 +92,7 @@ def _refuse_if_changed(top: Path, journal: Journal) -> None:
         elif there.exists() and here.exists() and not here.samefile(there):
             changed.append(old)
     if names := sorted({shown_path(top / path) for path in changed}):
-        more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
         raise VaultLintError(
             f'cannot undo "{journal.title}" without losing later changes to '
-            f"{', '.join(names[:_MOST_NAMES])}{more}; nothing was changed"
+            f"{', '.join(first_few(names))}; nothing was changed"
         )

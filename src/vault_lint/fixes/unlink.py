@@ -5,6 +5,7 @@ import re
 from vault_lint.fixes.links import link_fix
 from vault_lint.model.finding import Fault
 from vault_lint.model.plan import Edit, Fix
+from vault_lint.syntax.yaml_splice import line_start
 from vault_lint.vault.fragments import fragment_pieces
 from vault_lint.vault.vault import Vault
 
@@ -31,10 +32,9 @@ def unlink(vault: Vault, fault: Fault) -> Fix | None:
         )
     elif link.form.style == "wiki":
         label = label.strip()
-    line_start = max(text.rfind("\n", 0, start), text.rfind("\r", 0, start)) + 1
     if (
         not link.form.quoting
-        and _ONLY_MARKS.fullmatch(text, line_start, start)
+        and _ONLY_MARKS.fullmatch(text, line_start(text, start), start)
         and (mark := _BLOCK_MARK.match(label))
     ):
         label = f"{mark[0]}\\{label[mark.end() :]}"

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from vault_lint.edits.draft import Draft, Entry
+from vault_lint.edits.lists import first_few
 from vault_lint.edits.stage import Change
 from vault_lint.engine.workspace import path_from, shown_path
 from vault_lint.model.plan import Move
@@ -87,8 +88,7 @@ def summary_lines(plan: PlanReport) -> Iterator[str]:
 def commit_message(title: str, plan: PlanReport) -> str:
     lines = [f"{path}: {entry.fix.title}" for path, entry in plan.applied]
     lines += [f"{old} -> {new}" for old, new in plan.moves]
-    body = [*lines[:50], *([f"and {len(lines) - 50} more"] if len(lines) > 50 else [])]
-    return "\n".join([printable(title), "", *(printable(f"- {line}") for line in body)])
+    return "\n".join([printable(title), "", *(printable(f"- {line}") for line in first_few(lines, 50))])
 
 
 def plan_json(plan: PlanReport, report: Report | None) -> dict[str, Any]:

@@ -44,7 +44,7 @@ def append_item(text: str, steps: Steps, item: Any) -> str:
         return _checked(_add_to_flow(text, node, _inline(item, in_flow=True)), wanted)
     last = node.children[len(node.value) - 1]
     dash = re.compile(r"^([ ]*)(- +)", re.MULTILINE).search(
-        text.replace("\r", "\n"), _line_start(text, node.start)
+        text.replace("\r", "\n"), line_start(text, node.start)
     )
     indent, marker = (dash[1], dash[2]) if dash else ("", "- ")
     lines = _item_lines(item, marker, last.style)
@@ -86,12 +86,13 @@ def _checked(text: str, wanted: dict[str, Any]) -> str:
     return text
 
 
-def _line_end(text: str) -> str:
+def line_end(text: str) -> str:
+    """The kind that the text uses."""
     found = _LINE_END.search(text)
     return found[0] if found else "\n"
 
 
-def _line_start(text: str, offset: int) -> int:
+def line_start(text: str, offset: int) -> int:
     return max(text.rfind("\n", 0, offset), text.rfind("\r", 0, offset)) + 1
 
 
@@ -99,7 +100,7 @@ def _with_block(text: str) -> str:
     if find_block(text):
         return text
     start = int(text.startswith(BOM))
-    return text[:start] + f"---{_line_end(text)}" * 2 + text[start:]
+    return text[:start] + f"---{line_end(text)}" * 2 + text[start:]
 
 
 def _set(text: str, steps: Steps, value: Any) -> str:
@@ -124,7 +125,7 @@ def _set(text: str, steps: Steps, value: Any) -> str:
 def _indent_of(text: str, node: Node) -> str:
     """The column of the key that this value stands under."""
     start = (node.key or node).start
-    return " " * (start - _line_start(text, start))
+    return " " * (start - line_start(text, start))
 
 
 def _replace(text: str, node: Node, value: Any, in_flow: bool) -> str:
@@ -147,7 +148,7 @@ def _add_lines(text: str, after: int, indent: str, lines: list[str]) -> str:
     if text[after - 1] not in "\r\n":
         found = _LINE_END.search(text, after)
         after = found.end() if found else len(text)
-    return text[:after] + "".join(indent + line + _line_end(text) for line in lines) + text[after:]
+    return text[:after] + "".join(indent + line + line_end(text) for line in lines) + text[after:]
 
 
 def _add_to_flow(text: str, node: Node, entry: str) -> str:

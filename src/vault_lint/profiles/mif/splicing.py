@@ -12,10 +12,9 @@ from vault_lint.profiles.mif.edges import Edge, read_memory, section
 from vault_lint.profiles.mif.memory import URN, slug_of, title_of
 from vault_lint.profiles.mif.relations import kebab
 from vault_lint.syntax.parse import parse
-from vault_lint.syntax.yaml_splice import SpliceError
+from vault_lint.syntax.yaml_splice import SpliceError, line_end, line_start
 from vault_lint.vault.vault import Vault
 
-_LINE_END = re.compile(r"\r\n?|\n")
 _REST_OF_LINE = re.compile(r"[^\r\n]*+")
 _REST_OF_ITEM = re.compile(r"[^\r\n]*+(?:(?:\r\n?+|\n)[ \t]++[^\r\n]++)*+")
 _TEXT_BELOW = re.compile(r"(?:\r\n?+|\n)[ \t]*+\S")
@@ -56,10 +55,10 @@ def _end_of(pattern: re.Pattern[str], text: str, start: int) -> int:
 
 def with_mirror_lines(text: str, lines: Sequence[str]) -> str:
     """Add items under `## Relationships`, which is added at the end if need be. Raises SpliceError."""
-    newline = found[0] if (found := _LINE_END.search(text)) else "\n"
+    newline = line_end(text)
     note = parse(encode(text))
     if not section(note, "relationships", len(text)):
-        ends = len(_LINE_END.findall(text, len(text.rstrip("\r\n"))))
+        ends = len(text[len(text.rstrip("\r\n")) :].splitlines())
         text += newline * (2 - ends) + "## Relationships" + newline
         note = parse(encode(text))
     place = section(note, "relationships", len(text))
@@ -67,8 +66,7 @@ def with_mirror_lines(text: str, lines: Sequence[str]) -> str:
         raise SpliceError("the note ends inside a code block or a comment")
     edges = read_memory(text, note).lines
     if edges and isinstance(last := edges[-1].at, Span):
-        line_start = max(text.rfind("\n", 0, last.start), text.rfind("\r", 0, last.start)) + 1
-        marker, end = text[line_start : last.start], _end_of(_REST_OF_ITEM, text, last.end)
+        marker, end = text[line_start(text, last.start) : last.start], _end_of(_REST_OF_ITEM, text, last.end)
         before = after = ""
     else:
         marker, end = "- ", _end_of(_REST_OF_LINE, text, place[0].end)
