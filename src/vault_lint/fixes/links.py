@@ -37,7 +37,9 @@ def _evidence(vault: Vault, source: str, link: Link) -> tuple[str, str, Safety] 
     for name in vault.dialect.file_names(path):
         if renamed := vault.derived(Past).file(source, name):
             return renamed, "rename", "safe"
-    lead = vault.leads.find(path)
+    lead = vault.leads.find(without_md(path))
+    if lead is None or lead.kind not in ("alias", "title"):  # these two never have the ".md"
+        lead = vault.leads.find(path)
     if lead is None or lead.kind not in _SAFETY or len(lead.paths) != 1:
         return None
     target, safety = lead.paths[0], _SAFETY[lead.kind]

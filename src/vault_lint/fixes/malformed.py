@@ -41,22 +41,22 @@ def malformed_link(vault: Vault, fault: Fault) -> Fix | None:
     if kind in ("space", "percent") and (found := _DESTINATION.search(written)):
         url = _NEEDS_ENCODING.sub(lambda sign: "%20" if sign[0] == " " else "%25", found["path"])
         mended = written[: found.start("path")] + url + written[found.end("path") :]
-        target, title = decode_destination(url), "encode the destination"
+        target, title = decode_destination(url), "encode the destination of"
     elif kind == "table-pipe":
         pipe = escaped("\\|", "json" if source.endswith(".canvas") else "")
         mended = re.sub(r"(?<!\\)\|", lambda _: pipe, written)
-        target, title = wiki_target(written.lstrip("!")[2:-2])[0], 'escape the "|"'
+        target, title = wiki_target(written.lstrip("!")[2:-2])[0], 'escape the "|" in'
     elif kind == "unquoted":
         mended = json.dumps(written, ensure_ascii=False)
-        target, title = wiki_target(written[2:-2])[0], "put the link in quotes"
+        target, title = wiki_target(written[2:-2])[0], "put quotes around"
     elif kind == "unclosed" and (inner := _unclosed_inner(text, at)):
         mended = f"[[{inner}]]" + written[2 + len(inner) :].removeprefix("]")
-        target, title = wiki_target(inner)[0], "close the link"
+        target, title = wiki_target(inner)[0], "close"
     else:
         return None
     if not _works(vault, source, target):
         return None
-    return link_fix(vault, fault, f'{title} of "{target}"', [Edit(source, at.start, at.end, mended)])
+    return link_fix(vault, fault, f'{title} the link to "{target}"', [Edit(source, at.start, at.end, mended)])
 
 
 def _unclosed_inner(text: str, at: Span) -> str:

@@ -13,6 +13,16 @@ UNLINKED_RULES = ("broken-link", "missing-attachment")
 # At the start of a line, these would begin a heading, a list or a quote.
 _BLOCK_MARK = re.compile(r"\d+(?=[.)](?:\s|$))|(?=(?:#{1,6}|[-+*])(?:\s|$)|>|```|~~~|[-=]+$)")
 _ONLY_MARKS = re.compile(r"(?:[\s>\ufeff]|[-+*] |\d+[.)] )*+")
+# Plain text inside a wikilink, and outside one an HTML tag, a tag or emphasis.
+_INLINE_MARK = re.compile(r"(?<!\\)<(?=[A-Za-z/!?])|(?<!\S)#(?=[^\W\d])")
+_EMPHASIS = re.compile(r"\*+\S[^*]*\*+|(?<!\w)_+\S.*?_+(?!\w)")
+
+
+def _as_text(label: str, *, is_name: bool) -> str:
+    """Emphasis in a label is meant as such, unlike that in a name such as `__init__`."""
+    if is_name:
+        label = _EMPHASIS.sub(lambda found: re.sub(r"[*_]", r"\\\g<0>", found[0]), label)
+    return _INLINE_MARK.sub(r"\\\g<0>", label)
 
 
 def unlink(vault: Vault, fault: Fault) -> Fix | None:
@@ -26,12 +36,14 @@ def unlink(vault: Vault, fault: Fault) -> Fix | None:
         pipe = text.find("|", link.target_end, end)
         first, last = (pipe + 1, end - 2) if pipe >= 0 else (end, end)
     label = text[first:last]
-    if not label.strip():
+    if is_name := not label.strip():
         label = " > ".join(
             piece.strip() for piece in fragment_pieces(text[link.target_start : link.target_end])
         )
     elif link.form.style == "wiki":
         label = label.strip()
+    if not link.form.quoting and (is_name or link.form.style == "wiki"):
+        label = _as_text(label, is_name=is_name)
     if (
         not link.form.quoting
         and _ONLY_MARKS.fullmatch(text, line_start(text, start), start)
