@@ -272,3 +272,28 @@ def test_files_under_another_root_move_and_come_back(box, tmp_path):
     assert (box.read("Home.md"), box.read("../far/gear/Oven.md")) == ("[[Oven]]\n", KILN)
     assert box.run("undo").code == 0
     assert os.listdir(tmp_path / "far") == ["Kiln.md"]
+
+
+def test_a_name_that_ends_in_a_bracket_gets_its_links_back(box):
+    box.write({"Bed [2].md": "Leeks.\n", "Home.md": "[[Bed [2]]] [[Bed [2]|two]]\n"})
+    move(box, "Bed [2].md", "Bed 2.md")
+    assert box.read("Home.md") == "[[Bed 2]] [[Bed 2|two]]\n"
+
+
+def test_an_anchor_of_one_word_stays_in_lower_case(box):
+    box.write({"Kiln.md": "## Heat\n", "Home.md": "[a](Kiln.md#heat) [b](Kiln.md#Heat) [[Kiln#heat]]\n"})
+    assert move(box, "Kiln.md#Heat", "Kiln.md#Warmth").err == ""
+    assert box.read("Home.md") == "[a](Kiln.md#warmth) [b](Kiln.md#Warmth) [[Kiln#Warmth]]\n"
+    assert "Home.md has a link that no longer works on GitHub" in move(box, "Kiln.md#Warmth", "#Top heat").err
+
+
+def test_what_a_move_strands_outside_links_is_mentioned(box):
+    unread = {
+        "Bad.md": '---\nup: "[[Kiln#Heat]]"\nopen: [\n---\n',
+        "Cut.canvas": '{"nodes": [{"type": "file", "file": "Kiln.md"}',
+        "View.base": "filters: file.hasLink('Kiln')\n",
+    }
+    box.write({**unread, "Kiln.md": KILN, "Other.base": 'filters: file.hasLink("Bad")\n', "s.json": "{}"})
+    box.write({".vault-lint.toml": '[[schemas]]\nfiles = "*"\nschema = "s.json"\n'})
+    assert [line.split()[1] for line in move(box, "Kiln.md", "Oven.md").err.splitlines()] == list(unread)
+    assert "is a schema that the config names" in move(box, "s.json", "t.json").err

@@ -33,18 +33,22 @@ def path_edits(before: Vault, after: Vault, moves: Mapping[str, str]) -> Iterato
                     f'its link to "{link.target}" cannot spell "{target}"; choose another name',
                     was.vault,
                 )
-            elif was == Reach() and (meant := _unspellable_target(before, old, link)):
-                goal = Reach(moved_path(meant, moves))
-                if goal.vault != meant and (
-                    edit := respell(after, new, link, before.text(old), goal, whole=True)
-                ):
-                    yield edit
+            elif was == Reach() and (whole := _as_meant(before, old, link)):
+                match = before.names.resolve(whole.target, folder_of(old))
+                if match and (moved := moved_path(match.path, moves)) != match.path:
+                    edit = respell(after, new, whole, before.text(old), Reach(moved), whole=True)
+                    yield from [edit] if edit else []
 
 
-def _unspellable_target(vault: Vault, source: str, link: Link) -> str | None:
-    """The file that `[[Bed #2]]` is meant for, though Obsidian takes "2" for a heading."""
-    match = vault.names.resolve(link.target, folder_of(source)) if "#" in link.target else None
-    return match.path if match and link.form.style != "card" else None
+def _as_meant(vault: Vault, source: str, link: Link) -> Link | None:
+    """`[[Bed #2]]` and `[[Bed [2]]]` may each be meant for one name, which Obsidian cuts short."""
+    if (
+        link.form.style == "wiki"
+        and "[" in link.target
+        and vault.text(source).startswith("]]]", link.target_end)
+    ):
+        return link._replace(target=link.target + "]", target_end=link.target_end + 1)
+    return link if "#" in link.target and link.form.style != "card" else None
 
 
 def fragment_edits(before: Vault, after: Vault, moves: Mapping[str, str]) -> Iterator[Edit]:

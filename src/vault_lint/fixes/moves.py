@@ -1,22 +1,22 @@
 """From the OLD and NEW of a command line to moves and renamed headings."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from vault_lint.edits.draft import Draft
 from vault_lint.engine.discovery import MARKERS, absolute, existing_folder, repository_at, top_outside_git
 from vault_lint.engine.options import Options
 from vault_lint.engine.workspace import Workspace, path_from, shown_path
+from vault_lint.fixes.stranded import not_followed
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.headings import heading_key
 from vault_lint.model.note import kind_of
-from vault_lint.model.paths import fold, folder_of, is_within, join, name_of, nfc
+from vault_lint.model.paths import fold, is_within, join, name_of, nfc
 from vault_lint.model.plan import Edit, Fix, Move, Plan
 from vault_lint.sources.git import GitError
 from vault_lint.vault.fragments import fragment_pieces
 from vault_lint.vault.heading_links import as_fragment
-from vault_lint.vault.vault import Vault
 
 Request = tuple[str, str]  # OLD and NEW as typed
 
@@ -88,26 +88,8 @@ def add_requests(draft: Draft, requests: Sequence[Request]) -> None:
     for root, group in moves.items():
         draft.add(draft.original[root], Plan(moves=tuple(dict.fromkeys(group))))
     for root, before in earlier.items():
-        for path, warning in _not_followed(before.vault, draft.stage.workspaces[root].vault):
+        for path, warning in not_followed(before.vault, draft.stage.workspaces[root].vault):
             before.options.notify(f"{shown_path(root / path)} {warning}")
-
-
-def _not_followed(before: Vault, after: Vault) -> Iterator[tuple[str, str]]:
-    """The files where something that is no link to vault-lint may still name the old place."""
-    unread = [
-        *(path for path in before.documents if before.note(path).opaque),
-        *before.snapshot.unreadable_folders,
-    ]
-    yield from ((path, "cannot be read, so any link in it stays") for path in unread)
-    for path in after.documents:
-        for near in after.note(path).near_links:
-            name = near.target.partition("#")[0]
-            was, now = (vault.names.resolve(name, folder_of(path)) for vault in (before, after))
-            if was and not now:
-                yield (
-                    path,
-                    f'has a malformed link to "{near.target}", which stays; `fix --move` would mend it first',
-                )
 
 
 def _listed(workspace: Workspace, path: Path) -> str:

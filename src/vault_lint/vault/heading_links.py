@@ -48,7 +48,15 @@ def pieces_for(link: Link, headings: Sequence[Heading]) -> list[str]:
     """A fragment for a chain of headings. Each piece of the link that still fits stays as it is."""
     old = fragment_pieces(link.target.partition("#")[2])
     kept = {heading_key(piece): piece for piece in old}
-    return [kept.get(heading_key(heading.text), as_fragment(heading.text)) for heading in headings]
+    pieces = [as_fragment(heading.text) for heading in headings]
+    if is_on_github(link) and old == [_as_slug(piece) for piece in old]:
+        pieces = [_as_slug(piece) or piece for piece in pieces]
+    return [kept.get(heading_key(one.text), piece) for one, piece in zip(headings, pieces, strict=True)]
+
+
+def _as_slug(piece: str) -> str:
+    """GitHub's anchor for a single word, which Obsidian reads too; else ""."""
+    return piece.lower() if re.fullmatch(r"[\w-]+", piece) else ""
 
 
 def fragment_edit(source: str, link: Link, text: str, pieces: Sequence[str]) -> Edit:
