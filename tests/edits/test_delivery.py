@@ -121,3 +121,23 @@ def test_what_was_added_to_git_since_stays_tracked(box):
         == sorted(box.tree())
         == ["Home.md", "a/Draft.md", "a/Kiln.md", "a/Later.md"]
     )
+
+
+def test_a_commit_does_not_link_to_a_file_that_it_leaves_out(box):
+    box.commit({".gitignore": "private/\n", "private/Kiln.md": "Hot.\n", "Home.md": "[[Kiln]]\n"})
+    assert "private/Kiln.md" in box.run("mv", "private/Kiln.md", "Oven.md", "--commit").err
+    assert "Committed as" in box.run("mv", "private/Kiln.md", "private/Oven.md", "--commit").out
+
+
+def test_undo_leaves_an_announced_file_unstaged(box):
+    box.commit({"Home.md": "[[Kiln]]\n"}).stage({"a/Empty.md": ""}).write({"a/Kiln [1].md": "Hot.\n"})
+    box.git("add", "--intent-to-add", "--all")
+    status = box.git("status", "--short")
+    assert [box.run(*command).code for command in (["mv", "a", "b"], ["undo"])] == [0, 0]
+    assert box.git("status", "--short") == status
+
+
+@pytest.mark.parametrize("output", ["Home.md", "Kiln.md", "Oven.md"])
+def test_the_report_is_not_written_over_a_file_of_the_run(box, output):
+    before = box.write(FILES).tree()
+    assert (box.run("mv", "Kiln.md", "Oven.md", "--output", output).code, box.tree()) == (2, before)

@@ -3,6 +3,7 @@
 import os
 import subprocess
 
+from vault_lint.edits import index
 from vault_lint.edits.draft import Draft
 from vault_lint.edits.lists import first_few
 from vault_lint.engine.workspace import shown_path
@@ -34,6 +35,11 @@ def check_committable(draft: Draft) -> None:
     touched = {path for change in draft.changes for path in (change.old, change.new)}
     status = repo.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
     dirty = [entry[3:] for entry in split_paths(status)]
+    # A file that leaves an ignored place has never been committed, and links to it would be.
+    moved = {change.old: change.new for change in draft.changes if change.old != change.new}
+    if ignored := moved.keys() - index.read_entries(repo).keys() - set(dirty):
+        still_ignored = repo.ignores(moved[path] for path in ignored)
+        dirty += sorted(path for path in ignored if moved[path] not in still_ignored)
     if names := [shown_path(repo.top / path) for path in dirty if touched.intersection(folders_up(path))]:
         raise VaultLintError(
             f"--commit would take in your uncommitted changes to {', '.join(first_few(names))}; "

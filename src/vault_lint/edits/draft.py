@@ -11,7 +11,7 @@ from vault_lint.edits.lists import first_few
 from vault_lint.edits.stage import Change, Stage, by_path, from_top, moves_within
 from vault_lint.edits.verify import Intent, Objection
 from vault_lint.engine.results import Result
-from vault_lint.engine.workspace import Workspace, shown_path
+from vault_lint.engine.workspace import Workspace, path_from, shown_path
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import is_within
 from vault_lint.model.plan import Edit, Fix, Move, Plan, Steps, moved_path
@@ -47,6 +47,10 @@ class Draft:
     @property
     def changes(self) -> list[Change]:
         return sorted(one for one in self.stage.changes.values() if one.is_edited or one.old != one.new)
+
+    def concerns(self, file: Path) -> bool:
+        path = path_from(self.snapshot.top, file.resolve())
+        return any(path in (change.old, change.new) for change in self.changes)
 
     def current(self, workspace: Workspace) -> Workspace:
         """The vault as it would be after all that has been added."""

@@ -12,10 +12,11 @@ from vault_lint.model.plan import Move
 from vault_lint.sources.git import Repo, split_paths
 
 _MOST_ARGUMENT_CHARACTERS = 24_000  # Windows takes 32,767
+_EMPTY_BLOBS = ("e69de29bb2d1d643", "473a0f4c3be8a936")  # in SHA-1 and SHA-256
 Entries = Mapping[str, list[str]]
 
 
-def _read_entries(repo: Repo) -> dict[str, list[str]]:
+def read_entries(repo: Repo) -> dict[str, list[str]]:
     """Each path's "mode blob stage" entries. A path in conflict has several."""
     entries: dict[str, list[str]] = {}
     for line in split_paths(repo.run("ls-files", "-z", "--stage")):
@@ -60,7 +61,7 @@ def git_mv(repo: Repo, batch: Sequence[Move]) -> None:
 
 def save(repo: Repo, paths: Iterable[str], moves: Sequence[Move]) -> dict[str, list[str]]:
     """The entries that a write may change. Raises VaultLintError if git could not make the moves."""
-    current, trails = _read_entries(repo), Trails(moves)
+    current, trails = read_entries(repo), Trails(moves)
     saved = {path: current[path] for path in paths if path in current}
     moving = [path for path in saved if any(trails.steps(path))]
     for path in moving:
@@ -73,9 +74,17 @@ def save(repo: Repo, paths: Iterable[str], moves: Sequence[Move]) -> dict[str, l
     return saved | {path: current[path] for path in (current if moves else ()) if any(back.steps(path))}
 
 
+def only_intended(repo: Repo, saved: Entries) -> list[str]:
+    """Those of the paths that `git add -N` has announced. Their entries look like an empty file's."""
+    if not any(entry.split()[1].startswith(_EMPTY_BLOBS) for entries in saved.values() for entry in entries):
+        return []
+    added = split_paths(repo.run("diff-files", "-z", "--name-only", "--diff-filter=A"))
+    return [path for path in added if path in saved]
+
+
 def corrections(repo: Repo, saved: Entries, moves: Sequence[Move]) -> Entries:
     """What must be set to put the saved entries back. A file that has been added since stays tracked."""
-    current, back, wanted = _read_entries(repo), Trails(moves).backwards(), dict(saved)
+    current, back, wanted = read_entries(repo), Trails(moves).backwards(), dict(saved)
     for path, entries in current.items() if moves else ():
         if path not in saved and (origin := back.places(path)[-1]) != path:
             wanted[path] = []
@@ -83,11 +92,17 @@ def corrections(repo: Repo, saved: Entries, moves: Sequence[Move]) -> Entries:
     return {path: entries for path, entries in wanted.items() if current.get(path, []) != entries}
 
 
-def restore(repo: Repo, saved: Entries, moves: Sequence[Move]) -> None:
+def restore(repo: Repo, saved: Entries, moves: Sequence[Move], intended: Iterable[str]) -> None:
     if not (wanted := corrections(repo, saved, moves)):
         return
     width = 64 if repo.ask("rev-parse", "--show-object-format") == "sha256" else 40
     lines = [f"0 {'0' * width}\t{path}\0" for path in wanted]
-    lines += [f"{entry}\t{path}\0" for path, entries in wanted.items() for entry in entries]
+    announced = [path for path in intended if path in wanted and os.path.lexists(repo.top / path)]
+    lines += [f"{entry}\t{path}\0" for path in wanted.keys() - announced for entry in wanted[path]]
     repo.run("update-index", "-z", "--index-info", stdin=os.fsencode("".join(lines)))
+    if announced:
+        names = os.fsencode("".join(f"{path}\0" for path in announced))
+        repo.run(
+            "add", "--intent-to-add", "--force", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=names
+        )
     repo.ask("update-index", "-q", "--refresh")

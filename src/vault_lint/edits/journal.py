@@ -43,6 +43,7 @@ class Journal(NamedTuple):
     moves: list[Move]  # in order
     folders: dict[str, int | None]  # around the moves: each one's mode, or None if it is new
     entries: dict[str, list[str]]  # each path's "mode blob stage" in the index, before the write
+    intended: list[str]  # those of the paths that `git add -N` had announced
 
     def scratch(self, number: int) -> str:
         """Where one of `files` is prepared: beside it, under a name that Obsidian and sync clients skip."""
@@ -86,6 +87,7 @@ def _load(document: Any) -> Journal:
         [Move(str(old), str(new)) for old, new in document["moves"]],
         {path: mode if mode is None else int(mode) for path, mode in document["folders"].items()},
         {path: list(map(str, entries)) for path, entries in document["entries"].items()},
+        list(map(str, document.get("intended", ()))),
     )
 
 

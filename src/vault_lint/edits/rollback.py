@@ -44,7 +44,7 @@ def roll_back(snapshot: Snapshot, journal: Journal) -> list[str]:
             left.append(file.path)
     disk.sync_folders((top / path).parent for path in journal.paths())
     if snapshot.repo:
-        index.restore(snapshot.repo, journal.entries, journal.moves)
+        index.restore(snapshot.repo, journal.entries, journal.moves, journal.intended)
     return left
 
 

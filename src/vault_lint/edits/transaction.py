@@ -106,7 +106,8 @@ def _journal(draft: Draft, title: str) -> Journal:
         if change.after is not None
     ]
     entries = index.save(repo, [change.old for change in changes], moves) if repo else {}
-    return Journal(title, token, files, moves, folders, entries)
+    intended = index.only_intended(repo, entries) if repo and moves else []
+    return Journal(title, token, files, moves, folders, entries, intended)
 
 
 def _check_unchanged(top: Path, change: Change) -> None:
