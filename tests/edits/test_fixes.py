@@ -36,6 +36,7 @@ def fixed(box, text, *flags, config=""):
         ("---\nsee: '[[Eggplant]]'\n---", "---\nsee: '[[Aubergine|Eggplant]]'\n---"),
         ("[[hen_house]] [h](hen-house.md)", "[[Hen house]] [h](Hen%20house.md)"),
         ("[e](Eggplant.md) [p](Purple%20fruit.md)", "[e](veg/Aubergine.md) [p](veg/Aubergine.md)"),
+        ("[s](Aubergine.md#sowing-time)", "[s](Aubergine.md#Sowing%20time)"),
         ("[[Aubergine #Care]]", "[[Aubergine#Care]]"),
         ("[[Eggplant#sowing-time]]", "[[Aubergine#Sowing time|Eggplant]]"),
         ("[h](Hen house.md) [p](100%.md)", "[h](Hen%20house.md) [p](100%25.md)"),
@@ -82,6 +83,7 @@ def test_a_guess_needs_consent(box, before, after):
     [
         "[[Twice]] [[old/Rota]] [[old/Greenhuose]] [[Eggplant#Nothing]]",
         "[s](veg/Aubergine.md#sowing-time) [f](veg/)",
+        "## [[#Sowing time|x]]",
         "[n](No such note.md) [[Greenhouse is warm\n\n> ![note](Greenhouse.md)",
         "[[Eggplant]] %% vault-lint: ignore[broken-link] %%\n\n%% [[Eggplant]] %% `[[Eggplant]]`",
     ],
@@ -139,6 +141,17 @@ def test_bad_names_are_moved_with_their_links(box):
     assert box.read("Home.md") == "[[Bed 2]]\n"
     assert box.run("undo").code == 0
     assert box.git("status", "--short") == ""
+
+
+def test_a_dropped_fix_is_made_once_another_has_cleared_its_way(box):
+    box.write({"Bed #2.md": "Leeks.\n", "Home.md": "> [!note][[Bed #2]]\n"})
+    assert "dropped" not in box.run("fix", "--unsafe-fixes").out
+    assert box.read("Home.md") == "> [!note] [[Bed 2]]\n"
+
+
+def test_a_fix_that_stays_dropped_is_reported_once(box):
+    box.write({**NOTES, "Home.md": "[[1]](no.md) [[Eggplant]] [[No]]\n"})
+    assert box.run("fix", "--unlink").out.count("dropped") == 1
 
 
 def test_repairs_and_moves_are_one_write(box):

@@ -212,3 +212,12 @@ def test_a_path_from_the_stores_root_stays_one(box):
     box.commit({"x/a.memory.md": memory(1, edges(("uses", "y/b.memory.md"))), "y/b.memory.md": memory(2)})
     assert box.run("mv", "y", "z").code == 0
     assert box.read("x/a.memory.md") == memory(1, edges(("uses", "z/b.memory.md")))
+
+
+@pytest.mark.parametrize("marker", [BUNDLE, {}])
+@pytest.mark.parametrize("flags", [(), ("--select", "broken-relationship")])
+def test_an_edge_without_a_mirror_follows_a_rename(box, marker, flags):
+    box.commit({**marker, "a.md": memory(1, edges(("uses", "/b.md"))), "b.md": memory(2)})
+    box.commit({"b.md": None, "c.md": memory(2)})
+    assert "dropped" not in box.run("fix", *flags).out
+    assert (box.read("a.md").count("/c.md"), "b.md" in box.read("a.md")) == (1 if flags else 2, False)

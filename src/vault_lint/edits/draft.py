@@ -1,7 +1,7 @@
 """A write that is being put together. Whatever it takes in has been verified."""
 
 from bisect import bisect_left, insort
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +27,11 @@ class Entry(NamedTuple):
     file: Path  # the first that it concerns
     line: int
     reason: str = ""  # why it was dropped
+
+
+def likeness(fix: Fix) -> Hashable:
+    """What stays the same when other fixes shift a fix's offsets."""
+    return fix.rule, fix.title, fix.moves, *((edit.path, edit.text) for edit in fix.edits)
 
 
 class Draft:
@@ -59,6 +64,9 @@ class Draft:
     def add(self, workspace: Workspace, plan: Plan) -> list[Fix]:
         """Returns the fixes that had to give way to others. Work those out again, and add them too."""
         workspace = self.current(workspace)
+        if self.dropped:
+            tried_again = set(map(likeness, plan.fixes))
+            self.dropped = [entry for entry in self.dropped if likeness(entry.fix) not in tried_again]
         fixes, waiting = _without_overlaps(self._in_bounds(workspace, dict.fromkeys(plan.fixes)))
         while fixes:
             stage, rewritten, objections = self._trial(workspace, fixes)

@@ -161,11 +161,8 @@ def _hits(workspace: Workspace, paths: Iterable[str], *, names: bool) -> list[Hi
 
 
 def _is_grave(hit: Hit) -> bool:
-    """An error that is lowered still counts, or two fixes could undo each other without end.
-
-    A dead link that is only a warning does not: the mirror of a dead edge is one.
-    """
-    return hit.severity == "error" or (hit.rule.default == "error" and hit.fault.link is None)
+    """An error that is lowered still counts, or two fixes could undo each other without end."""
+    return "error" in (hit.severity, hit.rule.default)
 
 
 def new_errors(before: Workspace, after: Workspace) -> Iterator[Objection]:

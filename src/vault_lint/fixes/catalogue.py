@@ -9,6 +9,7 @@ from vault_lint.fixes import filenames, links, malformed, portable
 from vault_lint.model.finding import Safety
 from vault_lint.model.plan import Fix
 from vault_lint.profiles.profile import Fixer
+from vault_lint.vault.vault import Vault
 
 _CORE: Mapping[str, Fixer] = {
     "broken-link": Fixer(links.missing_file),
@@ -21,6 +22,10 @@ _CORE: Mapping[str, Fixer] = {
     "unportable-link": Fixer(portable.unportable_link),
     "bad-filename": Fixer(filenames.bad_filename),
 }
+
+
+def _changes_anything(vault: Vault, fix: Fix) -> bool:
+    return bool(fix.moves) or any(vault.text(path)[start:end] != text for path, start, end, text in fix.edits)
 
 
 class Catalogue:
@@ -37,8 +42,9 @@ class Catalogue:
         return [fixer for fixer in offered if not fixer.on_request or rule in workspace.options.select]
 
     def fix_for(self, hit: Hit) -> Fix | None:
+        vault = self._workspace.vault
         for fixer in self._fixers(hit.rule.name):
-            if fix := fixer.propose(self._workspace.vault, hit.fault):
+            if (fix := fixer.propose(vault, hit.fault)) and _changes_anything(vault, fix):
                 return fix._replace(rule=fix.rule or hit.rule.name)
         return None
 

@@ -74,7 +74,7 @@ def missing_file(vault: Vault, fault: Fault) -> Fix | None:
         return None
     edits = [edit]
     if not _has_fragment(vault, target, link):
-        if not (heading := _fragment_repair(vault, source, link, target)):
+        if not (heading := _fragment_repair(vault, source, link, target, is_on_github(link))):
             return None
         edits.append(heading[0])
         safety = "unsafe" if heading[2] == "unsafe" else safety
@@ -110,8 +110,10 @@ def _heading_for(vault: Vault, target: str, piece: str) -> tuple[Heading, Safety
     return found[0], "safe" if near == {without_separators(heading_key(piece))} else "unsafe"
 
 
-def _fragment_repair(vault: Vault, source: str, link: Link, target: str) -> tuple[Edit, str, Safety] | None:
-    """The edit, the heading's text, and how sure that is."""
+def _fragment_repair(
+    vault: Vault, source: str, link: Link, target: str, for_github: bool
+) -> tuple[Edit, str, Safety] | None:
+    """The edit, the heading's text, and how sure that is. `for_github` is whether the path works there."""
     fragment, fragments = link.target.partition("#")[2], vault.resolver.fragments(target)
     if is_block_fragment(fragment):
         return None
@@ -127,19 +129,23 @@ def _fragment_repair(vault: Vault, source: str, link: Link, target: str) -> tupl
     pieces = heading_links.pieces_for(link, headings)
     if not pieces or not fragments.has("#".join(pieces)):
         return None
+    if target == source and any(one.start <= link.start < one.end for one in headings):
+        return None  # the heading would change with the link
     looks_like_slug = fragment == fold(fragment) and "-" in fragment and " " not in fragment
-    if is_on_github(link) and (vault.config.reader != "obsidian" or looks_like_slug):
+    if for_github and (vault.config.reader != "obsidian" or looks_like_slug):
         pieces = [heading_links.slug_of(vault, target, headings[-1])]
     return heading_links.fragment_edit(source, link, vault.text(source), pieces), headings[-1].text, safety
 
 
 def missing_heading(vault: Vault, fault: Fault) -> Fix | None:
-    if fault.link is None or fault.about is None:
+    source, link, target = fault.path, fault.link, fault.about
+    if link is None or target is None:
         return None
-    if not (found := _fragment_repair(vault, fault.path, fault.link, fault.about)):
+    for_github = is_on_github(link) and vault.resolver.on_github(source, link.url).path == target
+    if not (found := _fragment_repair(vault, source, link, target, for_github)):
         return None
     edit, heading, safety = found
-    title = f'link "#{fault.link.target.partition("#")[2]}" to the heading "{heading}"'
+    title = f'link "#{link.target.partition("#")[2]}" to the heading "{heading}"'
     return link_fix(vault, fault, title, [edit], safety)
 
 

@@ -1,12 +1,12 @@
 """Add a vault's fixes to a draft, round after round, until none is left."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
-from vault_lint.edits.draft import Draft
+from vault_lint.edits.draft import Draft, likeness
 from vault_lint.edits.verify import affected_documents
 from vault_lint.engine.baseline import read_baseline, subtract_baseline
-from vault_lint.engine.identity import beyond, tally
+from vault_lint.engine.identity import beyond
 from vault_lint.engine.results import Result, count_checked
 from vault_lint.engine.run import Hit, run_rules
 from vault_lint.engine.workspace import Workspace
@@ -89,19 +89,19 @@ def _unlinks(workspace: Workspace, hits: list[Hit]) -> Iterable[Fix]:
 
 def settle(draft: Draft, workspace: Workspace, hits: list[Hit], propose: Proposer) -> list[Hit]:
     """`hits` are those of the vault as the draft has it. Returns those that remain."""
+    dropped: set[Hashable] = set()
+    tried_on = draft.stage
     for _ in range(_MOST_ROUNDS):
-        before, dropped = draft.current(workspace), {_likeness(entry.fix) for entry in draft.dropped}
-        fixes = tuple(fix for fix in propose(before, hits) if _likeness(fix) not in dropped)
+        before = draft.current(workspace)
+        fixes = tuple(fix for fix in propose(before, hits) if likeness(fix) not in dropped)
         waiting = draft.add(before, Plan(fixes)) if fixes else []
+        dropped = {likeness(entry.fix) for entry in draft.dropped}
         earlier, hits = hits, _rechecked(before, draft.current(workspace), hits)
-        if not waiting and (hits is earlier or tally(hits) == tally(earlier)):
-            return hits
+        if not waiting and hits is earlier:
+            if not dropped or draft.stage is tried_on:
+                return hits
+            dropped, tried_on = set(), draft.stage  # the other fixes may have cleared their way
     raise RuntimeError("the fixes do not settle")
-
-
-def _likeness(fix: Fix) -> tuple[object, ...]:
-    """What stays the same when other fixes shift a fix's offsets."""
-    return fix.rule, fix.title, fix.moves, *((edit.path, edit.text) for edit in fix.edits)
 
 
 def _rechecked(before: Workspace, after: Workspace, hits: list[Hit]) -> list[Hit]:

@@ -30,7 +30,13 @@ class _NewEdge(NamedTuple):
 
 
 def add_mirrors(vault: Vault, path: str) -> Fix | None:
-    edges = unmirrored(vault, path)[0]
+    """A dead edge gets none, which would be a dead link."""
+    follow = vault.dialect.follow
+    edges = [
+        edge
+        for edge in unmirrored(vault, path)[0]
+        if not edge.link or follow(path, edge.link).trouble != "missing"
+    ]
     lines = [mirror_line(vault, edge.type, edge.target, reached(vault, path, edge)) for edge in edges]
     lines = [line for line, edge in zip(lines, edges, strict=True) if mirrors(line, edge)]
     if not lines:

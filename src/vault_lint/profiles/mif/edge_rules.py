@@ -9,7 +9,6 @@ from vault_lint.model.hints import did_you_mean
 from vault_lint.model.note import Note
 from vault_lint.model.paths import fold
 from vault_lint.model.text import Span
-from vault_lint.profiles.mif.edges import Edge
 from vault_lint.profiles.mif.graph import lacking_inverse, reached, relations_of, typed_edges, unmirrored
 from vault_lint.profiles.mif.memory import is_path, memories
 from vault_lint.profiles.mif.relations import kebab, type_key
@@ -19,13 +18,6 @@ from vault_lint.rules.rule import file_rule
 from vault_lint.vault.vault import Vault
 
 _LOOKING_BACK = ("derived-from", "supersedes", "cites")
-
-
-def _fault(vault: Vault, path: str, edge: Edge, message: str, kind: str = "") -> Fault:
-    """Its identity holds through a rename of the target."""
-    target = reached(vault, path, edge)
-    subject = type_key(edge.type) if target else f"{type_key(edge.type)} {edge.target}"
-    return Fault(path, edge.at, message, subject, target, kind)
 
 
 def _is_lenient(vault: Vault, path: str) -> bool:
@@ -127,12 +119,13 @@ def unmirrored_relationship(vault: Vault, path: str, note: Note) -> Iterator[Fau
         return
     kind = "warning" if _is_lenient(vault, path) else ""
     listed, lines = unmirrored(vault, path)
+    # The target is no part of the identity: the fault is the same one when a dead edge is repaired.
     for edge in listed:
         message = f'"## Relationships" lacks the line "- {kebab(edge.type)} […]({edge.target})"'
-        yield _fault(vault, path, edge, message, kind)
+        yield Fault(path, edge.at, message, type_key(edge.type), kind=kind)
     for edge in lines:
         message = "the frontmatter lacks this edge; add it to relationships, or remove the line"
-        yield _fault(vault, path, edge, message, kind)
+        yield Fault(path, edge.at, message, f"{type_key(edge.type)} line", kind=kind)
 
 
 @file_rule("warning", "vault")
@@ -161,7 +154,8 @@ def missing_backreference(vault: Vault, path: str, note: Note) -> Iterator[Fault
         ---
     """
     for edge, target, inverse in lacking_inverse(vault, path):
-        yield _fault(vault, path, edge, f'{target} has no "{inverse}" edge back to this memory')
+        message = f'{target} has no "{inverse}" edge back to this memory'
+        yield Fault(path, edge.at, message, type_key(edge.type), target)
 
 
 @file_rule("warning", "vault")
@@ -196,4 +190,4 @@ def temporal_order(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
         other = moment_or_none(vault.note(target).get("created")) if target else None
         if own and other and (other.at > own.at if own.has_time and other.has_time else other.day > own.day):
             message = f'"{edge.type}" points forward in time: {target} was created later, on {other.day}'
-            yield _fault(vault, path, edge, message)
+            yield Fault(path, edge.at, message, type_key(edge.type), target)
