@@ -1,0 +1,214 @@
+"""Coverage-guided fuzzing of the plans of `fix` and `mv`. CONTRIBUTING.md says how to run it."""
+
+import json
+import os
+import posixpath
+import sys
+import tempfile
+from contextlib import chdir
+from pathlib import Path
+from urllib.parse import quote
+
+import atheris
+
+with atheris.instrument_imports(include=["vault_lint"]):
+    import vault_lint.profiles.mif.dialect  # these two are imported late otherwise, and so uninstrumented
+    import vault_lint.profiles.mif.fixers  # noqa: F401
+    from vault_lint.edits.draft import Draft
+    from vault_lint.engine.opening import open_workspace
+    from vault_lint.engine.options import Options
+    from vault_lint.engine.run import run_rules
+    from vault_lint.fixes.moves import add_requests
+    from vault_lint.fixes.repair import Consent, repair
+    from vault_lint.model.errors import VaultLintError
+    from vault_lint.model.note import kind_of
+    from vault_lint.model.text import decode, encode
+
+FOLDERS = ["", "a/", "a/b/", "c d/", "é/", "x (1)/", "Old/"]
+NAMES = [
+    "Kiln",
+    "Oven",
+    "Hen house",
+    "it's (x",
+    "50%",
+    "v1.2",
+    "Töpfe",
+    "Q&A",
+    "a",
+    "kiln",
+    "Bed #2",
+    "A%20B",
+]
+ENDINGS = [".md", ".md", ".md", ".png", ".canvas", ".memory.md"]
+HEADINGS = ["Top heat", "Low", "A: b", "50% (x)", "See [[Kiln]]", "it's", "`x` | y"]
+FRAGMENTS = ["", "", "", "#^max", "#Gone", "#top-heat", "#Top haet", "#Top heat#Low", "#low"]
+FRAGMENTS += ["#" + heading for heading in HEADINGS[:4]]
+# W is a wikilink's target, U an encoded destination, and P a path as it is.
+LINKS = ["[[W]]", "![[W|x]]", "[[W|- x]]", "[x](U)", "![x](<P> 't')", "[![x](U)](U)", '<a href="U">x</a>']
+LINKS += ["[[W]", "[x](P)", "[[W\\|x]]", "[[ W ]]", "[[W]](https://example.org)", "[x](U?raw=1)"]
+BLOCKS = ["L", "L L", "> [!note]L", "- L", "%% L %%", "| a |\n|---|\n| L |", "`L`", "## L", "[^1]: L", "*L*"]
+BLOCKS += ["[r]: U", "[r]: <P> 't'", "\udcff L", "[L]", "!L(x)"]
+VALUES = [
+    "see: J # c",
+    "see: S",
+    "see:\n  - J\n  - S",
+    "see: [J, S]",
+    "see: L",
+    "see: |\n  L",
+    "see: &a J\nb: *a",
+]
+VALUES += ["aliases: [Alias]", "title: Alias", "relationships:\n- type: uses\n  target: U"]
+VALUES += ["id: x\ntype: semantic\nrelationships: [{type: uses, target: R}]"]
+CONFIGS = ["", "", 'reader = "github"', 'reader = "both"', 'exclude = ["Old/**"]', 'profile = "okf"']
+
+
+class Dice:
+    def __init__(self, data):
+        self._bytes = iter(data)
+
+    def pick(self, choices):
+        return choices[next(self._bytes, 0) % len(choices)]
+
+    def some(self, most):
+        return range(self.pick(range(most + 1)))
+
+    def path(self):
+        return self.pick(FOLDERS) + self.pick(NAMES) + self.pick(ENDINGS)
+
+
+def filled(dice, template, source, paths):
+    """The template with a link from `source` in it, which may be damaged."""
+    target = dice.pick(paths)
+    near = posixpath.relpath(target, posixpath.dirname(source) or ".")
+    path = dice.pick([posixpath.basename(target), target, near, "./" + near, "/" + target, ""])
+    damaged = [path.replace(" ", "-"), "gone/" + path, path[1:], "Alias.md", path.upper(), path[:-3]]
+    path, fragment = dice.pick([path] * 10 + damaged), dice.pick(FRAGMENTS)
+    url = quote(path, safe=dice.pick(["/", "/()&'é"])) + fragment.replace("%", "%25").replace(" ", "%20")
+    parts = {"W": path.removesuffix(".md") + fragment, "U": url, "P": path + fragment}
+    link = dice.pick(LINKS).translate(str.maketrans(parts))
+    parts |= {
+        "L": link,
+        "J": json.dumps(link),
+        "S": "'" + link.replace("'", "''") + "'",
+        "R": json.dumps(path),
+    }
+    return template.translate(str.maketrans(parts))
+
+
+def contents(dice, path, paths):
+    if path.endswith(".png"):
+        return ""
+    if path.endswith(".canvas"):
+        card = {"type": "file", "file": dice.pick(paths), "subpath": dice.pick(FRAGMENTS)}
+        text = {"type": "text", "text": filled(dice, dice.pick(BLOCKS[:6]), path, paths)}
+        return json.dumps({"nodes": [card, text]}, ensure_ascii=dice.pick([False, True]))
+    head = "".join(f"---\n{filled(dice, dice.pick(VALUES), path, paths)}\n---\n" for _ in dice.some(1))
+    blocks = [f"## {dice.pick(HEADINGS)}" for _ in dice.some(2)] + ["Hot. ^max"]
+    blocks += [filled(dice, dice.pick(BLOCKS), path, paths) for _ in dice.some(3)]
+    text = dice.pick(["", "\ufeff"]) + head + "\n\n".join(blocks) + dice.pick(["\n", ""])
+    return text.replace("\n", dice.pick(["\n", "\r\n"]))
+
+
+def opened(folder, files):
+    for path, data in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(data)
+    return open_workspace(Options(vault=folder, cache=False))
+
+
+def around_targets(vault, path):
+    """The file without its links' targets and its headings, which are all that a move may change."""
+    text = list(vault.text(path))
+    spans = [(heading.start, heading.end) for heading in vault.note(path).headings]
+    for start, end in spans + [(link.target_start, link.target_end) for link in vault.links(path)]:
+        text[start:end] = [""] * (end - start)
+    return "".join(text).replace('"', "")  # a plain YAML value may gain quotes
+
+
+def check_move(before, after, places, is_heading):
+    for path in before.documents:
+        new = places.get(path, path)
+        if not (is_heading and path.endswith(".canvas")):
+            assert around_targets(before, path) == around_targets(after, new), path
+        if is_heading and before.note(path).headings != after.note(new).headings:
+            continue  # the old title may have held a link
+        for (link, was), (_, now) in zip(before.outcomes(path), after.outcomes(new), strict=True):
+            if was.path:
+                assert now.path == places.get(was.path, was.path), (path, link)
+                assert was.trouble or now.trouble not in ("heading", "block"), (path, link)
+
+
+def check_fix(before, after, places):
+    hits = run_rules(before)
+    for path in before.vault.documents:
+        new = places.get(path, path)
+        faults = [hit.fault for hit in hits if hit.fault.path == path]
+        reached = [end.path for _, end in after.vault.outcomes(new)]
+        for link, end in before.vault.outcomes(path):
+            if end.path and not end.trouble:
+                assert places.get(end.path, end.path) in reached, (path, link)
+        old_text, new_text = before.vault.text(path), after.vault.text(new)
+        assert faults or places or old_text == new_text or any(hit.fault.about for hit in hits), path
+        assert ("\r" in old_text) == ("\r" in new_text) or "\n" not in old_text, path
+        assert all(old_text.count(kept) == new_text.count(kept) for kept in ("\ufeff", "\udcff", " # c")), (
+            path
+        )
+
+
+def request(dice, paths):
+    old = dice.pick(paths)
+    if (shape := dice.pick(range(4))) == 0 and old.endswith(".md"):
+        return f"{old}#{dice.pick(HEADINGS)}", f"{old}#{dice.pick(HEADINGS)}"
+    if shape == 1 and "/" in old:
+        return posixpath.dirname(old), dice.pick(FOLDERS) + dice.pick(NAMES)
+    renamed = dice.pick(FOLDERS) + dice.pick(NAMES) + posixpath.splitext(old)[1]
+    return old, dice.pick([renamed, renamed, dice.path(), dice.pick(FOLDERS) or "./"])
+
+
+def reading(path):
+    return kind_of(path), path.endswith(".memory.md")
+
+
+def check_plan(dice, scratch):
+    mode, consent = dice.pick(["mv", "fix"]), Consent(dice.pick([False, True]), dice.pick([False, True]))
+    paths = sorted({dice.path() for _ in range(2 + len(dice.some(3)))})
+    old, new = request(dice, paths)
+    files = {".vault-lint.toml": encode(dice.pick(CONFIGS))}
+    files |= {path: encode(contents(dice, path, paths)) for path in paths}
+    if os.environ.get("SHOW"):
+        print(
+            mode, (old, new) if mode == "mv" else consent[:2], {path: decode(files[path]) for path in files}
+        )
+    before = opened(scratch / "before", files)
+    draft = Draft(before)
+    with chdir(before.root):
+        if mode == "fix":
+            repair(draft, [before], consent)
+        else:
+            try:
+                add_requests(draft, [(old, new)])
+            except VaultLintError:
+                assert not draft.changes
+                return
+    places = {change.old: change.new for change in draft.changes if change.old != change.new}
+    files |= {change.old: change.after for change in draft.changes if change.is_edited}
+    # Read afresh from disk, so that nothing rests on the draft's own idea of the result.
+    after = opened(scratch / "after", {places.get(path, path): data for path, data in files.items()})
+    if after.profile is not before.profile or any(reading(old) != reading(places[old]) for old in places):
+        return  # its files are read in another way
+    if mode == "mv":
+        check_move(before.vault, after.vault, places, is_heading=not places)
+    else:
+        check_fix(before, after, places)
+        repair(again := Draft(after), [after], consent)
+        assert not again.changes, again.changes
+
+
+def fuzz(data):
+    with tempfile.TemporaryDirectory() as scratch:
+        check_plan(Dice(data), Path(scratch).resolve())
+
+
+if __name__ == "__main__":
+    atheris.Setup(sys.argv, fuzz)
+    atheris.Fuzz()
