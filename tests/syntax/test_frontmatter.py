@@ -67,6 +67,10 @@ def test_faults_name_their_line_and_cause(block, line, words):
         ("---\ntitle: x\n\nBody\n", ["frontmatter"]),
         ("\n---\ntitle: x\n---\n", ["misplaced-frontmatter"]),
         ("# Title\n\n---\ntitle: x\n---\n", ["misplaced-frontmatter"]),
+        ("----\ntitle: x\n----\n", ["misplaced-frontmatter"]),
+        ("\ufeff\ufeff---\ntitle: x\n---\n", ["misplaced-frontmatter"]),
+        ("\u200b---\ntitle: x\n---\n", ["misplaced-frontmatter"]),
+        ("<!-- draft -->\n---\ntitle: x\n---\n", ["misplaced-frontmatter"]),
         ("--- \ntitle: x\n---\n", ["misplaced-frontmatter"]),
         ("# Title\n\n---\n\nProse: here.\n\n---\n", []),
         ('---\nday: "<% tp.date.now("YYYY") %>"\n---\n', ["templated-frontmatter"]),
@@ -74,3 +78,9 @@ def test_faults_name_their_line_and_cause(block, line, words):
 )
 def test_where_the_block_stands(text, kinds):
     assert [problem.kind for problem in parse(text.encode()).problems] == kinds
+
+
+@pytest.mark.parametrize("yaml", ["created:\xa0today", "a: 1\ncreated:\xa0today\nb: 2"])
+def test_a_no_break_space_is_named(yaml):
+    [problem] = parse(f"---\n{yaml}\n---\n".encode()).problems
+    assert "no-break space" in problem.message

@@ -73,7 +73,7 @@ def _read_toml(data: bytes, file: str) -> Table:
     except RecursionError:
         raise VaultLintError(f"{file}: not valid TOML: it nests too deeply") from None
     except ValueError as error:
-        from vault_lint.config.mishaps import seal_on, toml_mishap
+        from vault_lint.model.mishaps import seal_on, toml_mishap
 
         if seal_on(data) or not isinstance(error, tomllib.TOMLDecodeError):
             raise VaultLintError(f"{file}: cannot be read: {seal_on(data) or error}") from None

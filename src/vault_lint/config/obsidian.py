@@ -39,7 +39,7 @@ def load_obsidian_settings(
                 return settings
             notify(file, "is no JSON object; Obsidian's defaults apply")
         except (OSError, ValueError, RecursionError) as error:
-            from vault_lint.config.mishaps import json_mishap, seal_on
+            from vault_lint.model.mishaps import json_mishap, seal_on
 
             cause = str(error)
             if isinstance(error, json.JSONDecodeError):

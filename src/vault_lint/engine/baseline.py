@@ -9,6 +9,7 @@ from vault_lint.engine.identity import Identity, beyond, count_serious, tally
 from vault_lint.engine.results import Result
 from vault_lint.engine.workspace import Workspace, shown_path
 from vault_lint.model.errors import VaultLintError
+from vault_lint.model.mishaps import json_mishap
 from vault_lint.model.text import decode_settings
 from vault_lint.sources.interruption import refuse_if_interrupted
 
@@ -27,13 +28,15 @@ def read_baseline(workspace: Workspace) -> Counter[Identity]:
 
 def parse_baseline(data: bytes) -> Counter[Identity]:
     """Raises ValueError."""
-    document = json.loads(decode_settings(data))
+    try:
+        document = json.loads(decode_settings(data))
+    except json.JSONDecodeError as error:
+        raise ValueError("line {}: {}".format(*json_mishap(error))) from None
     if not isinstance(document, dict) or not isinstance(document.get("findings"), list):
         raise ValueError('it is no JSON object with a list of "findings"')
     if document.get("version") != _VERSION:
-        raise ValueError(
-            f"it has version {document.get('version')}, and this vault-lint reads version {_VERSION}"
-        )
+        version = json.dumps(document.get("version"))
+        raise ValueError(f"it has version {version}, and this vault-lint reads version {_VERSION}")
     known: Counter[Identity] = Counter()
     for entry in document["findings"]:
         fields: list[Any] = (

@@ -2,13 +2,6 @@
 
 from collections.abc import Mapping
 
-from vault_lint.model.section import Figure, Tone
-
-
-def count(key: str, label: str, number: int, tone: Tone = "") -> Figure:
-    """In plain digits, as the toolkits print it, and with its tone only if there is any."""
-    return Figure(key, label, number, str(number), tone if number else "")
-
 
 def ratio(part: int, whole: int, places: int = 1) -> float:
     """Rounded half up, which `round` does not do; 0 if the whole is."""

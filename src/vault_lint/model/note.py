@@ -137,6 +137,14 @@ class Note(NamedTuple):
     def has_broken_frontmatter(self) -> bool:
         return any(problem.kind in ("frontmatter", "templated-frontmatter") for problem in self.problems)
 
+    @property
+    def joined_tags(self) -> str | None:
+        """The key of a `tags` property that is one string of several tags, as in `tags: a, b`."""
+        for key, value in (self.properties or {}).items():
+            if type(value) is str and key.lower() == "tags" and ("," in value or len(value.split()) > 1):
+                return key
+        return None
+
     def get(self, key: str) -> Any:
         """A top-level property, or None."""
         return self.properties.get(key) if self.properties else None

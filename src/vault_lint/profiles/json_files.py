@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vault_lint.config.mishaps import json_mishap, seal_on
 from vault_lint.model.finding import Fault
+from vault_lint.model.mishaps import json_mishap, seal_on
 from vault_lint.model.text import Span, decode_settings
 from vault_lint.sources.snapshot import read_file
 from vault_lint.vault.vault import Vault

@@ -77,6 +77,27 @@ def misplaced_frontmatter(vault: Vault, path: str, note: Note) -> list[Fault]:
     return parse_faults(path, note, "misplaced-frontmatter")
 
 
+@file_rule("warning", among=having("joined-tags"))
+def joined_tags(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
+    """Several tags written as one string, of which Obsidian makes no tag at all.
+
+    Bad:
+        ==> Leek.md <==
+        ---
+        tags: allium, winter
+        ---
+
+    Good:
+        ==> Leek.md <==
+        ---
+        tags: [allium, winter]
+        ---
+    """
+    if (key := note.joined_tags) and not is_placeholder(note.get(key)):
+        message = f"{key} is {shown(note.get(key))}, which gives no tag; write a list, as in [a, b]"
+        yield Fault(path, Route((key,)), message, key)
+
+
 def _under_a_schema(vault: Vault, summaries: Summaries) -> Collection[str]:
     return summaries if vault.config.schemas or not vault.dialect.is_plain else ()
 

@@ -45,7 +45,7 @@ def _evident_links_aside(vault: Vault, files: Summaries) -> Iterator[tuple[str, 
 
 
 def _followed(vault: Vault, files: Summaries) -> Iterator[tuple[str, Link, Outcome]]:
-    if vault.dialect.is_plain and len(files) >= _FILES_WORTH_SCREENING:
+    if vault.dialect.is_plain and len(files) >= _FILES_WORTH_SCREENING and not vault.has_outcomes(files):
         return _evident_links_aside(vault, files)
     vault.load(files)
     return ((path, link, outcome) for path in files for link, outcome in vault.outcomes(path))

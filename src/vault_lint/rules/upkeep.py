@@ -28,7 +28,9 @@ def rare_tags(vault: Vault) -> dict[str, str | None]:
     rare: dict[str, str | None] = {}
     for name in sorted(name for name in uses if len(uses[name]) == 1):
         key = without_separators(name)
-        twins = (key, key + "s", key.removesuffix("s"), *near.nearest(key))
+        # Tags are short words, and one letter at either end makes another: "naming" and "gaming".
+        typos = [other for other in near.nearest(key) if (other[0], other[-1]) == (key[0], key[-1])]
+        twins = (key, key + "s", key.removesuffix("s"), *typos)
         rare[name] = next((common[twin] for twin in twins if twin in common), None)
     return rare
 

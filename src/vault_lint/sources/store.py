@@ -9,7 +9,7 @@ from vault_lint.model.note import Link, Note, kind_of
 from vault_lint.sources.parsing import Parsed, blob_id, cache_key, parse_files, process_count
 from vault_lint.sources.snapshot import Snapshot
 from vault_lint.sources.stamps import Stamps
-from vault_lint.sources.summary import Summary, load_summary, summarize
+from vault_lint.sources.summary import Summary, load_summary
 
 if TYPE_CHECKING:
     from vault_lint.sources.cache import Cache, Table
@@ -67,11 +67,10 @@ class NoteStore:
         return identities
 
     def summaries(self, snapshot: Snapshot, paths: Iterable[str]) -> dict[str, Summary]:
-        identities, notes, known = _identities(snapshot, paths), self._notes, self._summaries
-        missing = {one: path for path, one in identities.items() if one not in known and one not in notes}
+        identities, known = _identities(snapshot, paths), self._summaries
+        missing = {identity: path for path, identity in identities.items() if identity not in known}
         cached = self._fetch(snapshot, missing, "summaries")
         known.update(zip(cached, map(load_summary, cached.values()), strict=True))
-        known.update({one: summarize(notes[one]) for one in identities.values() if one not in known})
         return {path: known[identity] for path, identity in identities.items()}
 
     @cached_property

@@ -8,7 +8,7 @@ from vault_lint.model.headings import heading_key
 from vault_lint.model.note import Note
 from vault_lint.model.paths import fold, name_of
 
-Trait = Literal["problems", "callouts", "suppressions", "repeated-ids", "urls", "odd-links"]
+Trait = Literal["problems", "callouts", "suppressions", "repeated-ids", "urls", "odd-links", "joined-tags"]
 ANY_STEM = "/"  # for a link, such as "../", that names no file
 _NAME_MARKS = {"aliases": "a", "title": "t"}
 _new: Any = tuple.__new__
@@ -63,6 +63,7 @@ def summarize(note: Note) -> Summary:
         + "repeated-ids\n" * (len(blocks) > len(set(blocks)))
         + "urls\n" * any([link.url for link in note.links])  # noqa: C419
         + "odd-links\n" * bool(note.near_links or "" in targets or "\n" in spelt or "\0" in spelt)
+        + "joined-tags\n" * (note.joined_tags is not None)
     )
     kind = note.get("type")
     fields = (

@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from vault_lint.model.mishaps import json_mishap
 from vault_lint.model.note import Link, Place, Problem
 from vault_lint.model.paths import nfc
 from vault_lint.model.text import BOM, Span
@@ -42,7 +43,8 @@ def read_canvas(text: str, facts: Facts) -> None:
     try:
         canvas = json.loads(source)
     except json.JSONDecodeError as error:
-        facts.problems.append(Problem("canvas", f"this is not valid JSON: {error.msg}", error.pos, error.pos))
+        message = f"this is not valid JSON: {json_mishap(error)[1]}"
+        facts.problems.append(Problem("canvas", message, error.pos, error.pos))
         return
     except (RecursionError, ValueError):
         facts.problems.append(Problem("canvas", "this JSON nests too deeply, or holds too long a number"))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from vault_lint.model.mishaps import yaml_mishap
 from vault_lint.model.note import Link, NearLink, Problem, ProblemKind, Tag
 from vault_lint.model.text import Span
 from vault_lint.syntax.facts import Facts, form
@@ -18,8 +19,9 @@ _CLOSING = re.compile(r"---(?<=[\r\n]---)[^\r\n]*+(?:\r\n?|\n)?")
 _KEY_LINE = r"[\w\"'-][\w \"'.-]{0,60}+:(?:[ \t]|$)"
 _STARTS_WITH_KEY = re.compile(rf"(?:#[^\n]*+\n)*+{_KEY_LINE}", re.MULTILINE)
 _MISPLACED = re.compile(
-    rf"\ufeff?\s*+(?P<title>#[^\n]*+\n\s*+)?(?P<opening>---)[^\S\n]*+\n(?P<yaml>{_KEY_LINE}(?:[^\n]*+\n){{1,200}}?)---",
-    re.MULTILINE,
+    rf"""[\s\ufeff\u200b]*+(?:(?:(?P<title>\#)|(?P<comment><!--|%%))[^\n]*+\n\s*+)?
+    (?P<opening>-{{3,}}+)[^\S\n]*+\n(?P<yaml>(?-x:{_KEY_LINE})(?:[^\n]*+\n){{1,200}}?)---""",
+    re.MULTILINE | re.VERBOSE,
 )
 _LABEL = re.compile(r"\[[^\[\]]*+\]")
 _TAG = re.compile(rf"#?({TAG_NAME})")
@@ -67,7 +69,8 @@ def read_frontmatter(text: str, facts: Facts, shortcuts: bool = True) -> tuple[d
             raise YamlError(f"it is {shape}; write 'key: value' lines", root.start, root.end)
     except YamlError as error:
         kind: ProblemKind = "templated-frontmatter" if "<%" in source else "frontmatter"
-        facts.problems.append(Problem(kind, f"the frontmatter is ignored: {error.message}", *error.span))
+        cause = yaml_mishap(text, text.count("\n", 0, error.span.start) + 1, error.message)
+        facts.problems.append(Problem(kind, f"the frontmatter is ignored: {cause}", *error.span))
         return None, block.body_start
     if "[" in source or "\\" in source:
         for node in root.walk():
@@ -96,10 +99,15 @@ def _why_none(text: str) -> list[Problem]:
         return []
     if root is None or not isinstance(root.value, dict):
         return []
-    if misplaced["title"]:
-        cause = "a title stands above it; move the title below"
-    elif text[: misplaced.start("opening")].strip("\ufeff"):
-        cause = "blank space stands before it; make --- the very first line"
+    above = text[: misplaced.start("opening")].removeprefix("\ufeff")
+    if misplaced["title"] or misplaced["comment"]:
+        what = "title" if misplaced["title"] else "comment"
+        cause = f"a {what} stands above it; move the {what} below"
+    elif above:
+        what = "blank space" if above.isspace() else "an invisible character"
+        cause = f"{what} stands before it; make --- the very first line"
+    elif misplaced["opening"] != "---":
+        cause = "it opens with more than three dashes; write ---"
     else:
         cause = "a space follows its opening ---; remove the space"
     return [

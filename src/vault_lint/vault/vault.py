@@ -178,6 +178,9 @@ class Vault:
             self._outcomes[path] = [(link, follow(path, link)) for link in self.links(path)]
         return self._outcomes[path]
 
+    def has_outcomes(self, paths: Iterable[str]) -> bool:
+        return all(map(self._outcomes.__contains__, paths))
+
     def text(self, path: str) -> str:
         """The text that the file's offsets point into; "" if it cannot be read."""
         if self._last_text[0] != path:  # callers go file by file, and ask once for each fault

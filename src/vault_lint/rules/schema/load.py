@@ -15,9 +15,9 @@ from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import specification_with
 
-from vault_lint.config.mishaps import json_mishap, seal_on, yaml_mishap
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.hints import did_you_mean
+from vault_lint.model.mishaps import json_mishap, seal_on, yaml_mishap
 from vault_lint.model.paths import relative
 from vault_lint.model.text import Lines, decode_settings
 from vault_lint.rules.schema import BUNDLED_PREFIX

@@ -1,4 +1,4 @@
-"""Why a settings file does not parse, in its writer's words. Parsers say only what they expected."""
+"""Why a file does not parse, in its writer's words. Parsers say only what they expected."""
 
 import json
 import re
