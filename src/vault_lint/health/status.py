@@ -91,7 +91,9 @@ def _next_actions(own: ProfileStatus, facts: Facts) -> Iterator[Action]:
 def take_status(workspace: Workspace, request: StatusRequest, history: int | None = None) -> Status:
     _refuse_foreign_flags(workspace, request)
     workspace = workspace._replace(scope=("",))
-    _ = workspace.vault.graph  # it follows every link, which the rules then need not
+    # The graph follows every link, so with it first the rules need follow none.
+    workspace.vault.summaries(workspace.vault.documents)
+    _ = workspace.vault.graph
     hits = check_whole(workspace, use_baseline=False).hits
     schedule = schedule_of(workspace, request.stale_days)
     observations = [Observation(hit.rule.name, hit.severity, hit.fault) for hit in hits]

@@ -125,6 +125,8 @@ class Resolver:
 
     def _has_fragment(self, path: str, fragment: str) -> bool:
         """Most fragments are one heading or a block that exists, and for those the note's summary will do."""
+        if self._vault.has_only_note(path):
+            return self.fragments(path).has(fragment)
         summary = self._vault.summary(path)
         if path not in self._places:
             self._places[path] = set(summary.places.split("\n"))

@@ -168,6 +168,10 @@ class Vault:
             return summarize(_BEHIND_SYMLINK)
         return self._summaries.get(path) or self.summaries([path])[path]
 
+    def has_only_note(self, path: str) -> bool:
+        """Whether the note is at hand and its summary is not."""
+        return path in self._notes and path not in self._summaries
+
     def links(self, path: str) -> Sequence[Link]:
         return self.dialect.links(path, self.note(path))
 
