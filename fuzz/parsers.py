@@ -8,7 +8,9 @@ import atheris
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 with atheris.instrument_imports(include=["vault_lint", "markdown_it"]):
-    import vault_lint.syntax.block_parser  # noqa: F401  (imported late otherwise, and so uninstrumented)
+    # These are imported late otherwise, and so would not be instrumented.
+    import vault_lint.syntax.block_parser
+    import vault_lint.syntax.yaml_events  # noqa: F401
     from invariants import check_parse
 from strategies import KEYS, LINES, PREFIXES, VALUES
 
@@ -35,6 +37,7 @@ def fuzz(data):
         check_parse(body, "note")
     elif shape == 2:
         check_parse(b"---\nk: " + body + b"\n---\n", "note")
+        check_parse(b"---\ntags:" + body + b"\n---\n", "note")
     elif shape == 3:
         card = {"type": "text", "text": body.decode("utf-8", "replace")}
         check_parse(json.dumps({"nodes": [card]}, ensure_ascii=data[0] > 127).encode(), "canvas")

@@ -4,6 +4,7 @@ import json
 
 from vault_lint.model.codec import dump_note, load_note
 from vault_lint.model.text import decode
+from vault_lint.sources.summary import dump_summary, load_summary, summarize
 from vault_lint.syntax.parse import parse
 from vault_lint.syntax.targets import wiki_target
 
@@ -14,6 +15,7 @@ def check_parse(data, kind):
     dumped = dump_note(note)
     assert dump_note(load_note(dumped)) == dumped  # as text, since NaN equals nothing
     assert dump_note(parse(data, kind, shortcuts=False)) == dumped
+    assert load_summary(dump_summary(summarize(note))) == summarize(note)
     rows = (*note.headings, *note.blocks, *note.tags, *note.callouts, *note.near_links, *note.problems)
     assert all(0 <= row.start <= row.end <= len(text) for row in (*note.links, *note.suppressions, *rows))
     for link in note.links:
