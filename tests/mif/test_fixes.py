@@ -221,3 +221,23 @@ def test_an_edge_without_a_mirror_follows_a_rename(box, marker, flags):
     box.commit({"b.md": None, "c.md": memory(2)})
     assert "dropped" not in box.run("fix", *flags).out
     assert (box.read("a.md").count("/c.md"), "b.md" in box.read("a.md")) == (1 if flags else 2, False)
+
+
+@pytest.mark.parametrize("flags", [(), ("--unsafe-fixes",)])
+@pytest.mark.parametrize(("own", "written"), [(str.upper, str.lower), (str.lower, str.upper)])
+def test_a_reference_in_the_other_case_stays_an_id(box, own, written, flags):
+    right = {
+        "a.memory.md": memory(10),
+        "b.memory.md": memory(2, edges(("uses", uid(10))), f"[[{uid(10)}]]\n"),
+    }
+    box.write({"a.memory.md": memory(10, id=own(uid(10)))})
+    box.write({"b.memory.md": right["b.memory.md"].replace(uid(10), written(uid(10)))})
+    assert box.run("fix", *flags).code == 0
+    assert {path: box.read(path) for path in right} == right
+
+
+@pytest.mark.parametrize("slug", ["404", "true", "1e3"])
+def test_a_slug_that_yaml_would_take_for_another_type_is_quoted(box, slug):
+    box.write({"a.memory.md": memory(1, edges(("uses", "b"))), "b.memory.md": memory(2)})
+    assert box.run("mv", "b.memory.md", f"{slug}.memory.md").code == 0
+    assert box.read("a.memory.md") == memory(1, edges(("uses", f'"{slug}"')))

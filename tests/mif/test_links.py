@@ -250,3 +250,9 @@ def test_the_gate_checks_the_schemas_of_edited_memories_and_of_all_when_the_leve
     assert box.findings("--staged") == [("b.md", 5, "schema-violation")]
     box.commit({}).stage({".mif/config.yaml": "conformance_level: 2\n"})
     assert [path for path, _, _ in box.findings("--staged")] == ["a.md", "b.md", "d.md"]
+
+
+def test_a_sentence_under_relationships_is_no_unknown_edge(box):
+    body = "## Relationships\n\n- See [[b]] for more\n- eats [[b]]\n"
+    box.write({"a.memory.md": memory(1, "", body), "b.memory.md": memory(2)})
+    assert box.findings() == [("a.memory.md", 11, "unknown-relationship")]

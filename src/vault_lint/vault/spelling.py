@@ -22,7 +22,7 @@ _UNSPELLABLE_IN_WIKILINK = re.compile(r"[#|^\[\]:\n\r]|%%|^\s|\s$")
 _BALANCED = re.compile(r"(?:[^()]|\([^()]*+\))*+")
 _ENCODED_NON_ASCII = re.compile(r"%[89A-Fa-f][0-9A-Fa-f]")
 _PATH_END = re.compile(r"(?<!&)#|$")
-_NOT_PLAIN_YAML = re.compile(r"""^[\s\[\]{}&*!|>'"%@`#,?-]|: | #|[,\[\]{}]""")
+_NOT_PLAIN_YAML = re.compile(r"""^[\s\[\]{}&*!|>'"%@`#,?-]|: | #|[: ]$|[,\[\]{}]""")
 _PAGE_ENDING = re.compile(r"(?:(?:^|/)(?:_?index|readme))?\.mdx?$", re.IGNORECASE)
 
 
@@ -140,7 +140,9 @@ def respell(
 
 
 def _in_scalar(text: str, quoting: Quoting) -> str:
-    if quoting == "plain" and _NOT_PLAIN_YAML.search(text):
+    from vault_lint.syntax.yaml_tree import plain_value
+
+    if quoting == "plain" and (_NOT_PLAIN_YAML.search(text) or plain_value(text) != text):
         return json.dumps(text, ensure_ascii=False)
     return escaped(text, quoting)
 

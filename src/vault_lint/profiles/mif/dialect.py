@@ -78,9 +78,10 @@ class MifDialect(BundleDialect):
         is_by_name = not is_path(name) and not name.endswith(".memory") and link.form.style != "card"
         if is_by_name and target in self.vault.derived(memories):
             prefix = URN if name.startswith(URN) else ""
-            for other in (slug_of(target), stem_of(target), id_of(self.vault.note(target))):
-                if other:
-                    yield prefix + other + mark + fragment
+            names = filter(None, (slug_of(target), stem_of(target), id_of(self.vault.note(target))))
+            lead = self.lead(name)  # a misspelt id stays an id
+            for other in sorted(names, key=lambda other: not lead or other not in lead.names):
+                yield prefix + other + mark + fragment
         if is_edge:
             # In a bundle, MIF's validator wants an edge and its mirror spelt alike.
             is_escaped = bool(link.url) or unquote(name) != name or self.is_in_bundle(source)

@@ -56,7 +56,7 @@ def _reference(vault: Vault, source: str, new: _NewEdge) -> str:
     """A name that reaches the memory from `source`, of the kind that the model uses."""
     is_concept = vault.derived(memories)[source] == "1.x"
     identifier, index = id_of(vault.note(new.to)), vault.derived(MemoryIndex)
-    model = new.model.target if new.model else "/" if is_concept else ""
+    model = new.model.target.partition("#")[0] if new.model else "/" if is_concept else ""
     prefix = URN if model.startswith(URN) or is_concept else ""
     names = [identifier, slug_of(new.to)]
     is_by_slug = model and not is_concept and model.removeprefix(URN) not in index.by_id

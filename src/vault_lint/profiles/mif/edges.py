@@ -21,6 +21,7 @@ _ITEM = re.compile(r"(?<![^\r\n]) {0,3}[-*+][ \t]++(?P<type>(?=\w)[\d:-]*+[^\W\d
 _OUTSIDE = re.compile(r"[a-z][a-z0-9+.-]*+://|mailto:|doi:|urn:(?!mif:)|urn:mif:entity:", re.IGNORECASE)
 _OUTSIDE_LINK = re.compile(r"\[(?:[^\[\]\\\r\n]|\\.)*+\]\(<?(?P<url>[^\s<>]*?:[^\s<>]*)>?\)")
 _URN_DESTINATION = re.compile(r"(\]\(<?|\]: <?)urn:mif:(?!entity:)")
+_MORE_WORDS = re.compile(r"[ \t,]++\w")
 _DISGUISE = "urn-mif-"
 _TARGET_LINE = re.compile(r"""target: ++(?P<quote>["']?)(?P<value>[\w:/.-]++)(?P=quote)(?=[\r\n])""")
 _QUOTES: dict[str, Quoting] = {"": "plain", "'": "single", '"': "double"}
@@ -51,7 +52,8 @@ class Reading(NamedTuple):
     links: tuple[Link, ...]
     listed: tuple[Edge, ...]  # in the frontmatter
     lines: tuple[Edge, ...]  # under "## Relationships"
-    labelled: tuple[Edge, ...]  # [[target|label]], an edge only if the label is a known type
+    # `[[target|label]]` and `- see [[target]] for more`, which are edges only if the type is known
+    doubtful: tuple[Edge, ...]
 
 
 def reading(vault: Vault, path: str) -> Reading:
@@ -81,15 +83,21 @@ def read_memory(text: str, note: Note) -> Reading:
     for edge in listed:
         if edge.link:
             links[edge.link.start] = edge.link
-    lines = tuple(_line_edges(text, note, links))
-    in_lines = {edge.link for edge in lines}
+    items = tuple(_line_edges(text, note, links))
+    in_lines = {edge.link for edge in items}
+    prose = tuple(
+        edge
+        for edge in items
+        if edge.link and edge.link.form.style == "wiki" and _MORE_WORDS.match(text, edge.link.end)
+    )
+    lines = tuple(edge for edge in items if edge not in prose)
     labelled = tuple(
         Edge(label, link.target, link, Span(link.start, link.end), Span(link.start, link.end))
         for link in links.values()
         if link.form.style == "wiki" and link.form.place == "body" and link not in in_lines
         if (label := text[link.target_end : link.end - 2].partition("|")[2].strip())
     )
-    return Reading(tuple(links[start] for start in sorted(links)), listed, lines, labelled)
+    return Reading(tuple(links[start] for start in sorted(links)), listed, lines, prose + labelled)
 
 
 def _urn_links(text: str) -> Iterator[Link]:

@@ -30,7 +30,7 @@ def typed_edges(vault: Vault, path: str) -> list[Edge]:
     edges = [edge for edge in found.listed if edge.type]
     if flavour == "mnemonic":
         edges += found.lines
-        edges += [edge for edge in found.labelled if relations_of(vault, path).find(edge.type)]
+        edges += [edge for edge in found.doubtful if relations_of(vault, path).find(edge.type)]
     return edges
 
 

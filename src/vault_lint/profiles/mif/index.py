@@ -48,10 +48,10 @@ class MemoryIndex:
         near = [loose] if is_respelt else [] if UUID.fullmatch(name) else self._near.nearest(loose)
         names = sorted(found for key in near for found in self._by_loose_name[key])
         paths = {path for found in names for path in self.by_id.get(found) or self.by_slug[found]}
+        # Where the id is in upper case, the safe repair is the id's own.
+        is_sure = is_respelt and not any(UUID.fullmatch(found) and found != found.lower() for found in names)
         return (
-            Lead("separators" if is_respelt else "typo", tuple(sorted(paths)), tuple(names))
-            if paths
-            else None
+            Lead("separators" if is_sure else "typo", tuple(sorted(paths)), tuple(names)) if paths else None
         )
 
     @cached_property
