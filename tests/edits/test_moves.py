@@ -297,3 +297,14 @@ def test_what_a_move_strands_outside_links_is_mentioned(box):
     box.write({".vault-lint.toml": '[[schemas]]\nfiles = "*"\nschema = "s.json"\n'})
     assert [line.split()[1] for line in move(box, "Kiln.md", "Oven.md").err.splitlines()] == list(unread)
     assert "is a schema that the config names" in move(box, "s.json", "t.json").err
+
+
+@posix_only
+def test_what_a_move_strands_beyond_the_vault_is_mentioned(box):
+    box.write({"v/.obsidian/app.json": "{}", "v/Kiln.md": KILN, "README.md": "[k](v/Kiln.md) [n](v/No.md)\n"})
+    (box.root / "v/Twin.md").symlink_to("Kiln.md")
+    notices = box.commit({}).run("mv", "v/Kiln.md", "v/Oven.md").err.splitlines()
+    assert [line.split()[1] for line in notices] == ["v/Twin.md", "README.md"]
+    box.commit({".obsidian/app.json": "{}", "README.md": "[k](v/Oven.md)\n"})
+    assert box.run("mv", "v/Oven.md", "v/Stove.md").err == ""
+    assert box.read("README.md") == "[k](v/Stove.md)\n"

@@ -87,8 +87,9 @@ def add_requests(draft: Draft, requests: Sequence[Request]) -> None:
             moves.setdefault(workspace.root, []).append(_move(workspace, old, new))
     for root, group in moves.items():
         draft.add(draft.original[root], Plan(moves=tuple(dict.fromkeys(group))))
+    edited = {draft.snapshot.top / change.old for change in draft.changes if change.is_edited}
     for root, before in earlier.items():
-        for path, warning in not_followed(before.vault, draft.stage.workspaces[root].vault):
+        for path, warning in not_followed(before.vault, draft.stage.workspaces[root].vault, edited):
             before.options.notify(f"{shown_path(root / path)} {warning}")
 
 
