@@ -101,7 +101,7 @@ def test_the_log_is_read_once_and_only_where_it_is_new(box, monkeypatch):
     logs, start = [], Repo.start
 
     def recording(repo, *args, **more):
-        logs.extend(args[1:] if args[0] == "log" else ())
+        logs.extend(args if "log" in args else ())
         return start(repo, *args, **more)
 
     def ranges_read():
