@@ -121,3 +121,8 @@ def test_an_excluded_namesake_is_no_rival(box):
     box.write({"A.md": "[[Plan]]", "a/Plan.md": "", "Archive/Plan.md": ""})
     assert box.findings() == [("A.md", 1, "ambiguous-link")]
     assert box.write({".vault-lint.toml": 'exclude = ["Archive/"]'}).findings() == []
+
+
+def test_a_greek_name_may_end_in_a_capital_sigma(box):
+    name = "οδός".upper()
+    assert box.write({f"{name}.md": "", "A.md": f"[[{name}]] [[{name.lower()}]]"}).findings() == []

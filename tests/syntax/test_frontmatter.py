@@ -21,6 +21,8 @@ from vault_lint.syntax.parse import parse
         ("!!str 1", "1"),
         ("[https://x.org/a]", ["https://x.org/a"]),
         ("\tafter a tab", "after a tab"),
+        ("x\n\t", "x"),
+        ("\n  - x\n \t\n\t# a comment\n  - y", ["x", "y"]),
         ("{{date}}", {"{date}": None}),
         ("{1: a}", {"1": "a"}),
     ],

@@ -28,6 +28,7 @@ def targets(text):
         ("[[Bug] title](B.md)", ["B.md"]),
         ("A mark[^1](aside)", []),
         ("[r]: B.md 'title'\n[Speaker]: Hello\n[//]: # (note)", ["B.md"]),
+        ("[Note]: e.g.\n[Version]: 1.2.3\n[i]: plot.png", ["plot.png"]),
         ("[text][r]\n\n[r]: Note", ["Note"]),
         ("[k]: [[X]]\n\n[^1]: [[Y]]\n\n    [[Z]]", ["X", "Y", "Z"]),
         ('<a href="B.md">b</a> <img src=c.png> <img src="//cdn/x.png">', ["B.md", "c.png"]),

@@ -56,4 +56,6 @@ def fold(path: str) -> str:
     """The form in which Obsidian compares paths."""
     if path.isascii():
         return path.lower()
-    return unicodedata.normalize("NFC", path.replace("\xa0", " ").replace("\u202f", " ")).lower()
+    lowered = unicodedata.normalize("NFC", path.replace("\xa0", " ").replace("\u202f", " ")).lower()
+    # A capital sigma lowers one way at the end of a link, and another before ".md".
+    return lowered.replace("\u03c2", "\u03c3")

@@ -65,8 +65,10 @@ def name_collision(vault: Vault) -> Iterator[Fault]:
                 and (first := first_by_path.setdefault(fold(path), path)) != path
             ):
                 difference = "case" if first.lower() == path.lower() else "Unicode form or kind of space"
-                message = f"this path differs from {first} only in {difference}; rename one of them"
-                yield Fault(path if vault.is_checked(path) else first, None, message)
+                blamed, other = (path, first) if vault.is_checked(path) else (first, path)
+                if vault.is_checked(blamed):
+                    message = f"this path differs from {other} only in {difference}; rename one of them"
+                    yield Fault(blamed, None, message)
 
 
 @vault_rule("warning", "names")

@@ -19,6 +19,7 @@ _BLOCK_ID = re.compile(r"\^([A-Za-z0-9-]++)([ \t]*+)")
 _CELL_EDGE = re.compile(r"\\.|`[^`]*+`|\[\[[^\[\]]*+\]\]|(\|)")
 _CALLOUT = re.compile(r"\[!(?P<type>[^\]|]*+)(?:\|[^\]]*+)?\][+-]?")
 _NEAR_CALLOUT = re.compile(r"\\\[!(?P<escaped>[\w-]+)\\?\]|!\[(?P<swapped>\w+)\]|\[!(?P<unclosed>\w+)")
+_PATH_LIKE = re.compile(r"/|#\w|\.(?:[a-zA-Z]\w++|3gp)(?![\w.])")
 _REFERENCE_LABEL = re.compile(r"\[([^\[\]]++)\](?!:)")
 
 
@@ -108,7 +109,7 @@ class BodyReader:
         written = "bare" if definition["angled"] is None else "angled"
         url = unescape_destination(definition[written])
         # "[Speaker]: Hello" is a definition too. Only a use or a path-like shape shows that a link is meant.
-        is_prose = not re.search(r"/|\.\w|#\w", url) and not self._is_used(definition["label"])
+        is_prose = not _PATH_LIKE.search(url) and not self._is_used(definition["label"])
         if not is_prose:
             self._facts.add_url(url, definition.span(), definition.span(written), form("reference"))
 

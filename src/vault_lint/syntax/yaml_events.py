@@ -19,7 +19,8 @@ except ImportError:
     CParser = None
 
 _SCALAR_STYLES: dict[str | None, NodeStyle] = {"'": "single", '"': "double", "|": "block", ">": "block"}
-_TAB_AFTER_CONTENT = re.compile(r"^([ \t]*+)([^\n]*+)", re.MULTILINE)
+# A blank line and a comment have no indentation.
+_INDENT_AND_REST = re.compile(r"^([ \t]*+(?![#\r\n]|\Z)|)([^\n]*+)", re.MULTILINE)
 
 
 def compose(text: str, offset: int, use_c: bool) -> Node | None:
@@ -35,7 +36,7 @@ def compose(text: str, offset: int, use_c: bool) -> Node | None:
             raise
     # YAML allows a tab wherever it is no indentation; the pure parser does not.
     return _compose_pure(
-        _TAB_AFTER_CONTENT.sub(lambda line: line[1] + line[2].replace("\t", " "), text), offset
+        _INDENT_AND_REST.sub(lambda line: line[1] + line[2].replace("\t", " "), text), offset
     )
 
 
