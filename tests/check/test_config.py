@@ -141,3 +141,19 @@ def test_damaged_obsidian_settings_are_a_notice(box):
 def test_logseq_link_errors_are_warnings(box):
     outcome = box.write({"logseq/config.edn": "{}", "pages/a.md": "[[Gone]]"}).run()
     assert (outcome.code, "Logseq" in outcome.err, "warning[broken-link]" in outcome.out) == (0, True, True)
+
+
+@pytest.mark.parametrize(
+    ("table", "pattern", "is_idle"),
+    [
+        ("overrides", "notes/Jobs/**", True),
+        ("overrides", "Jobs/**", False),
+        ("overrides", "Inbox/**", False),
+        ("sections", "Josb/**", True),
+        ("sections", "Jobs/**", False),
+    ],
+)
+def test_an_entry_that_misses_a_folder_narrowly_gets_a_notice(box, table, pattern, is_idle):
+    rest = 'rules = { broken-link = "off" }' if table == "overrides" else 'require = ["Links"]'
+    box.write({"Jobs/Dig.md": "", ".vault-lint.toml": f'[[{table}]]\nfiles = "{pattern}"\n{rest}'})
+    assert (f"[[{table}]] entry applies to no note" in box.run().err) == is_idle

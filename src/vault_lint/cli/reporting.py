@@ -4,40 +4,19 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vault_lint.cli.console import emit, is_terminal, wants_colour
+from vault_lint.engine.notices import notices
 from vault_lint.engine.results import Result, finding_order, locate, severity_counts
-from vault_lint.engine.severity import Levels
 from vault_lint.engine.workspace import Workspace, shown_path
-from vault_lint.model.note import kind_of
 from vault_lint.reports.json_output import render_json
 from vault_lint.reports.report import Report
 from vault_lint.reports.text import render_statistics, render_text
-from vault_lint.rules.schema import configured_schemas
 
 CHECK_FORMATS = ("text", "json", "github", "sarif", "gitlab", "markdown")
 
 
 def announce(workspace: Workspace) -> None:
-    """Say what would otherwise make a result misleading."""
-    root, notify = shown_path(workspace.root), workspace.options.notify
-    if not any(map(kind_of, workspace.vault.files)):
-        notify(f"found no notes in {root}; name the vault's folder with --vault")
-    if workspace.other_app:
-        notify(
-            f"{root} is a {workspace.other_app} vault, which links differently, so link errors are warnings"
-        )
-    for _, schema in workspace.vault.derived(configured_schemas):
-        for notice in schema.notices:
-            notify(notice)
-    for path in workspace.scope:
-        if (
-            kind_of(path)
-            and path in workspace.vault.snapshot.files
-            and not workspace.vault.is_checked_document(path)
-        ):
-            notify(f"{shown_path(workspace.root / path)} is excluded, git-ignored or hidden: not checked")
-    for name in workspace.options.select:
-        if name not in Levels(workspace).rules:
-            notify(f"the rule {name} belongs to another profile than {workspace.profile.name}; see --profile")
+    for notice in notices(workspace):
+        workspace.options.notify(notice)
 
 
 def build_report(results: Sequence[Result], *, with_info: bool, mode: str = "") -> Report:

@@ -74,11 +74,13 @@ class Globs:
                 return includes
         return False
 
+    @property
+    def starts(self) -> tuple[str, ...]:
+        """What each pattern spells out before its first wildcard."""
+        return tuple(re.split(r"[*?\[\\]", text.removeprefix("./").lstrip("/"))[0] for text in self.patterns)
+
     def match_any(self, paths: Collection[str]) -> bool:
         """Those that start as a pattern does are tried first, which spares most of a big vault."""
-        starts = tuple(
-            re.split(r"[*?\[\\]", text.removeprefix("./").lstrip("/"))[0] for text in self.patterns
-        )
-        return any(map(self.match, (path for path in paths if path.startswith(starts)))) or any(
-            map(self.match, paths)
-        )
+        starts = self.starts
+        likely = (path for path in paths if path.startswith(starts))
+        return any(map(self.match, likely)) or any(map(self.match, paths))

@@ -20,22 +20,11 @@ def configured_schemas(vault: Vault) -> list[tuple[Selector, "Schema"]]:
         return []
     from vault_lint.rules.schema.load import SchemaLoader
 
-    loader, schemas = SchemaLoader(vault.snapshot), []
-    for selector, name in vault.config.schemas:
-        schema = loader.load(name if name.startswith(BUNDLED_PREFIX) else join(vault.config.folder, name))
-        # A nested vault shares the config, and most of its entries are about other folders.
-        if (
-            selector.files
-            and not vault.config.pattern_prefix
-            and not selector.files.match_any(vault.snapshot.files)
-        ):
-            patterns = ", ".join(f'"{pattern}"' for pattern in selector.files.patterns)
-            schema.notices.append(
-                f"{schema.name} applies to no note: nothing matches {patterns}; "
-                "patterns start at the vault's folder, and case matters"
-            )
-        schemas.append((selector, schema))
-    return schemas
+    loader, folder = SchemaLoader(vault.snapshot), vault.config.folder
+    return [
+        (selector, loader.load(name if name.startswith(BUNDLED_PREFIX) else join(folder, name)))
+        for selector, name in vault.config.schemas
+    ]
 
 
 @cache

@@ -1,0 +1,65 @@
+"""What would make a result misleading, if nobody said it."""
+
+import os
+from collections.abc import Iterator
+
+from vault_lint.config.patterns import Globs
+from vault_lint.engine.severity import Levels
+from vault_lint.engine.workspace import Workspace, shown_path
+from vault_lint.model.note import kind_of
+from vault_lint.model.paths import fold, folder_of, folders_up, name_of
+from vault_lint.rules.schema import configured_schemas
+from vault_lint.vault.leads import NearNames
+from vault_lint.vault.vault import Vault
+
+
+def notices(workspace: Workspace) -> Iterator[str]:
+    vault, root = workspace.vault, shown_path(workspace.root)
+    if not any(map(kind_of, vault.files)):
+        yield f"found no notes in {root}; name the vault's folder with --vault"
+    if app := workspace.other_app:
+        yield f"{root} is a {app} vault, which links differently, so link errors are warnings"
+    for _, schema in vault.derived(configured_schemas):
+        yield from schema.notices
+    # A nested vault shares the config, and most of its entries are about other folders.
+    if not vault.config.pattern_prefix:
+        yield from _idle_entries(vault)
+    for path in workspace.scope:
+        if kind_of(path) and path in vault.snapshot.files and not vault.is_checked_document(path):
+            yield f"{shown_path(workspace.root / path)} is excluded, git-ignored or hidden: not checked"
+    for name in workspace.options.select:
+        if name not in Levels(workspace).rules:
+            yield f"the rule {name} belongs to another profile than {workspace.profile.name}; see --profile"
+
+
+def _idle_entries(vault: Vault) -> Iterator[str]:
+    config, paths = vault.config, vault.snapshot.files
+    for selector, schema in vault.derived(configured_schemas):
+        if selector.files and not selector.files.match_any(paths):
+            yield _matches_nothing(schema.name, selector.files)
+    entries = [("a [[sections]] entry", entry.selector.files) for entry in config.sections]
+    entries += [("an [[overrides]] entry", entry.files) for entry in config.overrides]
+    for name, files in entries:
+        # An inbox is often empty, so only what looks like a slip is worth a notice on every commit.
+        if files and not files.match_any(paths) and (hint := _folder_meant(vault, files)):
+            yield _matches_nothing(name, files) + hint
+
+
+def _matches_nothing(name: str, files: Globs) -> str:
+    patterns = ", ".join(f'"{pattern}"' for pattern in files.patterns)
+    return (
+        f"{name} applies to no note: nothing matches {patterns}; "
+        "patterns start at the vault's folder, and case matters"
+    )
+
+
+def _folder_meant(vault: Vault, files: Globs) -> str:
+    """A hint at a folder whose name is like one that the patterns start with and that does not exist."""
+    folders = {above for folder in set(map(folder_of, vault.files)) for above in folders_up(folder)}
+    by_name = {fold(name_of(folder)): folder for folder in sorted(folders, reverse=True)}
+    for wanted in map(folder_of, files.starts):
+        if not os.path.isdir(vault.snapshot.root / wanted):
+            name = fold(name_of(wanted))
+            for near in [name] if name in by_name else NearNames(by_name).nearest(name):
+                return f'; did you mean the folder "{by_name[near]}"?'
+    return ""
