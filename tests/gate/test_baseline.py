@@ -50,3 +50,13 @@ def test_a_damaged_baseline_is_named_and_can_be_rewritten(accepted, text):
     outcome = accepted.write({NAME: text}).run()
     assert (outcome.code, NAME in outcome.err) == (2, True)
     assert accepted.run("--write-baseline").code == accepted.run().code == 0
+
+
+@pytest.mark.parametrize("new", ["crops/B.md", "Renamed.md"])
+def test_it_follows_a_note_that_git_has_moved(accepted, new):
+    text = accepted.read("B.md")
+    accepted.commit({}).commit({"B.md": None, new: text, "A.md": f"[[{new}#No]]"})
+    assert accepted.findings("--ignore", "commented-link") == []
+    assert accepted.write({new: text + "[[Ghost]]"}).findings("--select", "broken-link") == [
+        (new, 2, "broken-link")
+    ]

@@ -10,8 +10,10 @@ from vault_lint.engine.results import Result
 from vault_lint.engine.workspace import Workspace, shown_path
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.mishaps import json_mishap
+from vault_lint.model.note import kind_of
 from vault_lint.model.text import decode_settings
 from vault_lint.sources.interruption import refuse_if_interrupted
+from vault_lint.vault.vault import Vault
 
 BASELINE_NAME = ".vault-lint-baseline.json"
 _VERSION = 1
@@ -84,9 +86,26 @@ def write_baseline(result: Result) -> int:
     return known.total()
 
 
+def _followed(entries: Counter[Identity], vault: Vault) -> Counter[Identity]:
+    """The entries as they would be written today, where their files have been moved or renamed since."""
+    gone = {path for entry in entries for path in (entry.path, entry.about)} - vault.snapshot.files.keys()
+    renames = {}
+    for old in filter(kind_of, gone):
+        from vault_lint.vault.past import Past
+
+        namesakes = vault.names.candidates(old)
+        renames[old] = namesakes[0] if len(namesakes) == 1 else vault.derived(Past).successor(old) or old
+    followed: Counter[Identity] = Counter()
+    for entry, count in entries.items():
+        followed[entry.renamed(renames)] += count
+    return followed
+
+
 def subtract_baseline(result: Result) -> Result:
     known = read_baseline(result.workspace)
     if not known:
         return result
     hits = beyond(result.hits, known)
+    if count_serious(hits):
+        hits = beyond(hits, _followed(known - tally(result.hits), result.workspace.vault))
     return result._replace(hits=hits, baselined=count_serious(result.hits) - count_serious(hits))

@@ -1,14 +1,18 @@
 """One vault before and after a change."""
 
+from collections import Counter
 from dataclasses import replace
 from functools import cached_property
 
+from vault_lint.engine.discovery import MARKERS
 from vault_lint.engine.tree import Tree
 from vault_lint.engine.workspace import Workspace
 from vault_lint.model.errors import VaultLintError
+from vault_lint.model.note import kind_of
 from vault_lint.model.paths import is_within, join, relative
 from vault_lint.rules.schema import configured_schemas
-from vault_lint.sources.changes import Changes
+from vault_lint.sources.changes import Changes, partial_clone_error
+from vault_lint.sources.git import MissingObjectError
 
 
 class Comparison:
@@ -16,36 +20,65 @@ class Comparison:
 
     def __init__(self, after: Workspace, tree: Tree, changes: Changes, untracked: list[str]) -> None:
         self.after = after
+        self._tree, self._changes, self._untracked = tree, changes, untracked
         root = after.vault.snapshot.prefix
-        old_root = _old_root(root, changes)
+        self._old_root = old_root = _old_root(root, changes)
         after.vault.derived(configured_schemas)
         try:
-            self.before, self._old_tree = _open(tree, changes, old_root, untracked)
+            self._open_before()
         except VaultLintError:
-            # Settings that are broken on the earlier side give way to the later ones.
-            changes = _with_settings(changes, tree, self._settings_of(after, tree))
-            self.before, self._old_tree = _open(tree, changes, old_root, untracked)
-        self._tree = tree
-        self._repo_changes = changes
+            self.adopt_later_settings()
         self.is_rerooted = old_root != root
         self.changed = {relative(path, root) for path in changes.changed} if root else changes.changed
-        self.renames = {relative(old, old_root): relative(new, root) for old, new in changes.renames.items()}
+        moves = changes.renames
+        if self.is_rerooted:  # the vault sees the files that stay in place under other paths
+            stayed = changes.before.files.keys() & tree.snapshot.files.keys()
+            moves = {path: path for path in stayed if is_within(path, root)} | moves
+        pairs = ((relative(old, old_root), relative(new, root)) for old, new in moves.items())
+        self.renames = {old: new for old, new in pairs if old != new}
         self.old_paths = {new: old for old, new in self.renames.items()}
 
-    @staticmethod
-    def _settings_of(workspace: Workspace, tree: Tree) -> set[str]:
-        snapshot = workspace.vault.snapshot
-        return tree.snapshot.settings_read | {join(snapshot.prefix, path) for path in snapshot.settings_read}
+    def _open_before(self) -> None:
+        options = self._tree.options._replace(notify=lambda notice: None)  # what was wrong then is no news
+        self._old_tree = Tree(self._changes.before, options, self._tree.store, self._untracked)
+        self.before = self._old_tree.open(self._old_root)
+        self.before.vault.derived(configured_schemas)
+
+    def adopt_later_settings(self) -> None:
+        """Settings that are broken on the earlier side give way to the later ones."""
+        settings, earlier = _settings_of(self.after, self._tree), self._changes.before
+        later = self._tree.snapshot.files
+        files = {path: blob for path, blob in earlier.files.items() if path not in settings}
+        files |= {path: later[path] for path in settings if path in later}
+        self._changes = self._changes._replace(
+            before=replace(earlier, files=files, absent=earlier.absent - settings)
+        )
+        self._open_before()
 
     def changed_settings(self) -> list[str]:
         """The changed files among those that either side has read as settings."""
-        read = self._settings_of(self.after, self._tree) | self._settings_of(self.before, self._old_tree)
+        read = _settings_of(self.after, self._tree) | _settings_of(self.before, self._old_tree)
         return sorted(
-            relative(path, self.after.vault.snapshot.prefix) for path in read & self._repo_changes.changed
+            relative(path, self.after.vault.snapshot.prefix) for path in read & self._changes.changed
         )
 
     def old_path(self, path: str) -> str:
         return self.old_paths.get(path, path)
+
+    def was_sealed(self, path: str) -> bool:
+        """Whether a changed file can be read now and could not be before, which hides its old faults."""
+        old, before, after = self.old_path(path), self.before.vault, self.after.vault
+        if path not in self.changed or kind_of(path) is None or not before.snapshot.files.get(old):
+            return False
+        if path not in after.snapshot.files or after.note(path).opaque:
+            return False
+        if not any(problem.kind == "sealed" for problem in before.note(old).problems):
+            return False
+        try:
+            before.snapshot.read(old)
+        except MissingObjectError:
+            raise partial_clone_error(self._changes.base) from None
+        return True
 
     @cached_property
     def added_or_deleted(self) -> set[str]:
@@ -60,30 +93,31 @@ class Comparison:
         }
 
 
-def _open(tree: Tree, changes: Changes, root: str, untracked: list[str]) -> tuple[Workspace, Tree]:
-    options = tree.options._replace(notify=lambda notice: None)  # what was wrong then is no news
-    old_tree = Tree(changes.before, options, tree.store, untracked)
-    workspace = old_tree.open(root)
-    workspace.vault.derived(configured_schemas)
-    return workspace, old_tree
-
-
-def _with_settings(changes: Changes, tree: Tree, settings: set[str]) -> Changes:
-    later = tree.snapshot.files
-    files = {path: blob for path, blob in changes.before.files.items() if path not in settings}
-    files |= {path: later[path] for path in settings if path in later}
-    return changes._replace(
-        before=replace(changes.before, files=files, absent=changes.before.absent - settings)
-    )
+def _settings_of(workspace: Workspace, tree: Tree) -> set[str]:
+    snapshot = workspace.vault.snapshot
+    return tree.snapshot.settings_read | {join(snapshot.prefix, path) for path in snapshot.settings_read}
 
 
 def _old_root(root: str, changes: Changes) -> str:
     """Where the vault was, if the change moves the whole of it."""
-    if not changes.renames or (root and any(is_within(path, root) for path in changes.before.files)):
-        return root
-    for old, new in changes.renames.items():
+    documents: Counter[str] = Counter()
+    marked = set()
+    for old, new in sorted(changes.renames.items()):
         inner = relative(new, root)
-        is_telling = bool(root) or inner.startswith((".obsidian/", ".mif/"))
-        if is_telling and is_within(new, root) and ("/" + old).endswith("/" + inner):
-            return old[: -len(inner)].rstrip("/")
-    return root
+        if is_within(new, root) and ("/" + old).endswith("/" + inner):
+            folder = old[: -len(inner)].rstrip("/")
+            documents[folder] += kind_of(new) is not None
+            if inner.partition("/")[0] in MARKERS:
+                marked.add(folder)
+    if not documents:
+        return root
+    [(source, moved)] = documents.most_common(1)
+    if not root and source not in marked:
+        return root
+    before = changes.before
+    # Ignored files prove nothing: they are where the disk has them now, on both sides.
+    tracked = before.files.keys() - before.standing.keys()
+    residents = [path for path in tracked if kind_of(path) and is_within(path, root)]
+    if source in marked:
+        return source if moved and moved >= sum(path not in changes.changed for path in residents) else root
+    return root if residents else source

@@ -101,6 +101,7 @@ ProblemKind = Literal[
     "templated-frontmatter",
     "misplaced-frontmatter",
     "canvas",
+    "loose-edge",
     "base",
     "conflict",
 ]

@@ -10,9 +10,18 @@ from vault_lint.vault.vault import Vault
 
 
 def parse_faults(path: str, note: Note, *kinds: ProblemKind) -> list[Fault]:
-    """The problems of these kinds that the parser met."""
+    """The problems of these kinds that the parser met.
+
+    The first kind is the gravest. The others have subjects, so that an old one does not excuse it.
+    """
     return [
-        Fault(path, Span(problem.start, problem.end), problem.message, kind=problem.kind)
+        Fault(
+            path,
+            Span(problem.start, problem.end),
+            problem.message,
+            "" if problem.kind == kinds[0] else problem.kind,
+            kind=problem.kind,
+        )
         for problem in note.problems
         if problem.kind in kinds
     ]
@@ -49,7 +58,7 @@ def invalid_canvas(vault: Vault, path: str, note: Note) -> list[Fault]:
         ==> Plot.canvas <==
         {"nodes": [], "edges": []}
     """
-    return parse_faults(path, note, "canvas")
+    return parse_faults(path, note, "canvas", "loose-edge")
 
 
 @file_rule("error", among=having("problems"))

@@ -2,14 +2,16 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from vault_lint.model.errors import VaultLintError
-from vault_lint.model.paths import name_of
-from vault_lint.sources.git import Repo, split_paths
+from vault_lint.model.groups import grouped
+from vault_lint.model.paths import fold
+from vault_lint.sources.git import GitError, Repo, split_paths
 from vault_lint.sources.snapshot import Snapshot
 from vault_lint.sources.trees import (
     NOT_FILES,
@@ -39,6 +41,23 @@ class Changes(NamedTuple):
     before: Snapshot
     changed: set[str]  # every path that is added, deleted or edited
     renames: dict[str, str]
+    base: str  # the earlier commit
+
+
+def partial_clone_error(base: str) -> VaultLintError:
+    return VaultLintError(
+        "this partial clone lacks earlier versions of the changed files, so old faults would seem new; "
+        f"`git diff --stat {base}` makes git fetch them"
+    )
+
+
+def _diff(repo: Repo, base: str, *args: str, env: dict[str, str] | None = None) -> list[Change]:
+    try:
+        return list(_parse_raw(repo.run(*args, "--", env=env)))
+    except GitError as error:
+        if "promisor" in str(error):  # looking for renames takes the contents
+            raise partial_clone_error(base) from None
+        raise
 
 
 def _parse_raw(output: bytes) -> Iterator[Change]:
@@ -58,14 +77,26 @@ def _parse_raw(output: bytes) -> Iterator[Change]:
 
 def _paired_by_name(deleted: list[str], added: list[str]) -> dict[str, str]:
     """Git's renames are guesses by content, and miss a note that is moved and rewritten."""
-    old_names, new_names = Counter(map(name_of, deleted)), Counter(map(name_of, added))
-    arrivals = {name_of(path): path for path in added}
-    return {
-        path: arrivals[name] for path in deleted if old_names[name := name_of(path)] == new_names[name] == 1
-    }
+    pairs: dict[str, str] = {}
+    depth = 1
+    while deleted and added:
+        olds, news = _by_ending(deleted, depth), _by_ending(added, depth)
+        deleted, added = [], []
+        for ending in olds.keys() & news.keys():
+            if len(olds[ending]) == len(news[ending]) == 1:
+                pairs[olds[ending][0]] = news[ending][0]
+            elif len(ending) == depth:  # namesakes, which their folders may tell apart
+                deleted += olds[ending]
+                added += news[ending]
+        depth += 1
+    return pairs
 
 
-def _undo(after: Snapshot, changes: list[Change]) -> Changes:
+def _by_ending(paths: list[str], depth: int) -> dict[tuple[str, ...], list[str]]:
+    return grouped((tuple(fold(path).split("/")[-depth:]), path) for path in paths)
+
+
+def _undo(after: Snapshot, changes: list[Change], base: str) -> Changes:
     """Derive the earlier snapshot, which costs what changed rather than another listing."""
     files, standing, deferred = dict(after.files), dict(after.standing), dict(after.deferred)
     olds = {change.old for change in changes if change.old is not None}
@@ -90,7 +121,7 @@ def _undo(after: Snapshot, changes: list[Change]) -> Changes:
         absent=frozenset(news - olds),
         settings_read=set(),
     )
-    return Changes(before, olds | news, renames)
+    return Changes(before, olds | news, renames, base)
 
 
 def _empty_tree(repo: Repo) -> str:
@@ -111,23 +142,20 @@ def staged_changes(repo: Repo) -> tuple[Snapshot, list[Changes]]:
     diffing = repo.start("diff-index", "--cached", *_RAW_DIFF, "HEAD", "--")
     index = index_tree(repo)
     try:
-        outputs = [repo.finish(diffing)]
-    except VaultLintError:
-        if repo.commit_id("HEAD"):
-            raise
-        outputs = [repo.run("diff-index", "--cached", *_RAW_DIFF, _empty_tree(repo), "--")]  # a first commit
-    outputs += [
-        repo.run("diff-index", "--cached", *_RAW_DIFF, commit, "--") for commit in _merged_commits(repo)
-    ]
-    diffs = [list(_parse_raw(output)) for output in outputs]
+        diffs = {"HEAD": list(_parse_raw(repo.finish(diffing)))}
+        bases = []
+    except GitError:
+        diffs, bases = {}, [repo.commit_id("HEAD") or _empty_tree(repo)]  # a first commit has no HEAD
+    for base in bases + _merged_commits(repo):
+        diffs[base] = _diff(repo, base, "diff-index", "--cached", *_RAW_DIFF, base)
     # `git add -N` lists a file in the index as empty, yet leaves it out of the commit.
-    if any(index.files.get(change.new or "") in _EMPTY_BLOBS for change in diffs[0]):
+    if any(index.files.get(change.new or "") in _EMPTY_BLOBS for diff in diffs.values() for change in diff):
         intents = set(intended_paths(repo))
         index = replace(
             index, files={path: blob for path, blob in index.files.items() if path not in intents}
         )
-        diffs = [list(_without_arrivals(diff, intents)) for diff in diffs]
-    return index, [_undo(index, diff) for diff in diffs]
+        diffs = {base: list(_without_arrivals(diff, intents)) for base, diff in diffs.items()}
+    return index, [_undo(index, diff, base) for base, diff in diffs.items()]
 
 
 def _without_arrivals(changes: Iterable[Change], paths: set[str]) -> Iterator[Change]:
@@ -162,30 +190,31 @@ def merge_base(repo: Repo, revision: str, tip: str) -> str:
 
 def working_changes(repo: Repo, tree: Snapshot, base: str) -> Changes:
     """How the working tree, untracked files included, differs from a commit."""
-    from vault_lint.sources.parsing import blob_id
-
     # Unlike diff-index, diff looks into files whose timestamps alone have changed.
-    changes = list(_parse_raw(repo.run("diff", "--no-ext-diff", "--no-relative", *_RAW_DIFF, base, "--")))
-    gone = {
-        change.old_blob: change
-        for change in changes
-        if change.new is None and change.old_blob not in _EMPTY_BLOBS
-    }
-    for path in untracked_paths(repo):
-        # A note renamed in a file manager is untracked under its new name, so git cannot pair it.
-        moved = gone.pop(blob_id(_bytes_or_empty(tree, path)), None) if gone else None
-        changes.append(moved._replace(new=path) if moved else Change(None, path))
-    return _undo(tree, changes)
+    command = ("diff", "--no-ext-diff", "--no-relative", *_RAW_DIFF, base)
+    changes, untracked = _diff(repo, base, *command), untracked_paths(repo)
+    deleted = next((change for change in changes if change.new is None), None)
+    if not (deleted and untracked):
+        return _undo(tree, changes + [Change(None, path) for path in untracked], base)
+    import shutil
+    import tempfile
 
-
-def _bytes_or_empty(tree: Snapshot, path: str) -> bytes:
-    try:
-        return tree.read(path)
-    except OSError:
-        return b""
+    # A note renamed in a file manager is untracked under its new name, and git pairs only what an index
+    # lists. An entry without timestamps makes it read the file, so the id can be any.
+    placeholder = next(blob for blob in _EMPTY_BLOBS if len(blob) == len(deleted.old_blob))
+    entries = "".join(f"100644 {placeholder}\t{path}\0" for path in untracked if not path.endswith("/"))
+    with tempfile.TemporaryDirectory() as folder:
+        env = {"GIT_INDEX_FILE": str(Path(folder, "index"))}
+        with suppress(FileNotFoundError):
+            real = repo.top / repo.environment.get("GIT_INDEX_FILE", repo.git_dir / "index")
+            shutil.copy2(real, env["GIT_INDEX_FILE"])
+        listing = ("-c", "core.splitIndex=false", "update-index", "-z", "--index-info")
+        repo.run(*listing, stdin=os.fsencode(entries), env=env)
+        changes = _diff(repo, base, *command, env=env)
+    return _undo(tree, changes, base)
 
 
 def committed_changes(repo: Repo, base: str, tip: str) -> tuple[Snapshot, Changes]:
     commit = repo.commit_id(tip) or tip
     tree = commit_with_ignored(repo, commit)
-    return tree, _undo(tree, list(_parse_raw(repo.run("diff-tree", "-r", *_RAW_DIFF, base, commit, "--"))))
+    return tree, _undo(tree, _diff(repo, base, "diff-tree", "-r", *_RAW_DIFF, base, commit), base)

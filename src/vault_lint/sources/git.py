@@ -108,7 +108,11 @@ class Repo:
         while len(found) < len(names):
             size = answers.readline().rpartition(b" ")[2].strip()
             if size.isdigit():
-                found.append(answers.read(min(int(size), MAX_FILE_BYTES + 1)))
+                wanted = min(int(size), MAX_FILE_BYTES + 1)
+                found.append(answers.read(wanted))
+                if len(found[-1]) < wanted:  # half a note would be cached under the blob's id
+                    self.close()
+                    raise GitError("git cat-file stopped in the middle of a file")
                 total += int(size)
             if not size.isdigit() or total > MAX_FILE_BYTES:
                 self.close()

@@ -62,7 +62,7 @@ def read_canvas(text: str, facts: Facts) -> None:
         for end in ("fromNode", "toNode"):
             if isinstance(edge.get(end), str) and edge[end] not in ids:
                 message = f'an edge ends at "{edge[end]}", which is no card here; remove the edge'
-                facts.problems.append(Problem("canvas", message, *spans["edges", index, end]))
+                facts.problems.append(Problem("loose-edge", message, *spans["edges", index, end]))
 
 
 def _shape_flaw(canvas: Any) -> str:

@@ -102,10 +102,11 @@ class Past:
             if match := self._vault.names.resolve(link_path, folder):
                 ends.add(match.path)
             elif match := self._departed.resolve(link_path, folder):
-                ends.update(map(self._successor, match.rivals or [match.path]))
+                ends.update(map(self.successor, match.rivals or [match.path]))
         return ends.pop() if len(ends) == 1 else None
 
-    def _successor(self, old: str) -> str | None:
+    def successor(self, old: str) -> str | None:
+        """The file that one which is gone has become."""
         new = self._renames.successor(join(self._prefix, old))
         path = relative(new, self._prefix) if new else None
         return None if path is None or is_hidden(path) else path
