@@ -34,3 +34,8 @@ def test_a_setting_below_the_rules_table(box):
 def test_a_vault_setting_that_names_a_file(box):
     outcome = box.write({".vault-lint.toml": 'vault = "A.md"\n', "A.md": ""}).run()
     assert (outcome.code, "is no folder" in outcome.err) == (2, True)
+
+
+def test_an_id_with_an_underscore_is_told_so(box):
+    [finding] = box.write({"A.md": "[[#^a_b]]\n\nText ^a_b\n"}).report()
+    assert "line 3 does not count, because an id has only ASCII letters" in finding["message"]

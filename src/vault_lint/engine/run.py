@@ -1,20 +1,15 @@
 """Run the rules over a vault, and apply suppressions and severities."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from vault_lint.engine.severity import Levels
+from vault_lint.engine.suppression import UNUSED, Raw, unsuppressed
 from vault_lint.engine.workspace import Workspace
 from vault_lint.model.finding import Fault, Severity
-from vault_lint.model.note import kind_of
-from vault_lint.model.text import Span
-from vault_lint.profiles import rule_name_problem
 from vault_lint.rules.rule import Rule
 from vault_lint.rules.schema import configured_schemas
 from vault_lint.vault.vault import Vault
-
-_UNUSED = "unused-suppression"
-Raw = tuple[Rule, Fault]
 
 
 class Hit(NamedTuple):
@@ -27,7 +22,7 @@ class Hit(NamedTuple):
 
 def rules_to_run(levels: Levels) -> list[Rule]:
     """Judging suppressions takes every enabled rule, even where only that verdict is reported."""
-    judging = levels.is_reported(_UNUSED)
+    judging = levels.is_reported(UNUSED)
     return [
         rule
         for name, rule in levels.rules.items()
@@ -61,7 +56,7 @@ def run_rules(
     ran = {rule.name for rule in rules}
     reported = set(filter(levels.is_reported, levels.rules))
     hits = []
-    for rule, fault in _unsuppressed(vault, raw, ran):
+    for rule, fault in unsuppressed(vault, raw, ran):
         if rule.name in reported and (level := levels.of(rule, fault)) != "off":
             hits.append(Hit(rule, level, fault))
     return hits
@@ -88,39 +83,3 @@ def _unreadable_folders(vault: Vault) -> Iterator[Fault]:
     for folder, reason in vault.snapshot.unreadable_folders.items():
         if not folder.startswith(".") and "/." not in folder and not vault.is_excluded(folder + "/"):
             yield Fault(folder, None, f"this folder cannot be listed: {reason}")
-
-
-def _covering(vault: Vault, rule: Rule, fault: Fault) -> list[int]:
-    """Where the comments that suppress this fault start."""
-    if kind_of(fault.path) is None or fault.path not in vault.snapshot.files:
-        return []
-    if "suppressions" not in vault.summary(fault.path).traits:
-        return []
-    comments = [
-        comment for comment in vault.note(fault.path).suppressions if rule.name in comment.rules.split(",")
-    ]
-    if not comments:
-        return []
-    offset = (vault.span_of(fault.path, fault.at) or Span(1, 1)).start
-    return [one.start for one in comments if one.whole_file or one.covers_start <= offset <= one.covers_end]
-
-
-def _unsuppressed(vault: Vault, raw: Iterable[Raw], ran: set[str]) -> Iterator[Raw]:
-    used: set[tuple[str, int, str]] = set()
-    candidates = []
-    for rule, fault in raw:
-        if rule.name == _UNUSED:
-            candidates.append((rule, fault))
-        elif starts := _covering(vault, rule, fault):
-            used.update((fault.path, start, rule.name) for start in starts)
-        else:
-            yield rule, fault
-    for rule, fault in candidates:
-        assert isinstance(fault.at, Span)
-        name = fault.subject
-        if name == _UNUSED or (fault.path, fault.at.start, name) in used or _covering(vault, rule, fault):
-            continue
-        if name and (problem := rule_name_problem(name)):
-            yield rule, fault._replace(message=problem)
-        elif name in ran or not name:
-            yield rule, fault

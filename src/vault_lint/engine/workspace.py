@@ -4,9 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_lint.engine.discovery import (
-    absolute,
-)
+from vault_lint.engine.discovery import absolute
 from vault_lint.engine.options import Options
 from vault_lint.model.paths import is_within, join
 from vault_lint.profiles.profile import Profile

@@ -9,3 +9,8 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
 
     close = get_close_matches(word, list(known), 1, 0.7)
     return f'; did you mean "{close[0]}"?' if close else ""
+
+
+def either(items: list[str]) -> str:
+    """The first three, and how many more there are."""
+    return " or ".join(items[:3]) + (f" or {len(items) - 3} more" if len(items) > 3 else "")

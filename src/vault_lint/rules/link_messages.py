@@ -1,17 +1,16 @@
 """What to tell the author of a link that has a trouble."""
 
-import re
 from functools import partial
-from urllib.parse import unquote
 
 from vault_lint.model.finding import Fault
 from vault_lint.model.headings import heading_key
+from vault_lint.model.hints import either
 from vault_lint.model.note import Link, NearLink
 from vault_lint.model.paths import fold, name_of, without_md
-from vault_lint.model.text import Lines, Span
+from vault_lint.model.text import Span
+from vault_lint.rules.fragment_advice import advise_on_block, advise_on_heading
+from vault_lint.rules.fragment_advice import nearest_headings as nearest_headings
 from vault_lint.vault.dialect import Outcome
-from vault_lint.vault.fragments import fragment_pieces
-from vault_lint.vault.leads import NearNames, without_separators
 from vault_lint.vault.vault import Vault
 
 ATTACHMENT_EXTENSIONS = frozenset(
@@ -71,7 +70,7 @@ def link_fault(vault: Vault, source: str, link: Link, outcome: Outcome) -> Fault
         assert reached
         message = f'{"this note" if reached == source else reached} has no {outcome.trouble} "{fragment}"'
         advice = partial(
-            _advise_on_heading if outcome.trouble == "heading" else _advise_on_block, vault, reached, fragment
+            advise_on_heading if outcome.trouble == "heading" else advise_on_block, vault, reached, fragment
         )
     elif outcome.trouble == "unportable":
         message = _UNPORTABLE[kind].format(path=path, fragment=fragment, meant=outcome.meant)
@@ -93,10 +92,6 @@ def near_link_fault(source: str, near: NearLink) -> Fault:
     return Fault(source, Span(near.start, near.end), message, subject, kind=near.flaw)
 
 
-def _listed(items: list[str]) -> str:
-    return " or ".join(items[:3]) + (f" or {len(items) - 3} more" if len(items) > 3 else "")
-
-
 def advise_on_name(vault: Vault, link_path: str) -> str:
     lead = vault.leads.find(link_path)
     if lead is None:
@@ -108,58 +103,4 @@ def advise_on_name(vault: Vault, link_path: str) -> str:
     template = _LEADS.get(lead.kind, "; did you mean {names}?")
     hidden = next((part for part in lead.paths[0].split("/") if part.startswith(".")), "")
     hidden = lead.paths[0] if hidden == ".." else hidden
-    return template.format(names=_listed(names), paths=_listed(list(lead.paths)), hidden=hidden)
-
-
-def nearest_headings(vault: Vault, path: str, fragment: str) -> list[str]:
-    """The texts of the headings that the first unmatched piece of a fragment most likely meant."""
-    piece = fragment_pieces(fragment)[len(vault.resolver.fragments(path).headings_along(fragment)) :][:1]
-    wanted = without_separators(heading_key(unquote("".join(piece))))
-    headings = {
-        without_separators(heading_key(h.text)): h.text
-        for h in reversed(vault.note(path).headings)
-        if h.top_level
-    }
-    return [
-        headings[key] for key in ([wanted] if wanted in headings else NearNames(headings).nearest(wanted))
-    ]
-
-
-def _advise_on_heading(vault: Vault, path: str, fragment: str) -> str:
-    pieces, headings = fragment_pieces(fragment), vault.note(path).headings
-    if not pieces:
-        return ""
-    last = heading_key(pieces[-1])
-    if any(heading.top_level and heading_key(heading.text) == last for heading in headings):
-        if len(pieces) > 1 and vault.resolver.fragments(path).headings_along(fragment):
-            return "; each heading in the chain must be later and deeper than the one before"
-    elif any(heading_key(heading.text) == last for heading in headings):
-        return "; a heading inside a list, quote or callout is no target"
-    near = nearest_headings(vault, path, fragment)
-    if not near and len(last) > 3:
-        near = [
-            heading.text for heading in headings if heading.top_level and last in heading_key(heading.text)
-        ]
-    if not near and any(block.name.lower() == last and not block.dead for block in vault.note(path).blocks):
-        return f'; did you mean the block "^{last}"?'
-    # A link cannot hold these signs, and matches the heading without them.
-    spelt = [" ".join(re.sub(r"[#|^]|\[\[|\]\]", " ", text).split()) for text in near]
-    return "; did you mean " + _listed([f'"{text}"' for text in spelt]) + "?" if near else ""
-
-
-def _advise_on_block(vault: Vault, path: str, fragment: str) -> str:
-    wanted = fragment.strip("#^").lower()
-    blocks = {block.name.lower(): block for block in vault.note(path).blocks}
-    if wanted in blocks:
-        why = (
-            "a space follows it"
-            if blocks[wanted].dead == "trailing-space"
-            else "a later id names the same block"
-        )
-        return f"; the id on line {vault.lines(path).position(blocks[wanted].start)[0]} is dead because {why}"
-    text = vault.text(path)
-    if loose := re.search(rf"\s\^{re.escape(wanted)}(?![\w-])", text, re.IGNORECASE):
-        line = Lines(text).position(loose.end())[0]
-        return f"; the id on line {line} does not count, because it does not end a paragraph or list item"
-    near = NearNames(name for name, block in blocks.items() if not block.dead).nearest(wanted)
-    return f'; did you mean "^{near[0]}"?' if near else ""
+    return template.format(names=either(names), paths=either(list(lead.paths)), hidden=hidden)
