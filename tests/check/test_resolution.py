@@ -126,3 +126,14 @@ def test_an_excluded_namesake_is_no_rival(box):
 def test_a_greek_name_may_end_in_a_capital_sigma(box):
     name = "οδός".upper()
     assert box.write({f"{name}.md": "", "A.md": f"[[{name}]] [[{name.lower()}]]"}).findings() == []
+
+
+def test_a_card_may_show_a_file_with_a_hash_in_its_path(box):
+    box.write({"C#.md": "", "Map.canvas": '{"nodes": [{"type": "file", "file": "C#.md"}]}'})
+    assert box.findings() == [("C#.md", 1, "bad-filename")]
+
+
+def test_allow_missing_sees_where_a_relative_path_leads(box):
+    links = "[a](../Daily/x.md) [[/Daily/y]]\n[b](./Daily/x.md)"
+    box.write({".vault-lint.toml": 'allow-missing = ["Daily/*"]', "a/A.md": links})
+    assert box.findings() == [("a/A.md", 2, "broken-link")]

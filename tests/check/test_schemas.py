@@ -27,6 +27,9 @@ BY_KIND = [
 @pytest.mark.parametrize(
     ("schema", "properties", "expected"),
     [
+        (key({"items": {"multipleOf": 0.01}}), "a: [0.07, 3, 1.1e-1]", []),
+        (key({"multipleOf": 0.1}), "a: 0.35", [(2, "a is 0.35; it must be a multiple of 0.1")]),
+        (key({"multipleOf": 0.5}), "a: .nan", [(2, "a is NaN; it must be a multiple of 0.5")]),
         (key({"enum": ["open", "done"]}), "a: banana", [(2, "a is 'banana'; allowed: open, done")]),
         (
             key({"type": "string", "minLength": 9}),

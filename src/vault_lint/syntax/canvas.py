@@ -80,7 +80,8 @@ def _shape_flaw(canvas: Any) -> str:
 def _read_node(node: dict[str, Any], strings: dict[str, Span], text: str, facts: Facts) -> None:
     kind = node.get("type")
     key = "file" if kind == "file" else "background" if kind == "group" else ""
-    if key in strings and node[key] and "://" not in node[key]:
+    # A card can show a file with "#" in its path, which no link's target can spell.
+    if key in strings and node[key] and "://" not in node[key] and "#" not in node[key]:
         start, end = strings[key]
         subpath = node["subpath"] if key == "file" and "subpath" in strings else ""
         how = form("card", "canvas", True, False, "json")

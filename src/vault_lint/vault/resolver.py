@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from vault_lint.model.headings import heading_key
 from vault_lint.model.note import Link, kind_of
-from vault_lint.model.paths import folder_of, is_hidden, without_md
+from vault_lint.model.paths import folder_of, is_hidden, join, without_md
 from vault_lint.vault.dialect import Outcome
 from vault_lint.vault.fragments import Fragments, is_block_fragment
 from vault_lint.vault.names import NameIndex
@@ -67,21 +67,27 @@ class Resolver:
         outcome = self._from_anywhere.get(link.target) or self.in_obsidian(source, link.target)
         if link.url and (outcome.trouble or self._vault.config.reader != "obsidian"):
             outcome = self._in_chosen_reader(source, link, outcome)
-        return self.excuse(link, outcome) if outcome.trouble else outcome
+        return self.excuse(link, outcome, source) if outcome.trouble else outcome
 
-    def excuse(self, link: Link, outcome: Outcome) -> Outcome:
+    def excuse(self, link: Link, outcome: Outcome, source: str = "") -> Outcome:
         """Drop or soften a trouble that is not the author's fault, or that the config allows."""
         if link.form.doubtful or is_placeholder(link.target):
             return Outcome(outcome.path)
         if outcome.trouble != "missing":
             return outcome
-        config, path = self._vault.config, link.target.partition("#")[0]
-        allowed = config.allow_missing
-        if allowed and any(map(allowed.match, (path, without_md(path), path + ".md"))):
+        path = link.target.partition("#")[0]
+        if self._vault.config.allow_missing and self._may_be_missing(source, path):
             return _UNKNOWN
         if self._vault.snapshot.deferred and self.repository.is_unlisted(path):
             return _UNKNOWN
         return Outcome(None, "unportable", "citation") if link.form.cited else outcome
+
+    def _may_be_missing(self, source: str, path: str) -> bool:
+        spellings = [path]
+        if path.startswith("/") or (source and path.startswith(("./", "../"))):
+            spellings.append(join(folder_of(source), path).lstrip("/"))
+        match = self._vault.config.allow_missing.match
+        return any(match(form) for one in spellings for form in (one, without_md(one), one + ".md"))
 
     def fragments(self, path: str) -> Fragments:
         if path not in self._fragments:

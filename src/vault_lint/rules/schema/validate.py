@@ -1,6 +1,8 @@
 """Validate properties against one schema, with patterns and total work under a limit."""
 
+import math
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from functools import cache, partial
 from typing import Any
 
@@ -37,6 +39,7 @@ class Schema:
             "pattern": self._pattern,
             "patternProperties": self._pattern_properties,
             "additionalProperties": self._additional_properties,
+            "multipleOf": _multiple_of,
             "properties": _properties,
             "required": _required,
         }
@@ -57,7 +60,7 @@ class Schema:
             ]
         except RecursionError:
             raise VaultLintError(f"{self.name}: the schema refers to itself without end") from None
-        except (Unresolvable, TypeError, AttributeError, ArithmeticError) as error:
+        except (Unresolvable, TypeError, AttributeError, ArithmeticError, ValueError) as error:
             raise VaultLintError(f"{self.name}: the schema cannot be applied to {path}: {error}") from None
         # A value of the wrong type fails its other keywords too, and one message is enough.
         mistyped = {fault.at for fault in found if fault.kind == "type"}
@@ -140,6 +143,14 @@ def _properties(validator: Any, properties: dict[str, Any], value: Any, schema: 
         if key in value:
             subschema = {"not": {}} if subschema is False else subschema
             yield from validator.descend(value[key], subschema, path=key, schema_path=key)
+
+
+def _multiple_of(validator: Any, step: float, value: Any, schema: Any) -> Errors:
+    """In decimal, as both are written: in binary, 0.3 is no multiple of 0.1."""
+    if type(value) in (int, float):
+        is_finite = isinstance(value, int) or math.isfinite(value)
+        if not is_finite or Fraction(str(value)) % Fraction(str(step)):
+            yield ValidationError("")
 
 
 def _required(validator: Any, keys: list[str], value: Any, schema: Any) -> Errors:
