@@ -10,7 +10,9 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from itertools import groupby
+from collections.abc import Callable
+from functools import partial
+from itertools import count, groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,9 +25,11 @@ LISTED_LINK = re.compile(r"(.*?):\d+:\d+: .* -> (?P<to>.*\.md)$")
 IDENTITY = ("-c", "user.name=bench", "-c", "user.email=bench@example.org", "-c", "gc.auto=0")
 
 
-class Timing(NamedTuple):
-    seconds: float
-    megabytes: float  # the peak of the largest process
+class Run(NamedTuple):
+    name: str
+    vault: Path
+    command: list[str]
+    prepare: Callable[[], None] = lambda: None
 
 
 def git(vault, *args, stdin=None):
@@ -48,38 +52,35 @@ def commit_all(vault):
     return vault
 
 
-def once(vault, command):
+def once(run):
+    """The wall time in seconds, and the peak memory of the largest process in MB."""
+    run.prepare()
     start = time.perf_counter()
-    process = subprocess.Popen(command, cwd=vault, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    quiet = subprocess.DEVNULL
+    process = subprocess.Popen(run.command, cwd=run.vault, stdout=quiet, stderr=quiet)
     _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - start
     process.returncode = os.waitstatus_to_exitcode(status)
     # lychee exits with 2 for a broken link. For us, that would be a run that did no work.
-    if process.returncode not in ((0, 1) if command[0] == OURS else (0, 2)):
-        sys.exit(f"{' '.join(command)} exited with {process.returncode} in {vault}")
-    return Timing(
-        time.perf_counter() - start, usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
-    )
+    if process.returncode not in ((0, 1) if run.command[0] == OURS else (0, 2)):
+        sys.exit(f"{' '.join(run.command)} exited with {process.returncode} in {run.vault}")
+    return seconds, usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
 
 
-def timed(vault, command, runs, prepare=None):
-    timings = []
-    for _ in range(1 + runs):  # the first fills the caches, and does not count
-        if prepare:
-            prepare()
-        timings.append(once(vault, command))
-    seconds, megabytes = zip(*timings[1:], strict=True)
-    return Timing(statistics.median(seconds), max(megabytes))
+def compare(title, runs, rounds):
+    """Print each run's ratio to the first. They take turns, so that a busy spell slows all alike."""
+    results = [[once(run) for run in runs] for _ in range(1 + rounds)][1:]  # the first round fills caches
+    print(f"\n| {title} | Seconds | Ratio to {runs[0].name} | Peak MB |\n|---|--:|--:|--:|")
+    for index, run in enumerate(runs):
+        seconds = statistics.median(one[index][0] for one in results)
+        ratio = statistics.median(one[index][0] / one[0][0] for one in results)
+        peak = max(one[index][1] for one in results)
+        print(f"| {run.name} | {seconds:.2f} | {ratio:.2f} | {peak:.0f} |", flush=True)
 
 
-def ours(vault, runs, *args, prepare=None):
-    return timed(vault, [OURS, *args], runs, prepare)
-
-
-def lychee(vault, runs):
+def lychee(vault):
     flags = ["--offline", "--include-wikilinks", "--base-url", str(vault), "--root-dir", str(vault)]
-    return timed(
-        vault, [LYCHEE, *flags, "--fallback-extensions", "md", "--include-fragments", "-n", "**/*.md"], runs
-    )
+    return [LYCHEE, *flags, "--fallback-extensions", "md", "--include-fragments", "-n", "**/*.md"]
 
 
 def most_linked(vault):
@@ -94,26 +95,37 @@ def most_linked(vault):
     return counts.most_common(10)
 
 
-def everyday_runs(vault, runs):
-    yield "check --no-cache", ours(vault, runs, "check", "--no-cache")
-    yield "check, warm", ours(vault, runs, "check")
-    yield "status, warm", ours(vault, runs, "status")
-    yield "fix --dry-run, warm", ours(vault, runs, "fix", "--dry-run")
+def everyday_runs(vault):
     ranking = most_linked(vault)
-    edited = ranking[0][0]
+    edited, serial = ranking[0][0], count()
 
-    def edit():
+    def reset():
+        git(vault, "reset", "-q", "--hard")
+
+    def edit(*, anew):
+        reset()
         with open(vault / edited, "a", encoding="utf-8") as file:
-            file.write(f"\nOne more line, with a link to [[{edited[:-3]}]].\n")
+            file.write(f"\nLine {next(serial) if anew else 'one'}, with a link to [[{edited[:-3]}]].\n")
         git(vault, "add", "--", edited)
 
-    edit()
-    yield "check --staged, one edited note, warm", ours(vault, runs, "check", "--staged")
-    yield "The same, edited anew before each run", ours(vault, runs, "check", "--staged", prepare=edit)
-    for note, linkers in (ranking[-1], ranking[0]):
-        git(vault, "reset", "-q", "--hard")
+    def delete(note):
+        reset()
         git(vault, "rm", "-q", "--", note)
-        yield f"The same, deleting a note that {linkers:,} link to", ours(vault, runs, "check", "--staged")
+
+    gate = [OURS, "check", "--staged"]
+    return [
+        Run("lychee", vault, lychee(vault), reset),
+        Run("check --no-cache", vault, [OURS, "check", "--no-cache"]),
+        Run("check, warm", vault, [OURS, "check"]),
+        Run("status, warm", vault, [OURS, "status"]),
+        Run("fix --dry-run, warm", vault, [OURS, "fix", "--dry-run"]),
+        Run("check --staged, one edited note, warm", vault, gate, partial(edit, anew=False)),
+        Run("The same, with the edit not yet in the cache", vault, gate, partial(edit, anew=True)),
+        *(
+            Run(f"The same, deleting a note that {linkers:,} link to", vault, gate, partial(delete, note))
+            for note, linkers in (ranking[-1], ranking[0])
+        ),
+    ]
 
 
 def add_history(vault, commits):
@@ -139,41 +151,27 @@ def generated(scratch, name, size, **shape):
     return commit_all(scratch / name)
 
 
-def hard_cases(scratch, size, runs):
-    clean = generated(scratch, "clean", size)
-    base = ours(clean, runs, "check", "--no-cache")
-    table(
-        "Hard vaults, check --no-cache",
-        ("clean", base),
-        [
-            (
-                "20,000 broken links",
-                ours(generated(scratch, "broken", size, broken_links=20_000), runs, "check", "--no-cache"),
-            ),
-            (
-                "every note named index.md",
-                ours(generated(scratch, "index", size, all_index=True), runs, "check", "--no-cache"),
-            ),
-        ],
-    )
-    add_history(clean, 5000)
-    rows = [("fix --dry-run", ours(clean, runs, "fix", "--dry-run"))]
-    table("With 5,000 commits, warm", ("check", ours(clean, runs, "check")), rows)
-
-
-def table(title, reference, rows):
-    print(f"\n| {title} | Seconds | Ratio to {reference[0]} | Peak MB |\n|---|--:|--:|--:|")
-    for group in ([reference], rows):
-        for name, timing in group:
-            ratio = timing.seconds / reference[1].seconds
-            print(f"| {name} | {timing.seconds:.2f} | {ratio:.2f} | {timing.megabytes:.0f} |", flush=True)
+def hard_cases(scratch, size, rounds):
+    shapes = {
+        "clean": {},
+        "20,000 broken links": {"broken_links": 20_000},
+        "every note named index.md": {"all_index": True},
+    }
+    vaults = {name: generated(scratch, name, size, **shape) for name, shape in shapes.items()}
+    for flags in (["--no-cache"], []):
+        runs = [Run(name, vault, [OURS, "check", *flags]) for name, vault in vaults.items()]
+        compare(f"check {''.join(flags) or 'warm'}", runs, rounds)
+    add_history(vaults["clean"], 5000)
+    commands = (["check"], ["fix", "--dry-run"])
+    runs = [Run(" ".join(command), vaults["clean"], [OURS, *command]) for command in commands]
+    compare("With 5,000 commits, warm", runs, rounds)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--vault", type=Path, help="time a copy of this vault, in place of a generated one")
     parser.add_argument("--notes", type=int, default=6500, help="the size of the generated vault")
-    parser.add_argument("--runs", type=int, default=5, help="how many runs the median is taken of")
+    parser.add_argument("--rounds", type=int, default=7, help="how many rounds the median is taken of")
     parser.add_argument("--hard", action="store_true", help="time broken links, namesakes and a long history")
     options = parser.parse_args()
     if not (OURS and LYCHEE):
@@ -181,7 +179,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder).resolve()
         if options.hard:
-            hard_cases(scratch, options.notes, options.runs)
+            hard_cases(scratch, options.notes, options.rounds)
             return
         if options.vault:
             vault = commit_all(
@@ -190,7 +188,7 @@ def main():
         else:
             vault = generated(scratch, "vault", options.notes)
         title = f"{sum(1 for _ in vault.rglob('*.md')):,} notes"
-        table(title, ("lychee", lychee(vault, options.runs)), everyday_runs(vault, options.runs))
+        compare(title, everyday_runs(vault), options.rounds)
 
 
 if __name__ == "__main__":

@@ -39,3 +39,15 @@ def test_a_vault_setting_that_names_a_file(box):
 def test_an_id_with_an_underscore_is_told_so(box):
     [finding] = box.write({"A.md": "[[#^a_b]]\n\nText ^a_b\n"}).report()
     assert "line 3 does not count, because an id has only ASCII letters" in finding["message"]
+
+
+def test_a_markdown_link_to_an_alias_gets_the_hint(box):
+    box.write({"Leek.md": "---\naliases: [Porrum]\n---\n", "Beds.md": "[leeks](Porrum.md)\n"})
+    assert 'an alias of "Leek"' in box.run().out
+
+
+def test_a_spaced_destination_with_a_title_is_malformed(box):
+    box.write({"Pear tree.md": "", "Beds.md": '[pears](Pear tree.md "Late ones")\n'})
+    assert box.findings() == [("Beds.md", 1, "malformed-link")]
+    box.run("fix")
+    assert box.read("Beds.md") == '[pears](Pear%20tree.md "Late ones")\n'

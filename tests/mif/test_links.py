@@ -256,3 +256,9 @@ def test_a_sentence_under_relationships_is_no_unknown_edge(box):
     body = "## Relationships\n\n- See [[b]] for more\n- eats [[b]]\n"
     box.write({"a.memory.md": memory(1, "", body), "b.memory.md": memory(2)})
     assert box.findings() == [("a.memory.md", 11, "unknown-relationship")]
+
+
+def test_a_bundle_link_takes_either_spelling_of_a_heading_and_no_other(box):
+    links = "[a](/b.md#frost-dates)\n[b](/b.md#Frost%20dates)\n[c](/b.md#thaw)\n"
+    box.write({"a.md": f"---\ntype: note\n---\n{links}", "b.md": "---\ntype: note\n---\n## Frost dates\n"})
+    assert box.findings("--profile", "okf", "--select", "broken-heading") == [("a.md", 6, "broken-heading")]

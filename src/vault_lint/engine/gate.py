@@ -13,6 +13,7 @@ from vault_lint.engine.narrowing import affected_files, edited_alone
 from vault_lint.engine.results import Result, count_checked, path_shower
 from vault_lint.engine.run import Hit, run_rules
 from vault_lint.model.errors import VaultLintError
+from vault_lint.model.paths import fold, name_of
 from vault_lint.model.text import BOM, Span
 
 
@@ -54,7 +55,7 @@ def _check_both(comparison: Comparison) -> _Sides:
     after, affected = comparison.after, affected_files(comparison)
     paths = None if affected is None else set(filter(after.vault.is_checked_document, affected))
     edited = edited_alone(comparison) if paths is None else None
-    names = paths is None or bool(comparison.added_or_deleted) or _has_suppressions(comparison, paths)
+    names = paths is None or _changes_names(comparison) or _has_suppressions(comparison, paths)
     hits = run_rules(after, paths, names=names, edited=edited)
     files = count_checked(after) if paths is None else sum(map(after.in_scope, paths))
     if not hits:
@@ -85,6 +86,15 @@ def _of_unknown_age(hits: list[Hit], comparison: Comparison) -> list[Hit]:
             "so its faults count as older ones"
         )
     return [hit for hit in hits if hit.fault.path in sealed or hit.fault.about in sealed]
+
+
+def _changes_names(comparison: Comparison) -> bool:
+    """Whether a path comes, or one goes whose namesakes may now collide otherwise."""
+    vault = comparison.after.vault
+    return any(
+        path in vault.snapshot.files or fold(name_of(path)) in vault.names.by_name
+        for path in comparison.added_or_deleted
+    )
 
 
 def _has_suppressions(comparison: Comparison, paths: set[str]) -> bool:

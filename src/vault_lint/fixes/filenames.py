@@ -26,7 +26,7 @@ def _linkable(name: str, is_file: bool) -> str:
 def _taken(vault: Vault) -> set[str]:
     files = vault.snapshot.files
     folders = {place for folder in set(map(folder_of, files)) for place in folders_up(folder)}
-    return set(fold("\0".join([*files, *folders])).split("\0"))
+    return set(map(fold, [*files, *folders]))
 
 
 def bad_filename(vault: Vault, fault: Fault) -> Fix | None:

@@ -9,7 +9,7 @@ from vault_lint.model.headings import heading_key
 from vault_lint.model.note import Heading, Link, kind_of
 from vault_lint.model.paths import fold, folder_of, name_of, without_md
 from vault_lint.model.plan import Edit, Fix
-from vault_lint.rules.link_messages import nearest_headings
+from vault_lint.rules.fragment_advice import nearest_headings
 from vault_lint.vault import heading_links
 from vault_lint.vault.fragments import fragment_pieces, is_block_fragment
 from vault_lint.vault.leads import without_separators
@@ -37,9 +37,7 @@ def _evidence(vault: Vault, source: str, link: Link) -> tuple[str, str, Safety] 
     for name in vault.dialect.file_names(path):
         if renamed := vault.derived(Past).file(source, name):
             return renamed, "rename", "safe"
-    lead = vault.leads.find(without_md(path))
-    if lead is None or lead.kind not in ("alias", "title"):  # these two never have the ".md"
-        lead = vault.leads.find(path)
+    lead = vault.leads.find(path)
     if lead is None or lead.kind not in _SAFETY or len(lead.paths) != 1:
         return None
     target, safety = lead.paths[0], _SAFETY[lead.kind]
@@ -103,7 +101,7 @@ def _heading_for(vault: Vault, target: str, piece: str) -> tuple[Heading, Safety
     if retitled := vault.derived(Past).heading(target, piece):
         return retitled, "safe"
     near = {without_separators(heading_key(text)) for text in nearest_headings(vault, target, piece)}
-    headings = vault.note(target).headings
+    headings = vault.note(target).headings if near else ()
     found = [one for one in headings if one.top_level and without_separators(heading_key(one.text)) in near]
     if len(found) != 1:
         return None

@@ -9,7 +9,6 @@ from vault_lint.model.note import Link, NearLink
 from vault_lint.model.paths import fold, name_of, without_md
 from vault_lint.model.text import Span
 from vault_lint.rules.fragment_advice import advise_on_block, advise_on_heading
-from vault_lint.rules.fragment_advice import nearest_headings as nearest_headings
 from vault_lint.vault.dialect import Outcome
 from vault_lint.vault.vault import Vault
 

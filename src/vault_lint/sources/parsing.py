@@ -72,7 +72,10 @@ def parse_files(
     snapshot: Snapshot, paths: Sequence[str], for_cache: bool, processes: int
 ) -> Iterator[Parsed]:
     """This process takes a share too, and whatever a worker fails to deliver."""
-    shares = [paths[first::processes] for first in range(processes)]
+    # A worker must also dump its notes and send them, which this process spares itself unless it caches.
+    extra = 0 if for_cache else len(paths) // (12 * processes)
+    shares = [[*paths[extra + first :: processes]] for first in range(processes)]
+    shares[0] += paths[:extra]
     workers: list[_Worker] = []
     try:
         workers += (_Worker(snapshot, share, for_cache) for share in shares[1:])

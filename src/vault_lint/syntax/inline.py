@@ -47,6 +47,7 @@ _BACKTICKS = re.compile(r"`+")
 _MATH_CLOSER = re.compile(r"\$(?<=[^ \t\\]\$)(?![0-9])")
 _AUTOLINK = re.compile(r"<[a-zA-Z][a-zA-Z0-9+.-]{1,31}:[^\s<>]*+>")
 _SPACED_DESTINATION = re.compile(r"\(((?:[^()\n:<]|\([^()\n:]*+\))++)\)")
+_TITLE = re.compile(r' "[^"]*+"$')
 _UNCLOSED_NAME = re.compile(r"\[\[(\w[^\[\]\n]{0,200}+)\]?")
 _BARE_PIPE = re.compile(r"(?<!\\)\|")
 _new: Any = tuple.__new__
@@ -169,8 +170,10 @@ class _Run:
                 unescape_destination(destination[written]), whole, destination.span(written), how
             )
             return destination.end()
-        if (spaced := _SPACED_DESTINATION.match(text, after, self.end)) and " " in spaced[1].strip():
-            self._near(NearLink("space", spaced[1].strip(), opener - embed, spaced.end()))
+        if spaced := _SPACED_DESTINATION.match(text, after, self.end):
+            path = _TITLE.sub("", spaced[1].strip()).rstrip()
+            if " " in path:
+                self._near(NearLink("space", path, opener - embed, spaced.end()))
         return after
 
     def code(self, token: re.Match[str]) -> int:

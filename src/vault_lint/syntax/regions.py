@@ -24,7 +24,7 @@ _PLAIN_LINE = r"""(?:
 _PLAIN_LINES = rf"{_PLAIN_LINE}(?:\n{_PLAIN_LINE})*+"
 _ITEM_TEXT = rf"\ {{1,4}}+{_PLAIN_LINE}(?:\n[ \t]*+{_PLAIN_LINE})*+"
 _ITEM = re.compile(rf"[ \t]*+{LIST_MARKER} ++([^\n]*+(?:\n(?![ \t]++[-*+] )[^\n]*+)*+)\n?")
-_INTERRUPTION = rf"{ATX_HEADING}|<!--|{FENCE_OPENING}|[-*+]\ {{1,4}}+[^\s\-*|:]"
+_INTERRUPTION = rf"{ATX_HEADING}|<!--|{FENCE_OPENING}|[-*+]\ {{1,4}}+\*{{0,3}}+[^\s\-*|:]"
 _PARAGRAPH_END = rf"(?=\Z|\n(?:[ \t]*+(?:\n|\Z)|{_INTERRUPTION}))"
 # Blank lines, and comments that suppress nothing: no fact can come of them, so they need no leaf.
 _SILENCE = rf"""(?:

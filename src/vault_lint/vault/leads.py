@@ -93,11 +93,11 @@ class Leads:
         kind: LeadKind
         if paths := names.candidates(name):
             kind = "folder" if link_path == link_path.strip() else "spacing"
-        elif paths := self._by_other_name.get("a" + fold(link_path), []):
+        elif paths := self._known_as("a", link_path):
             kind = "alias"
         elif paths := self._by_loose_name.get(without_separators(name), []):
             kind = "separators"
-        elif paths := self._by_other_name.get("t" + fold(link_path), []):
+        elif paths := self._known_as("t", link_path):
             kind = "title"
         elif paths := self._by_stem.get(name, []) or self._by_stem.get(
             _stem(name) if "." in name else "/", []
@@ -106,11 +106,13 @@ class Leads:
         elif paths := self._hidden.get(name, []):
             kind = "hidden"
         else:
-            kind, paths = (
-                "typo",
-                [path for near in self._near.nearest(name) for path in names.candidates(near)],
-            )
+            kind = "typo"
+            paths = [path for near in self._near.nearest(name) for path in names.candidates(near)]
         return Lead(kind, tuple(sorted(set(paths)))) if paths else None
+
+    def _known_as(self, mark: str, link_path: str) -> list[str]:
+        name = mark + fold(link_path)
+        return self._by_other_name.get(name) or self._by_other_name.get(without_md(name), [])
 
     @cached_property
     def _by_other_name(self) -> dict[str, list[str]]:

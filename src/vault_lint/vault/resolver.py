@@ -69,7 +69,7 @@ class Resolver:
             outcome = self._in_chosen_reader(source, link, outcome)
         return self.excuse(link, outcome, source) if outcome.trouble else outcome
 
-    def excuse(self, link: Link, outcome: Outcome, source: str = "") -> Outcome:
+    def excuse(self, link: Link, outcome: Outcome, source: str) -> Outcome:
         """Drop or soften a trouble that is not the author's fault, or that the config allows."""
         if link.form.doubtful or is_placeholder(link.target):
             return Outcome(outcome.path)
@@ -84,7 +84,7 @@ class Resolver:
 
     def _may_be_missing(self, source: str, path: str) -> bool:
         spellings = [path]
-        if path.startswith("/") or (source and path.startswith(("./", "../"))):
+        if path.startswith(("/", "./", "../")):
             spellings.append(join(folder_of(source), path).lstrip("/"))
         match = self._vault.config.allow_missing.match
         return any(match(form) for one in spellings for form in (one, without_md(one), one + ".md"))

@@ -33,22 +33,22 @@ class BundleDialect(Dialect):
         resolver = self.vault.resolver
         found = self.locate(source, split_url(link.url)[0])
         if found in self.vault.snapshot.files:
-            return self._arrive(found, link)
+            return self._arrive(source, found, link)
         if found is not None:
             return Outcome(None)  # a folder
         # Other readers know site routes and bare addresses. What they reach by name is no bundle path.
         outcome = resolver.follow(source, link)
         if outcome.path or (outcome.meant and outcome.detail != "route"):
-            return resolver.excuse(link, _MISSING)
+            return resolver.excuse(link, _MISSING, source)
         return outcome
 
-    def _arrive(self, path: str, link: Link) -> Outcome:
+    def _arrive(self, source: str, path: str, link: Link) -> Outcome:
         """The formats leave fragments open, so Obsidian's spelling and GitHub's are both good."""
         resolver, fragment = self.vault.resolver, link.target.partition("#")[2]
         outcome = resolver.arrive(path, fragment)
         if outcome.trouble == "heading" and resolver.has_anchor(path, split_url(link.url)[1]):
             outcome = resolver.arrive(path, "")
-        return resolver.excuse(link, outcome) if outcome.trouble else outcome
+        return resolver.excuse(link, outcome, source) if outcome.trouble else outcome
 
     def roots(self, source: str) -> Iterator[str]:
         """The folders that `/` may stand for, likeliest first."""

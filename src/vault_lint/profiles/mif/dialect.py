@@ -61,7 +61,7 @@ class MifDialect(BundleDialect):
             outcome = vault.resolver.arrive(found[0], "" if is_edge or link.url else fragment)
             if len(found) > 1 and not outcome.trouble and name.removeprefix(URN) not in index.by_id:
                 outcome = Outcome(found[0], "ambiguous", "", found[1])
-        return vault.resolver.excuse(link, outcome) if outcome.trouble else outcome
+        return vault.resolver.excuse(link, outcome, source) if outcome.trouble else outcome
 
     def _at_path(self, source: str, path: str) -> list[str]:
         """mnemonic gives a relative path no base, so the store's root is tried after the note's folder."""
