@@ -1,6 +1,7 @@
 """What a broken link probably meant. Computed once per target, and only when someone asks."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache, cached_property, partial
@@ -40,7 +41,7 @@ class NearNames:
 
     def __init__(self, names: Iterable[str]) -> None:
         self._groups: dict[str, list[str]] = defaultdict(list)
-        self._by_length: dict[tuple[str, int], list[str]] = {}
+        self._by_length: dict[str, tuple[list[str], list[int]]] = {}
         for name in names:
             if len(name) >= _SHORTEST_TYPO:
                 head, tail = _groups_of(name)
@@ -48,10 +49,11 @@ class NearNames:
                 self._groups[tail].append(name)
 
     def _about_as_long(self, group: str, length: int) -> list[str]:
-        if (group, length) not in self._by_length:
-            names = self._groups.get(group, ())
-            self._by_length[group, length] = [name for name in names if -2 <= len(name) - length <= 2]
-        return self._by_length[group, length]
+        if group not in self._by_length:
+            names = sorted(self._groups.get(group, ()), key=len)
+            self._by_length[group] = names, list(map(len, names))
+        names, lengths = self._by_length[group]
+        return names[bisect_left(lengths, length - 2) : bisect_left(lengths, length + 3)]
 
     def nearest(self, name: str) -> list[str]:
         head, tail = _groups_of(name)
@@ -90,14 +92,16 @@ class Leads:
     def _search(self, link_path: str) -> Lead | None:
         names = self._vault.names
         name = fold(without_md(name_of(link_path.strip().replace("\\", "/").rstrip("/"))))
+        whole = fold(link_path)
+        spellings = (whole, whole[:-3]) if whole[-3:] == ".md" else (whole,)
         kind: LeadKind
         if paths := names.candidates(name):
             kind = "folder" if link_path == link_path.strip() else "spacing"
-        elif paths := self._known_as("a", link_path):
+        elif paths := self._known_as("a", spellings):
             kind = "alias"
         elif paths := self._by_loose_name.get(without_separators(name), []):
             kind = "separators"
-        elif paths := self._known_as("t", link_path):
+        elif paths := self._known_as("t", spellings):
             kind = "title"
         elif paths := self._by_stem.get(name, []) or self._by_stem.get(
             _stem(name) if "." in name else "/", []
@@ -110,9 +114,11 @@ class Leads:
             paths = [path for near in self._near.nearest(name) for path in names.candidates(near)]
         return Lead(kind, tuple(sorted(set(paths)))) if paths else None
 
-    def _known_as(self, mark: str, link_path: str) -> list[str]:
-        name = mark + fold(link_path)
-        return self._by_other_name.get(name) or self._by_other_name.get(without_md(name), [])
+    def _known_as(self, mark: str, spellings: Iterable[str]) -> list[str]:
+        for spelling in spellings:
+            if paths := self._by_other_name.get(mark + spelling):
+                return paths
+        return []
 
     @cached_property
     def _by_other_name(self) -> dict[str, list[str]]:

@@ -103,6 +103,9 @@ class Resolver:
         if len(candidates) == 1 and ("/" not in path or candidates[0] in (path, path + ".md")):
             self._from_anywhere[target] = evident = self.arrive(candidates[0], fragment)
             return evident
+        if not candidates and not self._vault.nested:
+            self._from_anywhere[target] = _MISSING
+            return _MISSING
         folder = folder_of(source)
         if outcome := self._from_folder.get((folder, target)):
             return outcome
@@ -117,10 +120,7 @@ class Resolver:
             )
             if rival := next(others, None):
                 outcome = Outcome(match.path, "ambiguous", "", rival)
-        if "/" not in path and not is_last_resort and match is None:
-            self._from_anywhere[target] = outcome
-        else:
-            self._from_folder[folder, target] = outcome
+        self._from_folder[folder, target] = outcome
         return outcome
 
     def arrive(self, path: str, fragment: str) -> Outcome:
