@@ -12,7 +12,7 @@ from vault_lint.vault.vault import Vault
 UNLINKED_RULES = ("broken-link", "missing-attachment")
 # At the start of a line, these would begin a heading, a list or a quote.
 _BLOCK_MARK = re.compile(r"\d+(?=[.)](?:\s|$))|(?=(?:#{1,6}|[-+*])(?:\s|$)|>|```|~~~|[-=]+$)")
-_ONLY_MARKS = re.compile(r"(?:[\s>\ufeff]|[-+*] |\d+[.)] )*+")
+_ONLY_MARKS = re.compile(r"(?>[\s>\ufeff]|[-+*] |\d+[.)] )*+")
 # Plain text inside a wikilink, and outside one an HTML tag, a tag or emphasis.
 _INLINE_MARK = re.compile(r"(?<!\\)<(?=[A-Za-z/!?])|(?<!\S)#(?=[^\W\d])")
 _EMPHASIS = re.compile(r"\*+\S[^*]*\*+|(?<!\w)_+\S.*?_+(?!\w)")

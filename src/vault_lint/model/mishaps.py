@@ -17,7 +17,7 @@ _IN_TOML = (
     (r"^\s*[\w-]+\s*:", 'TOML takes key = "value", with no colon'),
     (r"^[^=]*=[\s\[]*+(?!true|false)[^\W\d]", "put text in quotes"),
 )
-_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
+_STRING = re.compile(r'"(?>[^"\\]|\\.)*+"')
 _BACKSLASH = "a backslash starts an escape; write paths with /"
 _LONGEST_LINE = 2000
 

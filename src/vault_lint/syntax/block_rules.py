@@ -20,7 +20,7 @@ _FENCE = re.compile(FENCE_OPENING)
 _STARTS_BLOCK = re.compile(rf"{LIST_MARKER}(?:[ \t]|$)|{ATX_HEADING}|{FENCE_OPENING}|>")
 _BULLET = re.compile(r"[-*+] {1,4}[^ \t]")
 _UNDERLINE = re.compile(r"=+|-+")
-_DELIMITER_ROW = re.compile(r"\|?(?:[ \t]*+:?-++:?[ \t]*+\|)*+(?:[ \t]*+:?-++:?)?[ \t]*+")
+_DELIMITER_ROW = re.compile(r"\|?(?>[ \t]*+:?-++:?[ \t]*+\|)*+(?:[ \t]*+:?-++:?)?[ \t]*+")
 _FOOTNOTE = re.compile(r"\[\^([^\s\]]++)\]:[ \t]*+")
 _CALLOUT_LIKE = re.compile(r"\\?\[!(?!\[)|!\[\w+\](?![(\[])")
 

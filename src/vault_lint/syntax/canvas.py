@@ -12,7 +12,7 @@ from vault_lint.syntax.facts import Facts, form
 from vault_lint.syntax.markdown import read_markdown
 from vault_lint.syntax.quoted import offsets_in_source
 
-_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"(?P<key>\s*+:)?|[\[\]{},]')
+_TOKEN = re.compile(r'"(?>[^"\\]++|\\.)*+"(?P<key>\s*+:)?|[\[\]{},]')
 Steps = tuple[str | int, ...]
 
 

@@ -11,14 +11,14 @@ from vault_lint.syntax.yaml_tree import Node, NodeStyle, plain_value
 
 _MAX_CHARACTERS = 10_000
 _QUOTED = r"""(?:"[^"\\\n]*+"|'[^'\n]*+')"""
-_SCALAR = rf"\w(?:[^\n :]++|:(?=[^\n ])|\ ++(?=[^\n\#:]))*+|{_QUOTED}"
-_FLOW_SCALAR = rf"\w[\w./-]*+(?:\ ++[\w./-]++)*+|{_QUOTED}"
+_SCALAR = rf"\w(?>[^\n :]++|:(?=[^\n ])|\ ++(?=[^\n\#:]))*+|{_QUOTED}"
+_FLOW_SCALAR = rf"\w[\w./-]*+(?>\ ++[\w./-]++)*+|{_QUOTED}"
 _ITEM_TAIL = rf"-(?:\ ++(?:{_SCALAR}))?\ *+\n"
 _ENTRY = re.compile(
     rf"""(?P<key>[^\W\d][\w -]{{0,99}}+(?<!\ )):(?:
         \ ++(?P<scalar>{_SCALAR})
-      | \ ++\[(?P<flow>(?:(?:{_FLOW_SCALAR})(?:,\ *+(?!\])|(?=\])))*+)\]
-      | \ *+\n(?P<block>(?P<indent>\ *+){_ITEM_TAIL}(?:(?P=indent){_ITEM_TAIL})*+)
+      | \ ++\[(?P<flow>(?>(?:{_FLOW_SCALAR})(?:,\ *+(?!\])|(?=\])))*+)\]
+      | \ *+\n(?P<block>(?P<indent>\ *+){_ITEM_TAIL}(?>(?P=indent){_ITEM_TAIL})*+)
       |
     )(?(block)|\ *+\n)\n*+""",
     re.VERBOSE,

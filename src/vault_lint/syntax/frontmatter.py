@@ -17,7 +17,7 @@ from vault_lint.syntax.yaml_tree import Node, YamlError, parse_yaml
 _OPENING = re.compile(r"\ufeff?---(?:\r\n?|\n)")
 _CLOSING = re.compile(r"---(?<=[\r\n]---)[^\r\n]*+(?:\r\n?|\n)?")
 _KEY_LINE = r"[\w\"'-][\w \"'.-]{0,60}+:(?:[ \t]|$)"
-_STARTS_WITH_KEY = re.compile(rf"(?:#[^\n]*+\n)*+{_KEY_LINE}", re.MULTILINE)
+_STARTS_WITH_KEY = re.compile(rf"(?>#[^\n]*+\n)*+{_KEY_LINE}", re.MULTILINE)
 _MISPLACED = re.compile(
     rf"""[\s\ufeff\u200b]*+(?:(?:(?P<title>\#)|(?P<comment><!--|%%))[^\n]*+\n\s*+)?
     (?P<opening>-{{3,}}+)[^\S\n]*+\n(?P<yaml>(?-x:{_KEY_LINE})(?:[^\n]*+\n){{1,200}}?)---""",

@@ -11,7 +11,7 @@ _VALUE = r"""(?:"(?P<double>[^"]*+)"|'(?P<single>[^']*+)'|(?P<bare>[^\s"'=<>`]++
 _ATTRIBUTE = re.compile(rf"\s++(?P<name>[a-zA-Z_:][\w:.-]*+)(?:\s*+=\s*+{_VALUE})?")
 TAG = re.compile(
     r"""<(?P<closing>/)?(?P<tag>[a-zA-Z][a-zA-Z0-9-]*+)
-    (?P<attributes>(?:\s++[a-zA-Z_:][\w:.-]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s"'=<>`]++))?){0,64}+)\s*+/?>""",
+    (?P<attributes>(?>\s++[a-zA-Z_:][\w:.-]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s"'=<>`]++))?){0,64}+)\s*+/?>""",
     re.VERBOSE,
 )
 # Readers show only these; a stylesheet's or a script's address is nobody's link.

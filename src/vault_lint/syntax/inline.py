@@ -22,7 +22,7 @@ _PLAIN_WIKILINK = (
 # Every alternative opens with a literal, which lets the regex engine skip ahead to the next one.
 _TOKEN = re.compile(
     rf"""{_PLAIN_WIKILINK}
-      | \[\[(?P<wiki>(?:[^\[\]\n]++|\[(?!\[)|\](?!\]))++)\]\]
+      | \[\[(?P<wiki>(?>[^\[\]\n]++|\[(?!\[)|\](?!\]))++)\]\]
       | {_WEB_LINK}
       | \[(?P<open>)
       | \](?P<close>)
@@ -46,7 +46,7 @@ _MAY_HOLD_FACTS = re.compile(
 _BACKTICKS = re.compile(r"`+")
 _MATH_CLOSER = re.compile(r"\$(?<=[^ \t\\]\$)(?![0-9])")
 _AUTOLINK = re.compile(r"<[a-zA-Z][a-zA-Z0-9+.-]{1,31}:[^\s<>]*+>")
-_SPACED_DESTINATION = re.compile(r"\(((?:[^()\n:<]|\([^()\n:]*+\))++)\)")
+_SPACED_DESTINATION = re.compile(r"\(((?>[^()\n:<]|\([^()\n:]*+\))++)\)")
 _TITLE = re.compile(r' "[^"]*+"$')
 _UNCLOSED_NAME = re.compile(r"\[\[(\w[^\[\]\n]{0,200}+)\]?")
 _BARE_PIPE = re.compile(r"(?<!\\)\|")

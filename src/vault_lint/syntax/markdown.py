@@ -10,7 +10,7 @@ from vault_lint.syntax.facts import Facts
 from vault_lint.syntax.frontmatter import read_frontmatter
 from vault_lint.syntax.regions import find_leaves, leaves_of_whole
 
-_TEMPLATE_CODE = re.compile(r"<%(?<!`<%)(?:[^%<]++|%(?!>)|<(?!%))*+%>")
+_TEMPLATE_CODE = re.compile(r"<%(?<!`<%)(?>[^%<]++|%(?!>)|<(?!%))*+%>")
 
 
 def read_markdown(

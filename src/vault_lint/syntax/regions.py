@@ -19,26 +19,26 @@ _PLAIN_LINE = r"""(?:
   | \#[^\s\#]
   | `[^`\n]
   | [0-9]++(?![.)])
-  | <(?:span|a|b|i|em|img|sub|sup|kbd|mark)(?:\ [a-z-]++="[^"\n]*+")*+>[ \t]*+\S
+  | <(?:span|a|b|i|em|img|sub|sup|kbd|mark)(?>\ [a-z-]++="[^"\n]*+")*+>[ \t]*+\S
 )[^\n]*+"""
-_PLAIN_LINES = rf"{_PLAIN_LINE}(?:\n{_PLAIN_LINE})*+"
-_ITEM_TEXT = rf"\ {{1,4}}+{_PLAIN_LINE}(?:\n[ \t]*+{_PLAIN_LINE})*+"
-_ITEM = re.compile(rf"[ \t]*+{LIST_MARKER} ++([^\n]*+(?:\n(?![ \t]++[-*+] )[^\n]*+)*+)\n?")
+_PLAIN_LINES = rf"{_PLAIN_LINE}(?>\n{_PLAIN_LINE})*+"
+_ITEM_TEXT = rf"\ {{1,4}}+{_PLAIN_LINE}(?>\n[ \t]*+{_PLAIN_LINE})*+"
+_ITEM = re.compile(rf"[ \t]*+{LIST_MARKER} ++([^\n]*+(?>\n(?![ \t]++[-*+] )[^\n]*+)*+)\n?")
 _INTERRUPTION = rf"{ATX_HEADING}|<!--|{FENCE_OPENING}|[-*+]\ {{1,4}}+\*{{0,3}}+[^\s\-*|:]"
 _PARAGRAPH_END = rf"(?=\Z|\n(?:[ \t]*+(?:\n|\Z)|{_INTERRUPTION}))"
 # Blank lines, and comments that suppress nothing: no fact can come of them, so they need no leaf.
-_SILENCE = rf"""(?:
+_SILENCE = rf"""(?>
     [ \t]*+\n
-  | <!(?=--(?!\s*+vault-lint))(?:[^-]++|-(?!->))*+-->\n
+  | <!(?=--(?!\s*+vault-lint))(?>[^-]++|-(?!->))*+-->\n
   | %%(?![ \t]*+vault-lint)[^%\n\[\#<^]*+%%[ ]*+\n(?=\n|{ATX_HEADING})
 )*+"""
 _PLAIN_BLOCK = re.compile(
     rf"""{_SILENCE}(?:
         (?P<paragraph>{_PLAIN_LINES}){_PARAGRAPH_END}
       | (?P<heading>{ATX_HEADING})
-      | (?P<list>{LIST_MARKER}{_ITEM_TEXT}(?:\n[ \t]{{1,15}}+[-*+]{_ITEM_TEXT})*+)
-            (?=[ \t\n]*+\Z|\n(?:(?:[ \t]*+\n)++\S|{_INTERRUPTION}|[0-9]{{1,9}}[.)]\ ))
-      | (?P<html><!(?=--)(?:[^-]++|-(?!->))*+-->[^\n]*+)
+      | (?P<list>{LIST_MARKER}{_ITEM_TEXT}(?>\n[ \t]{{1,15}}+[-*+]{_ITEM_TEXT})*+)
+            (?=[ \t\n]*+\Z|\n(?:(?>[ \t]*+\n)++\S|{_INTERRUPTION}|[0-9]{{1,9}}[.)]\ ))
+      | (?P<html><!(?=--)(?>[^-]++|-(?!->))*+-->[^\n]*+)
       | (?P<fence>{FENCE_OPENING})
       | (?P<rest>)
     )""",

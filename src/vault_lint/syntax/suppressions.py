@@ -10,7 +10,7 @@ _DIRECTIVE = re.compile(
 )
 _NO_CONTENT = re.compile(r"[ \t>\ufeff]*+")
 _NEXT_LINE = re.compile(
-    r"[\s>]*+(?:(?:%%|<!--)[ \t]*+vault-lint:[^\n]*(?:%%|-->)[ \t]*+\n[\s>]*+){0,8}+(?P<line>[^\n]*+)"
+    r"[\s>]*+(?>(?:%%|<!--)[ \t]*+vault-lint:[^\n]*(?:%%|-->)[ \t]*+\n[\s>]*+){0,8}+(?P<line>[^\n]*+)"
 )
 
 

@@ -6,11 +6,11 @@ from urllib.parse import unquote
 
 from vault_lint.model.paths import nfc
 
-_PARENTHESES = r"\((?:[^\s()]|\((?:[^\s()]|\([^\s()]*+\))*+\))*+\)"
+_PARENTHESES = r"\((?>[^\s()]|\((?>[^\s()]|\([^\s()]*+\))*+\))*+\)"
 # What follows a Markdown link's closing bracket.
 DESTINATION = re.compile(
-    rf"""\(\s*+(?:<(?P<angled>(?:[^<>\n\\]|\\.)*+)>|(?P<bare>(?!<)(?:[^ \t\n()\\]++|\\\S?|{_PARENTHESES})*+))
-    (?:\s++(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|\([^()]*+\)))?\s*+\)""",
+    rf"""\(\s*+(?:<(?P<angled>(?>[^<>\n\\]|\\.)*+)>|(?P<bare>(?!<)(?>[^ \t\n()\\]++|\\\S?|{_PARENTHESES})*+))
+    (?:\s++(?:"(?>[^"\\]|\\.)*+"|'(?>[^'\\]|\\.)*+'|\([^()]*+\)))?\s*+\)""",
     re.VERBOSE,
 )
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{2,32});")

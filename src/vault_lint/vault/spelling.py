@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from vault_lint.syntax.yaml_tree import Node
 
 _UNSPELLABLE_IN_WIKILINK = re.compile(r"[#|^\[\]:\n\r]|%%|^\s|\s$")
-_BALANCED = re.compile(r"(?:[^()]|\([^()]*+\))*+")
+_BALANCED = re.compile(r"(?>[^()]|\([^()]*+\))*+")
 _ENCODED_NON_ASCII = re.compile(r"%[89A-Fa-f][0-9A-Fa-f]")
 _PATH_END = re.compile(r"(?<!&)#|$")
 _NOT_PLAIN_YAML = re.compile(r"""^[\s\[\]{}&*!|>'"%@`#,?-]|: | #|[: ]$|[,\[\]{}]""")

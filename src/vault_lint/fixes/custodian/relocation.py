@@ -18,7 +18,7 @@ from vault_lint.vault.spelling import routes_of
 from vault_lint.vault.vault import Vault
 
 _BEFORE = r"(?<![\w./\\~@%+-])"
-_AFTER = r"(?![\w@%+-]|\.\w)(?P<rest>(?:/[\w.@%+-]*+)*+)"
+_AFTER = r"(?![\w@%+-]|\.\w)(?P<rest>(?>/[\w.@%+-]*+)*+)"
 _UNTOUCHED_KEYS = ("id", "namespace")
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from vault_lint.model.text import BOM
 from vault_lint.profiles.text_lines import loaded_lines, split_lines
 
-_CELL = re.compile(r"(?=.)((?:\[\[[^\[\]]*+\]\]|\\.|[^|])*+)\|?")
+_CELL = re.compile(r"(?=.)((?>\[\[[^\[\]]*+\]\]|\\.|[^|])*+)\|?")
 
 
 class Entry(NamedTuple):

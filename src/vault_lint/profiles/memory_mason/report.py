@@ -34,7 +34,7 @@ from vault_lint.profiles.survey import ProfileStatus, Survey
 
 _INDEX_ROWS = 5
 # A link that can hide no other markup stays a link, as in the index.
-_PLAIN_LINK = re.compile(r"\[\[[^\W_](?:[^\W_]|[/ -])*+\]\]")
+_PLAIN_LINK = re.compile(r"\[\[[^\W_](?>[^\W_]|[/ -])*+\]\]")
 _MEGABYTE = 1024 * 1024
 
 

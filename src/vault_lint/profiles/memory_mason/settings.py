@@ -23,7 +23,7 @@ _ENV_KEYS = ("MEMORY_MASON_VAULT_PATH", "MEMORY_MASON_SUBFOLDER")
 _EXPORTED = re.compile(rb"(?m)^export +MEMORY_MASON_(VAULT_PATH|SUBFOLDER)=")
 _JSON_KEYS = ("vaultPath", "subfolder")
 # A quote that is never closed is an ordinary character.
-_BEFORE_COMMENT = re.compile(r"""(?:"[^"]*+"|'[^']*+'|[^#])*+""")
+_BEFORE_COMMENT = re.compile(r"""(?>"[^"]*+"|'[^']*+'|[^#])*+""")
 
 
 class Settings(NamedTuple):

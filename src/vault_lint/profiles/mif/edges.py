@@ -19,7 +19,7 @@ from vault_lint.vault.vault import Vault
 TYPE_KEYS = ("type", "relationshipType")
 _ITEM = re.compile(r"(?<![^\r\n]) {0,3}[-*+][ \t]++(?P<type>(?=\w)[\d:-]*+[^\W\d][\w:-]*+)[ \t]++(?=\[)")
 _OUTSIDE = re.compile(r"[a-z][a-z0-9+.-]*+://|mailto:|doi:|urn:(?!mif:)|urn:mif:entity:", re.IGNORECASE)
-_OUTSIDE_LINK = re.compile(r"\[(?:[^\[\]\\\r\n]|\\.)*+\]\(<?(?P<url>[^\s<>]*?:[^\s<>]*)>?\)")
+_OUTSIDE_LINK = re.compile(r"\[(?>[^\[\]\\\r\n]|\\.)*+\]\(<?(?P<url>[^\s<>]*?:[^\s<>]*)>?\)")
 _URN_DESTINATION = re.compile(r"(\]\(<?|\]: <?)urn:mif:(?!entity:)")
 _MORE_WORDS = re.compile(r"[ \t,]++\w")
 _DISGUISE = "urn-mif-"

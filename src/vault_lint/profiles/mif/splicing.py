@@ -16,7 +16,7 @@ from vault_lint.syntax.yaml_splice import SpliceError, line_end, line_start
 from vault_lint.vault.vault import Vault
 
 _REST_OF_LINE = re.compile(r"[^\r\n]*+")
-_REST_OF_ITEM = re.compile(r"[^\r\n]*+(?:(?:\r\n?+|\n)[ \t]++[^\r\n]++)*+")
+_REST_OF_ITEM = re.compile(r"[^\r\n]*+(?>(?:\r\n?+|\n)[ \t]++[^\r\n]++)*+")
 _TEXT_BELOW = re.compile(r"(?:\r\n?+|\n)[ \t]*+\S")
 _LABEL_MARKUP = re.compile(r"[\\\[\]`*_<>$%|#]")
 

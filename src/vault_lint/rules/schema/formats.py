@@ -11,9 +11,9 @@ from rfc3986_validator import validate_rfc3986
 
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _DURATION = rf"P(?!$)(?:{_NUMBER}Y)?(?:{_NUMBER}M)?(?:{_NUMBER}W)?(?:{_NUMBER}D)?(?:T(?!$)(?:{_NUMBER}H)?(?:{_NUMBER}M)?(?:{_NUMBER}S)?)?"  # noqa: E501
-_LABEL = r"(?!-)[^\W_](?:[^\W_]|-){0,62}+(?<!-)"
-_HOST = rf"{_LABEL}(?:\.{_LABEL})*+\.?"
-_POINTER = r"(?:/(?:[^~/]|~[01])*+)*+"
+_LABEL = r"(?!-)[^\W_](?>[^\W_]|-){0,62}+(?<!-)"
+_HOST = rf"{_LABEL}(?>\.{_LABEL})*+\.?"
+_POINTER = r"(?>/(?>[^~/]|~[01])*+)*+"
 _EMAIL = rf"""(?:[^\s@"(),:;<>\[\]\\]++|"[^"]*+")@(?:{_HOST}|\[[^\]]++\])"""
 
 
@@ -37,7 +37,7 @@ _CHECKS: dict[str, Callable[[str], object]] = {
     "uri-reference": partial(validate_rfc3986, rule="URI_reference"),
     "iri": partial(_is_iri, "URI"),
     "iri-reference": partial(_is_iri, "URI_reference"),
-    "uri-template": _matches(r"(?:[^{}\s]|\{[^{}\s]++\})*+"),
+    "uri-template": _matches(r"(?>[^{}\s]|\{[^{}\s]++\})*+"),
     "json-pointer": _matches(_POINTER),
     "relative-json-pointer": _matches(rf"(?:0|[1-9][0-9]*+)(?:#|{_POINTER})"),
     "uuid": _matches(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE),
