@@ -1,6 +1,6 @@
 """Find a note's leaves, asking markdown-it-py only about regions where context could change the answer.
 
-One pattern recognises the blocks that can mean only one thing: unindented headings, fences, HTML
+One pattern recognises the blocks that can mean only one thing: unindented headings, fences,
 comments, and paragraphs and lists without blank lines whose neighbours are as plain. A property test holds
 the result equal to `leaves_of_whole`.
 """
@@ -14,7 +14,7 @@ from vault_lint.syntax.leaves import ATX_HEADING, FENCE_OPENING, IN_LIST_ITEM, L
 _PLAIN_LINE = r"""(?:
     [^\s\#>\-+*_=`~$%<\[|:0-9]
   | %%(?=[^%\n]*+%)
-  | \[(?=\[|[^\]\n\\]*+\][^:])
+  | \[(?=\[|[^\]\n\\]*+(?:\][^:]|\n))
   | [*_]{1,3}[^\s*_]
   | \#[^\s\#]
   | `[^`\n]
@@ -24,7 +24,8 @@ _PLAIN_LINE = r"""(?:
 _PLAIN_LINES = rf"{_PLAIN_LINE}(?>\n{_PLAIN_LINE})*+"
 _ITEM_TEXT = rf"\ {{1,4}}+{_PLAIN_LINE}(?>\n[ \t]*+{_PLAIN_LINE})*+"
 _ITEM = re.compile(rf"[ \t]*+{LIST_MARKER} ++([^\n]*+(?>\n(?![ \t]++[-*+] )[^\n]*+)*+)\n?")
-_INTERRUPTION = rf"{ATX_HEADING}|<!--|{FENCE_OPENING}|[-*+]\ {{1,4}}+\*{{0,3}}+[^\s\-*|:]"
+_COMMENT_OPENING = r"%%[^%\n]*+\n"
+_INTERRUPTION = rf"{ATX_HEADING}|<!--|{_COMMENT_OPENING}|{FENCE_OPENING}|[-*+]\ {{1,4}}+\*{{0,3}}+[^\s\-*|:]"
 _PARAGRAPH_END = rf"(?=\Z|\n(?:[ \t]*+(?:\n|\Z)|{_INTERRUPTION}))"
 # Blank lines, and comments that suppress nothing: no fact can come of them, so they need no leaf.
 _SILENCE = rf"""(?>
@@ -39,6 +40,7 @@ _PLAIN_BLOCK = re.compile(
       | (?P<list>{LIST_MARKER}{_ITEM_TEXT}(?>\n[ \t]{{1,15}}+[-*+]{_ITEM_TEXT})*+)
             (?=[ \t\n]*+\Z|\n(?:(?>[ \t]*+\n)++\S|{_INTERRUPTION}|[0-9]{{1,9}}[.)]\ ))
       | (?P<html><!(?=--)(?>[^-]++|-(?!->))*+-->[^\n]*+)
+      | (?P<comment>{_COMMENT_OPENING}(?>[^%]++|%(?!%))*+%%)(?![^\n])
       | (?P<fence>{FENCE_OPENING})
       | (?P<rest>)
     )""",
