@@ -166,12 +166,12 @@ def test_relocate_rewrites_edges_mirrors_and_further_roots(box):
     box.commit(
         {
             "own/a.md": concept(1, ("uses", "/old/b.md")),
-            "shared/c.md": memory(3, body="In old/b.md, the old way.\n"),
+            "team/c.md": memory(3, body="In old/b.md, the old way.\n"),
         }
     )
-    assert report(box, "relocate", "old", "new/old", "--root", "../shared", cwd="own")[0] == 0
+    assert report(box, "relocate", "old", "new/old", "--root", "../team", cwd="own")[0] == 0
     assert box.read("own/a.md") == concept(1, ("uses", "/new/old/b.md"))
-    assert box.read("shared/c.md") == memory(3, body="In new/old/b.md, the old way.\n")
+    assert box.read("team/c.md") == memory(3, body="In new/old/b.md, the old way.\n")
     assert not (box.root / "own/old").exists()
 
 

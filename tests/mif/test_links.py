@@ -217,7 +217,7 @@ def test_edges_count_in_the_graph(box):
 
 
 @pytest.mark.parametrize("in_git", [False, True])
-@pytest.mark.parametrize("root", ["../shared", ".claude/mnemonic"])
+@pytest.mark.parametrize("root", ["../team", ".claude/mnemonic"])
 def test_a_further_root_is_part_of_the_index_and_is_not_checked(box, in_git, root):
     box.write({"own/a.memory.md": memory(1, edges(("uses", uid(2))), "[[b]]\n")})
     box.write({f"own/{root}/b.memory.md": memory(2, body="[[gone]]\n")})
