@@ -10,7 +10,16 @@ from vault_lint.engine.discovery import MARKERS
 from vault_lint.engine.options import Options
 from vault_lint.engine.tree import Tree
 from vault_lint.engine.workspace import Workspace, shown_path
-from vault_lint.model.paths import fold, folder_of, folders_up, is_hidden, is_within, join, name_of
+from vault_lint.model.paths import (
+    fold,
+    folder_of,
+    folders_holding,
+    folders_up,
+    is_hidden,
+    is_within,
+    join,
+    name_of,
+)
 from vault_lint.model.plan import Move, moved_path
 from vault_lint.sources.trees import working_tree
 from vault_lint.vault.vault import Vault
@@ -57,7 +66,7 @@ def why_outside(vault: Vault, path: str) -> str:
 def refused_moves(stage: Stage, workspace: Workspace, moves: Sequence[Move]) -> Iterator[Objection]:
     vault = workspace.vault
     files, steps = vault.snapshot.files, dict(moves)
-    folders = {folder for parent in set(map(folder_of, files)) for folder in folders_up(parent)}
+    folders = folders_holding(files)
     # Compared as macOS and Windows would, where a twin in another case is the same file.
     staying = {fold(path): path for path in files if moved_path(path, steps) == path}
     vacated = {move.old for move in stage.moves}

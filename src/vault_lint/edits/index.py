@@ -9,10 +9,10 @@ from vault_lint.engine.workspace import shown_path
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import folder_of, name_of
 from vault_lint.model.plan import Move
-from vault_lint.sources.git import Repo, split_paths
+from vault_lint.sources.git import EMPTY_BLOBS, Repo, split_paths
+from vault_lint.sources.trees import intended_paths
 
 _MOST_ARGUMENT_CHARACTERS = 24_000  # Windows takes 32,767
-_EMPTY_BLOBS = ("e69de29bb2d1d643", "473a0f4c3be8a936")  # in SHA-1 and SHA-256
 Entries = Mapping[str, list[str]]
 
 
@@ -76,10 +76,9 @@ def save(repo: Repo, paths: Iterable[str], moves: Sequence[Move]) -> dict[str, l
 
 def only_intended(repo: Repo, saved: Entries) -> list[str]:
     """Those of the paths that `git add -N` has announced. Their entries look like an empty file's."""
-    if not any(entry.split()[1].startswith(_EMPTY_BLOBS) for entries in saved.values() for entry in entries):
+    if not any(entry.split()[1] in EMPTY_BLOBS for entries in saved.values() for entry in entries):
         return []
-    added = split_paths(repo.run("diff-files", "-z", "--name-only", "--diff-filter=A"))
-    return [path for path in added if path in saved]
+    return [path for path in intended_paths(repo) if path in saved]
 
 
 def corrections(repo: Repo, saved: Entries, moves: Sequence[Move]) -> Entries:

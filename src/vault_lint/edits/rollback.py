@@ -6,6 +6,7 @@ from pathlib import Path
 
 from vault_lint.edits import disk, index
 from vault_lint.edits.journal import Journal, Written, digest
+from vault_lint.model.paths import folder_of
 from vault_lint.sources.snapshot import Snapshot, read_file
 
 
@@ -24,7 +25,7 @@ def roll_back(snapshot: Snapshot, journal: Journal) -> list[str]:
     top = snapshot.top
     for old, new in reversed(journal.moves):
         if os.path.lexists(top / new) and not os.path.lexists(top / old):
-            _remake_folder(top, journal, old.rpartition("/")[0])
+            _remake_folder(top, journal, folder_of(old))
             disk.rename(top / new, top / old)
     for folder in sorted(journal.folders, reverse=True):
         if journal.folders[folder] is None:
@@ -50,7 +51,7 @@ def roll_back(snapshot: Snapshot, journal: Journal) -> list[str]:
 
 def _remake_folder(top: Path, journal: Journal, folder: str) -> None:
     if not (top / folder).is_dir():
-        _remake_folder(top, journal, folder.rpartition("/")[0])
+        _remake_folder(top, journal, folder_of(folder))
         (top / folder).mkdir()
         if (mode := journal.folders.get(folder)) is not None:
             with suppress(PermissionError):

@@ -18,7 +18,7 @@ from vault_lint.edits.stage import Change
 from vault_lint.edits.trails import Trails
 from vault_lint.engine.workspace import shown_path
 from vault_lint.model.errors import VaultLintError
-from vault_lint.model.paths import fold, folder_of, folders_up, join
+from vault_lint.model.paths import fold, folder_of, folders_holding, folders_up, join
 from vault_lint.model.plan import Move
 from vault_lint.sources.interruption import INTERRUPTED
 from vault_lint.sources.snapshot import Snapshot, read_file
@@ -95,7 +95,7 @@ def _journal(draft: Draft, title: str) -> Journal:
         # Where case does not count, the new name is taken until the old one has gone.
         aside = join(folder_of(old), f".vault-lint-{token}-{number}.moving")
         moves += [Move(old, aside), Move(aside, new)] if fold(old) == fold(new) else [Move(old, new)]
-    around = {folder for move in moves for path in move for folder in folders_up(folder_of(path))}
+    around = folders_holding(path for move in moves for path in move)
     folders = {
         folder: stat.S_IMODE((top / folder).stat().st_mode) if (top / folder).is_dir() else None
         for folder in around

@@ -41,11 +41,7 @@ class Causes:
         if source not in before.snapshot.files and not link.target.partition("#")[0]:
             return None
         outcome = before.dialect.follow(source, link)
-        return (
-            outcome.path
-            if outcome.trouble in ("", "ambiguous", "untracked", "heading", "block")
-            else outcome.meant
-        )
+        return outcome.path if outcome.works or outcome.trouble in ("heading", "block") else outcome.meant
 
     def _advice(self, fault: Fault, reached: str | None) -> Callable[[], str]:
         def advise() -> str:

@@ -7,7 +7,7 @@ from vault_lint.config.patterns import Globs
 from vault_lint.engine.severity import Levels
 from vault_lint.engine.workspace import Workspace, shown_path
 from vault_lint.model.note import kind_of
-from vault_lint.model.paths import fold, folder_of, folders_up, name_of
+from vault_lint.model.paths import fold, folder_of, folders_holding, name_of
 from vault_lint.rules.schema import configured_schemas
 from vault_lint.vault.leads import NearNames
 from vault_lint.vault.vault import Vault
@@ -55,7 +55,7 @@ def _matches_nothing(name: str, files: Globs) -> str:
 
 def _folder_meant(vault: Vault, files: Globs) -> str:
     """A hint at a folder whose name is like one that the patterns start with and that does not exist."""
-    folders = {above for folder in set(map(folder_of, vault.files)) for above in folders_up(folder)}
+    folders = folders_holding(vault.files)
     by_name = {fold(name_of(folder)): folder for folder in sorted(folders, reverse=True)}
     for wanted in map(folder_of, files.starts):
         if not os.path.isdir(vault.snapshot.root / wanted):

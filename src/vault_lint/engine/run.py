@@ -7,6 +7,7 @@ from vault_lint.engine.severity import Levels
 from vault_lint.engine.suppression import UNUSED, Raw, unsuppressed
 from vault_lint.engine.workspace import Workspace
 from vault_lint.model.finding import Fault, Severity
+from vault_lint.model.paths import is_hidden
 from vault_lint.rules.rule import Rule
 from vault_lint.rules.schema import configured_schemas
 from vault_lint.vault.vault import Vault
@@ -81,5 +82,5 @@ def _faults(
 
 def _unreadable_folders(vault: Vault) -> Iterator[Fault]:
     for folder, reason in vault.snapshot.unreadable_folders.items():
-        if not folder.startswith(".") and "/." not in folder and not vault.is_excluded(folder + "/"):
+        if not is_hidden(folder) and not vault.is_excluded(folder + "/"):
             yield Fault(folder, None, f"this folder cannot be listed: {reason}")

@@ -3,9 +3,8 @@
 from vault_lint.engine.workspace import Workspace
 from vault_lint.model.finding import LEVELS, Fault, Level
 from vault_lint.rules.core import CORE_RULES
+from vault_lint.rules.links import BROKEN_LINK_RULES
 from vault_lint.rules.rule import Rule
-
-_LINK_ERRORS = ("broken-link", "missing-attachment", "broken-heading", "broken-block")
 
 
 def _milder(level: Level, ceiling: Level | None) -> Level:
@@ -22,7 +21,7 @@ class Levels:
         if config.reader != "obsidian":
             levels["unportable-link"] = "error"
         if workspace.other_app:
-            levels.update(dict.fromkeys(_LINK_ERRORS, "warning"))
+            levels.update(dict.fromkeys(BROKEN_LINK_RULES, "warning"))
         levels.update(config.rules)
         levels.update({name: "warning" for name in workspace.options.select if levels.get(name) == "off"})
         self._levels = levels

@@ -16,7 +16,7 @@ from vault_lint.engine.discovery import (
 from vault_lint.engine.options import Options
 from vault_lint.engine.workspace import Workspace, path_from, shown_path
 from vault_lint.model.errors import VaultLintError
-from vault_lint.model.paths import folder_of, is_within, join, relative
+from vault_lint.model.paths import folder_of, is_hidden, is_within, join, relative
 from vault_lint.profiles import all_profiles, detect_profile, rule_name_problem
 from vault_lint.sources.interruption import INTERRUPTED, is_interrupted
 from vault_lint.sources.snapshot import ON_DISK, Snapshot, read_file
@@ -75,11 +75,11 @@ class Tree:
                 self.options.notify(f"{shown_path(top / path)} is outside the vault, so it is not checked")
         return opened
 
-    def open(self, root: str, scope: tuple[str, ...] = ("",), config: Config | None = None) -> Workspace:
+    def open(self, root: str, scope: tuple[str, ...] = ("",)) -> Workspace:
         """`root` is relative to the top."""
         options = self.options
         snapshot, extra_roots = self._with_extra_roots(self.snapshot.at(root))
-        config = config or self.config_for(root)
+        config = self.config_for(root)
 
         def notify(file: str, problem: str) -> None:
             options.notify(f"{shown_path(snapshot.root / file)} {problem}")
@@ -101,7 +101,7 @@ class Tree:
             if not (snapshot.root / folder).resolve().is_relative_to(snapshot.top):
                 found = walk(snapshot.root, folder).files
                 snapshot = replace(snapshot, files={**snapshot.files, **dict.fromkeys(found, ON_DISK)})
-        return snapshot, [folder for folder in folders if folder.startswith(".") or "/." in folder]
+        return snapshot, [folder for folder in folders if is_hidden(folder)]
 
     def _nested_in(self, root: str) -> list[str]:
         inner = {

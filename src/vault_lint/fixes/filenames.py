@@ -3,7 +3,7 @@
 import re
 
 from vault_lint.model.finding import Fault
-from vault_lint.model.paths import fold, folder_of, folders_up, join, name_of
+from vault_lint.model.paths import fold, folder_of, folders_holding, folders_up, join, name_of
 from vault_lint.model.plan import Fix, Move
 from vault_lint.rules.filenames import UNLINKABLE_CHARACTER, WINDOWS_CHARACTER, name_flaw
 from vault_lint.vault.vault import Vault
@@ -25,8 +25,7 @@ def _linkable(name: str, is_file: bool) -> str:
 
 def _taken(vault: Vault) -> set[str]:
     files = vault.snapshot.files
-    folders = {place for folder in set(map(folder_of, files)) for place in folders_up(folder)}
-    return set(map(fold, [*files, *folders]))
+    return set(map(fold, [*files, *folders_holding(files)]))
 
 
 def bad_filename(vault: Vault, fault: Fault) -> Fix | None:

@@ -115,7 +115,8 @@ def _fragment_repair(
     fragment, fragments = link.target.partition("#")[2], vault.resolver.fragments(target)
     if is_block_fragment(fragment):
         return None
-    headings, safety = [], _SAFETY["alias"]
+    headings: list[Heading] = []
+    safety: Safety = "safe"
     for piece in fragment_pieces(fragment):
         if existing := fragments.headings_along(piece):
             headings += existing

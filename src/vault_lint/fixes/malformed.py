@@ -22,7 +22,7 @@ _LONGEST = 2000  # characters of one near link
 
 def _works(vault: Vault, source: str, target: str | None) -> bool:
     outcome = vault.resolver.in_obsidian(source, target) if target else None
-    return outcome is not None and outcome.trouble in ("", "ambiguous", "untracked")
+    return outcome is not None and outcome.works
 
 
 def malformed_link(vault: Vault, fault: Fault) -> Fix | None:

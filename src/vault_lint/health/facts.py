@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 from vault_lint.engine.run import Hit
 from vault_lint.model.counting import ranked
-from vault_lint.model.paths import fold, is_within, without_md
+from vault_lint.model.paths import fold, is_hidden, is_within, without_md
 from vault_lint.model.review import Schedule
 from vault_lint.rules.link_messages import is_attachment
+from vault_lint.rules.links import BROKEN_LINK_RULES
 from vault_lint.rules.upkeep import rare_tags, tag_uses
 from vault_lint.vault.graph import is_index_note
 from vault_lint.vault.vault import Vault
-
-BROKEN_LINK_RULES = ("broken-link", "missing-attachment", "broken-heading", "broken-block")
 
 
 class Wanted(NamedTuple):
@@ -113,7 +112,7 @@ class Facts:
             folder
             for folder in self.within(vault.snapshot.empty_folders)
             if folder
-            and "/." not in f"/{folder}"
+            and not is_hidden(folder)
             and not any(is_within(folder, inner) for inner in vault.nested)
             and not vault.is_excluded(folder + "/")
         )

@@ -5,11 +5,12 @@ from typing import Any
 
 from vault_lint.engine.run import run_rules
 from vault_lint.engine.workspace import Workspace, shown_path
-from vault_lint.health.facts import BROKEN_LINK_RULES, Facts
+from vault_lint.health.facts import Facts
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.review import ReviewPolicy, Schedule
 from vault_lint.model.section import Cell, Column, Section, Table
 from vault_lint.model.text import counted
+from vault_lint.rules.links import BROKEN_LINK_RULES
 from vault_lint.sources.history import Commit, recent_commits
 from vault_lint.sources.snapshot import Snapshot
 from vault_lint.sources.trees import commit_with_ignored

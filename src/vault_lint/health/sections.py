@@ -10,6 +10,7 @@ from vault_lint.health.link_sections import graph_section, links_section
 from vault_lint.health.staleness import staleness_section
 from vault_lint.model.counting import ranked
 from vault_lint.model.finding import SEVERITIES
+from vault_lint.model.paths import folder_of
 from vault_lint.model.section import (
     Block,
     Breakdown,
@@ -40,7 +41,7 @@ def _overview(facts: Facts) -> Section:
         Figure("tags", "Tags", len(facts.tags)),
         Figure("attachments", "Attachments", len(facts.attachments)),
         Figure("canvases_and_bases", "Canvases and bases", len(facts.documents) - len(facts.notes)),
-        Figure("folders", "Folders", len({path.rpartition("/")[0] for path in facts.notes} - {""})),
+        Figure("folders", "Folders", len(set(map(folder_of, facts.notes)) - {""})),
     )
     return Section("overview", "Overview", [Figures(figures)])
 

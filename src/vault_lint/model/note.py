@@ -139,6 +139,11 @@ class Note(NamedTuple):
         return any(problem.kind in ("frontmatter", "templated-frontmatter") for problem in self.problems)
 
     @property
+    def has_unknown_properties(self) -> bool:
+        """Whether it may have properties that could not be read, so that none may be called missing."""
+        return bool(self.problems) and (self.opaque or self.has_broken_frontmatter)
+
+    @property
     def joined_tags(self) -> str | None:
         """The key of a `tags` property that is one string of several tags, as in `tags: a, b`."""
         for key, value in (self.properties or {}).items():

@@ -2,7 +2,7 @@
 
 import posixpath
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 
 def folder_of(path: str) -> str:
@@ -14,6 +14,11 @@ def folders_up(path: str) -> Iterator[str]:
     while path:
         yield path
         path = folder_of(path)
+
+
+def folders_holding(paths: Iterable[str]) -> set[str]:
+    """Every folder above any of the paths, short of the root."""
+    return {above for folder in set(map(folder_of, paths)) for above in folders_up(folder)}
 
 
 def name_of(path: str) -> str:

@@ -12,6 +12,7 @@ from vault_lint.edits.disk import replace, write_new
 from vault_lint.engine.workspace import shown_path
 from vault_lint.model.errors import VaultLintError
 from vault_lint.sources.snapshot import read_file
+from vault_lint.syntax.yaml_splice import line_end
 
 
 class Draft(NamedTuple):
@@ -53,10 +54,9 @@ def existing_text(path: Path) -> str | None:
 
 def with_lines(text: str, offset: int, addition: str) -> str:
     """Insert whole lines, with the line ends that the text has."""
-    ending = found[0] if (found := re.search(r"\r\n?|\n", text)) else "\n"
     if text[:offset].strip("\ufeff") and text[offset - 1] not in "\r\n":
         addition = "\n" + addition
-    return text[:offset] + addition.replace("\n", ending) + text[offset:]
+    return text[:offset] + addition.replace("\n", line_end(text)) + text[offset:]
 
 
 def write_drafts(drafts: list[Draft]) -> None:

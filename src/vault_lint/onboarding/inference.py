@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from vault_lint.config.patterns import Globs
 from vault_lint.config.settings import Selector
+from vault_lint.model.groups import grouped
 from vault_lint.model.paths import folder_of, is_within, name_of
 from vault_lint.onboarding.habits import anchored
 from vault_lint.rules.schema.formats import FORMATS
@@ -45,9 +46,7 @@ def groups(vault: Vault, paths: list[str]) -> Iterator[Group]:
     """One for each common `type`, then one for each folder of other notes that have frontmatter."""
     vault.load(paths)
     notes = {
-        path: note.properties or {}
-        for path in paths
-        if not (note := vault.note(path)).opaque and not note.has_broken_frontmatter
+        path: note.properties or {} for path in paths if not (note := vault.note(path)).has_unknown_properties
     }
     uncovered = {
         path: properties
@@ -116,10 +115,7 @@ def infer(values: list[Any], *, may_be_choice: bool = False) -> dict[str, Any]:
 
 
 def _infer_mapping(mappings: list[Properties]) -> dict[str, Any]:
-    by_key: dict[str, list[Any]] = {}
-    for mapping in mappings:
-        for key, value in mapping.items():
-            by_key.setdefault(key, []).append(value)
+    by_key = grouped(item for mapping in mappings for item in mapping.items())
     required = [key for key, values in by_key.items() if len(values) == len(mappings) >= MIN_NOTES]
     properties = {key: infer(values, may_be_choice=key not in _NAMING_KEYS) for key, values in by_key.items()}
     return {**({"required": required} if required else {}), "properties": properties}

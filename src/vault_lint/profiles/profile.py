@@ -10,10 +10,8 @@ from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.vault import Vault
 
 if TYPE_CHECKING:
-    from vault_lint.profiles.survey import ProfileStatus, Survey
-
-if TYPE_CHECKING:
     from vault_lint.model.plan import Fix
+    from vault_lint.profiles.survey import ProfileStatus, Survey
 
 
 class Fixer(NamedTuple):

@@ -133,7 +133,7 @@ def schema_violation(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
         stage: open
         ---
     """
-    if kind_of(path) != "note" or (note.problems and (note.opaque or note.has_broken_frontmatter)):
+    if kind_of(path) != "note" or note.has_unknown_properties:
         return
     properties = note.properties or {}
     for selector, schema in vault.derived(configured_schemas):

@@ -24,7 +24,7 @@ def _is_meant_as_link(vault: Vault, path: str, near: NearLink) -> bool:
     # "[note](see below)" is prose.
     if _FILE_LIKE.search(near.target) or is_attachment(near.target.partition("#")[0]):
         return True
-    return vault.resolver.in_obsidian(path, near.target).trouble in ("", "ambiguous", "untracked")
+    return vault.resolver.in_obsidian(path, near.target).works
 
 
 def _evident_links_aside(vault: Vault, files: Summaries) -> Iterator[tuple[str, Link, Outcome]]:

@@ -5,6 +5,8 @@ from vault_lint.rules.link_troubles import link_faults
 from vault_lint.rules.rule import Summaries, link_rule
 from vault_lint.vault.vault import Vault
 
+BROKEN_LINK_RULES = ("broken-link", "missing-attachment", "broken-heading", "broken-block")
+
 
 @link_rule("error")
 def broken_link(vault: Vault, files: Summaries) -> list[Fault]:

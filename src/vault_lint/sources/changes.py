@@ -11,7 +11,7 @@ from typing import NamedTuple
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.groups import grouped
 from vault_lint.model.paths import fold
-from vault_lint.sources.git import GitError, Repo, split_paths
+from vault_lint.sources.git import EMPTY_BLOBS, GitError, Repo, split_paths
 from vault_lint.sources.snapshot import Snapshot
 from vault_lint.sources.trees import (
     NOT_FILES,
@@ -22,10 +22,6 @@ from vault_lint.sources.trees import (
 )
 
 _RAW_DIFF = ("-z", "--raw", "--no-abbrev", "-M", "-l5000", "--ignore-submodules=dirty")
-_EMPTY_BLOBS = (
-    "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391",
-    "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813",
-)
 
 
 class Change(NamedTuple):
@@ -67,7 +63,7 @@ def _parse_raw(output: bytes) -> Iterator[Change]:
         path = next(fields)
         if status == "U":
             raise VaultLintError(f"{path} has an unresolved conflict; resolve it and `git add` it first")
-        if status[0] == "R" and old_blob in _EMPTY_BLOBS:  # git pairs any two empty files
+        if status[0] == "R" and old_blob in EMPTY_BLOBS:  # git pairs any two empty files
             yield from (Change(path, None, old_mode, old_blob), Change(None, next(fields)))
         elif status[0] == "R":
             yield Change(path, next(fields), old_mode, old_blob)
@@ -149,7 +145,7 @@ def staged_changes(repo: Repo) -> tuple[Snapshot, list[Changes]]:
     for base in bases + _merged_commits(repo):
         diffs[base] = _diff(repo, base, "diff-index", "--cached", *_RAW_DIFF, base)
     # `git add -N` lists a file in the index as empty, yet leaves it out of the commit.
-    if any(index.files.get(change.new or "") in _EMPTY_BLOBS for diff in diffs.values() for change in diff):
+    if any(index.files.get(change.new or "") in EMPTY_BLOBS for diff in diffs.values() for change in diff):
         intents = set(intended_paths(repo))
         index = replace(
             index, files={path: blob for path, blob in index.files.items() if path not in intents}
@@ -201,7 +197,7 @@ def working_changes(repo: Repo, tree: Snapshot, base: str) -> Changes:
 
     # A note renamed in a file manager is untracked under its new name, and git pairs only what an index
     # lists. An entry without timestamps makes it read the file, so the id can be any.
-    placeholder = next(blob for blob in _EMPTY_BLOBS if len(blob) == len(deleted.old_blob))
+    placeholder = next(blob for blob in EMPTY_BLOBS if len(blob) == len(deleted.old_blob))
     entries = "".join(f"100644 {placeholder}\t{path}\0" for path in untracked if not path.endswith("/"))
     with tempfile.TemporaryDirectory() as folder:
         env = {"GIT_INDEX_FILE": str(Path(folder, "index"))}

@@ -13,6 +13,10 @@ from vault_lint.model.limits import MAX_FILE_BYTES
 _GIT = ("git", "--literal-pathspecs", "-c", "protocol.allow=never")
 # A folder of committed files can pose as a bare repository, whose config names commands for git to run.
 _NO_EMBEDDED_REPOSITORY = ("-c", "safe.bareRepository=explicit")
+EMPTY_BLOBS = (  # in SHA-1 and SHA-256
+    "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391",
+    "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813",
+)
 BLOBS_PER_REQUEST = 60  # their ids fit the smallest pipe, so that asking never waits on git's answers
 
 

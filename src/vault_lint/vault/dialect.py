@@ -22,6 +22,11 @@ class Outcome(NamedTuple):
     detail: str = ""  # the variety of the trouble
     meant: str | None = None  # what another reader reaches, or the rival of an ambiguous link
 
+    @property
+    def works(self) -> bool:
+        """Whether a click arrives, if only by luck or only on this computer."""
+        return self.trouble in ("", "ambiguous", "untracked")
+
 
 class Dialect:
     """Obsidian's reading. A profile subclasses it to add edges and names, or to drop links and notes."""

@@ -8,7 +8,7 @@ from html import unescape
 from urllib.parse import unquote
 
 from vault_lint.model.note import Heading, Note
-from vault_lint.model.paths import fold, folder_of, is_within, join, name_of, nfc, relative
+from vault_lint.model.paths import fold, folder_of, folders_holding, is_within, join, name_of, nfc, relative
 from vault_lint.sources.snapshot import Snapshot
 
 _CODE_OR_MARKUP = re.compile(
@@ -102,11 +102,7 @@ class RepositoryPaths:
 
     @cached_property
     def _folders(self) -> set[str]:
-        folders = {""}
-        for folder in set(map(folder_of, self._snapshot.files)):
-            while folder not in folders:
-                folders.add(folder)
-                folder = folder_of(folder)
+        folders = {"", *folders_holding(self._snapshot.files)}
         return folders | {
             "/".join([".."] * (depth + 1)) for depth in range(len(self._prefix.split("/"))) if self._prefix
         }

@@ -170,18 +170,17 @@ class Resolver:
     def _in_chosen_reader(self, source: str, link: Link, obsidian: Outcome) -> Outcome:
         # GitHub shows no link in a canvas or in frontmatter, so there only Obsidian's reading counts.
         reader = self._vault.config.reader if link.form.quoting == "" else "obsidian"
-        works_in_obsidian = obsidian.trouble in ("", "untracked", "ambiguous")
-        if works_in_obsidian and reader == "obsidian":
+        if obsidian.works and reader == "obsidian":
             return obsidian
         github = self.on_github(source, link.url)
         file = github.path if github.path in self._vault.snapshot.files else None
         if github.trouble in ("", "untracked"):
             if reader == "github":
                 return Outcome(file, github.trouble)
-            if works_in_obsidian:
+            if obsidian.works:
                 return obsidian
             return Outcome(obsidian.path, "unportable", _why_only_github(link, obsidian, github), github.path)
-        if works_in_obsidian:
+        if obsidian.works:
             detail = "no-slug" if github.path else "inexact-path"
             return Outcome(obsidian.path if reader == "both" else file, "unportable", detail, obsidian.path)
         if obsidian.path or file:

@@ -56,7 +56,7 @@ def is_unreadable(note: Note) -> bool:
     if not note.problems:
         return False
     is_misplaced = any(problem.kind == "misplaced-frontmatter" for problem in note.problems)
-    return note.opaque or note.has_broken_frontmatter or is_misplaced
+    return note.has_unknown_properties or is_misplaced
 
 
 def created_on(note: Note) -> datetime.date | None:

@@ -74,11 +74,7 @@ class Preset(NamedTuple):
         ):
             return True
         # What cannot be read may well be a memory.
-        is_unread = (
-            path in vault.snapshot.unreadable_folders
-            or vault.note(path).opaque
-            or vault.note(path).has_broken_frontmatter
-        )
+        is_unread = path in vault.snapshot.unreadable_folders or vault.note(path).has_unknown_properties
         return vault.derived(StoreSettings).is_bundle and (is_unread or is_reserved(path))
 
     def grade(self, hit: Hit) -> tuple[Severity, str]:

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal
 
+from vault_lint.model.groups import grouped
 from vault_lint.model.note import Callout, Link, Note, kind_of
-from vault_lint.model.paths import fold, folder_of, is_within, join, name_of, without_md
+from vault_lint.model.paths import fold, folder_of, folders_holding, is_within, join, name_of, without_md
 from vault_lint.profiles.memory_mason.captures import Capture, find_captures
 from vault_lint.profiles.memory_mason.index import Entry, bare, index_entries
 from vault_lint.profiles.memory_mason.state import State
@@ -72,9 +73,7 @@ class KnowledgeBase:
 
     @cached_property
     def _pages(self) -> dict[str, list[str]]:
-        pages: dict[str, list[str]] = {}
-        for path in self.files:
-            pages.setdefault(self.area(path), []).append(path)
+        pages = grouped((self.area(path), path) for path in self.files)
         self.vault.load(path for area in ARTICLE_FOLDERS for path in pages.get(area, ()))
         return pages
 
@@ -175,12 +174,8 @@ class KnowledgeBase:
 
     @cached_property
     def _held(self) -> set[str]:
-        held = set()
-        for path in (*self.files, *self.vault.snapshot.empty_folders):
-            while path and path not in held:
-                held.add(path)
-                path = folder_of(path)
-        return set(map(fold, held))
+        paths = [*self.files, *filter(None, self.vault.snapshot.empty_folders)]
+        return set(map(fold, [*paths, *folders_holding(paths)]))
 
     @cached_property
     def index_entries(self) -> list[Entry]:

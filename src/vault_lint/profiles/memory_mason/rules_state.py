@@ -179,7 +179,7 @@ def invalid_context(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
         ---
     """
     base = base_of(vault, path, "_meta")
-    if not base or path != base.context or note.opaque or note.has_broken_frontmatter:
+    if not base or path != base.context or note.has_unknown_properties:
         return
     fields = {
         "type: meta": note.get("type") == "meta",

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from vault_lint.model.finding import Fault, Route
+from vault_lint.model.groups import grouped
 from vault_lint.model.note import Note
 from vault_lint.model.paths import folder_of, join
 from vault_lint.model.text import Span
@@ -30,10 +31,7 @@ _CITED = re.compile(r"(?<![^\r\n])[-*+] ++\[(?P<title>[^\[\]\r\n]*+)\]\(<?(?P<ur
 
 def _sharing(vault: Vault, keys: dict[str, Any]) -> Iterator[tuple[str, str]]:
     """Each checked memory whose key another has too, with the others in words."""
-    groups: dict[Any, list[str]] = {}
-    for path, key in keys.items():
-        if not vault.is_excluded(path):
-            groups.setdefault(key, []).append(path)
+    groups = grouped((key, path) for path, key in keys.items() if not vault.is_excluded(path))
     for paths in groups.values():
         for path in filter(vault.is_checked, paths) if len(paths) > 1 else ():
             more = f" and {len(paths) - 2:,} more" if len(paths) > 2 else ""

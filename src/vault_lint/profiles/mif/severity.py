@@ -2,15 +2,15 @@
 
 from vault_lint.model.finding import Fault, Severity
 from vault_lint.profiles.mif.bundle import BundleDialect
+from vault_lint.rules.links import BROKEN_LINK_RULES
 from vault_lint.vault.vault import Vault
 
-_DEAD_LINKS = ("broken-link", "missing-attachment", "broken-heading", "broken-block")
 _GRADED = ("schema-violation", "unknown-relationship", "unmirrored-relationship")
 _GRADES: dict[str, Severity] = {"warning": "warning", "info": "info"}
 
 
 def ceiling(vault: Vault, rule: str, fault: Fault) -> Severity | None:
-    if rule in _DEAD_LINKS:
+    if rule in BROKEN_LINK_RULES:
         # OKF's readers must put up with a dead link: it may lead to knowledge that is not written yet.
         dialect = vault.dialect
         return "warning" if isinstance(dialect, BundleDialect) and dialect.is_in_bundle(fault.path) else None

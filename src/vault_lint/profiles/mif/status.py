@@ -3,7 +3,7 @@
 from collections import Counter
 from contextlib import suppress
 
-from vault_lint.model.section import Action, Breakdown, Column, Figure, Figures, Section, Table
+from vault_lint.model.section import Action, Breakdown, Column, Figure, Figures, Section, Table, count_figure
 from vault_lint.model.text import counted
 from vault_lint.profiles.mif import MEMORY_TYPES
 from vault_lint.profiles.mif.compression import WEAK_STRENGTH, compression_candidates
@@ -49,7 +49,7 @@ def mif_status(vault: Vault) -> ProfileStatus:
     figures = [
         Figure("memories", "Memories", len(paths)),
         Figure("relationships", "Relationships", sum(len(typed_edges(vault, path)) for path in paths)),
-        Figure("outdated_strengths", "Outdated strengths", outdated, tone="warning" if outdated else ""),
+        count_figure("outdated_strengths", "Outdated strengths", outdated, "warning"),
     ]
     blocks = (
         Figures(figures),

@@ -82,7 +82,7 @@ class Dashboard:
 
     def parse_failures(self) -> list[str]:
         notes = ((path, self.vault.note(path)) for path in (*self.entries, *self.proposals))
-        return [path for path, note in notes if note.opaque or note.has_broken_frontmatter]
+        return [path for path, note in notes if note.has_unknown_properties]
 
     def files_by_area(self) -> dict[str, int]:
         return bucketed((path.partition("/")[0] for path in self.vault.files), layout.AREAS, "other")

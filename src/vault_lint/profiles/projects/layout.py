@@ -1,7 +1,7 @@
 """Which files are entries and proposals, and how entries are linked."""
 
 from vault_lint.model.note import Link, Note, kind_of
-from vault_lint.model.paths import fold, folder_of, is_hidden, name_of
+from vault_lint.model.paths import fold, folder_of, folders_holding, is_hidden, name_of
 from vault_lint.vault.vault import Vault
 
 GLOBAL = "_global"
@@ -74,11 +74,9 @@ def is_isolated(vault: Vault, path: str) -> bool:
 def empty_directories(vault: Vault) -> list[str]:
     """The outermost folders with no file at any depth. Git stores none, so a fresh clone has none."""
     leaves = [path for path in vault.snapshot.empty_folders if path.startswith(ENTRY_AREAS)]
-    filled = {area[:-1] for area in ENTRY_AREAS}
-    for folder in {folder_of(path) for path in vault.snapshot.files} if leaves else ():
-        while folder and folder not in filled:
-            filled.add(folder)
-            folder = folder_of(folder)
+    if not leaves:
+        return []
+    filled = folders_holding([*ENTRY_AREAS, *vault.snapshot.files])
     empty = set()
     for folder in leaves:
         is_excepted = {"_system", "_proposals", *_ARCHIVES}.intersection(_inner_folders(folder + "/"))

@@ -30,8 +30,7 @@ def incomplete_proposal(vault: Vault, path: str, note: Note) -> Iterator[Fault]:
         project: shop
         ---
     """
-    is_known = not note.opaque and not note.has_broken_frontmatter
-    if is_known and layout.is_pending(path) and (keys := layout.lacking_keys(note)):
+    if not note.has_unknown_properties and layout.is_pending(path) and (keys := layout.lacking_keys(note)):
         yield Fault(path, None, f"this proposal lacks {' and '.join(keys)}, so it cannot be approved")
 
 
