@@ -6,22 +6,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from vault_lint.common.markers import MARKERS
+from vault_lint.common.markers import MARKERS, home_folder, is_marked
 
 _MOST_FOLDERS = 200  # that are looked into, so that a large project without a vault does not wait
 
 
-def _home() -> Path:
-    return Path(os.path.realpath(os.path.expanduser("~")))
-
-
-def _is_marked(folder: Path) -> bool:
-    return any(os.path.lexists(f"{folder}/{marker}") for marker in MARKERS)
-
-
 def _upwards(start: Path) -> Iterator[Path]:
     """The folders up to the top of the repository, but not the home folder."""
-    home = _home()
+    home = home_folder()
     for folder in (start, *start.parents):
         if folder == home != start:
             return
@@ -32,7 +24,7 @@ def _upwards(start: Path) -> Iterator[Path]:
 
 def vault_around(path: Path) -> list[Path]:
     """The nearest marked folder at or above the path, if there is one."""
-    return [*filter(_is_marked, _upwards(Path(os.path.realpath(path))))][:1]
+    return [*filter(is_marked, _upwards(Path(os.path.realpath(path))))][:1]
 
 
 def vaults_of_project(folder: Path) -> list[Path]:
@@ -41,7 +33,7 @@ def vaults_of_project(folder: Path) -> list[Path]:
         return around
     folder = Path(os.path.realpath(folder))
     top = next((above for above in _upwards(folder) if os.path.lexists(above / ".git")), folder)
-    return [] if _home().is_relative_to(top) else list(_marked_below(top))
+    return [] if home_folder().is_relative_to(top) else list(_marked_below(top))
 
 
 def _marked_below(top: Path) -> Iterator[Path]:

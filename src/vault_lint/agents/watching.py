@@ -7,11 +7,11 @@ from pathlib import Path
 from vault_lint.agents.contracts import Moment
 from vault_lint.agents.conversation import Conversation, Problem, begin
 from vault_lint.agents.record import Record, expire, load, locked, record_file, save
-from vault_lint.engine.discovery import repository_at, top_outside_git
+from vault_lint.engine.discovery import top_outside_git, usable_repository
 from vault_lint.engine.options import Options, saving
 from vault_lint.engine.tree import Tree
 from vault_lint.engine.workspace import Workspace
-from vault_lint.files.repo import GitError, Repo
+from vault_lint.files.repo import Repo
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.files.state import state_folder
 from vault_lint.git.trees import working_tree
@@ -33,10 +33,7 @@ def _problems(
 ) -> Iterator[tuple[Workspace, list[Problem]]]:
     tops: dict[Path, tuple[Repo | None, list[Path]]] = {}
     for vault in vaults:
-        try:
-            repo = repository_at(vault)
-        except GitError:
-            repo = None
+        repo = usable_repository(vault)
         top = repo.top if repo else top_outside_git(vault, options.vault is not None)
         tops.setdefault(top, (repo, []))[1].append(vault)
     for top, (repo, folders) in tops.items():

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from vault_lint.engine.discovery import MARKERS
+from vault_lint.common.markers import home_folder, is_marked
 from vault_lint.files.repo import find_repo
 from vault_lint.model.errors import VaultLintError
 
@@ -30,9 +30,7 @@ def _is_untrusted(link: Path) -> bool:
         # Asking whether it is tracked would miss one that git spells in another case.
         return not repo.ask("ls-files", "--others", "--", os.path.relpath(link, repo.top))
     # Without git, as in an unpacked archive, nothing tells who made it.
-    here, home = Path.cwd().resolve(), Path(os.path.realpath(os.path.expanduser("~")))
+    here, home = Path.cwd().resolve(), home_folder()
     return any(
-        folder == here or any(os.path.lexists(folder / marker) for marker in MARKERS)
-        for folder in link.parents
-        if not home.is_relative_to(folder)
+        folder == here or is_marked(folder) for folder in link.parents if not home.is_relative_to(folder)
     )

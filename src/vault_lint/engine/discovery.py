@@ -41,6 +41,15 @@ def repository_at(folder: Path) -> Repo | None:
     return None if folder != repo.top and repo.ignores([folder.relative_to(repo.top).as_posix()]) else repo
 
 
+def usable_repository(folder: Path, notify: Callable[[str], None] = lambda notice: None) -> Repo | None:
+    """Like `repository_at`, but if git fails, give a notice and return None."""
+    try:
+        return repository_at(folder)
+    except GitError as error:
+        notify(f"going on without git: {error}")
+        return None
+
+
 def require_repository(folder: Path, purpose: str) -> Repo:
     try:
         repo = repository_at(folder)

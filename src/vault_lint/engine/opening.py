@@ -7,13 +7,12 @@ from vault_lint.engine.discovery import (
     MARKERS,
     absolute,
     existing_folder,
-    repository_at,
     top_outside_git,
+    usable_repository,
 )
 from vault_lint.engine.options import Options
 from vault_lint.engine.tree import Tree
 from vault_lint.engine.workspace import Workspace, shown_path
-from vault_lint.files.repo import GitError
 from vault_lint.git.trees import working_tree
 from vault_lint.model.errors import VaultLintError
 from vault_lint.profiles import all_profiles, rule_name_problem
@@ -61,11 +60,7 @@ def open_workspaces(options: Options, *, must_exist: bool = True) -> list[Worksp
     for start in starting_points(options):
         folder = existing_folder(start)
         if folder not in tops:
-            try:
-                repo = repository_at(folder)
-            except GitError as error:
-                repo = None
-                options.notify(f"going on without git: {error}")
+            repo = usable_repository(folder, options.notify)
             top = tops[folder] = repo.top if repo else top_outside_git(start, options.vault is not None)
             if top not in trees:
                 trees[top] = Tree(working_tree(top, repo), options), []

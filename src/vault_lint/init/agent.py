@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from vault_lint.agents.contracts import AGENTS, Agent
+from vault_lint.common.markers import home_folder
 from vault_lint.config.reading import SettingsError, read_settings
 from vault_lint.engine.workspace import Workspace, shown_path
 from vault_lint.init.drafts import Setup, existing_text
@@ -77,7 +78,7 @@ def draft_agents(setup: Setup, workspaces: Sequence[Workspace], names: Sequence[
 
 def _project(workspaces: Sequence[Workspace]) -> Path | None:
     """The folder that the agent is started in: this one, if it holds the vault. Never the home folder."""
-    here, home = Path.cwd().resolve(), Path(os.path.realpath(os.path.expanduser("~")))
+    here, home = Path.cwd().resolve(), home_folder()
     root = workspaces[0].root
     folders = (here, root) if root.is_relative_to(here) else (root,)
     return next((folder for folder in folders if not home.is_relative_to(folder)), None)

@@ -1,6 +1,5 @@
 """An editor's open buffers, the vaults that they belong to, and their diagnostics."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,11 +8,16 @@ from typing import NamedTuple
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
+from vault_lint.common.markers import is_marked
 from vault_lint.engine.details import Detail, details
-from vault_lint.engine.discovery import MARKERS, absolute, existing_folder, repository_at, top_outside_git
+from vault_lint.engine.discovery import (
+    absolute,
+    existing_folder,
+    top_outside_git,
+    usable_repository,
+)
 from vault_lint.engine.options import Options
 from vault_lint.engine.workspace import Workspace
-from vault_lint.files.repo import GitError
 from vault_lint.lsp.live_vault import LiveVault, open_vault
 from vault_lint.lsp.positions import Positions
 from vault_lint.model.diagnostic import Diagnostic
@@ -105,13 +109,9 @@ class Session:
         named = self._options.vault and absolute(self._options.vault)
         if named and not file.is_relative_to(named):
             return None
-        try:
-            repo = repository_at(named or existing_folder(file))
-        except GitError as error:
-            repo = None
-            self._options.notify(f"going on without git: {error}")
+        repo = usable_repository(named or existing_folder(file), self._options.notify)
         top = repo.top if repo else named or top_outside_git(file, False)
-        if not (repo or named or any(os.path.lexists(top / marker) for marker in MARKERS)):
+        if not (repo or named or is_marked(top)):
             # A stray file must not make us read all of its folder, which may be the home folder.
             if not (around := [folder for folder in self.folders if file.is_relative_to(folder)]):
                 return None

@@ -5,10 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vault_lint.common.hints import either
-from vault_lint.engine.discovery import MARKERS, existing_folder, repository_at, top_outside_git
+from vault_lint.common.markers import is_marked
+from vault_lint.engine.discovery import (
+    existing_folder,
+    top_outside_git,
+    usable_repository,
+)
 from vault_lint.engine.options import Options
 from vault_lint.engine.workspace import Workspace, path_from, shown_path
-from vault_lint.files.repo import GitError
 from vault_lint.git.path_spelling import as_listed, spelled_like
 from vault_lint.links.names import names_of
 from vault_lint.model.errors import VaultLintError
@@ -35,7 +39,7 @@ def absolute_path(typed: str) -> Path:
     path, here = Path(os.path.abspath(typed)), Path.cwd()
     for folder in (folder for folder in path.parents if here in folder.parents and folder.is_symlink()):
         # Through a symlink, the file would seem to be outside the vault that links to it.
-        if not any(os.path.lexists(folder / marker) for marker in (*MARKERS, ".git")):
+        if not (is_marked(folder) or os.path.lexists(folder / ".git")):
             raise VaultLintError(f"{shown_path(folder)} is a symlink, and nothing is moved through one")
     return path.parent.resolve() / path.name
 
@@ -45,12 +49,8 @@ def options_for(options: Options, requests: Sequence[Request]) -> Options:
     starts = []
     paths = (absolute_path((split_heading(old) or (old,))[0]) for old, _ in requests)
     for folder in dict.fromkeys(existing_folder(path.parent) for path in paths):
-        try:
-            in_git = repository_at(folder) is not None
-        except GitError:
-            in_git = False
         # Outside git, a folder that is named would count as the vault itself.
-        starts.append(folder if in_git else top_outside_git(folder / "any note", False))
+        starts.append(folder if usable_repository(folder) else top_outside_git(folder / "any note", False))
     return options._replace(paths=() if options.vault or options.roots else tuple(dict.fromkeys(starts)))
 
 

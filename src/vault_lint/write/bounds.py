@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from vault_lint.common.limits import MAX_DELETED_BYTES, MAX_FILE_BYTES
-from vault_lint.engine.discovery import MARKERS
+from vault_lint.common.markers import is_marked
 from vault_lint.engine.options import Options
 from vault_lint.engine.tree import Tree
 from vault_lint.engine.workspace import Workspace, shown_path
@@ -33,11 +33,7 @@ def related_vaults(workspace: Workspace) -> list[Workspace]:
     """The vaults around this one and inside it, whose links can reach its files."""
     vault, root = workspace.vault, workspace.root
     top = vault.snapshot.top
-    around = [
-        folder
-        for folder in root.parents
-        if folder.is_relative_to(top) and any(os.path.lexists(folder / marker) for marker in MARKERS)
-    ]
+    around = [folder for folder in root.parents if folder.is_relative_to(top) and is_marked(folder)]
     if not around and not vault.nested:
         return []
     options = Options(today=workspace.options.today, cache=workspace.options.cache)
