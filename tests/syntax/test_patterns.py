@@ -3,12 +3,18 @@
 `(?>…)*+` means the same, and works there.
 """
 
+import ast
 import pkgutil
 import re
+from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 from re import _constants, _parser
 
+import pytest
+
 import vault_lint
+from vault_lint.common.regex import LazyPattern
 
 ONE_STEP = {
     _constants.LITERAL,
@@ -35,7 +41,18 @@ def test_possessive_groups_are_atomic():
         for module in modules
         if not module.endswith("__main__")
         for name, value in vars(import_module(module)).items()
-        if isinstance(value, re.Pattern)
+        if isinstance(value, re.Pattern | LazyPattern)
     }
     assert len(patterns) > 50
     assert [name for name, one in patterns.items() if is_unsafe(_parser.parse(one.pattern, one.flags))] == []
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning", "ignore::DeprecationWarning")
+def test_so_are_those_in_patterns_that_are_passed_as_text():
+    unsafe = []
+    for file in Path(vault_lint.__file__).parent.rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Constant) and isinstance(node.value, str) and ")" in node.value:
+                with suppress(re.error):
+                    unsafe += [f"{file.name}:{node.lineno}"] * is_unsafe(_parser.parse(node.value))
+    assert unsafe == []

@@ -1,7 +1,6 @@
 """Results go to stdout or a file; notices and progress go to stderr."""
 
 import os
-import re
 import stat
 import sys
 import time
@@ -9,12 +8,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
 
+from vault_lint.common.regex import regex
 from vault_lint.model.errors import VaultLintError
 from vault_lint.reports.terminal import printable
 
 _QUIET_SECONDS = 0.5
 _VIRTUAL_TERMINAL_PROCESSING = 0x4
-_WORKFLOW_COMMAND = r"(?<![^\r\n])[^\S\r\n]*+::|##\["
+_WORKFLOW_COMMAND = regex(r"(?<![^\r\n])[^\S\r\n]*+::|##\[")
 
 
 def is_terminal(output: Path | None) -> bool:
@@ -68,7 +68,7 @@ def emit_diff(diff: bytes, output: Path | None) -> None:
     go with the diff. `git apply` and `patch` skip them.
     """
     is_on_runner = output is None and os.environ.get("GITHUB_ACTIONS") == "true"
-    if not (is_on_runner and re.search(_WORKFLOW_COMMAND, diff.decode("utf-8", "replace"))):
+    if not (is_on_runner and _WORKFLOW_COMMAND.search(diff.decode("utf-8", "replace"))):
         emit(diff, output)
         return
     token = os.urandom(16).hex()

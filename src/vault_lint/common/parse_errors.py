@@ -3,6 +3,8 @@
 import json
 import re
 
+from vault_lint.common.regex import regex
+
 _IN_ANY_FORMAT = (
     (r"^(<{7}|={7}|>{7})( |$)", "it holds a merge conflict; resolve it"),
     (r"^\s*(```|~~~)", "a Markdown fence was saved with it; remove the fence"),
@@ -17,7 +19,7 @@ _IN_TOML = (
     (r"^\s*[\w-]+\s*:", 'TOML takes key = "value", with no colon'),
     (r"^[^=]*=[\s\[]*+(?!true|false)[^\W\d]", "put text in quotes"),
 )
-_STRING = re.compile(r'"(?>[^"\\]|\\.)*+"')
+_STRING = regex(r'"(?>[^"\\]|\\.)*+"')
 _BACKSLASH = "a backslash starts an escape; write paths with /"
 _LONGEST_LINE = 2000
 

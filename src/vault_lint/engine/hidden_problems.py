@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from vault_lint.common.regex import regex
 from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.note import Link, Note
 from vault_lint.model.paths import fold
@@ -15,9 +16,9 @@ from vault_lint.vault.vault import Vault
 if TYPE_CHECKING:
     from vault_lint.syntax.frontmatter import Block
 
-_KEY = r"""["']?(\w[^:"']*+)["']?:"""
-_PUNCTUATION = r"""\A\s*+-|[\s"'\\\[\],]"""  # what a repair adds or removes
-_QUOTING = r"""[\s"'\\]"""
+_KEY = regex(r"""["']?(\w[^:"']*+)["']?:""")
+_PUNCTUATION = regex(r"""\A\s*+-|[\s"'\\\[\],]""")  # what a repair adds or removes
+_QUOTING = regex(r"""[\s"'\\]""")
 
 
 class _Change(NamedTuple):
@@ -57,7 +58,7 @@ def was_hidden(diagnostic: Diagnostic, old_path: str, before: Vault, after: Vaul
         )
     lines = after.lines(path)
     if link:
-        written = re.sub(_QUOTING, "", lines.text[link.start : link.end])
+        written = _QUOTING.sub("", lines.text[link.start : link.end])
         return written in change.unquoted and not before.follow(old_path, link).works
     if change.is_only_repaired:
         return True
@@ -143,7 +144,7 @@ def _compare(old_text: str, opening: int | None, text: str) -> _Change:
     has_same_body = old_text[old.body_start :].split() == text[new.body_start :].split()
     is_only_repaired = len(kept) == len(properties) and not removed and has_same_body
     lines = set(map(_bare, source.splitlines()))
-    return _Change(lines, re.sub(_QUOTING, "", source), kept, removed, is_only_repaired)
+    return _Change(lines, _QUOTING.sub("", source), kept, removed, is_only_repaired)
 
 
 def _block(text: str, opening: int | None) -> "Block":
@@ -158,14 +159,14 @@ def _block(text: str, opening: int | None) -> "Block":
 
 
 def _bare(line: str) -> str:
-    return re.sub(_PUNCTUATION, "", line)
+    return _PUNCTUATION.sub("", line)
 
 
 def _entries(source: str) -> dict[str, set[str]]:
     """What is written for each top-level key, each time that it appears, without its punctuation."""
     entries: list[tuple[str, list[str]]] = [("", [])]
     for line in source.splitlines():
-        if key := re.match(_KEY, line):
+        if key := _KEY.match(line):
             entries.append((key[1].strip(), []))
         entries[-1][1].append(_bare(line))
     found: dict[str, set[str]] = {}

@@ -11,6 +11,7 @@ from functools import cached_property
 from itertools import islice
 
 from vault_lint.common.groups import grouped
+from vault_lint.common.regex import regex
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.git.history import History, Removal
 from vault_lint.git.similarity import LineSet, comparable_lines, pair_by_text, weight
@@ -18,7 +19,7 @@ from vault_lint.model.note import kind_of
 from vault_lint.model.paths import folder_of, join, name_of, relative
 
 _SAMPLE = 20  # notes from which a folder's boilerplate is learned
-_FRONTMATTER = re.compile(rb"\A(?:\xef\xbb\xbf)?---\r?\n.*?\n---", re.DOTALL)
+_FRONTMATTER = regex(rb"\A(?:\xef\xbb\xbf)?---\r?\n.*?\n---", re.DOTALL)
 
 
 def _extension(path: str) -> str:

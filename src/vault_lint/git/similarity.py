@@ -11,6 +11,7 @@ from contextlib import suppress
 from urllib.parse import unquote
 
 from vault_lint.common.groups import grouped
+from vault_lint.common.regex import regex
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import fold, name_of, without_md
 from vault_lint.model.text import decode, encode
@@ -18,7 +19,7 @@ from vault_lint.model.text import decode, encode
 LineSet = frozenset[bytes]
 
 # What leads up to a link's path, and the path. It stops at a colon, so a URL's path is not taken.
-_LINK = re.compile(
+_LINK = regex(
     rb"""(\[\[ | \]\( | ^[ ]{0,3}\[[^\[\]\n]++\]:[ \t]*+ | (?:src|href)=["'] | "file":[ ]?")
     (?: <([^<>\#:\n]*+)>? | ((?>[^][()<>|\#:"\n]++ | \([^][()\n]*+\))*+) )""",
     re.VERBOSE | re.MULTILINE,

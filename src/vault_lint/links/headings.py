@@ -1,12 +1,12 @@
 """How Obsidian compares headings."""
 
-import re
 from functools import lru_cache
 
+from vault_lint.common.regex import regex
 from vault_lint.model.paths import nfc
 
-_PUNCTUATION = re.compile(r"""[!"#$%&()*+,.:;<=>?@^`{|}~/\[\]\\]""")
-_NOT_IN_FRAGMENT = re.compile(r"[#|^:\\\[\]]|%%")
+_PUNCTUATION = regex(r"""[!"#$%&()*+,.:;<=>?@^`{|}~/\[\]\\]""")
+_NOT_IN_FRAGMENT = regex(r"[#|^:\\\[\]]|%%")
 
 
 def as_fragment(title: str) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from vault_lint.common.groups import grouped
+from vault_lint.common.regex import regex
 from vault_lint.files.repo import split_paths
 from vault_lint.links.names import names_of
 from vault_lint.model.note import kind_of
@@ -24,29 +25,27 @@ from vault_lint.model.paths import (
 from vault_lint.model.text import decode
 from vault_lint.vault.vault import Vault
 
-_WORD = re.compile(r"\w++")
+_WORD = regex(r"\w++")
 _ESCAPE = "%[1-9a-fA-F][0-9a-fA-F]"
-_ESCAPES = re.compile(f"{_ESCAPE}(?>{_ESCAPE})*+")  # a pattern that starts with a plain character is quick
+_ESCAPES = regex(f"{_ESCAPE}(?>{_ESCAPE})*+")  # a pattern that starts with a plain character is quick
 _unquoted = lru_cache(1024)(unquote)
-_LINE_END = re.compile(r"\r\n?")
+_LINE_END = regex(r"\r\n?")
 # Programs write these, and nobody would edit them by hand.
-_GENERATED = re.compile(
+_GENERATED = regex(
     r"(?:^|/)(?:\.trash/|\.vault-lint-baseline\.json$|\.[^/]++/(?:workspace[^/]*+$|themes/"
     r"|plugins/[^/]++/(?:main\.js|styles\.css|manifest\.json)$|plugins/recent-files-obsidian/))"
 )
-_MEDIA = re.compile(
-    r"(?i)\.(?:gif|heic|jpe?g|m4a|mkv|mov|mp[34]|pdf|png|wav|web[mp]|zip)$"
-)  # not worth reading
+_MEDIA = regex(r"(?i)\.(?:gif|heic|jpe?g|m4a|mkv|mov|mp[34]|pdf|png|wav|web[mp]|zip)$")  # not worth reading
 _FEW_WORDS = 16  # up to this many, searching for each is quicker than splitting the text
 _CONTEXT = 200
-_ENDS_NAME = re.compile(r"(?![\w-]|\.\w)")
+_ENDS_NAME = regex(r"(?![\w-]|\.\w)")
 _PAIRS = {'"': '"', "'": "'", "`": "`", "[": "]|#\\", "(": ")#", "“": "”"}
 # Tasks' filters, Obsidian's search, and obsidian:// addresses.
-_FILTER = re.compile(
+_FILTER = regex(
     r"(?i)(?:\b(?:path|folder|root|filename) (?:includes|does not include) "
     r"|\b(?:path|file):|[?&](?:file|path)=)\Z"
 )
-_WEB_ADDRESS = re.compile(r"https?://\S*\Z")
+_WEB_ADDRESS = regex(r"https?://\S*\Z")
 
 
 class Mention(NamedTuple):

@@ -6,15 +6,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 from vault_lint.common.hints import near_spellings
+from vault_lint.common.regex import regex
 from vault_lint.links.headings import heading_key
 from vault_lint.links.typos import MINUS, Likeness, likeness
 from vault_lint.model.paths import fold
 
-_SEPARATORS = re.compile(r"[\t_\-\u2010-\u2015]|%20")
-_BETWEEN_DIGITS = re.compile(r" (?<=\d ) *+(?=\d)")  # there a separator has meaning: 1-12 is not 11-2
+_SEPARATORS = regex(r"[\t_\-\u2010-\u2015]|%20")
+_BETWEEN_DIGITS = regex(r" (?<=\d ) *+(?=\d)")  # there a separator has meaning: 1-12 is not 11-2
 _STRAIGHT_QUOTES = str.maketrans("‘’ʼ‚“”„", "''''\"\"\"")
 _SHORTEST_TYPO = 4  # one letter makes a shorter name another word
-_DIGIT = re.compile(r"[0-9]")
+_DIGIT = regex(r"[0-9]")
 
 
 def without_separators(name: str) -> str:

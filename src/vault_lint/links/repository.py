@@ -1,13 +1,13 @@
 """The repository as a web server sees it: exact, case-sensitive, dot-files and folders included."""
 
-import re
 from urllib.parse import unquote
 
+from vault_lint.common.regex import regex
 from vault_lint.model.note import Link, Outcome
 from vault_lint.model.paths import folder_of, is_within, join, nfc, relative
 from vault_lint.vault.vault import Vault
 
-_REPOSITORY_PAGE = re.compile(
+_REPOSITORY_PAGE = regex(
     r"\.\./\.\./(?:issues|pulls?|wiki|releases|actions|discussions|tags|commits?|compare|graphs|labels"
     r"|milestones?|projects|security|tree|blob|raw|fork|stargazers|archive)(?:/|$)"
 )

@@ -1,8 +1,8 @@
 """Follow a link in each reader, and say what is wrong with it in those that count."""
 
-import re
 from collections.abc import Sequence
 
+from vault_lint.common.regex import regex
 from vault_lint.links.combining import combined
 from vault_lint.links.readers.github import GITHUB
 from vault_lint.links.readers.obsidian import OBSIDIAN, in_obsidian
@@ -14,7 +14,7 @@ from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.reader import Reader
 from vault_lint.vault.vault import Vault
 
-_BARE_ADDRESS = (
+_BARE_ADDRESS = regex(
     r"(?i)www\.[\w-]+\.\w|[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|edu|io)$"
     r"|[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|edu|gov|io|dev)(?:[/?#]|$)"
 )
@@ -121,7 +121,7 @@ def _in_neither(vault: Vault, source: str, link: Link) -> Outcome:
 
 
 def _as_address(link: Link) -> Outcome | None:
-    if not re.match(_BARE_ADDRESS, link.url):
+    if not _BARE_ADDRESS.match(link.url):
         return None
     is_email = "@" in split_url(link.url)[0].partition("/")[0]
     return Outcome(None, "malformed", "email" if is_email else "address")

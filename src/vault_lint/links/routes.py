@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from vault_lint.common.regex import regex
 from vault_lint.links.readers.github import GITHUB
 from vault_lint.links.repository import locate, split_url, written_path
 from vault_lint.model.note import MISSING, Link, Outcome
@@ -11,11 +12,11 @@ from vault_lint.vault.reader import Reader
 from vault_lint.vault.recording import probe
 from vault_lint.vault.vault import Vault
 
-_SITE_CONFIG = re.compile(
+_SITE_CONFIG = regex(
     r"(?:astro|docusaurus)\.config\.\w+|hugo\.(?:toml|ya?ml|json)|_config\.ya?ml|mkdocs\.ya?ml"
 )
 _PAGE_ENDINGS = (".md", ".mdx", "/index.md", "/index.mdx", "/_index.md", "/readme.md")
-_PAGE_ENDING = r"(?i)(?:(?:^|/)(?:_?index|readme))?\.mdx?$"
+_PAGE_ENDING = regex(r"(?i)(?:(?:^|/)(?:_?index|readme))?\.mdx?$")
 
 
 def _pages(vault: Vault, path: str, source: str) -> Iterator[str]:
@@ -44,7 +45,7 @@ class _AnySite(Reader):
         return Outcome(page) if page else MISSING
 
     def spell(self, vault: Vault, source: str, link: Link, to: str, was: str | None) -> Iterator[str]:
-        route = re.sub(_PAGE_ENDING, "", to) + (".html" if written_path(link).endswith(".html") else "")
+        route = _PAGE_ENDING.sub("", to) + (".html" if written_path(link).endswith(".html") else "")
         return GITHUB.spell(vault, source, link, route, was)
 
 

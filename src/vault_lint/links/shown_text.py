@@ -2,12 +2,14 @@
 
 import re
 
-_MARKUP = (
+from vault_lint.common.regex import regex
+
+_MARKUP = regex(
     r"(?<!`)(?P<ticks>`++)(?P<code>.+?)(?<!`)(?P=ticks)(?!`)|\\(?P<escaped>[!-/:-@\[-`{-~])"
     r"|<(?P<address>[a-zA-Z][\w+.-]++:[^\s<>]*+|[^\s<>@]++@[^\s<>]++)>"
     r"|<!--.*?-->|</?[a-zA-Z][^<>]*+>"
     r"|!\[[^\[\]]*+\](?:\([^()]*+\)|\[[^\[\]]*+\])|\](?:\((?>[^()]|\([^()]*+\))*+\)|\[[^\[\]]*+\])"
-    r"|(?<!\w)(?P<marks>_{1,3})(?P<stressed>[^\s_](?:[^_]|(?<=\w)_(?=[^\W_]))*+)(?P=marks)(?!\w)"
+    r"|(?<!\w)(?P<marks>_{1,3})(?P<stressed>[^\s_](?>[^_]|(?<=\w)_(?=[^\W_]))*+)(?P=marks)(?!\w)"
     r"|(?P<entity>&#?\w{1,32};)"
 )
 _LONGEST = 2000
@@ -25,4 +27,4 @@ def _shown(part: re.Match[str]) -> str:
 
 def shown_text(heading: str) -> str:
     """Brackets and asterisks may remain, as every slug drops them."""
-    return re.sub(_MARKUP, _shown, heading[:_LONGEST])
+    return _MARKUP.sub(_shown, heading[:_LONGEST])

@@ -1,11 +1,11 @@
 """Spell a link so that it reaches a given file, in the style in which it is written."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 from urllib.parse import quote
 
+from vault_lint.common.regex import regex
 from vault_lint.links.readers.github import GITHUB
 from vault_lint.links.readers.obsidian import OBSIDIAN
 from vault_lint.links.resolving import chosen_readers
@@ -18,11 +18,11 @@ from vault_lint.syntax.targets import decode_destination, is_internal
 from vault_lint.vault.reader import Reader
 from vault_lint.vault.vault import Vault
 
-_UNSPELLABLE_IN_WIKILINK = re.compile(r"[#|^\[\]:\n\r]|%%|^\s|\s$")
-_BALANCED = re.compile(r"(?>[^()]|\([^()]*+\))*+")
-_ENCODED_NON_ASCII = re.compile(r"%[89A-Fa-f][0-9A-Fa-f]")
-_PATH_END = re.compile(r"(?<!&)#|$")
-_NOT_PLAIN_YAML = re.compile(r"""^[\s\[\]{}&*!|>'"%@`#,?-]|: | #|[: ]$|[,\[\]{}]""")
+_UNSPELLABLE_IN_WIKILINK = regex(r"[#|^\[\]:\n\r]|%%|^\s|\s$")
+_BALANCED = regex(r"(?>[^()]|\([^()]*+\))*+")
+_ENCODED_NON_ASCII = regex(r"%[89A-Fa-f][0-9A-Fa-f]")
+_PATH_END = regex(r"(?<!&)#|$")
+_NOT_PLAIN_YAML = regex(r"""^[\s\[\]{}&*!|>'"%@`#,?-]|: | #|[: ]$|[,\[\]{}]""")
 _CARD = "card"  # in place of a reader: a canvas names its files by their whole paths
 
 

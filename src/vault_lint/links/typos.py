@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Container
 from enum import IntEnum
 
+from vault_lint.common.regex import regex
 from vault_lint.model.paths import nfc
 from vault_lint.model.plan import shared_length
 
@@ -12,7 +13,9 @@ from vault_lint.model.plan import shared_length
 _UNSPACED = r"\u2e80-\u2fdf\u3040-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
 # A hyphen that is a sign, as in "-5", "SO4 2-", "A- blood" and "Cl-".
 MINUS = r"-(?:(?<![^\s(/]-)(?=\d)|(?<=\b[^\W\d_]-)(?![^\s)/])|(?:(?<=\d-)|(?<=\b\w\w-))(?![^)/]))"
-_WORD = rf"""[^\W\d_{_UNSPACED}]++(?:['’][^\W\d_{_UNSPACED}]++)?|\d++|{MINUS}|[^\s_.,:;!?"“”()\[\]\\\-‐-―]"""
+_WORD = regex(
+    rf"""[^\W\d_{_UNSPACED}]++(?:['’][^\W\d_{_UNSPACED}]++)?|\d++|{MINUS}|[^\s_.,:;!?"“”()\[\]\\\-‐-―]"""
+)
 _PREFIXES = """a ab ad af ana ante anti bi cata co con de di dis down dys e ec ecto ef em en endo eu ex exo
     extra hyper hypo il im in inter intra intro ir macro micro mis non off on out over per post pre pro re sub
     super tri un under uni up"""
@@ -32,7 +35,7 @@ class Likeness(IntEnum):
 
 def words_of(name: str) -> list[str]:
     """Without separators and plain punctuation. A lone apostrophe stays, as it may be a prime."""
-    return [word.replace("’", "'") for word in re.findall(_WORD, nfc(name))]
+    return [word.replace("’", "'") for word in _WORD.findall(nfc(name))]
 
 
 def likeness(written: str, meant: str, known_words: Container[str] = ()) -> Likeness:

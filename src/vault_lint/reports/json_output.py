@@ -1,15 +1,15 @@
 """Versioned JSON. Each document has a JSON Schema in schemas/."""
 
 import json
-import re
 from typing import Any
 
+from vault_lint.common.regex import regex
 from vault_lint.engine.link_list import ListedLink
 from vault_lint.model.diagnostic import Finding
 from vault_lint.reports.report import Report
 
 # What JSON lets through and a terminal or a CI runner would act on, and stray bytes.
-_UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]|#(?=#\\[)")
+_UNSAFE = regex("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]|#(?=#\\[)")
 
 
 def to_json(document: Any, *, indent: int | None = None) -> str:

@@ -1,8 +1,7 @@
 """The rule about links that several files fit, and its fix."""
 
-import re
-
 from vault_lint.common.groups import grouped
+from vault_lint.common.regex import regex
 from vault_lint.links.names import names_of
 from vault_lint.links.spelling import goal_for, respell
 from vault_lint.links.suggestions import preferred
@@ -17,7 +16,7 @@ from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
 _CLEAR_LEAD = 4  # how many times more links must go to the current target's folder than to another match's
-_NEEDS_ESCAPES = r"[^\w /.,&-]"
+_NEEDS_ESCAPES = regex(r"[^\w /.,&-]")
 
 
 def rivals(vault: Vault, source: str, link: Link) -> tuple[str, ...]:
@@ -76,7 +75,7 @@ def _can_add_path(vault: Vault, diagnostic: Diagnostic) -> Safety | None:
     """The fix's safety. A full path is never ambiguous, so the fix is tried only if it needs escapes."""
     if (target := _meant(vault, diagnostic)) is None:
         return None
-    is_plain = target == diagnostic.about and not re.search(_NEEDS_ESCAPES, target)
+    is_plain = target == diagnostic.about and not _NEEDS_ESCAPES.search(target)
     return "unsafe" if is_plain or _add_path(vault, diagnostic) else None
 
 

@@ -1,9 +1,9 @@
 """Rules about callouts."""
 
-import re
 from collections.abc import Iterator
 
 from vault_lint.common.hints import did_you_mean
+from vault_lint.common.regex import regex
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import Span
@@ -16,7 +16,7 @@ BUILT_IN_TYPES = frozenset(
     """note abstract summary tldr info todo tip hint important success check done question help faq
     warning caution attention failure fail missing danger error bug example quote cite""".split()  # noqa: SIM905
 )
-_STYLED_TYPE = re.compile(r"""data-callout\s*[~|*^]?=\s*["']?([\w-]+)""")
+_STYLED_TYPE = regex(r"""data-callout\s*[~|*^]?=\s*["']?([\w-]+)""")
 _MESSAGES = {
     "no-space": 'this is a plain quote, since no space follows "[!{type}]"; add one',
     "swapped": 'this is a plain quote; a callout starts "[!{type}]"',

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from vault_lint.common.regex import regex
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.paths import fold, folder_of, folders_holding, folders_up, join, name_of
 from vault_lint.model.plan import Fix, Move
@@ -11,12 +12,12 @@ from vault_lint.vault.context import Context
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
-UNLINKABLE_CHARACTER = re.compile(r"[#|^\[\]:]")
-WINDOWS_CHARACTER = re.compile(r'[<>"\\?*\x00-\x1f]')
-_WINDOWS_DEVICE = re.compile(r"(?:^|/)(con|prn|aux|nul|com[1-9]|lpt[1-9]) *(?:[./]|$)", re.IGNORECASE)
-_WINDOWS_ENDING = re.compile(r"[. ](?:/|$)")
-_MAY_BE_BAD = re.compile(r'[#|^\[\]:<>"\\?*\x00-\x1f/](?:(?<!/)|(?<=[. ]/)|(?i:con|prn|aux|nul|com|lpt))')
-_CONFLICT_COPY = r"""(?ix)
+UNLINKABLE_CHARACTER = regex(r"[#|^\[\]:]")
+WINDOWS_CHARACTER = regex(r'[<>"\\?*\x00-\x1f]')
+_WINDOWS_DEVICE = regex(r"(?:^|/)(con|prn|aux|nul|com[1-9]|lpt[1-9]) *(?:[./]|$)", re.IGNORECASE)
+_WINDOWS_ENDING = regex(r"[. ](?:/|$)")
+_MAY_BE_BAD = regex(r'[#|^\[\]:<>"\\?*\x00-\x1f/](?:(?<!/)|(?<=[. ]/)|(?i:con|prn|aux|nul|com|lpt))')
+_CONFLICT_COPY = regex(r"""(?ix)
     [._ -]conflict-\d{4}-?\d\d-?\d\d-\d{6} | \.sync-conflict-\d{8}  # ownCloud, Syncthing
     | \([^()]*conflict(?:ed|ing)\ copy[^()]*\)  # Obsidian Sync, Dropbox, Nextcloud, Maestral
     | \([^()]*(?:konflikt\ stehende|(?:en|in|em)\ confli[ct]+o?)[^()]*\d{4}-\d\d-\d\d\)  # Dropbox, translated
@@ -25,10 +26,10 @@ _CONFLICT_COPY = r"""(?ix)
     | \(\#\ (?:edit\ conflict|name\ clash)\ [^()]*\)  # Proton Drive
     | \(conflict\ (?:\#\d+\ )?(?:on\ )?\d{4}-\d\d-\d\d[^()]*\)  # Unison
     | _[a-z]{3}-\d\d-\d{6}-\d{4}_\w*conflict  # Synology Drive
-"""
+""")
 # These could be part of a name, so they count only beside the original: pCloud, Google Drive, rclone,
 # Resilio and OneDrive.
-_CONFLICT_MARK = (
+_CONFLICT_MARK = regex(
     r"(?i: ?[(\[]conflict(?:ed)?(?: \d+)?[)\]]|\.conflict\d*(?=\.|$))|-(?:DESKTOP|LAPTOP)-[A-Z0-9]{7,8}\b"
 )
 
@@ -77,10 +78,10 @@ def name_collision(ctx: Context) -> Iterator[Diagnostic]:
         )
 
 
-_BAD = re.compile(f"{UNLINKABLE_CHARACTER.pattern}|{WINDOWS_CHARACTER.pattern}")
-_BETWEEN_WORDS = re.compile(rf"(?<=\w)(?:{_BAD.pattern})+(?=\w)")
+_BAD = regex(f"{UNLINKABLE_CHARACTER.pattern}|{WINDOWS_CHARACTER.pattern}")
+_BETWEEN_WORDS = regex(rf"(?<=\w)(?:{_BAD.pattern})+(?=\w)")
 # Where a space in their place would be out of place, or they are all that brackets hold.
-_BESIDE_PUNCTUATION = (
+_BESIDE_PUNCTUATION = regex(
     rf"\((?:{_BAD.pattern})++\)|(?<=\()(?:{_BAD.pattern})++ *+| ?(?:{_BAD.pattern})++(?=[),.;!'’])"
 )
 _STAND_INS = str.maketrans("[]", "()")
@@ -89,7 +90,7 @@ _STAND_INS = str.maketrans("[]", "()")
 def linkable(name: str, is_file: bool) -> str:
     """The name without the characters that break links or Windows; "" if nothing is left."""
     stem, dot, extension = name.rpartition(".") if is_file and "." in name.strip(". ") else (name, "", "")
-    stem = re.sub(_BESIDE_PUNCTUATION, "", _BETWEEN_WORDS.sub("-", stem.translate(_STAND_INS)))
+    stem = _BESIDE_PUNCTUATION.sub("", _BETWEEN_WORDS.sub("-", stem.translate(_STAND_INS)))
     stem = " ".join(_BAD.sub(" ", stem).split()).strip(". ")
     ending = (dot + _BAD.sub("", extension)).rstrip(". ")
     if name_problem(stem):  # a device's name
@@ -130,10 +131,10 @@ def bad_filename(ctx: Context) -> Iterator[Diagnostic]:
 
 
 def _is_conflict_copy(vault: Vault, path: str) -> bool:
-    original, marks = re.subn(_CONFLICT_MARK, "", name_of(path))
+    original, marks = _CONFLICT_MARK.subn("", name_of(path))
     if marks and vault.exists(join(folder_of(path), original)):
         return True
-    return bool(re.search(_CONFLICT_COPY, name_of(path)))
+    return bool(_CONFLICT_COPY.search(name_of(path)))
 
 
 @rule("warning", ALL_FILES)

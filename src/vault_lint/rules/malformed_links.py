@@ -3,6 +3,7 @@
 import json
 import re
 
+from vault_lint.common.regex import regex
 from vault_lint.links.readers.obsidian import in_obsidian
 from vault_lint.links.spelling import escaped
 from vault_lint.model.diagnostic import Diagnostic
@@ -14,12 +15,10 @@ from vault_lint.syntax.targets import decode_destination, wiki_target
 from vault_lint.vault.context import Context
 from vault_lint.vault.vault import Vault
 
-_DESTINATION = re.compile(
-    r"""\]\([ \t]*<?(?P<path>(?:(?!\]\().)+?)>?(?:[ \t]+(?:"[^"]*"|'[^']*'))?[ \t]*\)$"""
-)
-_NEEDS_ENCODING = re.compile(r" |%(?![0-9a-fA-F]{2})")
+_DESTINATION = regex(r"""\]\([ \t]*<?(?P<path>(?:(?!\]\().)+?)>?(?:[ \t]+(?:"[^"]*"|'[^']*'))?[ \t]*\)$""")
+_NEEDS_ENCODING = regex(r" |%(?![0-9a-fA-F]{2})")
 _SCHEMES = {"address": "https://", "email": "mailto:"}
-_STRAY_CLOSER = r"[\]］】}]{2}|[］】]|\)\)"  # typed in place of "]]"
+_STRAY_CLOSER = regex(r"[\]］】}]{2}|[］】]|\)\)")  # typed in place of "]]"
 _LONGEST = 2000  # characters of one near link
 
 
@@ -54,7 +53,7 @@ def _repair(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
         target, title = wiki_target(written[2:-2])[0], "put quotes around"
     elif kind == "unclosed" and (inner := _unclosed_inner(text, at)):
         repaired = f"[[{inner}]]" + written[2 + len(inner) :].removeprefix("]")
-        if stray := re.match(_STRAY_CLOSER, text[at.start + 2 + len(inner) : at.end + 2]):
+        if stray := _STRAY_CLOSER.match(text[at.start + 2 + len(inner) : at.end + 2]):
             at, repaired = Span(at.start, at.start + 2 + len(inner) + stray.end()), f"[[{inner}]]"
         target, title = wiki_target(inner)[0], "close"
     else:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
+from vault_lint.common.regex import regex
 from vault_lint.model.note import Problem, Symbol
 from vault_lint.model.text import BOM
 from vault_lint.syntax.expressions import STRING, Expression
@@ -11,7 +12,7 @@ from vault_lint.syntax.facts import Facts
 from vault_lint.syntax.quoted import offsets_in_source, quoting_of
 from vault_lint.syntax.yaml_tree import Node, YamlError, parse_yaml
 
-_TOKEN = re.compile(
+_TOKEN = regex(
     "|".join(
         (
             STRING.format('"'),

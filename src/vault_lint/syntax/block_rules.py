@@ -11,6 +11,7 @@ from markdown_it import rules_block
 from markdown_it.rules_block import StateBlock
 
 from vault_lint.common.limits import MAX_BLOCK_DEPTH
+from vault_lint.common.regex import regex
 from vault_lint.syntax.leaves import (
     ATX_HEADING,
     DEFINITION,
@@ -22,14 +23,14 @@ from vault_lint.syntax.leaves import (
 
 BlockRule = Callable[[StateBlock, int, int, bool], bool]
 
-_HEADING = re.compile(ATX_HEADING)
-_FENCE = re.compile(FENCE_OPENING)
-_STARTS_BLOCK = re.compile(rf"{LIST_MARKER}(?:[ \t]|$)|{ATX_HEADING}|{FENCE_OPENING}|>")
-_BULLET = re.compile(r"[-*+] {1,4}[^ \t]")
-_UNDERLINE = re.compile(r"=+|-+")
-_DELIMITER_ROW = re.compile(DELIMITER_ROW)
-_FOOTNOTE = re.compile(r"\[\^([^\s\]]++)\]:[ \t]*+")
-_CALLOUT_LIKE = re.compile(r"\\?\[!(?!\[)|!\[\w+\](?![(\[])")
+_HEADING = regex(ATX_HEADING)
+_FENCE = regex(FENCE_OPENING)
+_STARTS_BLOCK = regex(rf"{LIST_MARKER}(?:[ \t]|$)|{ATX_HEADING}|{FENCE_OPENING}|>")
+_BULLET = regex(r"[-*+] {1,4}[^ \t]")
+_UNDERLINE = regex(r"=+|-+")
+_DELIMITER_ROW = regex(DELIMITER_ROW)
+_FOOTNOTE = regex(r"\[\^([^\s\]]++)\]:[ \t]*+")
+_CALLOUT_LIKE = regex(r"\\?\[!(?!\[)|!\[\w+\](?![(\[])")
 
 
 def _start(state: StateBlock, line: int) -> int:

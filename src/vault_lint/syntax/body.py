@@ -1,9 +1,9 @@
 """A note's body: each leaf gives up its links, tags, heading, block id or callout."""
 
-import re
 from typing import Any
 
 from vault_lint.common.limits import MAX_BLOCK_DEPTH
+from vault_lint.common.regex import regex
 from vault_lint.model.note import BlockId, Callout, Heading, Problem
 from vault_lint.syntax.definitions import label_key
 from vault_lint.syntax.facts import Facts, form
@@ -14,17 +14,17 @@ from vault_lint.syntax.suppressions import read_suppression
 from vault_lint.syntax.targets import unescape_destination
 
 _new: Any = tuple.__new__
-_HEADING_MARKS = re.compile(r"(#++)[ \t]*+")
-_BLOCK_ID = re.compile(r"\^([A-Za-z0-9-]++)([ \t]*+)")
+_HEADING_MARKS = regex(r"(#++)[ \t]*+")
+_BLOCK_ID = regex(r"\^([A-Za-z0-9-]++)([ \t]*+)")
 # A pipe inside a code span or a wikilink is left to the inline scan, which knows what was meant.
-_CELL_EDGE = re.compile(r"\\.|`[^`]*+`|\[\[[^\[\]]*+\]\]|(\|)")
-_CALLOUT = re.compile(r"\[!(?P<type>[^\]|]*+)(?:\|[^\]]*+)?\][+-]?")
-_NEAR_CALLOUT = re.compile(r"\\\[!(?P<escaped>[\w-]+)\\?\]|!\[(?P<swapped>\w+)\]|\[!(?P<unclosed>\w+)")
-_PATH_LIKE = re.compile(r"/|#\w|\.(?:[a-zA-Z]\w++|3gp)(?![\w.])")
-_RENDERED_FENCE = re.compile(
+_CELL_EDGE = regex(r"\\.|`[^`]*+`|\[\[[^\[\]]*+\]\]|(\|)")
+_CALLOUT = regex(r"\[!(?P<type>[^\]|]*+)(?:\|[^\]]*+)?\][+-]?")
+_NEAR_CALLOUT = regex(r"\\\[!(?P<escaped>[\w-]+)\\?\]|!\[(?P<swapped>\w+)\]|\[!(?P<unclosed>\w+)")
+_PATH_LIKE = regex(r"/|#\w|\.(?:[a-zA-Z]\w++|3gp)(?![\w.])")
+_RENDERED_FENCE = regex(
     r"(?P<marker>`{3,}+|~{3,}+)[ \t]*+(?P<language>dataview|base|tasks|query|ad-[\w-]++)(?!\S)"
 )
-_REFERENCE_LABEL = re.compile(r"\[((?>[^\[\]\\]|\\.){1,999}+)\](?!:)")
+_REFERENCE_LABEL = regex(r"\[((?>[^\[\]\\]|\\.){1,999}+)\](?!:)")
 
 
 def used_labels(text: str) -> set[str]:

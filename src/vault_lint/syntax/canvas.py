@@ -1,10 +1,10 @@
 """JSON Canvas files: their shape, their file cards, and the Markdown in their text cards."""
 
 import json
-import re
 from typing import Any
 
 from vault_lint.common.parse_errors import explain_json_error
+from vault_lint.common.regex import regex
 from vault_lint.model.note import Link, Place, Problem
 from vault_lint.model.paths import nfc
 from vault_lint.model.text import BOM, Span
@@ -12,7 +12,7 @@ from vault_lint.syntax.facts import Facts, form
 from vault_lint.syntax.markdown import read_markdown
 from vault_lint.syntax.quoted import offsets_in_source
 
-_TOKEN = re.compile(r'"(?>[^"\\]++|\\.)*+"(?P<key>\s*+:)?|[\[\]{},]')
+_TOKEN = regex(r'"(?>[^"\\]++|\\.)*+"(?P<key>\s*+:)?|[\[\]{},]')
 Steps = tuple[str | int, ...]
 
 

@@ -3,10 +3,11 @@
 import re
 from bisect import bisect_right
 
+from vault_lint.common.regex import regex
 from vault_lint.model.note import Problem
 from vault_lint.syntax.leaves import Leaf
 
-_MARKER = re.compile(r"^\ufeff?(<{7}(?: [^\n]*)?|={7}|>{7} \S[^\n]*)$", re.MULTILINE)
+_MARKER = regex(r"^\ufeff?(<{7}(?: [^\n]*)?|={7}|>{7} \S[^\n]*)$", re.MULTILINE)
 
 
 def find_conflicts(text: str, leaves: list[Leaf]) -> list[Problem]:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable
 
+from vault_lint.common.regex import regex
 from vault_lint.syntax.expressions import STRING, Expression
 from vault_lint.syntax.facts import Facts
 from vault_lint.syntax.inline import TAG_NAME
 
-_TOKEN = re.compile(
+_TOKEN = regex(
     STRING.format('"')
     + r"|(?P<comment>//[^\n]*+|<%(?>[^%<]++|%(?!>)|<(?!%))*+%>)|(?P<link>!?\[\[[^\[\]\n]++\]\])"
     + rf"|(?P<tag>#{TAG_NAME})|(?P<name>[^\W\d][\w-]*+)|\d[\w:-]*+|[!<>]=|\S",

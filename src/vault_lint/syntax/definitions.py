@@ -2,9 +2,10 @@
 
 import re
 
+from vault_lint.common.regex import regex
 from vault_lint.model.note import Link
 
-LABEL = re.compile(r"\[((?>[^\[\]\\]|\\.){1,999}+)\]")
+LABEL = regex(r"\[((?>[^\[\]\\]|\\.){1,999}+)\]")
 
 
 def label_key(label: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
+from vault_lint.common.regex import regex
 from vault_lint.model.note import Link, Place, Quoting, Role, Style, Symbol, SymbolSyntax
 from vault_lint.model.paths import nfc
 from vault_lint.syntax.facts import Facts, form
@@ -12,9 +13,9 @@ from vault_lint.syntax.targets import wiki_target
 
 # A string that is never closed takes the rest, since nothing after it can be read with confidence.
 STRING = r"""(?P<string>{0}(?>[^{0}\\]++|\\.)*+{0})|(?P<unclosed>{0}.*+)"""
-_ESCAPE = re.compile(r"""\\(["'\\])""")
-_WIKILINK = re.compile(r"!?\[\[([^\[\]\n]++)\]\]")
-_TAG = re.compile(rf"#?({TAG_NAME})")
+_ESCAPE = regex(r"""\\(["'\\])""")
+_WIKILINK = regex(r"!?\[\[([^\[\]\n]++)\]\]")
+_TAG = regex(rf"#?({TAG_NAME})")
 _COMPARED: dict[str, Role] = {"folder": "folder", "path": "file"}
 _EQUALITY = ("=", "==", "!=")
 _JOINS = ("+", ".", "[", "-", "*")  # beside one of these, a string is only part of a value

@@ -9,6 +9,7 @@ import re
 from typing import Any, NamedTuple
 
 from vault_lint.common.limits import MAX_YAML_DEPTH
+from vault_lint.common.regex import regex
 from vault_lint.syntax.property_references import may_name_a_file
 from vault_lint.syntax.yaml_tree import Node, NodeStyle, plain_value
 
@@ -16,7 +17,7 @@ _MAX_CHARACTERS = 50_000  # too few to hold more values than the limit allows
 _KEY = r"""(?P<key>\w[\w ./-]{0,99}+(?<!\ )|"[^"\\\n]{1,99}+"|'[^'\n]{1,99}+'):"""
 # Text continues on a line that is indented further than its key, or than its dash if it has no key.
 _WRAP = r"\n(?P=indent)(?(dash)(?(key)\ \ ))\ ++(?=[^\n\#:])"
-_LINE = re.compile(
+_LINE = regex(
     rf"""(?P<indent>\ *+)(?P<dash>-(?:\ |(?=\n)))?(?:{_KEY}(?=[\ \n]))?\ *+(?:
         (?P<scalar>
             (?:[^\n\-?:,\[\]{{}}\#&*!|>'"%@`]|-(?=\w))
@@ -29,7 +30,7 @@ _LINE = re.compile(
     | (?P<other>.)""",
     re.VERBOSE,
 )
-_FLOW_ITEM = re.compile(
+_FLOW_ITEM = regex(
     rf"""\ *+(?:{_KEY}\ ++)?
     (?P<scalar>\w(?>[^\ ,\[\]{{}}:\#?]++|:(?=[\w/])|\ ++(?=\w))*+|"[^"\\]*+"|'[^']*+')\ *+(?:,|\Z)""",
     re.VERBOSE,

@@ -4,6 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from vault_lint.common.parse_errors import explain_yaml_error
+from vault_lint.common.regex import regex
 from vault_lint.model.note import Problem, ProblemKind
 from vault_lint.model.text import Span
 from vault_lint.syntax.facts import Facts
@@ -12,19 +13,19 @@ from vault_lint.syntax.property_links import read_link, read_tags
 from vault_lint.syntax.property_references import read_property_references
 from vault_lint.syntax.yaml_tree import Node, Repeat, YamlError, parse_yaml
 
-_OPENING = re.compile(r"\ufeff?---(?:\r\n?|\n)")
-_ANY_OPENING = re.compile(r"---[^\r\n]*+(?:\r\n?|\n)")
-_CLOSING = re.compile(r"---(?<=[\r\n]---)[^\r\n]*+(?:\r\n?|\n)?")
+_OPENING = regex(r"\ufeff?---(?:\r\n?|\n)")
+_ANY_OPENING = regex(r"---[^\r\n]*+(?:\r\n?|\n)")
+_CLOSING = regex(r"---(?<=[\r\n]---)[^\r\n]*+(?:\r\n?|\n)?")
 _KEY_LINE = r"[\w\"'-][\w \"'.-]{0,60}+:(?:[ \t]|$)"
-_STARTS_WITH_KEY = re.compile(rf"(?>#[^\n]*+\n)*+{_KEY_LINE}", re.MULTILINE)
-_MISPLACED = re.compile(
+_STARTS_WITH_KEY = regex(rf"(?>#[^\n]*+\n)*+{_KEY_LINE}", re.MULTILINE)
+_MISPLACED = regex(
     rf"""[\s\ufeff\u200b]*+(?:(?:(?P<title>\#)|(?P<comment><!--|%%))[^\n]*+\n\s*+)?
     (?P<opening>-{{3,}}+)[^\S\n]*+\n(?P<yaml>(?-x:{_KEY_LINE})(?:[^\n]*+\n){{1,200}}?)---""",
     re.MULTILINE | re.VERBOSE,
 )
-_TOML_BLOCK = r"(?s)\ufeff?\+\+\+[ \t]*+(?:\r\n?|\n)(.*?)(?<=[\r\n])\+\+\+[ \t]*+(?:\r\n?|\n|\Z)"
-_TOML_KEY = r"(?<![^\r\n])[ \t]*+[\w\"'][\w \t\"'.-]*+="
-_HASH_AS_VALUE = re.compile(r"[:-]\s++#[^\s#]")
+_TOML_BLOCK = regex(r"(?s)\ufeff?\+\+\+[ \t]*+(?:\r\n?|\n)(.*?)(?<=[\r\n])\+\+\+[ \t]*+(?:\r\n?|\n|\Z)")
+_TOML_KEY = regex(r"(?<![^\r\n])[ \t]*+[\w\"'][\w \t\"'.-]*+=")
+_HASH_AS_VALUE = regex(r"[:-]\s++#[^\s#]")
 
 
 class Block(NamedTuple):
@@ -40,8 +41,8 @@ def find_block(text: str) -> Block | None:
 
 def find_toml_block(text: str) -> Block | None:
     """Between +++ lines, as Hugo and Zola have it. Without a `key =` there, it is text."""
-    found = text.startswith(("+++", "\ufeff+++")) and re.match(_TOML_BLOCK, text)
-    if not found or (found[1].strip() and not re.search(_TOML_KEY, found[1])):
+    found = text.startswith(("+++", "\ufeff+++")) and _TOML_BLOCK.match(text)
+    if not found or (found[1].strip() and not _TOML_KEY.search(found[1])):
         return None
     return Block(Span(*found.span(1)), found.end())
 

@@ -3,19 +3,20 @@
 import re
 from collections.abc import Iterator
 
+from vault_lint.common.regex import regex
 from vault_lint.model.note import Problem
 from vault_lint.syntax.inline import TAG_NAME
 
-_TAGS = re.compile(
+_TAGS = regex(
     r"""^["']?tags?["']?:(?P<rest>[ \t][^\n]*+)?(?P<below>(?>\n(?=[ #\n-])[^\n]*+)*+)""",
     re.MULTILINE | re.IGNORECASE,
 )
 _HASH_TAGS = rf"\#(?!\d++(?![^\s,])){TAG_NAME}(?>[ \t,]++\#?{TAG_NAME})*+,?(?=[ \t]*+$|[ \t]++\#[ \t])"
-_AFTER_KEY = re.compile(rf"[ \t]++({_HASH_TAGS})")
-_AFTER_DASH = re.compile(rf"^ *+-[ \t]++({_HASH_TAGS})", re.MULTILINE)
-_BELOW_KEY = re.compile(rf"\n ++({_HASH_TAGS})[ \t]*+(?=\n*+\Z)", re.MULTILINE)
-_CONTENT = re.compile(r"^ *+[^\s#]", re.MULTILINE)
-_PROSE = re.compile(r"(?<!,)(?<![ \t])[ \t]++[^\s#]")
+_AFTER_KEY = regex(rf"[ \t]++({_HASH_TAGS})")
+_AFTER_DASH = regex(rf"^ *+-[ \t]++({_HASH_TAGS})", re.MULTILINE)
+_BELOW_KEY = regex(rf"\n ++({_HASH_TAGS})[ \t]*+(?=\n*+\Z)", re.MULTILINE)
+_CONTENT = regex(r"^ *+[^\s#]", re.MULTILINE)
+_PROSE = regex(r"(?<!,)(?<![ \t])[ \t]++[^\s#]")
 
 
 def commented_tags(source: str, offset: int) -> Iterator[Problem]:

@@ -2,14 +2,15 @@
 
 import re
 
+from vault_lint.common.regex import regex
 from vault_lint.model.note import Place
 from vault_lint.syntax.facts import Facts, form
 from vault_lint.syntax.suppressions import read_suppression
 from vault_lint.syntax.targets import unescape
 
 _VALUE = r"""(?:"(?P<double>[^"]*+)"|'(?P<single>[^']*+)'|(?P<bare>[^\s"'=<>`]++))"""
-_ATTRIBUTE = re.compile(rf"\s++(?P<name>[a-zA-Z_:][\w:.-]*+)(?:\s*+=\s*+{_VALUE})?")
-TAG = re.compile(
+_ATTRIBUTE = regex(rf"\s++(?P<name>[a-zA-Z_:][\w:.-]*+)(?:\s*+=\s*+{_VALUE})?")
+TAG = regex(
     r"""<(?P<closing>/)?(?P<tag>[a-zA-Z][a-zA-Z0-9-]*+)
     (?P<attributes>(?>\s++[a-zA-Z_:][\w:.-]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s"'=<>`]++))?){0,64}+)\s*+/?>""",
     re.VERBOSE,
@@ -28,10 +29,8 @@ _FILE_ATTRIBUTES = {
     ("source", "srcset"),
 }
 # An address, which may hold commas but not end in one, and then its width or density.
-_CANDIDATE = r"([^\s,](?>,*+[^\s,])*+)(?:\s[^,]*+)?"
-_RAW_TEXT_END = {
-    name: re.compile(f"</{name}", re.IGNORECASE) for name in ("script", "style", "textarea", "code")
-}
+_CANDIDATE = regex(r"([^\s,](?>,*+[^\s,])*+)(?:\s[^,]*+)?")
+_RAW_TEXT_END = {name: regex(f"</{name}", re.IGNORECASE) for name in ("script", "style", "textarea", "code")}
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 
@@ -50,7 +49,7 @@ def read_tag(tag: re.Match[str], place: Place, in_table: bool, facts: Facts) -> 
         elif (tag["tag"].lower(), name) in _FILE_ATTRIBUTES:
             spans = [attribute.span(quoting)]
             if name == "srcset":
-                spans = [one.span(1) for one in re.compile(_CANDIDATE).finditer(tag.string, *spans[0])]
+                spans = [one.span(1) for one in _CANDIDATE.finditer(tag.string, *spans[0])]
             how = form("html", place, True, in_table, doubtful=place == "comment", role="link")
             for start, end in spans:
                 if not (url := unescape(tag.string[start:end]).strip()).startswith("#"):

@@ -7,6 +7,7 @@ remembering each closer that it has failed to find.
 import re
 from typing import Any
 
+from vault_lint.common.regex import regex
 from vault_lint.model.note import Link, NearLink, Place, Symbol, Tag
 from vault_lint.syntax.facts import Facts, form
 from vault_lint.syntax.html import TAG, read_tag
@@ -22,7 +23,7 @@ _PLAIN_WIKILINK = (
 # Not an embed, with a label that holds no markup and a path with nothing to decode.
 _PLAIN_LINK = r"""\[(?<!!\[)[^\[\]\\`$<%\#^\n]*+\]\((?P<path>[a-zA-Z0-9_./-][a-zA-Z0-9_./\#^-]*+)\)"""
 # Every alternative opens with a literal, which lets the regex engine skip ahead to the next one.
-_TOKEN = re.compile(
+_TOKEN = regex(
     rf"""{_PLAIN_WIKILINK}
       | \[\[(?P<wiki>(?>[^\[\]\n]++|\[(?!\[)|\](?!\]))++)\]\]
       | {_WEB_LINK}
@@ -37,18 +38,18 @@ _TOKEN = re.compile(
       | \#(?P<tag>{TAG_NAME})""",
     re.VERBOSE,
 )
-_OTHER_THAN_WEB_LINK = re.compile(r"\[(?![^\[\]\\`$<%\n]*+\]\(https?:)")
-_TAG_LIKE = re.compile(r"#(?<![\w/]#)\S")
-_HTML_WITH_MORE_THAN_CLASS = re.compile(r'<[a-zA-Z][a-zA-Z0-9-]*+\s(?!class="[\w -]*+">)')
-_BACKTICKS = re.compile(r"`+")
-_MATH_CLOSER = re.compile(r"\$(?<=[^ \t\\]\$)(?![0-9])")
-_AUTOLINK = re.compile(r"<[a-zA-Z][a-zA-Z0-9+.-]{1,31}:[^\s<>]*+>")
-_SPACED_DESTINATION = re.compile(r"\(((?>[^()\n:<]|\([^()\n:]*+\))++)\)")
-_TITLE = re.compile(r' "[^"]*+"$')
-_UNCLOSED_NAME = re.compile(r"\[\[(\w[^\[\]\n]{0,200}+)\]?")
+_OTHER_THAN_WEB_LINK = regex(r"\[(?![^\[\]\\`$<%\n]*+\]\(https?:)")
+_TAG_LIKE = regex(r"#(?<![\w/]#)\S")
+_HTML_WITH_MORE_THAN_CLASS = regex(r'<[a-zA-Z][a-zA-Z0-9-]*+\s(?!class="[\w -]*+">)')
+_BACKTICKS = regex(r"`+")
+_MATH_CLOSER = regex(r"\$(?<=[^ \t\\]\$)(?![0-9])")
+_AUTOLINK = regex(r"<[a-zA-Z][a-zA-Z0-9+.-]{1,31}:[^\s<>]*+>")
+_SPACED_DESTINATION = regex(r"\(((?>[^()\n:<]|\([^()\n:]*+\))++)\)")
+_TITLE = regex(r' "[^"]*+"$')
+_UNCLOSED_NAME = regex(r"\[\[(\w[^\[\]\n]{0,200}+)\]?")
 # Not a regular expression in prose, as [^a-z] and [^aeiou]+ are.
-_FOOTNOTE_MARK = re.compile(r"\[\^(?![^\]]{0,9}(?:a-z|A-Z|0-9))(\w[\w.:-]{0,99}+)\](?![+{]|\*(?!\*|\W))")
-_BARE_PIPE = re.compile(r"(?<!\\)\|")
+_FOOTNOTE_MARK = regex(r"\[\^(?![^\]]{0,9}(?:a-z|A-Z|0-9))(\w[\w.:-]{0,99}+)\](?![+{]|\*(?!\*|\W))")
+_BARE_PIPE = regex(r"(?<!\\)\|")
 _new: Any = tuple.__new__
 _VOID_TAGS = frozenset(("br", "hr", "img", "input", "wbr", "source", "embed"))
 

@@ -3,6 +3,8 @@
 import re
 from typing import Literal, NamedTuple
 
+from vault_lint.common.regex import regex
+
 LeafKind = Literal[
     "paragraph",
     "heading",
@@ -37,7 +39,7 @@ DELIMITER_ROW = r"\|?(?>[ \t]*+:?-++:?[ \t]*+\|)*+(?:[ \t]*+:?-++:?)?[ \t]*+"
 LIST_MARKER = r"(?:[-*+]|[0-9]{1,9}[.)])"
 # The label, the destination and the title may each wrap; a new line starts with its quotes' markers.
 # What could be a link of its own on a later line is left to be one.
-DEFINITION = re.compile(
+DEFINITION = regex(
     r"""\[(?P<label>(?![\^\s]*\])(?!\^)(?>[^\[\]\\]|\\.){1,999}+)\]:
     [ \t]*+(?>\n[ \t>]*+(?!!?\[))?+(?!!?\[\[)
     (?:<(?P<angled>[^<>\n]*+)>|(?P<bare>[^\s<]\S*+))

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from typing import Any
 
+from vault_lint.common.regex import regex
 from vault_lint.model.note import Syntax
 from vault_lint.syntax.body import BodyReader
 from vault_lint.syntax.conflicts import find_conflicts
@@ -12,8 +13,8 @@ from vault_lint.syntax.frontmatter import read_frontmatter
 from vault_lint.syntax.leaves import Leaf
 from vault_lint.syntax.regions import find_leaves, leaves_of_whole
 
-_TEMPLATE_CODE = re.compile(r"<%(?<!`<%)(?>[^%<]++|%(?!>)|<(?!%))*+%>")
-_DRAWN_SECTION = r"(?im)^#{1,2} (?:Embedded files|Element Links)[ \t]*+(?>\n(?!#|%%).*+)*+"
+_TEMPLATE_CODE = regex(r"<%(?<!`<%)(?>[^%<]++|%(?!>)|<(?!%))*+%>")
+_DRAWN_SECTION = regex(r"(?im)^#{1,2} (?:Embedded files|Element Links)[ \t]*+(?>\n(?!#|%%).*+)*+")
 
 
 def read_markdown(
@@ -95,7 +96,7 @@ def _doubt_template_code(text: str, facts: Facts) -> None:
 
 def _show_drawn_links(text: str, facts: Facts) -> None:
     """Excalidraw lists a drawing's pictures and links in a comment, and shows them all the same."""
-    edges = [edge for section in re.finditer(_DRAWN_SECTION, text) for edge in section.span()]
+    edges = [edge for section in _DRAWN_SECTION.finditer(text) for edge in section.span()]
     facts.links = [
         link._replace(form=link.form._replace(role="link"))
         if link.form.place == "comment" and bisect_right(edges, link.start) % 2

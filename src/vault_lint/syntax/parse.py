@@ -1,9 +1,9 @@
 """The entry to parsing: bytes and a kind in, a `Note` out."""
 
-import re
 from operator import attrgetter
 
 from vault_lint.common.limits import MAX_FILE_BYTES
+from vault_lint.common.regex import regex
 from vault_lint.model.note import Kind, Note, Problem, Syntax
 from vault_lint.model.text import UTF16_BOMS, decode
 from vault_lint.syntax.canvas import read_canvas
@@ -11,8 +11,8 @@ from vault_lint.syntax.facts import Facts
 from vault_lint.syntax.markdown import read_markdown
 from vault_lint.syntax.settings_paths import read_settings_paths
 
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
-_CONTENT = re.compile(r"\S")
+_STRAY_BYTE = regex("[\udc80-\udcff]")
+_CONTENT = regex(r"\S")
 _by_start = attrgetter("start")
 
 

@@ -1,9 +1,9 @@
 """The links and tags in the values of properties."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
+from vault_lint.common.regex import regex
 from vault_lint.model.note import Link, NearLink, Tag
 from vault_lint.syntax.facts import Facts, form
 from vault_lint.syntax.inline import TAG_NAME
@@ -11,8 +11,8 @@ from vault_lint.syntax.quoted import offsets_in_source
 from vault_lint.syntax.targets import DESTINATION, unescape_destination, wiki_target
 from vault_lint.syntax.yaml_tree import Node
 
-_LABEL = re.compile(r"\[[^\[\]]*+\]")
-_TAG = re.compile(rf"#?({TAG_NAME})")
+_LABEL = regex(r"\[[^\[\]]*+\]")
+_TAG = regex(rf"#?({TAG_NAME})")
 
 
 def read_link(node: Node, text: str, facts: Facts) -> None:

@@ -1,9 +1,9 @@
 """Properties that name a file without linking to it: `"![[x.png]]"`, and plain paths."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Sequence
 
+from vault_lint.common.regex import regex
 from vault_lint.model.note import Link
 from vault_lint.model.paths import nfc
 from vault_lint.syntax.facts import Facts, form
@@ -11,10 +11,12 @@ from vault_lint.syntax.quoted import offsets_in_source, quoting_of
 from vault_lint.syntax.targets import DESTINATION, unescape_destination, wiki_target
 from vault_lint.syntax.yaml_tree import Node
 
-_PLAIN_PATH = r"""(?!\[)[^\n:*?"<>|]{0,400}[^\s/:*?"<>|]\.(?=[0-9]?[a-zA-Z])[a-zA-Z0-9]{1,10}"""
-_EMBED_LABEL = r"!\[[^\[\]]*+\]"
+_PLAIN_PATH = regex(r"""(?!\[)[^\n:*?"<>|]{0,400}[^\s/:*?"<>|]\.(?=[0-9]?[a-zA-Z])[a-zA-Z0-9]{1,10}""")
+_EMBED_LABEL = regex(r"!\[[^\[\]]*+\]")
 # These give the note's own names, however much one looks like a file's.
-_NAMING_KEY = r"""(?im)^["']?(?:title|alias(?:es)?|tags?|cssclass(?:es)?)["']?[ ]*+:.*+(?>\n[ \t-].*+)*+"""
+_NAMING_KEY = regex(
+    r"""(?im)^["']?(?:title|alias(?:es)?|tags?|cssclass(?:es)?)["']?[ ]*+:.*+(?>\n[ \t-].*+)*+"""
+)
 
 
 def may_name_a_file(value: str) -> bool:
@@ -40,9 +42,9 @@ def read_property_references(nodes: Sequence[Node], text: str, end: int, facts: 
             continue
         if value.startswith("!["):
             _read_embed(node, text, facts)
-        elif re.fullmatch(_PLAIN_PATH, value):
+        elif _PLAIN_PATH.fullmatch(value):
             if edges is None:
-                edges = [edge for key in re.finditer(_NAMING_KEY, text[:end]) for edge in key.span()]
+                edges = [edge for key in _NAMING_KEY.finditer(text[:end]) for edge in key.span()]
             if bisect_right(edges, node.start) % 2 == 0:
                 facts.references.append(path_reference(node, text))
 
@@ -56,7 +58,7 @@ def _read_embed(node: Node, text: str, facts: Facts) -> None:
         if target and "://" not in target:
             how = form("wiki", "frontmatter", True, quoting=quoting, role="link")
             facts.references.append(Link(target, *whole, offset(first + 3), offset(last + 3), how))
-    elif (label := re.match(_EMBED_LABEL, value)) and (found := DESTINATION.fullmatch(value, label.end())):
+    elif (label := _EMBED_LABEL.match(value)) and (found := DESTINATION.fullmatch(value, label.end())):
         group = "bare" if found["angled"] is None else "angled"
         span = offset(found.start(group)), offset(found.end(group))
         how = form("markdown", "frontmatter", True, quoting=quoting, role="link")

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable
 
+from vault_lint.common.regex import regex
 from vault_lint.model.note import Quoting
 from vault_lint.syntax.yaml_tree import Node
 
-_ESCAPE = re.compile(
+_ESCAPE = regex(
     r"\\(?:u[dD][89abAB]..\\u[dD][c-fC-F]..|x..|u....|U........|(?P<line_break>\r\n?|\n)[ \t]*|.)", re.DOTALL
 )
 

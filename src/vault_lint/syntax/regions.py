@@ -8,6 +8,7 @@ A property test checks that the result equals `leaves_of_whole`.
 import re
 from typing import Any
 
+from vault_lint.common.regex import regex
 from vault_lint.syntax.leaves import (
     ATX_HEADING,
     DELIMITER_ROW,
@@ -32,9 +33,9 @@ _PLAIN_LINE = r"""(?:
 )[^\n]*+"""
 # What stands before each line of a list: a marker, or only indentation if the item continues.
 _LIST_PREFIX = rf"(?:\n?{LIST_MARKER}|\n[ \t]{{1,15}}+[-*+])\ {{1,4}}+|\n[ \t]*+"
-_ITEM = re.compile(rf"{LIST_MARKER} ++([^\n]*+(?>\n(?![ \t]*+{LIST_MARKER} )[^\n]*+)*+)")
-_ROW = re.compile(r"[^\n]++")
-_QUOTED = re.compile(r"> (?:(?P<callout>\[![^\n]*+)|(?P<paragraph>[^\n]++(?>\n> [^\n]++)*+))")
+_ITEM = regex(rf"{LIST_MARKER} ++([^\n]*+(?>\n(?![ \t]*+{LIST_MARKER} )[^\n]*+)*+)")
+_ROW = regex(r"[^\n]++")
+_QUOTED = regex(r"> (?:(?P<callout>\[![^\n]*+)|(?P<paragraph>[^\n]++(?>\n> [^\n]++)*+))")
 _BEFORE_BLANK_LINE = r"(?=\Z|\n[ \t]*+(?:\n|\Z))"
 _COMMENT_OPENING = r"%%[^%\n]*+\n"
 _INTERRUPTION = rf"{ATX_HEADING}|<!--|{_COMMENT_OPENING}|{FENCE_OPENING}|[-*+]\ {{1,4}}+\*{{0,3}}+[^\s\-*|:]"
@@ -46,7 +47,7 @@ _SILENCE = rf"""(?>
   | <!(?=--(?!\s*+vault-lint))(?>[^-]++|-(?!->))*+-->\n
   | %%(?![ \t]*+vault-lint)[^%\n\[\#<^]*+%%[ ]*+\n(?=\n|{ATX_HEADING})
 )*+"""
-_PLAIN_BLOCK = re.compile(
+_PLAIN_BLOCK = regex(
     rf"""{_SILENCE}(?:
         (?P<paragraph>(?>\n?{_PLAIN_LINE})++){_PARAGRAPH_END}
       | (?P<heading>{ATX_HEADING})
@@ -63,8 +64,8 @@ _PLAIN_BLOCK = re.compile(
     re.VERBOSE,
 )
 # After a blank line, an unindented line is inside no list, quote or paragraph.
-_FRESH_LINE = re.compile(r"\n[ \t]*+\n(\S[^\n]*+)")
-_FENCE_CLOSING = re.compile(r"\n {0,3}(`{3,}+|~{3,}+)[ \t]*+(?![^\n])")
+_FRESH_LINE = regex(r"\n[ \t]*+\n(\S[^\n]*+)")
+_FENCE_CLOSING = regex(r"\n {0,3}(`{3,}+|~{3,}+)[ \t]*+(?![^\n])")
 _new: Any = tuple.__new__
 
 

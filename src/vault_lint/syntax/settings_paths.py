@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from vault_lint.common.regex import regex
 from vault_lint.model.note import Link, Role, Symbol
 from vault_lint.model.paths import nfc
 from vault_lint.model.text import BOM
@@ -11,7 +12,7 @@ from vault_lint.syntax.canvas import Steps, string_spans
 from vault_lint.syntax.facts import Facts, form
 from vault_lint.syntax.quoted import offsets_in_source
 
-_STRING_AND_COLON = r'"((?>[^"\\]++|\\.)*+)"(\s*+:\s*+)?'
+_STRING_AND_COLON = regex(r'"((?>[^"\\]++|\\.)*+)"(\s*+:\s*+)?')
 _DEPTHS = range(1, 64)
 # By the keys that lead to a string, without the indices of lists.
 _ROLES: dict[tuple[str, ...], Role] = {
@@ -59,9 +60,7 @@ def _read_search(source: str, start: int, end: int, facts: Facts) -> None:
 
 def _read_types(source: str, facts: Facts) -> None:
     """The properties that have a type."""
-    keys = {
-        key.end(): key for key in re.finditer(_STRING_AND_COLON, source) if key[2]
-    }  # by their values' starts
+    keys = {key.end(): key for key in _STRING_AND_COLON.finditer(source) if key[2]}  # by their values' starts
     for steps, (start, _) in string_spans(source, range(2, 3)).items():
         if steps[0] == "types" and (key := keys.get(start)):
             facts.symbols.append(Symbol("property", str(steps[1]), key.start(1), key.end(1), "text", "json"))

@@ -1,15 +1,14 @@
 """`vault-lint: ignore[rule]` comments, and the text that each covers."""
 
-import re
-
+from vault_lint.common.regex import regex
 from vault_lint.model.note import Suppression
 from vault_lint.syntax.facts import Facts
 
-_DIRECTIVE = re.compile(
+_DIRECTIVE = regex(
     r"(?:%%|<!--)\s*+vault-lint:\s*+(?:ignore(?P<file>-file)?\s*+\[(?P<rules>[^\]\n]*+)\]|ignore|disable)"
 )
-_NO_CONTENT = re.compile(r"[ \t>\ufeff]*+")
-_NEXT_LINE = re.compile(
+_NO_CONTENT = regex(r"[ \t>\ufeff]*+")
+_NEXT_LINE = regex(
     r"[\s>]*+(?>(?:%%|<!--)[ \t]*+vault-lint:[^\n]*(?:%%|-->)[ \t]*+\n[\s>]*+){0,8}+(?P<line>[^\n]*+)"
 )
 

@@ -1,12 +1,12 @@
 """Write a new name or path into a query, with the escapes that its place needs."""
 
 import json
-import re
 
+from vault_lint.common.regex import regex
 from vault_lint.model.note import Quoting, Symbol
 from vault_lint.model.plan import Edit
 
-_ENDS_PLAIN_YAML = r": |:$| #|\n"
+_ENDS_PLAIN_YAML = regex(r": |:$| #|\n")
 
 
 def in_query(text: str, quote: str, quoting: Quoting) -> str | None:
@@ -17,7 +17,7 @@ def in_query(text: str, quote: str, quoting: Quoting) -> str | None:
         return text.replace("'", "''")
     if quoting in ("double", "json"):
         return json.dumps(text, ensure_ascii=False)[1:-1]
-    return None if quoting == "plain" and re.search(_ENDS_PLAIN_YAML, text) else text
+    return None if quoting == "plain" and _ENDS_PLAIN_YAML.search(text) else text
 
 
 def renamed_symbol(path: str, text: str, symbol: Symbol, name: str) -> Edit | None:

@@ -3,19 +3,20 @@
 import re
 from urllib.parse import unquote
 
+from vault_lint.common.regex import regex
 from vault_lint.model.paths import nfc
 
 _PARENTHESES = r"\((?>[^\s()]|\((?>[^\s()]|\([^\s()]*+\))*+\))*+\)"
 # What follows a Markdown link's closing bracket.
-DESTINATION = re.compile(
+DESTINATION = regex(
     rf"""\(\s*+(?:<(?P<angled>(?>[^<>\n\\]|\\.)*+)>|(?P<bare>(?!<)(?>[^ \t\n()\\]++|\\\S?|{_PARENTHESES})*+))
     (?:\s++(?:"(?>[^"\\]|\\.)*+"|'(?>[^'\\]|\\.)*+'|\([^()]*+\)))?\s*+\)""",
     re.VERBOSE,
 )
-_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{2,32});")
-_STRAY_PERCENT = re.compile(r"%(?![0-9a-fA-F]{2})")
+_ESCAPE = regex(r"\\([!-/:-@\[-`{-~])|&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{2,32});")
+_STRAY_PERCENT = regex(r"%(?![0-9a-fA-F]{2})")
 # JavaScript's decodeURI leaves the escapes of # $ & + , / : ; = ? @ alone.
-_RESERVED_ESCAPE = re.compile(r"%(?=2[346BCF]|3[ABDF]|40)", re.IGNORECASE)
+_RESERVED_ESCAPE = regex(r"%(?=2[346BCF]|3[ABDF]|40)", re.IGNORECASE)
 
 
 def _tidy(target: str) -> str:

@@ -7,14 +7,15 @@ from typing import Any
 
 from vault_lint.common.limits import MAX_YAML_CHARACTERS, MAX_YAML_DEPTH
 from vault_lint.common.parse_errors import explain_toml_error
+from vault_lint.common.regex import regex
 from vault_lint.syntax.yaml_tree import Node, NodeStyle, YamlError
 
-_GAP = re.compile(r"(?>[\s,]++|#[^\n]*+)*+")
+_GAP = regex(r"(?>[\s,]++|#[^\n]*+)*+")
 _QUOTED = r""""(?>[^"\\]|\\.)*+"|'[^']*+'"""
-_KEY = re.compile(rf"[ \t]*+([\w-]++|{_QUOTED})[ \t]*+(\.)?")
+_KEY = regex(rf"[ \t]*+([\w-]++|{_QUOTED})[ \t]*+(\.)?")
 _LONG = r"""\"{3}(?>[^"\\]|\\.|"(?!""))*+"{3,5}|'{3}.*?'{3,5}"""
 _BARE = r"[^\s,\]}#]++(?: \d[^\s,\]}#]*+)?"  # a space may part a date from its time
-_SCALAR = re.compile(f"{_LONG}|{_QUOTED}|{_BARE}", re.DOTALL)
+_SCALAR = regex(f"{_LONG}|{_QUOTED}|{_BARE}", re.DOTALL)
 _STYLES: dict[str, NodeStyle] = {'"': "double", "'": "single"}
 
 

@@ -11,6 +11,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from vault_lint.common.limits import MAX_YAML_DEPTH, MAX_YAML_VALUES
+from vault_lint.common.regex import regex
 from vault_lint.syntax.yaml_layout import with_layout_checked
 from vault_lint.syntax.yaml_scanner import Yaml12Scanner
 from vault_lint.syntax.yaml_tree import NO_KEY, TAB_INDENTS, Node, NodeStyle, Repeat, YamlError, plain_value
@@ -24,12 +25,12 @@ _SCALAR_STYLES: dict[str | None, NodeStyle] = {"'": "single", '"': "double", "|"
 _TYPE_TAGS = (":null", ":bool", ":int", ":float")  # under any other tag, a value is text
 # Where the C parser may accept a text and read it as YAML 1.1 does: tabs, indicators beside brackets,
 # anchors and tags with punctuation, and spaces on the line below | or >.
-_C_MAY_DIFFER = re.compile(
+_C_MAY_DIFFER = regex(
     r"\t|[\[{,]\s*+[?:]|[-:?][,\[\]{}]|[&*][\w-]++[:?%@`]|![\w!-]*+[,\]}]"
     r"|[|>][-+]?[ \r\n]{0,99}[\r\n] ++[\r\n]"
 )
-_AFTER_HEADER = re.compile(r"([:-][ \t]++[|>][-+0-9]*+)([ \t]++)(?=[#\r\n])")  # ruamel.yaml takes no tab here
-_ONLY_AN_END = re.compile(r"(?>\s++|#[^\r\n]*+)*+(?<![^\r\n])\.\.\.\s*+")
+_AFTER_HEADER = regex(r"([:-][ \t]++[|>][-+0-9]*+)([ \t]++)(?=[#\r\n])")  # ruamel.yaml takes no tab here
+_ONLY_AN_END = regex(r"(?>\s++|#[^\r\n]*+)*+(?<![^\r\n])\.\.\.\s*+")
 
 
 def compose(text: str, offset: int, use_c: bool, strict: bool, repeats: list[Repeat] | None) -> Node | None:
