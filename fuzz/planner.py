@@ -14,7 +14,7 @@ import atheris
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 
 with atheris.instrument_imports(include=["vault_lint"]):
-    import vault_lint.profiles.mif.fixes_edges  # noqa: F401
+    import vault_lint.profiles.mif  # noqa: F401
     from random_decisions import decide_at_random
     from vault_lint.engine.opening import open_workspace
     from vault_lint.engine.options import Options

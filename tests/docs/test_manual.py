@@ -120,8 +120,11 @@ def test_contributings_rule_and_profile_work(box, tmp_path):
     shutil.copytree(PROJECT / "src", source.root, dirs_exist_ok=True)
     shutil.copytree(PROJECT / "schemas", source.root / "vault_lint/schemas")
     rules, settings = "vault_lint/rules/core.py", "vault_lint/config/settings.py"
+    detection = "vault_lint/profiles/detection.py"
+    [marker] = re.findall(r'`(\("zettel", .*)`', (PROJECT / "CONTRIBUTING.md").read_text("utf-8"))
     source.write(
         {
+            detection: source.read(detection).replace("tests = (", f"tests = ({marker},"),
             "vault_lint/rules/titles.py": rule,
             rules: source.read(rules).replace("upkeep,", "upkeep, titles,"),
             settings: source.read(settings).replace("PROFILE_NAMES = (", 'PROFILE_NAMES = ("zettel", '),

@@ -5,10 +5,10 @@ from typing import NamedTuple
 from vault_lint.engine.workspace import Workspace
 from vault_lint.model.diagnostic import Diagnostic, Severity
 from vault_lint.model.note import kind_of
-from vault_lint.profiles.mif.memory import flavour
+from vault_lint.profiles.mif.layout import flavour
 from vault_lint.profiles.mif.settings import store_of
-from vault_lint.profiles.okf.bundles import is_reserved
-from vault_lint.profiles.okf.dialect import bundle_dialect
+from vault_lint.profiles.okf.dialect import dialect_of
+from vault_lint.profiles.okf.layout import is_reserved
 from vault_lint.vault.vault import Vault
 
 _RULES = {
@@ -40,7 +40,7 @@ def category_of(diagnostic: Diagnostic) -> str:
 
 
 def _is_in_bundle(vault: Vault, path: str) -> bool:
-    return kind_of(path) != "note" or bundle_dialect(vault).is_in_bundle(path)
+    return kind_of(path) != "note" or dialect_of(vault).is_in_bundle(path)
 
 
 def _is_missing_title(vault: Vault, diagnostic: Diagnostic) -> bool:

@@ -12,9 +12,9 @@ from vault_lint.model.paths import is_within, join, name_of, nfc
 from vault_lint.model.plan import Edit, Fix, Move, Plan
 from vault_lint.model.text import Span, counted
 from vault_lint.profiles.mif.graph import relations_of, typed_edges
-from vault_lint.profiles.mif.memory import memories
+from vault_lint.profiles.mif.layout import memories
 from vault_lint.profiles.mif.settings import ONTOLOGY, store_of
-from vault_lint.profiles.okf.bundles import is_reserved
+from vault_lint.profiles.okf.layout import is_reserved
 from vault_lint.vault.vault import Vault
 from vault_lint.write.draft import Draft
 

@@ -5,15 +5,14 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from vault_lint.config.reading import SettingsError, read_settings
 from vault_lint.engine.discovery import MARKERS, repository_at
 from vault_lint.engine.opening import open_workspaces
 from vault_lint.engine.options import Options
 from vault_lint.engine.workspace import Workspace, shown_path
 from vault_lint.files.repo import GitError
-from vault_lint.files.snapshot import read_file
 from vault_lint.model.errors import VaultLintError
-from vault_lint.profiles.mif.memory import memories
+from vault_lint.profiles.mif.layout import memories
+from vault_lint.profiles.settings_files import settings_outside
 
 _PROFILES = ("mif", "okf")
 _CONFIG = "~/.config/mnemonic/config.json"
@@ -56,20 +55,12 @@ def _is_in_vault(options: Options) -> bool:
 
 
 def configured_store() -> Path:
-    file = os.path.expanduser(_CONFIG)
-    try:
-        settings = read_settings(read_file(os.path.realpath(file)), "JSON").value
-    except FileNotFoundError:
-        settings = {}
-    except SettingsError as error:
-        raise VaultLintError(f"{file}: cannot be read: {error.line_and_cause}") from None
-    except OSError as error:
-        raise VaultLintError(f"{file}: cannot be read: {error}") from None
-    named = settings.get("memory_store_path") or _DEFAULT_STORE if isinstance(settings, dict) else None
+    file = settings_outside(Path(os.path.expanduser(_CONFIG)))
+    if file.damage:
+        raise VaultLintError(f"{file.path}:{file.line}: this file {file.damage}")
+    named = file.values.get("memory_store_path") or _DEFAULT_STORE
     if not isinstance(named, str):
-        raise VaultLintError(
-            f'{file}: expected an object such as {{"memory_store_path": "{_DEFAULT_STORE}"}}'
-        )
+        raise VaultLintError(f'{file.path}: memory_store_path must be a string, such as "{_DEFAULT_STORE}"')
     if not os.path.isdir(store := os.path.expanduser(named)):
         raise VaultLintError(
             f"there is no memory store in {shown_path(Path.cwd().resolve())} or at {store}; "

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from vault_lint.custodian.ledger import Ledger
 from vault_lint.engine.workspace import Workspace
-from vault_lint.profiles.mif.memory import checked_memories
-from vault_lint.profiles.okf.dialect import bundle_dialect
+from vault_lint.profiles.mif.layout import checked_memories
+from vault_lint.profiles.okf.dialect import dialect_of
 
 
 def scanned(workspaces: Sequence[Workspace]) -> str:
@@ -14,7 +14,7 @@ def scanned(workspaces: Sequence[Workspace]) -> str:
     for workspace in workspaces:
         vault = workspace.vault
         is_okf = workspace.profile.name == "okf"
-        paths = filter(bundle_dialect(vault).is_concept, vault.notes) if is_okf else checked_memories(vault)
+        paths = filter(dialect_of(vault).is_concept, vault.notes) if is_okf else checked_memories(vault)
         count += sum(map(workspace.in_scope, paths))
     return f"Scanning {count} memories across {sum(len(one.scope) for one in workspaces)} roots"
 

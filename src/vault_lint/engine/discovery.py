@@ -21,7 +21,7 @@ from vault_lint.model.paths import (
     join,
     name_of,
 )
-from vault_lint.profiles.okf.bundles import INDEX, VERSION_KEY
+from vault_lint.profiles.detection import OKF_INDEX, OKF_VERSION_KEY
 
 
 def absolute(path: Path) -> Path:
@@ -72,7 +72,7 @@ def top_outside_git(start: Path, is_named_vault: bool) -> Path:
             break
         if marked is None and any(os.path.lexists(candidate / marker) for marker in MARKERS):
             marked = candidate
-        if _declares_bundle(partial(read_file, str(candidate / INDEX))):
+        if _declares_bundle(partial(read_file, str(candidate / OKF_INDEX))):
             bundle = candidate
         if os.path.lexists(candidate / CONFIG_NAME):
             return candidate  # its config may name or govern the marked folder
@@ -88,13 +88,13 @@ def top_outside_git(start: Path, is_named_vault: bool) -> Path:
 
 def _declares_bundle(read: Callable[[], bytes]) -> bool:
     try:
-        if VERSION_KEY.encode() not in (data := read()):
+        if OKF_VERSION_KEY.encode() not in (data := read()):
             return False
     except OSError:
         return False
     from vault_lint.syntax.parse import parse
 
-    return parse(data, "note").get(VERSION_KEY) is not None
+    return parse(data, "note").get(OKF_VERSION_KEY) is not None
 
 
 def bundles_beside(snapshot: Snapshot, marked: set[str]) -> set[str]:
@@ -104,15 +104,16 @@ def bundles_beside(snapshot: Snapshot, marked: set[str]) -> set[str]:
     vaults = tuple(folder + "/" for folder in marked)
     notes = [path for path in snapshot.files if not path.startswith(vaults) and path.endswith(".md")]
     indexed = {
-        folder_of(path) for path in notes if name_of(path) == INDEX and path not in snapshot.target_only
+        folder_of(path) for path in notes if name_of(path) == OKF_INDEX and path not in snapshot.target_only
     }
     # A site can have thousands of indexes. Few are both outermost and above other notes.
-    filled = folders_holding(path for path in notes if name_of(path) != INDEX) if indexed else set()
+    filled = folders_holding(path for path in notes if name_of(path) != OKF_INDEX) if indexed else set()
     return {
         folder
         for folder in indexed & {"", *filled}
         if indexed.isdisjoint(folders_up(folder_of(folder))) and not is_hidden(folder)
-        if not is_in_package(folder + "/") and _declares_bundle(partial(snapshot.read, join(folder, INDEX)))
+        if not is_in_package(folder + "/")
+        and _declares_bundle(partial(snapshot.read, join(folder, OKF_INDEX)))
     }
 
 

@@ -15,16 +15,15 @@ from vault_lint.engine.tree import Tree
 from vault_lint.engine.workspace import Workspace, shown_path
 from vault_lint.git.trees import working_tree
 from vault_lint.model.errors import VaultLintError
-from vault_lint.profiles import all_profiles, rule_name_problem
+from vault_lint.profiles import profile_named, rule_name_problem
 
 
 def follow_profile(options: Options) -> Options:
     """The options with what the toolkit's own settings add, where --profile asks for them."""
-    profile = all_profiles().get(options.profile or "")
-    if profile is None or options.in_hook:
+    if not options.profile or options.in_hook:
         return options
     named = [absolute(path) for path in ([options.vault] if options.vault else options.paths)]
-    located = profile.locate(named, options.notify)
+    located = profile_named(options.profile).locate(named, options.notify)
     if located is None:
         return options
     return options._replace(located=located.profile, vault=options.vault or located.vault)

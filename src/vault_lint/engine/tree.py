@@ -28,7 +28,8 @@ from vault_lint.links.choosing import choose_readers
 from vault_lint.links.resolving import PlainDialect
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import folder_of, is_hidden, is_within, join, relative
-from vault_lint.profiles import all_profiles, detect_profile, rule_name_problem
+from vault_lint.profiles import profile_named, rule_name_problem
+from vault_lint.profiles.detection import detect_profile
 from vault_lint.profiles.profile import Profile
 from vault_lint.vault.vault import Settings, Vault
 
@@ -226,10 +227,10 @@ def _read_settings(options: Options, opened: Snapshot, first: Settings, snapshot
 
 def _profile_of(vault: Vault, options: Options) -> Profile:
     name = options.profile or vault.config.profile
-    if name and name not in all_profiles():
-        raise VaultLintError(f'unknown profile "{name}"; known: {", ".join(all_profiles())}')
     vault.use(PlainDialect(vault))
-    return options.located or (all_profiles()[name] if name else detect_profile(vault))
+    if name:
+        return options.located or profile_named(name)
+    return profile_named(detect_profile(vault)).as_detected()
 
 
 def _open_store(vault: Vault, options: Options) -> Store:

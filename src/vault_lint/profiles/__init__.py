@@ -1,28 +1,28 @@
-"""One package per kind of vault. Each offers `PROFILES`, and adding one touches no other."""
+"""One package for each kind of vault. CONTRIBUTING.md lists the files that a package has."""
 
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 
 from vault_lint.common.hints import did_you_mean
+from vault_lint.config.settings import PROFILE_NAMES
+from vault_lint.model.errors import VaultLintError
 from vault_lint.profiles.profile import Profile
 from vault_lint.rules.core import CORE_RULES
 from vault_lint.rules.rule import Rule
-from vault_lint.vault.vault import Vault
 
 
-@cache
+def profile_named(name: str) -> Profile:
+    """Import the profile's package, and no other's."""
+    if name not in PROFILE_NAMES:
+        raise VaultLintError(f'unknown profile "{name}"; known: {", ".join(PROFILE_NAMES)}')
+    if name == Profile.name:
+        return Profile()
+    profile: Profile = import_module(f"{__name__}.{name.replace('-', '_')}").PROFILE
+    return profile
+
+
 def all_profiles() -> dict[str, Profile]:
-    packages = sorted(file.parent.name for file in Path(__file__).parent.glob("*/__init__.py"))
-    added = (profile for package in packages for profile in import_module(f"{__name__}.{package}").PROFILES)
-    return {profile.name: profile for profile in (Profile(), *added)}
-
-
-def detect_profile(vault: Vault) -> Profile:
-    profiles = all_profiles()
-    marked = next((profile for profile in profiles.values() if profile.is_marked(vault)), None)
-    typical = (profile for profile in profiles.values() if profile.is_typical(vault))
-    return (marked or next(typical, profiles["obsidian"])).as_detected()
+    return {name: profile_named(name) for name in sorted(PROFILE_NAMES)}
 
 
 @cache

@@ -9,15 +9,13 @@ from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import Heading, Link, Outcome
 from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import BOM, Span
-from vault_lint.profiles.text_lines import REST_OF_LINE, end_of
+from vault_lint.profiles.text_lines import REST_OF_ITEM, REST_OF_LINE, end_of
 from vault_lint.syntax.yaml_splice import line_end, line_start
 from vault_lint.vault.vault import Vault
 
 Difference = tuple[Diagnostic, Fix | None]
 _BULLET = re.compile(r"\ufeff?( {0,3}(?:[-*+]|\d{1,9}[.)]) +)[*_]{0,2}")
 _BREAK = re.compile(r"\r\n?|\n|")
-# An item goes on over indented lines.
-_REST_OF_ITEM = re.compile(r"[^\r\n]*+(?>(?:\r\n?|\n)[ \t]++\S[^\r\n]*+)*+")
 _MARKUP = re.compile(r"[\\\[\]<`$]|(?<!\S)#|%(?=%)|\^(?=[\w-]+$)")
 
 
@@ -35,11 +33,6 @@ class Item(NamedTuple):
     @property
     def span(self) -> Span:
         return Span(self.link.start, self.link.end)
-
-
-def one_line(value: object) -> str:
-    """A property's text; "" for anything else."""
-    return " ".join(str(value).split()) if type(value) in (str, int, float) else ""
 
 
 def as_text(text: str) -> str:
@@ -60,7 +53,7 @@ class IndexNote:
         for link, outcome in self.outcomes:
             start = line_start(text, link.start)
             if not link.form.embed and (bullet := _BULLET.fullmatch(text, start, link.start)):
-                ends = (end_of(rest, text, link.end) for rest in (REST_OF_LINE, _REST_OF_ITEM))
+                ends = (end_of(rest, text, link.end) for rest in (REST_OF_LINE, REST_OF_ITEM))
                 above = bisect_left(starts, start)
                 heading = self.headings[above - 1] if above else None
                 yield Item(link, outcome, bullet[1], bullet.start(1), next(ends), next(ends), heading)

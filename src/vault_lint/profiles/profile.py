@@ -6,12 +6,16 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from vault_lint.links.resolving import PlainDialect
 from vault_lint.model.diagnostic import Diagnostic, Level, Severity
+from vault_lint.model.note import Note
 from vault_lint.rules.rule import Fixer, Rule
+from vault_lint.rules.schema import bundled_schema
 from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.vault import Vault
 
 if TYPE_CHECKING:
     from vault_lint.profiles.survey import ProfileStatus, Survey
+
+_LEVEL_OF_KIND: dict[str, Level] = {"warning": "warning", "info": "info"}
 
 
 class Located(NamedTuple):
@@ -22,20 +26,12 @@ class Located(NamedTuple):
 
 
 class Profile:
-    """Every run asks each profile whether it applies, so each imports its modules lazily."""
+    """A subclass overrides what it needs. `status` imports the report itself, so that `check` does not."""
 
     name: ClassVar[str] = "obsidian"
     levels: ClassVar[Mapping[str, Level]] = {}  # its own defaults for core rules
     unwritten_links: ClassVar[Severity | None] = None
     status_flags: ClassVar[tuple[str, ...]] = ()  # which of --project, --claude-dir and --codex-dir it takes
-
-    def is_marked(self, vault: Vault) -> bool:
-        """Whether a marker file shows that the vault is of this kind."""
-        return False
-
-    def is_typical(self, vault: Vault) -> bool:
-        """Whether the notes show it. Asked only if no profile finds its marker."""
-        return False
 
     def as_detected(self) -> "Profile":
         """The variant of this profile to use when it was detected, and not named by the user."""
@@ -73,9 +69,18 @@ class Profile:
         return PlainDialect(vault)
 
     def ceiling(self, vault: Vault, diagnostic: Diagnostic) -> Level | None:
-        """The highest severity for this finding, unless the user has set the rule's level."""
-        return None
+        """The highest severity for this finding, unless the user has set the rule's level.
+
+        A rule can lower one of its findings by giving it the kind "warning" or "info".
+        """
+        return _LEVEL_OF_KIND.get(diagnostic.kind)
 
     def status(self, survey: "Survey") -> "ProfileStatus | None":
         """Its own sections, score and next actions for `status`."""
         return None
+
+
+def schema_warnings(schema: str, path: str, note: Note) -> list[Diagnostic]:
+    """The violations of a bundled schema, as warnings: for conventions that a note works without."""
+    violations = bundled_schema(schema).violations(path, note.properties or {})
+    return [diagnostic._replace(kind="warning") for diagnostic in violations]

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from vault_lint.model.text import BOM
 
 REST_OF_LINE = re.compile(r"[^\r\n]*+")
+# A list item continues over indented lines.
+REST_OF_ITEM = re.compile(r"[^\r\n]*+(?>(?:\r\n?|\n)[ \t]++\S[^\r\n]*+)*+")
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 _FENCE = re.compile(r" {0,3}(`{3,}+(?![^`]*+`)|~{3,}+)")
 _COMMENT = re.compile(r" {0,3}<!--")

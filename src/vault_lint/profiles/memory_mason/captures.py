@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import name_of
-from vault_lint.profiles.json_files import json_in
+from vault_lint.profiles.settings_files import settings_in
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
@@ -25,7 +25,7 @@ class Capture:
         self.chunks = [f"{folder}/{chunk[0]}" for chunk in self._chunks]
         self.size = sum(sizes[chunk[0]] for chunk in self._chunks)
         ids = sorted({chunk["session"] for chunk in self._chunks if chunk["session"]})
-        is_current = ids and json_in(vault, f"{folder}/meta.json").values.get("schemaVersion") == 2
+        is_current = ids and settings_in(vault, f"{folder}/meta.json").values.get("schemaVersion") == 2
         # The ids in the chunks' names, if `meta.json` says that the day is kept by session.
         self.sessions = ids if is_current else []
 

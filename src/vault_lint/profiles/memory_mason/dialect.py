@@ -8,11 +8,11 @@ from vault_lint.links.resolving import PlainDialect
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import Link, Note, Outcome
 from vault_lint.model.paths import fold, is_within, join
-from vault_lint.profiles.conventions import convention_violations
-from vault_lint.profiles.memory_mason import marked_folders
+from vault_lint.profiles.detection import mason_folders
 from vault_lint.profiles.memory_mason.layout import KnowledgeBase, LinkForm, likely_folders, page_of
 from vault_lint.profiles.memory_mason.state import manifest_references
 from vault_lint.profiles.path_fields import as_references, strings_at
+from vault_lint.profiles.profile import schema_warnings
 from vault_lint.vault.context import Context
 from vault_lint.vault.dialect import ReviewPolicy
 from vault_lint.vault.recording import probe
@@ -29,7 +29,7 @@ _RULE_OF_FORM = {
 
 @probe
 def _base_folders(vault: Vault) -> list[str]:
-    return marked_folders(vault) or likely_folders(vault)
+    return mason_folders(vault) or likely_folders(vault)
 
 
 class MasonDialect(PlainDialect):
@@ -55,7 +55,7 @@ class MasonDialect(PlainDialect):
     def skips(self, path: str) -> bool:
         if "_raw/" not in path:
             return False
-        folders = {*marked_folders(self.vault), *(base.folder for base in self.knowledge_bases)}
+        folders = {*mason_folders(self.vault), *(base.folder for base in self.knowledge_bases)}
         return any(path.startswith(join(folder, "_raw") + "/") for folder in folders)
 
     def is_entry_point(self, path: str) -> bool:
@@ -127,7 +127,7 @@ class MasonDialect(PlainDialect):
 
     def schema_violations(self, path: str, note: Note) -> Iterable[Diagnostic]:
         name = self.schema_name(path, note)
-        return convention_violations(name, path, note) if name else ()
+        return schema_warnings(name, path, note) if name else ()
 
 
 def written_form(base: KnowledgeBase, link: Link) -> LinkForm:

@@ -4,10 +4,10 @@ from collections import Counter
 from typing import Any, Literal, NamedTuple
 
 from vault_lint.common.dates import moment_or_none
-from vault_lint.profiles.json_files import mapping, string, whole_number
 from vault_lint.profiles.memory_mason.dialect import written_form
 from vault_lint.profiles.memory_mason.layout import KnowledgeBase, callouts
 from vault_lint.profiles.memory_mason.state import is_before
+from vault_lint.profiles.values import mapping, string, whole_number
 
 MATURITIES = ("seedling", "growing", "evergreen")
 

@@ -22,7 +22,6 @@ from vault_lint.common.sections import (
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import join, name_of
 from vault_lint.model.text import counted
-from vault_lint.profiles.json_files import string
 from vault_lint.profiles.memory_mason import figures
 from vault_lint.profiles.memory_mason.captures import LARGE_BYTES, VERY_LARGE_BYTES
 from vault_lint.profiles.memory_mason.dialect import knowledge_bases
@@ -31,6 +30,7 @@ from vault_lint.profiles.memory_mason.layout import KnowledgeBase
 from vault_lint.profiles.memory_mason.settings import NOT_FOUND
 from vault_lint.profiles.memory_mason.state import unreadable_values
 from vault_lint.profiles.survey import ProfileStatus, Survey
+from vault_lint.profiles.values import string
 
 _INDEX_ROWS = 5
 # A link that can hide no other markup stays a link, as in the index.

@@ -10,7 +10,7 @@ from vault_lint.model.text import BOM, Span, counted
 from vault_lint.profiles.memory_mason.dialect import base_of, base_of_page, dialect_of, knowledge_bases
 from vault_lint.profiles.memory_mason.index import indexed_sessions
 from vault_lint.profiles.memory_mason.layout import ARTICLE_FOLDERS, callouts
-from vault_lint.profiles.memory_mason.state import is_text_list
+from vault_lint.profiles.values import is_text_list
 from vault_lint.rules.rule import WHOLE_VAULT, rule
 from vault_lint.vault.context import Context
 from vault_lint.vault.vault import Vault

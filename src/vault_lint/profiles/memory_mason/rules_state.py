@@ -7,24 +7,29 @@ from vault_lint.common.dates import moment_or_none
 from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import Span
-from vault_lint.profiles.json_files import JsonFile, damage_diagnostic, key_span, string
 from vault_lint.profiles.memory_mason.dialect import base_of, dialect_of, knowledge_bases, renamed_page
-from vault_lint.profiles.memory_mason.state import Problem, is_before, unreadable_values
+from vault_lint.profiles.memory_mason.state import is_before, unreadable_values
+from vault_lint.profiles.settings_files import (
+    BadValue,
+    SettingsFile,
+    damage_diagnostic,
+    key_span,
+    value_diagnostic,
+)
+from vault_lint.profiles.values import string
 from vault_lint.rules.rule import WHOLE_VAULT, rule
 from vault_lint.vault.context import Context
 from vault_lint.vault.vault import Vault
 
 
-def _damage(vault: Vault, file: JsonFile, problems: Iterable[Problem]) -> Iterator[Diagnostic]:
+def _damage(vault: Vault, file: SettingsFile, problems: Iterable[BadValue]) -> Iterator[Diagnostic]:
     if not file.exists or not vault.is_checked(file.path):
         return
     if file.damage:
         yield damage_diagnostic(vault, file)
         return
     for kind, found in (("", problems), ("value", unreadable_values(file))):
-        for problem in found:
-            span = key_span(vault, file.path, *problem.keys)
-            yield Diagnostic(file.path, span, problem.message, ".".join(problem.keys), kind=kind)
+        yield from (value_diagnostic(vault, file.path, bad, kind) for bad in found)
 
 
 @rule("error", WHOLE_VAULT, milder={"value": "warning"})

@@ -11,8 +11,9 @@ from vault_lint.config.settings import CONFIG_NAME
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import is_hidden, join
 from vault_lint.model.text import UTF16_BOMS
-from vault_lint.profiles.json_files import json_outside, read_outside, string
-from vault_lint.profiles.memory_mason import MARKERS
+from vault_lint.profiles.detection import MASON_MARKERS
+from vault_lint.profiles.settings_files import read_outside, settings_outside
+from vault_lint.profiles.values import string
 
 DEFAULT_SUBFOLDER = "ai-knowledge"
 PLACES = ("./.env", "./memory-mason.json", "~/.memory-mason/.env", "~/.memory-mason/config.json")
@@ -49,7 +50,7 @@ def parse_env(data: bytes) -> dict[str, str]:
 def _read(file: Path, place: str, notify: Callable[[str], None]) -> list[str]:
     """The vault path and the subfolder, each "" if the file has none."""
     if file.suffix == ".json":
-        loaded = json_outside(file)
+        loaded = settings_outside(file)
         if loaded.damage:
             notify(f"{place} {loaded.damage}; it is ignored")
         return [string(loaded.values.get(key)).strip() for key in _JSON_KEYS]
@@ -101,4 +102,6 @@ def enclosing_layout(here: Path) -> Path | None:
     folders = (here, *here.parents)
     if any(os.path.lexists(up / name) for up in folders for name in (".git", ".obsidian", CONFIG_NAME)):
         return None
-    return next((up for up in folders if any(os.path.isfile(f"{up}{marker}") for marker in MARKERS)), None)
+    return next(
+        (up for up in folders if any(os.path.isfile(f"{up}{marker}") for marker in MASON_MARKERS)), None
+    )

@@ -3,30 +3,18 @@
 import json
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from vault_lint.common.dates import moment_or_none
 from vault_lint.model.note import Form, Link
 from vault_lint.model.paths import nfc
 from vault_lint.model.text import BOM
-from vault_lint.profiles.json_files import JsonFile, dig, json_in, mapping, string, whole_number
+from vault_lint.profiles.settings_files import BadValue, SettingsFile, must_be, settings_in
+from vault_lint.profiles.values import dig, is_text_list, mapping, string, whole_number
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
 PAGE_LISTS = ("pages_created", "pages_updated")
-
-
-class Problem(NamedTuple):
-    keys: tuple[str, ...]
-    wanted: str
-
-    @property
-    def message(self) -> str:
-        return f"{'.'.join(self.keys)} must be {self.wanted}"
-
-
-def is_text_list(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
 def is_before(stamp: Any, other: Any) -> bool:
@@ -48,17 +36,17 @@ def _newest(records: Iterable[dict[str, Any]]) -> str | None:
     return max(dated)[1] if dated else None
 
 
-def unreadable_values(file: JsonFile) -> Iterator[Problem]:
+def unreadable_values(file: SettingsFile) -> Iterator[BadValue]:
     """The counters and times in either file that cannot be read."""
     keys: tuple[str, ...]
     for keys in (("capture_metrics",), ("capture_metrics", "last_capture")):
         for key, value in mapping(dig(file.values, *keys)).items():
             if key.endswith(("_count", "_tokens", "_percent")) and value and whole_number(value) is None:
-                yield Problem((*keys, key), "a whole number, or it counts as 0")
+                yield must_be((*keys, key), "a whole number, or it counts as 0")
     days = ((key, day) for key in ("ingested", "sources") for day in mapping(file.values.get(key)))
     for keys in (("last_compile",), *((*day, "compiled_at") for day in days)):
         if (stamp := string(dig(file.values, *keys))) and moment_or_none(stamp) is None:
-            yield Problem(keys, "a time such as 2026-03-02T18:05:00Z, or it is ignored")
+            yield must_be(keys, "a time such as 2026-03-02T18:05:00Z, or it is ignored")
 
 
 def manifest_references(text: str) -> list[Link]:
@@ -81,8 +69,8 @@ def manifest_references(text: str) -> list[Link]:
 
 class State:
     def __init__(self, vault: Vault, folder: str) -> None:
-        self.file = json_in(vault, f"{folder}/state.json")
-        self.manifest = json_in(vault, f"{folder}/manifest.json")
+        self.file = settings_in(vault, f"{folder}/state.json")
+        self.manifest = settings_in(vault, f"{folder}/manifest.json")
         self.ingested = _records(self.file.values.get("ingested"))
         self.sources = _records(self.manifest.values.get("sources"))
 
@@ -97,35 +85,35 @@ class State:
             if isinstance(pages, list):
                 yield from ((key, page) for page in pages if isinstance(page, str))
 
-    def state_problems(self) -> Iterator[Problem]:
+    def state_problems(self) -> Iterator[BadValue]:
         """Any key may be absent or null."""
         values = self.file.values
         for key in ("ingested", "capture_metrics"):
             if not isinstance(values.get(key), dict | None):
-                yield Problem((key,), "an object")
+                yield must_be((key,), "an object")
         if not isinstance(values.get("last_compile"), str | None):
-            yield Problem(("last_compile",), "a string")
+            yield must_be(("last_compile",), "a string")
         for day, record in mapping(values.get("ingested")).items():
             if not isinstance(record, dict):
-                yield Problem(("ingested", day), "an object")
+                yield must_be(("ingested", day), "an object")
             for key in ("hash", "compiled_at"):
                 if not isinstance(mapping(record).get(key), str | None):
-                    yield Problem(("ingested", day, key), "a string")
+                    yield must_be(("ingested", day, key), "a string")
 
-    def manifest_problems(self) -> Iterator[Problem]:
+    def manifest_problems(self) -> Iterator[BadValue]:
         sources = self.manifest.values.get("sources")
         if not isinstance(sources, dict):
-            yield Problem(("sources",), "an object")
+            yield must_be(("sources",), "an object")
         for day, record in mapping(sources).items():
             if not isinstance(record, dict):
-                yield Problem(("sources", day), "an object")
+                yield must_be(("sources", day), "an object")
                 continue
             for key in ("hash", "compiled_at"):
                 if not isinstance(record.get(key), str):
-                    yield Problem(("sources", day, key), "a string")
+                    yield must_be(("sources", day, key), "a string")
             for key in PAGE_LISTS:
                 if not is_text_list(record.get(key, [])):
-                    yield Problem(("sources", day, key), "a list of strings")
+                    yield must_be(("sources", day, key), "a list of strings")
 
 
 @memoized

@@ -7,7 +7,7 @@ from vault_lint.common.dates import moment_or_none
 from vault_lint.model.note import Note
 from vault_lint.model.text import Lines
 from vault_lint.profiles.mif.decay import DecayError, decayed, stored_strength
-from vault_lint.profiles.mif.memory import checked_memories
+from vault_lint.profiles.mif.layout import checked_memories
 from vault_lint.vault.vault import Vault
 
 LONG_LINES = 100

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from vault_lint.common.dates import DateError, moment_or_none, read_duration, read_moment
 from vault_lint.model.note import Note
 from vault_lint.model.plan import Steps
-from vault_lint.profiles.mif.memory import value_at
+from vault_lint.profiles.values import dig
 
 STATE: Steps = ("extensions", "vault-lint", "decay")
 _STATE_VERSION = 1
@@ -55,7 +55,7 @@ class Decayed(NamedTuple):
 
 
 def _first(note: Note, places: tuple[Steps, ...]) -> Steps | None:
-    return next((steps for steps in places if value_at(note, steps) is not None), None)
+    return next((steps for steps in places if dig(note.properties, *steps) is not None), None)
 
 
 def _is_strength(value: Any) -> bool:
@@ -64,18 +64,22 @@ def _is_strength(value: Any) -> bool:
 
 def stored_strength(note: Note) -> float | None:
     """None if the memory has none between 0 and 1."""
-    value = value_at(note, _first(note, _STRENGTH) or ())
+    value = dig(note.properties, *_first(note, _STRENGTH) or ())
     return value if _is_strength(value) else None
 
 
 def decayed(note: Note, now: datetime.datetime) -> Decayed | None:
     """None if the memory does not decay. Raises DecayError."""
     model_at = _first(note, _MODEL)
-    if model_at is None or (model := str(value_at(note, model_at)).strip().lower()) in ("none", "false", ""):
+    if model_at is None or (model := str(dig(note.properties, *model_at)).strip().lower()) in (
+        "none",
+        "false",
+        "",
+    ):
         return None
     span, clock = _span(note, model, model_at), _clock(note, model_at)
     steps = _first(note, _STRENGTH)
-    stored = value_at(note, steps) if steps else 1
+    stored = dig(note.properties, *steps) if steps else 1
     if steps and not _is_strength(stored):
         raise DecayError(steps, f"{steps[-1]} is not a number from 0 to 1")
     start = _start(note, stored, clock)
@@ -101,7 +105,7 @@ def _span(note: Note, model: str, model_at: Steps) -> float:
     if steps is None:
         raise DecayError(model_at, f"it has no half-life{' or ttl' if takes_ttl else ''}, such as P30D")
     try:
-        days = read_duration(value_at(note, steps))
+        days = read_duration(dig(note.properties, *steps))
     except DateError as error:
         raise DecayError(steps, f"{steps[-1]} {error}") from None
     if not days:
@@ -111,7 +115,7 @@ def _span(note: Note, model: str, model_at: Steps) -> float:
 
 def _clock(note: Note, model_at: Steps) -> datetime.datetime:
     """The latest access or reinforcement, else when the memory was made."""
-    places = [steps for steps in _USES if value_at(note, steps) is not None]
+    places = [steps for steps in _USES if dig(note.properties, *steps) is not None]
     if not places and (birth := _first(note, _BIRTH)):
         places = [birth]
     if not places:
@@ -119,7 +123,7 @@ def _clock(note: Note, model_at: Steps) -> datetime.datetime:
     moments = []
     for steps in places:
         try:
-            moments.append(read_moment(value_at(note, steps)).at)
+            moments.append(read_moment(dig(note.properties, *steps)).at)
         except DateError as error:
             raise DecayError(steps, f"{steps[-1]} {error}") from None
     return max(moments)
@@ -128,12 +132,12 @@ def _clock(note: Note, model_at: Steps) -> datetime.datetime:
 def _start(note: Note, stored: float, clock: datetime.datetime) -> float:
     """The strength at the last access. A later access, or an edit, makes that the stored one."""
     for depth in range(1, len(STATE) + 1):
-        if not isinstance(value_at(note, STATE[:depth]), dict | None):
+        if not isinstance(dig(note.properties, *STATE[:depth]), dict | None):
             raise DecayError(
                 STATE[:depth],
                 f"{STATE[depth - 1]} is not a mapping, so it cannot store the starting strength",
             )
-    state = value_at(note, STATE)
+    state = dig(note.properties, *STATE)
     if not state:
         return stored
     since = moment_or_none(state.get("since"))

@@ -6,24 +6,20 @@ from urllib.parse import unquote
 
 from vault_lint.links.readers.obsidian import arrive
 from vault_lint.links.resolving import apply_allowances
-from vault_lint.model.diagnostic import Diagnostic, Level, Severity
+from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import MISSING, Link, Note, Outcome, kind_of
 from vault_lint.model.paths import folder_of, nfc
-from vault_lint.profiles.mif import MEMORY_SUFFIX, has_mif_folder
+from vault_lint.profiles.detection import MEMORY_SUFFIX, has_mif_folder
 from vault_lint.profiles.mif.edges import reading
-from vault_lint.profiles.mif.index import is_id, named, similar_memories, titled
-from vault_lint.profiles.mif.memory import URN, flavour, id_of, is_path, slug_of, stem_of
+from vault_lint.profiles.mif.layout import URN, flavour, id_of, is_path, slug_of, stem_of
+from vault_lint.profiles.mif.names import is_id, named, similar_memories, titled
 from vault_lint.profiles.mif.schemas import memory_violations
 from vault_lint.profiles.mif.settings import store_of
-from vault_lint.profiles.okf.bundles import bundle_roots, is_reserved
 from vault_lint.profiles.okf.dialect import BundleDialect, as_destination
-from vault_lint.profiles.okf.dialect import ceiling as bundle_ceiling
+from vault_lint.profiles.okf.layout import bundle_roots, is_reserved
 from vault_lint.vault.dialect import ReviewPolicy, Suggestion
-from vault_lint.vault.vault import Vault
 
 _ENTITY = re.compile(r"(?:urn:mif:)?(?!urn:mif:)[\w-]++:\S")
-_GRADED = ("schema-violation", "unknown-relationship", "unmirrored-relationship")
-_GRADES: dict[str, Severity] = {"warning": "warning", "info": "info"}
 
 
 class MifDialect(BundleDialect):
@@ -117,9 +113,3 @@ class MifDialect(BundleDialect):
         if is_plain_concept and bundle_roots(vault, folder_of(path)):
             return self.concept_violations(path, note, is_certain=False)
         return memory_violations(vault, path, note)
-
-
-def ceiling(vault: Vault, diagnostic: Diagnostic) -> Level | None:
-    if diagnostic.rule in _GRADED:
-        return _GRADES.get(diagnostic.kind)
-    return bundle_ceiling(vault, diagnostic)

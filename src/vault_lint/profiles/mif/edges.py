@@ -10,7 +10,7 @@ from vault_lint.model.note import Form, Heading, Link, Note, Quoting
 from vault_lint.model.paths import nfc
 from vault_lint.model.plan import Steps
 from vault_lint.model.text import Span, encode
-from vault_lint.profiles.mif.memory import URN
+from vault_lint.profiles.mif.layout import URN
 from vault_lint.profiles.mif.relations import type_key
 from vault_lint.syntax.quoted import offsets_in_source
 from vault_lint.vault.recording import memoized

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from vault_lint.profiles.mif.memory import checked_memories, namespace_of, project_of, title_of
+from vault_lint.profiles.mif.layout import checked_memories, namespace_of, project_of, title_of
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 

@@ -14,11 +14,11 @@ from vault_lint.common.sections import (
     count_figure,
 )
 from vault_lint.model.text import counted
-from vault_lint.profiles.mif import MEMORY_TYPES
+from vault_lint.profiles.detection import MEMORY_TYPES
 from vault_lint.profiles.mif.compression import WEAK_STRENGTH, compression_candidates
 from vault_lint.profiles.mif.decay import DecayError, decayed, stored_strength
 from vault_lint.profiles.mif.graph import typed_edges
-from vault_lint.profiles.mif.memory import checked_memories, memory_type
+from vault_lint.profiles.mif.layout import checked_memories, memory_type
 from vault_lint.profiles.survey import ProfileStatus, Survey
 from vault_lint.vault.vault import Vault
 

@@ -4,18 +4,20 @@ from collections.abc import Iterator
 
 from vault_lint.common.dates import moment_or_none
 from vault_lint.common.hints import did_you_mean
-from vault_lint.model.diagnostic import Diagnostic
+from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.paths import fold
-from vault_lint.model.text import Span
-from vault_lint.profiles.mif.fixes_edges import add_inverses, add_mirrors
-from vault_lint.profiles.mif.graph import lacking_inverse, reached, relations_of, typed_edges, unmirrored
-from vault_lint.profiles.mif.memory import flavour, is_path
+from vault_lint.model.plan import Fix
+from vault_lint.model.text import Span, counted
+from vault_lint.profiles.mif.graph import reached, relations_of, typed_edges, unmirrored
+from vault_lint.profiles.mif.layout import flavour, is_path
 from vault_lint.profiles.mif.relations import kebab, type_key
 from vault_lint.profiles.mif.settings import store_of, store_problems
+from vault_lint.profiles.mif.splicing import mirror_line, mirrors, rewriting, with_mirror_lines
 from vault_lint.rules.link_advice import advise_on_name
 from vault_lint.rules.missing_files import link_to_meant_file
 from vault_lint.rules.rule import rule
 from vault_lint.vault.context import Context
+from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
 _LOOKING_BACK = ("derived-from", "supersedes", "cites")
@@ -92,7 +94,31 @@ def broken_relationship(ctx: Context) -> Iterator[Diagnostic]:
             yield Diagnostic(ctx.path, Span(link.start, link.end), message, fold(link.target), link=link)
 
 
-@rule("error", fix=add_mirrors)
+def _add_mirrors(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+    """A line without its frontmatter edge has no fix: either could be the mistake."""
+    return _with_mirrors(vault, diagnostic.path) if isinstance(diagnostic.at, Route) else None
+
+
+@memoized
+def _with_mirrors(vault: Vault, path: str) -> Fix | None:
+    """Add the missing mirror lines. A dead edge gets none, since that would add a dead link."""
+    follow = vault.dialect.follow
+    edges = [
+        edge
+        for edge in unmirrored(vault, path)[0]
+        if not edge.link or follow(path, edge.link).trouble != "missing"
+    ]
+    lines = [mirror_line(vault, edge.type, edge.target, reached(vault, path, edge)) for edge in edges]
+    lines = [line for line, edge in zip(lines, edges, strict=True) if mirrors(line, edge)]
+    if not lines:
+        return None
+    title = f'add {counted(len(lines), "line")} under "## Relationships"'
+    return rewriting(
+        vault, "unmirrored-relationship", title, {path: with_mirror_lines(vault.text(path), lines)}
+    )
+
+
+@rule("error", fix=_add_mirrors)
 def unmirrored_relationship(ctx: Context) -> Iterator[Diagnostic]:
     """A MIF 1.x relationship that is in the frontmatter or under `## Relationships`, and not in both.
 
@@ -132,36 +158,6 @@ def unmirrored_relationship(ctx: Context) -> Iterator[Diagnostic]:
     for edge in lines:
         message = "the frontmatter lacks this edge; add it to relationships, or remove the line"
         yield Diagnostic(path, edge.at, message, f"{type_key(edge.type)} line", kind=kind)
-
-
-@rule("warning", fix=add_inverses, fix_on_request=True)
-def missing_backreference(ctx: Context) -> Iterator[Diagnostic]:
-    """A frontmatter relationship whose target has no edge back, of the inverse type or `relates-to`.
-
-    Types without a known inverse need none. The fix changes the other memory, so it is made only
-    on request: `vault-lint fix --select missing-backreference`.
-
-    Given:
-        ==> new.memory.md <==
-        ---
-        relationships: [{type: supersedes, target: old}]
-        ---
-
-    Bad:
-        ==> old.memory.md <==
-        ---
-        title: The old way
-        ---
-
-    Good:
-        ==> old.memory.md <==
-        ---
-        relationships: [{type: superseded_by, target: new}]
-        ---
-    """
-    for edge, target, inverse in lacking_inverse(ctx.vault, ctx.path):
-        message = f'{target} has no "{inverse}" edge back to this memory'
-        yield Diagnostic(ctx.path, edge.at, message, type_key(edge.type), target)
 
 
 @rule("warning")

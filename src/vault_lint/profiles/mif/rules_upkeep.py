@@ -5,14 +5,17 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from vault_lint.model.diagnostic import Diagnostic, Route
+from vault_lint.model.plan import Fix
 from vault_lint.model.text import counted
 from vault_lint.profiles.mif.compression import as_candidate
-from vault_lint.profiles.mif.decay import DecayError, decayed
-from vault_lint.profiles.mif.fixes_edges import adopt_orphan
-from vault_lint.profiles.mif.fixes_fields import update_strength
-from vault_lint.profiles.mif.memory import flavour
+from vault_lint.profiles.mif.decay import STATE, DecayError, decayed
+from vault_lint.profiles.mif.layout import flavour
+from vault_lint.profiles.mif.splicing import rewriting
+from vault_lint.profiles.values import dig
 from vault_lint.rules.rule import rule
+from vault_lint.syntax.yaml_splice import set_value
 from vault_lint.vault.context import Context
+from vault_lint.vault.vault import Vault
 
 # Whether a memory can decay does not depend on the time.
 _ANY_TIME = datetime.datetime.fromtimestamp(0, datetime.UTC)
@@ -47,7 +50,25 @@ def invalid_decay(ctx: Context) -> Iterator[Diagnostic]:
             )
 
 
-@rule("off", fix=update_strength)
+def _update_strength(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+    found = decayed(vault.note(diagnostic.path), vault.now())
+    if found is None:
+        return None
+    text = set_value(vault.text(diagnostic.path), found.steps, found.strength)
+    if kept := dig(vault.note(diagnostic.path).properties, *STATE):
+        for key in (key for key, value in found.state.items() if kept.get(key) != value):
+            text = set_value(text, (*STATE, key), found.state[key])
+    else:
+        text = set_value(text, STATE, found.state)
+    title = (
+        f"lower the strength to {found.strength}"
+        if found.strength < found.stored
+        else f"set the strength to {found.strength}"
+    )
+    return rewriting(vault, "outdated-strength", title, {diagnostic.path: text}, found.steps, STATE)
+
+
+@rule("off", fix=_update_strength)
 def outdated_strength(ctx: Context) -> Iterator[Diagnostic]:
     """A memory whose stored strength is not what its decay model gives today.
 
@@ -107,27 +128,3 @@ def compression_candidate(ctx: Context) -> Iterator[Diagnostic]:
         facts += [] if age is None else [f"{counted(age, 'day')} old"]
         facts += [] if strength is None else [f"strength {strength}"]
         yield Diagnostic(path, None, f"{', '.join(facts)}, and no summary; add one")
-
-
-@rule("off", fix=adopt_orphan)
-def orphan_memory(ctx: Context) -> Iterator[Diagnostic]:
-    """A memory that no link or relationship points to.
-
-    Unlike `orphan-note`, it ignores ordinary notes, and counts memories in the store's root.
-    With `--unsafe-fixes`, an orphan and its best match get mutual `relates-to` edges.
-
-    Given:
-        ==> cache.memory.md <==
-
-    Bad:
-        ==> Home.md <==
-        We cache prices.
-
-    Good:
-        ==> Home.md <==
-        We [[cache]] prices.
-    """
-    if flavour(ctx.vault, ctx.path) and not ctx.vault.backlinks(ctx.path):
-        yield Diagnostic(
-            ctx.path, None, "no link or relationship points to this memory; relate it to another"
-        )

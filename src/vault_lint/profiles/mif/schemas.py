@@ -10,16 +10,10 @@ from vault_lint.common.dates import moment_or_none, starts_with_iso_date
 from vault_lint.common.hints import did_you_mean
 from vault_lint.model.diagnostic import Diagnostic, Route, Severity
 from vault_lint.model.note import Note
-from vault_lint.profiles.mif.memory import (
-    PLACEHOLDER,
-    UUID,
-    flavour,
-    id_of,
-    memory_type,
-    value_at,
-)
+from vault_lint.profiles.mif.layout import PLACEHOLDER, UUID, flavour, id_of, memory_type
 from vault_lint.profiles.mif.settings import Store, store_of
-from vault_lint.profiles.okf.bundles import is_reserved
+from vault_lint.profiles.okf.layout import is_reserved
+from vault_lint.profiles.values import dig
 from vault_lint.rules.schema import bundled_schema, shown
 from vault_lint.vault.vault import Vault
 
@@ -107,7 +101,7 @@ def _has_slug_id(note: Note) -> bool:
 def _is_loose_moment(note: Note, diagnostic: Diagnostic) -> bool:
     """A real ISO date that lacks its time or its zone, which MIF's validator reads as UTC."""
     steps = diagnostic.at.steps if isinstance(diagnostic.at, Route) else ()
-    value = value_at(note, steps) if steps and not str(steps[-1]).lower().endswith("uri") else None
+    value = dig(note.properties, *steps) if steps and not str(steps[-1]).lower().endswith("uri") else None
     return starts_with_iso_date(value)
 
 

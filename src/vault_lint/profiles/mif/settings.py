@@ -3,13 +3,13 @@
 import re
 from typing import Any, NamedTuple
 
-from vault_lint.config.reading import SettingsError, read_settings
 from vault_lint.links.names import by_name
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import folder_of, join, name_of
-from vault_lint.profiles.mif import has_mif_folder, memory_files
+from vault_lint.profiles.detection import has_mif_folder, memory_files
 from vault_lint.profiles.mif.relations import BUILT_IN, Relations
+from vault_lint.profiles.settings_files import damage_diagnostic, must_be, settings_in, value_diagnostic
 from vault_lint.vault.recording import memoized, probe
 from vault_lint.vault.vault import Vault
 
@@ -28,39 +28,24 @@ class Store(NamedTuple):
 class _File(NamedTuple):
     """A settings file. Where it is damaged, defaults apply in its place."""
 
-    values: dict[str, Any]
     types: list[dict[str, Any]]  # the relationship types that it declares
     problem: Diagnostic | None
 
 
-def _problem(vault: Vault, file: str, message: str, *, key: str = "", line: int = 0) -> Diagnostic:
-    lines = vault.lines(file)
-    if key and (offset := lines.text.find(key + ":")) >= 0:
-        line = lines.position(offset)[0]
-    return Diagnostic(file, lines.span(line) if line else None, message, key)
-
-
 @memoized
-def _read(vault: Vault, file: str) -> _File:
-    try:
-        data = vault.read_setting(file)
-        values = read_settings(data, "YAML").value if data else None
-    except SettingsError as error:
-        return _File({}, [], _problem(vault, file, f"this {error}", line=error.line))
-    except OSError as error:
-        return _File({}, [], _problem(vault, file, f"this cannot be read: {error}"))
-    if not isinstance(values, dict):
-        message = "this is not a YAML mapping; write 'key: value' lines"
-        return _File({}, [], None if values is None else _problem(vault, file, message))
-    key = "relationship_types" if file == CONFIG else "relationships"
-    entries = _entries(values.get(key) or [])
+def _read(vault: Vault, path: str) -> _File:
+    file = settings_in(vault, path)
+    key = "relationship_types" if path == CONFIG else "relationships"
+    entries = _entries(file.values.get(key) or [])
     types = [entry for entry in entries if isinstance(entry, dict) and isinstance(entry.get("name"), str)]
     problem = None
-    if file == CONFIG and str(values.get("conformance_level")) not in ("None", *_LEVELS):
-        problem = _problem(vault, file, "conformance_level must be 1, 2 or 3", key="conformance_level")
+    if file.damage:
+        problem = damage_diagnostic(vault, file)
+    elif path == CONFIG and str(file.values.get("conformance_level")) not in ("None", *_LEVELS):
+        problem = value_diagnostic(vault, path, must_be(("conformance_level",), "1, 2 or 3"))
     elif len(types) < len(entries):
-        problem = _problem(vault, file, f"{key} must list types, each with a name", key=key)
-    return _File(values, types, problem)
+        problem = value_diagnostic(vault, path, must_be((key,), "a list of types, each with a name"))
+    return _File(types, problem)
 
 
 def _entries(declared: Any) -> list[Any]:
@@ -73,7 +58,7 @@ def _entries(declared: Any) -> list[Any]:
 
 @probe
 def store_of(vault: Vault) -> Store:
-    config = _read(vault, CONFIG).values
+    config = settings_in(vault, CONFIG).values
     version = tuple(map(int, re.findall(r"[0-9]{1,9}", str(config.get("mif_version", "1")))[:2]))
     is_old = version[:1] == (0,)
     is_bundle = not is_old and not any(map(vault.is_checked, memory_files(vault)))

@@ -9,15 +9,14 @@ from vault_lint.model.errors import SpliceError
 from vault_lint.model.plan import Fix, Steps, edit_between
 from vault_lint.model.text import Span, encode
 from vault_lint.profiles.mif.edges import Edge, read_memory, section
-from vault_lint.profiles.mif.memory import URN, slug_of, title_of
+from vault_lint.profiles.mif.layout import URN, slug_of, title_of
 from vault_lint.profiles.mif.relations import kebab
 from vault_lint.profiles.okf.dialect import as_destination
-from vault_lint.profiles.text_lines import REST_OF_LINE, end_of
+from vault_lint.profiles.text_lines import REST_OF_ITEM, REST_OF_LINE, end_of
 from vault_lint.syntax.parse import parse
 from vault_lint.syntax.yaml_splice import line_end, line_start
 from vault_lint.vault.vault import Vault
 
-_REST_OF_ITEM = re.compile(r"[^\r\n]*+(?>(?:\r\n?+|\n)[ \t]++[^\r\n]++)*+")
 _TEXT_BELOW = re.compile(r"(?:\r\n?+|\n)[ \t]*+\S")
 _LABEL_MARKUP = re.compile(r"[\\\[\]`*_<>$%|#]")
 
@@ -62,7 +61,7 @@ def with_mirror_lines(text: str, lines: Sequence[str]) -> str:
         raise SpliceError("the note ends inside a code block or a comment")
     edges = read_memory(text, note).lines
     if edges and isinstance(last := edges[-1].at, Span):
-        marker, end = text[line_start(text, last.start) : last.start], end_of(_REST_OF_ITEM, text, last.end)
+        marker, end = text[line_start(text, last.start) : last.start], end_of(REST_OF_ITEM, text, last.end)
         before = after = ""
     else:
         marker, end = "- ", end_of(REST_OF_LINE, text, place[0].end)

@@ -8,10 +8,10 @@ from vault_lint.links.suggestions import general_suggestion
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import Note, kind_of
 from vault_lint.model.paths import fold, name_of, nfc, without_md
-from vault_lint.profiles.conventions import convention_violations
-from vault_lint.profiles.json_files import JsonFile, json_in
-from vault_lint.profiles.mnemo import CONFIG
+from vault_lint.profiles.detection import MNEMO_CONFIG
 from vault_lint.profiles.mnemo.settings import Settings
+from vault_lint.profiles.profile import schema_warnings
+from vault_lint.profiles.settings_files import SettingsFile, settings_in
 from vault_lint.vault.dialect import ReviewPolicy, Suggestion
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
@@ -23,11 +23,11 @@ def title_of(path: str) -> str:
 
 @memoized
 def _own_settings(vault: Vault) -> Settings:
-    return Settings(json_in(vault, CONFIG))
+    return Settings(settings_in(vault, MNEMO_CONFIG))
 
 
 class MnemoDialect(PlainDialect):
-    def __init__(self, vault: Vault, home_config: JsonFile | None) -> None:
+    def __init__(self, vault: Vault, home_config: SettingsFile | None) -> None:
         super().__init__(vault)
         self._home_settings = home_config and Settings(home_config)
 
@@ -80,7 +80,7 @@ class MnemoDialect(PlainDialect):
         return "mnemo-note" if self.is_prefixed(path) else None
 
     def schema_violations(self, path: str, note: Note) -> Iterable[Diagnostic]:
-        return convention_violations("mnemo-note", path, note) if self.is_prefixed(path) else ()
+        return schema_warnings("mnemo-note", path, note) if self.is_prefixed(path) else ()
 
     def review_policy(self) -> ReviewPolicy:
         settings = self.settings

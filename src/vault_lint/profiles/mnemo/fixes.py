@@ -1,4 +1,4 @@
-"""Repairs for what mnemo adds to the core rules."""
+"""mnemo's fix for the core rule `bad-filename`."""
 
 from vault_lint.links.names import names_of
 from vault_lint.model.diagnostic import Diagnostic

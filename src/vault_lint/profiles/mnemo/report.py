@@ -29,7 +29,7 @@ from vault_lint.profiles.mnemo.dialect import dialect_of, title_of
 from vault_lint.profiles.mnemo.figures import TOP_UNRESOLVED, Census
 from vault_lint.profiles.mnemo.fixes import good_name
 from vault_lint.profiles.mnemo.handoff import triage
-from vault_lint.profiles.mnemo.report_runtime import Runtime
+from vault_lint.profiles.mnemo.report_agents import Runtime
 from vault_lint.profiles.mnemo.settings import Settings
 from vault_lint.profiles.survey import ProfileStatus, Survey
 from vault_lint.rules.schedule import Schedule

@@ -5,20 +5,19 @@ from collections.abc import Iterable, Iterator
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.paths import name_of
 from vault_lint.model.text import encode
-from vault_lint.profiles.json_files import damage_diagnostic, key_span
-from vault_lint.profiles.mnemo import CONFIG
+from vault_lint.profiles.detection import MNEMO_CONFIG
 from vault_lint.profiles.mnemo.dialect import dialect_of
-from vault_lint.profiles.mnemo.memory_index import INDEX_NAME, measure
-from vault_lint.profiles.mnemo.settings import Problem
+from vault_lint.profiles.mnemo.index import INDEX_NAME, measure
+from vault_lint.profiles.settings_files import BadValue, damage_diagnostic, value_diagnostic
 from vault_lint.rules.rule import WHOLE_VAULT, rule
 from vault_lint.vault.context import Context
 from vault_lint.vault.vault import Vault
 
 
-def _in_config(vault: Vault, problems: Iterable[Problem], kind: str = "") -> Iterator[Diagnostic]:
+def _in_config(vault: Vault, problems: Iterable[BadValue], kind: str = "") -> Iterator[Diagnostic]:
     """A config in the home folder is not part of the vault, so only `status` reports it."""
-    for keys, message in problems if dialect_of(vault).settings.file.path == CONFIG else ():
-        yield Diagnostic(CONFIG, key_span(vault, CONFIG, *keys), message, ".".join(keys), kind=kind)
+    if dialect_of(vault).settings.file.path == MNEMO_CONFIG:
+        yield from (value_diagnostic(vault, MNEMO_CONFIG, bad, kind) for bad in problems)
 
 
 @rule("error", WHOLE_VAULT, milder={"value": "warning"})
@@ -36,7 +35,7 @@ def invalid_mnemo_config(ctx: Context) -> Iterator[Diagnostic]:
         {"vault": "Studio", "links_section": "## Links"}
     """
     settings = dialect_of(ctx.vault).settings
-    if settings.file.damage and settings.file.path == CONFIG:
+    if settings.file.damage and settings.file.path == MNEMO_CONFIG:
         yield damage_diagnostic(ctx.vault, settings.file)
     yield from _in_config(ctx.vault, settings.problems, "value")
 
@@ -73,7 +72,7 @@ def invalid_taxonomy_roles(ctx: Context) -> Iterator[Diagnostic]:
                             "session": "session", "moc": "moc"}}
     """
     settings = dialect_of(ctx.vault).settings
-    problems = [Problem(("taxonomy_roles",), settings.role_advice)] if settings.role_advice else []
+    problems = [BadValue(("taxonomy_roles",), settings.role_advice)] if settings.role_advice else []
     return _in_config(ctx.vault, problems, settings.routing)
 
 

@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from vault_lint.model.paths import nfc
-from vault_lint.profiles.json_files import JsonFile, dig, json_outside, mapping, string, whole_number
-from vault_lint.profiles.mnemo import CONFIG, STOCK_PREFIXES
+from vault_lint.profiles.detection import MNEMO_CONFIG, MNEMO_PREFIXES
+from vault_lint.profiles.settings_files import BadValue, SettingsFile, must_be, settings_outside
+from vault_lint.profiles.values import dig, mapping, string, whole_number
+from vault_lint.vault.vault import Vault
 
 Routing = Literal["configured", "legacy", "unavailable"]
 LEGACY_ROLES = {"fact": "atom", "insight": "molecule", "source": "source", "session": "session", "moc": "moc"}
@@ -34,26 +36,21 @@ class NoteType(NamedTuple):
     tag: str
 
 
-class Problem(NamedTuple):
-    keys: tuple[str, ...]
-    message: str
-
-
 class Settings:
     """Without a file, these are the stock settings, and nothing is wrong with them."""
 
-    def __init__(self, file: JsonFile) -> None:
+    def __init__(self, file: SettingsFile) -> None:
         self.file = file
         self._values = values = file.values
-        self.problems: list[Problem] = []
-        self.taxonomy_problems: list[Problem] = []
+        self.problems: list[BadValue] = []
+        self.taxonomy_problems: list[BadValue] = []
         self.taxonomy = self._taxonomy()
         self.prefixes = tuple(kind.prefix for kind in self.taxonomy.values() if kind.prefix)
         self.roles, self.routing, self.role_advice = self._roles()
         self.links_section = nfc(string(values.get("links_section")).strip()) or "## Links"
         for key in ("vault", "links_section") if self._is_read else ():
             if not string(values.get(key)).strip():
-                self.problems.append(Problem((key,), f'"{key}" is required, as a string'))
+                self.problems.append(BadValue((key,), f'"{key}" is required, as a string'))
         self.handoff_note = nfc(string(values.get("handoff_note")))
         self.handoff_bytes = self._number(56, "handoff", "maxKB") * 1024
         self.keep_days = self._number(31, "handoff", "keepDays")
@@ -79,9 +76,7 @@ class Settings:
     def _switch(self, default: bool, *keys: str) -> bool:
         value = dig(self._values, *keys)
         if not isinstance(value, bool | None):
-            self.problems.append(
-                Problem(keys, f"{'.'.join(keys)} must be true or false, unquoted; false applies")
-            )
+            self.problems.append(must_be(keys, "true or false, unquoted; false applies"))
         return default if value is None else value is True
 
     def _number(self, default: int, *keys: str) -> int:
@@ -89,7 +84,7 @@ class Settings:
         if (number := whole_number(value)) is not None and number >= 0:
             return number
         if value is not None:
-            self.problems.append(Problem(keys, f"{'.'.join(keys)} must be a whole number; {default} applies"))
+            self.problems.append(must_be(keys, f"a whole number; {default} applies"))
         return default
 
     def _budgets(self) -> dict[str, int]:
@@ -100,9 +95,7 @@ class Settings:
                 budgets[name] = int(float(value))
             elif value is not None:
                 keys = ("review", "staleDays", *([name] if isinstance(written, dict) else []))
-                self.problems.append(
-                    Problem(keys, f"{'.'.join(keys)} must be a number of days; it is ignored")
-                )
+                self.problems.append(must_be(keys, "a number of days; it is ignored"))
         return budgets
 
     def _taxonomy(self) -> dict[str, NoteType]:
@@ -111,25 +104,25 @@ class Settings:
             return {name: self._note_type(name, entry) for name, entry in written.items()}
         if self._is_read:
             message = '"taxonomy" is required, as an object of types; the stock one applies'
-            self.taxonomy_problems.append(Problem(("taxonomy",), message))
-        return {name: NoteType(prefix, name) for name, prefix in STOCK_PREFIXES.items()}
+            self.taxonomy_problems.append(BadValue(("taxonomy",), message))
+        return {name: NoteType(prefix, name) for name, prefix in MNEMO_PREFIXES.items()}
 
     def _note_type(self, name: str, entry: Any) -> NoteType:
         prefix, tag = (nfc(string(dig(entry, key))) for key in ("prefix", "tag"))
         for key, value in (("prefix", prefix), ("tag", tag)):
             if not value.strip():
                 self.taxonomy_problems.append(
-                    Problem(("taxonomy", name, key), f'the type "{name}" needs a {key}')
+                    BadValue(("taxonomy", name, key), f'the type "{name}" needs a {key}')
                 )
         if banned := re.search(r"[#./]", prefix):
             message = f'the prefix "{prefix}" must not contain "{banned[0]}"'
-            self.taxonomy_problems.append(Problem(("taxonomy", name, "prefix"), message))
+            self.taxonomy_problems.append(BadValue(("taxonomy", name, "prefix"), message))
         return NoteType(prefix if prefix.strip() else "", tag.strip().removeprefix("#"))
 
     def _roles(self) -> tuple[dict[str, str], Routing, str]:
         """The map, how it came about, and what to tell the user."""
         written: Any = self._values.get("taxonomy_roles")
-        if written is None and STOCK_PREFIXES.keys() <= self.taxonomy.keys():
+        if written is None and MNEMO_PREFIXES.keys() <= self.taxonomy.keys():
             advice = "taxonomy_roles is absent, so fact goes to atom and insight to molecule; save that map"
             return LEGACY_ROLES, "legacy", advice if self._is_read else ""
         if problem := self._role_problem(written):
@@ -149,17 +142,27 @@ class Settings:
         return ""
 
 
-def home_config(notify: Callable[[str], None]) -> JsonFile:
-    file = json_outside(Path(os.path.expanduser("~"), CONFIG))._replace(path=f"~/{CONFIG}")
+def home_config(notify: Callable[[str], None]) -> SettingsFile:
+    file = settings_outside(Path(os.path.expanduser("~"), MNEMO_CONFIG))._replace(path=f"~/{MNEMO_CONFIG}")
     if file.damage:
         notify(f"{file.path} {file.damage}; it is ignored")
     return file
 
 
-def shareable(file: JsonFile) -> str:
+def shareable(file: SettingsFile) -> str:
     """A config with only the keys that we read. The others may be private, and stay out of git."""
     kept: dict[str, Any] = {}
     for *above, key in map(str.split, _READ_KEYS):
         if (value := dig(file.values, *above, key)) is not None:
             reduce(lambda inner, step: inner.setdefault(step, {}), above, kept)[key] = value
     return json.dumps(kept, indent=2, ensure_ascii=False) + "\n"
+
+
+def is_only_at_home(vault: Vault) -> bool:
+    """Whether mnemo's config is in the home folder and not in the vault."""
+    at_home = os.path.expanduser(f"~/{MNEMO_CONFIG}")
+    return (
+        os.path.isfile(at_home)
+        and not vault.exists(MNEMO_CONFIG)
+        and not os.path.lexists(vault.root / MNEMO_CONFIG)
+    )

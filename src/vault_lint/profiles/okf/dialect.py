@@ -12,17 +12,16 @@ from vault_lint.model.diagnostic import Diagnostic, Level
 from vault_lint.model.note import MISSING, Link, Note, Outcome, kind_of
 from vault_lint.model.paths import folder_of, is_within, join, name_of, relative
 from vault_lint.model.plan import Fix
-from vault_lint.profiles.okf.bundles import INDEX, bundle_roots, declared_roots, declares_bundles, is_reserved
+from vault_lint.profiles.detection import OKF_INDEX, declares_bundles
+from vault_lint.profiles.okf.layout import bundle_roots, declared_roots, is_reserved
 from vault_lint.profiles.path_fields import Field, as_references, strings_at, with_dead_fields
 from vault_lint.rules.link_diagnostics import BROKEN_LINK_RULES
 from vault_lint.rules.schema import bundled_schema
 from vault_lint.vault.dialect import ReviewPolicy
 from vault_lint.vault.vault import Vault
 
-_PATH_FIELDS = (
-    *(("resource",), ("sources", "resource"), ("computation",)),
-    *(("executor", "resource"), ("attester", "resource")),
-)
+_CLOCK_KEYS = ("reviewed", "last-validated", "verified.at", "generated.at", "timestamp", "date", "created")
+_PATH_FIELDS = ("resource", "sources.resource", "computation", "executor.resource", "attester.resource")
 # Not prose, a table's name, a route such as /v1/orders, an address without its scheme, or a pattern.
 _CERTAIN_PATH = re.compile(
     r"(?![\w-]+\.[\w.-]+/|~)(?:\.\.?/[^\s*#]*|[^\s*#]*(?:/[^\s*#/]+\.[a-zA-Z]{1,5}|\.md))"
@@ -110,7 +109,7 @@ class BundleDialect(PlainDialect):
         yield "./" + path if model.startswith("./") and not path.startswith("../") else path
 
     def _path_fields(self, path: str, note: Note) -> list[Field]:
-        fields = [field for keys in _PATH_FIELDS for field in strings_at(note.properties, keys)]
+        fields = [field for key in _PATH_FIELDS for field in strings_at(note.properties, key.split("."))]
         return fields if fields and self.is_in_bundle(path) else []
 
     def references(self, path: str, note: Note) -> Sequence[Link]:
@@ -130,26 +129,14 @@ class BundleDialect(PlainDialect):
         return (folder_of(source), *self.roots(source), "", relative("", self.vault.prefix))
 
     def index_differences(self, path: str) -> Iterable[tuple[Diagnostic, Fix | None]]:
-        if name_of(path) != INDEX or not self.is_in_bundle(path):
+        if name_of(path) != OKF_INDEX or not self.is_in_bundle(path):
             return ()
         from vault_lint.profiles.okf.index import differences
 
         return differences(self, path)
 
     def review_policy(self) -> ReviewPolicy:
-        return ReviewPolicy(
-            clock=(
-                "reviewed",
-                "last-validated",
-                "verified.at",
-                "generated.at",
-                "timestamp",
-                "date",
-                "created",
-            ),
-            expiry_key="stale_after",
-            covers=self._is_reviewed,
-        )
+        return ReviewPolicy(clock=_CLOCK_KEYS, expiry_key="stale_after", covers=self._is_reviewed)
 
     def _is_reviewed(self, path: str, note: Note) -> bool:
         return not ((is_reserved(path) or note.get("status") == "deprecated") and self.is_in_bundle(path))
@@ -157,9 +144,8 @@ class BundleDialect(PlainDialect):
     def concept_violations(self, path: str, note: Note, *, is_certain: bool) -> Iterator[Diagnostic]:
         """Only a bad `type` is an error, and only in a folder that is certainly a bundle."""
         for found in bundled_schema("okf-0.2").violations(path, note.properties or {}):
-            yield (
-                found if is_certain and found.subject.startswith("/type ") else found._replace(kind="warning")
-            )
+            is_error = is_certain and found.subject.startswith("/type ")
+            yield found if is_error else found._replace(kind="warning")
 
 
 class OkfDialect(BundleDialect):
@@ -187,17 +173,17 @@ class OkfDialect(BundleDialect):
         return self.concept_violations(path, note, is_certain=is_certain)
 
 
-def bundle_dialect(vault: Vault) -> BundleDialect:
+def dialect_of(vault: Vault) -> BundleDialect:
     assert isinstance(vault.dialect, BundleDialect)
     return vault.dialect
 
 
-def ceiling(vault: Vault, diagnostic: Diagnostic) -> Level | None:
-    if diagnostic.rule == "broken-footnote" and bundle_dialect(vault).is_in_bundle(diagnostic.path):
-        # A mark is the key of a source, and readers use that, not by the footnote's text.
+def bundle_ceiling(vault: Vault, diagnostic: Diagnostic) -> Level | None:
+    if diagnostic.rule == "broken-footnote" and dialect_of(vault).is_in_bundle(diagnostic.path):
+        # In OKF a footnote mark may be the id of a source, and then it needs no definition.
         ids = strings_at(vault.note(diagnostic.path).properties, ("sources", "id"))
         return "info" if any(name.lower() == diagnostic.subject for _, name in ids) else None
     if diagnostic.rule in BROKEN_LINK_RULES:
         # OKF's readers must accept a dead link: its target may not be written yet.
-        return "warning" if bundle_dialect(vault).is_in_bundle(diagnostic.path) else None
-    return "warning" if (diagnostic.rule, diagnostic.kind) == ("schema-violation", "warning") else None
+        return "warning" if dialect_of(vault).is_in_bundle(diagnostic.path) else None
+    return None

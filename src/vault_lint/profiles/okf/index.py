@@ -11,9 +11,11 @@ from vault_lint.model.note import Note, kind_of
 from vault_lint.model.paths import fold, folder_of, folders_holding, join, name_of, nfc, relative, without_md
 from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import Span, counted
-from vault_lint.profiles.index_lines import Difference, IndexNote, Item, as_text, joined, one_line
-from vault_lint.profiles.okf.bundles import INDEX, is_reserved
+from vault_lint.profiles.detection import OKF_INDEX
+from vault_lint.profiles.index_lines import Difference, IndexNote, Item, as_text, joined
 from vault_lint.profiles.okf.dialect import BundleDialect, as_destination
+from vault_lint.profiles.okf.layout import is_reserved
+from vault_lint.profiles.values import one_line
 from vault_lint.vault.recording import Part
 from vault_lint.vault.vault import Vault
 
@@ -110,8 +112,8 @@ def _lacking(dialect: BundleDialect, index: IndexNote) -> Iterator[Difference]:
         kind, title, description = vault.part(summary_of, path)
         entries.append((kind or "Other", entry(path, title or without_md(name_of(path)), description)))
     for path in folders:
-        has_index = not slashed and vault.exists(join(path, INDEX))
-        entries.append((_FOLDERS, entry(path, name_of(path), ending=f"/{INDEX}" if has_index else "/")))
+        has_index = not slashed and vault.exists(join(path, OKF_INDEX))
+        entries.append((_FOLDERS, entry(path, name_of(path), ending=f"/{OKF_INDEX}" if has_index else "/")))
     title = f"add {counted(len(entries), 'entry', 'entries')}"
     fix = Fix("", title, joined(_insertions(vault, index, grouped(entries))))
     for path in (*notes, *folders):

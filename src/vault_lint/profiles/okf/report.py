@@ -6,8 +6,9 @@ from vault_lint.common.counting import ranked
 from vault_lint.common.sections import Breakdown, Column, Figure, Figures, Section, Table, count_figure
 from vault_lint.model.note import Note
 from vault_lint.model.paths import folder_of, join
-from vault_lint.profiles.okf.bundles import INDEX, bundle_roots, declared
-from vault_lint.profiles.okf.dialect import bundle_dialect
+from vault_lint.profiles.detection import OKF_INDEX, okf_versions
+from vault_lint.profiles.okf.dialect import dialect_of
+from vault_lint.profiles.okf.layout import bundle_roots
 from vault_lint.profiles.survey import ProfileStatus, Survey
 
 TIERS = UNVERIFIED, CONFIRMED, REVIEWED = "unverified", "machine-confirmed", "human-reviewed"
@@ -35,14 +36,14 @@ def _status(note: Note) -> str:
 
 def report(survey: Survey) -> ProfileStatus:
     vault = survey.vault
-    paths = list(filter(bundle_dialect(vault).is_concept, vault.notes))
+    paths = list(filter(dialect_of(vault).is_concept, vault.notes))
     notes = [vault.note(path) for path in paths]
     tiers, statuses = Counter(dict.fromkeys(TIERS, 0)), Counter(dict.fromkeys(STATUSES, 0))
     tiers.update(map(trust_tier, notes))
     statuses.update(map(_status, notes))
     sizes = Counter(root for path in paths for root in bundle_roots(vault, folder_of(path))[:1])
     bundles = [
-        (join(root, INDEX), next(iter(vault.lookup(declared, root)), None), size)
+        (join(root, OKF_INDEX), next(iter(vault.lookup(okf_versions, root)), None), size)
         for root, size in ranked(sizes).items()
     ]
     expired = sum(clock.budget_source == "expiry" for clock in survey.schedule.due)

@@ -61,7 +61,7 @@ class ProjectsDialect(PlainDialect):
     def index_differences(self, path: str) -> Iterable[tuple[Diagnostic, Fix | None]]:
         if not path.endswith("-index.md"):
             return ()
-        from vault_lint.profiles.projects.indexes import differences
+        from vault_lint.profiles.projects.index import differences
 
         return differences(self.vault, path)
 

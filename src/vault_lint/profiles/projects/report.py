@@ -23,7 +23,8 @@ from vault_lint.links.graph import graph_of
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.text import counted
 from vault_lint.profiles.blocks import bad_dates_table
-from vault_lint.profiles.projects import MASTER_INDEX, layout
+from vault_lint.profiles.detection import MASTER_INDEX, has_master_index
+from vault_lint.profiles.projects import layout
 from vault_lint.profiles.projects.dialect import STALE_DAYS
 from vault_lint.profiles.projects.figures import BANDS, Dashboard, amount, bucketed
 from vault_lint.profiles.survey import ProfileStatus, Survey
@@ -33,7 +34,7 @@ _PATH, _TYPE, _PROJECT = Column("path", "Entry", "path"), Column("type", "Type")
 
 def report(survey: Survey) -> ProfileStatus:
     vault, project = survey.vault, survey.request.project
-    if MASTER_INDEX not in vault.snapshot.files:
+    if not has_master_index(vault):
         raise VaultLintError(f"{survey.root} has no {MASTER_INDEX}, so it is not a project vault yet")
     known = layout.project_names(vault)
     if project is not None and project not in (*known, layout.GLOBAL):

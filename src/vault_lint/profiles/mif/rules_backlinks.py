@@ -1,19 +1,16 @@
-"""Fixes that add edges and their mirrors.
+"""Rules about memories that lack an edge pointing to them, and the fixes that add one.
 
 All the additions to one memory are one fix, so that a memory with many neighbours is fixed in one round.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.plan import Fix, Steps
-from vault_lint.model.text import counted
 from vault_lint.profiles.mif.edges import Edge, reading
-from vault_lint.profiles.mif.graph import lacking_inverse, reached, type_for, unmirrored
-from vault_lint.profiles.mif.index import is_id, named
-from vault_lint.profiles.mif.matching import matcher_of
-from vault_lint.profiles.mif.memory import (
+from vault_lint.profiles.mif.graph import lacking_inverse, reached, type_for
+from vault_lint.profiles.mif.layout import (
     URN,
     UUID,
     checked_memories,
@@ -22,10 +19,14 @@ from vault_lint.profiles.mif.memory import (
     is_path,
     slug_of,
 )
+from vault_lint.profiles.mif.matching import matcher_of
+from vault_lint.profiles.mif.names import is_id, named
 from vault_lint.profiles.mif.relations import RELATES_TO, type_key
-from vault_lint.profiles.mif.splicing import mirror_line, mirrors, rewriting, with_mirror_lines
+from vault_lint.profiles.mif.splicing import mirror_line, rewriting, with_mirror_lines
 from vault_lint.profiles.okf.dialect import BundleDialect, as_destination
+from vault_lint.rules.rule import rule
 from vault_lint.syntax.yaml_splice import append_item
+from vault_lint.vault.context import Context
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
@@ -36,30 +37,6 @@ class _NewEdge(NamedTuple):
     type: str
     to: str
     model: Edge | None  # the edge whose style it takes
-
-
-def add_mirrors(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
-    """A line without its frontmatter edge has no fix: either could be the mistake."""
-    return _with_mirrors(vault, diagnostic.path) if isinstance(diagnostic.at, Route) else None
-
-
-@memoized
-def _with_mirrors(vault: Vault, path: str) -> Fix | None:
-    """Add the missing mirror lines. A dead edge gets none, since that would add a dead link."""
-    follow = vault.dialect.follow
-    edges = [
-        edge
-        for edge in unmirrored(vault, path)[0]
-        if not edge.link or follow(path, edge.link).trouble != "missing"
-    ]
-    lines = [mirror_line(vault, edge.type, edge.target, reached(vault, path, edge)) for edge in edges]
-    lines = [line for line, edge in zip(lines, edges, strict=True) if mirrors(line, edge)]
-    if not lines:
-        return None
-    title = f'add {counted(len(lines), "line")} under "## Relationships"'
-    return rewriting(
-        vault, "unmirrored-relationship", title, {path: with_mirror_lines(vault.text(path), lines)}
-    )
 
 
 def _reference(vault: Vault, source: str, new: _NewEdge) -> str:
@@ -117,7 +94,7 @@ def _inverses(vault: Vault) -> dict[str, list[_NewEdge]]:
     return {target: list(edges.values()) for target, edges in lacking.items()}
 
 
-def add_inverses(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+def _add_inverses(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     return _with_inverses(vault, diagnostic.about) if diagnostic.about else None
 
 
@@ -136,6 +113,36 @@ def _with_inverses(vault: Vault, target: str) -> Fix | None:
     )
 
 
+@rule("warning", fix=_add_inverses, fix_on_request=True)
+def missing_backreference(ctx: Context) -> Iterator[Diagnostic]:
+    """A frontmatter relationship whose target has no edge back, of the inverse type or `relates-to`.
+
+    Types without a known inverse need none. The fix changes the other memory, so it is made only
+    on request: `vault-lint fix --select missing-backreference`.
+
+    Given:
+        ==> new.memory.md <==
+        ---
+        relationships: [{type: supersedes, target: old}]
+        ---
+
+    Bad:
+        ==> old.memory.md <==
+        ---
+        title: The old way
+        ---
+
+    Good:
+        ==> old.memory.md <==
+        ---
+        relationships: [{type: superseded_by, target: new}]
+        ---
+    """
+    for edge, target, inverse in lacking_inverse(ctx.vault, ctx.path):
+        message = f'{target} has no "{inverse}" edge back to this memory'
+        yield Diagnostic(ctx.path, edge.at, message, type_key(edge.type), target)
+
+
 def _new_relation(vault: Vault, path: str, other: str) -> list[_NewEdge]:
     """A `relates-to` edge to the other memory, unless there is an edge already."""
     listed = reading(vault, path).listed
@@ -151,7 +158,7 @@ def _new_relation(vault: Vault, path: str, other: str) -> list[_NewEdge]:
     ]
 
 
-def adopt_orphan(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+def relate_orphan(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     orphan = diagnostic.path
     match = matcher_of(vault).best(orphan) if flavour(vault, orphan) else None
     if match is None:
@@ -159,3 +166,27 @@ def adopt_orphan(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     pairs = ((orphan, match), (match, orphan))
     texts = {path: _with_edges(vault, path, _new_relation(vault, path, other)) for path, other in pairs}
     return rewriting(vault, diagnostic.rule, f"relate it to {match}", texts, _RELATIONSHIPS, safety="unsafe")
+
+
+@rule("off", fix=relate_orphan)
+def orphan_memory(ctx: Context) -> Iterator[Diagnostic]:
+    """A memory that no link or relationship points to.
+
+    Unlike `orphan-note`, it ignores ordinary notes, and counts memories in the store's root.
+    With `--unsafe-fixes`, an orphan and its best match get mutual `relates-to` edges.
+
+    Given:
+        ==> cache.memory.md <==
+
+    Bad:
+        ==> Home.md <==
+        We cache prices.
+
+    Good:
+        ==> Home.md <==
+        We [[cache]] prices.
+    """
+    if flavour(ctx.vault, ctx.path) and not ctx.vault.backlinks(ctx.path):
+        yield Diagnostic(
+            ctx.path, None, "no link or relationship points to this memory; relate it to another"
+        )

@@ -12,8 +12,8 @@ from vault_lint.model.note import Heading, Note
 from vault_lint.model.paths import fold, folder_of, name_of, relative, without_md
 from vault_lint.model.plan import Edit, Fix, edit_between
 from vault_lint.model.text import Span, counted
+from vault_lint.profiles.detection import MASTER_INDEX
 from vault_lint.profiles.index_lines import Difference, IndexNote, Item, joined
-from vault_lint.profiles.projects import MASTER_INDEX
 from vault_lint.profiles.projects.layout import GLOBAL, TYPES, is_entry, project_of
 from vault_lint.syntax.yaml_splice import set_value
 from vault_lint.vault.recording import Part

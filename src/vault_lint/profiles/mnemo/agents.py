@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 from vault_lint.files.repo import GitError, find_repo
 from vault_lint.model.text import BOM, decode
-from vault_lint.profiles.json_files import JsonFile, dig, json_outside, mapping, read_outside, string
-from vault_lint.profiles.mnemo.memory_index import INDEX_NAME
+from vault_lint.profiles.mnemo.index import INDEX_NAME
+from vault_lint.profiles.settings_files import SettingsFile, read_outside, settings_outside
 from vault_lint.profiles.text_lines import loaded_lines, split_lines
+from vault_lint.profiles.values import dig, mapping, string
 
 _SETTINGS = ("settings.local.json", "settings.json")
 _WINDOWS = range(100_000, 1_000_001)
@@ -73,8 +74,8 @@ class Claude:
         self._project = project
         self.damage: list[str] = []  # of the files read so far
 
-    def _read(self, file: Path) -> JsonFile:
-        found = json_outside(file)
+    def _read(self, file: Path) -> SettingsFile:
+        found = settings_outside(file)
         if found.damage:
             self.damage.append(f"{found.path} {found.damage}")
         return found

@@ -5,10 +5,10 @@ from pathlib import Path
 from vault_lint.common.sections import Block, Datum, Figure, Figures, Items, Remark, Section, Verbatim
 from vault_lint.model.paths import name_of
 from vault_lint.model.text import counted
-from vault_lint.profiles.json_files import read_outside
-from vault_lint.profiles.mnemo import probes
-from vault_lint.profiles.mnemo.memory_index import HARD_BYTES, HARD_LINES, INDEX_NAME, IndexSize, measure
+from vault_lint.profiles.mnemo import agents
+from vault_lint.profiles.mnemo.index import HARD_BYTES, HARD_LINES, INDEX_NAME, IndexSize, measure
 from vault_lint.profiles.mnemo.settings import Settings
+from vault_lint.profiles.settings_files import read_outside
 from vault_lint.profiles.survey import Survey
 
 
@@ -18,8 +18,8 @@ class Runtime:
     def __init__(self, survey: Survey, settings: Settings) -> None:
         self._vault, self._settings = survey.vault, settings
         claude_dir, self._codex_dir = survey.request.claude_dir, survey.request.codex_dir
-        self._project = probes.project_at(Path.cwd().resolve()) if claude_dir or self._codex_dir else None
-        self._claude = probes.Claude(claude_dir, self._project) if claude_dir else None
+        self._project = agents.project_at(Path.cwd().resolve()) if claude_dir or self._codex_dir else None
+        self._claude = agents.Claude(claude_dir, self._project) if claude_dir else None
 
     def claude_mem(self) -> list[Section]:
         found = self._claude.claude_mem() if self._claude and self._settings.probes_claude_mem else None
@@ -27,7 +27,7 @@ class Runtime:
             return []
         lines = [Figure("version", "Version", found.version), Figure("stale", "Stale versions", found.stale)]
         update = (
-            f"Update claude-mem to version {probes.CURRENT_MAJOR} or later, with /plugin update claude-mem."
+            f"Update claude-mem to version {agents.CURRENT_MAJOR} or later, with /plugin update claude-mem."
         )
         restart = "Older versions are still cached. Restart all Claude windows: their hooks may use one."
         advice = [update] * found.is_old + [restart] * bool(found.stale)
@@ -40,7 +40,7 @@ class Runtime:
             index = self._claude.memory_index(allow_custom=False) if is_on else "disabled"
             reasons["claude"] = index if isinstance(index, str) else "available"
         if self._codex_dir:
-            reasons["codex"] = probes.codex_memory(self._codex_dir, self._project) if is_on else "disabled"
+            reasons["codex"] = agents.codex_memory(self._codex_dir, self._project) if is_on else "disabled"
         lines = [Figure(name, f"{name.title()} memory", reason) for name, reason in reasons.items()]
         return [Section("cross_runtime", "Cross-runtime recall", [Figures(lines)])] if lines else []
 

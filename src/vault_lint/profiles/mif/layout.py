@@ -1,14 +1,12 @@
 """Which notes are memories, in which dialect, and what names them."""
 
 import re
-from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Literal
 
 from vault_lint.model.note import Note
 from vault_lint.model.paths import folder_of, name_of, nfc, without_md
-from vault_lint.model.plan import Steps
-from vault_lint.profiles.mif import MEMORY_SUFFIX, MEMORY_TYPES, has_mif_folder
-from vault_lint.profiles.okf.bundles import is_reserved
+from vault_lint.profiles.detection import MEMORY_SUFFIX, MEMORY_TYPES, has_mif_folder
+from vault_lint.profiles.okf.layout import is_reserved
 from vault_lint.vault.recording import Part, memoized
 from vault_lint.vault.vault import Vault
 
@@ -53,23 +51,6 @@ def memories(vault: Vault) -> list[str]:
 
 def checked_memories(vault: Vault) -> list[str]:
     return list(filter(vault.is_checked, memories(vault)))
-
-
-def value_at(note: Note, steps: Steps) -> Any:
-    """A nested property, or None."""
-    value: Any = note.properties
-    for step in steps:
-        value = value.get(step) if isinstance(value, dict) else None
-    return value
-
-
-def texts_in(value: Any, steps: Steps = ()) -> Iterator[tuple[Steps, str]]:
-    """Every string in a frontmatter value, with its route."""
-    if isinstance(value, str):
-        yield steps, value
-    elif isinstance(value, dict | list):
-        for step, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from texts_in(inner, (*steps, step))
 
 
 def memory_type(note: Note) -> str | None:

@@ -11,8 +11,8 @@ from vault_lint.links.near_names import NearNames, with_spaces, without_separato
 from vault_lint.links.typos import Likeness, likeness
 from vault_lint.model.note import Note
 from vault_lint.model.paths import fold, nfc
-from vault_lint.profiles.mif import MEMORY_SUFFIX, has_mif_folder
-from vault_lint.profiles.mif.memory import (
+from vault_lint.profiles.detection import MEMORY_SUFFIX, has_mif_folder
+from vault_lint.profiles.mif.layout import (
     URN,
     UUID,
     id_of,
@@ -21,7 +21,7 @@ from vault_lint.profiles.mif.memory import (
     slug_of,
     stem_of,
 )
-from vault_lint.profiles.okf.bundles import is_reserved
+from vault_lint.profiles.okf.layout import is_reserved
 from vault_lint.vault.dialect import Suggestion
 from vault_lint.vault.recording import memoized, note_index
 from vault_lint.vault.vault import Vault

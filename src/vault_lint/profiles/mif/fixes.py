@@ -1,4 +1,4 @@
-"""Fixes to a memory's id, dates and strength."""
+"""MIF's fix for the core rule `schema-violation`: it repairs a memory's id and dates."""
 
 import datetime
 import hashlib
@@ -11,40 +11,14 @@ from vault_lint.git.history import Lifetime, lifetimes
 from vault_lint.model.diagnostic import Diagnostic, Safety
 from vault_lint.model.plan import Edit, Fix, Steps
 from vault_lint.model.text import Span, encode
-from vault_lint.profiles.mif.decay import STATE, decayed
-from vault_lint.profiles.mif.memory import (
-    PLACEHOLDER,
-    URN,
-    UUID,
-    flavour,
-    id_of,
-    texts_in,
-    value_at,
-)
+from vault_lint.profiles.mif.layout import PLACEHOLDER, URN, UUID, flavour, id_of
 from vault_lint.profiles.mif.splicing import rewriting
+from vault_lint.profiles.values import texts_in
 from vault_lint.syntax.yaml_splice import set_value
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
 _RULE = "schema-violation"
-
-
-def update_strength(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
-    found = decayed(vault.note(diagnostic.path), vault.now())
-    if found is None:
-        return None
-    text = set_value(vault.text(diagnostic.path), found.steps, found.strength)
-    if kept := value_at(vault.note(diagnostic.path), STATE):
-        for key in (key for key, value in found.state.items() if kept.get(key) != value):
-            text = set_value(text, (*STATE, key), found.state[key])
-    else:
-        text = set_value(text, STATE, found.state)
-    title = (
-        f"lower the strength to {found.strength}"
-        if found.strength < found.stored
-        else f"set the strength to {found.strength}"
-    )
-    return rewriting(vault, "outdated-strength", title, {diagnostic.path: text}, found.steps, STATE)
 
 
 def repair_field(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
