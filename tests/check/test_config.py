@@ -7,7 +7,7 @@ import pytest
 
 from sandbox import PROJECT
 from vault_lint.config.load import TOP_LEVEL_KEYS
-from vault_lint.config.readers import READER_NAMES
+from vault_lint.config.settings import READER_NAMES
 
 SCHEMA = json.loads((PROJECT / "schemas/config.schema.json").read_text("utf-8"))
 

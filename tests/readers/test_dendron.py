@@ -75,7 +75,7 @@ def test_a_move_rewrites_what_dendron_would(box, old, new, before, after):
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [
-        ("main/gear.kiln.md", "main/gear/kiln.md", "a dotted name makes a hierarchy"),
+        ("main/gear.kiln.md", "main/gear/kiln.md", "use a dotted name"),
         ("main/root.md", "main/top.md", "needs its root.md"),
         ("b", "c", "dendron.yml names this folder"),
         ("main/tags.clay.md", "main/clay.md", "cannot spell"),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from vault_lint.config.quartz import MODES, read_version_4, read_version_5
+from vault_lint.links.readers.quartz_settings import MODES
 
 
 def config(version=4, mode="shortest", base="example.org", plugin="RemoveDrafts"):
@@ -179,17 +179,27 @@ def test_renaming_a_heading_rewrites_its_slug(box):
         ("CrawlLinks(options)", MODES),
     ],
 )
-def test_a_mode_that_is_not_written_out_may_be_any(code, modes):
-    assert read_version_4(code.encode(), b"").modes == modes
+def test_a_mode_that_is_not_written_out_may_be_any(box, code, modes):
+    notes = {f"content/{name}.md": "x" for name in ("a/B", "b/C", "b/D")}
+    box.write({"quartz.config.ts": code, "content/a/deep/A.md": "[[C]]\n[[a/B]]\n[[../../b/D]]\n", **notes})
+    works = {"shortest": {1, 2, 3}, "absolute": {2, 3}, "relative": {3}}
+    assert {1, 2, 3} - {line for _, line, _ in box.findings()} == set().union(*map(works.get, modes))
 
 
-def test_comments_and_disabled_plugins_do_not_count():
-    code = b'ignorePatterns: ["**/a", /* "b", */ "c/*"], filters: [/* Plugin.RemoveDrafts() */]'
-    settings = read_version_4(code, b"")
-    assert (settings.ignored, "removedrafts" in settings.plugins) == (("**/a", "c/*"), False)
-    assert (
-        "removedrafts" not in read_version_5(b"plugins: [{source: a/remove-draft, enabled: false}]").plugins
-    )
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("quartz.config.ts", 'ignorePatterns: ["**/a", /* "b", */], filters: [/* Plugin.RemoveDrafts() */]'),
+        (
+            "quartz.config.yaml",
+            "configuration: {ignorePatterns: ['**/a']}\nplugins: [{source: a/remove-draft, enabled: false}]",
+        ),
+    ],
+)
+def test_comments_and_disabled_plugins_do_not_count(box, name, text):
+    notes = {"content/a/A.md": "x", "content/b/B.md": "---\ndraft: true\n---\n"}
+    box.write({name: text, "content/index.md": "[[a/A]]\n[[b/B]]\n", **notes})
+    assert box.findings() == [("content/index.md", 1, "broken-link")]
 
 
 def test_a_damaged_config_is_a_notice(box):

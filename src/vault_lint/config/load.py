@@ -6,10 +6,11 @@ from collections.abc import Callable
 from typing import Any
 
 from vault_lint.config.patterns import Exclusions
-from vault_lint.config.readers import BOTH, READER_NAMES
 from vault_lint.config.reading import SettingsError, read_settings
 from vault_lint.config.settings import (
+    BOTH_READERS,
     PROFILE_NAMES,
+    READER_NAMES,
     Config,
     Override,
     ReviewSettings,
@@ -87,7 +88,7 @@ def _readers(table: Table) -> tuple[str, ...]:
     for name in value:
         if name not in READER_NAMES:
             table.fail("reader", f'"reader" contains {name!r}; allowed: {", ".join(READER_NAMES)}')
-        names += BOTH if name == "both" else [name]
+        names += BOTH_READERS if name == "both" else [name]
     return tuple(dict.fromkeys(names))
 
 

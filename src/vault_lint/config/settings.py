@@ -8,6 +8,8 @@ from vault_lint.model.diagnostic import Level, Severity
 
 CONFIG_NAME = ".vault-lint.toml"
 PROFILE_NAMES = ("obsidian", "mif", "okf", "memory-mason", "mnemo", "projects")
+BOTH_READERS = ("obsidian", "github")  # what `reader = "both"` stands for
+READER_NAMES = (*BOTH_READERS, "both", "mkdocs", "site", "quartz", "foam", "logseq", "dendron")
 
 
 class Selector(NamedTuple):

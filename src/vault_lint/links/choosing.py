@@ -1,28 +1,73 @@
-"""Which readers a vault has: those that its config lists, or else those whose markers it holds."""
+"""Choose a vault's readers: those that its config lists, or else those whose marker files it has."""
 
 from collections.abc import Callable, Iterator
 from importlib import import_module
 
-from vault_lint.config.readers import BOTH, READERS
+from vault_lint.config.settings import BOTH_READERS
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.model.paths import is_hidden, is_in_package, is_within, join, relative
-from vault_lint.vault.reader import Project, Reader, Readers
+from vault_lint.vault.reader import Reader, Readers
 
-_NAMES = {marker: name for name, known in READERS.items() for marker in known.markers}
-_FILE_MARKERS = tuple(marker for marker in _NAMES if marker[-1] != "/")
-_FOLDER_MARKERS = tuple(marker for marker in _NAMES if marker[-1] == "/")
+Notify = Callable[[str, str], None]  # takes a file and what is wrong with it
 
 
-def _markers_in(path: str) -> Iterator[tuple[str, str]]:
-    """Each marker that the path is or lies in, with its project's folder."""
-    for marker in _NAMES:
-        folder, found, rest = f"/{path}".rpartition(f"/{marker}")
-        if found and (marker[-1] == "/" or not rest):
-            yield marker, folder[1:]
+def _files(stem: str, endings: str = "js mjs cjs ts mts") -> tuple[str, ...]:
+    return tuple(f"{stem}.{ending}" for ending in endings.split())
+
+
+# The paths that mark a project of each reader. A final slash stands for any file in that folder.
+# If a folder has several markers of one reader, the first counts.
+MARKERS = {
+    "mkdocs": _files("mkdocs", "yml yaml"),
+    "site": (
+        *_files("docusaurus.config"),
+        *_files("astro.config"),
+        *_files(".vitepress/config"),
+        *_files(".vitepress/config/index"),
+        *_files("hugo", "toml yaml yml json"),
+        *_files("config/_default/hugo", "toml yaml yml"),
+        *_files("config/_default/config", "toml yaml yml"),
+        "zola.toml",
+        # Other tools use these names too.
+        *_files("_config", "yml yaml"),
+        *_files("config", "toml yaml"),
+    ),
+    "quartz": _files("quartz.config", "yaml ts default.yaml"),
+    "foam": (".foam/", ".vscode/foam.json", ".vscode/extensions.json"),
+    "logseq": ("logseq/config.edn",),
+    "dendron": ("dendron.yml",),
+}
+# Apps whose links differ so much from Obsidian's that it matters even if the config lists other readers.
+_APPS = {"logseq": "Logseq", "dendron": "Dendron"}
+_READER_OF = {marker: name for name, markers in MARKERS.items() for marker in markers}
+_FILE_MARKERS = tuple(marker for marker in _READER_OF if marker[-1] != "/")
+_FOLDER_MARKERS = tuple(marker for marker in _READER_OF if marker[-1] == "/")
+
+
+def choose_readers(
+    snapshot: Snapshot, listed: tuple[str, ...], has_obsidian: bool, notify: Notify
+) -> Readers:
+    projects = _projects(snapshot)
+    others = [
+        reader
+        for (name, folder), marker in projects.items()
+        if (name in listed or not listed) and (reader := _open(name, snapshot, folder, marker, notify))
+    ]
+    for name in listed:
+        if name not in (*BOTH_READERS, *(reader.name for reader in others)):
+            others += filter(None, [_open(name, snapshot, "", None, notify)])
+    app = next((_APPS[name] for name, folder in projects if name in _APPS and not folder), "")
+    return Readers(
+        others=tuple(others),
+        obsidian="obsidian" in listed if listed else has_obsidian and bool(others),
+        github="github" in listed,
+        are_listed=bool(listed),
+        unchosen_app="" if others else app,
+    )
 
 
 def _projects(snapshot: Snapshot) -> dict[tuple[str, str], str]:
-    """The marker of each reader in each folder inside the vault or above it, the innermost first."""
+    """Each project's marker file, by its reader's name and its folder. The innermost come first."""
     others = [path for path in snapshot.files if path[-3:] != ".md"]
     likely = [path for path in others if path.endswith(_FILE_MARKERS)]
     likely += [path for marker in _FOLDER_MARKERS for path in others if marker in path]
@@ -30,43 +75,31 @@ def _projects(snapshot: Snapshot) -> dict[tuple[str, str], str]:
     for path in likely:
         if is_in_package(path) or snapshot.target_only.get(path) == "foreign":
             continue
-        for marker, folder in _markers_in(join(prefix, path)):
+        for rank, name, folder in _markers_in(join(prefix, path)):
             inner = relative(folder, prefix)
-            if is_within(prefix, folder) or not is_hidden(inner):
-                found.append((-len(folder), inner, [*_NAMES].index(marker), marker, path))
+            if is_within(prefix, folder) or not is_hidden(inner):  # above the vault, or in it
+                found.append((-len(folder), inner, rank, name, path))
     projects: dict[tuple[str, str], str] = {}
-    for _, folder, _, marker, path in sorted(found):
-        projects.setdefault((_NAMES[marker], folder), path)
+    for _, folder, _, name, path in sorted(found):
+        projects.setdefault((name, folder), path)
     return projects
 
 
-def _open(name: str, project: Project) -> Iterator[Reader]:
-    """The project's readers that read something in the vault."""
-    reader: Reader
-    for reader in import_module(f"vault_lint.links.readers.{name}").open_readers(project):
-        reader.prefix = project.snapshot.prefix
-        if any(reader.inside("", one) is not None or not one.startswith("..") for one in reader.content):
-            yield reader
+def _markers_in(path: str) -> Iterator[tuple[int, str, str]]:
+    """For each marker that the path is or lies in: its rank, its reader's name and its project's folder."""
+    for rank, (marker, name) in enumerate(_READER_OF.items()):
+        folder, found, rest = f"/{path}".rpartition(f"/{marker}")
+        if found and (marker[-1] == "/" or not rest):
+            yield rank, name, folder[1:]
 
 
-def choose_readers(
-    snapshot: Snapshot, listed: tuple[str, ...], has_obsidian: bool, notify: Callable[[str, str], None]
-) -> Readers:
-    projects = _projects(snapshot)
-    others = [
-        reader
-        for (name, folder), marker in projects.items()
-        if name in listed or not listed
-        for reader in _open(name, Project(snapshot, folder, marker, notify))
-    ]
-    for name in listed:
-        if name not in BOTH and all(reader.name != name for reader in others):
-            others += _open(name, Project(snapshot, "", None, notify))
-    apps = [READERS[name].title for name, folder in projects if READERS[name].is_app and not folder]
-    return Readers(
-        tuple(others),
-        "obsidian" in listed if listed else has_obsidian and bool(others),
-        "github" in listed,
-        bool(listed),
-        apps[0] if apps and not others else "",
-    )
+def _open(name: str, snapshot: Snapshot, folder: str, marker: str | None, notify: Notify) -> Reader | None:
+    """The project's reader, or None if it reads nothing in the vault."""
+    from vault_lint.links.readers.base import ProjectReader
+    from vault_lint.links.readers.project import Folder, Project
+
+    project = Project(snapshot, Folder(folder, snapshot.prefix), marker, notify)
+    reader: ProjectReader | None = import_module(f"vault_lint.links.readers.{name}").open_reader(project)
+    if reader and any(one.holds("") or not one.path.startswith("..") for one in reader.content):
+        return reader
+    return None

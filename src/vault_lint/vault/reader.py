@@ -1,37 +1,13 @@
 """What each reader offers, and which readers count for a file. links/readers/ has one module for each."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from vault_lint.files.snapshot import Snapshot
 from vault_lint.model.note import Link, Outcome, Syntax
-from vault_lint.model.paths import is_within, join, relative
 
 if TYPE_CHECKING:
     from vault_lint.vault.vault import Vault
-
-
-class Project(NamedTuple):
-    """Where a reader's marker stands. Its module's `open_readers` makes readers of this."""
-
-    snapshot: Snapshot
-    folder: str  # from the vault, so perhaps ".."
-    marker: str | None  # its path; None if the config names the reader and nothing marks it
-    notify: Callable[[str, str], None]  # takes a file and what is wrong with it
-
-    def path(self, *steps: str) -> str:
-        """The vault's path for one that starts at this folder."""
-        prefix = self.snapshot.prefix
-        return relative(join(prefix, "/".join(filter(None, (self.folder, *steps)))), prefix)
-
-    def read(self, path: str | None) -> bytes:
-        """A settings file; empty if there is none, or with a notice if it cannot be read."""
-        try:
-            return (path and self.snapshot.read_setting(path)) or b""
-        except OSError as error:
-            self.notify(path or "", f"cannot be read ({error.strerror or error}); its defaults apply")
-            return b""
 
 
 class Reader(ABC):
@@ -39,8 +15,6 @@ class Reader(ABC):
 
     name: str  # as in the config
     title: str
-    prefix = ""  # the vault's folder, from the top of the repository
-    content: tuple[str, ...] = ("",)  # the folders whose notes it shows
     syntax: Syntax = ()  # how it parses them
     lax_syntax: Syntax = ("lax_frontmatter",)  # and what it adds to that where Obsidian is not a reader
     allows_repeated_keys = False  # in frontmatter, where the last value then wins
@@ -51,19 +25,9 @@ class Reader(ABC):
     def __repr__(self) -> str:
         return f"{type(self).__name__}({vars(self)!r})"
 
-    def inside(self, path: str, folder: str) -> str | None:
-        """The path from that folder, or None if it lies elsewhere. Either may be outside the vault."""
-        if folder.startswith("..") or path.startswith(".."):
-            path, folder = join(self.prefix, path), join(self.prefix, folder)
-        return path[len(folder) :].lstrip("/") if is_within(path, folder) else None
-
-    def below(self, folder: str, path: str) -> str:
-        """The vault's path for one that starts at that folder."""
-        return relative(join(join(self.prefix, folder), path), self.prefix)
-
     def covers(self, path: str) -> bool:
         """Whether it reads the links of this file."""
-        return any(self.inside(path, folder) is not None for folder in self.content) or self.owns(path)
+        return True
 
     def owns(self, path: str) -> bool:
         """Whether this file, though no note, holds links to check and to move, as its config may."""

@@ -18,11 +18,11 @@ from vault_lint.vault.vault import Vault
 _ENCLOSED_LETTERS = ((0x24B6, 0x24E9), (0x1F130, 0x1F149), (0x1F150, 0x1F169), (0x1F170, 0x1F189))
 
 
-def _is_kept(sign: str) -> bool:
-    category = unicodedata.category(sign)
+def _is_kept(character: str) -> bool:
+    category = unicodedata.category(character)
     if category == "So":
-        return any(first <= ord(sign) <= last for first, last in _ENCLOSED_LETTERS)
-    return sign in " -" or category[0] in "LM" or category in ("Nd", "Nl", "Pc")
+        return any(first <= ord(character) <= last for first, last in _ENCLOSED_LETTERS)
+    return character in " -" or category[0] in "LM" or category in ("Nd", "Nl", "Pc")
 
 
 def slug_of_text(text: str) -> str:
@@ -35,7 +35,7 @@ def slug(heading: str) -> str:
 
 
 def numbered(slugs: Iterable[str]) -> list[str]:
-    """Repeats get -1, -2 and so on."""
+    """The slugs made unique: repeats get -1, -2 and so on."""
     found: dict[str, None] = {}
     repeats: Counter[str] = Counter()
     for base in slugs:
@@ -48,7 +48,7 @@ def numbered(slugs: Iterable[str]) -> list[str]:
 
 
 def positions_by_anchor(places: Outline, prepare: Callable[[str], str] = str) -> dict[str, int | None]:
-    """Each heading's position by its anchor. One in HTML has none."""
+    """Each heading's position by its anchor. The position of a heading in HTML is None."""
     headings = [(before, False, text) for before, text in places.html_headings]
     headings += [(position, True, text) for position, (text, _, _) in enumerate(places.headings)]
     headings.sort(key=lambda heading: heading[:2])
@@ -69,7 +69,7 @@ def slugs(vault: Vault, path: str) -> list[str]:
 
 @memoized
 def _anchors(vault: Vault, path: str) -> set[str] | None:
-    """None if the note cannot be read."""
+    """All the note's anchors, or None if it cannot be read."""
     places = vault.part(outline, path)
     names = {"", "top", "readme", *_positions(vault, path), *(name.lower() for name in places.anchors)}
     # Emoji in a heading leave invisible marks in its anchor, which people do not type.
@@ -83,7 +83,8 @@ def has_anchor(vault: Vault, path: str, fragment: str) -> bool:
 
 
 class GitHub(Reader):
-    name, title = "github", "GitHub"
+    name = "github"
+    title = "GitHub"
 
     def shows(self, link: Link) -> bool:
         """GitHub shows no wikilink, and no link in frontmatter or in a canvas."""

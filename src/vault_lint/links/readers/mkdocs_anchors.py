@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
-from typing import NamedTuple
 
 from vault_lint.links.fragments import outline
-from vault_lint.links.readers.generator import title_and_id
+from vault_lint.links.readers.base import first_file
+from vault_lint.links.readers.generator import letters_of, title_and_id
+from vault_lint.links.readers.mkdocs_settings import MkDocsSettings, Slugs
 from vault_lint.links.shown_text import shown_text
-from vault_lint.model.note import ANY_ANCHOR, Note
+from vault_lint.model.note import ANY_ANCHOR, Note, kind_of
 from vault_lint.vault.recording import Part, memoized
 from vault_lint.vault.vault import Vault
 
@@ -17,28 +18,18 @@ _EMOJI = r"(?<!\w):[a-z0-9_+-]++:"
 _SYMBOL = r"\((?:tm|c|r)\)"
 
 
-class Slugs(NamedTuple):
-    """The settings that decide how a site makes heading ids."""
-
-    separator: str
-    keeps_unicode: bool
-    has_attributes: bool
-    has_emoji: bool
-    has_symbols: bool
-
-
 def _slug(title: str, how: Slugs) -> str:
     title = re.sub(_FOOTNOTE_MARK, "", title)
     title = re.sub(_EMOJI, "", title) if how.has_emoji else title
     title = re.sub(_SYMBOL, lambda sign: "tm" * (sign[0] == "(tm)"), title) if how.has_symbols else title
-    if not how.keeps_unicode:
+    if not how.is_custom:
         title = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode()
     words = re.sub(r"[^\w\s-]", "", title).strip().lower()
     return re.sub(rf"[{re.escape(how.separator)}\s]+", lambda _: how.separator, words)
 
 
 @memoized
-def heading_ids(vault: Vault, path: str, how: Slugs) -> list[str]:
+def heading_ids(vault: Vault, how: Slugs, path: str) -> list[str]:
     """The id of each heading. Repeats get _1, _2 and so on, and never take an explicit id."""
     texts = (text for text, _, _ in vault.part(outline, path).headings)
     headings = [title_and_id(text) if how.has_attributes else (shown_text(text), "") for text in texts]
@@ -59,13 +50,46 @@ def heading_ids(vault: Vault, path: str, how: Slugs) -> list[str]:
     return ids
 
 
+def positions_of(vault: Vault, how: Slugs, path: str, fragment: str) -> list[int]:
+    """The position of the heading that the fragment names, as a list that may be empty."""
+    ids = heading_ids(vault, how, path) if kind_of(path) == "note" else []
+    if how.is_custom and fragment not in ids:
+        ids, fragment = list(map(letters_of, ids)), letters_of(fragment)
+    return [ids.index(fragment)] if fragment and fragment in ids else []
+
+
 @memoized
-def own_ids(vault: Vault, path: str, how: Slugs) -> set[str]:
+def _own_ids(vault: Vault, how: Slugs, path: str) -> set[str]:
     """All the ids that the file itself sets."""
     places = vault.part(outline, path)
-    return {*heading_ids(vault, path, how), *places.anchors, *[ANY_ANCHOR] * places.is_unknown}
+    return {*heading_ids(vault, how, path), *places.anchors, *[ANY_ANCHOR] * places.is_unknown}
 
 
 @Part
-def snippets(note: Note) -> list[str]:
+def _snippets(note: Note) -> list[str]:
     return [link.path for link in note.links if link.form.style == "include"]
+
+
+def snippet_file(vault: Vault, site: MkDocsSettings, path: str) -> str | None:
+    return first_file(vault, (folder.join(path) for folder in site.snippet_folders))
+
+
+def has_anchor(vault: Vault, site: MkDocsSettings, page: str, fragment: str) -> bool | None:
+    """Whether the page or one of its snippets has the id. None means that what it includes may add it."""
+    # The ids of themes and extensions start with two underscores.
+    if fragment in ("", "top") or fragment.startswith("__") or kind_of(page) != "note":
+        return True
+    parts, is_unsure = [page], False
+    for part in parts:
+        ids = _own_ids(vault, site.slugs, part)
+        if fragment in ids or positions_of(vault, site.slugs, part, fragment):
+            return True
+        included = dict.fromkeys(snippet_file(vault, site, path) for path in vault.part(_snippets, part))
+        parts += [one for one in included if one and kind_of(one) == "note" and one not in parts]
+        is_unsure = is_unsure or ANY_ANCHOR in ids or None in included
+    # A snippet outside the docs is parsed without `{ #id }`, and repeats are numbered across the whole page.
+    outside = (part for part in parts if not site.docs.holds(part))
+    may_be_repeat = len(parts) > 1 and re.search(r"_\d+$", fragment)
+    if is_unsure or may_be_repeat or any(f"#{fragment}" in vault.text(part) for part in outside):
+        return None
+    return False

@@ -5,54 +5,40 @@ from collections.abc import Iterator
 from functools import partial
 from urllib.parse import unquote
 
-from vault_lint.config.quartz import QuartzSettings, read_version_4, read_version_5
-from vault_lint.config.reading import SettingsError
 from vault_lint.links.fragments import outline
-from vault_lint.links.readers import quartz_site as pages
+from vault_lint.links.readers import quartz_pages as pages
 from vault_lint.links.readers.github import slug_of_text
 from vault_lint.links.readers.obsidian import OBSIDIAN
-from vault_lint.links.readers.quartz_addresses import (
-    address_of,
-    as_written,
-    folder_slug,
-    last_part,
-    within_site,
-)
-from vault_lint.links.readers.quartz_site import Site
-from vault_lint.links.readers.slugged import heading_slugs, positions_of, slug_at, with_embedded
+from vault_lint.links.readers.project import Project
+from vault_lint.links.readers.quartz_addresses import address_of, as_written, folder_slug, within_site
+from vault_lint.links.readers.quartz_pages import slug_of_file
+from vault_lint.links.readers.quartz_settings import QuartzSettings, load_settings
+from vault_lint.links.readers.slugged import SlugReader, heading_slugs, positions_of, with_embedded
 from vault_lint.links.repository import relative_paths, written_path
 from vault_lint.model.note import MISSING, UNKNOWN, Link, Outcome
 from vault_lint.model.paths import is_within, name_of, nfc, without_md
 from vault_lint.syntax.targets import decode_destination
-from vault_lint.vault.reader import Project, Reader
 from vault_lint.vault.vault import Vault
 
-_STARTS = {
-    "absolute": "the content folder",
-    "shortest": "the content folder",
-    "relative": "the note's folder",
-}
+
+def open_reader(project: Project) -> "Quartz | None":
+    settings = load_settings(project)
+    # A vault that is only a part of the content cannot tell which names are unique.
+    return None if settings.content.path.startswith("..") else Quartz(project, settings)
 
 
-def _anchor(link: Link) -> str:
-    """The id that a click looks for. A Markdown link within a page keeps its fragment as written."""
-    if link.url.startswith("#"):
-        return nfc(unquote(link.url[1:]))
-    return slug_of_text(link.fragment.partition("#")[0] if link.url else link.fragment)
-
-
-class Quartz(Reader):
+class Quartz(SlugReader):
     name = "quartz"
     title = "Quartz"
     syntax = ("quartz",)
     splits_tags = True
 
-    def __init__(self, site: Site) -> None:
-        self.site = site
-        self.content = (site.content,)
+    def __init__(self, project: Project, settings: QuartzSettings) -> None:
+        super().__init__(project, settings.content)
+        self.settings = settings
 
     def covers(self, path: str) -> bool:
-        return not pages.why_skipped(self.site, path)
+        return not pages.why_skipped(self.settings, path)
 
     def shows(self, link: Link) -> bool:
         return link.form.place == "body" and not link.form.is_for_generator
@@ -60,44 +46,71 @@ class Quartz(Reader):
     def resolve(self, vault: Vault, source: str, link: Link) -> Outcome:
         if link.url.startswith("//"):
             return UNKNOWN
-        reached = self._page(vault, source, link)
+        reached = self._find(vault, source, link)
         if reached.detail == "folder" and link.fragment:
             reached = Outcome(
                 None, "missing", reason=f"{reached.path} has no index.md, so it has no headings or blocks"
             )
         elif reached.path and link.fragment and reached.path.endswith(".md"):
-            reached = self._place(vault, reached.path, link)
+            reached = self._arrive(vault, reached.path, link)
         if reached.works:
             return reached
         in_obsidian = OBSIDIAN.resolve(vault, source, link)
-        # Nobody sees an unpublished note's links on the site, and a nested vault's files are out of sight.
+        # Nobody sees an unpublished note's links on the site, and a nested vault's files are not indexed.
         is_nested = any(is_within(in_obsidian.path or "", folder) for folder in vault.nested)
-        if is_nested or pages.why_unpublished(vault, self.site, source):
+        if is_nested or pages.why_unpublished(vault, self.settings, source):
             return in_obsidian
         if reached == MISSING and in_obsidian.path:
             return Outcome(None, "missing", reason=self._why_missed(vault, link, in_obsidian.path))
         return reached
 
-    def _page(self, vault: Vault, source: str, link: Link) -> Outcome:
-        site, settings = self.site, self.site.settings
+    def spell(self, vault: Vault, source: str, link: Link, to: str, was: str | None) -> Iterator[str]:
+        old, whole = written_path(link), self.settings.content.inner(to)
+        if whole is None:
+            return
+        whole = nfc(whole)
+        near, dotted = relative_paths(vault, source, to)
+        paths = [name_of(whole)] if "/" not in old.rstrip("/") else []
+        paths += ["/" + whole] if old.startswith("/") else [dotted] if old.startswith(".") else []
+        paths += [near, whole] if self.settings.modes == ("relative",) else [whole, near]
+        paths += [dotted, "/" + whole]
+        if not vault.exists(to):
+            paths = [path + "/" * old.endswith("/") for path in paths] + [path + "/" for path in paths]
+        elif not old.lower().endswith(".md"):
+            paths = [*map(without_md, paths), *paths]
+        written = without_md(name_of(old.rstrip("/")))
+        # A link that named an index by its folder, or a file by its slug, stays so.
+        if written != "index" and was and name_of(slug_of_file(self.settings, was)) == "index":
+            folders = [path.rpartition("/")[0] for path in paths if without_md(name_of(path)) == "index"]
+            paths = [folder + "/" * old.endswith("/") for folder in folders if folder] + paths
+        if was and written not in nfc(was) and written in slug_of_file(self.settings, was):
+            paths = [folder_slug(path, self.settings.version) for path in paths] + paths
+        yield from paths if link.url else map(nfc, paths)
+
+    def headings(self, vault: Vault, path: str, link: Link) -> list[int]:
+        return positions_of(vault, path, _anchor(link))
+
+    def _find(self, vault: Vault, source: str, link: Link) -> Outcome:
+        """Where the link's path leads, whatever its fragment."""
+        site = self.settings
         if not link.path:
             return Outcome(source)
         path = link.path.strip() if link.url else decode_destination(link.path) or link.path
-        page, named = site.slug(source), partial(pages.slugs_named, vault, site)
-        addresses = [address_of(path, page, mode, settings.version, named) for mode in settings.modes]
+        page, named = slug_of_file(site, source), partial(pages.slugs_named, vault, site)
+        addresses = [address_of(path, page, mode, site.version, named) for mode in site.modes]
         # Quartz leaves some sources as they are, such as that of an <embed>, or in version 5 of an SVG.
         if link.form.embed and link.form.style == "html":
-            addresses.append(as_written(path, page, settings.base))
-        elif link.form.embed and not link.url and settings.version > 4 and path.endswith(".svg"):
-            addresses.append(address_of(path, page, "relative", settings.version, named))
+            addresses.append(as_written(path, page, site.base))
+        elif link.form.embed and not link.url and site.version > 4 and path.endswith(".svg"):
+            addresses.append(address_of(path, page, "relative", site.version, named))
         for address in addresses:
-            if (slug := within_site(address, settings.base)) is None:
+            if (slug := within_site(address, site.base)) is None:
                 return UNKNOWN  # another site of the same domain
             if (outcome := pages.served_at(vault, site, slug)).works:
                 return outcome
         return MISSING
 
-    def _place(self, vault: Vault, path: str, link: Link) -> Outcome:
+    def _arrive(self, vault: Vault, path: str, link: Link) -> Outcome:
         anchor, is_block = _anchor(link), link.fragment.startswith("^")
         if vault.part(outline, path).is_unknown or re.match(r"(?:top)?$|user-content-fn", anchor):
             return Outcome(path)
@@ -105,7 +118,7 @@ class Quartz(Reader):
             why = "a link to a block needs the note's name, even within the note"
             has_block = link.fragment in vault.part(outline, path).anchors
             return Outcome(path, "block", reason=why * has_block)
-        shown = with_embedded(vault, path, lambda note, embed: [self._page(vault, note, embed).path])
+        shown = with_embedded(vault, path, lambda note, embed: [self._find(vault, note, embed).path])
         if any(self._has_id(vault, note, anchor) for note in shown):
             return Outcome(path)
         why = ""
@@ -119,63 +132,28 @@ class Quartz(Reader):
 
     def _has_id(self, vault: Vault, path: str, anchor: str) -> bool:
         ids = vault.part(outline, path).anchors
-        blocks = ids if self.site.settings.version == 4 else map(str.lower, ids)
+        blocks = ids if self.settings.version == 4 else map(str.lower, ids)
         return anchor in heading_slugs(vault, path) or anchor in ids or "^" + anchor in blocks
 
     def _why_missed(self, vault: Vault, link: Link, meant: str) -> str:
-        site, mode = self.site, self.site.settings.modes[0]
+        """Why a link that reaches `meant` in Obsidian does not reach it on the site."""
+        site, mode = self.settings, self.settings.modes[0]
         if why := pages.why_unpublished(vault, site, meant):
             return f"{why}, so it is not published"
-        name = last_part(site.slug(meant))
+        name = name_of(slug_of_file(site, meant))
         path = without_md(link.path).lstrip("./")
-        if site.settings.version == 4 and path not in nfc(meant) and path.lower() in nfc(meant).lower():
+        if site.version == 4 and path not in nfc(meant) and path.lower() in nfc(meant).lower():
             return f"case matters, and the file is {meant}"
         if name == "index":
             return f"{meant} is its folder's page, which a link reaches by the folder's path"
         if mode == "shortest" and "/" not in link.path and len(pages.slugs_named(vault, site, name)) > 1:
             return f"several files have that name, so a link needs the whole path to {meant}"
-        return f"the path must lead from {_STARTS[mode]} to {meant}"
-
-    def spell(self, vault: Vault, source: str, link: Link, to: str, was: str | None) -> Iterator[str]:
-        old, whole = written_path(link), self.site.inside(to)
-        if whole is None:
-            return
-        near, dotted = relative_paths(vault, source, to)
-        paths = [name_of(whole)] if "/" not in old.rstrip("/") else []
-        paths += ["/" + whole] if old.startswith("/") else [dotted] if old.startswith(".") else []
-        paths += [near, whole] if self.site.settings.modes == ("relative",) else [whole, near]
-        paths += [dotted, "/" + whole]
-        if not vault.exists(to):
-            paths = [path + "/" * old.endswith("/") for path in paths] + [path + "/" for path in paths]
-        elif not old.lower().endswith(".md"):
-            paths = [*map(without_md, paths), *paths]
-        written = without_md(name_of(old.rstrip("/")))
-        if written != "index" and was and last_part(self.site.slug(was)) == "index":
-            folders = [path.rpartition("/")[0] for path in paths if without_md(name_of(path)) == "index"]
-            paths = [folder + "/" * old.endswith("/") for folder in folders if folder] + paths
-        if was and written not in nfc(was) and written in self.site.slug(was):
-            paths = [folder_slug(path, self.site.settings.version) for path in paths] + paths
-        yield from paths if link.url else map(nfc, paths)
-
-    def headings(self, vault: Vault, path: str, link: Link) -> list[int]:
-        return positions_of(vault, path, _anchor(link))
-
-    def anchor(self, vault: Vault, path: str, position: int) -> str | None:
-        return slug_at(vault, path, position)
+        start = "the note's folder" if mode == "relative" else "the content folder"
+        return f"the path must lead from {start} to {meant}"
 
 
-def _settings(project: Project) -> QuartzSettings:
-    if project.marker and project.marker.endswith(".ts"):
-        return read_version_4(project.read(project.marker), project.read(project.path("package.json")))
-    try:
-        return read_version_5(project.read(project.marker))
-    except SettingsError as error:
-        project.notify(project.marker or "", f"{error}; a link that works in any of Quartz's modes passes")
-        return QuartzSettings(5)
-
-
-def open_readers(project: Project) -> Iterator[Reader]:
-    content = project.path("content") if project.marker else ""
-    # A vault that is a part of the content cannot tell which names are unique.
-    if not content.startswith(".."):
-        yield Quartz(Site(project.folder, content, _settings(project)))
+def _anchor(link: Link) -> str:
+    """The id that a click looks for. A Markdown link within a page keeps its fragment as written."""
+    if link.url.startswith("#"):
+        return nfc(unquote(link.url[1:]))
+    return slug_of_text(link.fragment.partition("#")[0] if link.url else link.fragment)

@@ -1,9 +1,10 @@
-"""Headings' anchors in the readers that have wikilinks and use GitHub's slugs: Quartz, Dendron and Foam."""
+"""What Quartz, Dendron and Foam share: the anchors of headings."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 
 from vault_lint.links.fragments import outline
+from vault_lint.links.readers.base import ProjectReader
 from vault_lint.links.readers.github import positions_by_anchor
 from vault_lint.model.note import Link, Note, kind_of
 from vault_lint.vault.recording import Part, memoized
@@ -13,11 +14,18 @@ _WIKILINK = re.compile(r"\[\[([^\[\]|]*+)(?:\|([^\[\]]*+))?\]\]")
 _BLOCK_ID = re.compile(r"(?<!\s)\s*+\^[\w-]++$")
 
 
+class SlugReader(ProjectReader):
+    """A reader that has wikilinks, and gives headings GitHub's slugs."""
+
+    def anchor(self, vault: Vault, path: str, position: int) -> str | None:
+        return next((slug for slug, place in heading_slugs(vault, path).items() if place == position), None)
+
+
 def _with_labels(heading: str) -> str:
     return _WIKILINK.sub(lambda link: link[2] or link[1].rpartition("/")[2], heading)
 
 
-# Which side of a wikilink shows, whether "--" becomes a dash and whether a block id counts all vary.
+# Readers differ on which side of a wikilink shows, whether "--" becomes a dash and whether a block id counts.
 _OTHER_READINGS: tuple[Callable[[str], str], ...] = (
     lambda heading: _BLOCK_ID.sub("", _WIKILINK.sub(r"\1", heading)),
     lambda heading: _with_labels(heading).replace("--", "\u2014"),
@@ -39,12 +47,9 @@ def heading_slugs(vault: Vault, path: str) -> dict[str, int | None]:
 
 
 def positions_of(vault: Vault, path: str, anchor: str) -> list[int]:
+    """The position of the heading with this anchor, as a list that may be empty."""
     position = heading_slugs(vault, path).get(anchor) if anchor else None
     return [] if position is None else [position]
-
-
-def slug_at(vault: Vault, path: str, position: int) -> str | None:
-    return next((anchor for anchor, place in heading_slugs(vault, path).items() if place == position), None)
 
 
 @Part

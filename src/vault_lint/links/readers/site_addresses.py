@@ -1,0 +1,115 @@
+"""The addresses of a generated site's pages and files, and the page or file at an address.
+
+An address has no outer slashes, and is relative to the path in the site's URL.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from vault_lint.links.readers.base import first_file
+from vault_lint.links.readers.site_settings import Root, SiteSettings
+from vault_lint.model.note import Note
+from vault_lint.model.paths import fold, folder_of, is_within, join, name_of, relative
+from vault_lint.vault.recording import Part, note_index
+from vault_lint.vault.vault import Vault
+
+PAGE_ENDING = re.compile(r"(?i)\.(?:mdx?|markdown)$")
+_INDEX_NAMES = ("index", "_index", "readme")
+_ADDRESS_KEYS = ("slug", "id", "url", "permalink", "path")
+
+
+@Part
+def _address_properties(note: Note) -> dict[str, str]:
+    """The properties that can set the page's address."""
+    return {key: value for key in _ADDRESS_KEYS if isinstance(value := note.get(key), str) and value}
+
+
+def _name_key(name: str) -> str:
+    """The letters that a file's name shares with the last part of any address made from it."""
+    stem = re.sub(r"(?i)(?:\.[a-z]{2}(?:-[a-z]+)?)?\.(?:mdx?|markdown|html)$", "", name)
+    return re.sub(r"[\W\d_]", "", fold(stem))
+
+
+@note_index
+def _by_last_part(path: str, note: Note) -> Iterator[tuple[str, str]]:
+    if PAGE_ENDING.search(path):
+        names = {name_of(one.rstrip("/")) for one in (path, *_address_properties.of(note).values())}
+        if _name_key(name_of(path)) in _INDEX_NAMES:
+            names.add(name_of(folder_of(path)))
+        yield from ((key, path) for key in set(map(_name_key, names)))
+
+
+def pages_named(vault: Vault, name: str) -> Sequence[str]:
+    """The pages whose path or address may end in this name."""
+    return vault.lookup(_by_last_part, _name_key(name))
+
+
+def _has_folder_notes(site: SiteSettings, root: Root) -> bool:
+    """Whether this is one of Docusaurus's docs folders, rather than its blog or its plain pages."""
+    return site.kind.has_folder_notes and not root.folder.path.endswith(("blog", "src/pages"))
+
+
+def is_index(site: SiteSettings, page: str) -> bool:
+    """Whether the page is served at the address of its folder."""
+    name, root = PAGE_ENDING.sub("", name_of(page)).lower(), site.root_of(page)
+    if root and _has_folder_notes(site, root):
+        return name in (*_INDEX_NAMES, name_of(folder_of(root.folder.steps_to(page))).lower())
+    return name in _INDEX_NAMES
+
+
+def addresses_of(vault: Vault, site: SiteSettings, page: str) -> list[str]:
+    """The page's address under each mount of its folder."""
+    if (root := site.root_of(page)) is None:
+        return []
+    kind, own = site.kind, vault.part(_address_properties, page) if vault.is_document(page) else {}
+    parts = PAGE_ENDING.sub("", root.folder.inner(page) or "").split("/")
+    if kind.order_prefix:
+        parts = [one if one == "_index" else re.sub(f"^(?:{kind.order_prefix})", "", one) for one in parts]
+    route = "/".join(parts[:-1] if is_index(site, page) else parts)
+    route = route.lower().replace(" ", "-") if kind.has_lower_case else route
+    if whole := next(filter(None, map(own.get, kind.address_keys)), None):
+        route = whole.strip("/")
+    elif _has_folder_notes(site, root) and is_index(site, page):
+        slug = own.get("slug", "")  # it is added to the folder's address, and `id` does not count
+        route = join("" if slug.startswith("/") else route, slug.strip("/"))
+    elif last := next(filter(None, map(own.get, kind.slug_keys)), None):
+        route = join("" if last[0] == "/" else folder_of(route), last.strip("/"))
+    return [join(mount, route) for mount in root.mounts]
+
+
+def starts_of(vault: Vault, site: SiteSettings, page: str) -> list[str]:
+    """The addresses from which a relative link on the page may start, the likeliest first."""
+    own = addresses_of(vault, site, page)
+    above = [] if is_index(site, page) else list(map(folder_of, own))
+    return own + above if site.has_folder_addresses else above + own
+
+
+def addresses_meant(vault: Vault, site: SiteSettings, source: str, path: str) -> list[str]:
+    """The addresses that a link's path may stand for."""
+    if not path.startswith("/"):
+        return [join("/" + start, path).lstrip("/") for start in starts_of(vault, site, source)]
+    address, base = join("", path.lstrip("/")), site.base
+    return [relative(address, base), address] if base and is_within(address, base) else [address]
+
+
+def _comparable(address: str) -> str:
+    bare = re.sub(r"(?:(?:^|/)index)?(?:\.html)?$", "", address.strip("/"), count=1)
+    return re.sub(r"[\s_]", "-", fold(bare))
+
+
+def page_at(vault: Vault, site: SiteSettings, address: str) -> str | None:
+    wanted = _comparable(address)
+    pages = list(pages_named(vault, name_of(wanted)))
+    if any(wanted == _comparable(mount) for root in site.roots for mount in root.mounts):
+        pages += [*pages_named(vault, "index"), *pages_named(vault, "readme")]
+    found = [page for page in pages if wanted in map(_comparable, addresses_of(vault, site, page))]
+    # If several roots share an address, the outermost is that of the main language.
+    return min(found, key=lambda page: (_name_key(name_of(page)) == "readme", len(page)), default=None)
+
+
+def file_at(vault: Vault, site: SiteSettings, address: str) -> str | None:
+    """The file that is served unchanged at the address, from a static folder or from among the pages."""
+    places = [folder.join(address) for folder in site.static]
+    for folder, mounts in site.roots:
+        places += [folder.join(relative(address, mount)) for mount in mounts if is_within(address, mount)]
+    return first_file(vault, (place + end for place in places for end in ("", ".html", "/index.html")))
