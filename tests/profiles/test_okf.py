@@ -187,6 +187,33 @@ def test_path_fields_follow_a_move_each_from_its_own_base(box):
     assert box.read("kb/sums/a.md") == concept(fields.replace("code/", "lib/").replace("all lib", "all code"))
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "written", "rewritten"),
+    [
+        ("t/b.md", "u/c.md", "/t/b.md#schema", "/u/c.md#schema"),
+        ("t/b.md", "u/c.md", "'./t/b.md#v1.x'", "'./u/c.md#v1.x'"),
+        ("b.md", "c.md", "b.md#schema # why", "c.md#schema # why"),
+        ("t/api.yaml", "u/api.yaml", "t/api.yaml#/paths/a", "u/api.yaml#/paths/a"),
+        ("t/run.py", "t/a, b.py", "t/run.py#L4-L9", '"t/a, b.py#L4-L9"'),
+        ("t/b c.md", "u/b c.md", "t/b%20c.md#top", "u/b%20c.md#top"),
+        ("c#/run.cs", "code/run.cs", "c#/run.cs", "code/run.cs"),
+    ],
+)
+def test_a_path_field_keeps_its_fragment_in_a_move(box, old, new, written, rewritten):
+    box.commit({"index.md": ROOT, "a.md": concept(f"resource: {written}\n"), old: concept()})
+    assert [one for one in box.findings() if one[0] == "a.md"] == []
+    moved = box.run("mv", old, new)
+    assert (moved.code, moved.err, box.read("a.md")) == (0, "", concept(f"resource: {rewritten}\n"))
+
+
+def test_a_dead_path_field_with_a_fragment_is_reported_and_follows_a_rename(box):
+    box.commit({"index.md": ROOT, "a.md": concept("resource: /b.md#top\n"), "b.md": concept()})
+    box.stage({"b.md": None, "c.md": concept()})
+    assert box.findings("--staged") == [("a.md", 3, "broken-reference")]
+    box.run("fix")
+    assert box.read("a.md") == concept("resource: /c.md#top\n")
+
+
 def test_only_what_is_surely_a_path_is_reported_dead(box):
     others = ("https://x.org/a.md", "shop.orders", "/v1/orders", "x.org/a.html", "logs/*.txt", "all of it")
     sources = "sources:\n" + "".join(f"- resource: {one}\n" for one in ("/b.md", *others))

@@ -26,14 +26,23 @@ from vault_lint.model.text import decode
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
+_EXTENSION = r"\.[0-9]?[a-zA-Z][a-zA-Z0-9]*"
+
+
+def _without_fragment(link: Link) -> Link:
+    """In a plain path, a `#` right after the file's extension starts a fragment, as in `run.py#L4`."""
+    path, mark, _ = link.target.partition("#")
+    has_fragment = mark and link.form.role == "path" and re.search(rf"{_EXTENSION}\Z", path)
+    return link._replace(target=path) if has_fragment else link
+
 
 def from_root(link: Link) -> str:
-    return link.target.strip().strip("/")
+    return _without_fragment(link).target.strip().strip("/")
 
 
 def _lacks_extension(link: Link) -> bool:
     """Only a profile knows such a string for a path. It names a note or a folder."""
-    return not re.search(r"\.[0-9]?[a-zA-Z][a-zA-Z0-9]*\Z", link.target)
+    return not re.search(rf"{_EXTENSION}\Z", _without_fragment(link).target)
 
 
 def places(vault: Vault, source: str, link: Link) -> list[str]:
@@ -46,6 +55,7 @@ def places(vault: Vault, source: str, link: Link) -> list[str]:
 
 
 def follow_path(vault: Vault, source: str, link: Link) -> Outcome:
+    link = _without_fragment(link)
     role, tried = link.form.role, places(vault, source, link)
     # Dataview and bookmarks mind the case. Nobody has verified that the others do.
     same = nfc if role in ("source", "path") else fold
@@ -117,7 +127,7 @@ def path_spellings(vault: Vault, source: str, link: Link, target: str, base: int
 
     `base` is the position, among a plain path's bases, of the one that it was written from.
     """
-    old, target = link.target, nfc(target)
+    old, target = _without_fragment(link).target, nfc(target)
     if link.form.role != "path":
         short = target if old.lower().endswith(".md") else without_md(target)
         for path in (short, target):
@@ -133,4 +143,5 @@ def path_spellings(vault: Vault, source: str, link: Link, target: str, base: int
     if _lacks_extension(link):
         paths = [without_md(path) + "/" * old.endswith("/") for path in paths] + paths
     for path in paths:
-        yield from [quote(path, errors="surrogateescape"), path] if unquote(old) != old else [path]
+        spellings = [quote(path, errors="surrogateescape"), path] if unquote(old) != old else [path]
+        yield from (spelling + link.target[len(old) :] for spelling in spellings)

@@ -24,7 +24,7 @@ _CLOCK_KEYS = ("reviewed", "last-validated", "verified.at", "generated.at", "tim
 _PATH_FIELDS = ("resource", "sources.resource", "computation", "executor.resource", "attester.resource")
 # Not prose, a table's name, a route such as /v1/orders, an address without its scheme, or a pattern.
 _CERTAIN_PATH = re.compile(
-    r"(?![\w-]+\.[\w.-]+/|~)(?:\.\.?/[^\s*#]*|[^\s*#]*(?:/[^\s*#/]+\.[a-zA-Z]{1,5}|\.md))"
+    r"(?![\w-]+\.[\w.-]+/|~)(?:\.\.?/[^\s*#]*|[^\s*#]*(?:/[^\s*#/]+\.[a-zA-Z]{1,5}|\.md)(?:#\S*)?)"
 )
 
 
@@ -117,7 +117,7 @@ class BundleDialect(PlainDialect):
         return with_dead_fields(self.vault, path, note, certain)
 
     def unchecked_references(self, path: str, note: Note) -> Sequence[Link]:
-        likely = [field for field in self._path_fields(path, note) if "/" in field[1]]
+        likely = [field for field in self._path_fields(path, note) if re.search("[/#]", field[1])]
         return as_references(self.vault, path, likely, doubtful=True)
 
     def path_bases(self, source: str, link: Link) -> Sequence[str]:
