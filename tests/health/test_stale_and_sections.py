@@ -1,6 +1,7 @@
 import pytest
 
 from sandbox import Sandbox, conforms
+from vault_lint.files import notes
 
 TODAY = ("--today", "2026-06-01")
 
@@ -198,3 +199,20 @@ def test_section_entries_choose_their_notes(box):
     )
     assert [(one["path"], one["severity"]) for one in box.report()] == [("d/B.md", "warning")] * 2
     assert box.write({".vault-lint.toml": config + '[rules]\nmissing-section = "off"'}).findings() == []
+
+
+def test_a_warm_review_decodes_only_the_notes_with_a_date_and_follows_edits(box, monkeypatch):
+    def due():
+        found = box.run("review", "--today", "2030-01-01", "--format", "json").json["due"]
+        return {one["path"]: one["source"] for one in found if one["source"] != "last commit"}
+
+    plain = {f"{number}.md": "---\ntags: [a]\n---\n" for number in range(100)}
+    box.commit(
+        {**plain, ".vault-lint.toml": 'profile = "obsidian"\n', "a.md": "---\nDate: 2026-01-01\n---\n"}
+    )
+    assert due() == {"a.md": "date"}
+    decoded, load_note = [], notes.load_note
+    monkeypatch.setattr(notes, "load_note", lambda data: decoded.append(data) or load_note(data))
+    assert (due(), len(decoded)) == ({"a.md": "date"}, 1)
+    box.write({"a.md": "Text.\n", "7.md": "---\nreviewed: 2026-01-01\n---\n"})
+    assert due() == {"7.md": "reviewed"}

@@ -14,7 +14,7 @@ from vault_lint.review.due import schedule_of
 from vault_lint.review.judge import NOT_JUDGED, STILL_VALID, Judgement, judge_request, judgements
 from vault_lint.review.judge_command import JudgeError, answers_in, ask
 from vault_lint.rules.link_advice import advise_on_name
-from vault_lint.rules.schedule import Clocks, Schedule, is_unreadable
+from vault_lint.rules.schedule import Clocks, Schedule
 
 
 class Review(NamedTuple):
@@ -29,10 +29,8 @@ class Review(NamedTuple):
 
 
 def list_due(workspace: Workspace, stale_days: int | None) -> Review:
-    schedule, vault = schedule_of(workspace, stale_days), workspace.vault
-    if unread := [
-        path for path in filter(workspace.in_scope, vault.notes) if is_unreadable(vault.note(path))
-    ]:
+    schedule = schedule_of(workspace, stale_days)
+    if unread := schedule.unreadable:
         first = shown_path(workspace.root / unread[0])
         more = f" and {counted(len(unread) - 1, 'other note')}" if unread[1:] else ""
         check = as_run("vault-lint check", workspace)

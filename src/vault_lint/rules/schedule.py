@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from vault_lint.common.dates import AmbiguousDateError, DateError, moment_or_none, read_duration, read_moment
@@ -10,11 +10,12 @@ from vault_lint.git.history import last_changed
 from vault_lint.links.resolving import is_placeholder
 from vault_lint.model.note import Note
 from vault_lint.vault.dialect import ReviewPolicy
-from vault_lint.vault.recording import memoized
-from vault_lint.vault.vault import Vault
+from vault_lint.vault.recording import memoized, note_index
+from vault_lint.vault.vault import NO_NOTE, Vault
 
 LAST_COMMIT = "last commit"
 FALLBACK_DAYS = 180
+_DEFAULT_KEYS = {"type", *ReviewPolicy().clock, *ReviewPolicy().ttl_keys}
 _DAYS_PER_UNIT = {"d": 1, "w": 7, "m": 30, "y": 365}
 
 
@@ -56,6 +57,7 @@ class Schedule(NamedTuple):
     clocks: list[Clock]  # most overdue first, then by path
     undated: list[str]
     bad_dates: list[BadDate]
+    unreadable: list[str]  # these are in none of the other lists
 
     @property
     def due(self) -> list[Clock]:
@@ -111,6 +113,13 @@ def is_unreadable(note: Note) -> bool:
         return False
     is_misplaced = any(problem.kind == "misplaced-frontmatter" for problem in note.problems)
     return note.has_unknown_properties or is_misplaced
+
+
+@note_index
+def _with_review_keys(path: str, note: Note) -> Iterator[tuple[str, bool]]:
+    """The notes that have a property which the default policy reads, or whose properties are unknown."""
+    if is_unreadable(note) or not _DEFAULT_KEYS.isdisjoint(map(str.lower, note.properties or ())):
+        yield path, True
 
 
 def created_on(note: Note) -> datetime.date | None:
@@ -179,16 +188,28 @@ class Clocks:
         return Clock(*begun, FALLBACK_DAYS, "fallback")
 
     def schedule(self, paths: Iterable[str]) -> Schedule:
-        paths, schedule = list(paths), Schedule(self.policy, [], [], [])
-        self._vault.load(paths)
+        paths, schedule = list(paths), Schedule(self.policy, [], [], [], [])
+        to_read = self._worth_reading(paths)
+        self._vault.load(to_read)
         for path in paths:
-            if self.covers(path, note := self._vault.note(path)):
+            note = self._vault.note(path) if path in to_read else NO_NOTE
+            if is_unreadable(note):
+                schedule.unreadable.append(path)
+            elif self.covers(path, note):
                 if clock := self.read(path, note, schedule.bad_dates):
                     schedule.clocks.append(clock)
                 else:
                     schedule.undated.append(path)
         schedule.clocks.sort(key=lambda clock: (clock.budget - clock.age, clock.path))
         return schedule
+
+    def _worth_reading(self, paths: list[str]) -> set[str]:
+        """The notes whose properties can matter. The index knows them for the default policy."""
+        vault = self._vault
+        is_default = vault.dialect.review_policy() == ReviewPolicy() and not vault.config.review.clock
+        # Building the index parses every note, which is wasted if only some are asked for.
+        is_whole = len(paths) == len(vault.notes)
+        return set(vault.keys_of(_with_review_keys) if is_default and is_whole else paths)
 
     def _written_start(
         self, path: str, note: Note, bad_dates: list[BadDate]

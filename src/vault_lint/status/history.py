@@ -27,7 +27,7 @@ _COLUMNS = (
 
 def _row(past: Workspace, commit: Commit, folder: str) -> tuple[Any, ...]:
     diagnostics = past.diagnostics()
-    facts = Facts(past.vault, diagnostics, Schedule(ReviewPolicy(), [], [], []), folder)
+    facts = Facts(past.vault, diagnostics, Schedule(ReviewPolicy(), [], [], [], []), folder)
     if any(past.vault.note(path).opaque for path in facts.notes):
         past.options.notify("some past notes cannot be read, so the history leaves their links out")
     figures = (len(facts.notes), facts.links, len(facts.broken_links), len(facts.orphans))
