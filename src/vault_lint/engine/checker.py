@@ -78,13 +78,16 @@ class Checker:
         """Forget what the update affects. Returns the tasks that must run again."""
         for results in (self._severities, self.details):
             for task in results.readers_of(update.keys):
-                results.values.put(task, None)
+                results.put(task, None, ())
         return self._found.readers_of(update.keys) | update.paths
 
     def tables(self) -> Tables:
         for results in (self._found, self._severities, self.details):
             results.flush()
         return self._tables
+
+    def is_read(self, key: str) -> bool:
+        return any(results.readers_of([key]) for results in (self.details, self._severities, self._found))
 
     def tasks(self) -> list[str]:
         return [*self.vault.files, *self.vault.settings_files, *self.vault_tasks]

@@ -50,6 +50,10 @@ def fix_for(checker: Checker, diagnostic: Diagnostic) -> Fix | None:
     return None
 
 
+def may_have_fix(checker: Checker, diagnostic: Diagnostic) -> bool:
+    return bool(_fixers(checker, diagnostic))
+
+
 def safety_of(checker: Checker, diagnostic: Diagnostic) -> Safety | None:
     rule = checker.levels.rules[diagnostic.rule]
     if rule.fix_safety and _fixers(checker, diagnostic) == [rule.fix]:

@@ -10,8 +10,10 @@ from vault_lint.files.workers import CAN_FORK, share_out
 from vault_lint.model.note import kind_of
 from vault_lint.rules.link_diagnostics import LINK_RULES
 from vault_lint.vault import keys
+from vault_lint.vault.backlinks import BACKLINKS, build_backlinks
 from vault_lint.vault.context import Context
-from vault_lint.vault.vault import BACKLINKS, Vault
+from vault_lint.vault.recording import Probes
+from vault_lint.vault.vault import Vault
 
 Rows = tuple[tuple[Any, ...], ...]  # packed diagnostics
 Checked = tuple[Rows, tuple[str, ...]]  # with the keys that were read
@@ -23,7 +25,7 @@ class _InUse(NamedTuple):
     """What a worker's checks have read, which later updates in this process must look at too."""
 
     indexes: dict[str, str]
-    probes: dict[str, tuple[str, str]]
+    probes: Probes
     backlinks: bool
 
 
@@ -93,4 +95,4 @@ class Runner:
         self._vault.indexes.update(in_use.indexes)
         self._vault.probes.update(in_use.probes)
         if in_use.backlinks:
-            self._vault.build_graph()
+            build_backlinks(self._vault)

@@ -32,7 +32,7 @@ class Store:
     def save(self, checker: Checker) -> None:
         """`checker` must be of the snapshot that this store was opened for."""
         tables = Tables({name: self._tables[name] for name in ("checker", "vault", "stamps")})
-        to_store(checker.vault, self._stamps, tables)
+        to_store(checker.vault, self._stamps, tables, checker.is_read)
         tables["checker"].put("", (checker.identity, sorted(checker.stale)))
         tables.update({_PREFIX + name: table for name, table in checker.tables().items()})
         self._cache.save(tables)

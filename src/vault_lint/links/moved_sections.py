@@ -4,7 +4,6 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from vault_lint.files.repo import GitError
-from vault_lint.git.log import list_commits
 from vault_lint.links.fragments import fragment_pieces
 from vault_lint.links.headings import heading_key
 from vault_lint.links.names import names_of
@@ -44,6 +43,9 @@ def _section_lines(vault: Vault, text: str, key: str) -> frozenset[str]:
 
 def _text_beside(vault: Vault, path: str, blob: str, other: str) -> str:
     """What the other note said when this version of `path` was committed."""
+    from vault_lint.git.log import list_commits
+
+    vault.history()
     if repo := vault.unrecorded_snapshot.repo:
         with suppress(OSError, GitError):
             commits = [*list_commits(repo, f"--find-object={blob}", "HEAD", folder=join(vault.prefix, path))]

@@ -3,18 +3,20 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from vault_lint.git.history import History, history_of
-from vault_lint.git.renames import Renames
 from vault_lint.links.headings import heading_key
 from vault_lint.links.names import NameIndex, names_of
 from vault_lint.links.readers.github import slug
 from vault_lint.model.note import Heading
 from vault_lint.model.paths import folder_of, is_hidden, is_within, join, nfc, relative
 from vault_lint.model.text import decode, encode
-from vault_lint.vault.recording import memoized
+from vault_lint.vault.recording import compared, memoized
 from vault_lint.vault.vault import Vault
+
+if TYPE_CHECKING:
+    from vault_lint.git.history import History
+    from vault_lint.git.renames import Renames
 
 _MOST_VERSIONS = 100
 
@@ -69,44 +71,58 @@ def _retitled(key: str, old: Sequence[Section], new: Sequence[Section]) -> str |
     return found[0] if len(found) == 1 else None
 
 
-class _Renamed(NamedTuple):
-    gone: NameIndex  # the paths that have existed and do not now
-    arrivals: set[str]  # the files that may once have had another path
+def _history(vault: Vault) -> "History":
+    from vault_lint.git.history import history_of
 
-
-def _history(vault: Vault) -> History:
     vault.history()
     return history_of(vault.unrecorded_snapshot, use_cache=vault.effort.cache)
 
 
 @memoized
-def _renames(vault: Vault) -> Renames:
+def _renames(vault: Vault) -> "Renames":
     """The rename detector. Its answers depend on any file's contents, so they are never cached."""
+    from vault_lint.git.renames import Renames
+
     return Renames(vault.snapshot, _history(vault))
 
 
-@memoized
-def _renamed(vault: Vault) -> _Renamed:
-    """This much depends on git and on the list of files alone, and rules out most questions."""
+@compared
+def _gone_and_arrived(vault: Vault) -> tuple[list[str], list[str]]:
+    """The paths that have existed and do not now, and the files that may once have had another path.
+
+    This much depends on git and on the list of files alone, and rules out most questions.
+    """
+    from vault_lint.git.renames import Renames
+
     vault.paths_in("")
     renames = Renames(vault.unrecorded_snapshot, _history(vault))
     gone = (relative(path, vault.prefix) for path in renames.removed)
-    return _Renamed(
-        NameIndex(sorted(path for path in gone if not is_hidden(path))),
-        {relative(path, vault.prefix) for path in renames.arrivals},
+    return (
+        sorted(path for path in gone if not is_hidden(path)),
+        sorted(relative(path, vault.prefix) for path in renames.arrivals),
     )
 
 
 @memoized
+def _gone(vault: Vault) -> NameIndex:
+    return NameIndex(_gone_and_arrived(vault)[0])
+
+
+@memoized
+def _arrivals(vault: Vault) -> set[str]:
+    return set(_gone_and_arrived(vault)[1])
+
+
+@memoized
 def _former_paths(vault: Vault, path: str) -> list[str]:
-    if path not in _renamed(vault).arrivals:
+    if path not in _arrivals(vault):
         return []
     return [relative(old, vault.prefix) for old in _renames(vault).predecessors(join(vault.prefix, path))]
 
 
 def renamed_file(vault: Vault, source: str, link_path: str) -> str | None:
     """The file that a link path reached before it, or the note with the link, was renamed."""
-    if not _renamed(vault).gone.by_name:
+    if not _gone(vault).by_name:
         return None
     folders = [folder_of(source)]
     if link_path.startswith(("./", "../")):
@@ -120,7 +136,7 @@ def _reached(vault: Vault, link_path: str, *folders: str) -> str | None:
     for folder in folders:
         if match := names_of(vault).resolve(link_path, folder):
             ends.add(match.path)
-        elif match := _renamed(vault).gone.resolve(link_path, folder):
+        elif match := _gone(vault).resolve(link_path, folder):
             for old in match.rivals or [match.path]:
                 ends.add(successor(vault, old))
                 if len(ends) > 1 or None in ends:
@@ -130,9 +146,7 @@ def _reached(vault: Vault, link_path: str, *folders: str) -> str | None:
 
 def former_files(vault: Vault, path: str) -> list[str]:
     """The files that have been at this path or below it, and are not now."""
-    return sorted(
-        old for named in _renamed(vault).gone.by_name.values() for old in named if is_within(old, path)
-    )
+    return [old for old in _gone_and_arrived(vault)[0] if is_within(old, path)]
 
 
 def successor(vault: Vault, old: str) -> str | None:
@@ -145,21 +159,25 @@ def successor(vault: Vault, old: str) -> str | None:
 @memoized
 def _blob_text(vault: Vault, blob: str) -> str | None:
     repo = vault.unrecorded_snapshot.repo
-    vault.history()
     with suppress(OSError):
         return decode(repo.blob(blob)) if repo else None
+    vault.read_everything()  # a partial clone may fetch it later
     return None
+
+
+@compared
+def _earlier_blobs(vault: Vault, path: str) -> list[str]:
+    history = _history(vault)
+    for place in (path, *_former_paths(vault, path)):
+        if (place := join(vault.prefix, place)) in history.blobs:
+            return [history.blobs[place], *history.versions.get(place, "").split()[::-1]][:_MOST_VERSIONS]
+    return []
 
 
 def earlier_versions(vault: Vault, path: str) -> Iterator[tuple[str, str]]:
     """The blob and text of each earlier version, latest first."""
-    history = _history(vault)
-    for place in (path, *_former_paths(vault, path)):
-        if (place := join(vault.prefix, place)) in history.blobs:
-            blobs = [history.blobs[place], *history.versions.get(place, "").split()[::-1]]
-            texts = ((blob, _blob_text(vault, blob)) for blob in blobs[:_MOST_VERSIONS])
-            yield from ((blob, text) for blob, text in texts if text is not None)
-            return
+    texts = ((blob, _blob_text(vault, blob)) for blob in _earlier_blobs(vault, path))
+    return ((blob, text) for blob, text in texts if text is not None)
 
 
 @memoized

@@ -16,7 +16,6 @@ from vault_lint.vault.vault import Vault
 
 _SEVERAL_NOTES = 3
 _MOST_HASHES = 4
-_MANY_FILES = 100
 
 
 @note_index
@@ -144,9 +143,11 @@ def _searches(vault: Vault, link_path: str) -> Iterator[tuple[str, Sequence[str]
 def preferred(vault: Vault, paths: Iterable[str]) -> tuple[str, ...]:
     """Sorted, and without excluded copies unless there is nothing else."""
     found = sorted(set(paths))
-    if len(found) > _MANY_FILES:
-        vault.read_everything()  # else each link to a common name would store a key for each namesake
-    return tuple((found[1:] and [path for path in found if vault.is_checked(path)]) or found)
+    if len(found) < 2:
+        return tuple(found)
+    vault.paths_in("")  # one key for the list of files, in place of one for each of many namesakes
+    checked, _ = vault.record(lambda: tuple(filter(vault.is_checked, found)))
+    return checked or tuple(found)
 
 
 def general_suggestion(vault: Vault, link_path: str) -> Suggestion | None:

@@ -27,7 +27,7 @@ def is_broken_link(diagnostic: Diagnostic) -> bool:
 
 
 def count_links(vault: Vault, paths: Iterable[str]) -> int:
-    return sum(len(vault.outcomes(path)) for path in paths)
+    return sum(len(vault.links(path)) for path in paths)
 
 
 class Facts:

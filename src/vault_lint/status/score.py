@@ -5,7 +5,7 @@ from itertools import islice
 
 from vault_lint.common.sections import Action, Deduction, Score
 from vault_lint.engine.checker import Checker
-from vault_lint.engine.details import safety_of
+from vault_lint.engine.details import details, may_have_fix
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.text import counted
 from vault_lint.profiles.blocks import merge_command
@@ -39,7 +39,9 @@ def _check(diagnostics: Iterable[Diagnostic]) -> str:
 
 
 def fix_actions(checker: Checker, facts: Facts) -> list[Action]:
-    count = sum(safety_of(checker, diagnostic) == "safe" for diagnostic in facts.diagnostics)
+    # Errors and warnings all go in, so that `check` and `status` share the stored details.
+    asked = [one for one in facts.diagnostics if one.severity != "info" or may_have_fix(checker, one)]
+    count = sum(detail.fix == "safe" for _, detail in details(checker, asked, with_fixes=True))
     return [Action(f"Make the safe fixes for {counted(count, 'finding')}", "vault-lint fix")] if count else []
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import wraps
 from importlib import import_module
 from operator import attrgetter
@@ -15,14 +16,18 @@ Value = TypeVar("Value")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+# Where the function is defined, a digest of its value, and for a compared result the keys that it read.
+Probes = dict[str, tuple[str, str, tuple[str, ...] | None]]
+
+
 class Recorder:
     def __init__(self) -> None:
         self.reads: set[str] = set()  # of the computation under way
         self.memos: dict[tuple[Any, ...], tuple[Any, tuple[str, ...]]] = {}
-        # What an update must look at again, by name or key, with the place where each is defined.
+        # What an update must look at again: each index with the place where it is defined, and probes by key.
         self.indexes: dict[str, str] = {}
-        self.probes: dict[str, tuple[str, str]] = {}  # with a digest of the value
-        self.probed: dict[str, Any] = {}
+        self.probes: Probes = {}
+        self.probed: dict[str, Any] = {}  # their values
 
     def read_everything(self) -> None:
         """For a computation over the whole vault: any change makes it stale, and its keys are not kept."""
@@ -36,13 +41,29 @@ class Recorder:
         finally:
             self.reads = outer
 
-    def changed_probes(self, earlier: dict[str, tuple[str, str]]) -> set[str]:
-        for key, (place, _) in earlier.items():
-            try:
-                find(place)(self, *key.split("\0", 1)[1:])
-            except (OSError, ValueError, VaultLintError):
-                continue  # the failure is its value
-        return {key for key, known in earlier.items() if self.probes.get(key) != known}
+    def compare_probes(self, earlier: "Recorder", changed: set[str], *, recompute: bool) -> None:
+        """Add the keys of the probes whose values differ from the earlier ones to `changed`.
+
+        Without `recompute`, a compared result counts as changed as soon as something that it read has.
+        """
+        for key, (place, digest, reads) in earlier.probes.items():  # each comes after those that it read
+            if reads is not None and key not in self.probes and changed.isdisjoint(reads):
+                self.probes[key] = earlier.probes[key]
+                if key in earlier.probed:
+                    self.probed[key] = earlier.probed[key]
+            elif reads is None or (recompute and ALWAYS not in reads):
+                with suppress(OSError, ValueError, VaultLintError):  # the failure is its value
+                    find(place)(self, *key.split("\0", 1)[1:])
+            if key not in self.probes or self.probes[key][1] != digest:
+                changed.add(key)
+
+    def needed_probes(self, is_read: Callable[[str], bool]) -> Probes:
+        """Without the compared results that nothing reads any more, so that no update recomputes them."""
+        needed: set[str] = set()
+        for key, (_, _, reads) in reversed(self.probes.items()):
+            if reads is None or key in needed or is_read(key):
+                needed.update((key, *(reads or ())))
+        return {key: probe for key, probe in self.probes.items() if key in needed}
 
 
 def _needed(reads: set[str]) -> set[str]:
@@ -92,6 +113,18 @@ def probe(function: Function) -> Function:
     Every update asks `function(vault)` or `function(vault, text)` again, and whoever has read it depends
     on its value alone. Values are compared by their `repr`.
     """
+    return _by_value(function, is_probe=True)
+
+
+def compared(function: Function) -> Function:
+    """Like a probe, but asked again only after a change to something that it has read.
+
+    For a result that changes far less often than what it reads. It may not read backlinks.
+    """
+    return _by_value(function, is_probe=False)
+
+
+def _by_value(function: Function, *, is_probe: bool) -> Function:
     name, place = _short_name(function), _place(function)
 
     @wraps(function)
@@ -100,11 +133,13 @@ def probe(function: Function) -> Function:
         vault.reads.add(key)
         if key not in vault.probed:
             try:
-                vault.probed[key] = vault.record(function, vault, *texts)[0]
+                value, reads = vault.record(function, vault, *texts)
             except Exception as error:
-                vault.probes[key] = place, repr(error)
+                vault.probes[key] = place, repr(error), None if is_probe else (ALWAYS,)
                 raise
-            vault.probes[key] = place, hashlib.sha256(ascii(vault.probed[key]).encode()).hexdigest()[:20]
+            digest = hashlib.sha256(ascii(value).encode()).hexdigest()[:20]
+            vault.probed[key] = value
+            vault.probes[key] = place, digest, None if is_probe else tuple(sorted(reads))
         return vault.probed[key]
 
     return cast(Function, probed)

@@ -1,7 +1,7 @@
 """Carry what is known about one state of a vault over to another, and find the keys that differ."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -12,10 +12,11 @@ from vault_lint.files.stamps import UNSURE
 from vault_lint.files.table import Tables
 from vault_lint.model.paths import folders_holding
 from vault_lint.vault import keys
+from vault_lint.vault.backlinks import BACKLINKS, TARGETS, relink
 from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.recording import Index, Part, find
 from vault_lint.vault.results import Results
-from vault_lint.vault.vault import BACKLINKS, NO_NOTE, TARGETS, Vault
+from vault_lint.vault.vault import NO_NOTE, Vault
 
 
 class Update:
@@ -122,12 +123,13 @@ class Update:
         if identity_of(vault) != self._earlier_identity:
             vault.tables = Tables({name: vault.tables[name] for name in vault.tables.keys() & vault.indexes})
             return False
-        self.keys |= vault.changed_probes(earlier.probes)
+        # A commit shows few findings, so redoing their advice is quicker than finding out whether it holds.
+        vault.compare_probes(earlier, self.keys, recompute=not vault.unrecorded_snapshot.is_from_git)
         self._keep_memos()
         if BACKLINKS in vault.tables:
             sources = Results(vault.tables, TARGETS).readers_of(self.keys) | self.paths
             vault.load(filter(vault.listing.is_document, sources))
-            self.keys.update(map(keys.backlinks, vault.relink(sorted(sources))))
+            self.keys.update(map(keys.backlinks, relink(vault, sorted(sources))))
             self._keep_memos()
         return True
 
@@ -141,10 +143,14 @@ def identity_of(vault: Vault) -> str:
     return ascii((vault.prefix, vault.settings, vault.dialect.identity))
 
 
-def to_store(vault: Vault, stamps: dict[str, str], stored: Tables) -> None:
-    """Put the vault's tables among the `stored` ones, for `Update.from_cache`."""
+def to_store(vault: Vault, stamps: dict[str, str], stored: Tables, is_read: Callable[[str], bool]) -> None:
+    """Put the vault's tables among the `stored` ones, for `Update.from_cache`.
+
+    `is_read` tells whether any result that is stored with them has read a key.
+    """
+    probes = vault.needed_probes(is_read)
     target_only = dict(vault.listing.target_only)
-    state = identity_of(vault), target_only, vault.nested, vault.extra_roots, vault.indexes, vault.probes
+    state = identity_of(vault), target_only, vault.nested, vault.extra_roots, vault.indexes, probes
     stored["vault"].put("state", state)
     stamps = stamps | dict.fromkeys(vault.parsed.unread, UNSURE)
     for path in changed_keys(stored["stamps"].rows(), stamps):

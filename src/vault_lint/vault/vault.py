@@ -1,7 +1,6 @@
 """One vault in one snapshot. Paths are relative to its folder. Every method records what it reads."""
 
 import datetime
-import os
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -18,12 +17,13 @@ from vault_lint.model.note import SETTINGS_FILES, Link, Note, Outcome, Problem
 from vault_lint.model.paths import fold
 from vault_lint.model.text import Lines, Span, decode
 from vault_lint.vault import keys
+from vault_lint.vault.backlinks import build_backlinks
 from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.listing import Listing
 from vault_lint.vault.reader import Readers
-from vault_lint.vault.recording import Index, Part, Recorder, memoized, probe
-from vault_lint.vault.results import Results
+from vault_lint.vault.recording import Index, Part, memoized
 from vault_lint.vault.source import Source
+from vault_lint.vault.surroundings import Surroundings
 
 if TYPE_CHECKING:
     from vault_lint.syntax.yaml_tree import Node
@@ -32,8 +32,6 @@ Value = TypeVar("Value")
 NO_NOTE = Note()
 _BEHIND_SYMLINK = Note(problems=(Problem("sealed", "a symlink is not followed"),))
 _KEPT_SOURCES = 8
-BACKLINKS = "backlinks"
-TARGETS = "targets"
 
 
 class Settings(NamedTuple):
@@ -46,18 +44,17 @@ class Settings(NamedTuple):
     readers: Readers = Readers()
 
 
-class Vault(Recorder):
+class Vault(Surroundings):
     dialect: Dialect  # see `use`
 
     def __init__(
         self, snapshot: Snapshot, settings: Settings, now: datetime.datetime, effort: Effort
     ) -> None:
-        super().__init__()
+        super().__init__(snapshot, now)
         self.settings, self.effort = settings, effort
         self.config, self.obsidian, self.nested, self.extra_roots, self.readers = settings
         self.root, self.prefix = snapshot.root, snapshot.prefix
         # What follows is for vault/updating.py. Reading it directly records nothing.
-        self.unrecorded_snapshot, self.unrecorded_now = snapshot, now
         is_owned = self.readers.owns if self.readers.others else None
         self.listing = Listing(snapshot.files, snapshot.target_only, self.nested, self.extra_roots, is_owned)
         self.parsed = Notes(snapshot, Table(), effort, self.readers.syntax_of)
@@ -68,12 +65,6 @@ class Vault(Recorder):
         """Detecting a profile takes a vault, so the dialect comes late. What was seen before is dropped."""
         self.dialect = dialect
         self.memos, self.probes, self.probed = {}, {}, {}
-
-    @property
-    def snapshot(self) -> Snapshot:
-        """A check that reads this runs every time, so prefer the methods below."""
-        self.read_everything()
-        return self.unrecorded_snapshot
 
     # Which files there are
 
@@ -312,93 +303,11 @@ class Vault(Recorder):
             references += [(one, self.follow(path, one)) for one in more if one.target_start not in known]
         return sorted((*links, *references), key=lambda pair: pair[0].start) if references else links
 
-    def targets(self, path: str) -> tuple[str, ...]:
-        """The other files that a document links to. As in Obsidian's graph, commented links count."""
-        reached = {outcome.path or outcome.meant for _, outcome in self.follow_links(path)}
-        return tuple(sorted(target for target in reached if target and target != path))
-
     def backlinks(self, path: str) -> Sequence[str]:
         """The other documents that link to a file, sorted. Excluded ones count too."""
         self.reads.add(keys.backlinks(path))
-        self.build_graph()
-        return self.tables[BACKLINKS].get(path) or ()
+        return build_backlinks(self).get(path) or ()
 
     def all_backlinks(self) -> Mapping[str, Sequence[str]]:
         self.read_everything()
-        self.build_graph()
-        return self.tables[BACKLINKS].rows()
-
-    def build_graph(self) -> None:
-        if BACKLINKS not in self.tables:
-            self.load(self.listing.documents)
-            self.relink(self.listing.documents)
-
-    def relink(self, sources: Iterable[str]) -> set[str]:
-        """Follow these files' links again. Returns the files whose backlinks have changed."""
-        results: Results[tuple[str, ...]] = Results(self.tables, TARGETS)
-        turned: dict[str, set[str]] = {}  # by target, the sources that have gained or lost their link to it
-        for source in sources:
-            old = results.values.get(source) or ()
-            new, read = self.record(self.targets, source) if self.listing.is_document(source) else ((), set())
-            results.put(source, new or None, read)
-            for target in set(old).symmetric_difference(new):
-                turned.setdefault(target, set()).add(source)
-        results.flush()
-        table = self.tables[BACKLINKS]
-        for target, changed in turned.items():
-            table.put(target, tuple(sorted(changed.symmetric_difference(table.get(target) or ()))) or None)
-        return set(turned)
-
-    # Their surroundings
-
-    @probe
-    def read_setting(self, path: str) -> bytes | None:
-        """A config, schema or state file, or None. It may be one that git does not track. Raises OSError."""
-        return self.unrecorded_snapshot.read_setting(path)
-
-    @probe
-    def _bytes_of(self, path: str) -> bytes:
-        try:
-            return self.unrecorded_snapshot.read(path)
-        except OSError:
-            return b""
-
-    @probe
-    def unlisted_folders(self) -> list[str]:
-        """Those whose contents are unknown, such as a submodule that is not checked out."""
-        return sorted(self.unrecorded_snapshot.deferred)
-
-    @probe
-    def empty_folders(self) -> list[str]:
-        return sorted(self.unrecorded_snapshot.empty_folders)
-
-    @probe
-    def unreadable_folders(self) -> dict[str, str]:
-        """Each with the reason."""
-        return dict(sorted(self.unrecorded_snapshot.unreadable_folders.items()))
-
-    @probe
-    def history(self) -> object:
-        """Read this before asking git about the past. It changes with HEAD and with the index."""
-        repo = self.unrecorded_snapshot.repo
-        if repo is None:
-            return None
-        files = (
-            repo.top / repo.environment.get("GIT_INDEX_FILE", repo.git_dir / "index"),
-            repo.git_dir / "shallow",
-        )
-        statuses = [os.stat(file) for file in files if file.exists()]
-        return repo.commit_id("HEAD"), [(one.st_size, one.st_mtime_ns, one.st_ino) for one in statuses]
-
-    @probe
-    def is_from_git(self) -> bool:
-        return self.unrecorded_snapshot.is_from_git
-
-    @probe
-    def today(self) -> datetime.date:
-        return self.unrecorded_now.date()
-
-    @probe
-    def now(self) -> datetime.datetime:
-        """In UTC. A check that reads this runs every time, unless --today fixes it."""
-        return self.unrecorded_now
+        return build_backlinks(self).rows()

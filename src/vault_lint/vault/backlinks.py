@@ -1,0 +1,46 @@
+"""The table of backlinks. It is built and updated after the indexes, since following a link needs them."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from vault_lint.files.table import Table
+from vault_lint.vault.results import Results
+
+if TYPE_CHECKING:
+    from vault_lint.vault.vault import Vault
+
+BACKLINKS = "backlinks"
+TARGETS = "targets"
+
+
+def build_backlinks(vault: "Vault") -> Table[tuple[str, ...]]:
+    """Returns the table, which the first call builds."""
+    if BACKLINKS not in vault.tables:
+        vault.load(vault.listing.documents)
+        relink(vault, vault.listing.documents)
+    return vault.tables[BACKLINKS]
+
+
+def _targets(vault: "Vault", path: str) -> tuple[str, ...]:
+    """The other files that a document links to. As in Obsidian's graph, commented links count."""
+    if not vault.listing.is_document(path):
+        return ()
+    reached = {outcome.path or outcome.meant for _, outcome in vault.follow_links(path)}
+    return tuple(sorted(target for target in reached if target and target != path))
+
+
+def relink(vault: "Vault", sources: Iterable[str]) -> set[str]:
+    """Follow these files' links again. Returns the files whose backlinks have changed."""
+    results: Results[tuple[str, ...]] = Results(vault.tables, TARGETS)
+    toggled: dict[str, set[str]] = {}  # by target, the sources that have gained or lost their link to it
+    for source in sources:
+        old = results.values.get(source) or ()
+        new, read = vault.record(_targets, vault, source)
+        results.put(source, new or None, read)
+        for target in set(old).symmetric_difference(new):
+            toggled.setdefault(target, set()).add(source)
+    results.flush()
+    table = vault.tables[BACKLINKS]
+    for target, changed in toggled.items():
+        table.put(target, tuple(sorted(changed.symmetric_difference(table.get(target) or ()))) or None)
+    return set(toggled)
