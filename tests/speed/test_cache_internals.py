@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import select
 import shutil
 import subprocess
 import sys
@@ -38,6 +39,7 @@ def test_what_workers_find_and_read_is_kept(box, monkeypatch, can_fork):
     for module in (workers, running):
         monkeypatch.setattr(module, "CAN_FORK", can_fork)
     monkeypatch.setattr(running, "_SAMPLE", 1)
+    monkeypatch.setattr(workers, "_BATCHES_PER_SHARE", 1)
     assert box.report() == serial
     box.write({"z2.md": "## Cold\n#rare", "z3.md": ""})
     assert box.findings() == [
@@ -52,12 +54,31 @@ def repeated(paths):
 
 
 @pytest.mark.skipif(not workers.CAN_FORK, reason="a spawned worker cannot import this test")
-def test_the_share_of_a_worker_that_dies_is_done_anyway():
-    answers = workers.share_out([["a"], ["b", "c", "d"]], repeated, repeated)
+def test_the_share_of_a_worker_that_dies_is_done_anyway(monkeypatch):
+    monkeypatch.setattr(workers, "_BATCHES_PER_SHARE", 1)
+    answers = workers.share_out("abcd", 2, repeated, repeated)
     first = next(answers)
     [worker] = multiprocessing.active_children()
     worker.kill()  # its share is more than a pipe holds, so it cannot have delivered
     assert [first, *answers] == list(zip("abcd", repeated("abcd"), strict=True))
+
+
+@pytest.mark.skipif(not workers.CAN_FORK, reason="only forked processes share their progress")
+def test_a_process_that_is_done_takes_over_from_one_that_is_not():
+    reader, writer = os.pipe()
+
+    def here(paths):
+        if paths == ["41"]:  # the last batch that it may take
+            os.write(writer, b"go")
+        return ["here"] * len(paths)
+
+    def there(paths):
+        select.select([reader], [], [], 30)
+        return ["there"] * len(paths)
+
+    answers = list(workers.share_out(list(map(str, range(80))), 2, here, there))
+    assert sorted(int(path) for path, _ in answers) == list(range(80))
+    assert [path for path, where in answers if where == "there"] == ["40"]
 
 
 def test_a_warm_run_parses_nothing_and_works_out_no_advice(box):

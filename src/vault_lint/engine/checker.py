@@ -15,6 +15,7 @@ from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import kind_of
 from vault_lint.profiles.profile import Profile
 from vault_lint.rules.schema import configured_schemas
+from vault_lint.vault.keys import ALWAYS
 from vault_lint.vault.results import Results
 from vault_lint.vault.updating import Update
 from vault_lint.vault.vault import Settings, Vault
@@ -162,6 +163,13 @@ class Checker:
         )
         self._severities.put(task, levels, keys)
         return levels
+
+    def adopt(self, other: "Checker") -> None:
+        """Take the results that this one lacks from another checker of the same files and settings."""
+        for task in self.stale - other.stale:
+            self._found.put(task, other._found.values.get(task), [ALWAYS])
+            self._severities.put(task, other._severities.values.get(task), [ALWAYS])
+            self.stale.remove(task)
 
     def rechecked_since(self, base: "Checker") -> set[str]:
         """The tasks whose results may differ between the two, where either is a fork of the other."""

@@ -14,6 +14,8 @@ from vault_lint.model.note import kind_of
 from vault_lint.model.paths import is_within, join, relative
 from vault_lint.rules.schema import configured_schemas
 
+_MANY_FILES = 200  # fewer are checked sooner than the cache is opened again
+
 
 class Comparison:
     """Paths are relative to the vault, on each side."""
@@ -39,10 +41,14 @@ class Comparison:
         self.old_paths = {new: old for old, new in self.renames.items()}
 
     def _open_before(self) -> None:
-        options = self._tree.options._replace(notify=lambda notice: None)  # only the later side gives notices
+        # Only the later side gives notices and goes into the cache.
+        options = self._tree.options._replace(notify=lambda notice: None, saves=None)
         self._old_tree = Tree(self._changes.before, options, self._untracked)
         self.before = self._old_tree.open(self._old_root, like=self.after.checker)
         configured_schemas(self.before.vault)
+        # The cache is usually as the last commit left it, so it has the earlier results.
+        if options.cache and len(self.before.checker.stale) > _MANY_FILES:
+            self.before.checker.adopt(self._old_tree.open(self._old_root).checker)
 
     def adopt_later_settings(self) -> None:
         """If the earlier settings are broken, the later ones are used."""

@@ -1,7 +1,7 @@
 """Run the rules on files, in several processes if there are many, and record what each file's checks read."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from vault_lint.engine.severity import Levels
 from vault_lint.engine.suppression import unsuppressed
@@ -17,16 +17,10 @@ from vault_lint.vault.vault import Vault
 
 Rows = tuple[tuple[Any, ...], ...]  # packed diagnostics
 Checked = tuple[Rows, tuple[str, ...]]  # with the keys that were read
+# The indexes and probes that a worker has read, and whether it has read backlinks. Updates must watch them.
+_InUse = tuple[dict[str, str], Probes, bool]
 _VAULT_TASK = "\0"  # before a rule's name; no path starts with it
 _SAMPLE = 50
-
-
-class _InUse(NamedTuple):
-    """What a worker's checks have read, which later updates in this process must look at too."""
-
-    indexes: dict[str, str]
-    probes: Probes
-    backlinks: bool
 
 
 class Runner:
@@ -79,20 +73,22 @@ class Runner:
         yield from zip(sample, map(self._check, sample), strict=True)
         # This process takes the notes that it has decoded already.
         rest = sorted(set(tasks).difference(sample), key=lambda task: task not in vault.parsed.decoded)
-        size = len(rest) // processes + 1
-        shares = [rest[first * size : (first + 1) * size] for first in range(processes)]
-        for task, (checked, in_use) in share_out(shares, self._check_each, self._check_each):
+        for task, (checked, in_use) in share_out(rest, processes, self._check_here, self._check_there):
             if in_use:
-                self._watch(in_use)
+                self._watch(*in_use)
             yield task, checked
 
-    def _check_each(self, tasks: Sequence[str]) -> list[tuple[Checked, _InUse | None]]:
-        vault, results = self._vault, list(map(self._check, tasks))
-        in_use = _InUse(vault.indexes, vault.probes, BACKLINKS in vault.tables)
-        return [(checked, None if number else in_use) for number, checked in enumerate(results)]
+    def _check_here(self, tasks: Sequence[str]) -> list[tuple[Checked, _InUse | None]]:
+        return [(self._check(task), None) for task in tasks]
 
-    def _watch(self, in_use: _InUse) -> None:
-        self._vault.indexes.update(in_use.indexes)
-        self._vault.probes.update(in_use.probes)
-        if in_use.backlinks:
+    def _check_there(self, tasks: Sequence[str]) -> list[tuple[Checked, _InUse | None]]:
+        vault, results = self._vault, self._check_here(tasks)
+        if results:
+            results[0] = results[0][0], (vault.indexes, vault.probes, BACKLINKS in vault.tables)
+        return results
+
+    def _watch(self, indexes: dict[str, str], probes: Probes, has_backlinks: bool) -> None:
+        self._vault.indexes.update(indexes)
+        self._vault.probes.update(probes)
+        if has_backlinks:
             build_backlinks(self._vault)

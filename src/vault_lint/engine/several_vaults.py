@@ -36,9 +36,9 @@ def several_vaults(result: Result) -> Iterator[str]:
         if end and end.path and end.meant and (side := _side(end.path, end.meant)):
             sides[side] += is_within(one.path, side)
     for siblings in grouped((folder_of(side), side) for side in sorted(+sides)).values():
-        links = sum(sides[side] for side in siblings)
-        notes = sum(is_within(path, folder_of(siblings[0])) for path in vault.notes)
-        if len(siblings) > 1 and 2 * links >= len(sample) and 2 * notes >= len(vault.notes):
+        if len(siblings) < 2 or 2 * sum(sides[side] for side in siblings) < len(sample):
+            continue
+        if 2 * sum(is_within(path, folder_of(siblings[0])) for path in vault.notes) >= len(vault.notes):
             first, second = (shown_path(workspace.root / side) for side in siblings[:2])
             yield (
                 f"{first}, {second} and the folders beside them look like separate vaults; "

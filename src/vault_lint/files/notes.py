@@ -98,13 +98,9 @@ class Notes:
                 raise KeyError(path)
         total, progress = len(missing), self._effort.progress
         processes = self._effort.processes(total)
-        # A worker must also dump its notes and send them, so this process takes a few more.
-        extra = total // (16 * processes)
-        shares = [missing[extra + first :: processes] for first in range(processes)]
-        shares[0] += missing[:extra]
         here, there = (partial(_parse, self._snapshot, self._syntax_of, dump=dump) for dump in (False, True))
         rows = {}
-        for done, (path, (content_id, note)) in enumerate(share_out(shares, here, there), 1):
+        for done, (path, (content_id, note)) in enumerate(share_out(missing, processes, here, there), 1):
             if isinstance(note, Note):
                 self.decoded[path], note = note, _NOT_DUMPED
             rows[path] = content_id, note

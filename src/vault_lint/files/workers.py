@@ -1,25 +1,28 @@
 """Share work on many files with other processes, where that pays."""
 
 import gc
+import marshal
+import mmap
 import os
 import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Generic, TypeVar
+from itertools import chain
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
     from multiprocessing.process import BaseProcess
 
 Answer = TypeVar("Answer")
-Work = Callable[[Sequence[str]], Iterable[Answer]]  # gives one answer for each path, in order
+Work = Callable[[Sequence[str]], Iterable[Answer]]  # one for each path, in types that marshal takes
 
 # A forked worker starts with all that this process knows. Elsewhere, forking is absent or unsafe.
 CAN_FORK = sys.platform == "linux"
 _FILES_PER_PROCESS = 400  # fewer are done sooner than a process starts
 _MAX_PROCESSES = 8
-_ANSWERS_PER_MESSAGE = 2000
+_BATCHES_PER_SHARE = 40
 
 
 def process_count(files: int) -> int:
@@ -29,19 +32,48 @@ def process_count(files: int) -> int:
 
 
 def share_out(
-    shares: Sequence[Sequence[str]], here: Work[Answer], there: Work[Answer]
+    paths: Sequence[str], processes: int, here: Work[Answer], there: Work[Answer]
 ) -> Iterator[tuple[str, Answer]]:
-    """Each path with its answer. This process does the first share, and what a worker fails to deliver."""
-    workers: list[_Worker[Answer]] = []
+    """Each path with its answer. This process takes the first share, and what a worker fails to deliver.
+
+    A process that has finished its share takes batches from the ends of the others.
+    """
+    if processes == 1:
+        yield from zip(paths, here(paths), strict=True)
+        return
+    count = processes * _BATCHES_PER_SHARE
+    batches = [paths[len(paths) * one // count : len(paths) * (one + 1) // count] for one in range(count)]
+    # Forked processes share this memory. It needs no lock, since a batch that is done twice does no harm.
+    taken = mmap.mmap(-1, count) if CAN_FORK else bytearray(count)
+    workers: list[_Worker] = []
+    left = dict(enumerate(batches))
     try:
-        workers += (_Worker(there, share) for share in shares[1:])
-        yield from zip(shares[0], here(shares[0]), strict=True)
-        for worker, share in zip(workers, shares[1:], strict=True):
-            answers = list(worker.answers())
-            yield from zip(share, (*answers, *here(share[len(answers) :])), strict=True)
+        workers += (_Worker(there, _Share(batches, taken, share)) for share in range(1, processes))
+        for number in _Share(batches, taken, 0).numbers():
+            yield from zip(left.pop(number), here(batches[number]), strict=True)
+        for number, answers in chain.from_iterable(worker.answers() for worker in workers):
+            yield from zip(left.pop(number, ()), answers, strict=False)
+        for batch in left.values():
+            yield from zip(batch, here(batch), strict=True)
     finally:
         for worker in workers:
             worker.stop()
+
+
+class _Share(NamedTuple):
+    batches: Sequence[Sequence[str]]  # those of all processes
+    taken: mmap.mmap | bytearray
+    process: int
+
+    def numbers(self) -> Iterator[int]:
+        """Its own batches, and then those that other processes have not come to."""
+        first = self.process * _BATCHES_PER_SHARE
+        others = [number for number in range(len(self.batches)) if number % _BATCHES_PER_SHARE]
+        spare = reversed(others) if isinstance(self.taken, mmap.mmap) else ()
+        for number in (*range(first, first + _BATCHES_PER_SHARE), *spare):
+            if not self.taken[number]:
+                self.taken[number] = 1
+                yield number
 
 
 @contextmanager
@@ -56,8 +88,8 @@ def _safe_path() -> Iterator[None]:
             del os.environ["PYTHONSAFEPATH"]
 
 
-class _Worker(Generic[Answer]):
-    def __init__(self, work: Work[Answer], paths: Sequence[str]) -> None:
+class _Worker:
+    def __init__(self, work: Work[Any], share: _Share) -> None:
         import multiprocessing
 
         self._started: tuple[BaseProcess, Connection] | None = None
@@ -67,15 +99,15 @@ class _Worker(Generic[Answer]):
             )
             reader, writer = context.Pipe(duplex=False)
             with writer:
-                process = context.Process(target=_work, args=(work, paths, reader, writer))
+                process = context.Process(target=_work, args=(work, share, reader, writer))
                 process.start()
             self._started = process, reader
 
-    def answers(self) -> Iterator[Answer]:
-        """They stop short if it has died, or never started."""
+    def answers(self) -> Iterator[tuple[int, list[Any]]]:
+        """Each batch's number and answers. They stop short if it has died, or never started."""
         with suppress(EOFError, OSError):
             while self._started:
-                yield from self._started[1].recv()
+                yield marshal.loads(self._started[1].recv_bytes())
 
     def stop(self) -> None:
         if self._started:
@@ -85,14 +117,15 @@ class _Worker(Generic[Answer]):
             reader.close()
 
 
-def _work(work: Work[Answer], paths: Sequence[str], reader: "Connection", writer: "Connection") -> None:
+def _work(work: Work[Any], share: _Share, reader: "Connection", writer: "Connection") -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     reader.close()  # so that sending fails, and does not wait, if the parent is killed
     gc.freeze()
     gc.set_threshold(50_000)
     # What goes wrong here goes wrong again in the parent, which reports it.
     with suppress(Exception):
-        answers = list(work(paths))
-        for start in range(0, len(answers), _ANSWERS_PER_MESSAGE):
-            writer.send(answers[start : start + _ANSWERS_PER_MESSAGE])
+        # Sending waits for the parent, so all the work comes first.
+        done = [marshal.dumps((number, list(work(share.batches[number])))) for number in share.numbers()]
+        for message in done:
+            writer.send_bytes(message)
     writer.close()

@@ -130,12 +130,13 @@ def _read_history(snapshot: Snapshot, repo: Repo, use_cache: bool) -> History:
         for entry in read_log(repo, *_OLDEST_FIRST, revisions, renames=True, first_commit=False):
             _record(known, entry.changes)
 
-    index = index_files(split_paths(repo.run("ls-files", "-z", "--stage")))
+    listing = repo.start("ls-files", "-z", "--stage")
     empty = _Changes(removals=[], versions={}, additions=[])
     known = digest_log(snapshot, "changes", empty, extend, use_cache=use_cache)
     known["removals"] = list(map(Removal._make, known["removals"]))  # JSON gives lists
     staged_from, staged = len(known["removals"]), read_staged(repo)
     _record(known, staged)
+    index = index_files(split_paths(repo.finish(listing)))
     added = tuple(new for status, _, _, _, new in staged if status == "A")
     return History(**known, blobs=index, staged_from=staged_from, staged_additions=added)
 

@@ -1,6 +1,7 @@
 """Whether a `#fragment` leads somewhere in a note, as Obsidian navigates."""
 
 from bisect import bisect_right
+from functools import cached_property
 from typing import NamedTuple
 
 from vault_lint.common.groups import grouped
@@ -49,12 +50,15 @@ class Fragments:
 
     def __init__(self, places: Outline) -> None:
         self._outline = places
-        self._positions = grouped(
+        self._keys = {heading_key(text) for text, _, is_top in places.headings if is_top}
+
+    @cached_property
+    def _positions(self) -> dict[tuple[str, int], list[int]]:
+        return grouped(
             ((heading_key(text), level), position)
-            for position, (text, level, is_top) in enumerate(places.headings)
+            for position, (text, level, is_top) in enumerate(self._outline.headings)
             if is_top
         )
-        self._keys = {key for key, _ in self._positions}
 
     def _next(self, key: str, after: int) -> int | None:
         """The first heading with this key that is later and deeper than the one at `after`."""

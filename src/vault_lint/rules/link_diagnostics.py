@@ -45,21 +45,22 @@ _MALFORMED = {
 
 def link_diagnostics(ctx: Context, wanted: str) -> list[Diagnostic]:
     """For the file's links with this trouble. "attachment" and "commented" are sorted apart."""
-    if not (troubled := ctx.troubled_links):
-        return []
-    if wanted in ("attachment", "untracked"):
-        troubled = [(link, _in_a_clone(ctx, link, outcome)) for link, outcome in troubled]
-    return [
-        link_diagnostic(ctx.path, link, outcome)
-        for link, outcome in troubled
-        if _sort(link, outcome) == wanted
-    ]
+    return ctx.once(_by_trouble).get(wanted) or []
+
+
+def _by_trouble(ctx: Context) -> dict[str, list[Diagnostic]]:
+    found: dict[str, list[Diagnostic]] = {}
+    for link, outcome in ctx.outcomes:
+        if outcome.trouble and (trouble := _sort(link, outcome)):
+            if trouble == "attachment":
+                outcome = _in_a_clone(ctx, link, outcome)
+                trouble = _sort(link, outcome)
+            found.setdefault(trouble, []).append(link_diagnostic(ctx.path, link, outcome))
+    return found
 
 
 def _in_a_clone(ctx: Context, link: Link, outcome: Outcome) -> Outcome:
     """An attachment that no clone can have is untracked, not missing. The detail is the ignore rule."""
-    if _sort(link, outcome) != "attachment":
-        return outcome
     from vault_lint.links.ignore_rules import rule_keeping_out
 
     rule = rule_keeping_out(ctx.vault, folder_of(ctx.path), link.path)
@@ -108,6 +109,8 @@ def link_diagnostic(source: str, link: Link, outcome: Outcome) -> Diagnostic:
 
 def near_link_diagnostics(ctx: Context, *, commented: bool) -> list[Diagnostic]:
     """The diagnostics for text that was meant as a link but is not read as one."""
+    if not ctx.note.near_links:
+        return []
     nears = (near for near in ctx.note.near_links if near.commented == commented)
     return [_near_link_diagnostic(ctx, near) for near in nears if _is_meant_as_link(ctx, near)]
 

@@ -6,10 +6,8 @@ from vault_lint.common.limits import MAX_FILE_BYTES
 from vault_lint.common.regex import regex
 from vault_lint.model.note import Kind, Note, Problem, Syntax
 from vault_lint.model.text import UTF16_BOMS, decode
-from vault_lint.syntax.canvas import read_canvas
 from vault_lint.syntax.facts import Facts
 from vault_lint.syntax.markdown import read_markdown
-from vault_lint.syntax.settings_paths import read_settings_paths
 
 _STRAY_BYTE = regex("[\udc80-\udcff]")
 _CONTENT = regex(r"\S")
@@ -31,8 +29,12 @@ def parse(data: bytes, kind: Kind = "note", syntax: Syntax = (), *, shortcuts: b
     if kind == "note":
         properties, body_start = read_markdown(text, facts, syntax=syntax, shortcuts=shortcuts)
     elif kind == "canvas":
+        from vault_lint.syntax.canvas import read_canvas
+
         read_canvas(text, facts)
     elif kind == "settings":
+        from vault_lint.syntax.settings_paths import read_settings_paths
+
         read_settings_paths(text, facts)
     else:
         from vault_lint.syntax.bases import read_base

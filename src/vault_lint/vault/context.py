@@ -1,7 +1,7 @@
 """All that a rule sees."""
 
-from collections.abc import Sequence
-from typing import TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from vault_lint.model.note import Link, Note, Outcome, kind_of
 from vault_lint.vault.recording import Index
@@ -13,7 +13,7 @@ Value = TypeVar("Value")
 class Context:
     """One file under check. What a rule reads through it, or through `vault`, is recorded for that file."""
 
-    __slots__ = ("_outcomes", "_references", "_troubled", "is_note", "note", "path", "vault")
+    __slots__ = ("_outcomes", "_references", "_shared", "is_note", "note", "path", "vault")
 
     def __init__(self, vault: Vault, path: str) -> None:
         self.vault = vault
@@ -22,7 +22,7 @@ class Context:
         self.is_note = kind_of(path) == "note"
         self._outcomes: list[tuple[Link, Outcome]] | None = None
         self._references: list[tuple[Link, Outcome]] | None = None
-        self._troubled: list[tuple[Link, Outcome]] | None = None
+        self._shared: dict[object, Any] = {}
 
     @property
     def text(self) -> str:
@@ -42,11 +42,12 @@ class Context:
             self._references = self.vault.follow_references(self.path)
         return self._references
 
-    @property
-    def troubled_links(self) -> list[tuple[Link, Outcome]]:
-        if self._troubled is None:
-            self._troubled = [pair for pair in self.outcomes if pair[1].trouble]
-        return self._troubled
+    def once(self, function: "Callable[[Context], Value]") -> Value:
+        """`function(self)`, computed once for all the rules that check this file."""
+        if function not in self._shared:
+            self._shared[function] = function(self)
+        value: Value = self._shared[function]
+        return value
 
     def resolve(self, link: Link) -> Outcome:
         return self.vault.follow(self.path, link)

@@ -88,7 +88,7 @@ def broken_relationship(ctx: Context) -> Iterator[Diagnostic]:
         relationships: [{type: relates_to, target: deploy}]
         ---
     """
-    for link, outcome in ctx.troubled_links:
+    for link, outcome in ctx.outcomes:
         if link.form.style == "relationship" and outcome.trouble == "missing":
             message = f'no memory {"is at" if is_path(link.target) else "has the id or slug"} "{link.target}"'
             yield Diagnostic(ctx.path, Span(link.start, link.end), message, fold(link.target), link=link)
