@@ -100,6 +100,21 @@ def test_an_embed_tag_keeps_its_source(box):
     assert list(dead(box, links, version=5)) == links[1:]
 
 
+def test_version_5_reads_an_embedded_svg_from_the_notes_folder(box):
+    box.write({"content/media/My map.svg": "", "content/gear/near.svg": ""})
+    live = ["![[near.svg]]", "![[../media/My map.svg|300]]", "![](media/My%20map.svg)", "[[My map.svg]]"]
+    lost = ["![[My map.svg]]", "![[media/My map.svg]]", "![[gear/near.svg]]"]
+    messages = dead(box, [*live, *lost, "![[gone.svg]]"], version=5)
+    assert [link for link, message in messages.items() if "from the note's folder" in message] == lost
+    assert [one["severity"] for one in box.report()] == ["warning", "warning", "warning", "error"]
+
+
+def test_a_move_keeps_an_embedded_svg_working_in_version_5(box):
+    box.commit(config(5) | {"content/a/Log.md": "![[map.svg]]", "content/a/map.svg": ""})
+    assert box.run("mv", "content/a/map.svg", "content/media/map.svg").code == 0
+    assert (box.read("content/a/Log.md"), box.findings()) == ("![[../media/map.svg]]", [])
+
+
 def test_explicit_publishing(box):
     public = "---\npublish: true\n---\n"
     notes = {"content/A.md": public + "[[B]] [[C]]", "content/B.md": public, "content/C.md": "x"}

@@ -7,10 +7,17 @@ from urllib.parse import unquote
 
 from vault_lint.links.fragments import outline
 from vault_lint.links.readers import quartz_pages as pages
+from vault_lint.links.readers.base import not_found
 from vault_lint.links.readers.github import slug_of_text
 from vault_lint.links.readers.obsidian import OBSIDIAN
 from vault_lint.links.readers.project import Project
-from vault_lint.links.readers.quartz_addresses import address_of, as_written, folder_slug, within_site
+from vault_lint.links.readers.quartz_addresses import (
+    address_of,
+    as_written,
+    folder_slug,
+    slug_of,
+    within_site,
+)
 from vault_lint.links.readers.quartz_pages import slug_of_file
 from vault_lint.links.readers.quartz_settings import QuartzSettings, load_settings
 from vault_lint.links.readers.slugged import SlugReader, heading_slugs, positions_of, with_embedded
@@ -19,6 +26,9 @@ from vault_lint.model.note import MISSING, UNKNOWN, Link, Outcome
 from vault_lint.model.paths import is_within, name_of, nfc, without_md
 from vault_lint.syntax.targets import decode_destination
 from vault_lint.vault.vault import Vault
+
+# This is an open bug in Quartz, so the finding is a warning. The text follows "unless".
+_SVG_BUG = "your Quartz is fixed: version 5 reads an embedded SVG's path from the note's folder"
 
 
 def open_reader(project: Project) -> "Quartz | None":
@@ -61,6 +71,10 @@ class Quartz(SlugReader):
         if is_nested or pages.why_unpublished(vault, self.settings, source):
             return in_obsidian
         if reached == MISSING and in_obsidian.path:
+            if self._is_svg_object(link) and not pages.why_unpublished(
+                vault, self.settings, in_obsidian.path
+            ):
+                return not_found(unless=_SVG_BUG)
             return Outcome(None, "missing", reason=self._why_missed(vault, link, in_obsidian.path))
         return reached
 
@@ -98,17 +112,22 @@ class Quartz(SlugReader):
         path = link.path.strip() if link.url else decode_destination(link.path) or link.path
         page, named = slug_of_file(site, source), partial(pages.slugs_named, vault, site)
         addresses = [address_of(path, page, mode, site.version, named) for mode in site.modes]
-        # Quartz leaves some sources as they are, such as that of an <embed>, or in version 5 of an SVG.
+        # Quartz leaves the sources of some tags as they are, such as that of an <embed>.
         if link.form.embed and link.form.style == "html":
             addresses.append(as_written(path, page, site.base))
-        elif link.form.embed and not link.url and site.version > 4 and path.endswith(".svg"):
-            addresses.append(address_of(path, page, "relative", site.version, named))
+        elif self._is_svg_object(link):
+            addresses = [as_written(slug_of(link.path.lstrip("/"), site.version), page, site.base)]
         for address in addresses:
             if (slug := within_site(address, site.base)) is None:
                 return UNKNOWN  # another site of the same domain
             if (outcome := pages.served_at(vault, site, slug)).works:
                 return outcome
         return MISSING
+
+    def _is_svg_object(self, link: Link) -> bool:
+        """Version 5 makes an <object> of `![[a.svg]]`, and does not rewrite its path in any mode."""
+        is_svg = link.form.embed and not link.url and link.path.lower().endswith(".svg")
+        return is_svg and self.settings.version > 4
 
     def _arrive(self, vault: Vault, path: str, link: Link) -> Outcome:
         anchor, is_block = _anchor(link), link.fragment.startswith("^")
