@@ -587,6 +587,23 @@ GUESSES = Scenario(
     ],
 )
 
+NAV_ABOVE = Scenario(
+    {
+        ".vault-lint.toml": 'vault = "docs"\n',
+        "mkdocs.yml": "INHERIT: base.yml\nsite_name: Kilns\n",
+        "base.yml": "nav: [kiln.md, clay.md]\n",
+        "docs/kiln.md": "[x](wet clay.md)\n",
+        "docs/wet clay.md": "Clay.\n",
+    },
+    [
+        Swap("base.yml", "kiln.md", "kilm.md"),
+        Swap("mkdocs.yml", "INHERIT: base.yml", "nav: [oven.md]"),
+        Move("docs/kiln.md", "docs/oven.md"),
+        Move("docs/wet clay.md", "docs/clay.md"),
+        Put("mkdocs.yml"),
+    ],
+)
+
 SITES = Scenario(
     {
         "mkdocs.yml": "site_name: Kilns\nmarkdown_extensions: [pymdownx.snippets]\nnav: [kiln.md]\n",
@@ -618,6 +635,7 @@ SITES = Scenario(
 
 SCENARIOS = {
     "sites": SITES,
+    "nav-above": NAV_ABOVE,
     "guesses": GUESSES,
     "obsidian": OBSIDIAN,
     "github": GITHUB,

@@ -164,3 +164,74 @@ def test_nav_is_listed_only_with_the_references(box):
 def test_a_code_block_may_have_an_id(box):
     site(box, index="[a](#code)\n[b](#py)\n\n``` { .py #code }\nx\n```\n")
     assert box.findings() == [("docs/index.md", 2, "broken-heading")]
+
+
+LAX_LINKS = """[a](old leek.md) ![b](old plan.png "Plan") [![c](old plan.png)](old leek.md#sowing 'Leek')
+[d](100% clay.md) [e](100%.md)
+[f](old leak.md)
+[g](old leek.md#reaping)
+A remark[^1](not a link) and `[h](in code.md)`
+
+[^1]: B c
+"""
+LAX_TARGETS = {
+    "docs/old plan.png": "",
+    "docs/old leek.md": "## Sowing",
+    "docs/100% clay.md": "C",
+    "docs/100%.md": "D",
+}
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_destination_with_a_space_or_a_percent_sign_is_a_link(box, line_end):
+    text = LAX_LINKS.replace("\n", line_end)
+    site(box, index=text).write(LAX_TARGETS)
+    assert box.findings() == [("docs/index.md", 3, "broken-link"), ("docs/index.md", 4, "broken-heading")]
+    assert box.run("mv", "docs/old leek.md", "docs/beds/old leek.md").code == 0
+    assert box.run("mv", "docs/old plan.png", "docs/map.png").code == 0
+    moved = text.replace("(old leek", "(beds/old leek").replace("old plan", "map")
+    assert box.read("docs/index.md") == moved
+
+
+@pytest.mark.parametrize(
+    "other", [{".obsidian/app.json": "{}"}, {".vault-lint.toml": 'reader = ["github", "mkdocs"]'}]
+)
+def test_such_a_destination_is_malformed_if_another_reader_needs_it_encoded(box, other):
+    site(box, index="[a](old leek.md)").write(LAX_TARGETS | other)
+    assert box.findings() == [("docs/index.md", 1, "malformed-link")]
+
+
+NAV = "nav:\n  - en/a.md\n  - de/a.md\n  - en/gone.md\n"
+PAGES = {"mkdocs.yml": NAV, "docs/en/a.md": "# A\n", "docs/de/a.md": "# A\n"}
+
+
+@pytest.mark.parametrize(
+    "markers",
+    [
+        {".vault-lint.toml": 'vault = "docs"'},
+        {"docs/.obsidian/app.json": "{}"},
+        {"docs/en/.vault-lint.toml": "", "docs/de/.vault-lint.toml": ""},
+        {".vault-lint.toml": "", "docs/en/.vault-lint.toml": ""},
+    ],
+)
+def test_nav_above_the_vault_is_checked_once_and_follows_a_move(box, markers):
+    before = box.commit(PAGES | markers).tree()
+    assert (box.findings(), box.run("check").err) == ([("mkdocs.yml", 4, "broken-link")], "")
+    outcome = box.run("mv", "docs/en/a.md", "docs/en/b.md")
+    assert (outcome.code, outcome.err) == (0, "")
+    assert box.read("mkdocs.yml") == NAV.replace("en/a", "en/b")
+    assert (box.run("undo").code, box.tree()) == (0, before)
+    assert box.run("mv", "docs/en/a.md#A", "#B").code == 0
+
+
+@pytest.mark.parametrize("change", [{"docs/de/a.md": None}, {"mkdocs.yml": NAV.replace("de/a", "de/b")}])
+def test_nav_above_the_vault_is_gated(box, change):
+    box.commit(PAGES | {"docs/.obsidian/app.json": "{}"}).stage(change)
+    assert box.findings("--staged") == [("mkdocs.yml", 3, "broken-link")]
+
+
+def test_nav_above_the_vault_is_fixed_after_a_rename(box):
+    box.commit(PAGES | {"docs/.obsidian/app.json": "{}", "docs/en/gone.md": "Some text to know it by."})
+    box.commit({"docs/en/gone.md": None, "docs/en/here.md": "Some text to know it by."})
+    assert box.run("fix").code == 0
+    assert box.read("mkdocs.yml") == NAV.replace("gone", "here")

@@ -56,7 +56,7 @@ def random_link(rng, source, number, as_folders):
     path = rng.choices(
         [path, "./" + path, "/" + end, posixpath.basename(target), path.lower()], [8, 1, 1, 1, 1]
     )[0]
-    url = quote(path)
+    url = quote(path, safe=rng.choice(["/", "/ "]))
     if target.endswith(".md") and rng.random() < 0.5:
         url = rng.choice([url, url, ""]) + "#" + rng.choice(rng.choice(list(HEADINGS.values())))
     return f'<a href="{url}">L{number}</a>' if rng.random() < 0.25 else f"[L{number}]({url})"

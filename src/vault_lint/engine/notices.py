@@ -37,7 +37,7 @@ def notices(workspace: Workspace) -> Iterator[str]:
 def _invalid_settings(vault: Vault) -> Iterator[str]:
     """Obsidian's files that are read only for their paths. Loading the others has reported them."""
     for path in vault.settings_files:
-        if not path.endswith(LOADED_FILES):
+        if kind_of(path) and not path.endswith(LOADED_FILES):
             try:
                 read_settings(vault.snapshot.read(path), "JSON", empty={})
             except (OSError, SettingsError) as error:

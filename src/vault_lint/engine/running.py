@@ -30,8 +30,8 @@ class Runner:
         self._names = {rule.name for rule in rules}
         self._of_documents = [(rule.name, rule.check) for rule in rules if "documents" in rule.inputs]
         self._of_attachments = [(rule.name, rule.check) for rule in rules if "attachments" in rule.inputs]
-        of_links = [(rule.name, rule.check) for rule in rules if rule.name in LINK_RULES]
-        self._of_readers_files = self._of_attachments + of_links
+        self._of_links = [(rule.name, rule.check) for rule in rules if rule.name in LINK_RULES]
+        self._of_readers_files = self._of_attachments + self._of_links
         self._of_settings = [(rule.name, rule.check) for rule in rules if "settings" in rule.inputs]
         self.vault_tasks = {_VAULT_TASK + rule.name: rule for rule in rules if "vault" in rule.inputs}
 
@@ -49,7 +49,7 @@ class Runner:
             # So that a file whose links may lead elsewhere is stale, whichever rules are on.
             _ = ctx.outcomes, ctx.references
         elif vault.listing.is_parsed(task):
-            checks, _ = self._of_readers_files, ctx.outcomes
+            checks, _ = self._of_readers_files if is_file else self._of_links, ctx.outcomes
         found = [(name, diagnostic) for name, check in checks for diagnostic in check(ctx)]
         if ctx.note.suppressions:
             found = list(unsuppressed(ctx, found, self._names))

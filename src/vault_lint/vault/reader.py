@@ -15,8 +15,10 @@ class Reader(ABC):
 
     name: str  # as in the config
     title: str
-    syntax: Syntax = ()  # how it parses them
-    lax_syntax: Syntax = ("lax_frontmatter",)  # and what it adds to that where Obsidian is not a reader
+    syntax: Syntax = ()  # what it adds to Obsidian's Markdown
+    lax_syntax: Syntax = ("lax_frontmatter",)  # added too, if Obsidian is not a reader
+    sole_syntax: Syntax = ()  # added too, if it is the file's only reader
+    linking_configs: tuple[str, ...] = ()  # its config files that hold links, in the vault or above it
     allows_repeated_keys = False  # in frontmatter, where the last value then wins
     is_lenient = False  # whether link problems are only warnings
     splits_tags = False  # whether `tags: a, b` is two tags
@@ -30,20 +32,20 @@ class Reader(ABC):
         return True
 
     def owns(self, path: str) -> bool:
-        """Whether this file, though no note, holds links to check and to move, as its config may."""
-        return False
+        """Whether this file is not a note, but holds links that it follows."""
+        return path in self.linking_configs
 
     def needs_name(self, path: str) -> bool:
-        """Whether the file's odd name means something to it, and so is allowed."""
+        """Whether the file's unusual name has a meaning in this reader, and so is allowed."""
         return False
 
     def syntax_of(self, path: str) -> Syntax:
-        """For a file that it covers."""
+        """How it parses a file that it covers."""
         return self.syntax
 
     @abstractmethod
     def shows(self, link: Link) -> bool:
-        """Whether it makes a link of this at all. The methods below are asked only about such links."""
+        """Whether this is a link in this reader. The methods below are called only for such links."""
 
     @abstractmethod
     def resolve(self, vault: "Vault", source: str, link: Link) -> Outcome:
@@ -62,7 +64,7 @@ class Reader(ABC):
         return None
 
     def lost_names(self, vault: "Vault", old: str) -> Iterable[str]:
-        """Besides its path, how menus and templates may have named a page or folder that has gone."""
+        """The names, other than its path, that menus and templates may use for a moved page or folder."""
         return ()
 
     def refuses_move(self, vault: "Vault", old: str, new: str) -> str:
@@ -71,7 +73,7 @@ class Reader(ABC):
 
 
 class Readers(NamedTuple):
-    """Those of one vault. A file that none of `others` covers is read by Obsidian, GitHub or both."""
+    """The readers of one vault. A file that none of `others` covers is read by Obsidian, GitHub or both."""
 
     others: tuple[Reader, ...] = ()  # the innermost project first
     obsidian: bool = False  # whether it counts beside the others: it is marked, or listed
@@ -80,7 +82,7 @@ class Readers(NamedTuple):
     unchosen_app: str = ""  # an app that keeps the vault, though its links are read as Obsidian's
 
     def covering(self, path: str) -> list[Reader]:
-        """Those of `others` that read the file: of several with one name, the innermost."""
+        """The readers in `others` that read the file. If several have one name, the innermost counts."""
         found: dict[str, Reader] = {}
         for reader in self.others:
             if reader.name not in found and reader.covers(path):
@@ -90,12 +92,19 @@ class Readers(NamedTuple):
     def owns(self, path: str) -> bool:
         return any(reader.owns(path) for reader in self.others)
 
+    @property
+    def outer_configs(self) -> list[str]:
+        """The readers' config files that hold links and lie outside the vault, such as ../mkdocs.yml."""
+        return sorted({path for one in self.others for path in one.linking_configs if path.startswith("../")})
+
     def syntax_of(self, path: str) -> Syntax:
         if not self.others:
             return ()
         covering = self.covering(path)
         lax = [] if self.obsidian else [name for one in covering for name in one.lax_syntax]
-        return tuple(dict.fromkeys([*lax, *(name for one in covering for name in one.syntax_of(path))]))
+        own = [name for one in covering for name in one.syntax_of(path)]
+        sole = covering[0].sole_syntax if len(covering) == 1 and not (self.obsidian or self.github) else ()
+        return tuple(dict.fromkeys([*lax, *own, *sole]))
 
     def is_lenient(self, path: str) -> bool:
         return bool(self.unchosen_app) or any(reader.is_lenient for reader in self.covering(path))
@@ -105,7 +114,7 @@ class Readers(NamedTuple):
 
     @property
     def titles(self) -> list[str]:
-        """Of those that count; none for Obsidian alone."""
+        """The titles of the readers that count, or none if Obsidian is the only one."""
         if not (self.others or self.github):
             return []
         pair = ["Obsidian"] * self.obsidian + ["GitHub"] * self.github

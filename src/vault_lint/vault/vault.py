@@ -117,8 +117,8 @@ class Vault(Surroundings):
 
     @property
     def settings_files(self) -> list[str]:
-        """Those of Obsidian's that hold paths. They are parsed, and are neither `files` nor `documents`."""
-        paths = (f"{self.obsidian.folder}/{name}" for name in SETTINGS_FILES)
+        """The settings that hold paths and are neither `files` nor `documents`. They are parsed too."""
+        paths = [*(f"{self.obsidian.folder}/{name}" for name in SETTINGS_FILES), *self.readers.outer_configs]
         return [path for path in paths if self.exists(path) and self.target_only(path) in (None, "ignored")]
 
     @property
@@ -148,9 +148,11 @@ class Vault(Surroundings):
         return self.config.exclude.match(self.config.pattern_prefix + path)
 
     def is_checked(self, path: str) -> bool:
-        """Whether one of `files` may get findings."""
+        """Whether one of `files` or `settings_files` may get findings."""
         self.reads.add(keys.presence(path))
-        return self.listing.is_own(path) and not self.is_excluded(path)
+        if self.listing.is_own(path):
+            return not self.is_excluded(path)
+        return path in self.readers.outer_configs and path not in self.listing.target_only
 
     def is_checked_document(self, path: str) -> bool:
         """`path in checked`."""

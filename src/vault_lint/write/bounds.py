@@ -43,7 +43,9 @@ def related_vaults(workspace: Workspace) -> list[Workspace]:
 
 
 def why_outside(vault: Vault, path: str, *, to_edit: bool = False) -> str:
-    """Why the path is not the vault's to write, or "". Obsidian's settings can only be edited."""
+    """Why the path is not the vault's to write, or "". Settings files can only be edited."""
+    if to_edit and path in vault.readers.outer_configs and path in vault.settings_files:
+        return ""
     root = next((root for root in vault.extra_roots if is_within(path, root)), "")
     inner = path[len(root) :].lstrip("/") if root else path
     if path != join("", path) or inner.partition("/")[0] in ("", "..") or os.path.isabs(inner):

@@ -147,7 +147,7 @@ def _bookmark_edits(before: Vault, after: Vault, retitled: Mapping[str, str]) ->
     """A bookmark keeps its heading apart from its path, in a `subpath`."""
     from vault_lint.syntax.settings_paths import bookmarked_places
 
-    for source in after.settings_files:
+    for source in filter(kind_of, after.settings_files):
         notes = {link.start: end.path for link, end in after.all_outcomes(source) if end.path in retitled}
         for start, link in bookmarked_places(after.text(source)).items() if notes else ():
             if new := notes.get(start):

@@ -28,14 +28,13 @@ def open_reader(project: Project) -> "MkDocs":
 class MkDocs(Generator):
     name = "mkdocs"
     title = "MkDocs"
+    sole_syntax = ("python_markdown.LAX_DESTINATIONS",)
     allows_repeated_keys = True
 
     def __init__(self, project: Project, settings: MkDocsSettings) -> None:
         super().__init__(project, settings.docs)
         self.settings = settings
-
-    def owns(self, path: str) -> bool:
-        return path in self.settings.files
+        self.linking_configs = settings.files
 
     def syntax_of(self, path: str) -> Syntax:
         return ("mkdocs_config",) if self.owns(path) else self.settings.syntax
@@ -52,6 +51,8 @@ class MkDocs(Generator):
             return self._arrive(vault, source, fragment)
         page, is_absolute = self._page_of(source, link), path.startswith("/")
         inner = join("" if is_absolute else folder_of(page), path.lstrip("/"))
+        if link.form.style == "path" and not self._is_for_this_vault(vault, inner):
+            return Outcome(None, meant=file_in_docs(vault, site, [inner]))
         is_rewritten = link.form.style != "html" and (site.takes_absolute_paths or not is_absolute)
         if is_rewritten and (file := file_in_docs(vault, site, [inner])):
             return self._arrive_if_published(vault, source, file, fragment)
@@ -93,6 +94,11 @@ class MkDocs(Generator):
     def _page_of(self, source: str, link: Link) -> str:
         """The page from which the link starts, relative to the docs folder. For the config, it is ""."""
         return "" if link.form.style == "path" else self.settings.docs.inner(source) or ""
+
+    def _is_for_this_vault(self, vault: Vault, inner: str) -> bool:
+        """Several vaults can share a config. Each checks and moves only the entries for its own files."""
+        place = self.settings.docs.join("" if inner.startswith("../") else inner)
+        return not any(is_within(place, folder) for folder in ("..", *vault.nested))
 
     def _as_address(self, vault: Vault, source: str, link: Link) -> Outcome | None:
         """Where a browser would follow the link, or None if nothing is there."""

@@ -6,13 +6,16 @@ A `Syntax` lists extensions here as "module.NAME", or as "module" for its `EXTEN
 from functools import cache
 from importlib import import_module
 
-from vault_lint.model.note import Syntax
+from vault_lint.model.note import Link, Syntax
 from vault_lint.syntax.facts import Facts
 from vault_lint.syntax.leaves import Leaf
 
 
 class Extension:
-    """Texts have LF line ends. Each step may add facts, and `finish` may change or drop them too."""
+    """Steps that run before and after a note is parsed. Each may add facts, and `finish` may change them.
+
+    The text has LF line ends.
+    """
 
     is_markdown = True  # if not, the file is given to `prepare` alone
     is_yaml_strict = True  # whether frontmatter must be laid out as Obsidian's parser requires
@@ -22,11 +25,16 @@ class Extension:
         return text
 
     def prepare(self, text: str, body_start: int, facts: Facts) -> str:
-        """The text to parse in place of this one. Offsets must stay, so overwrite and never insert."""
+        """Returns the text to parse instead. Offsets must not change, so overwrite and never insert."""
         return text
 
     def finish(self, text: str, leaves: list[Leaf], facts: Facts) -> None:
-        """After the body has been read. `text` is as it was before any `prepare`."""
+        """Runs after the body is parsed. `text` is the original, which no `prepare` has changed."""
+
+
+def unreported(link: Link) -> Link:
+    """The link, marked so that moves follow it and no rule reports it."""
+    return link._replace(form=link.form._replace(doubtful=True))
 
 
 @cache

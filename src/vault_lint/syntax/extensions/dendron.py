@@ -57,9 +57,9 @@ class _Dendron(Extension):
         for link in facts.links:
             if link.form.style != "wiki":
                 links.append(link)
-            elif link.form.place != "frontmatter" and (turned := _wikilink(text, link.start, link.end)):
-                is_doubtful = link.form.doubtful and not link.form.embed  # whose "*" is not emphasis
-                links.append(turned._replace(form=turned.form._replace(doubtful=is_doubtful)))
+            elif link.form.place != "frontmatter" and (wiki := _wikilink(text, link.start, link.end)):
+                is_doubtful = link.form.doubtful and not link.form.embed  # an embed's "*" is a wildcard
+                links.append(wiki._replace(form=wiki.form._replace(doubtful=is_doubtful)))
         in_tables = (near for near in facts.near_links if near.mistake == "table-pipe")
         links += filter(None, (_wikilink(text, near.start, near.end) for near in in_tables))
         ids = (found for leaf in prose for found in _BLOCK_ID.finditer(text, leaf.start, leaf.end))

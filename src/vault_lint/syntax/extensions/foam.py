@@ -2,7 +2,7 @@
 
 from vault_lint.model.paths import fold, name_of, without_md
 from vault_lint.syntax.definitions import label_key, label_of_wikilink
-from vault_lint.syntax.extensions import Extension
+from vault_lint.syntax.extensions import Extension, unreported
 from vault_lint.syntax.facts import Facts
 from vault_lint.syntax.leaves import DEFINITION, Leaf
 from vault_lint.syntax.targets import decode_destination
@@ -24,7 +24,7 @@ class _Foam(Extension):
             if url is None:
                 links.append(link)
             elif _stem(link.target) == _stem(decode_destination(url) or url) and "://" not in url:
-                links.append(link._replace(form=link.form._replace(doubtful=True)))
+                links.append(unreported(link))
         facts.links = links
 
 

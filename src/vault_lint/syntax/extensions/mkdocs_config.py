@@ -16,7 +16,7 @@ def _links(holder: Node | None, text: str, *, doubtful: bool) -> Iterator[Link]:
         value, style = node.value, node.style
         if not isinstance(value, str) or style in ("alias", "flow") or text.startswith("!", node.start):
             continue
-        # The rest are web addresses, and the patterns and inclusions of plugins.
+        # Skip web addresses, and the patterns and includes that plugins allow.
         if value and value[0] not in "/!#" and not any(sign in value for sign in (":", "*", "...", "\n")):
             offset = offsets_in_source(value, text, node.start, node.end, style)
             span = offset(0), offset(len(value))
@@ -31,7 +31,7 @@ class _Config(Extension):
         try:
             root = parse_yaml(text[start:], start)
         except YamlError:
-            root = None  # reading it as settings gives the notice
+            root = None  # loading the settings has reported it
         if root is None:
             return text
         facts.links += _links(root.find(["nav"]), text, doubtful=False)

@@ -1,19 +1,22 @@
-"""Python-Markdown, which MkDocs uses, and those of its extensions that bear on links."""
+"""Python-Markdown, which MkDocs uses, and those of its extensions that affect links."""
 
 import re
 from operator import attrgetter
 
-from vault_lint.model.note import ANY_ANCHOR, Heading
+from vault_lint.model.note import ANY_ANCHOR, Heading, Link, NearLink
 from vault_lint.syntax.extensions import Extension
-from vault_lint.syntax.extensions.generated import doubt_anchors, path_link
-from vault_lint.syntax.facts import Facts
+from vault_lint.syntax.extensions.generated import allow_any_anchor_if, path_link
+from vault_lint.syntax.facts import Facts, form
 from vault_lint.syntax.html import TAG, read_tag
 from vault_lint.syntax.leaves import Leaf
+from vault_lint.syntax.targets import decode_destination
 
 _TIGHT_HEADING = re.compile(r"^(#{1,6}+)([^\s#][^\n]*+)", re.MULTILINE)
 # What extensions replace with text of their own: API docs, blocks, included files.
 _DIRECTIVE = re.compile(r"^[ \t]*+(?:::: |/// |\{!)", re.MULTILINE)
 _FENCE_ID = re.compile(r"^[ \t>]*+(?:`{3,}+|~{3,}+)[^{\n]*+\{(?:[^}\n]*?[ \t])?#([\w:.-]++)", re.MULTILINE)
+_DESTINATION_OPENING = re.compile(r"\]\(\s*+<?")
+_SINGLE_QUOTED_TITLE = re.compile(r"(?<! ) ++'[^']*+'$")
 _MARKDOWN_TAG = re.compile(r"<[a-zA-Z][^<>\n]*?\smarkdown(?:=[^\s<>]++)?(?:\s[^<>\n]*+)?>")
 _SNIPPET = re.compile(
     r"""^[ \t>]*+-++8<-++[ \t]++(["'])(?P<path>[^\n:"']++)(?::[\w:,-]*+)?\1""", re.MULTILINE
@@ -25,19 +28,40 @@ _REMOTE_SNIPPET = re.compile(r"""^(?:[ \t]*+-++8<-++[ \t]++["'])https?:""", re.M
 
 class _Core(Extension):
     def finish(self, text: str, leaves: list[Leaf], facts: Facts) -> None:
-        doubt_anchors(_DIRECTIVE, text, leaves, facts)
+        allow_any_anchor_if(_DIRECTIVE, text, leaves, facts)
         facts.anchors += _FENCE_ID.findall(text)
-        for leaf in leaves if "#" in text else ():
-            for found in (
-                _TIGHT_HEADING.finditer(text, leaf.start, leaf.end) if leaf.kind == "paragraph" else ()
-            ):
+        # A heading needs no space after its "#".
+        for leaf in (leaf for leaf in leaves if leaf.kind == "paragraph"):
+            for found in _TIGHT_HEADING.finditer(text, leaf.start, leaf.end):
                 title, start = found[2].rstrip("# \t"), found.start(2)
                 facts.headings.append(Heading(title, len(found[1]), start, start + len(title), False))
         facts.headings.sort(key=attrgetter("start"))
 
 
+class _LaxDestinations(Extension):
+    """A destination may hold a space or a stray "%", as in `[a](old leek.md)`."""
+
+    def finish(self, text: str, leaves: list[Leaf], facts: Facts) -> None:
+        links = {near: _as_link(text, near) for near in facts.near_links}
+        facts.links += filter(None, links.values())
+        facts.near_links = [near for near, link in links.items() if link is None]
+
+
+def _as_link(text: str, near: NearLink) -> Link | None:
+    if near.mistake not in ("space", "percent") or text.startswith("[^", near.start):
+        return None
+    url = _SINGLE_QUOTED_TITLE.sub("", near.target)
+    # The label may hold another link, and the title may repeat the destination.
+    openings = list(_DESTINATION_OPENING.finditer(text, near.start, near.end))
+    start = next((one.end() for one in reversed(openings) if text.startswith(url, one.end())), None)
+    if start is None:
+        return None
+    how = form("markdown", "comment" if near.commented else "body", text[near.start] == "!")
+    return Link(decode_destination(url) or url, near.start, near.end, start, start + len(url), how, url)
+
+
 class _IndentedBody(Extension):
-    """A line whose body is indented by four spaces. So is that of a list item, as which it is parsed."""
+    """A block whose body is indented by four spaces. Its first line is rewritten to parse as a list item."""
 
     def __init__(self, opening: str) -> None:
         self._opening = re.compile(rf"^([ \t>]*+)({opening})", re.MULTILINE)
@@ -51,10 +75,12 @@ class _Tabs(_IndentedBody):
     """With a `slugify` of their own, tabs get ids from their titles."""
 
     def finish(self, text: str, leaves: list[Leaf], facts: Facts) -> None:
-        doubt_anchors(self._opening, text, leaves, facts)
+        allow_any_anchor_if(self._opening, text, leaves, facts)
 
 
 class _MarkdownInHtml(Extension):
+    """The body of `<div markdown>` is Markdown, so the tag is hidden from the parser."""
+
     def prepare(self, text: str, body_start: int, facts: Facts) -> str:
         def hidden(found: re.Match[str]) -> str:
             if tag := TAG.match(text, found.start()):
@@ -70,7 +96,7 @@ class _MarkdownInHtml(Extension):
 
 
 class _Snippets(Extension):
-    """They are put in before anything is parsed, so those in code count too."""
+    """Snippets are inserted before the page is parsed, so those in code count too."""
 
     def finish(self, text: str, leaves: list[Leaf], facts: Facts) -> None:
         if "8<" not in text:
@@ -86,6 +112,7 @@ class _Snippets(Extension):
 
 _TAB = r'===[!+]{0,2} ++(?=")'
 EXTENSION = _Core()
+LAX_DESTINATIONS = _LaxDestinations()
 ADMONITIONS = _IndentedBody(r"!!! ?\w")
 DETAILS = _IndentedBody(r'\?\?\?\+? ?[\w"]')
 TABS, TABS_WITH_IDS = _IndentedBody(_TAB), _Tabs(_TAB)

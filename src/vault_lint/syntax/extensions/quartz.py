@@ -11,7 +11,7 @@ _BLOCK_ID = re.compile(r"(\^[A-Za-z0-9_-]++)\s*+")
 
 class _Quartz(Extension):
     def finish(self, text: str, leaves: list[Leaf], facts: Facts) -> None:
-        """Each becomes an anchor, with its caret. `facts.blocks` stays what Obsidian sees."""
+        """Add each id to the anchors, with its caret. `facts.blocks` keeps what Obsidian sees."""
         for leaf in leaves:
             caret = text.rfind("^", leaf.start, leaf.end) if leaf.kind in ("paragraph", "callout") else -1
             if caret >= 0 and (found := _BLOCK_ID.fullmatch(text, caret, leaf.end)):

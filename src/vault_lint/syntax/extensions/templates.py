@@ -1,10 +1,9 @@
-"""The template tags and components in the pages of Hugo, Jekyll and their like."""
+"""The template tags and components in the pages of Hugo, Jekyll and similar generators."""
 
 import re
-from bisect import bisect_right
 
-from vault_lint.syntax.extensions import Extension
-from vault_lint.syntax.extensions.generated import doubt_anchors, in_prose, path_link
+from vault_lint.syntax.extensions import Extension, unreported
+from vault_lint.syntax.extensions.generated import allow_any_anchor_if, in_prose, is_in_span, path_link
 from vault_lint.syntax.facts import Facts
 from vault_lint.syntax.leaves import Leaf
 
@@ -24,7 +23,7 @@ _MORE_CONTENT = re.compile(r"\{\{|\{%|<[A-Z]|<!--\s*@include|^: |^:::?[\w-]++\{"
 
 
 def _blocks(text: str, names: tuple[str, ...]) -> list[tuple[int, int]]:
-    """From each opening tag of these names to its closing one."""
+    """The span from each opening tag with one of these names to its closing tag."""
     spans, opening = [], None
     for tag in _NOT_PROSE.finditer(text):
         if not tag[1] and tag[2] in names:
@@ -36,6 +35,7 @@ def _blocks(text: str, names: tuple[str, ...]) -> list[tuple[int, int]]:
 
 
 def _without(text: str, names: tuple[str, ...]) -> str:
+    """The text with spaces in place of those blocks."""
     parts, done = [], 0
     for start, end in _blocks(text, names):
         parts += [text[done:start], re.sub(r"[^\n]", " ", text[start:end])]
@@ -63,33 +63,28 @@ class _Templates(Extension):
         return _without(text, ("highlight", "comment"))
 
     def finish(self, text: str, leaves: list[Leaf], facts: Facts) -> None:
-        doubt_anchors(_MORE_CONTENT, text, leaves, facts)
+        allow_any_anchor_if(_MORE_CONTENT, text, leaves, facts)
         live = _without(text, ("highlight", "comment", "raw"))
         tags = [
             path_link(one, "path") for pattern in (_REF, _LINK) for one in in_prose(pattern, live, leaves)
         ]
-        # Written without spaces, a tag passes for the destination of the link around it.
+        # A tag without spaces has been parsed as the destination of the link around it.
         facts.links = [one for one in facts.links if not one.url.startswith(("{{", "{%"))] + tags
         facts.near_links = [one for one in facts.near_links if "{%" not in one.target]
         if edges := _shortcode_edges(text):
             facts.links = [
-                one
-                for one in facts.links
-                if one.form.style != "wiki" or not bisect_right(edges, one.start) % 2
+                one for one in facts.links if one.form.style != "wiki" or not is_in_span(edges, one.start)
             ]
-            facts.near_links = [one for one in facts.near_links if not bisect_right(edges, one.start) % 2]
+            facts.near_links = [one for one in facts.near_links if not is_in_span(edges, one.start)]
         included = (one for pattern in (_IMPORT, _INCLUDE) for one in in_prose(pattern, text, leaves))
         facts.links += [path_link(one, "include", doubtful=True) for one in included]
 
 
 class _Mdx(Extension):
-    """Double brackets there are likely JavaScript."""
+    """In MDX, double brackets are likely to be JavaScript."""
 
     def finish(self, text: str, leaves: list[Leaf], facts: Facts) -> None:
-        facts.links = [
-            one._replace(form=one.form._replace(doubtful=True)) if one.form.style == "wiki" else one
-            for one in facts.links
-        ]
+        facts.links = [unreported(one) if one.form.style == "wiki" else one for one in facts.links]
 
 
 EXTENSION, MDX = _Templates(), _Mdx()
