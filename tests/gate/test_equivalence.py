@@ -13,6 +13,7 @@ from typing import NamedTuple
 import pytest
 
 from changing_vaults import SCENARIOS, SEEDS, TODAY, Move, remove_empty_folders, walk
+from vault_lint.engine import comparison
 
 FOLDERS = ["", "a/", "b/", "a/deep/", "Old/"]
 NAMES = ["Kiln", "Clay pot", "index", "v1.2", "Größe", "a&b"]
@@ -164,7 +165,8 @@ def test_edits_to_each_kind_of_vault(box, name, seed):
 
 
 @pytest.mark.parametrize("seed", range(3 * len(SEEDS)))
-def test_random_changes_to_random_vaults(box, seed):
+def test_random_changes_to_random_vaults(box, seed, monkeypatch):
+    monkeypatch.setattr(comparison, "_MANY_FILES", 0)  # so that earlier results come from the cache
     rng = random.Random(seed)
     box.commit(dict(random_file(rng) for _ in range(25)))
     follow(box, (random_change(rng, box.tree()) for _ in range(12)), rng)

@@ -89,6 +89,28 @@ def test_a_warm_run_parses_nothing_and_works_out_no_advice(box):
     assert costly <= set(modules_used(box, "--no-cache"))
 
 
+def test_advice_outlives_a_commit_that_does_not_bear_on_it(box):
+    box.commit({**FILES, "C.md": "[[Gone too]] [[B#Heal]]", "Gone toe.md": "", "D.md": "Old."}).run()
+    box.commit({"D.md": "New."})
+    assert "rapidfuzz" not in modules_used(box)
+
+
+def test_advice_follows_a_commit_that_does(box):
+    """Only git's state differs between the runs: the files are the same."""
+    box.commit({"A.md": "[[Kiln]] [[B#Warmth]]\n", "B.md": "## Heat\n\nHot.\n", "Stove.md": "It burns.\n"})
+    assert [found["fix"] for found in box.report()] == [None, None]
+    box.commit({"Kiln.md": "It burns.\n", "Stove.md": None, "B.md": "## Warmth\n\nHot.\n"})
+    box.commit({"Kiln.md": None, "Stove.md": "It burns.\n", "B.md": "## Heat\n\nHot.\n"})
+    assert [found["fix"] for found in box.report()] == ["safe", "safe"]
+
+
+def test_a_compared_result_that_nothing_reads_is_dropped(box):
+    box.commit(FILES).run()
+    box.commit({"A.md": "Fixed."}).run()
+    box.commit({"A.md": "Still fixed."})
+    assert "vault_lint.git.history" not in modules_used(box)
+
+
 @posix_only
 def test_stamps_notice_an_edit_that_keeps_size_and_time(box, monkeypatch):
     monkeypatch.setattr(stamps, "_SETTLING_NANOSECONDS", 0)

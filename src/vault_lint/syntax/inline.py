@@ -57,11 +57,11 @@ _VOID_TAGS = frozenset(("br", "hr", "img", "input", "wbr", "source", "embed"))
 def _may_hold_facts(text: str) -> object:
     """Most text needs no closer look, and `in` tells so far sooner than one pattern for all of these."""
     return (
-        ("[" in text and _OTHER_THAN_WEB_LINK.search(text))
+        ("[" in text and ("[[" in text or _OTHER_THAN_WEB_LINK.search(text)))
         or ("#" in text and _TAG_LIKE.search(text))
         or ("<" in text and _HTML_WITH_MORE_THAN_CLASS.search(text))
         or "vault-lint:" in text
-        or ("=" in text and "`=" in text)
+        or ("`" in text and "`=" in text)
     )
 
 

@@ -23,6 +23,8 @@ def arrive(vault: Vault, path: str, fragment: str) -> Outcome:
 def in_obsidian(vault: Vault, source: str, target: str) -> Outcome:
     if not target or target[0] == "#":
         return arrive(vault, source, target[1:])
+    if target[0] == "/":
+        return _from_folder(vault, "", target)
     return _from_anywhere(vault, target) or _from_folder(vault, folder_of(source), target)
 
 
