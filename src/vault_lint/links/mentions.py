@@ -37,6 +37,7 @@ _GENERATED = regex(
 )
 _MEDIA = regex(r"(?i)\.(?:gif|heic|jpe?g|m4a|mkv|mov|mp[34]|pdf|png|wav|web[mp]|zip)$")  # not worth reading
 _FEW_WORDS = 16  # up to this many, searching for each is quicker than splitting the text
+_DOTTED_CAPITAL_I = ("\u0130", "\u0307", "%c4%b0", "%cc%87")  # it counts as "i"
 _CONTEXT = 200
 _ENDS_NAME = regex(r"(?![\w-]|\.\w)")
 _PAIRS = {'"': '"', "'": "'", "`": "`", "[": "]|#\\", "(": ")#", "“": "”"}
@@ -209,9 +210,19 @@ def _without_links(vault: Vault, source: str, text: str) -> str:
     return "".join(pieces) + text[position:]
 
 
+def _needles(words: Sequence[str]) -> list[bytes]:
+    """A file with any of the words has one of these, in any case. [] if there is no such short list."""
+    # Only ASCII is written alike in every Unicode form and in addresses.
+    parts = {max(re.findall(r"[a-z0-9]+(?![^\0-\x7f])", word), key=len, default="") for word in words}
+    if "" in parts or len(parts) > 4 * _FEW_WORDS:
+        return []
+    return [part.encode() for part in (*sorted(parts), *_DOTTED_CAPITAL_I)]
+
+
 def _texts(vault: Vault, words: Sequence[str]) -> Iterator[tuple[str, str]]:
     """The repository's text files that may hold any of the words."""
-    snapshot, hits = vault.snapshot, _grep(vault, words)
+    needles = _needles(words)
+    snapshot, hits = vault.snapshot, _grep(vault, needles)
     ignored = set(vault.referrers).intersection(snapshot.target_only)
     paths = [
         path
@@ -230,20 +241,18 @@ def _texts(vault: Vault, words: Sequence[str]) -> Iterator[tuple[str, str]]:
     for path, data in snapshot.read_ahead(paths):
         with suppress(OSError):
             data = snapshot.read(path) if data is None else data
-            if b"\0" not in data[:8000]:
+            if b"\0" not in data[:8000] and (not needles or any(map(data.lower().__contains__, needles))):
                 yield path, decode(data)
 
 
-def _grep(vault: Vault, words: Sequence[str]) -> set[str] | None:
-    """The files on disk in which git finds any of the words; None if every file must be read."""
+def _grep(vault: Vault, needles: Sequence[bytes]) -> set[str] | None:
+    """The files on disk in which git finds any of the needles; None if every file must be read."""
     snapshot = vault.snapshot
-    # Only ASCII is written alike in every Unicode form and in addresses.
-    parts = {max(re.findall(r"[a-z0-9]+(?![^\0-\x7f])", word), key=len, default="") for word in words}
-    if snapshot.repo is None or snapshot.is_from_git or "" in parts or len(parts) > 4 * _FEW_WORDS:
+    if snapshot.repo is None or snapshot.is_from_git or not needles:
         return None
     options = ("--untracked", "--no-color", "--no-recurse-submodules", "-lzIiF", "-f", "-")
     process = snapshot.repo.start("grep", *options)
-    listing, errors = process.communicate("\n".join(sorted(parts)).encode())
+    listing, errors = process.communicate(b"\n".join(needles))
     if process.returncode > 1 or errors:
         return None
     return {relative(path, vault.prefix) for path in split_paths(listing)}

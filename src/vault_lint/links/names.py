@@ -106,6 +106,13 @@ def by_name(path: str) -> list[str]:
     return [fold(path[path.rfind("/") + 1 :])]
 
 
+def has_namesake(vault: Vault, path: str) -> bool:
+    """A quick test before `paths_like`. Like that, it depends on other spellings of the whole path alone."""
+    vault.exists(path)
+    namesakes, _ = vault.record(vault.lookup, by_name, fold(name_of(path)))
+    return len(namesakes) > 1
+
+
 @memoized
 def _namesakes_in(vault: Vault, name: str) -> _Namesakes:
     return _Namesakes(vault.lookup(by_name, name))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from vault_lint.common.regex import regex
+from vault_lint.links.names import has_namesake
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.paths import fold, folder_of, folders_holding, folders_up, join, name_of
 from vault_lint.model.plan import Fix, Move
@@ -67,7 +68,7 @@ def name_collision(ctx: Context) -> Iterator[Diagnostic]:
         ==> Old plan.md <==
     """
     vault, path = ctx.vault, ctx.path
-    if len(alike := vault.paths_like(path)) < 2:
+    if not has_namesake(vault, path) or len(alike := vault.paths_like(path)) < 2:
         return
     first, *rest = (one for one in alike if vault.is_file(one) and not vault.target_only(one))
     # The later paths get the finding, or the first in place of one that is not checked.

@@ -1,7 +1,7 @@
 """Which of a snapshot's files belong to a vault, and in what role. It depends on their paths alone."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 
 from vault_lint.common.groups import grouped
@@ -85,8 +85,5 @@ class Listing:
         return self._sorted[positions.start : positions.stop]
 
     @cached_property
-    def by_folded_path(self) -> Mapping[str, Sequence[str]]:
-        paths = self._sorted
-        folded = fold("\0".join(paths)).split("\0")  # one call is quicker than one for each path
-        unique = dict(zip(folded, zip(paths), strict=False))
-        return unique if len(unique) == len(paths) else grouped(zip(folded, paths, strict=False))
+    def by_folded_path(self) -> dict[str, list[str]]:
+        return grouped((fold(path), path) for path in self._sorted)
