@@ -113,9 +113,28 @@ def test_contributings_commands_exist():
         assert all((PROJECT / arg).exists() for arg in args if arg.startswith(("tests/", "fuzz/"))), line
 
 
+def test_contributings_reader_works(box, tmp_path):
+    source = Sandbox(tmp_path / "src")
+    shutil.copytree(PROJECT / "src", source.root, dirs_exist_ok=True)
+    choosing = "vault_lint/links/choosing.py"
+    [marker] = re.findall(r'`("flatwiki": .*?)`', (PROJECT / "CONTRIBUTING.md").read_text("utf-8"))
+    source.write(
+        {
+            "vault_lint/links/readers/flatwiki.py": blocks("CONTRIBUTING.md", "python")[-1],
+            choosing: source.read(choosing).replace("\nMARKERS = {", f"\nMARKERS = {{{marker},"),
+        }
+    )
+    changed = {"PYTHONPATH": str(source.root)}
+    box.write({"flatwiki.yml": "pages: wiki", "wiki/Home.md": "[[Leek]]\n[[home]]\n", "wiki/Leek.md": "L"})
+    outcome = box.spawn("check", env=changed)
+    assert "Home.md:2:1: error[broken-link]" in outcome.out and "by FlatWiki): 1 error" in outcome.out
+    assert box.spawn("mv", "wiki/Leek.md", "wiki/beds/Leek.md", env=changed).code == 0
+    assert box.read("wiki/Home.md").startswith("[[beds/Leek]]")
+
+
 def test_contributings_rule_and_profile_work(box, tmp_path):
     """In a copy of the source, with only the changes that the page asks for."""
-    rule, profile = blocks("CONTRIBUTING.md", "python")
+    rule, profile, _ = blocks("CONTRIBUTING.md", "python")
     source = Sandbox(tmp_path / "src")
     shutil.copytree(PROJECT / "src", source.root, dirs_exist_ok=True)
     shutil.copytree(PROJECT / "schemas", source.root / "vault_lint/schemas")
