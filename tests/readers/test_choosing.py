@@ -1,6 +1,12 @@
-"""Which readers a vault has, and how their verdicts add up."""
+"""Which readers a vault has, and how their outcomes are combined."""
+
+import subprocess
+import sys
 
 import pytest
+
+from vault_lint.config.settings import READER_NAMES
+from vault_lint.links.choosing import MARKERS
 
 CONFIG = ".vault-lint.toml"
 SITE = {
@@ -85,3 +91,33 @@ def test_translations_side_by_side_get_one_notice(box):
     box.write({f"{language}/Home.md": "[[Kiln]] [[Clay]]" for language in ("de", "en")})
     assert box.run("check").err.count("--vault de") == 1
     assert "--vault" not in box.write(OBSIDIAN).run("check").err
+
+
+def test_the_config_can_name_each_reader_that_has_markers():
+    assert set(READER_NAMES) == {"obsidian", "github", "both", *MARKERS}
+
+
+@pytest.mark.parametrize("name", MARKERS)
+def test_a_named_reader_needs_no_marker(box, name):
+    box.write({CONFIG: f'reader = "{name}"', "a.md": "[b](b.md)\n[c](c.md)\n", "b.md": "B"})
+    assert box.findings() == [("a.md", 2, "broken-link")]
+    assert "; read by " in box.run("check").out
+
+
+@pytest.mark.parametrize("marker", ["mkdocs.yml", "quartz.config.yaml", "dendron.yml"])
+def test_an_invalid_config_gets_a_notice_with_its_line(box, marker):
+    outcome = box.write({marker: "a: 1\nb: [", "docs/a.md": "A", "content/b.md": "B"}).run("check")
+    assert (outcome.code, f"{marker} cannot be read (line 2: " in outcome.err) == (0, True)
+
+
+def test_a_plain_vault_imports_no_other_reader(box):
+    box.commit({**OBSIDIAN, "A.md": "[[B]] [b](B.md)", "B.md": "B"})
+    script = "import sys, vault_lint.cli as c; c.run(['check']); print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script], cwd=box.root, capture_output=True, text=True)
+    modules = done.stdout.splitlines()[-1].replace("vault_lint.", "").split()
+    ours = {name for name in modules if name.startswith(("config.", "links.readers.", "syntax.extensions"))}
+    assert "config.settings" in ours
+    assert ours <= {
+        *("config.obsidian", "config.patterns", "config.reading", "config.settings"),
+        *("links.readers.github", "links.readers.obsidian"),
+    }

@@ -1,23 +1,14 @@
-"""Read and validate `.vault-lint.toml`. schemas/config.schema.json says the same for editors."""
+"""Read and validate `.vault-lint.toml`. schemas/config.schema.json describes it for editors."""
 
 import datetime
 import re
 from collections.abc import Callable
 from typing import Any
 
+from vault_lint.config.entries import Override, SchemaEntry, SectionEntry, Selector
 from vault_lint.config.patterns import Exclusions
 from vault_lint.config.reading import SettingsError, read_settings
-from vault_lint.config.settings import (
-    BOTH_READERS,
-    PROFILE_NAMES,
-    READER_NAMES,
-    Config,
-    Override,
-    ReviewSettings,
-    SchemaEntry,
-    SectionEntry,
-    Selector,
-)
+from vault_lint.config.settings import BOTH_READERS, PROFILE_NAMES, READER_NAMES, Config, ReviewSettings
 from vault_lint.config.table import Table
 from vault_lint.model.diagnostic import LEVELS, SEVERITIES, Level
 from vault_lint.model.errors import VaultLintError
@@ -44,10 +35,10 @@ TOP_LEVEL_KEYS = (
 
 
 def load_config(data: bytes, file: str, check_rule_name: RuleNameCheck) -> Config:
-    """`file` is the name that messages use."""
+    """Raises VaultLintError if the config is invalid. `file` is the name that messages use for it."""
     top = _read_toml(data, file)
     top.allow(TOP_LEVEL_KEYS)
-    top.choice("backups", ("block", "pass"))  # cli/backups.py reads it, even where the rest is wrong
+    top.choice("backups", ("block", "pass"))  # cli/backups.py reads this itself, in case the rest is invalid
     callouts = top.table("callouts")
     callouts.allow(("open", "custom"))
     sections = tuple(map(_section_entry, top.tables("sections")))
@@ -120,6 +111,7 @@ def _levels(table: Table, check_rule_name: RuleNameCheck) -> dict[str, Level]:
 
 
 def _as_in_yaml(value: Any) -> Any:
+    """The value as frontmatter would hold it, where dates are text."""
     if isinstance(value, list):
         return list(map(_as_in_yaml, value))
     return value.isoformat() if isinstance(value, datetime.date) else value

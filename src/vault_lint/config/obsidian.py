@@ -1,4 +1,4 @@
-"""The few of Obsidian's own settings that matter here. A damaged file is a notice, never a finding."""
+"""The settings of Obsidian that affect checks. A damaged file gets a notice, and is never a finding."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ class ObsidianSettings(NamedTuple):
     link_format: str = "shortest"  # shortest, relative or absolute
     property_types: Mapping[str, str] = {}  # by lower-cased name
     attachment_folder: str = ""  # where new ones go; with "./", from the note's folder
-    folder: str = ".obsidian"  # where they are kept
+    folder: str = ".obsidian"  # that of the settings files
     new_note_folder: str = ""  # "./" is that of the note with the link
 
     def is_template(self, path: str) -> bool:
@@ -59,28 +59,26 @@ def load_obsidian_settings(
                 notify(f"{folder}/app.json", f"has an invalid filter {text}, which is ignored: {error}")
         else:
             prefixes.append(fold(text))
-    templates = _texts(
-        [
-            load("templates.json").get("folder"),
-            load(_TEMPLATER).get("templates_folder"),
-        ]
-    )
+    templates = _texts([load("templates.json").get("folder"), load(_TEMPLATER).get("templates_folder")])
+    new_note_folders = {"current": "./", "folder": _text(app.get("newFileFolderPath")).strip("/")}
     types = load("types.json").get("types")
     return ObsidianSettings(
-        tuple(fold(name.strip("/")) + "/" for name in templates if name.strip("/")),
-        tuple(prefixes),
-        tuple(patterns),
-        str(app.get("newLinkFormat", "shortest")),
-        {name.lower(): str(kind) for name, kind in types.items()} if isinstance(types, dict) else {},
-        attachment_folder="".join(_texts([app.get("attachmentFolderPath")])),
+        template_folders=tuple(fold(name.strip("/")) + "/" for name in templates if name.strip("/")),
+        ignored_prefixes=tuple(prefixes),
+        ignored_patterns=tuple(patterns),
+        link_format=str(app.get("newLinkFormat", "shortest")),
+        property_types={name.lower(): str(kind) for name, kind in types.items()}
+        if isinstance(types, dict)
+        else {},
+        attachment_folder=_text(app.get("attachmentFolderPath")),
         folder=folder,
-        new_note_folder={
-            "current": "./",
-            "folder": "".join(_texts([app.get("newFileFolderPath")])).strip("/"),
-        }.get(str(app.get("newFileLocation")), ""),
+        new_note_folder=new_note_folders.get(str(app.get("newFileLocation")), ""),
     )
+
+
+def _text(value: Any) -> str:
+    return value.strip() if isinstance(value, str) else ""
 
 
 def _texts(value: Any) -> list[str]:
-    items = value if isinstance(value, list) else []
-    return [item.strip() for item in items if isinstance(item, str) and item.strip()]
+    return list(filter(None, map(_text, value))) if isinstance(value, list) else []

@@ -51,7 +51,7 @@ def _expanded_repeats(pattern: str) -> int:
 
 
 def _compiled(glob: str, origin: str, ignore_case: bool) -> Iterator[tuple[GuardedRegex, bool]]:
-    """Its regular expression, and False if it starts with "!". Nothing for a comment or a blank."""
+    """Yields the glob's regular expression, with False if it starts with "!". A comment yields nothing."""
     from pathspec import GitIgnoreSpec
 
     for pattern in GitIgnoreSpec.from_lines([nfc(re.sub(r"^(!?)\./", r"\1/", glob))]).patterns:
@@ -59,8 +59,12 @@ def _compiled(glob: str, origin: str, ignore_case: bool) -> Iterator[tuple[Guard
             yield GuardedRegex(str(pattern.regex.pattern), origin, ignore_case=ignore_case), pattern.include
 
 
+def _before_wildcard(glob: str) -> str:
+    return re.split(r"[*?\[\\]", glob.removeprefix("./").lstrip("/"))[0]
+
+
 class Globs:
-    """Gitignore patterns: the last to match a path or a folder of it decides. Raises ValueError if bad."""
+    """Gitignore patterns. The last to match a path or one of its folders wins. Raises ValueError."""
 
     def __init__(self, patterns: Iterable[str] = (), origin: str = "", *, ignore_case: bool = False) -> None:
         self.patterns = tuple(patterns)
@@ -71,7 +75,7 @@ class Globs:
         ]
 
     def __repr__(self) -> str:
-        """Stored results hold only while this stays the same."""
+        """Cached results are valid only while this stays the same."""
         return f"{type(self).__name__}{self.patterns}"
 
     def __bool__(self) -> bool:
@@ -85,8 +89,8 @@ class Globs:
 
     @property
     def starts(self) -> tuple[str, ...]:
-        """What each pattern spells out before its first wildcard."""
-        return tuple(re.split(r"[*?\[\\]", text.removeprefix("./").lstrip("/"))[0] for text in self.patterns)
+        """The text of each pattern before its first wildcard."""
+        return tuple(map(_before_wildcard, self.patterns))
 
     def match_any(self, paths: Collection[str]) -> bool:
         """Whether any path matches. Paths that start like a pattern are tried first, for speed."""
@@ -96,23 +100,19 @@ class Globs:
 
     def idle_exceptions(self) -> list[tuple[str, str]]:
         """Each "!" pattern that cannot apply, with the matched folder that it lies in."""
-        starts = (
-            (text, re.split(r"[*?\[\\]", text[1:].removeprefix("./").strip("/"))[0])
-            for text in self.patterns
-            if text.startswith("!")
-        )
-        folders = ((text, folder_of(start)) for text, start in starts)
+        exceptions = (text for text in self.patterns if text.startswith("!"))
+        folders = ((text, folder_of(_before_wildcard(text[1:].rstrip("/")))) for text in exceptions)
         return [(text, folder) for text, folder in folders if folder and self._is_closed(folder)]
 
     def _is_closed(self, folder: str) -> bool:
-        """Whether all that is in the folder matches, whatever "!" patterns say."""
+        """Whether the folder itself is excluded, so that no "!" pattern applies inside it."""
         return False
 
 
 class Exclusions(Globs):
-    """Patterns applied as git does: to each folder from the top, which if excluded is not looked into.
+    """Patterns applied as git does: to each folder from the top down, stopping at one that is excluded.
 
-    So "!folder/" speaks of the folder alone. A path that ends in a slash is a folder.
+    So "!folder/" applies to the folder alone, and not to its files. A path that ends in a slash is a folder.
     """
 
     def __init__(self, patterns: Iterable[str] = (), origin: str = "", *, ignore_case: bool = False) -> None:

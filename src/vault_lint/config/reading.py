@@ -1,4 +1,4 @@
-"""The one reader of settings files: ours, Obsidian's and the profiles', the baseline and schemas."""
+"""Parse a settings file in JSON, TOML or YAML: a config, the baseline or a schema."""
 
 import json
 import re
@@ -8,7 +8,7 @@ Language = Literal["JSON", "TOML", "YAML"]
 
 
 class SettingsError(ValueError):
-    """Its text completes "this file ...". `cause` is the part that says what is wrong."""
+    """The message follows a file name, as in "is not valid JSON: …". `cause` is the part after ":"."""
 
     def __init__(
         self, cause: str, line: int = 0, language: str = "", *, is_placeholder: bool = False
@@ -32,7 +32,7 @@ class Settings(NamedTuple):
 
 
 def read_settings(data: bytes, language: Language, *, empty: Any = None, allow_nan: bool = True) -> Settings:
-    """`empty` is the value of a blank JSON or YAML file; without it, blank JSON raises SettingsError too."""
+    """Raises SettingsError. A blank YAML file has the value `empty`, as does blank JSON unless it is None."""
     if cause := _placeholder_cause(data):
         raise SettingsError(cause, is_placeholder=True)
     try:
@@ -53,7 +53,7 @@ def read_settings(data: bytes, language: Language, *, empty: Any = None, allow_n
 
 
 def _placeholder_cause(data: bytes) -> str:
-    """Why this clone holds something else in place of the file's contents, or ""."""
+    """Why the file holds a placeholder instead of its contents, or ""."""
     if data.startswith(b"\0GITCRYPT"):
         return "git-crypt has encrypted it; run `git-crypt unlock`"
     if data.startswith(b"version https://git-lfs"):

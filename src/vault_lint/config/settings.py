@@ -1,10 +1,13 @@
-"""What `.vault-lint.toml` can say."""
+"""The settings in `.vault-lint.toml`, with their defaults."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from vault_lint.config.patterns import Globs
 from vault_lint.model.diagnostic import Level, Severity
+
+if TYPE_CHECKING:
+    from vault_lint.config.entries import Override, SchemaEntry, SectionEntry
 
 CONFIG_NAME = ".vault-lint.toml"
 PROFILE_NAMES = ("obsidian", "mif", "okf", "memory-mason", "mnemo", "projects")
@@ -12,46 +15,8 @@ BOTH_READERS = ("obsidian", "github")  # what `reader = "both"` stands for
 READER_NAMES = (*BOTH_READERS, "both", "mkdocs", "site", "quartz", "foam", "logseq", "dendron")
 
 
-class Selector(NamedTuple):
-    """Chooses notes by path and by property. An empty part chooses all."""
-
-    files: Globs
-    where: Mapping[str, Any]
-
-    def chooses(self, pattern_path: str, properties: Mapping[str, Any]) -> bool:
-        if self.files and not self.files.match(pattern_path):
-            return False
-        return all(_has(properties.get(key), wanted) for key, wanted in self.where.items())
-
-
-def _has(value: Any, wanted: Any) -> bool:
-    """A list on either side means "any of"."""
-    values = value if isinstance(value, list) else [value]
-    choices = wanted if isinstance(wanted, list) else [wanted]
-    return any(
-        item == choice and isinstance(item, bool) == isinstance(choice, bool)
-        for item in values
-        for choice in choices
-    )
-
-
-class SchemaEntry(NamedTuple):
-    selector: Selector
-    schema: str  # relative to the config file
-
-
-class Override(NamedTuple):
-    files: Globs
-    rules: Mapping[str, Level]
-
-
-class SectionEntry(NamedTuple):
-    selector: Selector
-    headings: tuple[str, ...]
-
-
 class ReviewSettings(NamedTuple):
-    """The profile decides whatever is unset."""
+    """The `[review]` table. The profile supplies any value that is not set."""
 
     days: int | None = None
     type_days: Mapping[str, int] = {}
@@ -63,19 +28,19 @@ class ReviewSettings(NamedTuple):
 class Config(NamedTuple):
     vault: str | None = None
     profile: str | None = None
-    readers: tuple[str, ...] = ()  # none: those that are detected
+    readers: tuple[str, ...] = ()  # if empty, they are detected
     unwritten_links: Severity | None = None
     report_note: str | None = None  # relative to the vault
     exclude: Globs = Globs()
     allow_missing: Globs = Globs()
     rules: Mapping[str, Level] = {}
-    schemas: tuple[SchemaEntry, ...] = ()
-    overrides: tuple[Override, ...] = ()
+    schemas: tuple["SchemaEntry", ...] = ()
+    overrides: tuple["Override", ...] = ()
     open_callouts: tuple[str, ...] = ("contradiction", "gap")
     custom_callouts: tuple[str, ...] = ()
-    sections: tuple[SectionEntry, ...] = ()
+    sections: tuple["SectionEntry", ...] = ()
     review: ReviewSettings = ReviewSettings()
-    # Where the file stands, relative to the vault.
+    # The config file's folder, relative to the vault.
     folder: str = ""
-    # What precedes a vault path before patterns see it: a nested vault inherits the outer one's.
+    # Put before a path when matching patterns, if a nested vault uses the outer vault's config.
     pattern_prefix: str = ""

@@ -26,18 +26,18 @@ class Table:
         self._steps = steps
 
     def fail(self, key: str, message: str) -> NoReturn:
-        """At the key's line; at the table's own if it has no such key."""
+        """Raise an error at the key's line, or at the table's line if it has no such key."""
         from vault_lint.config.toml_lines import line_of
 
         line = line_of(self._text, (*self._steps, key) if key in self.values else self._steps)
         raise VaultLintError(f"{self._file}:{line}: {message}")
 
     def allow(self, keys: Collection[str]) -> None:
+        """Raise an error if the table has any other key."""
         for key in self.values:
             if key not in keys:
-                self.fail(
-                    key, f'unknown key "{key}"{did_you_mean(key, keys) or "; known: " + ", ".join(keys)}'
-                )
+                hint = did_you_mean(key, keys) or f"; known: {', '.join(keys)}"
+                self.fail(key, f'unknown key "{key}"{hint}')
 
     def require(self, key: str) -> None:
         if key not in self.values:
@@ -70,7 +70,7 @@ class Table:
         return chosen
 
     def texts(self, key: str, default: tuple[str, ...] = ()) -> tuple[str, ...]:
-        """A list of strings, or one string."""
+        """The value as a tuple. It may be written as a list of strings or as one string."""
         value = self.values.get(key, list(default))
         items = value if isinstance(value, list) else [value]
         if not all(isinstance(item, str) for item in items):

@@ -1,4 +1,7 @@
-"""Find a key's line in valid TOML. tomllib keeps no positions, so ask it how much of the text has the key."""
+"""Find a key's line in valid TOML.
+
+tomllib keeps no positions, so this searches for the shortest start of the text that has the key.
+"""
 
 import re
 import tomllib
@@ -16,7 +19,7 @@ _TOKEN = re.compile(
 
 
 def line_of(text: str, steps: Steps) -> int:
-    """Where the key, table or list item at `steps` starts."""
+    """The line on which the key, table or list item at `steps` starts."""
     text += "\n"
     cuts = list(_cuts(text))
     index = bisect_left(cuts, True, key=lambda cut: _has(tomllib.loads(text[: cut[0]] + cut[1]), steps))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from vault_lint.common.regex import regex
 from vault_lint.links.readers.base import ProjectReader
 from vault_lint.links.readers.project import Folder
 from vault_lint.links.shown_text import shown_text
@@ -14,8 +15,8 @@ from vault_lint.vault.vault import Vault
 
 GIT_IGNORED = "the build makes it: git ignores that path"  # follows "unless"
 _PAGE_ENDINGS = (".md", ".mdx", "/index.md", "/index.mdx", "/_index.md", "/README.md")
-_TRAILING_ID = re.compile(r"\{(?:/\*|:)?([^{}]*+)\}$|<!--\s*+(#[^\s<>]++)\s*+-->$")
-_ID = re.compile(r"""(?<!\S)(?:\#|id=["']?)([^\s"'*]++)""")
+_TRAILING_ID = regex(r"\{(?:/\*|:)?([^{}]*+)\}$|<!--\s*+(#[^\s<>]++)\s*+-->$")
+_ID = regex(r"""(?<!\S)(?:\#|id=["']?)([^\s"'*]++)""")
 
 
 class Generator(ProjectReader):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from vault_lint.common.regex import regex
 from vault_lint.links.readers import logseq_pages as pages
 from vault_lint.links.readers.base import ProjectReader, first_file_in_any_case, folder_with
 from vault_lint.links.readers.github import GITHUB
@@ -16,8 +17,8 @@ from vault_lint.model.paths import is_hidden, is_within, nfc
 from vault_lint.vault.recording import memoized, note_index
 from vault_lint.vault.vault import Vault
 
-_ASSET = re.compile(r"[./]*+(assets/.*)")
-_BARE_TAG = re.compile(r"[\w/-]++")
+_ASSET = regex(r"[./]*+(assets/.*)")
+_BARE_TAG = regex(r"[\w/-]++")
 
 
 def open_reader(project: Project) -> "Logseq":

@@ -1,8 +1,8 @@
 """A link as MkDocs reads it: an exact path to a source file, or else an address on the built site."""
 
-import re
 from collections.abc import Iterator
 
+from vault_lint.common.regex import regex
 from vault_lint.links.names import names_of
 from vault_lint.links.paths import is_git_ignored
 from vault_lint.links.readers import mkdocs_anchors as anchors
@@ -16,7 +16,7 @@ from vault_lint.model.note import MISSING, UNKNOWN, UNSURE, Link, Outcome, Synta
 from vault_lint.model.paths import folder_of, is_within, join, name_of, relative
 from vault_lint.vault.vault import Vault
 
-_GENERATED = re.compile(
+_GENERATED = regex(
     r"(?:.*/)?favicon\.\w+|sitemap\.xml(?:\.gz)?|(?:404|search)\.html|search/search_index\.json"
 )
 

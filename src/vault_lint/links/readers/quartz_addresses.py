@@ -1,13 +1,13 @@
 """The address at which Quartz serves a file, and the address that it makes of a link."""
 
 import posixpath
-import re
 from collections.abc import Callable, Sequence
 
+from vault_lint.common.regex import regex
 from vault_lint.model.paths import folder_of, name_of
 
-_EXTENSION = re.compile(r"\.[A-Za-z0-9]+\Z")
-_SPACE = re.compile(r"\s")
+_EXTENSION = regex(r"\.[A-Za-z0-9]+\Z")
+_SPACE = regex(r"\s")
 _REPLACED_IN_4 = str.maketrans({"&": "-and-", "%": "-percent", "?": None, "#": None})
 _REPLACED_IN_5 = _REPLACED_IN_4 | dict.fromkeys(map(ord, '<>:"|*'))
 

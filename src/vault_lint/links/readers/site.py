@@ -7,6 +7,7 @@ target, and only a link that is certainly broken is reported.
 import re
 from collections.abc import Iterator
 
+from vault_lint.common.regex import regex
 from vault_lint.links.paths import is_git_ignored
 from vault_lint.links.readers import site_anchors as anchors
 from vault_lint.links.readers.base import first_file, folder_with, not_found
@@ -26,8 +27,8 @@ from vault_lint.model.note import MISSING, UNKNOWN, Link, Outcome, Syntax, is_at
 from vault_lint.model.paths import fold, folder_of, join, name_of
 from vault_lint.vault.vault import Vault
 
-_PARTIAL = re.compile(r"(?:^|/)_(?:includes/|partials/|(?!index)[^/]*$)")
-_INDEX_LANGUAGE_AND_ENDING = re.compile(r"(?:/_?index)?(?:(?:\.[a-z]{2}(?:-[a-z]+)?)?\.(?:md|markdown))?/?$")
+_PARTIAL = regex(r"(?:^|/)_(?:includes/|partials/|(?!index)[^/]*$)")
+_INDEX_LANGUAGE_AND_ENDING = regex(r"(?:/_?index)?(?:(?:\.[a-z]{2}(?:-[a-z]+)?)?\.(?:md|markdown))?/?$")
 
 
 def open_reader(project: Project) -> "Site | None":

@@ -6,6 +6,7 @@ An address has no outer slashes, and is relative to the path in the site's URL.
 import re
 from collections.abc import Iterator, Sequence
 
+from vault_lint.common.regex import regex
 from vault_lint.links.readers.base import first_file
 from vault_lint.links.readers.site_settings import Root, SiteSettings
 from vault_lint.model.note import Note
@@ -13,7 +14,7 @@ from vault_lint.model.paths import fold, folder_of, is_within, join, name_of, re
 from vault_lint.vault.recording import Part, note_index
 from vault_lint.vault.vault import Vault
 
-PAGE_ENDING = re.compile(r"(?i)\.(?:mdx?|markdown)$")
+PAGE_ENDING = regex(r"(?i)\.(?:mdx?|markdown)$")
 _INDEX_NAMES = ("index", "_index", "readme")
 _ADDRESS_KEYS = ("slug", "id", "url", "permalink", "path")
 

@@ -1,8 +1,8 @@
 """What Quartz, Dendron and Foam share: the anchors of headings."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 
+from vault_lint.common.regex import regex
 from vault_lint.links.fragments import outline
 from vault_lint.links.readers.base import ProjectReader
 from vault_lint.links.readers.github import positions_by_anchor
@@ -10,8 +10,8 @@ from vault_lint.model.note import Link, Note, kind_of
 from vault_lint.vault.recording import Part, memoized
 from vault_lint.vault.vault import Vault
 
-_WIKILINK = re.compile(r"\[\[([^\[\]|]*+)(?:\|([^\[\]]*+))?\]\]")
-_BLOCK_ID = re.compile(r"(?<!\s)\s*+\^[\w-]++$")
+_WIKILINK = regex(r"\[\[([^\[\]|]*+)(?:\|([^\[\]]*+))?\]\]")
+_BLOCK_ID = regex(r"(?<!\s)\s*+\^[\w-]++$")
 
 
 class SlugReader(ProjectReader):

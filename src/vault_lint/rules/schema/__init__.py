@@ -5,13 +5,13 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from vault_lint.config.settings import Selector
 from vault_lint.model.note import Note
 from vault_lint.model.paths import join
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
 if TYPE_CHECKING:
+    from vault_lint.config.entries import Selector
     from vault_lint.rules.schema.validate import Schema
 
 BUNDLED_PREFIX = "urn:vault-lint:"
@@ -19,7 +19,7 @@ _PACKAGE = Path(__file__).parents[2]
 
 
 @memoized
-def configured_schemas(vault: Vault) -> list[tuple[Selector, "Schema"]]:
+def configured_schemas(vault: Vault) -> list[tuple["Selector", "Schema"]]:
     """Raises VaultLintError, naming the file, if one is broken."""
     if not vault.config.schemas:
         return []

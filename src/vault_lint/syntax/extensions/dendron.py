@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from vault_lint.common.regex import regex
 from vault_lint.model.note import BlockId, Link, Style
 from vault_lint.model.paths import nfc
 from vault_lint.syntax.extensions import Extension
@@ -10,11 +11,11 @@ from vault_lint.syntax.facts import Facts, form
 from vault_lint.syntax.frontmatter import find_block
 from vault_lint.syntax.leaves import Leaf
 
-_BLOCK_ID = re.compile(r"\^([\w-]++)(?=[ \t|]*+$)", re.MULTILINE)
+_BLOCK_ID = regex(r"\^([\w-]++)(?=[ \t|]*+$)", re.MULTILINE)
 # An offset, or an end at the next heading. Neither names anything.
-_OPEN_RANGE = re.compile(r"(?:,\d++)?(?::#\*)?\s*+\Z")
+_OPEN_RANGE = regex(r"(?:,\d++)?(?::#\*)?\s*+\Z")
 _NAME = r"""[^@#|\[\]\s,;:'"<>()?!`~*]+(?<!\.)"""
-_TAG_OR_MENTION = re.compile(
+_TAG_OR_MENTION = regex(
     rf"`[^`\n]*+`|\[\[[^\[\]\n]*+\]\]|(?<!\S)(?:#(?![\d.])(?P<tag>{_NAME})|@(?P<mention>{_NAME}))"
 )
 

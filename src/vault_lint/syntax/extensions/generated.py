@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
+from vault_lint.common.regex import regex
 from vault_lint.model.note import ANY_ANCHOR, Link, Style
 from vault_lint.syntax.body import used_labels
 from vault_lint.syntax.definitions import label_key
@@ -11,10 +12,10 @@ from vault_lint.syntax.extensions import Extension, unreported
 from vault_lint.syntax.facts import Facts, form
 from vault_lint.syntax.leaves import DEFINITION, Leaf
 
-_FRONTMATTER_END = re.compile(r"^(---|\.\.\.)[ \t]*+\r?$", re.MULTILINE)
-_CODE_SPAN = re.compile(r"(?<!`)(`{1,3}+)[^\n]{1,400}?(?<!`)\1(?!`)")
-_ATTRIBUTES = re.compile(r"\{:?[^{}\n]{1,300}+\}")
-_ID = re.compile(r"""(?<![^\s{:])(?:\#|id=["']?)([^\s"'}]++)""")
+_FRONTMATTER_END = regex(r"^(---|\.\.\.)[ \t]*+\r?$", re.MULTILINE)
+_CODE_SPAN = regex(r"(?<!`)(`{1,3}+)[^\n]{1,400}?(?<!`)\1(?!`)")
+_ATTRIBUTES = regex(r"\{:?[^{}\n]{1,300}+\}")
+_ID = regex(r"""(?<![^\s{:])(?:\#|id=["']?)([^\s"'}]++)""")
 
 
 def is_in_span(edges: list[int], offset: int) -> bool:

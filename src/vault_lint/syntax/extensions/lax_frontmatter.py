@@ -3,10 +3,11 @@
 import json
 import re
 
+from vault_lint.common.regex import regex
 from vault_lint.syntax.extensions import Extension
 from vault_lint.syntax.facts import Facts
 
-_JSON_START = re.compile(r'\ufeff?\s*+(?=\{\s*+")')
+_JSON_START = regex(r'\ufeff?\s*+(?=\{\s*+")')
 
 
 class _Lax(Extension):
@@ -15,7 +16,7 @@ class _Lax(Extension):
     is_yaml_strict = False
 
     def __init__(self, before_opening: str = "") -> None:
-        self._opening = re.compile(rf"(\ufeff?){before_opening}(---|\+\+\+)[ \t]*+(?=[\r\n])")
+        self._opening = regex(rf"(\ufeff?){before_opening}(---|\+\+\+)[ \t]*+(?=[\r\n])")
 
     def prepare_frontmatter(self, text: str) -> str:
         opening = self._opening.match(text)

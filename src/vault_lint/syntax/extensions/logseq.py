@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from vault_lint.common.regex import regex
 from vault_lint.model.note import BlockId, Link
 from vault_lint.syntax.extensions import Extension
 from vault_lint.syntax.facts import Facts, form
@@ -11,11 +12,11 @@ from vault_lint.syntax.leaves import Leaf
 from vault_lint.syntax.targets import decode_destination, is_internal
 
 _UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
-_LINE = re.compile(r"\ufeff?[ \t]*+(?P<bullet>-(?:[ \t]++|(?!.)))?(?P<text>.*+)\n?")
-_CODE_OPENING = re.compile(r"(?i)(```|~~~)(?!.*\1)|#\+begin_(src|example|query|export|comment)\b")
-_PROPERTY = re.compile(r"([^\s:]++)::(?:[ \t]++|\Z)")
-_PLAIN_VALUE = re.compile(r"(?:^|(?<=[,，]))\s*+([^,，\[\]#]++)(?=[,，]|$)")
-_TOKEN = re.compile(
+_LINE = regex(r"\ufeff?[ \t]*+(?P<bullet>-(?:[ \t]++|(?!.)))?(?P<text>.*+)\n?")
+_CODE_OPENING = regex(r"(?i)(```|~~~)(?!.*\1)|#\+begin_(src|example|query|export|comment)\b")
+_PROPERTY = regex(r"([^\s:]++)::(?:[ \t]++|\Z)")
+_PLAIN_VALUE = regex(r"(?:^|(?<=[,，]))\s*+([^,，\[\]#]++)(?=[,，]|$)")
+_TOKEN = regex(
     rf"""(?P<code>``.{{1,500}}?``|`[^`]*+`|\$\$[^$]*+\$\$|\\.|(?<![a-z])[a-z]++://[^\s\]]*+)
       | \(\((?P<block>{_UUID})\)\)
       | (?P<open>\[\[(?!\[[^\[]))
@@ -24,7 +25,7 @@ _TOKEN = re.compile(
       | !?\[[^\[\]]*+\]\((?P<path>(?![\[(])(?>[^()]++|\([^()]*+\))++)\)""",
     re.VERBOSE,
 )
-_TITLE = re.compile(r'(?<!\s)\s++"[^"]*+"$')
+_TITLE = regex(r'(?<!\s)\s++"[^"]*+"$')
 
 
 def _prose_lines(text: str, start: int) -> Iterator[re.Match[str]]:

@@ -3,6 +3,7 @@
 import re
 from operator import attrgetter
 
+from vault_lint.common.regex import regex
 from vault_lint.model.note import ANY_ANCHOR, Heading, Link, NearLink
 from vault_lint.syntax.extensions import Extension
 from vault_lint.syntax.extensions.generated import allow_any_anchor_if, path_link
@@ -11,19 +12,17 @@ from vault_lint.syntax.html import TAG, read_tag
 from vault_lint.syntax.leaves import Leaf
 from vault_lint.syntax.targets import decode_destination
 
-_TIGHT_HEADING = re.compile(r"^(#{1,6}+)([^\s#][^\n]*+)", re.MULTILINE)
+_TIGHT_HEADING = regex(r"^(#{1,6}+)([^\s#][^\n]*+)", re.MULTILINE)
 # What extensions replace with text of their own: API docs, blocks, included files.
-_DIRECTIVE = re.compile(r"^[ \t]*+(?:::: |/// |\{!)", re.MULTILINE)
-_FENCE_ID = re.compile(r"^[ \t>]*+(?:`{3,}+|~{3,}+)[^{\n]*+\{(?:[^}\n]*?[ \t])?#([\w:.-]++)", re.MULTILINE)
-_DESTINATION_OPENING = re.compile(r"\]\(\s*+<?")
-_SINGLE_QUOTED_TITLE = re.compile(r"(?<! ) ++'[^']*+'$")
-_MARKDOWN_TAG = re.compile(r"<[a-zA-Z][^<>\n]*?\smarkdown(?:=[^\s<>]++)?(?:\s[^<>\n]*+)?>")
-_SNIPPET = re.compile(
-    r"""^[ \t>]*+-++8<-++[ \t]++(["'])(?P<path>[^\n:"']++)(?::[\w:,-]*+)?\1""", re.MULTILINE
-)
-_SNIPPET_FENCE = re.compile(r"^[ \t>]*+-++8<-++[ \t]*+$", re.MULTILINE)
-_SNIPPET_LINE = re.compile(r"^[ \t>]*+(?P<path>[^\s;:][^\n:]*+)(?<!\s)(?::[\w:,-]*+)?$", re.MULTILINE)
-_REMOTE_SNIPPET = re.compile(r"""^(?:[ \t]*+-++8<-++[ \t]++["'])https?:""", re.MULTILINE)
+_DIRECTIVE = regex(r"^[ \t]*+(?:::: |/// |\{!)", re.MULTILINE)
+_FENCE_ID = regex(r"^[ \t>]*+(?:`{3,}+|~{3,}+)[^{\n]*+\{(?:[^}\n]*?[ \t])?#([\w:.-]++)", re.MULTILINE)
+_DESTINATION_OPENING = regex(r"\]\(\s*+<?")
+_SINGLE_QUOTED_TITLE = regex(r"(?<! ) ++'[^']*+'$")
+_MARKDOWN_TAG = regex(r"<[a-zA-Z][^<>\n]*?\smarkdown(?:=[^\s<>]++)?(?:\s[^<>\n]*+)?>")
+_SNIPPET = regex(r"""^[ \t>]*+-++8<-++[ \t]++(["'])(?P<path>[^\n:"']++)(?::[\w:,-]*+)?\1""", re.MULTILINE)
+_SNIPPET_FENCE = regex(r"^[ \t>]*+-++8<-++[ \t]*+$", re.MULTILINE)
+_SNIPPET_LINE = regex(r"^[ \t>]*+(?P<path>[^\s;:][^\n:]*+)(?<!\s)(?::[\w:,-]*+)?$", re.MULTILINE)
+_REMOTE_SNIPPET = regex(r"""^(?:[ \t]*+-++8<-++[ \t]++["'])https?:""", re.MULTILINE)
 
 
 class _Core(Extension):
@@ -64,7 +63,7 @@ class _IndentedBody(Extension):
     """A block whose body is indented by four spaces. Its first line is rewritten to parse as a list item."""
 
     def __init__(self, opening: str) -> None:
-        self._opening = re.compile(rf"^([ \t>]*+)({opening})", re.MULTILINE)
+        self._opening = regex(rf"^([ \t>]*+)({opening})", re.MULTILINE)
 
     def prepare(self, text: str, body_start: int, facts: Facts) -> str:
         body = self._opening.sub(lambda found: found[1] + "-   ".ljust(len(found[2]), "x"), text[body_start:])

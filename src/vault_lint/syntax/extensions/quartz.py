@@ -1,12 +1,11 @@
 """Quartz's block ids, which may hold an underscore and need no space before them."""
 
-import re
-
+from vault_lint.common.regex import regex
 from vault_lint.syntax.extensions import Extension
 from vault_lint.syntax.facts import Facts
 from vault_lint.syntax.leaves import Leaf
 
-_BLOCK_ID = re.compile(r"(\^[A-Za-z0-9_-]++)\s*+")
+_BLOCK_ID = regex(r"(\^[A-Za-z0-9_-]++)\s*+")
 
 
 class _Quartz(Extension):

@@ -2,24 +2,25 @@
 
 import re
 
+from vault_lint.common.regex import regex
 from vault_lint.syntax.extensions import Extension, unreported
 from vault_lint.syntax.extensions.generated import allow_any_anchor_if, in_prose, is_in_span, path_link
 from vault_lint.syntax.facts import Facts
 from vault_lint.syntax.leaves import Leaf
 
-_REF = re.compile(r"""\{\{[<%]\s*+(?:rel)?ref\s++(?:path=)?(["`]?)(?P<path>[^\s"`<>%{}=]++)\1\s*+[>%]\}\}""")
-_LINK = re.compile(r"""\{%-?\s*+(?:link|post_url)\s++(?P<path>[^\s"'{}%]++)\s*+-?%\}""")
-_IMPORT = re.compile(r"""^import [^\n"']*+["'](?P<path>(?:\.\.?|@site)/[^\n"']+\.\w++)["']""", re.MULTILINE)
+_REF = regex(r"""\{\{[<%]\s*+(?:rel)?ref\s++(?:path=)?(["`]?)(?P<path>[^\s"`<>%{}=]++)\1\s*+[>%]\}\}""")
+_LINK = regex(r"""\{%-?\s*+(?:link|post_url)\s++(?P<path>[^\s"'{}%]++)\s*+-?%\}""")
+_IMPORT = regex(r"""^import [^\n"']*+["'](?P<path>(?:\.\.?|@site)/[^\n"']+\.\w++)["']""", re.MULTILINE)
 # VitePress's included pages and code snippets.
-_INCLUDE = re.compile(
+_INCLUDE = regex(
     r"(?:<!--\s*+@include:|^<<<)[ \t]*+(?P<path>(?>(?!-->)[^\s#{\[<])++)(?![^\s#{\[-])", re.MULTILINE
 )
-_NOT_PROSE = re.compile(r"\{(?:%-?|\{[<%])\s*+(end|/)?(highlight|comment|raw)\b[^{}]*+\}++")
-_SHORTCODE = re.compile(
+_NOT_PROSE = regex(r"\{(?:%-?|\{[<%])\s*+(end|/)?(highlight|comment|raw)\b[^{}]*+\}++")
+_SHORTCODE = regex(
     r"\{\{<\s*+(?P<closing>/)?\s*+(?P<name>[\w/-]++)|\{%-?\s*+(?:(?P<end>end)\s*+-?%\}|\w++\()"
 )
 # A tag, a component, an included file, or a term that Hugo may give an id.
-_MORE_CONTENT = re.compile(r"\{\{|\{%|<[A-Z]|<!--\s*@include|^: |^:::?[\w-]++\{", re.MULTILINE)
+_MORE_CONTENT = regex(r"\{\{|\{%|<[A-Z]|<!--\s*@include|^: |^:::?[\w-]++\{", re.MULTILINE)
 
 
 def _blocks(text: str, names: tuple[str, ...]) -> list[tuple[int, int]]:
