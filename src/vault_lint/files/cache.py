@@ -7,6 +7,7 @@ import os
 import struct
 import sys
 from contextlib import suppress
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from zlib import crc32
@@ -28,16 +29,22 @@ def _digest(value: object) -> str:
     return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
 
 
-def _build(folder: Path) -> str:
-    """Names this installation and this very folder, so a copied or committed cache is never opened."""
-    marker = os.lstat(folder / ".gitignore")
+@cache
+def _installation() -> str:
+    """A digest that changes with Python, with our code and with the libraries."""
     files = [spec.origin for spec in map(find_spec, _LIBRARIES) if spec and spec.origin]
     for root in (_PACKAGE, _PACKAGE.parents[1] / "schemas"):  # a checkout has its schemas beside src/
         for parent, folders, names in os.walk(root):
             folders[:] = [name for name in folders if name != "__pycache__"]
             files += [f"{parent}/{name}" for name in names]
     code = [(file, (status := os.stat(file)).st_size, status.st_ctime_ns) for file in sorted(files)]
-    return _digest((marker.st_ino, marker.st_ctime_ns, sys.version, code))
+    return _digest((sys.version, code))
+
+
+def _build(folder: Path) -> str:
+    """Names this installation and this very folder, so a copied or committed cache is never opened."""
+    marker = os.lstat(folder / ".gitignore")
+    return _digest((marker.st_ino, marker.st_ctime_ns, _installation()))
 
 
 class Cache:
