@@ -3,6 +3,8 @@ VENV ?= .venv
 SCRIPTS := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BIN := $(VENV)/$(SCRIPTS)
 LOWEST := .venv-lowest
+# With worksteal, no core idles while another has slow tests queued.
+PARALLEL := -n auto --dist worksteal
 QUICK_TESTS := tests/syntax tests/check tests/gate/test_staged.py tests/edits/test_fixes.py tests/edits/test_moves.py
 
 .PHONY: run test quick test-lowest lint docs snapshots bench compare
@@ -12,13 +14,13 @@ run: $(VENV)/.runtime
 	@$(BIN)/vault-lint check $(if $(VAULT),"$(VAULT)",--exit-zero examples/garden)
 
 test: lint
-	$(BIN)/python -m pytest -n auto
+	$(BIN)/python -m pytest $(PARALLEL)
 
 # The everyday paths. The two files of slow property tests are left out.
 quick: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/python -m pytest -n auto $(QUICK_TESTS) \
+	$(BIN)/python -m pytest $(PARALLEL) $(QUICK_TESTS) \
 		--ignore tests/syntax/test_properties.py --ignore tests/check/test_quick_validator.py
 
 # Each ">=" among the dependencies becomes "==". The oldest have no wheels past Python 3.12.
@@ -26,7 +28,7 @@ test-lowest:
 	$(PYTHON) -m venv $(LOWEST)
 	sed -En '/^(dependencies|lsp) = /,/^]/s/^ *"(.*)>=([^;"]*).*/\1==\2/p' pyproject.toml > $(LOWEST)/pins.txt
 	$(LOWEST)/$(SCRIPTS)/python -m pip install --quiet --disable-pip-version-check --requirement $(LOWEST)/pins.txt --editable ".[dev]"
-	$(LOWEST)/$(SCRIPTS)/python -m pytest -n auto
+	$(LOWEST)/$(SCRIPTS)/python -m pytest $(PARALLEL)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

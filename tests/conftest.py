@@ -1,4 +1,8 @@
+import gc
 import os
+import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -15,10 +19,28 @@ settings.load_profile("seeded")
 FOREIGN = ("GIT_", "GITHUB_", "PRE_COMMIT", "XDG_", "CLAUDE_", "CODEX_", "FORCE_COLOR", "NO_COLOR")
 
 
+def pytest_configure():
+    """Many containers turn bytecode off. Each process that a test starts would then compile the project."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+
+
+def pytest_collection_finish():
+    """Collect garbage less often, and skip the objects that live as long as the session."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    """One folder for all of them, since each call of `mktemp` lists the folders that it made before."""
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
+def home(homes, monkeypatch):
     """A scratch HOME and a fixed git identity, so that no setting of the machine leaks in."""
-    folder = tmp_path_factory.mktemp("home")
+    folder = Path(tempfile.mkdtemp(dir=homes))
     for name in list(os.environ):
         if name.startswith(FOREIGN) or name == "CI":
             monkeypatch.delenv(name)

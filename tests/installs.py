@@ -1,12 +1,13 @@
 """Fixtures that install this project as users do. Each install is made once, even under xdist.
 
-They are set up before the scratch HOME is, so pip finds the machine's index and cache.
+The dependencies are downloaded once, before the scratch HOME is set, so that pip finds the machine's index.
 """
 
 import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -64,13 +65,26 @@ def project_repo(tmp_path_factory):
     return made_once(tmp_path_factory, "project", make)
 
 
+@pytest.fixture(scope="session")
+def pip_settings(tmp_path_factory):
+    """The environment variables that make pip install from a folder of wheels, and not compile them."""
+
+    def make(folder):
+        declared = tomllib.loads((PROJECT / "pyproject.toml").read_text("utf-8"))
+        needed = declared["project"]["dependencies"] + declared["build-system"]["requires"]
+        provision(sys.executable, "-m", "pip", "wheel", *needed, cwd=folder)
+
+    wheels = made_once(tmp_path_factory, "wheels", make)
+    return {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": wheels.as_uri(), "PIP_COMPILE": "0"}
+
+
 def hook_config(repo, hooks):
     listed = "".join(f"      - {hook}\n" for hook in hooks)
     return f"repos:\n  - repo: {repo.as_posix()}\n    rev: {RELEASE}\n    hooks:\n{listed}"
 
 
 @pytest.fixture(scope="session")
-def pre_commit_home(tmp_path_factory, project_repo):
+def pre_commit_home(tmp_path_factory, project_repo, pip_settings):
     """pre-commit's store, with this project's hooks installed in it."""
 
     def make(folder):
@@ -78,8 +92,8 @@ def pre_commit_home(tmp_path_factory, project_repo):
         (folder / ".pre-commit-config.yaml").write_text(
             hook_config(project_repo, ["id: vault-lint"]), "utf-8"
         )
-        store = str(folder / "store")
-        provision(sys.executable, "-m", "pre_commit", "install-hooks", cwd=folder, PRE_COMMIT_HOME=store)
+        variables = {**pip_settings, "PRE_COMMIT_HOME": str(folder / "store")}
+        provision(sys.executable, "-m", "pre_commit", "install-hooks", cwd=folder, **variables)
 
     return made_once(tmp_path_factory, "pre-commit", make) / "store"
 

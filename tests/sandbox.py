@@ -6,6 +6,7 @@ import json
 import os
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,9 +19,17 @@ PROJECT = Path(__file__).parent.parent
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX file names, modes or signals")
 
 
+@cache
+def _validator(name):
+    schema = json.loads((PROJECT / f"schemas/{name}.schema.json").read_text("utf-8"))
+    draft = jsonschema.validators.validator_for(schema)
+    draft.check_schema(schema)
+    return draft(schema)
+
+
 def conforms(document, name):
     """The document, once it is seen to fit schemas/<name>.schema.json."""
-    jsonschema.validate(document, json.loads((PROJECT / f"schemas/{name}.schema.json").read_text("utf-8")))
+    _validator(name).validate(document)
     return document
 
 
@@ -62,7 +71,8 @@ class Sandbox:
         }
 
     def git(self, *args):
-        done = subprocess.run(["git", *args], cwd=self.root, capture_output=True, encoding="utf-8")
+        command = ["git", "-c", "maintenance.auto=false", *args]  # saves a process for each commit
+        done = subprocess.run(command, cwd=self.root, capture_output=True, encoding="utf-8")
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 

@@ -50,12 +50,12 @@ def build(revision):
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     if not (folder / "finished").exists():
         print(f"Building {commit[:7]}", file=sys.stderr)
-        output_of(sys.executable, "-m", "venv", "--clear", folder)
+        output_of(sys.executable, "-m", "venv", "--clear", "--without-pip", folder)
         with tempfile.TemporaryDirectory() as source:
             with tarfile.open(fileobj=io.BytesIO(output_of("git", "archive", commit))) as archive:
                 archive.extraction_filter = getattr(tarfile, "data_filter", None)  # from Python 3.11.4
                 archive.extractall(source)
-            output_of(python, "-m", "pip", "install", "--quiet", source)
+            output_of(sys.executable, "-m", "pip", "--python", python, "install", "--quiet", source)
         (folder / "finished").touch()
     return Build(python, {"PYTHONPATH": ""})
 

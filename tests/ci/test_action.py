@@ -55,9 +55,12 @@ def push(before, branch="main", **more):
     return {"before": before, "ref": f"refs/heads/{branch}", "repository": {"default_branch": "main"}, **more}
 
 
-def test_it_installs_itself_and_gates_a_default_checkout(box, checkout, project_repo, monkeypatch):
+def test_it_installs_itself_and_gates_a_default_checkout(
+    box, checkout, project_repo, pip_settings, monkeypatch
+):
     monkeypatch.delenv("PYTHONPATH", raising=False)
-    monkeypatch.setenv("PIP_COMPILE", "0")  # only to save time
+    for name, value in pip_settings.items():
+        monkeypatch.setenv(name, value)
     shadows = {f"{name}.py": "raise SystemExit(9)\n" for name in ("pip", "venv", "json", "vault_lint")}
     event = open_pull_request(box, {"Kiln.md": None}, shadows)
     _, runner = checkout("refs/pull/1/merge", "pull_request", event, action=project_repo)

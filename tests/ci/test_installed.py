@@ -15,28 +15,30 @@ VAULT = {
 }
 
 
-def _install(folder, requirement):
+def _install(folder, requirement, pip_settings):
     provision(sys.executable, "-m", "venv", "--without-pip", "venv", cwd=folder)
     python = folder / "venv" / SCRIPTS / ("python.exe" if SCRIPTS == "Scripts" else "python")
     provision(
-        sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", requirement, cwd=folder
+        sys.executable, "-m", "pip", "--python", python, "install", requirement, cwd=folder, **pip_settings
     )
 
 
 @pytest.fixture(scope="session")
-def from_wheel(tmp_path_factory, project_repo):
+def from_wheel(tmp_path_factory, project_repo, pip_settings):
     def make(folder):
         # Built by way of the source archive, so that one is tested too.
         provision(sys.executable, "-m", "build", "--no-isolation", "-o", folder, project_repo, cwd=folder)
-        _install(folder, next(folder.glob("*.whl")))
+        _install(folder, next(folder.glob("*.whl")), pip_settings)
 
     return made_once(tmp_path_factory, "from-wheel", make) / "venv"
 
 
 @pytest.fixture(scope="session")
-def from_git(tmp_path_factory, project_repo):
-    requirement = f"git+{project_repo.as_uri()}@{RELEASE}"
-    return made_once(tmp_path_factory, "from-git", lambda folder: _install(folder, requirement)) / "venv"
+def from_git(tmp_path_factory, project_repo, pip_settings):
+    def make(folder):
+        _install(folder, f"git+{project_repo.as_uri()}@{RELEASE}", pip_settings)
+
+    return made_once(tmp_path_factory, "from-git", make) / "venv"
 
 
 @pytest.fixture

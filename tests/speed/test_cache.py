@@ -36,9 +36,13 @@ def write_within_one_tick(box, change):
             os.utime(box.root / path, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
-def agreed(box, *args, why=None):
+def uncached(box, *args):
+    return box.run("check", *args, "--no-cache", "--format", "json")
+
+
+def agreed(box, *args, why=None, fresh=None):
     """All that a check prints, once it is seen to be the same without the cache."""
-    cached, fresh = (box.run("check", *args, *more, "--format", "json") for more in ((), ["--no-cache"]))
+    cached, fresh = box.run("check", *args, "--format", "json"), fresh or uncached(box, *args)
     assert fresh.code in (0, 1), fresh.err
     assert cached.json["findings"] == fresh.json["findings"], why
     assert cached == fresh, why
@@ -50,14 +54,15 @@ def agreed(box, *args, why=None):
 def test_cached_equals_uncached_as_a_vault_changes(box, name, seed):
     rng, scenario = random.Random(seed), SCENARIOS[name]
     box.commit(scenario.files)
-    last = agreed(box, *TODAY)
+    first_files, first = box.tree(), uncached(box, *TODAY)
+    last = agreed(box, *TODAY, fresh=first)
     for step in walk(scenario._replace(edits=scenario.edits + UNGATED.get(name, [])), seed):
         write_within_one_tick(box, step.change)
         remove_empty_folders(box, step.change)
         # Other runs share the cache, and must leave nothing in it that misleads this one.
         if rng.random() < 0.15:
             box.run("check", *rng.choice(OTHER_RUNS), *TODAY)
-        now = agreed(box, *TODAY, why=step.edit)
+        now = agreed(box, *TODAY, why=step.edit, fresh=first if box.tree() == first_files else None)
         assert now != last or not step.is_alone, f"{step.edit} changes no finding, so it tests nothing"
         last = now
 

@@ -12,12 +12,14 @@ CHANGE = 'import sys\nsys.argv += ["--config", "other.toml"]\n'
 
 
 @pytest.fixture(scope="module")
-def project(project_repo, tmp_path_factory):
+def project(project_repo, pip_settings, tmp_path_factory):
     """With HEAD built, by a comparison that finds no difference."""
     clone = Sandbox(tmp_path_factory.mktemp("project"))
     provision("git", "clone", "-q", project_repo, ".", cwd=clone.root)
     vault = Sandbox(tmp_path_factory.mktemp("plain")).write({"A.md": "[[Gone]]\n"})
-    printed = provision(sys.executable, "tools/compare.py", "HEAD", vault.root, cwd=clone.root)
+    printed = provision(
+        sys.executable, "tools/compare.py", "HEAD", vault.root, cwd=clone.root, **pip_settings
+    )
     assert "  status: same" in printed and "neither printed" not in printed
     return clone
 
