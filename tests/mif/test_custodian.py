@@ -7,7 +7,7 @@ import pytest
 from jsonschema import validate
 
 from memories import BUNDLE, concept, edges, memory, uid
-from sandbox import PROJECT, Sandbox
+from sandbox import PROJECT, Sandbox, conforms
 
 DECAYING = "strength: 0.8\nhalf_life: P10D\nlast_accessed: 2026-03-01\ndecay_model: exponential\n"
 TODAY = ("--today", "2026-03-11")
@@ -89,6 +89,21 @@ def test_summarize_goes_by_todays_strength(box):
 def test_a_refusal_is_json_too(box, args):
     code, refusal = report(box.write(STORE), *args)
     assert (code, refusal["summary"]["errors"], refusal["operation"]) == (2, 1, args[0])
+
+
+@pytest.mark.parametrize(
+    "args",
+    [("audti", "--json"), ("--format", "json", "--fxi"), ("--format=json", "--today", "soon")],
+)
+def test_arguments_that_cannot_be_parsed_are_refused_in_json_too(box, args):
+    outcome = box.run("custodian", *args)
+    [finding] = conforms(outcome.json, "custodian")["findings"]
+    assert (outcome.code, finding["severity"], finding["category"]) == (2, "error", "usage")
+    assert finding["message"] in outcome.err
+
+
+def test_without_json_a_refusal_prints_only_to_stderr(box):
+    assert box.run("custodian", "audti")[:2] == (2, "")
 
 
 def test_hints_work_from_outside_the_store(box, home):
@@ -215,7 +230,7 @@ def test_relocate_rewrites_edges_mirrors_and_further_roots(box):
         (("relocate", "x", "y"), 2, "overwritten"),
         (("relocate", "gone", "y"), 2, "no such file"),
         (("relocate", "x", "../outside"), 2, "outside the vault"),
-        (("relocate", "x", "x"), 0, "there already"),
+        (("relocate", "x", "x"), 0, "are the same"),
         (("relocate", "x"), 2, "OLD and NEW"),
         (("audit", "x"), 2, "no path"),
         (("--unsafe-fixes",), 2, "needs --fix"),

@@ -33,7 +33,7 @@ _RULES = {
 _CATEGORIES = {rule: category for category, rules in _RULES.items() for rule in rules}
 
 
-def category_of(diagnostic: Diagnostic) -> str:
+def _category_of(diagnostic: Diagnostic) -> str:
     if diagnostic.rule == "schema-violation" and diagnostic.subject.startswith("/relationships"):
         return "relationships"
     return _CATEGORIES.get(diagnostic.rule, "frontmatter")
@@ -51,25 +51,18 @@ def _is_missing_title(vault: Vault, diagnostic: Diagnostic) -> bool:
 
 class Preset(NamedTuple):
     categories: tuple[str, ...]
-    always_fixes: bool = False  # without --fix
-    unlinks: bool = False  # what cannot be repaired becomes plain text
-    obstacles: tuple[str, ...] = ()  # other categories' rules that block it, reported as warnings
-    borrowed: tuple[str, ...] = ()  # other categories' rules that it reports as they are
-    needs_title: bool = False
+    always_fixes: bool = False  # even without --fix
+    unlinks: bool = False  # a link that cannot be repaired becomes plain text
+    blocking_rules: tuple[str, ...] = ()  # of other categories; they prevent its fix, and are warnings here
+    extra_rules: tuple[str, ...] = ()  # of other categories, reported as they are
+    needs_title: bool = False  # a memory without one is an error
 
     @property
     def rules(self) -> tuple[str, ...]:
-        shapes = ("schema-violation",) if "relationships" in self.categories else ()
-        return tuple(
-            dict.fromkeys(
-                (
-                    *shapes,
-                    *self.obstacles,
-                    *self.borrowed,
-                    *(rule for name in self.categories for rule in _RULES[name]),
-                )
-            )
-        )
+        own = [rule for category in self.categories for rule in _RULES[category]]
+        if "relationships" in self.categories:
+            own.append("schema-violation")  # it finds malformed edges
+        return tuple(dict.fromkeys((*own, *self.blocking_rules, *self.extra_rules)))
 
     def writes(self, *, fix: bool) -> bool:
         return self.always_fixes or (fix and "summarize" not in self.categories)
@@ -82,10 +75,8 @@ class Preset(NamedTuple):
 
     def covers(self, workspace: Workspace, diagnostic: Diagnostic) -> bool:
         """Whether this operation reports the finding. Those in ordinary notes are left out."""
-        if (
-            category_of(diagnostic) not in self.categories
-            and diagnostic.rule not in self.obstacles + self.borrowed
-        ):
+        is_added = diagnostic.rule in self.blocking_rules + self.extra_rules
+        if _category_of(diagnostic) not in self.categories and not is_added:
             return False
         vault, path = workspace.vault, diagnostic.path
         if (
@@ -94,15 +85,15 @@ class Preset(NamedTuple):
             or flavour(vault, path)
         ):
             return True
-        # What cannot be read may well be a memory.
+        # A file that cannot be read may be a memory.
         is_unread = path in vault.snapshot.unreadable_folders or vault.note(path).has_unknown_properties
         return store_of(vault).is_bundle and (is_unread or is_reserved(path))
 
     def grade(self, vault: Vault, diagnostic: Diagnostic) -> tuple[Severity, str]:
         """The finding's severity and category in this operation's report."""
-        if diagnostic.rule in self.obstacles:
+        if diagnostic.rule in self.blocking_rules:
             return "warning", self.categories[0]
-        category = category_of(diagnostic)
+        category = _category_of(diagnostic)
         if self.needs_title and _is_missing_title(vault, diagnostic):
             return "error", category
         return "info" if category == "summarize" else diagnostic.severity, category
@@ -111,9 +102,9 @@ class Preset(NamedTuple):
 PRESETS = {
     "audit": Preset(("frontmatter", "collisions", "links", "relationships", "decay", "orphans")),
     "validate-memories": Preset(("frontmatter", "collisions"), needs_title=True),
-    "validate-links": Preset(("links",), unlinks=True, borrowed=("broken-relationship",)),
+    "validate-links": Preset(("links",), unlinks=True, extra_rules=("broken-relationship",)),
     "validate-relationships": Preset(("relationships",)),
-    "ensure-bidirectional": Preset(("bidirectional",), obstacles=("unknown-relationship",)),
+    "ensure-bidirectional": Preset(("bidirectional",), blocking_rules=("unknown-relationship",)),
     "decay": Preset(("decay",), always_fixes=True),
     "summarize": Preset(("summarize",)),
 }

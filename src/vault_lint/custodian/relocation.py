@@ -23,13 +23,16 @@ _AFTER = r"(?![\w@%+-]|\.\w)(?P<rest>(?>/[\w.@%+-]*+)*+)"
 _UNTOUCHED_KEYS = ("id", "namespace")
 
 
-def relocatable(workspace: Workspace) -> list[str]:
+def _relocatable(workspace: Workspace) -> list[str]:
     vault = workspace.vault
     return list(memories(vault)) if workspace.profile.name == "mif" else vault.documents
 
 
 def as_move(workspaces: list[Workspace], typed_old: str, typed_new: str) -> tuple[Workspace, Move]:
-    """The paths are from the current folder, or from the store if that folder is outside it."""
+    """The vault that holds OLD, and the move within it.
+
+    The typed paths start at the current folder, or at the store if that folder is outside it.
+    """
     here, store = Path.cwd().resolve(), workspaces[0].root
     is_outside = not here.is_relative_to(store) and not os.path.lexists(os.path.expanduser(typed_old))
     old, new = (
@@ -45,17 +48,16 @@ def as_move(workspaces: list[Workspace], typed_old: str, typed_new: str) -> tupl
 
 
 def add_relocation(draft: Draft, workspace: Workspace, move: Move) -> list[str]:
-    """The memories join any that NEW holds. Returns the other files below OLD, which stay."""
+    """Add the moves to the draft, merging with what NEW holds. Returns the files below OLD that stay."""
     vault = workspace.vault
     below = [path for path in vault.snapshot.files if is_within(nfc(path), nfc(move.old))]
-    moving = set(below).intersection(relocatable(workspace))
-    if not moving or not move.old:
-        why = (
-            "holds no memory of this store"
-            if move.old
-            else "is the store itself, which you can move like any other folder"
+    moving = set(below).intersection(_relocatable(workspace))
+    if not move.old:
+        raise VaultLintError(
+            "OLD is the store itself, which you can move like any folder; nothing was changed"
         )
-        raise VaultLintError(f"{move.old or '.'} {why}; nothing was changed")
+    if not moving:
+        raise VaultLintError(f"{move.old} holds no memory of this store; nothing was changed")
     depth = move.old.count("/") + 1
     places = {path: join(move.new, "/".join(path.split("/")[depth:])) for path in below}
     moving.update(path for path in _companions(vault, places) if places[path] not in vault.snapshot.files)
@@ -68,7 +70,7 @@ def add_relocation(draft: Draft, workspace: Workspace, move: Move) -> list[str]:
 
 
 def _companions(vault: Vault, places: dict[str, str]) -> list[str]:
-    """What goes with the memories: a bundle's index and log, and ontologies whose types they would lose."""
+    """The other files to move: a bundle's index and log, and ontologies that the memories need."""
     is_bundle = store_of(vault).is_bundle
     would_lose_types = any(
         relations_of(vault, old).find(edge.type) and not relations_of(vault, new).find(edge.type)
@@ -83,7 +85,7 @@ def _companions(vault: Vault, places: dict[str, str]) -> list[str]:
 
 
 def _spellings(root: Path, move: Move) -> dict[str, str]:
-    """Each way to write the old path, with the new one in the same way."""
+    """Each way to write the old path, with the new path written the same way."""
     old, new = (Path(os.path.normpath(root / path)) for path in move)
     found = {old.as_posix(): new.as_posix()}
     home = Path(os.path.expanduser("~")).resolve()
@@ -96,7 +98,7 @@ def _spellings(root: Path, move: Move) -> dict[str, str]:
 def _mention_fixes(workspace: Workspace, move: Move, staying: set[str]) -> Iterator[Fix]:
     vault, spellings = workspace.vault, _spellings(workspace.root, move)
     pattern = re.compile(f"{_BEFORE}(?P<old>{'|'.join(map(re.escape, spellings))}){_AFTER}")
-    for path in relocatable(workspace):
+    for path in _relocatable(workspace):
         mentions = [
             found
             for found in pattern.finditer(vault.text(path))

@@ -1,50 +1,53 @@
-"""The custodian's report, in the Markdown and JSON shapes that mnemonic's custodian has, with lines added."""
+"""The custodian's report, in the Markdown and JSON of mnemonic's custodian, plus line numbers."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from vault_lint.custodian.ledger import Item, Ledger
+from vault_lint.custodian.running import Item, Result
+from vault_lint.engine.workspace import Workspace
+from vault_lint.profiles.mif.layout import checked_memories
+from vault_lint.profiles.okf.dialect import dialect_of
 from vault_lint.reports.json_output import to_json
 from vault_lint.reports.markdown_text import escape, table
 from vault_lint.reports.plans import PlanReport, summary_lines
 
 
-def _summary(ledger: Ledger) -> dict[str, Any]:
-    severities = Counter(item.severity for item in ledger.items)
+def _summary(result: Result) -> dict[str, Any]:
+    severities = Counter(item.severity for item in result.items)
     return {
-        "total_findings": len(ledger.items),
+        "total_findings": len(result.items),
         "errors": severities["error"],
         "warnings": severities["warning"],
-        "fixed": ledger.fixed,
-        "by_category": dict(sorted(Counter(item.category for item in ledger.items).items())),
+        "fixed": result.fixed,
+        "by_category": dict(sorted(Counter(item.category for item in result.items).items())),
     }
 
 
-def render_custodian_json(operation: str, ledger: Ledger, *, dry_run: bool) -> str:
+def render_custodian_json(operation: str, result: Result, *, dry_run: bool) -> str:
     report = {
         "version": 1,
         "operation": operation,
         "dry_run": dry_run,
-        "summary": _summary(ledger),
-        "findings": [item._asdict() for item in ledger.items],
+        "summary": _summary(result),
+        "findings": [item._asdict() for item in result.items],
     }
-    if ledger.candidates is not None:
-        report["candidates"] = [candidate._asdict() for candidate in ledger.candidates]
+    if result.candidates is not None:
+        report["candidates"] = [candidate._asdict() for candidate in result.candidates]
     return to_json(report)
 
 
 def render_refusal_json(operation: str, category: str, reason: str, *, dry_run: bool) -> str:
-    """A report whose one error is why nothing was done."""
-    return render_custodian_json(operation, Ledger([Item("error", category, reason, "", 1)]), dry_run=dry_run)
+    """A report with one error, which says why nothing was done."""
+    return render_custodian_json(operation, Result([Item("error", category, reason, "", 1)]), dry_run=dry_run)
 
 
 def render_custodian_markdown(
-    operation: str, ledger: Ledger, plan: PlanReport | None, totals: list[tuple[str, str]]
+    operation: str, result: Result, plan: PlanReport | None, totals: list[tuple[str, str]]
 ) -> str:
-    """As in the original, a job that only reads is a dry run, and the totals count as findings."""
-    summary, dry_run = _summary(ledger), plan is None or plan.dry_run
+    """The report. As in the original, a job that only reads is a dry run, and totals count as findings."""
+    summary, dry_run = _summary(result), plan is None or plan.dry_run
     figures = {
         "Findings": summary["total_findings"] + len(totals),
         "Errors": summary["errors"],
@@ -57,7 +60,7 @@ def render_custodian_markdown(
     ]
     sections = [("Totals", [f"- [{category}]: {text}" for category, text in totals])]
     blocks += [
-        [f"## {title}", *lines] for title, lines in (*sections, *_sections(ledger, plan, dry_run)) if lines
+        [f"## {title}", *lines] for title, lines in (*sections, *_sections(result, plan, dry_run)) if lines
     ]
     return "\n\n".join("\n".join(lines) for lines in blocks) + "\n"
 
@@ -80,11 +83,11 @@ def _code(text: str) -> str:
     return escape(text) if "`" in text or not text.isprintable() else f"`{text}`"
 
 
-def _sections(ledger: Ledger, plan: PlanReport | None, dry_run: bool) -> Iterator[tuple[str, list[str]]]:
+def _sections(result: Result, plan: PlanReport | None, dry_run: bool) -> Iterator[tuple[str, list[str]]]:
     for title, severity in (("Errors", "error"), ("Warnings", "warning")):
-        yield title, [_line(item, dry_run) for item in ledger.items if item.severity == severity]
-    if ledger.candidates:
-        rows = (["–" if value is None else str(value) for value in row] for row in ledger.candidates)
+        yield title, [_line(item, dry_run) for item in result.items if item.severity == severity]
+    if result.candidates:
+        rows = (["–" if value is None else str(value) for value in row] for row in result.candidates)
         yield "Compression candidates", table(("Path", "Lines", "Age in days", "Strength"), rows)
     if plan:
         lines = [f"- {_code(old)} → {_code(new)}" for old, new in plan.moves]
@@ -93,3 +96,30 @@ def _sections(ledger: Ledger, plan: PlanReport | None, dry_run: bool) -> Iterato
         ]
         closing = map(_prose, summary_lines(plan))
         yield "Changes", [*lines, ""] * bool(lines) + ["\n\n".join(closing)]
+
+
+def scanned(workspaces: Sequence[Workspace]) -> str:
+    """The "Scanning N memories" total. Call it before anything is written."""
+    count = 0
+    for workspace in workspaces:
+        vault = workspace.vault
+        is_okf = workspace.profile.name == "okf"
+        paths = filter(dialect_of(vault).is_concept, vault.notes) if is_okf else checked_memories(vault)
+        count += sum(map(workspace.in_scope, paths))
+    return f"Scanning {count} memories across {sum(len(one.scope) for one in workspaces)} roots"
+
+
+def total(operation: str, result: Result, scan: str, moved: int) -> list[tuple[str, str]]:
+    """The category and text of the operation's total, if any. Scripts search for the original's words."""
+    errors = sum(item.severity == "error" for item in result.items)
+    missing = sum(item.rule == "missing-backreference" for item in result.items)
+    totals = {
+        "audit": ("audit", scan),
+        "validate-memories": ("frontmatter", f"Found {errors} frontmatter errors"),
+        "validate-relationships": ("relationships", f"Found {errors} relationship errors"),
+        "ensure-bidirectional": ("bidirectional", f"Found {missing} missing back-references"),
+        "decay": ("decay", f"Updated {result.fixed} memories"),
+        "summarize": ("summarize", f"Found {len(result.candidates or ())} compression candidates"),
+        "relocate": ("relocate", f"Total relocated: {moved}"),
+    }
+    return [totals[operation]] if operation in totals else []

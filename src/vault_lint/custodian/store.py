@@ -21,14 +21,14 @@ _DEFAULT_ORG = "default"
 
 
 def open_store(options: Options) -> list[Workspace]:
-    """Each vault has the profile `mif`, unless it asks for `okf`."""
+    """Open the store's vaults. Each has the profile `mif`, unless it is an OKF bundle."""
     if options.profile not in (None, *_PROFILES):
         raise VaultLintError(
             f"the custodian works on MIF stores and OKF bundles, not {options.profile} vaults"
         )
     is_named = bool(options.vault or options.config or options.profile or options.paths)
     if not is_named and not _is_in_vault(options):
-        store = configured_store()
+        store = _configured_store()
         options.notify(f"there is no vault here; using mnemonic's store, {store}")
         options = options._replace(vault=store, paths=_own_roots(store))
     opened = open_workspaces(options)
@@ -40,7 +40,7 @@ def open_store(options: Options) -> list[Workspace]:
 
 
 def _is_in_vault(options: Options) -> bool:
-    """The custodian usually runs in a project's repository, which a README does not make a vault."""
+    """Whether the current folder has memories or is in a marked vault. A project's README is not enough."""
     here = Path.cwd().resolve()
     if here in (home := Path(os.path.expanduser("~")).resolve(), *home.parents):
         return any(os.path.lexists(here / marker) for marker in MARKERS)  # too much to search
@@ -54,7 +54,7 @@ def _is_in_vault(options: Options) -> bool:
     )
 
 
-def configured_store() -> Path:
+def _configured_store() -> Path:
     file = settings_outside(Path(os.path.expanduser(_CONFIG)))
     if file.damage:
         raise VaultLintError(f"{file.path}:{file.line}: this file {file.damage}")
@@ -70,7 +70,7 @@ def configured_store() -> Path:
 
 
 def _own_roots(store: Path) -> tuple[Path, ...]:
-    """In a project, its organisation's memories and the default ones; elsewhere (), which is all."""
+    """The folders of the repository's organisation and of `default`; () stands for the whole store."""
     url = None
     with suppress(GitError):
         repo = repository_at(Path.cwd().resolve())

@@ -1,3 +1,4 @@
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -6,11 +7,16 @@ import click
 from vault_lint.cli.console import emit
 from vault_lint.cli.options import format_option, output_option, vault_options
 from vault_lint.cli.writing import Delivery, carry_out, commit_option, start_draft
-from vault_lint.custodian.ledger import apply_fixes, inspect, relocate
 from vault_lint.custodian.presets import PRESETS
-from vault_lint.custodian.report import render_custodian_json, render_custodian_markdown, render_refusal_json
+from vault_lint.custodian.report import (
+    render_custodian_json,
+    render_custodian_markdown,
+    render_refusal_json,
+    scanned,
+    total,
+)
+from vault_lint.custodian.running import apply_fixes, inspect, relocate
 from vault_lint.custodian.store import open_store
-from vault_lint.custodian.totals import scanned, total
 from vault_lint.engine.options import Options
 from vault_lint.model.errors import VaultLintError
 
@@ -23,7 +29,19 @@ class Request(NamedTuple):
     as_json: bool
 
 
-@click.command()
+class _Custodian(click.Command):
+    """With --json, it also answers in JSON when the arguments cannot be parsed."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, [*args])
+        except click.UsageError as error:
+            if "--json" in args or "--format=json" in args or ("--format", "json") in pairwise(args):
+                emit(render_refusal_json("", "usage", error.format_message(), dry_run="--dry-run" in args))
+            raise
+
+
+@click.command(cls=_Custodian)
 @click.argument(
     "operation", metavar="[SUBCOMMAND]", type=click.Choice([*PRESETS, "relocate"]), default="audit"
 )
@@ -93,21 +111,21 @@ def _run(options: Options, request: Request, delivery: Delivery) -> int:
     plan, has_failed = None, False
     scan = scanned(workspaces) if operation == "audit" and not as_json else ""
     if preset and not writes:
-        ledger = inspect(preset, workspaces)
+        result = inspect(preset, workspaces)
     else:
         draft = start_draft(workspaces, delivery)
         if preset:
-            ledger = apply_fixes(preset, workspaces, draft, unsafe=unsafe_fixes, dry_run=dry_run)
+            result = apply_fixes(preset, workspaces, draft, unsafe=unsafe_fixes, dry_run=dry_run)
         else:
-            ledger = relocate(workspaces, draft, *places)
-        title = f"custodian: {operation} ({ledger.fixed} fixes)"
-        plan, rejected = carry_out(draft, title, delivery, ledger.withheld or {})
+            result = relocate(workspaces, draft, *places)
+        title = f"custodian: {operation} ({result.fixed} fixes)"
+        plan, rejected = carry_out(draft, title, delivery, result.withheld or {})
         has_failed = rejected or bool(preset and dry_run and draft.changes)
     if as_json:
-        emit(render_custodian_json(operation, ledger, dry_run=dry_run), output)
+        emit(render_custodian_json(operation, result, dry_run=dry_run), output)
     else:
         moved = sum(change.old != change.new for change in plan.changes) if plan else 0
         emit(
-            render_custodian_markdown(operation, ledger, plan, total(operation, ledger, scan, moved)), output
+            render_custodian_markdown(operation, result, plan, total(operation, result, scan, moved)), output
         )
-    return int(has_failed or bool(preset and ledger.has_errors_left))
+    return int(has_failed or bool(preset and result.has_errors_left))

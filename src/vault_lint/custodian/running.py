@@ -1,4 +1,4 @@
-"""What a run of the custodian found, and which of it was fixed."""
+"""What the custodian does: report findings, fix them, or relocate memories."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from vault_lint.write.draft import Draft
 
 
 class Item(NamedTuple):
-    """Its fields are the keys of a finding in JSON."""
+    """One finding. Its fields are the keys of a finding in JSON."""
 
     severity: Severity
     category: str
@@ -29,10 +29,12 @@ class Item(NamedTuple):
     fixed: bool = False
 
 
-class Ledger(NamedTuple):
+class Result(NamedTuple):
+    """What a run found, and which of it was fixed."""
+
     items: list[Item]
-    candidates: list[Candidate] | None = None  # for `summarize` alone
-    withheld: dict[str, int] | None = None
+    candidates: list[Candidate] | None = None  # only for `summarize`
+    withheld: dict[str, int] | None = None  # the counts of fixes that need another flag
 
     @property
     def fixed(self) -> int:
@@ -53,40 +55,32 @@ def _items(
     preset: Preset, workspace: Workspace, diagnostics: Iterable[Diagnostic], *, fixed: bool = False
 ) -> Iterator[Item]:
     for finding, _, _, diagnostic, _ in locate(workspace, diagnostics):
-        yield Item(
-            *preset.grade(workspace.vault, diagnostic),
-            finding.message,
-            finding.path,
-            finding.line,
-            finding.rule,
-            fixed,
-        )
+        severity, category = preset.grade(workspace.vault, diagnostic)
+        yield Item(severity, category, finding.message, finding.path, finding.line, finding.rule, fixed)
 
 
 def _found(preset: Preset, workspace: Workspace) -> list[Diagnostic]:
     return [diagnostic for diagnostic in workspace.diagnostics() if preset.covers(workspace, diagnostic)]
 
 
-def inspect(preset: Preset, workspaces: Sequence[Workspace]) -> Ledger:
-    found = [(workspace, _found(preset, workspace)) for workspace in workspaces]
-    items = _in_order(
-        item for workspace, diagnostics in found for item in _items(preset, workspace, diagnostics)
-    )
+def inspect(preset: Preset, workspaces: Sequence[Workspace]) -> Result:
+    """Report the preset's findings, and change nothing."""
+    items = _in_order(item for one in workspaces for item in _items(preset, one, _found(preset, one)))
     if "summarize" not in preset.categories:
-        return Ledger(items)
+        return Result(items)
     listed = {item.file_path for item in items}
     candidates = (
         candidate._replace(path=path_shower(workspace)(candidate.path))
         for workspace in workspaces
         for candidate in compression_candidates(workspace.vault)
     )
-    return Ledger(items, [candidate for candidate in candidates if candidate.path in listed])
+    return Result(items, [candidate for candidate in candidates if candidate.path in listed])
 
 
 def apply_fixes(
     preset: Preset, workspaces: Sequence[Workspace], draft: Draft, *, unsafe: bool, dry_run: bool
-) -> Ledger:
-    """Adds the fixes to the draft. A finding that remains has the line that it will be on afterwards."""
+) -> Result:
+    """Add the fixes to the draft. Except in a dry run, remaining findings have their new line numbers."""
     found = [_found(preset, workspace) for workspace in workspaces]
     withheld = repair(draft, workspaces, Consent(unsafe, preset.unlinks, preset.covers)).withheld
     items: list[Item] = []
@@ -95,20 +89,21 @@ def apply_fixes(
         after = before if current is workspace else _found(preset, current)
         gone = subtract(before, tally(after))
         items += _items(preset, workspace, gone, fixed=True)
-        items += (
-            _items(preset, workspace, subtract(before, tally(gone)))
-            if dry_run
-            else _items(preset, current, after)
-        )
-    return Ledger(_in_order(items), withheld=withheld)
+        if dry_run:
+            items += _items(preset, workspace, subtract(before, tally(gone)))
+        else:
+            items += _items(preset, current, after)
+    return Result(_in_order(items), withheld=withheld)
 
 
-def relocate(workspaces: list[Workspace], draft: Draft, old: str, new: str) -> Ledger:
-    """Adds the moves and rewrites to the draft."""
+def relocate(workspaces: list[Workspace], draft: Draft, old: str, new: str) -> Result:
+    """Add the moves and the rewritten references to the draft."""
     workspace, move = as_move(workspaces, old, new)
     show = path_shower(workspace)
     if move.old == move.new:
-        return Ledger([Item("warning", "relocate", "it is there already", show(move.old), 1)])
+        return Result(
+            [Item("warning", "relocate", "OLD and NEW are the same, so nothing was moved", show(move.old), 1)]
+        )
     staying = add_relocation(draft, workspace, move)
     items = []
     for path in staying:
@@ -120,10 +115,7 @@ def relocate(workspaces: list[Workspace], draft: Draft, old: str, new: str) -> L
         before, after = (shown_path(draft.snapshot.top / path) for path in (change.old, change.new))
         message = f"moved to {after}" if before != after else "its references were updated"
         items.append(Item("info", "relocate", message, before, 1, fixed=True))
-    for result in draft.new_findings():
-        items += _items(
-            PRESETS["audit"],
-            result.workspace,
-            (diagnostic for diagnostic in result.diagnostics if diagnostic.severity != "info"),
-        )
-    return Ledger(_in_order(items))
+    for checked in draft.new_findings():
+        serious = (diagnostic for diagnostic in checked.diagnostics if diagnostic.severity != "info")
+        items += _items(PRESETS["audit"], checked.workspace, serious)
+    return Result(_in_order(items))
