@@ -35,7 +35,7 @@ def all_rules() -> dict[str, Rule]:
 
 
 def rule_name_problem(name: str) -> str:
-    """What is wrong with a rule's name, or ""."""
+    """What is wrong with the name of a rule, or "" if there is such a rule."""
     if any(rule.name == name for rule in CORE_RULES) or name in all_rules():
         return ""
     return f'unknown rule "{name}"{did_you_mean(name, all_rules()) or "; `vault-lint rule` lists them"}'

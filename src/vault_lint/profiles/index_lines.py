@@ -1,10 +1,10 @@
 """The list items of an index note, and edits that add or remove whole lines of it."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from vault_lint.common.regex import regex
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import Heading, Link, Outcome
 from vault_lint.model.plan import Edit, Fix
@@ -14,9 +14,9 @@ from vault_lint.syntax.yaml_splice import line_end, line_start
 from vault_lint.vault.vault import Vault
 
 Difference = tuple[Diagnostic, Fix | None]
-_BULLET = re.compile(r"\ufeff?( {0,3}(?:[-*+]|\d{1,9}[.)]) +)[*_]{0,2}")
-_BREAK = re.compile(r"\r\n?|\n|")
-_MARKUP = re.compile(r"[\\\[\]<`$]|(?<!\S)#|%(?=%)|\^(?=[\w-]+$)")
+_BULLET = regex(r"\ufeff?( {0,3}(?:[-*+]|\d{1,9}[.)]) +)[*_]{0,2}")
+_BREAK = regex(r"\r\n?|\n|")
+_MARKUP = regex(r"[\\\[\]<`$]|(?<!\S)#|%(?=%)|\^(?=[\w-]+$)")
 
 
 class Item(NamedTuple):
@@ -27,7 +27,7 @@ class Item(NamedTuple):
     bullet: str  # with its indentation and the space after it
     start: int
     line_end: int  # of its first line, before the line break
-    end: int  # of its last line, likewise
+    end: int  # of its last line, before the line break
     heading: Heading | None
 
     @property
@@ -36,7 +36,7 @@ class Item(NamedTuple):
 
 
 def as_text(text: str) -> str:
-    """Escaped, so that it makes no link, tag or comment."""
+    """The text, escaped so that it cannot form a link, tag or comment."""
     return _MARKUP.sub(r"\\\g<0>", text)
 
 
@@ -59,7 +59,7 @@ class IndexNote:
                 yield Item(link, outcome, bullet[1], bullet.start(1), next(ends), next(ends), heading)
 
     def links_in(self, start: int, end: int) -> tuple[tuple[str, int], ...]:
-        """For the `retargets` of a fix that replaces this range."""
+        """The links in this range, as the `retargets` of a fix that replaces it."""
         starts = self._link_starts
         return tuple((self.path, at) for at in starts[bisect_left(starts, start) : bisect_left(starts, end)])
 
@@ -70,7 +70,7 @@ class IndexNote:
         return self._insert(item.end, (item.bullet + entry for entry in entries))
 
     def under_heading(self, heading: Heading, bullet: str, entries: Iterable[str]) -> Edit:
-        """For a heading that has no items yet."""
+        """Add the entries below a heading that has no items yet."""
         end = end_of(REST_OF_LINE, self.text, heading.end)
         if "#" not in self.text[line_start(self.text, heading.start) : heading.start]:  # it is underlined
             end = end_of(REST_OF_LINE, self.text, end_of(_BREAK, self.text, end))
@@ -91,10 +91,11 @@ class IndexNote:
         return self._insert(end_of(REST_OF_LINE, self.text, len(self.text.rstrip())), lines)
 
     def without(self, item: Item) -> Edit:
+        """Remove the item's lines."""
         return Edit(self.path, item.start, end_of(_BREAK, self.text, item.end), "")
 
     def dead_items(self) -> Iterator[Difference]:
-        """Items that link to no note. It may be renamed or unwritten, so removing the item is unsafe."""
+        """Report the items that link to no note. It may be renamed or unwritten, so the fix is unsafe."""
         for item in self.items:
             if item.outcome.trouble == "missing":
                 name = item.link.path
@@ -104,7 +105,7 @@ class IndexNote:
                 yield Diagnostic(self.path, item.span, message, f"dead {name}"), fix
 
 
-def joined(edits: Iterable[Edit]) -> tuple[Edit, ...]:
+def merge_insertions(edits: Iterable[Edit]) -> tuple[Edit, ...]:
     """Merge the insertions that are at the same place, in the order given."""
     texts: dict[tuple[str, int, int], str] = {}
     for path, start, end, text in edits:

@@ -1,4 +1,4 @@
-"""Properties that a profile knows to hold paths, as references."""
+"""Turn the properties that a profile knows to hold paths into references."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -39,7 +39,10 @@ def as_references(vault: Vault, path: str, fields: Sequence[Field], *, doubtful:
 
 
 def with_dead_fields(vault: Vault, path: str, note: Note, fields: Sequence[Field]) -> Sequence[Link]:
-    """The note's references, plus the fields that resolve to nothing. A check needs no other fields."""
+    """The note's references, plus the fields that resolve to nothing.
+
+    A check needs no other fields, so a note without a dead one is not parsed again.
+    """
     how = Form("text", "frontmatter", role="path")
     dead = [one for one in fields if vault.follow(path, Link(nfc(one[1]), 0, 0, 0, 0, how)).is_dead]
     if not dead:

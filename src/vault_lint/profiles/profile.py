@@ -1,4 +1,4 @@
-"""What a kind of vault changes. The base class is the plain Obsidian vault."""
+"""What a kind of vault can change. The base class is the plain Obsidian vault."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -38,22 +38,23 @@ class Profile:
         return self
 
     def locate(self, named: Sequence[Path], notify: Callable[[str], None]) -> Located | None:
-        """Follow its toolkit's settings, even in the home folder. Only --profile asks, and no hook does.
+        """Find the vault through the toolkit's own settings, which may be in the home folder.
 
-        `named` are the vault or the paths on the command line, made absolute.
+        This is called only for --profile, and never in a hook. `named` has the vault or the paths that
+        the command line gives, made absolute.
         """
         return None
 
     def notices(self, vault: Vault, *, in_hook: bool) -> Sequence[str]:
-        """Messages without which the result would be misleading."""
+        """Notices for the user about anything that would make the result misleading."""
         return ()
 
     def settings_to_copy(self, vault: Vault, notify: Callable[[str], None]) -> Mapping[str, str]:
-        """For `init`: by path, the text of files that bring the home folder's settings into the vault."""
+        """The files, by path, that `init` writes to copy the home folder's settings into the vault."""
         return {}
 
     def why_unfit(self, vault: Vault) -> str:
-        """Why --profile cannot select it here; "" if it can."""
+        """Why --profile cannot be used for this vault, or "" if it can."""
         return ""
 
     def rules(self) -> tuple[Rule, ...]:
@@ -65,7 +66,7 @@ class Profile:
         return {}
 
     def dialect(self, vault: Vault) -> Dialect:
-        """What core rules must know of it: how links resolve, the review policy, the required sections."""
+        """What the core rules need to know: how links resolve, the schemas and the review policy."""
         return PlainDialect(vault)
 
     def ceiling(self, vault: Vault, diagnostic: Diagnostic) -> Level | None:
@@ -76,7 +77,7 @@ class Profile:
         return _LEVEL_OF_KIND.get(diagnostic.kind)
 
     def status(self, survey: "Survey") -> "ProfileStatus | None":
-        """Its own sections, score and next actions for `status`."""
+        """The profile's own sections, score and next actions for `status`."""
         return None
 
 

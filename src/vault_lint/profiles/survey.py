@@ -21,27 +21,29 @@ class StatusRequest(NamedTuple):
 
 
 class Survey(NamedTuple):
+    """What `status` knows about the vault when it asks the profile for its part."""
+
     vault: Vault
     request: StatusRequest
     root: str  # the vault's folder, from the current one
-    diagnostics: Sequence[Diagnostic]  # what `check` finds: info too, and whatever the baseline says
+    diagnostics: Sequence[Diagnostic]  # what `check` finds, including info and baselined findings
     schedule: Schedule  # by the dialect's review policy, the config and --stale-days
-    hint: Callable[[str], str]  # gives one of our commands the flags of this run
+    hint: Callable[[str], str]  # adds this run's flags to one of our commands
     notify: Callable[[str], None]
 
 
 class ProfileStatus(NamedTuple):
-    """The report is the score, these sections, the general ones, and the actions.
+    """The report shows the score, `sections`, the general sections and the actions.
 
     The general sections are `overview`, `findings`, `contents`, `staleness`, `links`, `graph`, `tags`,
-    `callouts` and `history`. A section here with one of those keys takes its place.
+    `callouts` and `history`. A section here with one of those keys replaces it.
     """
 
     sections: Sequence[Section] = ()
     omit: Collection[str] = ()  # the keys of general sections that make no sense here
     score: Score | None = None  # None is the general formula
     actions: Sequence[Action] = ()  # they come first, and five at most are shown
-    general_actions: bool = True  # whether the general actions fill the list up
+    general_actions: bool = True  # whether the general actions follow them
     instead: Mapping[str, str] = {}  # for a general action's command, the one that works here
     actions_title: str = "Next actions"
     markdown: Sequence[Section] | None = None  # the whole of the Markdown report, for a fixed layout

@@ -3,23 +3,24 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from vault_lint.common.regex import regex
 from vault_lint.model.text import BOM
 
-REST_OF_LINE = re.compile(r"[^\r\n]*+")
+REST_OF_LINE = regex(r"[^\r\n]*+")
 # A list item continues over indented lines.
-REST_OF_ITEM = re.compile(r"[^\r\n]*+(?>(?:\r\n?|\n)[ \t]++\S[^\r\n]*+)*+")
-_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
-_FENCE = re.compile(r" {0,3}(`{3,}+(?![^`]*+`)|~{3,}+)")
-_COMMENT = re.compile(r" {0,3}<!--")
+REST_OF_ITEM = regex(r"[^\r\n]*+(?>(?:\r\n?|\n)[ \t]++\S[^\r\n]*+)*+")
+_LINE = regex(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
+_FENCE = regex(r" {0,3}(`{3,}+(?![^`]*+`)|~{3,}+)")
+_COMMENT = regex(r" {0,3}<!--")
 
 
 def split_lines(text: str) -> list[str]:
-    """Each with its line end."""
+    """The lines, each with its line end."""
     return _LINE.findall(text)
 
 
 class Fences:
-    """Follows fenced code down a text."""
+    """Tracks fenced code blocks, given a text's lines in order."""
 
     def __init__(self) -> None:
         self._open = ""

@@ -15,7 +15,7 @@ def string(value: Any) -> str:
 
 
 def whole_number(value: Any) -> int | None:
-    """JSON does not tell 4.0 from 4."""
+    """The value as an int, or None. JSON does not tell 4.0 from 4."""
     return int(value) if type(value) is int or (type(value) is float and value.is_integer()) else None
 
 
@@ -31,7 +31,7 @@ def is_text_list(value: Any) -> bool:
 
 
 def texts_in(value: Any, steps: Steps = ()) -> Iterator[tuple[Steps, str]]:
-    """Every string in a frontmatter value, with its route."""
+    """Every string in a value, with the keys and indices that lead to it."""
     if isinstance(value, str):
         yield steps, value
     elif isinstance(value, dict | list):
@@ -40,5 +40,5 @@ def texts_in(value: Any, steps: Steps = ()) -> Iterator[tuple[Steps, str]]:
 
 
 def one_line(value: object) -> str:
-    """A property's text; "" for anything else."""
+    """A string or a number as one line of text; "" for anything else."""
     return " ".join(str(value).split()) if type(value) in (str, int, float) else ""

@@ -1,4 +1,4 @@
-"""The content lint: what a judge is sent, and what its answers mean. schemas/judge.schema.json has both."""
+"""What a judge is sent, and what its answers mean. schemas/judge.schema.json describes both."""
 
 import datetime
 import json
@@ -33,7 +33,7 @@ class Judgement(NamedTuple):
 
 
 def judge_request(workspace: Workspace, schedule: Schedule, texts: dict[str, str]) -> bytes:
-    """`texts` holds the candidates."""
+    """The JSON that the judge is sent. `texts` has the text of each note to judge."""
     vault, show = workspace.vault, path_shower(workspace)
 
     def candidate(clock: Clock) -> dict[str, Any]:

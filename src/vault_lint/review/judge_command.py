@@ -72,7 +72,7 @@ def ask(command: str, request: bytes, seconds: float) -> str:
 
 
 def answers_in(output: str) -> Iterator[dict[str, Any]]:
-    """Each object with a `verdict`: alone, one a line, in a list or a wrapper, among prose or in a fence."""
+    """Each JSON object with a `verdict`, whether it is alone, in a list or wrapper, or among other text."""
     decoder, start_of_object = json.JSONDecoder(), re.compile(r'\{\s*"')
     position = false_starts = 0
     while false_starts < _MAX_FALSE_STARTS and (found := start_of_object.search(output, position)):

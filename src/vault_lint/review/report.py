@@ -46,7 +46,7 @@ def _due(review: Review) -> Section:
         summary += f"; {len(schedule.undated):,} more without a date"
     expired = sum(clock.budget_source == "expiry" for clock in due)
     if len(due) > expired and not review.judgements:
-        summary += ". After a re-read: {}"
+        summary += ". After you review one, run {}"
     blocks: list[Block] = [
         due_table(due),
         bad_dates_table(schedule.bad_dates, None),
@@ -101,7 +101,7 @@ def _stamps(review: Review) -> Section:
         Table("failed_stamps", "Failed stamps", (NOTE, Column("reason", "Reason")), failures, None),
     ]
     if review.stamped:
-        blocks.append(command_remark("{} takes this back.", as_run("vault-lint undo", review.workspace)))
+        blocks.append(command_remark("To revert this, run {}.", as_run("vault-lint undo", review.workspace)))
     return Section("stamps", "Stamps", blocks)
 
 

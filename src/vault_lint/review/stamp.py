@@ -1,4 +1,4 @@
-"""Set notes' review date, through the one write path."""
+"""Set the review date of notes, verified like any other write."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from vault_lint.write.transaction import write
 
 
 class Stamps(NamedTuple):
-    """Verified, and not yet written."""
+    """Stamps that are verified, but not yet written."""
 
     draft: Draft
     ready: list[str]
@@ -33,7 +33,7 @@ def _has_changed(vault: Vault, path: str, text: str) -> bool:
 
 
 def plan_stamps(workspace: Workspace, key: str, texts: Mapping[str, str]) -> Stamps:
-    """`texts` holds each note as it was reviewed. One that has changed since is not stamped."""
+    """Plan the stamps. `texts` has each note as it was reviewed; one that has changed since fails."""
     vault = workspace.vault
     today = vault.today().isoformat()
     failed: dict[str, str] = {}

@@ -1,9 +1,9 @@
 """The raw captures: one folder of chunks a day. They are measured, and never parsed."""
 
 import hashlib
-import re
 from collections.abc import Mapping
 
+from vault_lint.common.regex import regex
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import name_of
 from vault_lint.profiles.settings_files import settings_in
@@ -12,7 +12,7 @@ from vault_lint.vault.vault import Vault
 
 LARGE_BYTES = 512_000
 VERY_LARGE_BYTES = 2 * 1024 * 1024
-_CHUNK = re.compile(r"(?:(?P<time>[0-9]{6})-(?P<session>[a-z0-9]{1,9})-)?(?P<number>[0-9]{3,9})\.md")
+_CHUNK = regex(r"(?:(?P<time>[0-9]{6})-(?P<session>[a-z0-9]{1,9})-)?(?P<number>[0-9]{3,9})\.md")
 
 
 class Capture:
@@ -36,7 +36,10 @@ class Capture:
         return [path for path, chunk in named if self.sessions or not chunk["session"]]
 
     def has_hash(self, vault: Vault, recorded: str) -> bool:
-        """Whether any reading of Memory Mason's loosely defined hash gives this one. Raises OSError."""
+        """Whether the chunks have this hash. Memory Mason defines it loosely, so variants are tried.
+
+        Raises OSError.
+        """
         saved = [vault.raw_bytes(path) for path in self.compiled_chunks]
         for chunks in (saved, [chunk.replace(b"\r\n", b"\n") for chunk in saved]):
             trimmed = [chunk.rstrip(b"\n") for chunk in chunks]
@@ -48,7 +51,7 @@ class Capture:
 
 @memoized
 def find_captures(vault: Vault, raw: str) -> list[Capture]:
-    """One for each folder directly in `raw`, by name."""
+    """A capture for each folder directly in `raw`, sorted by name."""
     start, files = raw + "/", list(filter(vault.listing.is_file, vault.paths_in(raw)))
     sizes = dict.fromkeys(files, 0) | vault.sizes(list(filter(kind_of, files)))
     sizes.update({folder + "/": 0 for folder in vault.empty_folders() if folder.startswith(start)})

@@ -44,12 +44,12 @@ class MasonDialect(PlainDialect):
 
     @property
     def knowledge_bases(self) -> list[KnowledgeBase]:
-        """The one that Memory Mason's config names, else all that the vault holds."""
+        """The knowledge base that Memory Mason's config names, or else all those in the vault."""
         return list(
             map(self._base, _base_folders(self.vault) if self._subfolder is None else [self._subfolder])
         )
 
-    def holder(self, path: str) -> KnowledgeBase | None:
+    def base_holding(self, path: str) -> KnowledgeBase | None:
         return next((base for base in reversed(self.knowledge_bases) if is_within(path, base.folder)), None)
 
     def skips(self, path: str) -> bool:
@@ -60,7 +60,7 @@ class MasonDialect(PlainDialect):
 
     def is_entry_point(self, path: str) -> bool:
         """The tools read `_meta/` by path, and no page template links to the two maps."""
-        base = self.holder(path)
+        base = self.base_holding(path)
         is_read = base is not None and (base.inner(path).startswith("_meta/") or base.is_entry_point(path))
         return is_read or super().is_entry_point(path)
 
@@ -74,7 +74,7 @@ class MasonDialect(PlainDialect):
 
     def follow(self, source: str, link: Link) -> Outcome:
         """A link gets one finding, so a problem that one of Memory Mason's rules reports is dropped."""
-        base = self.holder(source)
+        base = self.base_holding(source)
         if base is None:
             return super().follow(source, link)
         outcome = self.reach(base, source, link)
@@ -92,23 +92,28 @@ class MasonDialect(PlainDialect):
         return _RULE_OF_FORM.get(written_form(base, link)) if base.needs_full_links(source) else None
 
     def spellings(self, source: str, link: Link, target: str) -> Iterable[str]:
-        base = self.holder(source)
-        if base and base is self.holder(target) and (page := page_of(link)) and base.form_of(page) == "full":
+        base = self.base_holding(source)
+        if (
+            base
+            and base is self.base_holding(target)
+            and (page := page_of(link))
+            and base.form_of(page) == "full"
+        ):
             yield base.full_target(target) + link.target[len(page) :]
 
     def state_files(self) -> Sequence[str]:
         return list(filter(self.vault.exists, (base.path(_MANIFEST) for base in self.knowledge_bases)))
 
     def unchecked_references(self, path: str, note: Note) -> Sequence[Link]:
-        """`manifest-page-missing` checks the manifest, and a capture may well be gone."""
-        base = self.holder(path)
+        """Paths that only follow moves: the manifest has its own rule, and a capture may be deleted."""
+        base = self.base_holding(path)
         if base and path == base.path(_MANIFEST):
             return manifest_references(self.vault.text(path))
         fields = [one for key in ("concepts", "sources") for one in strings_at(note.properties, (key,))]
         return as_references(self.vault, path, fields, doubtful=True) if base else ()
 
     def path_bases(self, source: str, link: Link) -> Sequence[str]:
-        base, usual = self.holder(source), super().path_bases(source, link)
+        base, usual = self.base_holding(source), super().path_bases(source, link)
         return (base.folder, *usual) if base and not link.target.startswith(("/", ".")) else usual
 
     def review_policy(self) -> ReviewPolicy:
@@ -116,7 +121,7 @@ class MasonDialect(PlainDialect):
 
     def _is_reviewed(self, path: str, note: Note) -> bool:
         """Maps and sessions are rewritten or historical. Notes outside a knowledge base are the user's."""
-        base = self.holder(path)
+        base = self.base_holding(path)
         return base is None or (
             base.area(path) in ("concepts", "synthesis") and not note.get("superseded_by")
         )
@@ -131,7 +136,7 @@ class MasonDialect(PlainDialect):
 
 
 def written_form(base: KnowledgeBase, link: Link) -> LinkForm:
-    """The link's form. The convention applies only to links in the body."""
+    """The link's form. One outside the body counts as "full", since the convention does not cover it."""
     page = page_of(link)
     return base.form_of(page) if page and link.form.place == "body" else "full"
 
@@ -154,16 +159,16 @@ def knowledge_bases(vault: Vault) -> list[KnowledgeBase]:
 
 def base_of(vault: Vault, path: str, *areas: str) -> KnowledgeBase | None:
     """The knowledge base that has this page in one of these folders."""
-    base = dialect_of(vault).holder(path)
+    base = dialect_of(vault).base_holding(path)
     return base if base and base.area(path) in areas else None
 
 
 def base_of_page(ctx: Context, *areas: str) -> KnowledgeBase | None:
-    """`base_of` the file under check, if its contents are known."""
+    """Like `base_of` for the file under check, but None if its contents cannot be read."""
     return None if ctx.note.opaque else base_of(ctx.vault, ctx.path, *areas)
 
 
 def renamed_page(base: KnowledgeBase, source: str, link_path: str) -> str | None:
-    """The page of this knowledge base that git shows a missing one to have become."""
+    """The page of this knowledge base to which git shows that a missing page was renamed."""
     path = renamed_file(base.vault, source, link_path)
-    return path if path and dialect_of(base.vault).holder(path) is base else None
+    return path if path and dialect_of(base.vault).base_holding(path) is base else None

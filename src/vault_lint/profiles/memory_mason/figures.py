@@ -78,7 +78,7 @@ def graph(base: KnowledgeBase) -> Graph:
 
 
 def maturity(base: KnowledgeBase) -> dict[str, int]:
-    """A superseded concept also counts under its status."""
+    """The number of concepts with each status. A superseded one also counts under its status."""
     counts = dict.fromkeys((*MATURITIES, "superseded"), 0)
     for note in map(base.vault.note, base.pages("concepts")):
         counts[note.get("status") if note.get("status") in MATURITIES else "seedling"] += 1
@@ -87,7 +87,7 @@ def maturity(base: KnowledgeBase) -> dict[str, int]:
 
 
 def context(base: KnowledgeBase) -> SessionContext:
-    if base.context not in base.vault.snapshot.files:
+    if not base.vault.exists(base.context):
         return SessionContext("missing", None)
     updated, compiled = base.vault.note(base.context).get("updated"), base.state.last_compiled
     if moment_or_none(updated) is None:
@@ -101,7 +101,7 @@ def uncompiled(base: KnowledgeBase) -> list[str]:
 
 def stale_references(base: KnowledgeBase) -> list[str]:
     paths = (string(source.get("source_path")) for source in base.state.sources.values())
-    return [path for path in paths if path and not base.holds(path)]
+    return [path for path in paths if path and not base.has_path(path)]
 
 
 def total_cost(base: KnowledgeBase) -> float:

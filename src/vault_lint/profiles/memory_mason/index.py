@@ -3,13 +3,14 @@
 import re
 from typing import NamedTuple
 
+from vault_lint.common.regex import regex
 from vault_lint.model.paths import fold, without_md
 from vault_lint.model.text import BOM
 from vault_lint.profiles.text_lines import loaded_lines, split_lines
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
-_CELL = re.compile(r"(?=.)((?>\[\[[^\[\]]*+\]\]|\\.|[^|])*+)\|?")
+_CELL = regex(r"(?=.)((?>\[\[[^\[\]]*+\]\]|\\.|[^|])*+)\|?")
 
 
 class Entry(NamedTuple):

@@ -1,10 +1,10 @@
 """The knowledge bases in a vault, their pages, and the form that their links must have."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from typing import Literal
 
+from vault_lint.common.regex import regex
 from vault_lint.links.graph import links_between
 from vault_lint.links.names import names_of
 from vault_lint.model.note import Callout, Link, Note, is_attachment, kind_of
@@ -19,11 +19,11 @@ LinkForm = Literal["full", "short", "unprefixed", "foreign"]
 
 ARTICLE_FOLDERS = ("atlas", "concepts", "synthesis")
 LAYOUT_FOLDERS = (*ARTICLE_FOLDERS, "sessions", "_raw", "_meta")
-_LAYOUT_PATH = re.compile(rf"(?:(.*?)/)??((?:{'|'.join(LAYOUT_FOLDERS)})/.*)")
+_LAYOUT_PATH = regex(rf"(?:(.*?)/)??((?:{'|'.join(LAYOUT_FOLDERS)})/.*)")
 
 
 def likely_folders(vault: Vault) -> list[str]:
-    """Knowledge bases without a state file: two layout folders, of which one is distinctive."""
+    """The knowledge bases without a state file: folders with two of the layout's, one being distinctive."""
     held: dict[str, set[str]] = {}
     for path in vault.files:
         if found := _LAYOUT_PATH.fullmatch(path):
@@ -41,7 +41,7 @@ def page_of(link: Link) -> str:
 
 
 def callouts(note: Note, kind: str) -> list[Callout]:
-    """The compiler's template escapes the brackets, so that spelling counts too."""
+    """The note's callouts of this type. The compiler's template escapes the brackets, so those count too."""
     return [one for one in note.callouts if one.type == kind and one.mistake in ("", "escaped", "no-space")]
 
 
@@ -89,7 +89,8 @@ class KnowledgeBase:
         return path.startswith(self._start) and self.area(path) in ARTICLE_FOLDERS
 
     @property
-    def bases(self) -> list[str]:
+    def base_files(self) -> list[str]:
+        """The Obsidian bases in `atlas/bases/`."""
         folder = self.path("atlas/bases")
         below = filter(self.vault.is_file, self.vault.paths_in(folder))
         return [path for path in below if folder_of(path) == folder and kind_of(path) == "base"]
@@ -139,13 +140,9 @@ class KnowledgeBase:
         """The other articles that an article links to, each with the first such link."""
         reached: dict[str, Link] = {}
         for link, outcome in self.vault.outcomes(path):
-            if (
-                outcome.path
-                and outcome.path != path
-                and self.is_article(outcome.path)
-                and link.form.place != "comment"
-            ):
-                reached.setdefault(outcome.path, link)
+            target = outcome.path
+            if target and target != path and self.is_article(target) and link.form.place != "comment":
+                reached.setdefault(target, link)
         return reached
 
     def links_to(self, source: str, target: str) -> bool:
@@ -154,26 +151,26 @@ class KnowledgeBase:
         at = bisect_left(sources, source)
         if not self.is_article(source) or source not in sources[at : at + 1]:
             return False
-        # Reading no more of a hub means that editing it does not check every page that links to it.
+        # Depend on just this part of a hub, so that editing it does not recheck every page that links to it.
         if vault.part(has_only_plain_links, source):
             return True
         return any(link.form.place != "comment" for link in links_between(vault, source, target))
 
-    def holds(self, inner: str) -> bool:
+    def has_path(self, inner: str) -> bool:
         """Whether a path from the manifest is a file or a folder here. Nothing on disk is touched."""
-        return fold(self.path(inner.replace("\\", "/"))) in _held(self.vault, self.folder)
+        return fold(self.path(inner.replace("\\", "/"))) in _folded_paths(self.vault, self.folder)
 
     @property
     def index_entries(self) -> list[Entry]:
         return index_entries(self.vault.text(self.index))
 
     def is_entry_point(self, path: str) -> bool:
-        """No page template links to these."""
+        """Whether the page is one of the two maps that no page template links to."""
         return self.inner(path) in ("atlas/home.md", "atlas/workflow-coaching.md")
 
 
 @memoized
-def _held(vault: Vault, folder: str) -> set[str]:
+def _folded_paths(vault: Vault, folder: str) -> set[str]:
     paths = [*filter(vault.listing.is_file, vault.paths_in(folder)), *filter(None, vault.empty_folders())]
     return set(map(fold, [*paths, *folders_holding(paths)]))
 
@@ -186,7 +183,7 @@ def _layout_links(note: Note) -> list[tuple[str, str]]:
 
 @note_index
 def by_prefix(path: str, note: Note) -> list[tuple[str, str]]:
-    """What may be articles and indexes, by their subfolder and each prefix that their links use."""
+    """Possible articles and indexes, by their subfolder and each prefix that their links use."""
     above = folder_of(path)
     is_article, is_index = name_of(above) in ARTICLE_FOLDERS, name_of(path) == "index.md"
     folders = [folder_of(above)] * is_article + [above] * is_index if kind_of(path) == "note" else []
@@ -195,7 +192,10 @@ def by_prefix(path: str, note: Note) -> list[tuple[str, str]]:
 
 @probe
 def _prefix_of(vault: Vault, folder: str) -> str:
-    """A repository may start above or below Obsidian's root. Without `.obsidian/`, links show where."""
+    """The subfolder as Obsidian sees it.
+
+    A repository may start above or below Obsidian's root. Without `.obsidian/`, the links show where.
+    """
     start = folder and folder + "/"
     if vault.is_folder(".obsidian"):
         return start

@@ -1,9 +1,9 @@
 """Memory Mason's status report, with the headings and line shapes of its `mms` command."""
 
-import re
 from pathlib import Path
 
 from vault_lint.common.counting import ratio
+from vault_lint.common.regex import regex
 from vault_lint.common.sections import (
     Action,
     Block,
@@ -33,8 +33,8 @@ from vault_lint.profiles.survey import ProfileStatus, Survey
 from vault_lint.profiles.values import string
 
 _INDEX_ROWS = 5
-# A link that can hide no other markup stays a link, as in the index.
-_PLAIN_LINK = re.compile(r"\[\[[^\W_](?>[^\W_]|[/ -])*+\]\]")
+# A link without other markup in it is not escaped, so it stays a link.
+_PLAIN_LINK = regex(r"\[\[[^\W_](?>[^\W_]|[/ -])*+\]\]")
 _OPEN_CALLOUTS = "vault-lint check --select open-callout"
 _INSTEAD = {_OPEN_CALLOUTS: f"{_OPEN_CALLOUTS},unresolved-contradiction,knowledge-gap"}
 _SAVINGS = Verbatim(
@@ -61,7 +61,7 @@ def report(survey: Survey) -> ProfileStatus:
 
 
 def _in_mms_layout(section: Section, base: KnowledgeBase) -> Section:
-    """With the whole path of the vault, the remark on savings as a bullet, and no lists of our own."""
+    """The section as /mms prints it: with the vault's whole path, a bullet on savings, and no added lists."""
     first = section.blocks[0]
     if isinstance(first, Figures) and section.key == "knowledge_base":
         vault = first.items[0]._replace(text=(base.vault.root / base.folder).as_posix())
@@ -94,7 +94,7 @@ def _sections(base: KnowledgeBase, root: str) -> list[Section]:
         Section("token_economics", "Token Economics", _tokens(base)),
         Section("knowledge_graph", "Knowledge Graph", _graph(base)),
         Section("maturity", "Maturity", [Figures(maturity)]),
-        Section("bases", "Bases", [Items("files", "", list(map(name_of, base.bases)), None, no_bases)]),
+        Section("bases", "Bases", [Items("files", "", list(map(name_of, base.base_files)), None, no_bases)]),
         Section("recent_index", Verbatim("Recent Index (first 5 entries)"), _index(base)),
         Section("health", "Health", _health(base)),
         Section("raw_captures", "Raw Capture Sizes", _sizes(base)),

@@ -48,7 +48,7 @@ def orphan_source(ctx: Context) -> Iterator[Diagnostic]:
 def _staleness(vault: Vault, capture: Capture, record: dict[str, Any]) -> Diagnostic | None:
     count, recorded = whole_number(record.get("chunk_count")), string(record.get("hash"))
     if count not in (None, len(capture.chunks), len(capture.compiled_chunks)):
-        message = f"this capture has {counted(len(capture.chunks), 'chunk')} and was compiled from {count}"
+        message = f"this capture has {counted(len(capture.chunks), 'chunk')} but was compiled from {count}"
         return Diagnostic(capture.folder, None, f"{message}; run /mmc", "count")
     # A mismatch cannot fail the gate, so the gate does not read every capture from git.
     if recorded and not vault.is_from_git():
@@ -152,6 +152,6 @@ def missing_session_note(ctx: Context) -> Iterator[Diagnostic]:
     """
     for base, capture in _captures(ctx.vault):
         for session in capture.sessions if capture.day in base.state.ingested else ():
-            if not base.holds(page := f"sessions/{capture.day}-{session}.md"):
+            if not base.has_path(page := f"sessions/{capture.day}-{session}.md"):
                 message = f"the session {session} has no note at {base.path(page)}; run /mmc"
                 yield Diagnostic(capture.folder, None, message, session)

@@ -26,20 +26,22 @@ from vault_lint.vault.vault import Vault
 _MOC_CONCEPTS = 3
 
 
-def _written_as(vault: Vault, path: str, form: LinkForm) -> Iterator[tuple[KnowledgeBase, Link, str]]:
+def _written_as(ctx: Context, form: LinkForm) -> Iterator[tuple[KnowledgeBase, Link, str]]:
     """The page's links of this form that have no other finding, each with the page that it names."""
-    base = dialect_of(vault).holder(path)
-    for link, outcome in vault.outcomes(path) if base and base.needs_full_links(path) else ():
+    base = dialect_of(ctx.vault).base_holding(ctx.path)
+    if not base or not base.needs_full_links(ctx.path):
+        return
+    for link, outcome in ctx.outcomes:
         is_exempt = outcome.trouble or link.form.doubtful or is_placeholder(link.target)
-        if base and not is_exempt and written_form(base, link) == form:
+        if not is_exempt and written_form(base, link) == form:
             yield base, link, page_of(link)
 
 
-def _link_diagnostic(vault: Vault, path: str, link: Link, message: str) -> Diagnostic:
+def _link_diagnostic(ctx: Context, link: Link, message: str) -> Diagnostic:
     # The identity includes the resolved file, so the gate also notices when such a link breaks.
-    reached = vault.dialect.follow(path, link).path
+    reached = ctx.resolve(link).path
     subject = "" if reached else fold(without_md(page_of(link)))
-    return Diagnostic(path, Span(link.start, link.end), message, subject, reached, link=link)
+    return Diagnostic(ctx.path, Span(link.start, link.end), message, subject, reached, link=link)
 
 
 def _advice(base: KnowledgeBase, pages: list[str]) -> str:
@@ -50,18 +52,14 @@ def _advice(base: KnowledgeBase, pages: list[str]) -> str:
 
 
 def _full_path(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
-    base, link = dialect_of(vault).holder(diagnostic.path), diagnostic.link
+    base, link = dialect_of(vault).base_holding(diagnostic.path), diagnostic.link
     if base is None or link is None:
         return None
     page = page_of(link)
     pages = base.pages_named(page)
-    meant = (
-        pages[0]
-        if len(pages) == 1
-        else None
-        if diagnostic.about
-        else renamed_page(base, diagnostic.path, page)
-    )
+    meant = pages[0] if len(pages) == 1 else None
+    if not meant and not diagnostic.about:
+        meant = renamed_page(base, diagnostic.path, page)
     if meant is None or not vault.text(diagnostic.path).startswith(page, link.target_start):
         return None
     target = base.full_target(meant)
@@ -92,11 +90,9 @@ def short_form_link(ctx: Context) -> Iterator[Diagnostic]:
         ==> kb/concepts/retries.md <==
         [[kb/concepts/backoff]]
     """
-    for base, link, page in _written_as(ctx.vault, ctx.path, "short"):
+    for base, link, page in _written_as(ctx, "short"):
         if len(pages := base.pages_named(page)) < 2:
-            yield _link_diagnostic(
-                ctx.vault, ctx.path, link, f'"{page}" is a bare name; {_advice(base, pages)}'
-            )
+            yield _link_diagnostic(ctx, link, f'"{page}" is a bare name; {_advice(base, pages)}')
 
 
 @rule("error")
@@ -117,10 +113,10 @@ def ambiguous_short_form_link(ctx: Context) -> Iterator[Diagnostic]:
         ==> kb/index.md <==
         [[kb/atlas/caching]]
     """
-    for base, link, page in _written_as(ctx.vault, ctx.path, "short"):
+    for base, link, page in _written_as(ctx, "short"):
         if len(pages := base.pages_named(page)) > 1:
             yield _link_diagnostic(
-                ctx.vault, ctx.path, link, f'{len(pages)} pages are named "{page}"; {_advice(base, pages)}'
+                ctx, link, f'{len(pages)} pages are named "{page}"; {_advice(base, pages)}'
             )
 
 
@@ -143,11 +139,9 @@ def missing_subfolder_prefix(ctx: Context) -> Iterator[Diagnostic]:
         ==> kb/concepts/retries.md <==
         [[kb/concepts/backoff]]
     """
-    for base, link, page in _written_as(ctx.vault, ctx.path, "unprefixed"):
+    for base, link, page in _written_as(ctx, "unprefixed"):
         advice = _advice(base, base.pages_named(page))
-        yield _link_diagnostic(
-            ctx.vault, ctx.path, link, f'"{page}" does not start with "{base.prefix}"; {advice}'
-        )
+        yield _link_diagnostic(ctx, link, f'"{page}" does not start with "{base.prefix}"; {advice}')
 
 
 @rule("error")
@@ -168,9 +162,9 @@ def cross_project_link(ctx: Context) -> Iterator[Diagnostic]:
         ==> kb/concepts/retries.md <==
         [[kb/concepts/backoff]]
     """
-    for base, link, page in _written_as(ctx.vault, ctx.path, "foreign"):
+    for base, link, page in _written_as(ctx, "foreign"):
         yield _link_diagnostic(
-            ctx.vault, ctx.path, link, f'"{page}" is not in "{base.prefix}"; link to a page of this project'
+            ctx, link, f'"{page}" is not in "{base.prefix}"; link to a page of this project'
         )
 
 
@@ -204,7 +198,7 @@ def broken_superseded_by(ctx: Context) -> Iterator[Diagnostic]:
     else:
         return  # an unquoted [[link]] is a malformed link
     if is_absent:
-        message = f"superseded_by names {shown(named)}, and there is no such page"
+        message = f"superseded_by names {shown(named)}, but there is no such page"
         yield Diagnostic(path, Route(("superseded_by",)), message, fold(named))
 
 
@@ -229,14 +223,11 @@ def orphan_page(ctx: Context) -> Iterator[Diagnostic]:
         [[kb/concepts/backoff]]
     """
     base, path = base_of_page(ctx, *ARTICLE_FOLDERS), ctx.path
-    if (
-        base
-        and not base.is_entry_point(path)
-        and not any(base.links_to(source, path) for source in ctx.vault.backlinks(path))
-    ):
-        yield Diagnostic(
-            path, None, "no other article links to this page; link to it from a concept or a map"
-        )
+    if not base or base.is_entry_point(path):
+        return
+    if not any(base.links_to(source, path) for source in ctx.vault.backlinks(path)):
+        message = "no other article links to this page; link to it from a concept or a map"
+        yield Diagnostic(path, None, message)
 
 
 @rule("info")
@@ -281,11 +272,7 @@ def isolated_concept(ctx: Context) -> Iterator[Diagnostic]:
         ==> kb/concepts/retries.md <==
         Retry three times, with [[kb/concepts/backoff]].
     """
-    if (
-        (base := base_of(ctx.vault, ctx.path, "concepts"))
-        and not ctx.note.opaque
-        and not base.body_links(ctx.path)
-    ):
+    if (base := base_of_page(ctx, "concepts")) and not base.body_links(ctx.path):
         yield Diagnostic(ctx.path, None, "this concept links to no other page; link to a related one")
 
 

@@ -7,21 +7,20 @@ from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.note import Note, kind_of
 from vault_lint.model.paths import fold, name_of, without_md
 from vault_lint.model.text import BOM, Span, counted
-from vault_lint.profiles.memory_mason.dialect import base_of, base_of_page, dialect_of, knowledge_bases
+from vault_lint.profiles.memory_mason.dialect import base_of_page, dialect_of, knowledge_bases
 from vault_lint.profiles.memory_mason.index import indexed_sessions
 from vault_lint.profiles.memory_mason.layout import ARTICLE_FOLDERS, callouts
 from vault_lint.profiles.values import is_text_list
 from vault_lint.rules.rule import WHOLE_VAULT, rule
 from vault_lint.vault.context import Context
-from vault_lint.vault.vault import Vault
 
 _SPARSE_WORDS = 200
-_STOCK_BASES = ("sessions-timeline", "decisions", "contradictions", "seedlings")
+_DEFAULT_BASES = ("sessions-timeline", "decisions", "contradictions", "seedlings")
 
 
-def _open_callouts(vault: Vault, path: str, note: Note, kind: str, advice: str) -> Iterator[Diagnostic]:
-    for callout in callouts(note, kind) if base_of(vault, path, "concepts") else ():
-        yield Diagnostic(path, Span(callout.start, callout.end), f"an open {kind}; {advice}")
+def _open_callouts(ctx: Context, kind: str, advice: str) -> Iterator[Diagnostic]:
+    for callout in callouts(ctx.note, kind) if base_of_page(ctx, "concepts") else ():
+        yield Diagnostic(ctx.path, Span(callout.start, callout.end), f"an open {kind}; {advice}")
 
 
 @rule("info")
@@ -40,7 +39,7 @@ def sparse_article(ctx: Context) -> Iterator[Diagnostic]:
         ==> kb/sessions/2026-03-02-daily.md <==
         Retry three times.
     """
-    if base_of(ctx.vault, ctx.path, *ARTICLE_FOLDERS) and not ctx.note.opaque:
+    if base_of_page(ctx, *ARTICLE_FOLDERS):
         words = len(ctx.text[ctx.note.body_start :].split(None, _SPARSE_WORDS))
         if words < _SPARSE_WORDS:
             yield Diagnostic(
@@ -64,7 +63,7 @@ def unresolved_contradiction(ctx: Context) -> Iterator[Diagnostic]:
         ==> kb/concepts/retries.md <==
         Retry three times.
     """
-    return _open_callouts(ctx.vault, ctx.path, ctx.note, "contradiction", "resolve it and remove the callout")
+    return _open_callouts(ctx, "contradiction", "resolve it and remove the callout")
 
 
 @rule("info")
@@ -83,7 +82,7 @@ def knowledge_gap(ctx: Context) -> Iterator[Diagnostic]:
         ==> kb/concepts/retries.md <==
         Retry three times.
     """
-    return _open_callouts(ctx.vault, ctx.path, ctx.note, "gap", "fill it and remove the callout")
+    return _open_callouts(ctx, "gap", "fill it and remove the callout")
 
 
 @rule("error")
@@ -111,7 +110,7 @@ def superseded_evergreen(ctx: Context) -> Iterator[Diagnostic]:
     if (
         ctx.note.get("superseded_by")
         and ctx.note.get("status") == "evergreen"
-        and base_of(ctx.vault, ctx.path, "concepts")
+        and base_of_page(ctx, "concepts")
     ):
         yield Diagnostic(
             ctx.path, Route(("status",)), "a superseded concept cannot be evergreen; lower its status"
@@ -124,7 +123,7 @@ def _is_flagged(note: Note) -> bool:
 
 @rule("error")
 def contradiction_flag_stale(ctx: Context) -> Iterator[Diagnostic]:
-    """A Memory Mason concept with `has_contradiction: true` and no such callout.
+    """A Memory Mason concept with `has_contradiction: true` but no `[!contradiction]` callout.
 
     Given:
         ==> kb/_meta/state.json <==
@@ -142,12 +141,8 @@ def contradiction_flag_stale(ctx: Context) -> Iterator[Diagnostic]:
         has_contradiction: false
         ---
     """
-    if (
-        _is_flagged(ctx.note)
-        and not callouts(ctx.note, "contradiction")
-        and base_of(ctx.vault, ctx.path, "concepts")
-    ):
-        message = "has_contradiction is true, and there is no [!contradiction] callout; set it to false"
+    if _is_flagged(ctx.note) and not callouts(ctx.note, "contradiction") and base_of_page(ctx, "concepts"):
+        message = "has_contradiction is true, but there is no [!contradiction] callout; set it to false"
         yield Diagnostic(ctx.path, Route(("has_contradiction",)), message)
 
 
@@ -176,7 +171,7 @@ def contradiction_flag_missing(ctx: Context) -> Iterator[Diagnostic]:
     if (
         found
         and not (_is_flagged(ctx.note) or ctx.note.has_broken_frontmatter)
-        and base_of(ctx.vault, ctx.path, "concepts")
+        and base_of_page(ctx, "concepts")
     ):
         message = "this concept has a contradiction; set has_contradiction: true"
         yield Diagnostic(ctx.path, Span(found[0].start, found[0].end), message)
@@ -205,9 +200,8 @@ def missing_index_session_row(ctx: Context) -> Iterator[Diagnostic]:
     """
     if base := base_of_page(ctx, "sessions"):
         is_unknown = ctx.vault.exists(base.index) and ctx.note_at(base.index).opaque
-        if not is_unknown and fold(without_md(name_of(ctx.path))) not in indexed_sessions(
-            ctx.vault, base.index
-        ):
+        name = fold(without_md(name_of(ctx.path)))
+        if not is_unknown and name not in indexed_sessions(ctx.vault, base.index):
             yield Diagnostic(ctx.path, None, f'{base.index} has no "session" row for this note; add one')
 
 
@@ -241,8 +235,8 @@ def invalid_base_yaml(ctx: Context) -> Iterator[Diagnostic]:
           and: [status == "seedling"]
     """
     path = ctx.path
-    base = dialect_of(ctx.vault).holder(path) if kind_of(path) == "base" else None
-    if not base or ctx.note.problems or path not in base.bases or not base.state.ingested:
+    base = dialect_of(ctx.vault).base_holding(path) if kind_of(path) == "base" else None
+    if not base or ctx.note.problems or path not in base.base_files or not base.state.ingested:
         return
     from vault_lint.syntax.yaml_tree import parse_yaml
 
@@ -279,6 +273,6 @@ def missing_base(ctx: Context) -> Iterator[Diagnostic]:
         ==> kb/atlas/bases/seedlings.base <==
     """
     for base in knowledge_bases(ctx.vault):
-        for name in _STOCK_BASES if base.state.ingested else ():
-            if (path := base.path(f"atlas/bases/{name}.base")) not in base.bases:
+        for name in _DEFAULT_BASES if base.state.ingested else ():
+            if (path := base.path(f"atlas/bases/{name}.base")) not in base.base_files:
                 yield Diagnostic(path, None, "this base is missing; run /mmc to generate it")

@@ -122,19 +122,17 @@ def manifest_drift(ctx: Context) -> Iterator[Diagnostic]:
 
 
 def _renamed_in_manifest(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
-    base, text = dialect_of(vault).holder(diagnostic.path), vault.text(diagnostic.path)
+    base, text = dialect_of(vault).base_holding(diagnostic.path), vault.text(diagnostic.path)
     if base is None or not isinstance(diagnostic.at, Span) or not text.startswith('"', diagnostic.at.start):
         return None
     page = json.loads(text[diagnostic.at.start : diagnostic.at.end])
-    meant = (
-        renamed_page(base, diagnostic.path, "/" + base.path(page))
-        if diagnostic.subject.endswith(" " + page)
-        else None
-    )
+    if not diagnostic.subject.endswith(" " + page):
+        return None  # only the list was found in the text, not the page
+    meant = renamed_page(base, diagnostic.path, "/" + base.path(page))
     if meant is None:
         return None
     new = json.dumps(base.inner(meant), ensure_ascii=False)
-    return Fix("", f'list "{page}" as {new}, its new name', (Edit(diagnostic.path, *diagnostic.at, new),))
+    return Fix("", f'change "{page}" to {new}, its new name', (Edit(diagnostic.path, *diagnostic.at, new),))
 
 
 @rule("error", WHOLE_VAULT, fix=_renamed_in_manifest)
@@ -155,7 +153,7 @@ def manifest_page_missing(ctx: Context) -> Iterator[Diagnostic]:
         state, path = base.state, base.state.manifest.path
         for day in state.sources if ctx.vault.is_checked(path) else ():
             for key, page in state.listed_pages(day):
-                if not base.holds(page):
+                if not base.has_path(page):
                     message = f'{key} of {day} lists "{page}", which does not exist; correct or remove it'
                     span = key_span(ctx.vault, path, "sources", day, key, item=page)
                     yield Diagnostic(path, span, message, f"{day} {page}")

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from vault_lint.common.regex import regex
 from vault_lint.config.settings import CONFIG_NAME
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import is_hidden, join
@@ -22,10 +23,10 @@ NOT_FOUND = (
     f"is set in {', '.join(PLACES[:-1])} or {PLACES[-1]}"
 )
 _ENV_KEYS = ("MEMORY_MASON_VAULT_PATH", "MEMORY_MASON_SUBFOLDER")
-_EXPORTED = re.compile(rb"(?m)^export +MEMORY_MASON_(VAULT_PATH|SUBFOLDER)=")
+_EXPORTED = regex(rb"(?m)^export +MEMORY_MASON_(VAULT_PATH|SUBFOLDER)=")
 _JSON_KEYS = ("vaultPath", "subfolder")
 # A quote that is never closed is an ordinary character.
-_BEFORE_COMMENT = re.compile(r"""(?>"[^"]*+"|'[^']*+'|[^#])*+""")
+_BEFORE_COMMENT = regex(r"""(?>"[^"]*+"|'[^']*+'|[^#])*+""")
 
 
 class Settings(NamedTuple):
@@ -35,7 +36,7 @@ class Settings(NamedTuple):
 
 
 def parse_env(data: bytes) -> dict[str, str]:
-    """Memory Mason's two keys. The file's other values are secrets, so they are not even kept."""
+    """The values of Memory Mason's two keys. The file's other values are secrets, so they are not kept."""
     text = data.decode("utf-16", "replace") if data.startswith(UTF16_BOMS) else os.fsdecode(data)
     values = {}
     for line in re.split(r"[\r\n]", text.removeprefix("\ufeff")):
@@ -65,7 +66,7 @@ def _read(file: Path, place: str, notify: Callable[[str], None]) -> list[str]:
 
 
 def _first_settings(here: Path, notify: Callable[[str], None]) -> Settings | None:
-    """From the first place with a vault path. If it sets no subfolder, the first place that does counts."""
+    """The vault of the first file that sets one, with its subfolder, or else the first one that is set."""
 
     @cache
     def read(place: str) -> list[str]:
@@ -86,7 +87,7 @@ def _first_settings(here: Path, notify: Callable[[str], None]) -> Settings | Non
 
 
 def settings_for(named: Sequence[Path], notify: Callable[[str], None]) -> Settings | None:
-    """The config, unless the command line names something outside its vault."""
+    """The settings from the config; None if the command line names something outside its vault."""
     settings = _first_settings(Path.cwd(), notify)
     if settings is None or not all(path.is_relative_to(settings.vault) for path in named):
         return None
@@ -98,7 +99,7 @@ def settings_for(named: Sequence[Path], notify: Callable[[str], None]) -> Settin
 
 
 def enclosing_layout(here: Path) -> Path | None:
-    """The knowledge base around this folder, where nothing else would show how far up the vault goes."""
+    """The knowledge base around this folder, if neither git nor a marker shows where the vault starts."""
     folders = (here, *here.parents)
     if any(os.path.lexists(up / name) for up in folders for name in (".git", ".obsidian", CONFIG_NAME)):
         return None

@@ -18,7 +18,7 @@ PAGE_LISTS = ("pages_created", "pages_updated")
 
 
 def is_before(stamp: Any, other: Any) -> bool:
-    """False unless both are times. A date alone is compared by the day."""
+    """Whether both are times and the first is earlier. A date alone is compared by the day."""
     one, two = moment_or_none(stamp), moment_or_none(other)
     if one is None or two is None:
         return False
@@ -86,7 +86,7 @@ class State:
                 yield from ((key, page) for page in pages if isinstance(page, str))
 
     def state_problems(self) -> Iterator[BadValue]:
-        """Any key may be absent or null."""
+        """The values of the wrong type in `state.json`. Any key may be absent or null."""
         values = self.file.values
         for key in ("ingested", "capture_metrics"):
             if not isinstance(values.get(key), dict | None):

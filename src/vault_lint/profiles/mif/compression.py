@@ -1,12 +1,10 @@
 """Memories that are long, and old or weak enough to be worth a summary."""
 
-from contextlib import suppress
 from typing import NamedTuple
 
 from vault_lint.common.dates import moment_or_none
-from vault_lint.model.note import Note
 from vault_lint.model.text import Lines
-from vault_lint.profiles.mif.decay import DecayError, decayed, stored_strength
+from vault_lint.profiles.mif.decay import decayed_or_none, stored_strength
 from vault_lint.profiles.mif.layout import checked_memories
 from vault_lint.vault.vault import Vault
 
@@ -19,22 +17,15 @@ class Candidate(NamedTuple):
     path: str
     lines: int  # of the body, without leading and trailing blank lines
     age_days: int | None
-    strength: float | None
-
-
-def _strength_now(vault: Vault, note: Note) -> float | None:
-    """What decay would write today, whether or not it has been run."""
-    with suppress(DecayError):
-        if found := decayed(note, vault.now()):
-            return found.strength
-    return stored_strength(note)
+    strength: float | None  # today's, whether or not decay has been run
 
 
 def as_candidate(vault: Vault, path: str) -> Candidate | None:
     note = vault.note(path)
     if str(note.get("summary") or "").strip():
         return None
-    created, strength = moment_or_none(note.get("created")), _strength_now(vault, note)
+    created, today = moment_or_none(note.get("created")), decayed_or_none(note, vault.now())
+    strength = today.strength if today else stored_strength(note)
     age = (vault.now() - created.at).total_seconds() / 86400 if created else None
     if (age is not None and age > OLD_DAYS) or (strength is not None and strength < WEAK_STRENGTH):
         body = vault.text(path)[note.body_start :].strip()

@@ -27,11 +27,11 @@ _MODEL = ((*_DECAY, "model"), *_spellings("decay_model", ("temporal",), ()))
 _HALF_LIFE = _spellings("half_life", _DECAY, ("temporal",), ())
 _TTL = _spellings("ttl", ("temporal",), _DECAY, ())
 _STRENGTH = (*_spellings("current_strength", _DECAY, ()), *_spellings("strength", _DECAY, ()))
-_USES = (
+_ACCESSES = (
     *_spellings("last_accessed", ("temporal",), _DECAY, ()),
     *_spellings("last_reinforced", _DECAY, ("temporal",), ()),
 )
-_BIRTH = (("created",), *_spellings("recorded_at", ("temporal",)))
+_CREATION = (("created",), *_spellings("recorded_at", ("temporal",)))
 
 
 class DecayError(ValueError):
@@ -63,13 +63,13 @@ def _is_strength(value: Any) -> bool:
 
 
 def stored_strength(note: Note) -> float | None:
-    """None if the memory has none between 0 and 1."""
+    """The strength as written; None if the memory has none between 0 and 1."""
     value = dig(note.properties, *_first(note, _STRENGTH) or ())
     return value if _is_strength(value) else None
 
 
 def decayed(note: Note, now: datetime.datetime) -> Decayed | None:
-    """None if the memory does not decay. Raises DecayError."""
+    """The memory's strength at this time; None if it does not decay. Raises DecayError."""
     model_at = _first(note, _MODEL)
     if model_at is None or (model := str(dig(note.properties, *model_at)).strip().lower()) in (
         "none",
@@ -92,6 +92,14 @@ def decayed(note: Note, now: datetime.datetime) -> Decayed | None:
     return Decayed(steps or home, stored, strength, days, state)
 
 
+def decayed_or_none(note: Note, now: datetime.datetime) -> Decayed | None:
+    """Like `decayed`, but None for a memory that cannot decay, which `invalid-decay` reports."""
+    try:
+        return decayed(note, now)
+    except DecayError:
+        return None
+
+
 def _share_left(model: str, spans: float) -> float:
     if model == "linear":
         return max(1 - spans, 0)
@@ -99,7 +107,7 @@ def _share_left(model: str, spans: float) -> float:
 
 
 def _span(note: Note, model: str, model_at: Steps) -> float:
-    """The half-life in days; for a linear or step model, else the time to live."""
+    """The half-life in days. A linear or step model may have a time to live instead."""
     takes_ttl = model in ("linear", "step")
     steps = _first(note, _HALF_LIFE + _TTL if takes_ttl else _HALF_LIFE)
     if steps is None:
@@ -115,9 +123,9 @@ def _span(note: Note, model: str, model_at: Steps) -> float:
 
 def _clock(note: Note, model_at: Steps) -> datetime.datetime:
     """The latest access or reinforcement, else when the memory was made."""
-    places = [steps for steps in _USES if dig(note.properties, *steps) is not None]
-    if not places and (birth := _first(note, _BIRTH)):
-        places = [birth]
+    places = [steps for steps in _ACCESSES if dig(note.properties, *steps) is not None]
+    if not places and (created := _first(note, _CREATION)):
+        places = [created]
     if not places:
         raise DecayError(model_at, "it has no date of access or creation")
     moments = []
@@ -130,13 +138,11 @@ def _clock(note: Note, model_at: Steps) -> datetime.datetime:
 
 
 def _start(note: Note, stored: float, clock: datetime.datetime) -> float:
-    """The strength at the last access. A later access, or an edit, makes that the stored one."""
+    """The strength to decay from: the recorded one, or the stored one after a later access or an edit."""
     for depth in range(1, len(STATE) + 1):
         if not isinstance(dig(note.properties, *STATE[:depth]), dict | None):
-            raise DecayError(
-                STATE[:depth],
-                f"{STATE[depth - 1]} is not a mapping, so it cannot store the starting strength",
-            )
+            message = f"{STATE[depth - 1]} is not a mapping, so it cannot store the starting strength"
+            raise DecayError(STATE[:depth], message)
     state = dig(note.properties, *STATE)
     if not state:
         return stored

@@ -1,16 +1,16 @@
-"""How links resolve in a MIF store: by id, slug, URN, path and title, with edges among them."""
+"""How links and edges resolve in a MIF store: by id, slug, URN, path and title."""
 
-import re
 from collections.abc import Iterable, Sequence
 from urllib.parse import unquote
 
+from vault_lint.common.regex import regex
 from vault_lint.links.readers.obsidian import arrive
 from vault_lint.links.resolving import apply_allowances
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import MISSING, Link, Note, Outcome, kind_of
 from vault_lint.model.paths import folder_of, nfc
 from vault_lint.profiles.detection import MEMORY_SUFFIX, has_mif_folder
-from vault_lint.profiles.mif.edges import reading
+from vault_lint.profiles.mif.edges import parsed_memory
 from vault_lint.profiles.mif.layout import URN, flavour, id_of, is_path, slug_of, stem_of
 from vault_lint.profiles.mif.names import is_id, named, similar_memories, titled
 from vault_lint.profiles.mif.schemas import memory_violations
@@ -19,7 +19,7 @@ from vault_lint.profiles.okf.dialect import BundleDialect, as_destination
 from vault_lint.profiles.okf.layout import bundle_roots, is_reserved
 from vault_lint.vault.dialect import ReviewPolicy, Suggestion
 
-_ENTITY = re.compile(r"(?:urn:mif:)?(?!urn:mif:)[\w-]++:\S")
+_ENTITY = regex(r"(?:urn:mif:)?(?!urn:mif:)[\w-]++:\S")
 
 
 class MifDialect(BundleDialect):
@@ -34,20 +34,17 @@ class MifDialect(BundleDialect):
     def links(self, path: str, note: Note) -> Sequence[Link]:
         if not flavour(self.vault, path):
             return note.links
-        return [link for link in reading(self.vault, path).links if not self._names_entity(path, link)]
+        return [link for link in parsed_memory(self.vault, path).links if not self._names_entity(path, link)]
 
     def _names_entity(self, source: str, link: Link) -> bool:
-        """`[[kind:id]]`, unless a memory happens to have that name."""
+        """Whether the link is an entity, `[[kind:id]]`. It is not if a memory happens to have that name."""
         return ":" in link.target and bool(_ENTITY.match(link.target)) and not self.follow(source, link).path
 
     def follow(self, source: str, link: Link) -> Outcome:
         is_edge = link.form.style == "relationship"
         name, _, fragment = link.target.partition("#")
-        if (
-            not name
-            or (is_path(name) and not is_edge and link.form.style != "wiki")
-            or link.form.style == "card"
-        ):
+        is_plain_path = is_path(name) and not is_edge and link.form.style != "wiki"
+        if not name or is_plain_path or link.form.style == "card":
             return Outcome(source) if is_edge else super().follow(source, link)
         vault = self.vault
         is_memory = flavour(vault, source)
@@ -67,7 +64,7 @@ class MifDialect(BundleDialect):
         return apply_allowances(vault, source, link, outcome) if outcome.trouble else outcome
 
     def _at_path(self, source: str, path: str) -> list[str]:
-        """mnemonic gives a relative path no base, so the store's root is tried after the note's folder."""
+        """The file at an edge's path, tried from the note's folder and then from the store's root."""
         if not is_path(path):
             return []
         for spelling in (path, nfc(unquote(path)), "/" + path):
@@ -104,8 +101,8 @@ class MifDialect(BundleDialect):
         return ReviewPolicy(ttl_keys=("temporal.ttl", "ttl"), expiry_key=super().review_policy().expiry_key)
 
     def schema_name(self, path: str, note: Note) -> str | None:
-        sort = flavour(self.vault, path)
-        return ("mnemonic" if sort == "mnemonic" else "mif") if sort else None
+        kind = flavour(self.vault, path)
+        return ("mnemonic" if kind == "mnemonic" else "mif") if kind else None
 
     def schema_violations(self, path: str, note: Note) -> Iterable[Diagnostic]:
         vault = self.vault

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from vault_lint.common.regex import regex
 from vault_lint.model.diagnostic import Route
 from vault_lint.model.note import Form, Heading, Link, Note, Quoting
 from vault_lint.model.paths import nfc
@@ -17,13 +18,13 @@ from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
 TYPE_KEYS = ("type", "relationshipType")
-_ITEM = re.compile(r"(?<![^\r\n]) {0,3}[-*+][ \t]++(?P<type>(?=\w)[\d:-]*+[^\W\d][\w:-]*+)[ \t]++(?=\[)")
-_OUTSIDE = re.compile(r"[a-z][a-z0-9+.-]*+://|mailto:|doi:|urn:(?!mif:)|urn:mif:entity:", re.IGNORECASE)
-_OUTSIDE_LINK = re.compile(r"\[(?>[^\[\]\\\r\n]|\\.)*+\]\(<?(?P<url>[^\s<>]*?:[^\s<>]*)>?\)")
-_URN_DESTINATION = re.compile(r"(\]\(<?|\]: <?)urn:mif:(?!entity:)")
-_MORE_WORDS = re.compile(r"[ \t,]++\w")
+_ITEM = regex(r"(?<![^\r\n]) {0,3}[-*+][ \t]++(?P<type>(?=\w)[\d:-]*+[^\W\d][\w:-]*+)[ \t]++(?=\[)")
+_OUTSIDE = regex(r"[a-z][a-z0-9+.-]*+://|mailto:|doi:|urn:(?!mif:)|urn:mif:entity:", re.IGNORECASE)
+_OUTSIDE_LINK = regex(r"\[(?>[^\[\]\\\r\n]|\\.)*+\]\(<?(?P<url>[^\s<>]*?:[^\s<>]*)>?\)")
+_URN_DESTINATION = regex(r"(\]\(<?|\]: <?)urn:mif:(?!entity:)")
+_MORE_WORDS = regex(r"[ \t,]++\w")
 _DISGUISE = "urn-mif-"
-_TARGET_LINE = re.compile(r"""target: ++(?P<quote>["']?)(?P<value>[\w:/.-]++)(?P=quote)(?=[\r\n])""")
+_TARGET_LINE = regex(r"""target: ++(?P<quote>["']?)(?P<value>[\w:/.-]++)(?P=quote)(?=[\r\n])""")
 _QUOTES: dict[str, Quoting] = {"": "plain", "'": "single", '"': "double"}
 _QUOTINGS: dict[str, Quoting] = {"plain": "plain", "single": "single", "double": "double", "block": "block"}
 
@@ -44,11 +45,11 @@ class Edge(NamedTuple):
 
     @property
     def mirror_key(self) -> tuple[str, str]:
-        """What an edge and its mirror have in common."""
+        """What a frontmatter edge has in common with its mirror, the line that repeats it in the body."""
         return type_key(self.type), unquote(self.target)
 
 
-class Reading(NamedTuple):
+class ParsedMemory(NamedTuple):
     links: tuple[Link, ...]
     listed: tuple[Edge, ...]  # in the frontmatter
     lines: tuple[Edge, ...]  # under "## Relationships"
@@ -57,9 +58,9 @@ class Reading(NamedTuple):
 
 
 @memoized
-def reading(vault: Vault, path: str) -> Reading:
+def parsed_memory(vault: Vault, path: str) -> ParsedMemory:
     note = vault.note(path)
-    return read_memory("" if note.opaque else vault.text(path), note)
+    return parse_memory("" if note.opaque else vault.text(path), note)
 
 
 def section(note: Note, title: str, length: int) -> tuple[Heading, Span] | None:
@@ -72,7 +73,7 @@ def section(note: Note, title: str, length: int) -> tuple[Heading, Span] | None:
     return None
 
 
-def read_memory(text: str, note: Note) -> Reading:
+def parse_memory(text: str, note: Note) -> ParsedMemory:
     links = {
         link.start: link
         for link in (*note.links, *_urn_links(text))
@@ -97,7 +98,7 @@ def read_memory(text: str, note: Note) -> Reading:
         if link.form.style == "wiki" and link.form.place == "body" and link not in in_lines
         if (label := text[link.target_end : link.end - 2].partition("|")[2].strip())
     )
-    return Reading(tuple(links[start] for start in sorted(links)), listed, lines, prose + labelled)
+    return ParsedMemory(tuple(links[start] for start in sorted(links)), listed, lines, prose + labelled)
 
 
 def _urn_links(text: str) -> Iterator[Link]:

@@ -18,11 +18,9 @@ from vault_lint.syntax.yaml_splice import set_value
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
-_RULE = "schema-violation"
-
 
 def repair_field(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
-    """For the violations of the bundled schemas, whose kind is a severity. A slug id, being info, stays."""
+    """Repair what a bundled schema reports as an error or a warning. A slug id is only info, and stays."""
     if not flavour(vault, diagnostic.path) or diagnostic.kind not in ("error", "warning"):
         return None
     key = diagnostic.subject.partition(" ")[0]
@@ -35,12 +33,12 @@ def _repair_id(vault: Vault, path: str) -> Fix | None:
     note, text = vault.note(path), vault.text(path)
     old = id_of(note)
     is_only_case = bool(old and UUID.fullmatch(old))
-    # Made from the file, so that a dry run shows the id that the real run writes.
+    # The id is derived from the file, so that a dry run shows the id that the real run writes.
     digest = hashlib.sha256(encode(f"{path}\0{text}")).digest()
     new = old.lower() if old and is_only_case else str(uuid.UUID(bytes=digest[:16], version=4))
     safety: Safety = "safe" if is_only_case or PLACEHOLDER.search(str(note.get("id"))) else "unsafe"
     title = "write the id in lower case" if is_only_case else f"give it the id {new}"
-    fix = rewriting(vault, _RULE, title, {path: set_value(text, ("id",), new)}, ("id",), safety=safety)
+    fix = rewriting(vault, title, {path: set_value(text, ("id",), new)}, ("id",), safety=safety)
     references = dict(_references(vault, path, old)) if old else {}
     edits = [
         Edit(source, *span, new) for source, span in references if vault.text(source)[slice(*span)] != new
@@ -103,7 +101,7 @@ def _repair_date(vault: Vault, path: str, key: str) -> Fix | None:
     value = moment.isoformat(timespec="seconds").replace("+00:00", "Z")
     title = f"set {key} to {value}{'' if written else ', from git history'}"
     return rewriting(
-        vault, _RULE, title, {path: set_value(vault.text(path), (key,), value)}, (key,), safety="unsafe"
+        vault, title, {path: set_value(vault.text(path), (key,), value)}, (key,), safety="unsafe"
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from vault_lint.links.graph import links_between
 from vault_lint.model.note import Link
 from vault_lint.model.paths import folder_of
-from vault_lint.profiles.mif.edges import Edge, reading
+from vault_lint.profiles.mif.edges import Edge, parsed_memory
 from vault_lint.profiles.mif.layout import flavour
 from vault_lint.profiles.mif.names import other_names
 from vault_lint.profiles.mif.relations import RELATES_TO, Relations, cased_like, type_key
@@ -29,7 +29,7 @@ def typed_edges(vault: Vault, path: str) -> list[Edge]:
     """A memory's own edges. In MIF 1.x the lines in the body only mirror them."""
     if (kind := flavour(vault, path)) is None:
         return []
-    found = reading(vault, path)
+    found = parsed_memory(vault, path)
     edges = [edge for edge in found.listed if edge.type]
     if kind == "mnemonic":
         edges += found.lines
@@ -39,7 +39,7 @@ def typed_edges(vault: Vault, path: str) -> list[Edge]:
 
 @memoized
 def _listed_types(vault: Vault, path: str) -> dict[Link, str]:
-    return {edge.link: type_key(edge.type) for edge in reading(vault, path).listed if edge.link}
+    return {edge.link: type_key(edge.type) for edge in parsed_memory(vault, path).listed if edge.link}
 
 
 @memoized
@@ -64,7 +64,7 @@ def type_for(vault: Vault, path: str, name: str, model: str) -> str:
 
 def lacking_inverse(vault: Vault, path: str) -> Iterator[tuple[Edge, str, str]]:
     """Each frontmatter edge without an inverse, with its target and the type of that inverse."""
-    for edge in reading(vault, path).listed if flavour(vault, path) else ():
+    for edge in parsed_memory(vault, path).listed if flavour(vault, path) else ():
         relation, target = relations_of(vault, path).find(edge.type), reached(vault, path, edge)
         if not relation or not relation.inverse or not target or target == path:
             continue
@@ -86,7 +86,7 @@ def _unmatched(edges: list[Edge], others: list[Edge]) -> Iterator[Edge]:
 
 def unmirrored(vault: Vault, path: str) -> tuple[list[Edge], list[Edge]]:
     """The frontmatter edges without their line in the body, and the lines without their edge."""
-    found = reading(vault, path)
+    found = parsed_memory(vault, path)
     listed = [edge for edge in found.listed if edge.type and edge.target]
     lines = [edge for edge in found.lines if not edge.link or edge.link.form.style != "wiki"]
     return list(_unmatched(listed, lines)), list(_unmatched(lines, listed))

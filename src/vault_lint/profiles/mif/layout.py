@@ -1,8 +1,9 @@
-"""Which notes are memories, in which dialect, and what names them."""
+"""Which notes are memories, in which format, and what they are called."""
 
 import re
 from typing import Literal
 
+from vault_lint.common.regex import regex
 from vault_lint.model.note import Note
 from vault_lint.model.paths import folder_of, name_of, nfc, without_md
 from vault_lint.profiles.detection import MEMORY_SUFFIX, MEMORY_TYPES, has_mif_folder
@@ -14,8 +15,8 @@ from vault_lint.vault.vault import Vault
 Flavour = Literal["mnemonic", "1.x"]
 
 URN = "urn:mif:"
-UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
-PLACEHOLDER = re.compile(
+UUID = regex(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+PLACEHOLDER = regex(
     r"\$\{[^${}]*+\}|PLACEHOLDER_UUID|MEMORY_ID_PLACEHOLDER|PLACEHOLDER_DATE|DATE_PLACEHOLDER"
 )
 _TYPE_KEYS = ("type", "conceptType", "memoryType")
@@ -24,7 +25,7 @@ _DISTINCTIVE_KEYS = ("relationships", "temporal", "provenance")
 
 @Part
 def memory_signs(note: Note) -> str:
-    """Whether the properties are a memory's: "certain", "id" if they are in a declared store, or ""."""
+    """Returns "certain" if the properties are a memory's, "id" if they merely have an id, or ""."""
     properties = note.properties or {}
     if memory_type(note) or ("id" in properties and any(key in properties for key in _DISTINCTIVE_KEYS)):
         return "certain"
@@ -33,7 +34,7 @@ def memory_signs(note: Note) -> str:
 
 @memoized
 def flavour(vault: Vault, path: str) -> Flavour | None:
-    """None for an ordinary note, or any other file. Excluded memories count, since links can reach them."""
+    """The memory's format, or None for any other file. Excluded memories count, as links reach them."""
     if not vault.is_document(path) or is_reserved(path):
         return None
     if path.endswith(MEMORY_SUFFIX):
@@ -54,7 +55,7 @@ def checked_memories(vault: Vault) -> list[str]:
 
 
 def memory_type(note: Note) -> str | None:
-    """One of MIF's three. A concept whose `type` is some other OKF type has it in a second key."""
+    """Which of MIF's three types the note has. If `type` is some other OKF type, a second key gives it."""
     return next((note.get(key) for key in _TYPE_KEYS if note.get(key) in MEMORY_TYPES), None)
 
 
@@ -86,7 +87,7 @@ def title_of(path: str, note: Note) -> str:
 
 
 def namespace_of(note: Note) -> list[str]:
-    """The segments, without the underscores that folders may lack."""
+    """The parts of the namespace, without underscores, since folders may lack them."""
     namespace = note.get("namespace")
     return plain_segments(namespace) if isinstance(namespace, str) else []
 

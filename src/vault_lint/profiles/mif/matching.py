@@ -1,16 +1,16 @@
 """The memory that is most like another, by the scores of mnemonic's custodian."""
 
-import re
 from collections import Counter
 from typing import NamedTuple
 
+from vault_lint.common.regex import regex
 from vault_lint.profiles.mif.layout import checked_memories, namespace_of, project_of, title_of
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
 _SAME_PROJECT, _SAME_KIND, _SAME_NAMESPACE, _SHARED_WORD = 20, 15, 10, 10
 _ENOUGH, _ENOUGH_IN_A_TINY_PROJECT = 30, 25
-_WORD = re.compile(r"[^\W_]{3,}")
+_WORD = regex(r"[^\W_]{3,}")
 _FILLERS = frozenset(("and", "are", "for", "from", "into", "not", "that", "the", "this", "with"))
 
 
@@ -45,7 +45,7 @@ class Matcher:
         self._sizes = Counter(place.project for place in self._places.values())
 
     def best(self, path: str) -> str | None:
-        """None if no memory scores enough, or if two score the same."""
+        """The most similar other memory; None if none scores enough, or if the best two score the same."""
         if path not in self._places:
             return None
         own = self._places[path]

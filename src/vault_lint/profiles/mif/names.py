@@ -47,7 +47,7 @@ def comparable_id(identifier: str) -> str:
 
 @note_index
 def by_reference(path: str, note: Note) -> Iterator[tuple[str, tuple[str, str, bool]]]:
-    """Under "kind:name": the path, its project, and whether it is a memory even without a `.mif/` folder."""
+    """Memories by "kind:name": the path, the project, and whether it is a memory without `.mif/` too."""
     signs = "certain" if path.endswith(MEMORY_SUFFIX) else "" if is_reserved(path) else memory_signs.of(note)
     value = path, project_of(path, note), signs == "certain"
     return ((f"{kind}:{name}", value) for kind, name in other_names(path, note) if signs)
@@ -89,7 +89,7 @@ def named(vault: Vault, reference: str, source: str) -> list[str]:
 
 
 def titled(vault: Vault, reference: str, source: str) -> list[str]:
-    """MIF 0.1 links by title, and its migration to 1.0 keeps a slug id as an alias."""
+    """The memories with this title or alias. MIF 0.1 links by title, and 1.0 keeps old slugs as aliases."""
     return _nearest(vault, _group(vault, "title", reference.removeprefix(URN)), source)
 
 
@@ -120,7 +120,7 @@ def _loose_names(vault: Vault) -> tuple[dict[str, list[str]], NearNames]:
 
 
 def similar_memories(vault: Vault, reference: str) -> Suggestion | None:
-    """The memories whose id or slug a dead reference misspells. UUIDs that are close mean nothing."""
+    """The memories whose id or slug a dead reference misspells. A similar UUID does not count."""
     name, (by_loose_name, near_names) = reference.removeprefix(URN), _loose_names(vault)
     loose = without_separators(name)
     is_same_name = loose in by_loose_name

@@ -29,7 +29,7 @@ class Relations(NamedTuple):
         return any(key.startswith(type_key(prefix) + ":") for key in self.by_key)
 
     def adding(self, entries: Iterable[Mapping[str, Any]]) -> "Relations":
-        """Each entry has a `name`, and may have a `namespace`, and an `inverse` or `symmetric`."""
+        """Add types. Each entry has a `name`, and may have `namespace`, `inverse` or `symmetric`."""
         by_key = dict(self.by_key)
         for entry in entries:
             name, namespace = kebab(entry["name"]), entry.get("namespace")
@@ -54,7 +54,7 @@ def _words(name: str) -> list[str]:
 
 
 def cased_like(name: str, model: str, separator: str) -> str:
-    """A kebab-case type in the casing of another. `separator` serves where one word shows no casing."""
+    """A kebab-case type in the casing of `model`. `separator` is used if the model is a single word."""
     prefix, colon, bare = name.rpartition(":")
     words, model = _words(bare), model.rpartition(":")[2].strip()
     separator = next((sign for sign in "_- " if sign in model), separator)

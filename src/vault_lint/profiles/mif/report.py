@@ -1,7 +1,6 @@
 """The MIF section of `status`: types, namespaces, strengths and compression candidates."""
 
 from collections import Counter
-from contextlib import suppress
 
 from vault_lint.common.sections import (
     Action,
@@ -16,13 +15,12 @@ from vault_lint.common.sections import (
 from vault_lint.model.text import counted
 from vault_lint.profiles.detection import MEMORY_TYPES
 from vault_lint.profiles.mif.compression import WEAK_STRENGTH, compression_candidates
-from vault_lint.profiles.mif.decay import DecayError, decayed, stored_strength
+from vault_lint.profiles.mif.decay import decayed_or_none, stored_strength
 from vault_lint.profiles.mif.graph import typed_edges
 from vault_lint.profiles.mif.layout import checked_memories, memory_type
 from vault_lint.profiles.survey import ProfileStatus, Survey
-from vault_lint.vault.vault import Vault
 
-# Each with its floor. MIF suggests archiving a memory below 0.1.
+# Each band's lowest strength. MIF suggests archiving a memory below 0.1.
 _BANDS = {"0.7 to 1": 0.7, "0.3 to 0.7": WEAK_STRENGTH, "0.1 to 0.3": 0.1, "under 0.1": 0.0}
 _NONE = "(none)"
 _CANDIDATE_COLUMNS = (
@@ -37,15 +35,6 @@ def _band(strength: float | None) -> str:
     return _NONE if strength is None else next(name for name, floor in _BANDS.items() if strength >= floor)
 
 
-def _count_outdated(vault: Vault, paths: list[str]) -> int:
-    count = 0
-    for path in paths:
-        with suppress(DecayError):
-            found = decayed(vault.note(path), vault.now())
-            count += bool(found and found.is_outdated)
-    return count
-
-
 def report(survey: Survey) -> ProfileStatus:
     vault = survey.vault
     paths = checked_memories(vault)
@@ -55,7 +44,9 @@ def report(survey: Survey) -> ProfileStatus:
     namespaces = Counter(sorted(str(note.get("namespace") or _NONE) for note in notes))
     strengths = Counter(dict.fromkeys((*_BANDS, _NONE), 0))
     strengths.update(_band(stored_strength(note)) for note in notes)
-    outdated, candidates = _count_outdated(vault, paths), compression_candidates(vault)
+    decays = (decayed_or_none(note, vault.now()) for note in notes)
+    outdated = sum(decay.is_outdated for decay in decays if decay)
+    candidates = compression_candidates(vault)
     figures = [
         Figure("memories", "Memories", len(paths)),
         Figure("relationships", "Relationships", sum(len(typed_edges(vault, path)) for path in paths)),
@@ -76,6 +67,6 @@ def report(survey: Survey) -> ProfileStatus:
             Action(f"Update {counted(outdated, 'outdated strength')}", "vault-lint custodian decay")
         )
     if candidates:
-        text = f"Summarise {counted(len(candidates), 'long memory', 'long memories')}"
+        text = f"Summarize {counted(len(candidates), 'long memory', 'long memories')}"
         actions.append(Action(text, "vault-lint custodian summarize"))
     return ProfileStatus([Section("mif", "Memories", blocks)], actions=actions)

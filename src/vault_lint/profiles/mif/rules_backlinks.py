@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.plan import Fix, Steps
-from vault_lint.profiles.mif.edges import Edge, reading
+from vault_lint.profiles.mif.edges import Edge, parsed_memory
 from vault_lint.profiles.mif.graph import lacking_inverse, reached, type_for
 from vault_lint.profiles.mif.layout import (
     URN,
@@ -36,7 +36,7 @@ _RELATIONSHIPS: Steps = ("relationships",)
 class _NewEdge(NamedTuple):
     type: str
     to: str
-    model: Edge | None  # the edge whose style it takes
+    model: Edge | None  # an edge to copy the style from
 
 
 def _reference(vault: Vault, source: str, new: _NewEdge) -> str:
@@ -60,7 +60,7 @@ def _reference(vault: Vault, source: str, new: _NewEdge) -> str:
 def _with_edges(vault: Vault, path: str, edges: Iterable[_NewEdge]) -> str:
     text, is_concept = vault.text(path), flavour(vault, path) == "1.x"
     lines = []
-    present = {(type_key(line.type), line.target) for line in reading(vault, path).lines}
+    present = {(type_key(line.type), line.target) for line in parsed_memory(vault, path).lines}
     for new in edges:
         reference = _reference(vault, path, new)
         item: dict[str, Any] = {"type": new.type, "target": reference}
@@ -103,14 +103,8 @@ def _with_inverses(vault: Vault, target: str) -> Fix | None:
     edges = _inverses(vault).get(target)
     if not edges:
         return None
-    title = (
-        f'add "{edges[0].type}" back to {edges[0].to}'
-        if len(edges) == 1
-        else f"add {len(edges)} inverse edges"
-    )
-    return rewriting(
-        vault, "missing-backreference", title, {target: _with_edges(vault, target, edges)}, _RELATIONSHIPS
-    )
+    title = f"add {len(edges)} inverse edges" if edges[1:] else f'add "{edges[0].type}" back to {edges[0].to}'
+    return rewriting(vault, title, {target: _with_edges(vault, target, edges)}, _RELATIONSHIPS)
 
 
 @rule("warning", fix=_add_inverses, fix_on_request=True)
@@ -145,17 +139,12 @@ def missing_backreference(ctx: Context) -> Iterator[Diagnostic]:
 
 def _new_relation(vault: Vault, path: str, other: str) -> list[_NewEdge]:
     """A `relates-to` edge to the other memory, unless there is an edge already."""
-    listed = reading(vault, path).listed
+    listed = parsed_memory(vault, path).listed
     if any(reached(vault, path, edge) == other for edge in listed):
         return []
     model = listed[-1] if listed else None
-    return [
-        _NewEdge(
-            type_for(vault, path, RELATES_TO, model.type if model and model.type else "relates_to"),
-            other,
-            model,
-        )
-    ]
+    casing = model.type if model and model.type else "relates_to"
+    return [_NewEdge(type_for(vault, path, RELATES_TO, casing), other, model)]
 
 
 def relate_orphan(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
@@ -165,7 +154,7 @@ def relate_orphan(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
         return None
     pairs = ((orphan, match), (match, orphan))
     texts = {path: _with_edges(vault, path, _new_relation(vault, path, other)) for path, other in pairs}
-    return rewriting(vault, diagnostic.rule, f"relate it to {match}", texts, _RELATIONSHIPS, safety="unsafe")
+    return rewriting(vault, f"relate it to {match}", texts, _RELATIONSHIPS, safety="unsafe")
 
 
 @rule("off", fix=relate_orphan)

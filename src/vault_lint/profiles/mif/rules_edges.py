@@ -20,7 +20,7 @@ from vault_lint.vault.context import Context
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
-_LOOKING_BACK = ("derived-from", "supersedes", "cites")
+_POINTING_TO_OLDER = ("derived-from", "supersedes", "cites")
 
 
 def _advise(vault: Vault, diagnostic: Diagnostic) -> str:
@@ -35,7 +35,7 @@ def _is_lenient(vault: Vault, path: str) -> bool:
 def unknown_relationship(ctx: Context) -> Iterator[Diagnostic]:
     """A relationship whose type is not built in, and is declared in no ontology or `.mif/config.yaml`.
 
-    Any casing will do. This is a warning in MIF 1.x without a `.mif/` folder, for a `prefix:type`
+    Casing does not matter. This is a warning in MIF 1.x without a `.mif/` folder, for a `prefix:type`
     whose prefix the store does not declare, and while a file of declarations is damaged.
 
     Given:
@@ -95,7 +95,7 @@ def broken_relationship(ctx: Context) -> Iterator[Diagnostic]:
 
 
 def _add_mirrors(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
-    """A line without its frontmatter edge has no fix: either could be the mistake."""
+    """Only an edge without its line has a fix. For a line without its edge, either could be the mistake."""
     return _with_mirrors(vault, diagnostic.path) if isinstance(diagnostic.at, Route) else None
 
 
@@ -113,14 +113,12 @@ def _with_mirrors(vault: Vault, path: str) -> Fix | None:
     if not lines:
         return None
     title = f'add {counted(len(lines), "line")} under "## Relationships"'
-    return rewriting(
-        vault, "unmirrored-relationship", title, {path: with_mirror_lines(vault.text(path), lines)}
-    )
+    return rewriting(vault, title, {path: with_mirror_lines(vault.text(path), lines)})
 
 
 @rule("error", fix=_add_mirrors)
 def unmirrored_relationship(ctx: Context) -> Iterator[Diagnostic]:
-    """A MIF 1.x relationship that is in the frontmatter or under `## Relationships`, and not in both.
+    """A MIF 1.x relationship that is in the frontmatter or under `## Relationships`, but not in both.
 
     The line in the body is what OKF readers see. `vault-lint fix` adds a missing one. Without a
     `.mif/` folder this is a warning.
@@ -185,7 +183,7 @@ def temporal_order(ctx: Context) -> Iterator[Diagnostic]:
         created: 2026-02-01
         ---
     """
-    edges = [edge for edge in typed_edges(ctx.vault, ctx.path) if kebab(edge.type) in _LOOKING_BACK]
+    edges = [edge for edge in typed_edges(ctx.vault, ctx.path) if kebab(edge.type) in _POINTING_TO_OLDER]
     own = moment_or_none(ctx.note.get("created")) if edges else None
     for edge in edges:
         target = reached(ctx.vault, ctx.path, edge)

@@ -1,8 +1,8 @@
-"""Rules about a memory's names and fields that no schema can state."""
+"""Rules about a memory's names and fields that a schema cannot express."""
 
-import re
 from collections.abc import Iterator
 
+from vault_lint.common.regex import regex
 from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.paths import folder_of, join
 from vault_lint.model.text import Span
@@ -23,7 +23,7 @@ from vault_lint.profiles.values import texts_in
 from vault_lint.rules.rule import WHOLE_VAULT, rule
 from vault_lint.vault.context import Context
 
-_CITED = re.compile(r"(?<![^\r\n])[-*+] ++\[(?P<title>[^\[\]\r\n]*+)\]\(<?(?P<url>https?://[^\s<>]*)>?\)")
+_CITED = regex(r"(?<![^\r\n])[-*+] ++\[(?P<title>[^\[\]\r\n]*+)\]\(<?(?P<url>https?://[^\s<>]*)>?\)")
 
 
 def _others(paths: list[str], path: str) -> str:
@@ -62,7 +62,7 @@ def duplicate_id(ctx: Context) -> Iterator[Diagnostic]:
 
 @rule("warning")
 def slug_collision(ctx: Context) -> Iterator[Diagnostic]:
-    """`*.memory.md` files of one name in one project, so that a link by slug could mean either.
+    """`*.memory.md` files with the same name in one project, so that a link by slug could mean either.
 
     Given:
         ==> shop/_semantic/decisions/cache.memory.md <==
@@ -77,11 +77,8 @@ def slug_collision(ctx: Context) -> Iterator[Diagnostic]:
     if flavour(ctx.vault, path) != "mnemonic":
         return
     if len(paths := with_same_slug(ctx.vault, slug, project_of(path, ctx.note))) > 1:
-        yield Diagnostic(
-            path,
-            None,
-            f'"{slug}" is also the slug of {_others(paths, path)}; rename one with the mv command',
-        )
+        message = f'"{slug}" is also the slug of {_others(paths, path)}; rename one with the mv command'
+        yield Diagnostic(path, None, message)
 
 
 @rule("warning")
@@ -108,15 +105,11 @@ def namespace_mismatch(ctx: Context) -> Iterator[Diagnostic]:
         return
     at, namespace, kind = Route(("namespace",)), ctx.note.get("namespace"), ctx.note.get("type")
     if set(segments).isdisjoint(plain_segments(join(ctx.vault.prefix, folder_of(path)))):
-        yield Diagnostic(
-            path,
-            at,
-            f'no part of "{namespace}" is a folder above this memory; move it or change this',
-            "folder",
-        )
+        message = f'no folder above this memory is in "{namespace}"; move it or change the namespace'
+        yield Diagnostic(path, at, message, "folder")
     elif segments[0] in MEMORY_TYPES and kind in MEMORY_TYPES and kind != segments[0]:
         yield Diagnostic(
-            path, at, f'"{namespace}" is for {segments[0]} memories, and this one is {kind}', "type"
+            path, at, f'"{namespace}" is for {segments[0]} memories, but this one is {kind}', "type"
         )
 
 

@@ -1,14 +1,13 @@
-"""Rules about ageing memories. Date-dependent ones are off, so a passing check keeps passing."""
+"""Rules about aging memories. Those that depend on the date are off, so a passing check keeps passing."""
 
 import datetime
 from collections.abc import Iterator
-from contextlib import suppress
 
 from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.plan import Fix
 from vault_lint.model.text import counted
 from vault_lint.profiles.mif.compression import as_candidate
-from vault_lint.profiles.mif.decay import STATE, DecayError, decayed
+from vault_lint.profiles.mif.decay import STATE, DecayError, decayed, decayed_or_none
 from vault_lint.profiles.mif.layout import flavour
 from vault_lint.profiles.mif.splicing import rewriting
 from vault_lint.profiles.values import dig
@@ -23,7 +22,7 @@ _ANY_TIME = datetime.datetime.fromtimestamp(0, datetime.UTC)
 
 @rule("warning")
 def invalid_decay(ctx: Context) -> Iterator[Diagnostic]:
-    """A memory that names a decay model, and lacks a usable half-life, date or strength.
+    """A memory that names a decay model, but lacks a usable half-life, date or strength.
 
     Bad:
         ==> cache.memory.md <==
@@ -60,12 +59,8 @@ def _update_strength(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
             text = set_value(text, (*STATE, key), found.state[key])
     else:
         text = set_value(text, STATE, found.state)
-    title = (
-        f"lower the strength to {found.strength}"
-        if found.strength < found.stored
-        else f"set the strength to {found.strength}"
-    )
-    return rewriting(vault, "outdated-strength", title, {diagnostic.path: text}, found.steps, STATE)
+    title = f"{'lower' if found.strength < found.stored else 'set'} the strength to {found.strength}"
+    return rewriting(vault, title, {diagnostic.path: text}, found.steps, STATE)
 
 
 @rule("off", fix=_update_strength)
@@ -90,15 +85,11 @@ def outdated_strength(ctx: Context) -> Iterator[Diagnostic]:
         half_life: P30D
         ---
     """
-    with suppress(DecayError):
-        if (
-            flavour(ctx.vault, ctx.path)
-            and (found := decayed(ctx.note, ctx.vault.now()))
-            and found.is_outdated
-        ):
-            since = counted(int(found.days), "day")
-            message = f"the strength {found.stored} is {found.strength} now, {since} after the last access"
-            yield Diagnostic(ctx.path, Route(found.steps), message)
+    found = decayed_or_none(ctx.note, ctx.vault.now()) if flavour(ctx.vault, ctx.path) else None
+    if found and found.is_outdated:
+        since = f"{counted(int(found.days), 'day')} after the last access"
+        message = f"the strength should be {found.strength}, not {found.stored}, {since}"
+        yield Diagnostic(ctx.path, Route(found.steps), message)
 
 
 @rule("off")

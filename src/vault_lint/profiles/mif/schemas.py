@@ -3,11 +3,11 @@
 A finding's `kind` is its severity: an error only where MIF's own tools reject the memory.
 """
 
-import re
 from collections.abc import Iterator
 
 from vault_lint.common.dates import moment_or_none, starts_with_iso_date
 from vault_lint.common.hints import did_you_mean
+from vault_lint.common.regex import regex
 from vault_lint.model.diagnostic import Diagnostic, Route, Severity
 from vault_lint.model.note import Note
 from vault_lint.profiles.mif.layout import PLACEHOLDER, UUID, flavour, id_of, memory_type
@@ -18,11 +18,11 @@ from vault_lint.rules.schema import bundled_schema, shown
 from vault_lint.vault.vault import Vault
 
 # These match a finding's subject, "<JSON pointer> <keyword>".
-_MNEMONIC_ERRORS = re.compile(
+_MNEMONIC_ERRORS = regex(
     r"/(?:id|type|created) |(?:/provenance)?/confidence m"
     r"|/relationships(?:/\d+(?:/type|/relationshipType|/target(?:/@id)?)?)? "
 )
-_CONCEPT_WARNINGS = re.compile(
+_CONCEPT_WARNINGS = regex(
     r"/(?:namespace|temporal|provenance) required|/relationships/\d+/type pattern"
     r"|/citations/\d+/(?:citationType|citationRole|date|accessed|relevance) (?!required)"
 )
@@ -32,20 +32,20 @@ _CONCEPT_KEYS = frozenset(
     aliases temporal provenance embedding relationships citations documents entities ontology entity
     extensions""".split()  # noqa: SIM905
 )
-_SLUG = re.compile(r"\w[\w.:/-]*")
+_SLUG = regex(r"\w[\w.:/-]*")
 
 
 def memory_violations(vault: Vault, path: str, note: Note) -> Iterator[Diagnostic]:
-    sort, settings = flavour(vault, path), store_of(vault)
-    if sort == "mnemonic":
+    memory, settings = flavour(vault, path), store_of(vault)
+    if memory == "mnemonic":
         yield from _mnemonic_violations(vault, path, note)
-    elif sort:
+    elif memory:
         yield from _concept_violations(vault, path, note, settings)
     elif settings.is_declared and settings.is_bundle and not is_reserved(path):
         message = "MIF tools reject a bundle's note that has no id and type; add them, or exclude the note"
         yield Diagnostic(path, None, message, "concept", kind="warning")
-    if sort and note.blank:
-        kind = "error" if sort == "1.x" else "warning"
+    if memory and note.blank:
+        kind = "error" if memory == "1.x" else "warning"
         yield Diagnostic(path, None, "this memory has no text below its frontmatter", "body", kind=kind)
 
 
@@ -59,18 +59,16 @@ def _mnemonic_violations(vault: Vault, path: str, note: Note) -> Iterator[Diagno
             severity = "info"
         yield _explained(diagnostic, note)._replace(kind=severity)
     created = note.get("created")
-    if not any(
-        diagnostic.subject.startswith("/created ") for diagnostic in violations
-    ) and not moment_or_none(created[:10]):
+    is_reported = any(diagnostic.subject.startswith("/created ") for diagnostic in violations)
+    if not is_reported and not moment_or_none(created[:10]):
         message = f"created is {shown(created)}, which is not a real date"
         yield Diagnostic(path, Route(("created",)), message, "/created pattern", kind="error")
 
 
 def _concept_violations(vault: Vault, path: str, note: Note, store: Store) -> Iterator[Diagnostic]:
     properties, level = note.properties or {}, store.level
-    for diagnostic in bundled_schema(f"mif-level-{level}" if level > 1 else "mif").violations(
-        path, properties
-    ):
+    schema = bundled_schema(f"mif-level-{level}" if level > 1 else "mif")
+    for diagnostic in schema.violations(path, properties):
         severity: Severity = "warning" if _CONCEPT_WARNINGS.match(diagnostic.subject) else "error"
         if diagnostic.subject == "/id pattern" and id_of(note):
             if UUID.fullmatch(id_of(note) or ""):
@@ -99,7 +97,7 @@ def _has_slug_id(note: Note) -> bool:
 
 
 def _is_loose_moment(note: Note, diagnostic: Diagnostic) -> bool:
-    """A real ISO date that lacks its time or its zone, which MIF's validator reads as UTC."""
+    """Whether the value is an ISO date without a time or zone, which MIF's validator reads as UTC."""
     steps = diagnostic.at.steps if isinstance(diagnostic.at, Route) else ()
     value = dig(note.properties, *steps) if steps and not str(steps[-1]).lower().endswith("uri") else None
     return starts_with_iso_date(value)

@@ -1,4 +1,4 @@
-"""What a store says about itself: `.mif/config.yaml` and its ontology files."""
+"""A store's settings: `.mif/config.yaml` and its ontology files."""
 
 import re
 from typing import Any, NamedTuple
@@ -26,9 +26,9 @@ class Store(NamedTuple):
 
 
 class _File(NamedTuple):
-    """A settings file. Where it is damaged, defaults apply in its place."""
+    """The relationship types that a settings file declares, and what is wrong with it."""
 
-    types: list[dict[str, Any]]  # the relationship types that it declares
+    types: list[dict[str, Any]]
     problem: Diagnostic | None
 
 
@@ -49,7 +49,7 @@ def _read(vault: Vault, path: str) -> _File:
 
 
 def _entries(declared: Any) -> list[Any]:
-    """Types come as a list of names or of mappings with names, or as a mapping from names."""
+    """The types as mappings with a `name`. They may be written as a list, or as a mapping from names."""
     if isinstance(declared, dict):
         return [{**(rest if isinstance(rest, dict) else {}), "name": name} for name, rest in declared.items()]
     listed = declared if isinstance(declared, list) else [None]
@@ -84,16 +84,13 @@ def relations_in(vault: Vault, folder: str) -> Relations:
         )
     else:
         relations = relations_in(vault, folder_of(folder))
-    return (
-        relations.adding(_read(vault, file).types)
-        if vault.exists(file := join(folder, ONTOLOGY))
-        else relations
-    )
+    ontology = join(folder, ONTOLOGY)
+    return relations.adding(_read(vault, ontology).types) if vault.exists(ontology) else relations
 
 
 @probe
 def store_problems(vault: Vault) -> list[Diagnostic]:
-    """One for each damaged file of settings or types."""
+    """A diagnostic for each damaged settings or ontology file."""
     local = (file for file in vault.lookup(by_name, ONTOLOGY) if name_of(file) == ONTOLOGY)
     in_use = [file for file in local if any(map(kind_of, vault.paths_in(folder_of(file))))]
     return list(filter(None, (_read(vault, file).problem for file in (*_store_files(vault), *in_use))))

@@ -1,14 +1,14 @@
-"""Changes to a memory's text that several fixes share. Each takes a whole text and returns it changed."""
+"""Changes to a memory's text that several fixes share."""
 
-import re
 from collections.abc import Mapping, Sequence
 from urllib.parse import unquote
 
+from vault_lint.common.regex import regex
 from vault_lint.model.diagnostic import Safety
 from vault_lint.model.errors import SpliceError
 from vault_lint.model.plan import Fix, Steps, edit_between
 from vault_lint.model.text import Span, encode
-from vault_lint.profiles.mif.edges import Edge, read_memory, section
+from vault_lint.profiles.mif.edges import Edge, parse_memory, section
 from vault_lint.profiles.mif.layout import URN, slug_of, title_of
 from vault_lint.profiles.mif.relations import kebab
 from vault_lint.profiles.okf.dialect import as_destination
@@ -17,16 +17,16 @@ from vault_lint.syntax.parse import parse
 from vault_lint.syntax.yaml_splice import line_end, line_start
 from vault_lint.vault.vault import Vault
 
-_TEXT_BELOW = re.compile(r"(?:\r\n?+|\n)[ \t]*+\S")
-_LABEL_MARKUP = re.compile(r"[\\\[\]`*_<>$%|#]")
+_TEXT_BELOW = regex(r"(?:\r\n?+|\n)[ \t]*+\S")
+_LABEL_MARKUP = regex(r"[\\\[\]`*_<>$%|#]")
 
 
 def rewriting(
-    vault: Vault, rule: str, title: str, texts: Mapping[str, str], *routes: Steps, safety: Safety = "safe"
+    vault: Vault, title: str, texts: Mapping[str, str], *routes: Steps, safety: Safety = "safe"
 ) -> Fix:
-    """The fix that gives these notes these texts, and means to change these routes in each."""
+    """A fix that replaces each note's text. `routes` are the properties that it may change."""
     edits = tuple(edit_between(path, vault.text(path), text) for path, text in texts.items())
-    return Fix(rule, title, edits, safety, tuple((path, steps) for path in texts for steps in routes))
+    return Fix("", title, edits, safety, tuple((path, steps) for path in texts for steps in routes))
 
 
 def mirror_line(vault: Vault, kind: str, target: str, reached: str | None) -> str:
@@ -45,7 +45,7 @@ def mirror_line(vault: Vault, kind: str, target: str, reached: str | None) -> st
 def mirrors(line: str, edge: Edge) -> bool:
     """Whether the line is read back as the edge. No line can express a type such as `a+b`."""
     text = f"## Relationships\n\n- {line}\n"
-    return [found.mirror_key for found in read_memory(text, parse(encode(text))).lines] == [edge.mirror_key]
+    return [found.mirror_key for found in parse_memory(text, parse(encode(text))).lines] == [edge.mirror_key]
 
 
 def with_mirror_lines(text: str, lines: Sequence[str]) -> str:
@@ -59,7 +59,7 @@ def with_mirror_lines(text: str, lines: Sequence[str]) -> str:
     place = section(note, "relationships", len(text))
     if place is None:
         raise SpliceError("the note ends inside a code block or a comment")
-    edges = read_memory(text, note).lines
+    edges = parse_memory(text, note).lines
     if edges and isinstance(last := edges[-1].at, Span):
         marker, end = text[line_start(text, last.start) : last.start], end_of(REST_OF_ITEM, text, last.end)
         before = after = ""
@@ -67,6 +67,6 @@ def with_mirror_lines(text: str, lines: Sequence[str]) -> str:
         marker, end = "- ", end_of(REST_OF_LINE, text, place[0].end)
         before, after = newline, newline if _TEXT_BELOW.match(text, end) else ""
     text = text[:end] + before + "".join(newline + marker + line for line in lines) + after + text[end:]
-    if len(read_memory(text, parse(encode(text))).lines) != len(edges) + len(lines):
+    if len(parse_memory(text, parse(encode(text))).lines) != len(edges) + len(lines):
         raise SpliceError("the new lines would not be read as list items there")
     return text

@@ -1,4 +1,4 @@
-"""Read-only probes of an agent's installation, in the folders that --claude-dir and --codex-dir name."""
+"""Read an agent's own settings and memory, in the folders that --claude-dir and --codex-dir name."""
 
 import os
 import re
@@ -96,7 +96,7 @@ class Claude:
 
     @cached_property
     def _account(self) -> dict[str, Any]:
-        """`.claude.json` lies in the folder, or beside the default one."""
+        """The values of `.claude.json`, which is in the folder, or beside it if it is named `.claude`."""
         inside = self._read(self._folder / ".claude.json")
         if inside.exists or self._folder.name != ".claude":
             return inside.values

@@ -1,4 +1,4 @@
-"""What mnemo asks of names, sections and frontmatter, and when a note is due."""
+"""The names, sections and frontmatter that mnemo requires, and when a note is due."""
 
 from collections.abc import Iterable, Sequence
 
@@ -68,7 +68,7 @@ class MnemoDialect(PlainDialect):
         return super().is_entry_point(path) and not self.is_prefixed(path)
 
     def name_problem(self, path: str) -> str:
-        """The Excalidraw plugin needs its double extension."""
+        """mnemo forbids "." in a name, but the Excalidraw plugin needs its double extension."""
         if kind_of(path) == "note" and "." in title_of(path).removesuffix(".excalidraw"):
             return 'mnemo does not allow "." in a name'
         return ""

@@ -24,12 +24,12 @@ class Gap(NamedTuple):
 
 
 def _is_under(tag: str, parent: str) -> bool:
-    """As in Obsidian, `atom/clay` is also `atom`."""
+    """Whether the tag is the parent or nested in it. As in Obsidian, `atom/clay` is also `atom`."""
     return bool(parent) and (fold(tag) + "/").startswith(fold(parent) + "/")
 
 
-class Census:
-    """Every ranking is by the number of notes, then by name."""
+class Counts:
+    """The counts of tags, types and links. Every ranking is by the number of notes, then by name."""
 
     def __init__(self, vault: Vault) -> None:
         vault.load(vault.checked)
@@ -56,7 +56,7 @@ class Census:
         return ranked(counts)
 
     def by_type(self) -> tuple[dict[str, int], int]:
-        """The notes with each type's tag, and those with none."""
+        """The number of notes with each type's tag, and the number with none."""
         typed = {
             name: {path for tag, paths in self._tagged.items() if _is_under(tag, kind.tag) for path in paths}
             for name, kind in self._settings.taxonomy.items()
@@ -72,7 +72,7 @@ class Census:
     def hub_for(self, target: str) -> str | None:
         prefix = self._settings.prefix_of_role("moc")
         if self._dialect.is_prefixed(target):
-            return None  # it names a note of a type already
+            return None  # the name has a type prefix already
         return prefix + name_of(target) if prefix else None
 
     def gaps(self) -> list[Gap]:

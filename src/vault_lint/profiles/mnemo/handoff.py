@@ -6,26 +6,27 @@ from typing import Any, NamedTuple
 
 from vault_lint.common.counting import ratio
 from vault_lint.common.dates import moment_or_none
+from vault_lint.common.regex import regex
 from vault_lint.model.text import BOM, encode
 from vault_lint.profiles.text_lines import Fences, split_lines
 
 CLASSES = ("fresh", "prose-pinned", "already-cold", "fully-resolvable", "partial", "no-anchor")
-_BLOCK_START = re.compile(r"## ([0-9]{4}-[0-9]{2}-[0-9]{2})")
-_BACKTICKS = re.compile(r"(`+)")
+_BLOCK_START = regex(r"## ([0-9]{4}-[0-9]{2}-[0-9]{2})")
+_BACKTICKS = regex(r"(`+)")
 # Standards and algorithms look like issue keys.
-_NO_TEAMS = (
+_NOT_ISSUE_KEYS = (
     "UTF|UCS|SHA|MD|CRC|AES|RSA|DES|ISO|IEC|IEEE|RFC|PEP|CVE|CWE|ECMA|HTTP|TLS|SSL|GPL|BSD|GPT|UTC|GMT"
 )
 _ANCHORS = {
-    "linear": re.compile(rf"\b(?!(?:{_NO_TEAMS})-)[A-Z]{{2,7}}-[0-9]{{1,5}}\b"),
-    "pr": re.compile(r"(?:\b(?:PR|pull request) *+#? *+|\bpull/|(?<![\w/])#)[0-9]{1,6}\b", re.IGNORECASE),
+    "linear": regex(rf"\b(?!(?:{_NOT_ISSUE_KEYS})-)[A-Z]{{2,7}}-[0-9]{{1,5}}\b"),
+    "pr": regex(r"(?:\b(?:PR|pull request) *+#? *+|\bpull/|(?<![\w/])#)[0-9]{1,6}\b", re.IGNORECASE),
 }
-_PATH_TOKEN = re.compile(r"[\w./-]+")
+_PATH_TOKEN = regex(r"[\w./-]+")
 _PATH_ENDINGS = (".py", ".ts", ".tsx", ".js", ".md", ".json", ".yml", ".yaml", ".sh", ".sql", ".toml")
-_NEEDS_PERSON = re.compile(
+_NEEDS_PERSON = regex(
     r"\b(?:ask|email|спроси|уточни|написать|отправить|позвонить|договорить|обсудить|дождаться)", re.IGNORECASE
 )
-_PINNED = re.compile(
+_PINNED = regex(
     r"\b(?:a?waiting|pending|in progress|todo|blocked|в процессе|не ?закры|жд[её]м|отложено)", re.IGNORECASE
 )
 
@@ -49,7 +50,7 @@ class Block(NamedTuple):
 
 
 def anchors_in(text: str) -> dict[str, list[str]]:
-    """The anchors in the text, by kind. Kinds without any are left out."""
+    """The issue keys, pull requests and paths in the text, by kind. Kinds without any are left out."""
     found = {kind: pattern.findall(text) for kind, pattern in _ANCHORS.items()}
     tokens = (token.rstrip(".") for token in _PATH_TOKEN.findall(text))
     found["path"] = [token for token in tokens if token[1:].endswith(_PATH_ENDINGS)]

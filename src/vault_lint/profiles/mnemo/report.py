@@ -26,10 +26,10 @@ from vault_lint.model.paths import fold, join, name_of, without_md
 from vault_lint.model.text import counted, encode
 from vault_lint.profiles.blocks import NOTE, bad_dates_table, dropped_tags_table, merges_list
 from vault_lint.profiles.mnemo.dialect import dialect_of, title_of
-from vault_lint.profiles.mnemo.figures import TOP_UNRESOLVED, Census
+from vault_lint.profiles.mnemo.figures import TOP_UNRESOLVED, Counts
 from vault_lint.profiles.mnemo.fixes import good_name
 from vault_lint.profiles.mnemo.handoff import triage
-from vault_lint.profiles.mnemo.report_agents import Runtime
+from vault_lint.profiles.mnemo.report_agents import AgentSections
 from vault_lint.profiles.mnemo.settings import Settings
 from vault_lint.profiles.survey import ProfileStatus, Survey
 from vault_lint.rules.schedule import Schedule
@@ -48,8 +48,8 @@ _REPEATED = {"graph": ("hubs",), "links": ("orphans", "orphan_count", "isolated"
 
 def report(survey: Survey) -> ProfileStatus:
     vault = survey.vault
-    settings, census = dialect_of(vault).settings, Census(vault)
-    runtime = Runtime(survey, settings)
+    settings, counts = dialect_of(vault).settings, Counts(vault)
+    agents = AgentSections(survey, settings)
     unsectioned, misnamed = (
         sorted({seen.path for seen in survey.diagnostics if seen.rule == rule})
         for rule in ("missing-section", "bad-filename")
@@ -59,7 +59,7 @@ def report(survey: Survey) -> ProfileStatus:
         "top",
         "",
         [NOTE, Column("backlinks", "Backlinks", "number")],
-        [*census.hubs().items()],
+        [*counts.hubs().items()],
         _TOP_HUBS,
         "none",
     )
@@ -70,20 +70,20 @@ def report(survey: Survey) -> ProfileStatus:
         Column("suggestion", "Suggested note"),
     ]
     sections = [
-        *runtime.claude_mem(),
-        *runtime.cross_runtime(),
-        Section("taxonomy", "Notes by type", _taxonomy(vault, settings, census)),
+        *agents.claude_mem(),
+        *agents.cross_runtime(),
+        Section("taxonomy", "Notes by type", _taxonomy(vault, settings, counts)),
         Section("structure", "Structure", _structure(orphans, unsectioned, misnamed)),
-        Section("unresolved", "Unresolved links", _unresolved(census, survey)),
-        Section("tags", "Tags", _tags(vault, census, survey.hint)),
+        Section("unresolved", "Unresolved links", _unresolved(counts, survey)),
+        Section("tags", "Tags", _tags(vault, counts, survey.hint)),
         Section("hubs", "Top hubs", [hubs]),
         Section("staleness", "Review candidates", _candidates(survey.schedule, survey.hint)),
         *_content_lint(survey, settings),
         *_handoff(vault, settings),
-        Section("research_gaps", "Research gaps", [Table("gaps", "", gap_columns, census.gaps())]),
-        *runtime.autocompact(),
-        *runtime.memory_index(),
-        *runtime.damage(),
+        Section("research_gaps", "Research gaps", [Table("gaps", "", gap_columns, counts.gaps())]),
+        *agents.autocompact(),
+        *agents.memory_index(),
+        *agents.damage(),
     ]
     advice = f'Add "{settings.links_section}" to {counted(len(unsectioned), "note")}'
     actions = [Action(advice, "vault-lint check --select missing-section")] if unsectioned else []
@@ -93,12 +93,12 @@ def report(survey: Survey) -> ProfileStatus:
     return ProfileStatus(sections, actions=actions, repeated=_REPEATED)
 
 
-def _taxonomy(vault: Vault, settings: Settings, census: Census) -> list[Block]:
-    counts, others = census.by_type()
+def _taxonomy(vault: Vault, settings: Settings, counts: Counts) -> list[Block]:
+    by_type, others = counts.by_type()
     rows = []
     for name, kind in settings.taxonomy.items():
         roles = [role for role, target in settings.roles.items() if target == name]
-        rows.append((name, counts[name], kind.prefix, kind.tag, Cell(roles, ", ".join(roles) or "none")))
+        rows.append((name, by_type[name], kind.prefix, kind.tag, Cell(roles, ", ".join(roles) or "none")))
     columns = [
         Column("type", "Type"),
         _NOTES,
@@ -115,7 +115,7 @@ def _taxonomy(vault: Vault, settings: Settings, census: Census) -> list[Block]:
         Figures(
             [
                 Figure("date", "Date", vault.today().isoformat()),
-                Figure("config", "Config", source, source or "the stock taxonomy"),
+                Figure("config", "Config", source, source or "the default taxonomy"),
                 count_figure("total", "Total notes", len(vault.notes)),
             ]
         ),
@@ -153,7 +153,7 @@ def _structure(orphans: list[str], unsectioned: list[str], misnamed: list[str]) 
     ]
 
 
-def _unresolved(census: Census, survey: Survey) -> list[Block]:
+def _unresolved(counts: Counts, survey: Survey) -> list[Block]:
     columns = [
         Column("target", "Target"),
         _NOTES,
@@ -161,10 +161,10 @@ def _unresolved(census: Census, survey: Survey) -> list[Block]:
         Column("hub", "Pointing to", minor=True),
     ]
     rows, renames = [], []
-    for target, notes in census.unresolved.items():
+    for target, notes in counts.unresolved.items():
         wanted = f"{target}.md"
         file = wanted.removesuffix(name_of(wanted)) + (good_name(wanted) or name_of(wanted))
-        rows.append((target, notes, file, census.hub_for(without_md(file))))
+        rows.append((target, notes, file, counts.hub_for(without_md(file))))
         if file != wanted and len(rows) <= TOP_UNRESOLVED:
             names = map(shell.quote, (target, join(survey.root, file)))
             renames.append(" ".join((survey.hint("vault-lint rename link"), *names)))
@@ -178,19 +178,19 @@ def _unresolved(census: Census, survey: Survey) -> list[Block]:
     ]
 
 
-def _tags(vault: Vault, census: Census, hint: Callable[[str], str]) -> list[Block]:
+def _tags(vault: Vault, counts: Counts, hint: Callable[[str], str]) -> list[Block]:
     twins = rare_tags(vault)
     once = [
-        (tag, Cell(twins.get(tag), twins.get(tag) or "")) for tag, notes in census.tags.items() if notes == 1
+        (tag, Cell(twins.get(tag), twins.get(tag) or "")) for tag, notes in counts.tags.items() if notes == 1
     ]
     return [
         Figures(
             [
-                count_figure("total", "Tags", len(census.tags)),
+                count_figure("total", "Tags", len(counts.tags)),
                 count_figure("used_once_total", "Used once", len(once)),
             ]
         ),
-        Breakdown("top", "Top tags", census.tags, cap=_TOP_TAGS),
+        Breakdown("top", "Top tags", counts.tags, cap=_TOP_TAGS),
         Table("used_once", "Used once", [Column("tag", "Tag"), Column("twin", "Likely twin")], once),
         merges_list({tag: twins.get(tag) for tag, _ in once}, hint),
         dropped_tags_table(vault, vault.notes),
@@ -210,7 +210,7 @@ def _candidates(schedule: Schedule, hint: Callable[[str], str]) -> list[Block]:
         NOTE,
     ]
     rows = [(one.overdue, one.type, one.since.isoformat(), one.source, one.budget, one.path) for one in due]
-    advice = "If a note still holds, set `reviewed:` to today with {}."
+    advice = "If a note is still valid, set `reviewed:` to today with {}."
     return [
         Figures([count_figure("total", "Candidates", len(due), "warning")]),
         Datum("thresholds", {**thresholds, "default": policy.default_days}),

@@ -12,8 +12,8 @@ from vault_lint.profiles.settings_files import read_outside
 from vault_lint.profiles.survey import Survey
 
 
-class Runtime:
-    """A probe runs only if its flag names a folder and the config turns it on."""
+class AgentSections:
+    """Each section appears only if a flag names the agent's folder and the config turns it on."""
 
     def __init__(self, survey: Survey, settings: Settings) -> None:
         self._vault, self._settings = survey.vault, settings
@@ -60,16 +60,13 @@ class Runtime:
         return [Section("autocompact", "Autocompact window", [Figures(lines)])]
 
     def damage(self) -> list[Section]:
-        """Call this last: the probes read a file only when they need it."""
+        """The settings files that could not be read. Call this last, as files are read only when needed."""
         files = self._claude.damage if self._claude else []
-        return (
-            [Section("agent_settings", "Ignored settings", [Items("damaged_files", "", files)])]
-            if files
-            else []
-        )
+        blocks = [Items("damaged_files", "", files)]
+        return [Section("agent_settings", "Ignored settings", blocks)] if files else []
 
     def memory_index(self) -> list[Section]:
-        """Claude's own if --claude-dir is given, else one that the vault holds."""
+        """The size of Claude Code's MEMORY.md with --claude-dir, or else of one in the vault."""
         limit = self._settings.index_warn_bytes
         own = [path for path in self._vault.notes if name_of(path) == INDEX_NAME]
         found = self._claude.memory_index(allow_custom=True) if self._claude else None

@@ -15,7 +15,7 @@ from vault_lint.vault.vault import Vault
 
 
 def _in_config(vault: Vault, problems: Iterable[BadValue], kind: str = "") -> Iterator[Diagnostic]:
-    """A config in the home folder is not part of the vault, so only `status` reports it."""
+    """Report bad values in the vault's config. Those in the home folder's appear only in `status`."""
     if dialect_of(vault).settings.file.path == MNEMO_CONFIG:
         yield from (value_diagnostic(vault, MNEMO_CONFIG, bad, kind) for bad in problems)
 
@@ -57,10 +57,10 @@ def invalid_taxonomy(ctx: Context) -> Iterator[Diagnostic]:
 
 @rule("warning", WHOLE_VAULT, milder={"legacy": "info"})
 def invalid_taxonomy_roles(ctx: Context) -> Iterator[Diagnostic]:
-    """A `taxonomy_roles` map by which mnemo cannot route new notes.
+    """A `taxonomy_roles` map that mnemo cannot use to choose a new note's type.
 
     Its keys are exactly `fact`, `insight`, `source`, `session` and `moc`. Each value is a type of the
-    taxonomy, and the last two map to themselves. With the five stock types, an absent map is only info.
+    taxonomy, and the last two map to themselves. With the five default types, an absent map is only info.
 
     Bad:
         ==> .mnemo/config.json <==
@@ -98,5 +98,5 @@ def oversized_memory_index(ctx: Context) -> Iterator[Diagnostic]:
     if name_of(ctx.path) == INDEX_NAME and not ctx.note.opaque:
         size = measure(encode(ctx.text), dialect_of(ctx.vault).settings.index_warn_bytes)
         if size.reasons:
-            message = f"this index is bloated ({size.explanation}); move detail into topic files"
+            message = f"this index is too large ({size.explanation}); move detail into topic files"
             yield Diagnostic(ctx.path, None, message)

@@ -16,19 +16,10 @@ from vault_lint.vault.vault import Vault
 
 Routing = Literal["configured", "legacy", "unavailable"]
 LEGACY_ROLES = {"fact": "atom", "insight": "molecule", "source": "source", "session": "session", "moc": "moc"}
-_READ_KEYS = (
-    *(
-        "vault",
-        "taxonomy",
-        "taxonomy_roles",
-        "links_section",
-        "handoff_note",
-        "handoff maxKB",
-        "handoff keepDays",
-    ),
-    *("review staleDays", "review lint", "memory indexWarnKB", "hooks autocompactNudge"),
-    *("cascade claude_mem enabled", "recall runtimeMemory enabled"),
-)
+_READ_KEYS = """
+    vault taxonomy taxonomy_roles links_section handoff_note handoff.maxKB handoff.keepDays
+    review.staleDays review.lint memory.indexWarnKB hooks.autocompactNudge cascade.claude_mem.enabled
+    recall.runtimeMemory.enabled""".split()  # noqa: SIM905
 
 
 class NoteType(NamedTuple):
@@ -37,7 +28,7 @@ class NoteType(NamedTuple):
 
 
 class Settings:
-    """Without a file, these are the stock settings, and nothing is wrong with them."""
+    """The values of a config file, and what is wrong with them. Without a file, these are the defaults."""
 
     def __init__(self, file: SettingsFile) -> None:
         self.file = file
@@ -76,7 +67,7 @@ class Settings:
     def _switch(self, default: bool, *keys: str) -> bool:
         value = dig(self._values, *keys)
         if not isinstance(value, bool | None):
-            self.problems.append(must_be(keys, "true or false, unquoted; false applies"))
+            self.problems.append(must_be(keys, "true or false, unquoted; false is used"))
         return default if value is None else value is True
 
     def _number(self, default: int, *keys: str) -> int:
@@ -84,7 +75,7 @@ class Settings:
         if (number := whole_number(value)) is not None and number >= 0:
             return number
         if value is not None:
-            self.problems.append(must_be(keys, f"a whole number; {default} applies"))
+            self.problems.append(must_be(keys, f"a whole number; {default} is used"))
         return default
 
     def _budgets(self) -> dict[str, int]:
@@ -103,7 +94,7 @@ class Settings:
         if written:
             return {name: self._note_type(name, entry) for name, entry in written.items()}
         if self._is_read:
-            message = '"taxonomy" is required, as an object of types; the stock one applies'
+            message = '"taxonomy" is required, as an object of types; the default is used'
             self.taxonomy_problems.append(BadValue(("taxonomy",), message))
         return {name: NoteType(prefix, name) for name, prefix in MNEMO_PREFIXES.items()}
 
@@ -120,10 +111,10 @@ class Settings:
         return NoteType(prefix if prefix.strip() else "", tag.strip().removeprefix("#"))
 
     def _roles(self) -> tuple[dict[str, str], Routing, str]:
-        """The map, how it came about, and what to tell the user."""
+        """The type of each role, where that map comes from, and any advice for the user."""
         written: Any = self._values.get("taxonomy_roles")
         if written is None and MNEMO_PREFIXES.keys() <= self.taxonomy.keys():
-            advice = "taxonomy_roles is absent, so fact goes to atom and insight to molecule; save that map"
+            advice = "taxonomy_roles is absent, so fact maps to atom and insight to molecule; add that map"
             return LEGACY_ROLES, "legacy", advice if self._is_read else ""
         if problem := self._role_problem(written):
             return {}, "unavailable", f"{problem}, so routing is unavailable"
@@ -131,7 +122,7 @@ class Settings:
 
     def _role_problem(self, written: Any) -> str:
         if written is None:
-            return "taxonomy_roles is absent and the taxonomy is not the stock one"
+            return "taxonomy_roles is absent and the taxonomy is not the default one"
         if mapping(written).keys() != LEGACY_ROLES.keys():
             return f"taxonomy_roles must have exactly the keys {', '.join(LEGACY_ROLES)}"
         for role, name in written.items():
@@ -152,7 +143,7 @@ def home_config(notify: Callable[[str], None]) -> SettingsFile:
 def shareable(file: SettingsFile) -> str:
     """A config with only the keys that we read. The others may be private, and stay out of git."""
     kept: dict[str, Any] = {}
-    for *above, key in map(str.split, _READ_KEYS):
+    for *above, key in (name.split(".") for name in _READ_KEYS):
         if (value := dig(file.values, *above, key)) is not None:
             reduce(lambda inner, step: inner.setdefault(step, {}), above, kept)[key] = value
     return json.dumps(kept, indent=2, ensure_ascii=False) + "\n"

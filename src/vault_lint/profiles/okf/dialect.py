@@ -1,9 +1,10 @@
-"""Links as paths in a bundle, as OKF and MIF 1.x have them: exact, and with `/` for the bundle's root."""
+"""How links resolve in an OKF or MIF 1.x bundle: as exact paths, with `/` for the bundle's root."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote, unquote
 
+from vault_lint.common.regex import regex
 from vault_lint.links.readers.github import has_anchor
 from vault_lint.links.readers.obsidian import arrive
 from vault_lint.links.repository import find, split_url
@@ -23,7 +24,7 @@ from vault_lint.vault.vault import Vault
 _CLOCK_KEYS = ("reviewed", "last-validated", "verified.at", "generated.at", "timestamp", "date", "created")
 _PATH_FIELDS = ("resource", "sources.resource", "computation", "executor.resource", "attester.resource")
 # Not prose, a table's name, a route such as /v1/orders, an address without its scheme, or a pattern.
-_CERTAIN_PATH = re.compile(
+_CERTAIN_PATH = regex(
     r"(?![\w-]+\.[\w.-]+/|~)(?:\.\.?/[^\s*#]*|[^\s*#]*(?:/[^\s*#/]+\.[a-zA-Z]{1,5}|\.md)(?:#\S*)?)"
 )
 
@@ -60,7 +61,7 @@ class BundleDialect(PlainDialect):
         return outcome
 
     def _arrive(self, source: str, path: str, link: Link) -> Outcome:
-        """The formats do not define fragments, so Obsidian's and GitHub's forms are both accepted."""
+        """Check the fragment. The formats do not define any, so Obsidian's and GitHub's are both accepted."""
         vault = self.vault
         outcome = arrive(vault, path, link.fragment)
         if outcome.trouble == "heading" and has_anchor(vault, path, split_url(link.url)[1]):
@@ -121,7 +122,7 @@ class BundleDialect(PlainDialect):
         return as_references(self.vault, path, likely, doubtful=True)
 
     def path_bases(self, source: str, link: Link) -> Sequence[str]:
-        """OKF's samples start a relative path at the bundle's root; some stores, at the repository's."""
+        """A relative path may also start at the bundle's root, as in OKF's samples, or the repository's."""
         if not self.is_in_bundle(source):
             return super().path_bases(source, link)
         if link.target.startswith("/"):
@@ -142,7 +143,7 @@ class BundleDialect(PlainDialect):
         return not ((is_reserved(path) or note.get("status") == "deprecated") and self.is_in_bundle(path))
 
     def concept_violations(self, path: str, note: Note, *, is_certain: bool) -> Iterator[Diagnostic]:
-        """Only a bad `type` is an error, and only in a folder that is certainly a bundle."""
+        """What OKF's schema rejects. Only a bad `type` is an error, and only in a certain bundle."""
         for found in bundled_schema("okf-0.2").violations(path, note.properties or {}):
             is_error = is_certain and found.subject.startswith("/type ")
             yield found if is_error else found._replace(kind="warning")
@@ -158,6 +159,7 @@ class OkfDialect(BundleDialect):
         return super().identity, self._is_named
 
     def _is_all_bundle(self) -> bool:
+        """Whether the whole vault counts as one bundle."""
         return self._is_named and not declares_bundles(self.vault)
 
     def is_in_bundle(self, path: str) -> bool:
@@ -179,6 +181,7 @@ def dialect_of(vault: Vault) -> BundleDialect:
 
 
 def bundle_ceiling(vault: Vault, diagnostic: Diagnostic) -> Level | None:
+    """Lower the findings that OKF allows: dead links, and footnote marks that name a source."""
     if diagnostic.rule == "broken-footnote" and dialect_of(vault).is_in_bundle(diagnostic.path):
         # In OKF a footnote mark may be the id of a source, and then it needs no definition.
         ids = strings_at(vault.note(diagnostic.path).properties, ("sources", "id"))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from vault_lint.common.groups import grouped
+from vault_lint.common.regex import regex
 from vault_lint.links.repository import split_url
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import Note, kind_of
@@ -12,7 +13,7 @@ from vault_lint.model.paths import fold, folder_of, folders_holding, join, name_
 from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import Span, counted
 from vault_lint.profiles.detection import OKF_INDEX
-from vault_lint.profiles.index_lines import Difference, IndexNote, Item, as_text, joined
+from vault_lint.profiles.index_lines import Difference, IndexNote, Item, as_text, merge_insertions
 from vault_lint.profiles.okf.dialect import BundleDialect, as_destination
 from vault_lint.profiles.okf.layout import is_reserved
 from vault_lint.profiles.values import one_line
@@ -20,7 +21,7 @@ from vault_lint.vault.recording import Part
 from vault_lint.vault.vault import Vault
 
 _FOLDERS = "Subdirectories"  # the heading that OKF's own generator writes
-_BEFORE_DESCRIPTION = re.compile(r"[*_]{0,2}(?P<dash>[ \t]*+[-–—:][ \t]++)?")
+_BEFORE_DESCRIPTION = regex(r"[*_]{0,2}(?P<dash>[ \t]*+[-–—:][ \t]++)?")
 
 
 class Summary(NamedTuple):
@@ -67,10 +68,9 @@ def _differing(index: IndexNote, item: Item, target: str, concept: Summary) -> I
         if wanted and _plain(wanted) != _plain(text[span.start : span.end]):
             name = relative(target, folder_of(index.path))
             edit = Edit(index.path, *span, separator + as_text(wanted))
-            fix = Fix("", f"take the {key} of {name}", (edit,), retargets=index.links_in(*span))
-            message = (
-                f'the {key} of {name} is "{wanted}", and its entry {"lacks it" if separator else "differs"}'
-            )
+            fix = Fix("", f"copy the {key} from {name}", (edit,), retargets=index.links_in(*span))
+            problem = "lacks it" if separator else "differs"
+            message = f'the {key} of {name} is "{wanted}", but its entry {problem}'
             yield Diagnostic(index.path, item.span if separator else span, message, key, target), fix
 
 
@@ -115,14 +115,14 @@ def _lacking(dialect: BundleDialect, index: IndexNote) -> Iterator[Difference]:
         has_index = not slashed and vault.exists(join(path, OKF_INDEX))
         entries.append((_FOLDERS, entry(path, name_of(path), ending=f"/{OKF_INDEX}" if has_index else "/")))
     title = f"add {counted(len(entries), 'entry', 'entries')}"
-    fix = Fix("", title, joined(_insertions(vault, index, grouped(entries))))
+    fix = Fix("", title, merge_insertions(_insertions(vault, index, grouped(entries))))
     for path in (*notes, *folders):
         name = relative(path, folder) + "/" * (path in folders)
         yield Diagnostic(index.path, None, f"this index lacks {name}", "lacks", path), fix
 
 
 def _insertions(vault: Vault, index: IndexNote, by_type: dict[str, list[str]]) -> Iterator[Edit]:
-    """After the last entry of the same type, else under a heading that names it, else at the end."""
+    """Add each entry under its type's heading, else after the last of its type, else at the end."""
 
     def type_of(item: Item) -> str:
         path = item.outcome.path

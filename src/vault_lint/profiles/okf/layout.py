@@ -9,7 +9,7 @@ _RESERVED = (OKF_INDEX, "log.md", "readme.md")
 
 
 def is_reserved(path: str) -> bool:
-    """A bundle's table of contents, change log or README, which is not a concept."""
+    """Whether the file is a bundle's index, change log or README, none of which is a concept."""
     return name_of(path).lower() in _RESERVED
 
 
@@ -21,7 +21,7 @@ def declared_roots(vault: Vault, folder: str) -> tuple[str, ...]:
 
 @memoized
 def bundle_roots(vault: Vault, folder: str) -> tuple[str, ...]:
-    """Where the bundle that holds a folder may start, the likeliest first; none outside bundles."""
+    """The folders where this folder's bundle may start, the likeliest first; none outside bundles."""
     outermost_first = reversed((*folders_up(folder), ""))
     return declared_roots(vault, folder) or tuple(
         one for one in outermost_first if lists_concepts(vault, one)

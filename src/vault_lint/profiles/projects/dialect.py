@@ -22,7 +22,7 @@ def _related(path: str, note: Note) -> list[Field]:
 
 
 def _is_related(link: Link) -> bool:
-    """Any other path in a note's properties is doubtful."""
+    """Whether the link is an item of `related`. Any other path in a note's properties is doubtful."""
     return link.form.place == "frontmatter" and link.form.role == "path" and not link.form.doubtful
 
 
@@ -45,7 +45,7 @@ class ProjectsDialect(PlainDialect):
         return as_references(self.vault, path, _related(path, note), doubtful=False)
 
     def path_bases(self, source: str, link: Link) -> Sequence[str]:
-        """A bare name stays one when its entry moves."""
+        """A bare name in `related` starts at the root, so that it stays bare when its entry moves."""
         return ("",) if _is_related(link) and "/" not in link.target else super().path_bases(source, link)
 
     def follow_path(self, source: str, link: Link) -> Outcome:

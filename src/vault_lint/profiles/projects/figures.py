@@ -24,6 +24,7 @@ def bucketed(values: Iterable[Any], buckets: Sequence[str], other: str = "unset"
 
 
 def amount(number: int, noun: str) -> str:
+    """Like `counted`, for nouns that may contain "entry"."""
     return counted(number, noun, noun.replace("entry", "entries") if "entry" in noun else "")
 
 
@@ -67,7 +68,7 @@ class Dashboard:
         return str(value) if value and isinstance(value, str | int) else "unset"
 
     def age(self, path: str) -> int | None:
-        """In days, from `created`."""
+        """The days since `created`, or None."""
         created = moment_or_none(self.vault.note(path).get("created"))
         return (self.vault.today() - created.day).days if created else None
 

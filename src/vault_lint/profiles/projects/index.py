@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from vault_lint.common.groups import grouped
+from vault_lint.common.regex import regex
 from vault_lint.links.names import names_of
 from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.errors import SpliceError
@@ -13,19 +14,19 @@ from vault_lint.model.paths import fold, folder_of, name_of, relative, without_m
 from vault_lint.model.plan import Edit, Fix, edit_between
 from vault_lint.model.text import Span, counted
 from vault_lint.profiles.detection import MASTER_INDEX
-from vault_lint.profiles.index_lines import Difference, IndexNote, Item, joined
+from vault_lint.profiles.index_lines import Difference, IndexNote, Item, merge_insertions
 from vault_lint.profiles.projects.layout import GLOBAL, TYPES, is_entry, project_of
 from vault_lint.syntax.yaml_splice import set_value
 from vault_lint.vault.recording import Part
 from vault_lint.vault.vault import Vault
 
 PROJECT_INDEX = "_project-index.md"
-_TYPE_HEADING = re.compile(rf"({'|'.join(TYPES)})s?(?: *\(([0-9]{{1,9}})\))?", re.IGNORECASE)
-_COUNT = re.compile(r"(?<![\w.,])([0-9]{1,9}) entr(?:y|ies)\b")
-_GLOBAL_COUNT = re.compile(
+_TYPE_HEADING = regex(rf"({'|'.join(TYPES)})s?(?: *\(([0-9]{{1,9}})\))?", re.IGNORECASE)
+_COUNT = regex(r"(?<![\w.,])([0-9]{1,9}) entr(?:y|ies)\b")
+_GLOBAL_COUNT = regex(
     rf"(?im)^(?:#+ +Global[^\r\n]*+\s++[-*+] +|[-*+] +Global\b[^\r\n0-9]*+){_COUNT.pattern}"
 )
-_UNLINKABLE = re.compile(r"[\[\]|#^]")
+_UNLINKABLE = regex(r"[\[\]|#^]")
 
 
 @Part
@@ -59,8 +60,8 @@ def _wrong_property(index: IndexNote, key: str, count: int) -> Iterator[Differen
 
 def _wrong_number(index: IndexNote, span: Span, count: int, of: str) -> Iterator[Difference]:
     if (written := int(index.text[span.start : span.end])) != count:
-        fix = Fix("", f"count {count} for {of}", (Edit(index.path, *span, str(count)),))
-        yield Diagnostic(index.path, span, f"the count for {of} is {written}, and should be {count}", of), fix
+        fix = Fix("", f"set the count for {of} to {count}", (Edit(index.path, *span, str(count)),))
+        yield Diagnostic(index.path, span, f"the count for {of} is {written}, but should be {count}", of), fix
 
 
 def _type_named(heading: Heading | None) -> str:
@@ -93,9 +94,11 @@ def _of_project(vault: Vault, index: IndexNote) -> Iterator[Difference]:
         for item, path in misplaced.items()
     ]
     staying = [item for item in index.items if item not in misplaced]
-    edits = joined([*_insertions(index, staying, grouped(lines), counts), *map(index.without, misplaced)])
+    edits = merge_insertions(
+        [*_insertions(index, staying, grouped(lines), counts), *map(index.without, misplaced)]
+    )
     retargets = tuple(link for item in misplaced for link in index.links_in(item.start, item.end))
-    fix = Fix("", f"file {counted(len(lines), 'entry', 'entries')} by type", edits, retargets=retargets)
+    fix = Fix("", f"list {counted(len(lines), 'entry', 'entries')} by type", edits, retargets=retargets)
     for path in lacking:
         diagnostic = Diagnostic(index.path, None, f"this index lacks {relative(path, folder)}", "lacks", path)
         yield diagnostic, None if _UNLINKABLE.search(path) else fix
@@ -151,12 +154,10 @@ def _of_master(vault: Vault, index: IndexNote) -> Iterator[Difference]:
     heading = next((one for one in index.headings if fold(one.text) == "projects"), None)
     if items:
         edit = index.after_item([*items][-1], lines)
+    elif heading:
+        edit = index.under_heading(heading, "- ", lines)
     else:
-        edit = (
-            index.under_heading(heading, "- ", lines)
-            if heading
-            else index.new_sections({"## Projects": lines}, "- ")
-        )
+        edit = index.new_sections({"## Projects": lines}, "- ")
     fix = Fix("", f"add {counted(len(lines), 'project')}", (edit,))
     for name, path in lacking.items():
         yield Diagnostic(index.path, None, f"this index lacks the project {name}", "lacks", path), fix

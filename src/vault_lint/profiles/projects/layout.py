@@ -44,7 +44,7 @@ def is_pending(path: str) -> bool:
 
 
 def project_of(path: str) -> str:
-    """An entry's folder decides: GLOBAL for one in `_global/`, or loose in `projects/`."""
+    """The project's folder name; GLOBAL for a file in `_global/`, or directly in `projects/`."""
     parts = path.split("/")
     return parts[1] if parts[0] == "projects" and len(parts) > 2 else GLOBAL
 
@@ -64,7 +64,7 @@ def outgoing_links(vault: Vault, path: str) -> list[Link]:
 
 
 def is_unreferenced(vault: Vault, path: str) -> bool:
-    """Links from indexes count. Archived entries, and those that cannot be read, never count."""
+    """Whether nothing links to the entry, not even an index. Never true if it is archived or unreadable."""
     note = vault.note(path)
     is_archived = note.get("status") == "archived" or not _ARCHIVES.isdisjoint(_inner_folders(path))
     return not is_archived and not note.opaque and not vault.backlinks(path)
@@ -98,6 +98,6 @@ def project_names(vault: Vault) -> list[str]:
 
 @note_index
 def by_id(path: str, note: Note) -> Iterator[tuple[str, str]]:
-    """The entries and the pending proposals, which keep their id when they are approved."""
+    """The entries and the pending proposals by id. A proposal keeps its id when it is approved."""
     if isinstance(identifier := note.get("id"), str) and identifier and (is_entry(path) or is_pending(path)):
         yield identifier, path

@@ -95,14 +95,9 @@ def _statistics(board: Dashboard, verbose: bool) -> list[Block]:
     ]
     if verbose:
         columns = [_PATH, _TYPE, _PROJECT, Column("status", "Status"), Column("age", "Age in days", "number")]
+        text_of = board.text_of
         rows = [
-            (
-                path,
-                board.text_of(path, "type"),
-                layout.project_of(path),
-                board.text_of(path, "status"),
-                board.age(path),
-            )
+            (path, text_of(path, "type"), layout.project_of(path), text_of(path, "status"), board.age(path))
             for path in entries
         ]
         blocks.append(Table("all", "Every entry", columns, rows))
@@ -141,6 +136,7 @@ def _staleness(board: Dashboard, threshold: int) -> list[Block]:
 def _links(board: Dashboard) -> list[Block]:
     vault, total = board.vault, len(board.entries)
     outgoing = [len(layout.outgoing_links(vault, path)) for path in board.entries]
+    linked_to = sum(path in graph_of(vault).incoming for path in board.entries)
     mean = ratio(sum(outgoing), total)
 
     def share(key: str, label: str, number: int) -> Figure:
@@ -153,11 +149,7 @@ def _links(board: Dashboard) -> list[Block]:
         count_figure("isolated", "Isolated entries", len(board.isolated), "warning"),
         count_figure("empty", "Empty directories", len(board.empty_directories), "info"),
         share("with_outgoing", "With outgoing links", total - outgoing.count(0)),
-        share(
-            "with_incoming",
-            "With incoming links",
-            sum(path in graph_of(vault).incoming for path in board.entries),
-        ),
+        share("with_incoming", "With incoming links", linked_to),
         Figure("mean_links", "Links per entry", mean, f"{mean:.1f}"),
     ]
     return [

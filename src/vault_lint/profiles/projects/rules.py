@@ -30,21 +30,17 @@ def incomplete_proposal(ctx: Context) -> Iterator[Diagnostic]:
         project: shop
         ---
     """
-    if (
-        not ctx.note.has_unknown_properties
-        and layout.is_pending(ctx.path)
-        and (keys := layout.lacking_keys(ctx.note))
-    ):
-        yield Diagnostic(
-            ctx.path, None, f"this proposal lacks {' and '.join(keys)}, so it cannot be approved"
-        )
+    is_checked = layout.is_pending(ctx.path) and not ctx.note.has_unknown_properties
+    if is_checked and (keys := layout.lacking_keys(ctx.note)):
+        message = f"this proposal lacks {' and '.join(keys)}, so it cannot be approved"
+        yield Diagnostic(ctx.path, None, message)
 
 
 @rule("warning")
 def isolated_entry(ctx: Context) -> Iterator[Diagnostic]:
     """A project vault's entry with no link to it and none from it.
 
-    Links from indexes count, and archived entries are left alone.
+    Links from indexes count, and archived entries are not reported.
 
     Given:
         ==> _system/_master-index.md <==
@@ -65,12 +61,12 @@ def isolated_entry(ctx: Context) -> Iterator[Diagnostic]:
 
 @rule("info")
 def unreferenced_entry(ctx: Context) -> Iterator[Diagnostic]:
-    """A project vault's entry that has links of its own, and that nothing links to.
+    """A project vault's entry that links to others, but that nothing links to.
 
     Given:
         ==> _system/_master-index.md <==
         ==> _global/lessons/pin-versions.md <==
-        Learnt in [[use-queues]].
+        Learned in [[use-queues]].
 
     Bad:
         ==> _global/lessons/use-queues.md <==
