@@ -217,6 +217,9 @@ PAGES = {"mkdocs.yml": NAV, "docs/en/a.md": "# A\n", "docs/de/a.md": "# A\n"}
 def test_nav_above_the_vault_is_checked_once_and_follows_a_move(box, markers):
     before = box.commit(PAGES | markers).tree()
     assert (box.findings(), box.run("check").err) == ([("mkdocs.yml", 4, "broken-link")], "")
+    assert box.findings("mkdocs.yml") == box.findings()
+    assert "not checked" not in box.run("check", "mkdocs.yml").err
+    assert box.findings("docs/en/a.md") == []
     outcome = box.run("mv", "docs/en/a.md", "docs/en/b.md")
     assert (outcome.code, outcome.err) == (0, "")
     assert box.read("mkdocs.yml") == NAV.replace("en/a", "en/b")

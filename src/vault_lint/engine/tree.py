@@ -71,17 +71,26 @@ class Tree:
                 self._root_of(folder) for start in starts for folder in choose_marked(self._marked, start)
             }
         roots |= {join(root, inner) for root in roots for inner in self._nested_in(root)}
-        opened = []
-        for root in sorted(roots):
-            scope = [relative(path, root) for path in wanted if is_within(path, root)]
-            if not wanted or any(is_within(root, path) for path in wanted):
-                scope = [""]
-            if scope:
-                opened.append(self.open(root, tuple(scope)))
+        opened = [one for root in sorted(roots) if (one := self._open_for(root, wanted))]
+        scoped = {join(one.vault.prefix, path) for one in opened for path in one.scope}
         for path in wanted:
-            if not any(is_within(path, root) or is_within(root, path) for root in roots):
+            if path not in scoped and not any(
+                is_within(path, root) or is_within(root, path) for root in roots
+            ):
                 self.options.notify(f"{shown_path(top / path)} is outside the vault, so it is not checked")
         return opened
+
+    def _open_for(self, root: str, wanted: list[str]) -> Workspace | None:
+        """The vault with its scope narrowed to the wanted paths, or None if none of them concerns it."""
+        if not wanted or any(is_within(root, path) for path in wanted):
+            return self.open(root)
+        scope = [relative(path, root) for path in wanted if is_within(path, root)]
+        configs = {relative(path, root) for path in wanted if path.endswith((".yml", ".yaml"))}
+        if not (scope or configs):
+            return None
+        workspace = self.open(root)
+        scope += sorted(configs.intersection(workspace.vault.readers.outer_configs))
+        return workspace._replace(scope=tuple(scope)) if scope else None
 
     def open(self, root: str, scope: tuple[str, ...] = ("",), like: Checker | None = None) -> Workspace:
         """`root` is relative to the top. Results come from the checker `like`, or else from the cache."""
