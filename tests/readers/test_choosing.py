@@ -121,3 +121,20 @@ def test_a_plain_vault_imports_no_other_reader(box):
         *("config.obsidian", "config.patterns", "config.reading", "config.settings"),
         *("links.readers.github", "links.readers.obsidian"),
     }
+
+
+@pytest.mark.parametrize(
+    ("config", "note", "old"),
+    [
+        ("quartz.config.ts", "content/a.md", "content"),
+        ("quartz.config.ts", "content/a.md", "quartz.config.ts"),
+        ("hugo.toml", "content/a.md", "content"),
+        ("logseq/config.edn", "pages/a.md", "logseq"),
+        ("dendron.yml", "vault/root.md", "dendron.yml"),
+    ],
+)
+def test_a_config_and_its_notes_move_only_together(box, config, note, old):
+    box.commit({f"site/{config}": "", f"site/{note}": "A"})
+    outcome = box.run("mv", f"site/{old}", f"other/{old}")
+    assert (outcome.code, "would not find its pages" in outcome.err) == (2, True)
+    assert box.run("mv", "site", "web").code == 0

@@ -107,6 +107,11 @@ def test_version_5_reads_an_embedded_svg_from_the_notes_folder(box):
     messages = dead(box, [*live, *lost, "![[gone.svg]]"], version=5)
     assert [link for link, message in messages.items() if "from the note's folder" in message] == lost
     assert [one["severity"] for one in box.report()] == ["warning", "warning", "warning", "error"]
+    box.run("fix", "--unsafe-fixes")
+    assert box.read("content/gear/Log.md").split("\n\n")[4:7] == [
+        *["![[../media/My map.svg]]"] * 2,
+        "![[near.svg]]",
+    ]
 
 
 def test_a_move_keeps_an_embedded_svg_working_in_version_5(box):

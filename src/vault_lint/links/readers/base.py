@@ -23,6 +23,16 @@ class ProjectReader(Reader):
     def shows(self, link: Link) -> bool:
         return link.form.place != "canvas" and not link.form.is_for_generator
 
+    def refuses_move(self, vault: Vault, old: str, new: str) -> str:
+        """A whole project may move, but its config and its pages must stay together."""
+        config, moved = self.config_file, Folder(old, vault.prefix)
+        if config is None or (old == config and folder_of(old) == folder_of(new)):
+            return ""
+        for path, _ in self.content:
+            if vault.is_folder(path) and moved.holds(config) != moved.holds(path):
+                return f"{self.title} would not find its pages in {path or '.'} from {config}"
+        return ""
+
 
 def folder_with(vault: Vault, path: str) -> Folder:
     """The folder that the file is in."""

@@ -83,10 +83,11 @@ class Dendron(SlugReader):
         return positions_of(vault, path, slug_of_text(anchors[0])) if len(anchors) == 1 else []
 
     def refuses_move(self, vault: Vault, old: str, new: str) -> str:
-        if any(is_within(folder, old) for folder in self.folders):
+        has_config = is_within(self.config_file or "", old)
+        if not has_config and any(is_within(folder, old) for folder in self.folders):
             return "dendron.yml names this folder; move the vault in Dendron"
         if not self.covers(old) or kind_of(old) != "note":
-            return ""
+            return super().refuses_move(vault, old, new)
         if name_of(old) == "root.md":
             return "each Dendron vault needs its root.md"
         if not self.covers(new):

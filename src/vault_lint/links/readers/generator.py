@@ -7,10 +7,9 @@ from urllib.parse import unquote
 
 from vault_lint.common.regex import regex
 from vault_lint.links.readers.base import ProjectReader
-from vault_lint.links.readers.project import Folder
 from vault_lint.links.shown_text import shown_text
 from vault_lint.model.note import Link
-from vault_lint.model.paths import folder_of, nfc
+from vault_lint.model.paths import nfc
 from vault_lint.vault.vault import Vault
 
 GIT_IGNORED = "the build makes it: git ignores that path"  # follows "unless"
@@ -32,16 +31,6 @@ class Generator(ProjectReader):
             route = re.sub(r"(?:/(?:_?index|README))?\.mdx?$", "", folder.inner(old) or "")
             if route and not any(vault.exists(folder.join(route) + end) for end in _PAGE_ENDINGS):
                 yield route if "/" in route else "/" + route
-
-    def refuses_move(self, vault: Vault, old: str, new: str) -> str:
-        """A whole project may move, but its config and its pages must stay together."""
-        config, moved = self.config_file, Folder(old, vault.prefix)
-        if config is None or (old == config and folder_of(old) == folder_of(new)):
-            return ""
-        for path, _ in self.content:
-            if vault.is_folder(path) and moved.holds(config) != moved.holds(path):
-                return f"{self.title} would not find its pages in {path or '.'} from {config}"
-        return ""
 
 
 class Address(NamedTuple):

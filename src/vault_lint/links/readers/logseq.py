@@ -61,7 +61,7 @@ class Logseq(ProjectReader):
         if is_within(old, assets := graph.folder.join("assets")) and not is_within(new, assets):
             return "Logseq shows files from its assets folder only"
         if kind_of(old) != "note" or not is_in_graph(graph, old) or not vault.is_document(old):
-            return ""
+            return super().refuses_move(vault, old, new)
         if is_hidden(new) or not is_in_graph(graph, new):
             return ""
         name, new_name = (pages.name_of_page(vault, graph, old, at) for at in (old, new))

@@ -7,7 +7,6 @@ from urllib.parse import unquote
 
 from vault_lint.links.fragments import outline
 from vault_lint.links.readers import quartz_pages as pages
-from vault_lint.links.readers.base import not_found
 from vault_lint.links.readers.github import slug_of_text
 from vault_lint.links.readers.obsidian import OBSIDIAN
 from vault_lint.links.readers.project import Project
@@ -22,13 +21,10 @@ from vault_lint.links.readers.quartz_pages import slug_of_file
 from vault_lint.links.readers.quartz_settings import QuartzSettings, load_settings
 from vault_lint.links.readers.slugged import SlugReader, heading_slugs, positions_of, with_embedded
 from vault_lint.links.repository import relative_paths, written_path
-from vault_lint.model.note import MISSING, UNKNOWN, Link, Outcome
+from vault_lint.model.note import MISSING, UNKNOWN, UNSURE, Link, Outcome
 from vault_lint.model.paths import is_within, name_of, nfc, without_md
 from vault_lint.syntax.targets import decode_destination
 from vault_lint.vault.vault import Vault
-
-# This is an open bug in Quartz, so the finding is a warning. The text follows "unless".
-_SVG_BUG = "your Quartz is fixed: version 5 reads an embedded SVG's path from the note's folder"
 
 
 def open_reader(project: Project) -> "Quartz | None":
@@ -71,11 +67,7 @@ class Quartz(SlugReader):
         if is_nested or pages.why_unpublished(vault, self.settings, source):
             return in_obsidian
         if reached == MISSING and in_obsidian.path:
-            if self._is_svg_object(link) and not pages.why_unpublished(
-                vault, self.settings, in_obsidian.path
-            ):
-                return not_found(unless=_SVG_BUG)
-            return Outcome(None, "missing", reason=self._why_missed(vault, link, in_obsidian.path))
+            return self._missed(vault, link, in_obsidian.path)
         return reached
 
     def spell(self, vault: Vault, source: str, link: Link, to: str, was: str | None) -> Iterator[str]:
@@ -154,11 +146,18 @@ class Quartz(SlugReader):
         blocks = ids if self.settings.version == 4 else map(str.lower, ids)
         return anchor in heading_slugs(vault, path) or anchor in ids or "^" + anchor in blocks
 
+    def _missed(self, vault: Vault, link: Link, meant: str) -> Outcome:
+        """The outcome of a link that reaches `meant` in Obsidian, and nothing on the site."""
+        if why := pages.why_unpublished(vault, self.settings, meant):
+            return Outcome(None, "missing", reason=f"{why}, so it is not published")
+        if self._is_svg_object(link):  # Quartz may fix this bug, so it is only a warning
+            reason = "Quartz 5 reads an embedded SVG's path from the note's folder"
+            return Outcome(None, "unportable", UNSURE, meant, f"{reason}, so it does not find {meant}")
+        return Outcome(None, "missing", reason=self._why_missed(vault, link, meant))
+
     def _why_missed(self, vault: Vault, link: Link, meant: str) -> str:
-        """Why a link that reaches `meant` in Obsidian does not reach it on the site."""
+        """Why the link's path does not lead to the published file `meant`."""
         site, mode = self.settings, self.settings.modes[0]
-        if why := pages.why_unpublished(vault, site, meant):
-            return f"{why}, so it is not published"
         name = name_of(slug_of_file(site, meant))
         path = without_md(link.path).lstrip("./")
         if site.version == 4 and path not in nfc(meant) and path.lower() in nfc(meant).lower():
