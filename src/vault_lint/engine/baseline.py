@@ -9,7 +9,6 @@ from vault_lint.engine.identity import Identity, count_serious, subtract, tally
 from vault_lint.engine.results import Result
 from vault_lint.engine.workspace import Workspace, shown_path
 from vault_lint.links.names import names_of
-from vault_lint.links.renames import successor
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.note import kind_of
 from vault_lint.vault.vault import Vault
@@ -80,6 +79,8 @@ def _followed(entries: Counter[Identity], vault: Vault) -> Counter[Identity]:
     gone = {path for entry in entries for path in (entry.path, entry.about)} - vault.snapshot.files.keys()
     renames = {}
     for old in filter(kind_of, gone):
+        from vault_lint.links.renames import successor
+
         namesakes = names_of(vault).candidates(old)
         renames[old] = namesakes[0] if len(namesakes) == 1 else successor(vault, old) or old
     followed: Counter[Identity] = Counter()

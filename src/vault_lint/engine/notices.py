@@ -8,7 +8,6 @@ from vault_lint.config.patterns import Globs
 from vault_lint.config.reading import SettingsError, read_settings
 from vault_lint.engine.selection import empty_selections
 from vault_lint.engine.workspace import Workspace, shown_path
-from vault_lint.links.near_names import NearNames
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import fold, folder_of, folders_holding, name_of
 from vault_lint.rules.schema import configured_schemas
@@ -77,6 +76,8 @@ def _folder_meant(vault: Vault, files: Globs) -> str:
     by_name = {fold(name_of(folder)): folder for folder in sorted(folders, reverse=True)}
     for wanted in map(folder_of, files.starts):
         if not os.path.isdir(vault.root / wanted):
+            from vault_lint.links.near_names import NearNames
+
             name = fold(name_of(wanted))
             for near in [name] if name in by_name else NearNames(by_name).nearest(name):
                 return f'; did you mean the folder "{by_name[near]}"?'

@@ -3,8 +3,6 @@
 from collections.abc import Collection
 
 from vault_lint.links.combining import IN_ONE_READER
-from vault_lint.links.renames import renamed_file
-from vault_lint.links.suggestions import cut_at_hash, suggest
 from vault_lint.model.diagnostic import LEVELS, Diagnostic, Level
 from vault_lint.model.note import UNSURE
 from vault_lint.profiles.profile import Profile
@@ -79,6 +77,9 @@ def is_unwritten(vault: Vault, diagnostic: Diagnostic) -> bool:
     """Whether nothing suggests that a plain wikilink was meant for a note that exists."""
     if diagnostic.kind != "unwritten" or diagnostic.link is None:
         return False
+    from vault_lint.links.renames import renamed_file
+    from vault_lint.links.suggestions import cut_at_hash, suggest
+
     path = diagnostic.link.path
     if ((found := suggest(vault, path)) and found.kind != "similar") or cut_at_hash(vault, diagnostic.link):
         return False

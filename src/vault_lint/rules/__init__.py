@@ -1,1 +1,1 @@
-"""Each rule beside its fix. Rules know nothing of severity, suppression or output."""
+"""The rules and their fixes. Rules know nothing of severity, suppression or output."""

@@ -1,4 +1,4 @@
-"""The rule about links that several files fit, and its fix."""
+"""The fix for a link that matches several files."""
 
 from vault_lint.common.groups import grouped
 from vault_lint.common.regex import regex
@@ -9,9 +9,7 @@ from vault_lint.model.diagnostic import Diagnostic, Safety
 from vault_lint.model.note import Link
 from vault_lint.model.paths import fold, folder_of, name_of, without_md
 from vault_lint.model.plan import Fix
-from vault_lint.rules.link_diagnostics import link_diagnostics, link_fix
-from vault_lint.rules.rule import rule
-from vault_lint.vault.context import Context
+from vault_lint.rules.link_diagnostics import link_fix
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
@@ -71,15 +69,15 @@ def _meant(vault: Vault, diagnostic: Diagnostic) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
-def _can_add_path(vault: Vault, diagnostic: Diagnostic) -> Safety | None:
+def safety_of_adding_path(vault: Vault, diagnostic: Diagnostic) -> Safety | None:
     """The fix's safety. A full path is never ambiguous, so the fix is tried only if it needs escapes."""
     if (target := _meant(vault, diagnostic)) is None:
         return None
     is_plain = target == diagnostic.about and not _NEEDS_ESCAPES.search(target)
-    return "unsafe" if is_plain or _add_path(vault, diagnostic) else None
+    return "unsafe" if is_plain or add_path(vault, diagnostic) else None
 
 
-def _add_path(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+def add_path(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     """Unsafe, since another of the files may have been meant."""
     source, link, target = diagnostic.path, diagnostic.link, _meant(vault, diagnostic)
     if link is None or target is None:
@@ -91,25 +89,3 @@ def _add_path(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     return link_fix(
         vault, diagnostic, f'link "{without_md(name_of(target))}" to {target} by its path', [edit], "unsafe"
     )
-
-
-@rule("warning", fix=_add_path, fix_safety=_can_add_path)
-def ambiguous_link(ctx: Context) -> list[Diagnostic]:
-    """A link that matches several files, with no clear winner.
-
-    An exact path wins, and so does the only match in the note's own folder. Otherwise
-    Obsidian takes the shortest path, and a new file can change that. Excluded files do not count.
-
-    Given:
-        ==> north/Plan.md <==
-        ==> south/Plan.md <==
-
-    Bad:
-        ==> Home.md <==
-        [[Plan]]
-
-    Good:
-        ==> Home.md <==
-        [[north/Plan]]
-    """
-    return link_diagnostics(ctx, "ambiguous")

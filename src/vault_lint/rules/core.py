@@ -1,16 +1,12 @@
 """The rules that every profile has."""
 
 from vault_lint.rules import (
-    ambiguous_links,
     callouts,
     contents,
     filenames,
     frontmatter,
-    hidden_links,
     indexes,
-    malformed_links,
-    missing_files,
-    missing_places,
+    links,
     property_tags,
     property_types,
     references,
@@ -19,14 +15,12 @@ from vault_lint.rules import (
     schema_violations,
     suppressions,
     tags,
-    unportable_links,
     upkeep,
 )
 from vault_lint.rules.rule import rules_in
 
 CORE_RULES = rules_in(
-    *(missing_files, missing_places, unportable_links, ambiguous_links, malformed_links, hidden_links),
-    references,
+    *(links, references),
     *(frontmatter, property_tags, schema_violations, property_types, retired_properties),
     *(contents, callouts, filenames, upkeep, tags, suppressions, review, indexes),
 )

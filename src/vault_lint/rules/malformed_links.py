@@ -1,4 +1,4 @@
-"""The rule about text that was meant as a link but is not read as one, and its fix."""
+"""The fix for text that was meant as a link but is not read as one."""
 
 import json
 import re
@@ -9,10 +9,8 @@ from vault_lint.links.spelling import escaped
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import Span
-from vault_lint.rules.link_diagnostics import link_diagnostics, link_fix, near_link_diagnostics
-from vault_lint.rules.rule import rule
+from vault_lint.rules.link_diagnostics import link_fix
 from vault_lint.syntax.targets import decode_destination, wiki_target
-from vault_lint.vault.context import Context
 from vault_lint.vault.vault import Vault
 
 _DESTINATION = regex(r"""\]\([ \t]*<?(?P<path>(?:(?!\]\().)+?)>?(?:[ \t]+(?:"[^"]*"|'[^']*'))?[ \t]*\)$""")
@@ -27,7 +25,7 @@ def _works(vault: Vault, source: str, target: str | None) -> bool:
     return outcome is not None and outcome.works
 
 
-def _repair(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+def repair_link(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     """The intent is clear if the repaired link works."""
     source, at, kind = diagnostic.path, diagnostic.at, diagnostic.kind
     if diagnostic.link and kind in _SCHEMES:
@@ -75,24 +73,3 @@ def _unclosed_inner(text: str, at: Span) -> str:
     # A label could end anywhere, and a link that is closed on a later line has its brackets.
     rest = text[at.end : at.end + _LONGEST].partition("[[")[0]
     return "" if "|" in inner or "]]" in rest or rest.startswith("[") else inner.rstrip()
-
-
-@rule("warning", fix=_repair)
-def malformed_link(ctx: Context) -> list[Diagnostic]:
-    """Text that was meant as a link but is not read as one.
-
-    That is an unclosed `[[`, a bare `|` in a table, a raw space or a stray `%` in a destination, a
-    web address without its scheme, or an unquoted `[[x]]` in frontmatter.
-
-    Given:
-        ==> Pear tree.md <==
-
-    Bad:
-        ==> Home.md <==
-        [pears](Pear tree.md)
-
-    Good:
-        ==> Home.md <==
-        [pears](Pear%20tree.md)
-    """
-    return link_diagnostics(ctx, "malformed") + near_link_diagnostics(ctx, commented=False)

@@ -1,4 +1,4 @@
-"""Rules about links that reach no file, and their fix."""
+"""The fix for a link to a file that does not exist."""
 
 import re
 from functools import partial
@@ -19,11 +19,8 @@ from vault_lint.model.note import Link, kind_of
 from vault_lint.model.paths import fold, folder_of, name_of, without_md
 from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import encode
-from vault_lint.rules.link_advice import advise_on_link
-from vault_lint.rules.link_diagnostics import link_diagnostics, link_fix
+from vault_lint.rules.link_diagnostics import link_fix
 from vault_lint.rules.missing_places import fragment_repair
-from vault_lint.rules.rule import rule
-from vault_lint.vault.context import Context
 from vault_lint.vault.vault import Vault
 
 _FEWEST_OTHER_LINKS = 3
@@ -144,44 +141,3 @@ def _has_fragment(vault: Vault, source: str, target: str, link: Link) -> bool:
     if not fragment or kind_of(target) != "note" or fragments_of(vault, target).has(fragment):
         return True
     return bool(GITHUB.headings(vault, target, link))
-
-
-@rule("error", advice=advise_on_link, fix=link_to_meant_file)
-def broken_link(ctx: Context) -> list[Diagnostic]:
-    """A link to a note that does not exist.
-
-    Obsidian does not resolve aliases or titles, and does not see dot-folders such as `.trash`.
-    If you link to notes before you write them, set `unwritten-links` or `allow-missing`.
-
-    Given:
-        ==> Leek.md <==
-        Sow in March.
-
-    Bad:
-        ==> Beds.md <==
-        The north bed has [[Leak]].
-
-    Good:
-        ==> Beds.md <==
-        The north bed has [[Leek]].
-    """
-    return link_diagnostics(ctx, "missing")
-
-
-@rule("error", advice=advise_on_link, fix=link_to_meant_file)
-def missing_attachment(ctx: Context) -> list[Diagnostic]:
-    """A link to an image, recording or document that does not exist.
-
-    The extension decides: `[[plan.pdf]]` is an attachment, and `[[Node.js]]` is a note.
-
-    Given:
-        ==> Beds.md <==
-        ![[plot.png]]
-
-    Bad:
-        ==> media/plot.jpg <==
-
-    Good:
-        ==> media/plot.png <==
-    """
-    return link_diagnostics(ctx, "attachment")

@@ -1,4 +1,4 @@
-"""Rules about links to a heading or block that is not there, and their fixes."""
+"""Fixes for links to a heading or block that does not exist."""
 
 from functools import partial
 from urllib.parse import unquote
@@ -20,10 +20,8 @@ from vault_lint.model.diagnostic import Diagnostic, Safety
 from vault_lint.model.note import Heading, Link
 from vault_lint.model.paths import fold
 from vault_lint.model.plan import Edit, Fix
-from vault_lint.rules.link_advice import advise_on_link, nearest_headings
-from vault_lint.rules.link_diagnostics import link_diagnostics, link_fix
-from vault_lint.rules.rule import rule
-from vault_lint.vault.context import Context
+from vault_lint.rules.link_advice import nearest_headings
+from vault_lint.rules.link_diagnostics import link_fix
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
@@ -141,50 +139,7 @@ def link_to_meant_heading(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     return link_fix(vault, diagnostic, title, [edit], safety)
 
 
-@rule("error", advice=advise_on_link, fix=link_to_meant_heading)
-def broken_heading(ctx: Context) -> list[Diagnostic]:
-    """A link to a heading that its note does not have.
-
-    Case and most punctuation do not matter. Obsidian cannot link to a heading inside a list, quote
-    or comment.
-
-    Given:
-        ==> Leek.md <==
-        ## Sowing
-
-    Bad:
-        ==> Beds.md <==
-        [[Leek#Planting]]
-
-    Good:
-        ==> Beds.md <==
-        [[Leek#Sowing]]
-    """
-    return link_diagnostics(ctx, "heading")
-
-
 def link_to_moved_block(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     link, old = diagnostic.link, diagnostic.about
     moved = moved_block(vault, old, link.fragment) if link and old else None
     return _link_to_new_note(vault, diagnostic, link, moved) if link and moved else None
-
-
-@rule("error", advice=advise_on_link, fix=link_to_moved_block)
-def broken_block(ctx: Context) -> list[Diagnostic]:
-    """A link to a block id that its note does not have.
-
-    An id must end its paragraph or list item, with no space after it.
-
-    Given:
-        ==> Beds.md <==
-        ![[Leek#^depth]]
-
-    Bad:
-        ==> Leek.md <==
-        Plant ^depth 15 cm deep.
-
-    Good:
-        ==> Leek.md <==
-        Plant 15 cm deep. ^depth
-    """
-    return link_diagnostics(ctx, "block")

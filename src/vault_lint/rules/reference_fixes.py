@@ -14,7 +14,7 @@ from vault_lint.model.plan import Fix
 from vault_lint.rules.link_advice import advise_on_link, advise_on_name
 from vault_lint.rules.link_diagnostics import link_fix
 from vault_lint.rules.missing_files import link_to_meant_file
-from vault_lint.rules.missing_places import broken_heading
+from vault_lint.rules.missing_places import link_to_meant_heading
 from vault_lint.rules.references import view_names
 from vault_lint.vault.vault import Vault
 
@@ -86,7 +86,7 @@ def fix_reference(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     if link.form.is_path:
         return _fix_path(vault, diagnostic, link)
     trouble = vault.follow(diagnostic.path, link).trouble
-    fixer = {"missing": link_to_meant_file, "heading": broken_heading.fix}.get(trouble)
+    fixer = {"missing": link_to_meant_file, "heading": link_to_meant_heading}.get(trouble)
     if not fixer or not (fix := fixer(vault, diagnostic._replace(link=unquoted(link)))):
         return None
     edits = tuple(filter(None, (requoted(link, edit) for edit in fix.edits)))

@@ -7,13 +7,11 @@ from vault_lint.links.resolving import is_placeholder
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import Link, Note, Outcome, is_attachment, kind_of
 from vault_lint.model.paths import fold, folder_of, join, name_of, without_md
-from vault_lint.model.plan import Fix
 from vault_lint.model.text import Span
 from vault_lint.rules.link_diagnostics import link_diagnostic
-from vault_lint.rules.rule import rule
+from vault_lint.rules.rule import deferred, rule
 from vault_lint.vault.context import Context
 from vault_lint.vault.recording import Part
-from vault_lint.vault.vault import Vault
 
 _NOUNS = {"folder": "folder", "source": "folder or file"}
 
@@ -22,18 +20,6 @@ _NOUNS = {"folder": "folder", "source": "folder or file"}
 def view_names(note: Note) -> list[str] | None:
     """None if the base cannot be read."""
     return None if note.problems else [symbol.name for symbol in note.symbols if symbol.kind == "view"]
-
-
-def _advise(vault: Vault, diagnostic: Diagnostic) -> str:
-    from vault_lint.rules.reference_fixes import advise_on_reference
-
-    return advise_on_reference(vault, diagnostic)
-
-
-def _fix(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
-    from vault_lint.rules.reference_fixes import fix_reference
-
-    return fix_reference(vault, diagnostic)
 
 
 def _dead_path(ctx: Context, link: Link) -> Diagnostic:
@@ -61,7 +47,12 @@ def _dead_view(ctx: Context, link: Link, base: str) -> Iterator[Diagnostic]:
         yield Diagnostic(ctx.path, Span(link.start, link.end), message, "#" + key, base, "view", link)
 
 
-@rule("warning", ("documents", "settings"), advice=_advise, fix=_fix)
+@rule(
+    "warning",
+    ("documents", "settings"),
+    advice=deferred("reference_fixes", "advise_on_reference"),
+    fix=deferred("reference_fixes", "fix_reference"),
+)
 def broken_reference(ctx: Context) -> Iterator[Diagnostic]:
     """A query, base, setting or property that names something which is not there.
 

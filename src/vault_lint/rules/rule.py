@@ -5,8 +5,9 @@ with `==> path <==`. The tests run them.
 """
 
 from collections.abc import Callable, Iterable, Mapping
+from importlib import import_module
 from types import ModuleType
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from vault_lint.model.diagnostic import Diagnostic, Level, Safety, Severity
 from vault_lint.model.plan import Fix
@@ -62,6 +63,15 @@ def rule(
         return Rule(name, manual, check, default, inputs, milder, advice, fix, fix_on_request, fix_safety)
 
     return declare
+
+
+def deferred(module: str, function: str) -> Callable[[Vault, Diagnostic], Any]:
+    """A fix or an advice from a module of this package, which is imported only when a finding needs it."""
+
+    def call(vault: Vault, diagnostic: Diagnostic) -> Any:
+        return getattr(import_module(f"{__package__}.{module}"), function)(vault, diagnostic)
+
+    return call
 
 
 def rules_in(*modules: ModuleType) -> tuple[Rule, ...]:

@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from vault_lint.links.near_names import NearNames, with_spaces, without_separators
-from vault_lint.links.typos import Likeness, likeness
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import Note
 from vault_lint.model.text import Span
-from vault_lint.rules.rule import rule
+from vault_lint.rules.rule import deferred, rule
 from vault_lint.vault.context import Context
 from vault_lint.vault.recording import memoized, note_index
 from vault_lint.vault.vault import Vault
@@ -31,39 +29,11 @@ def tag_uses(vault: Vault) -> dict[str, list[str]]:
     return {name: paths for name in vault.keys_of(by_tag) if (paths := list(tagged(vault, name)))}
 
 
-@memoized
-def _common_tags(vault: Vault) -> tuple[dict[str, str], NearNames]:
-    common = {without_separators(name): name for name, paths in tag_uses(vault).items() if paths[1:]}
-    return common, NearNames(map(with_spaces, common.values()))
-
-
 def _is_rare(vault: Vault, name: str) -> bool:
     return len(list(islice(tagged(vault, name), 2))) < 2
 
 
-def likely_twin(vault: Vault, name: str) -> str | None:
-    """The commoner tag that a rare one probably meant."""
-    (common, near), key = _common_tags(vault), without_separators(name)
-    words = with_spaces(name)
-    typos = [
-        without_separators(one) for one in near.nearest(words) if likeness(words, one) >= Likeness.LIKELY
-    ]
-    return next(
-        (common[twin] for twin in (key, key + "s", key.removesuffix("s"), *typos) if twin in common), None
-    )
-
-
-def rare_tags(vault: Vault) -> dict[str, str | None]:
-    """The tags that one note alone uses, each with its likely twin."""
-    return {name: likely_twin(vault, name) for name, paths in tag_uses(vault).items() if len(paths) == 1}
-
-
-def _suggest_twin(vault: Vault, diagnostic: Diagnostic) -> str:
-    twin = likely_twin(vault, diagnostic.subject)
-    return f"; did you mean #{twin}?" if twin else ""
-
-
-@rule("off", advice=_suggest_twin)
+@rule("off", advice=deferred("tag_typos", "advise_on_tag"))
 def rare_tag(ctx: Context) -> Iterator[Diagnostic]:
     """A tag that only one note uses, which is often a typo.
 

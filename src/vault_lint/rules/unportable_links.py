@@ -1,4 +1,4 @@
-"""The rule about links that work in only one reader, and its fix where one spelling works in both."""
+"""The fix for a link that works in only one reader: a spelling that works in all of them."""
 
 from vault_lint.links.combining import showing
 from vault_lint.links.heading_links import fragment_edit, fragment_for, named_headings
@@ -7,14 +7,12 @@ from vault_lint.links.spelling import goal_for, path_end, respell, with_target
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import Link
 from vault_lint.model.plan import Edit, Fix
-from vault_lint.rules.link_diagnostics import link_diagnostics, link_fix
-from vault_lint.rules.rule import rule
+from vault_lint.rules.link_diagnostics import link_fix
 from vault_lint.syntax.targets import unescape_destination
-from vault_lint.vault.context import Context
 from vault_lint.vault.vault import Vault
 
 
-def _make_portable(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+def make_portable(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     source, link, target = diagnostic.path, diagnostic.link, diagnostic.about
     if link is None or link.form.quoting:
         return None
@@ -53,24 +51,3 @@ def _endings(vault: Vault, source: str, link: Link, text: str, target: str) -> l
 def _works_in_both(vault: Vault, source: str, link: Link, target: str) -> bool:
     outcomes = (reader.resolve(vault, source, link) for reader in showing(readers_of(vault, source), link))
     return all(outcome.path == target and outcome.trouble in ("", "untracked") for outcome in outcomes)
-
-
-@rule("warning", fix=_make_portable)
-def unportable_link(ctx: Context) -> list[Diagnostic]:
-    """A link that works in one reader and fails in another.
-
-    Obsidian cannot follow a GitHub slug, a folder, a file without an extension, `%26`, or a path
-    out of the vault. GitHub needs an exact path and a slug. On a published vault, the generator
-    is a reader too. It is an error if the config names the reader in which the link fails.
-
-    Bad:
-        ==> Log.md <==
-        See [the dates](#frost-dates).
-        ## Frost dates
-
-    Good:
-        ==> Log.md <==
-        See [the dates](#Frost%20dates).
-        ## Frost dates
-    """
-    return link_diagnostics(ctx, "unportable")

@@ -12,7 +12,8 @@ from vault_lint.model.note import is_attachment
 from vault_lint.model.paths import fold, is_hidden, is_within, without_md
 from vault_lint.rules.link_diagnostics import BROKEN_LINK_RULES
 from vault_lint.rules.schedule import Schedule
-from vault_lint.rules.tags import rare_tags, tag_uses
+from vault_lint.rules.tag_typos import rare_tags
+from vault_lint.rules.tags import tag_uses
 from vault_lint.rules.upkeep import unused_files
 from vault_lint.vault.vault import Vault
 

@@ -33,7 +33,7 @@ from vault_lint.profiles.mnemo.report_agents import AgentSections
 from vault_lint.profiles.mnemo.settings import Settings
 from vault_lint.profiles.survey import ProfileStatus, Survey
 from vault_lint.rules.schedule import Schedule
-from vault_lint.rules.tags import rare_tags
+from vault_lint.rules.tag_typos import rare_tags
 from vault_lint.vault.vault import Vault
 
 _NOTES = Column("notes", "Notes", "number")
