@@ -11,10 +11,10 @@ import time
 import pytest
 
 from sandbox import Sandbox, posix_only
-from vault_lint.engine import running
 from vault_lint.files import stamps, workers
 from vault_lint.files.cache import Cache
 from vault_lint.git.trees import working_tree
+from vault_lint.vault import sharing
 
 FILES = {"A.md": "[[B#Heat]] [[Gone]]\n", "B.md": "## Heat\n"}
 RULES = '[rules]\nrare-tag = "info"\nunused-attachment = "info"\n'
@@ -36,9 +36,9 @@ def test_what_workers_find_and_read_is_kept(box, monkeypatch, can_fork):
     serial = box.report("--no-cache")
     monkeypatch.setattr(os, "sched_getaffinity", lambda pid: {0, 1, 2}, raising=False)
     monkeypatch.setattr(workers, "_FILES_PER_PROCESS", 50)
-    for module in (workers, running):
+    for module in (workers, sharing):
         monkeypatch.setattr(module, "CAN_FORK", can_fork)
-    monkeypatch.setattr(running, "_SAMPLE", 1)
+    monkeypatch.setattr(sharing, "_SAMPLE", 1)
     monkeypatch.setattr(workers, "_BATCHES_PER_SHARE", 1)
     assert box.report() == serial
     box.write({"z2.md": "## Cold\n#rare", "z3.md": ""})

@@ -131,7 +131,7 @@ class Checker:
         """Run those of the tasks, or all, that have no current result."""
         configured_schemas(self.vault)  # a broken schema stops the run, even if no note needs it
         wanted = sorted(self.stale if tasks is None else self.stale.intersection(tasks))
-        for task, (rows, keys) in self._runner.run(wanted):
+        for task, rows, keys in self._runner.run(wanted):
             if (rows or None) != self._found.values.get(task):
                 self._severities.values.put(task, None)
             self._found.put(task, rows or None, keys)

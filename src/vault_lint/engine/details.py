@@ -1,6 +1,6 @@
 """What only a finding that is shown needs: its line and column, its advice, and its fix."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from vault_lint.common.groups import grouped
@@ -11,6 +11,7 @@ from vault_lint.model.errors import SpliceError
 from vault_lint.model.note import UNSURE
 from vault_lint.model.plan import Fix
 from vault_lint.rules.rule import Fixer
+from vault_lint.vault.sharing import record_each
 from vault_lint.vault.vault import Vault
 
 
@@ -98,8 +99,8 @@ def details(
             one.advice,
         )
 
-    def compute(some: Sequence[Diagnostic]) -> dict[Any, Any]:
-        return {key(one): _detail(checker, one, with_fixes) for one in some}
+    def compute(path: str) -> dict[Any, Any]:
+        return {key(one): _detail(checker, one, with_fixes) for one in by_path[path]}
 
     vault, results = checker.vault, checker.details
     by_path = grouped((one.path, one) for one in diagnostics)
@@ -108,8 +109,8 @@ def details(
         for path, some in by_path.items()
         if not (results.values.get(path) or {}).keys() >= set(map(key, some))
     ]
-    for path in vault.reading(missing):
-        results.put(path, *vault.record(compute, by_path[path]))
+    for path, (computed, keys) in record_each(vault, compute, missing, vault.reading):
+        results.put(path, computed, keys)
     for path, some in by_path.items():
         known = results.values.get(path) or {}
         yield from ((one, Detail(*known[key(one)])) for one in some)

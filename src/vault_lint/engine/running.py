@@ -1,4 +1,4 @@
-"""Run the rules on files, in several processes if there are many, and record what each file's checks read."""
+"""Run the rules on files, and record what each file's checks read."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -6,21 +6,15 @@ from typing import Any
 from vault_lint.engine.severity import Levels
 from vault_lint.engine.suppression import unsuppressed
 from vault_lint.files.codec import pack_diagnostic
-from vault_lint.files.workers import CAN_FORK, share_out
 from vault_lint.model.note import kind_of
 from vault_lint.rules.link_diagnostics import LINK_RULES
 from vault_lint.vault import keys
-from vault_lint.vault.backlinks import BACKLINKS, build_backlinks
 from vault_lint.vault.context import Context
-from vault_lint.vault.recording import Probes
+from vault_lint.vault.sharing import record_each
 from vault_lint.vault.vault import Vault
 
 Rows = tuple[tuple[Any, ...], ...]  # packed diagnostics
-Checked = tuple[Rows, tuple[str, ...]]  # with the keys that were read
-# The indexes and probes that a worker has read, and whether it has read backlinks. Updates must watch them.
-_InUse = tuple[dict[str, str], Probes, bool]
 _VAULT_TASK = "\0"  # before a rule's name; no path starts with it
-_SAMPLE = 50
 
 
 class Runner:
@@ -55,40 +49,13 @@ class Runner:
             found = list(unsuppressed(ctx, found, self._names))
         return tuple(pack_diagnostic(diagnostic, name) for name, diagnostic in found) if found else ()
 
-    def _check(self, task: str) -> Checked:
-        rows, read = self._vault.record(self._find, task)
-        read.discard(keys.content(task))  # a changed file is stale anyway
-        return rows, tuple(read)
+    def run(self, tasks: Sequence[str]) -> Iterator[tuple[str, Rows, set[str]]]:
+        """Each task with its diagnostics and the keys that it read."""
+        for task, (rows, read) in record_each(self._vault, self._find, tasks, self._parsed):
+            read.discard(keys.content(task))  # a changed file is stale anyway
+            yield task, rows, read
 
-    def run(self, tasks: Sequence[str]) -> Iterator[tuple[str, Checked]]:
+    def _parsed(self, tasks: Sequence[str]) -> Sequence[str]:
         vault = self._vault
-        processes = vault.effort.processes(len(tasks)) if CAN_FORK else 1
-        if processes == 1:
-            vault.load(filter(vault.is_checked_document, tasks))
-            yield from zip(tasks, map(self._check, tasks), strict=True)
-            return
-        # Workers inherit the notes, and the indexes and schemas that a sample of the files has called for.
-        vault.load(vault.documents)
-        sample = tasks[:: len(tasks) // _SAMPLE + 1]
-        yield from zip(sample, map(self._check, sample), strict=True)
-        # This process takes the notes that it has decoded already.
-        rest = sorted(set(tasks).difference(sample), key=lambda task: task not in vault.parsed.decoded)
-        for task, (checked, in_use) in share_out(rest, processes, self._check_here, self._check_there):
-            if in_use:
-                self._watch(*in_use)
-            yield task, checked
-
-    def _check_here(self, tasks: Sequence[str]) -> list[tuple[Checked, _InUse | None]]:
-        return [(self._check(task), None) for task in tasks]
-
-    def _check_there(self, tasks: Sequence[str]) -> list[tuple[Checked, _InUse | None]]:
-        vault, results = self._vault, self._check_here(tasks)
-        if results:
-            results[0] = results[0][0], (vault.indexes, vault.probes, BACKLINKS in vault.tables)
-        return results
-
-    def _watch(self, indexes: dict[str, str], probes: Probes, has_backlinks: bool) -> None:
-        self._vault.indexes.update(indexes)
-        self._vault.probes.update(probes)
-        if has_backlinks:
-            build_backlinks(self._vault)
+        vault.load(task for task in tasks if not vault.parsed.has(task) and vault.is_checked_document(task))
+        return tasks

@@ -73,6 +73,10 @@ class Notes:
         row = self._rows.get(path)
         return row and row[0]
 
+    def has(self, path: str) -> bool:
+        """Whether the file has been parsed."""
+        return path in self.decoded or self._rows.get(path) is not None
+
     def content_ids(self) -> dict[str, str]:
         """Of every file that has been parsed."""
         return {path: row[0] for path, row in self._rows.rows().items()}
@@ -90,7 +94,7 @@ class Notes:
 
     def load(self, paths: Iterable[str]) -> None:
         """Parse those that have not been, which is quicker for many at once."""
-        missing = [path for path in paths if path not in self.decoded and self._rows.get(path) is None]
+        missing = [path for path in paths if not self.has(path)]
         if not missing:
             return
         for path in missing:
