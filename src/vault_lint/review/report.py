@@ -41,7 +41,7 @@ def _due(review: Review) -> Section:
     if schedule is None:
         return Section("due", "", [due_table([]), bad_dates_table([])])
     due = schedule.due
-    summary = f"{len(due):,} of {counted(len(schedule.clocks), 'dated note')} past the budget"
+    summary = f"{len(due):,} of {counted(len(schedule.clocks), 'dated note')} due for review"
     if schedule.undated:
         summary += f"; {len(schedule.undated):,} more without a date"
     expired = sum(clock.budget_source == "expiry" for clock in due)
@@ -58,8 +58,8 @@ def _due(review: Review) -> Section:
         )
         blocks.append(Remark(Verbatim(advice)))
     if schedule.undated and not schedule.clocks:
-        keys = " or ".join(schedule.policy.clock)
-        blocks.append(Remark(f"A note is dated by its property {keys}."))
+        keys = ", ".join(schedule.policy.clock)
+        blocks.append(Remark(f"To date a note, give it one of these properties: {keys}."))
     return Section("due", "Due for review", blocks)
 
 

@@ -105,7 +105,7 @@ def namespace_mismatch(ctx: Context) -> Iterator[Diagnostic]:
         return
     at, namespace, kind = Route(("namespace",)), ctx.note.get("namespace"), ctx.note.get("type")
     if set(segments).isdisjoint(plain_segments(join(ctx.vault.prefix, folder_of(path)))):
-        message = f'no folder above this memory is in "{namespace}"; move it or change the namespace'
+        message = f'"{namespace}" names none of the folders above this memory; move it or correct that'
         yield Diagnostic(path, at, message, "folder")
     elif segments[0] in MEMORY_TYPES and kind in MEMORY_TYPES and kind != segments[0]:
         yield Diagnostic(
