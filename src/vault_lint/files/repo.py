@@ -5,6 +5,7 @@ import re
 import subprocess
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -143,8 +144,10 @@ class Repo:
                 reader.kill()
 
 
-def _version_warning(output: bytes) -> str:
-    """From what `git version` prints."""
+@cache
+def _version_warning(search_path: str | None) -> str:
+    """The warning if the git on this PATH is too old, or else "". A process asks git only once."""
+    output = subprocess.run([*_GIT, "version"], stdin=subprocess.DEVNULL, capture_output=True).stdout
     found = re.search(r"(\d+)\.(\d+)", os.fsdecode(output))
     if not found or (int(found[1]), int(found[2])) >= _OLDEST_GIT:
         return ""
@@ -168,7 +171,7 @@ def find_repo(folder: Path) -> Repo | None:
     probe = Repo(folder, folder, environment)
     try:
         locating = probe.start(*_NO_EMBEDDED_REPOSITORY, "rev-parse", "--show-toplevel", "--absolute-git-dir")
-        probe.version_warning = _version_warning(probe.start("version").communicate()[0])
+        probe.version_warning = _version_warning(environment.get("PATH"))
         answer = probe.finish(locating)
     except FileNotFoundError:
         raise GitError("git is not installed, or not on PATH") from None
