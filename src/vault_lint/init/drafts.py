@@ -10,7 +10,7 @@ from typing import NamedTuple
 from vault_lint.engine.workspace import shown_path
 from vault_lint.files.snapshot import read_file
 from vault_lint.model.errors import VaultLintError
-from vault_lint.syntax.yaml_splice import line_end
+from vault_lint.model.text import line_end
 from vault_lint.write.disk import create_file, remove, write_file
 
 

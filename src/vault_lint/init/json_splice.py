@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from vault_lint.syntax.yaml_splice import line_end
+from vault_lint.model.text import line_end
 
 _BETWEEN = re.compile(r"[\ufeff\s,:]*")
 _decode = json.JSONDecoder().raw_decode

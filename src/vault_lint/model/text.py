@@ -54,6 +54,21 @@ class Lines:
         return self.text[starts[-1] :]
 
 
+def line_end(text: str) -> str:
+    """The first line end in the text, or a line feed if it has none."""
+    found = _LINE_END.search(text)
+    return found[0] if found else "\n"
+
+
+def line_start(text: str, offset: int) -> int:
+    return max(text.rfind("\n", 0, offset), text.rfind("\r", 0, offset)) + 1
+
+
+def indent_of(line: str) -> int:
+    """The number of spaces that start the line."""
+    return len(line) - len(line.lstrip(" "))
+
+
 def counted(number: int, noun: str, plural: str = "") -> str:
     """`counted(2, "note")` is "2 notes"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

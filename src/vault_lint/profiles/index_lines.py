@@ -8,9 +8,8 @@ from vault_lint.common.regex import regex
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import Heading, Link, Outcome
 from vault_lint.model.plan import Edit, Fix
-from vault_lint.model.text import BOM, Span
+from vault_lint.model.text import BOM, Span, line_end, line_start
 from vault_lint.profiles.text_lines import REST_OF_ITEM, REST_OF_LINE, end_of
-from vault_lint.syntax.yaml_splice import line_end, line_start
 from vault_lint.vault.vault import Vault
 
 Difference = tuple[Diagnostic, Fix | None]

@@ -7,8 +7,7 @@ from vault_lint.engine.workspace import Workspace
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import Note, kind_of
 from vault_lint.model.plan import Edit, Fix, apply_edits
-from vault_lint.model.text import encode
-from vault_lint.syntax.yaml_splice import line_end
+from vault_lint.model.text import encode, line_end
 from vault_lint.vault.vault import Vault
 
 # What must stay last on its line: a block's id, a row's closing bar, and a hard line break.

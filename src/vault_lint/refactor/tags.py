@@ -12,6 +12,7 @@ from vault_lint.links.properties import routes_of
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.note import Note, Tag, kind_of
 from vault_lint.model.plan import Edit, Fix
+from vault_lint.model.text import line_start
 from vault_lint.refactor.not_rewritten import notify_of_leftovers
 from vault_lint.refactor.symbols import (
     is_outside_prose,
@@ -20,7 +21,6 @@ from vault_lint.refactor.symbols import (
 )
 from vault_lint.rules.tags import by_tag
 from vault_lint.syntax.inline import TAG_NAME
-from vault_lint.syntax.yaml_splice import line_start
 from vault_lint.syntax.yaml_tree import Node, plain_value
 from vault_lint.vault.vault import Vault
 from vault_lint.write.draft import Draft

@@ -5,8 +5,8 @@ import re
 from vault_lint.links.fragments import fragment_pieces
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.plan import Edit, Fix
+from vault_lint.model.text import line_start
 from vault_lint.rules.link_diagnostics import link_fix
-from vault_lint.syntax.yaml_splice import line_start
 from vault_lint.vault.vault import Vault
 
 UNLINKED_RULES = ("broken-link", "missing-attachment")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from vault_lint.links.resolving import chosen_readers, is_placeholder
 from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.plan import Edit, Fix
-from vault_lint.model.text import Span
+from vault_lint.model.text import Span, line_end, line_start
 from vault_lint.rules.contents import parse_problems
 from vault_lint.rules.property_values import space_dashes, value_fix
 from vault_lint.rules.rule import rule
@@ -34,7 +34,7 @@ def _make_list(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
 
 
 def _uncomment(vault: Vault, path: str, at: Span) -> Fix | None:
-    from vault_lint.syntax.yaml_splice import inline, line_end, line_start
+    from vault_lint.syntax.yaml_splice import inline
 
     text = vault.text(path)
     written, lead = text[at.start : at.end], text[line_start(text, at.start) : at.start]

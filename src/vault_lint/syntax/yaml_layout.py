@@ -1,19 +1,19 @@
 """The rules of layout that Obsidian's parser enforces and ruamel.yaml does not."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ruamel.yaml import events
 
+from vault_lint.common.regex import regex
 from vault_lint.syntax.yaml_tree import GLUED_COMMENT, TAB_ALONE, TAB_INDENTS, UNDER_INDENTED, YamlError
 
-_LATER_LINE = re.compile(r"[\r\n](?P<indent> *+)(?=[^\r\n])(?P<tabs>[ \t]*+)")
-_COMMENT = re.compile(r"#[^\r\n]*+")
-_GLUED_TO_HEADER = re.compile(r"(?>[&!]\S*+\s++)*+[|>][-+0-9]*+#")
-_TAB_FIRST = re.compile(r"[ \r\n]*+\t")
-_TAB_BELOW_KEY = re.compile(r": *+(?:\r\n?|\n)(\t)\s*+(?<=[\r\n])[^#]")
-_GLUED_TO_TAG = re.compile(r"![\w!-]*+[,\[\]{}]")
+_LATER_LINE = regex(r"[\r\n](?P<indent> *+)(?=[^\r\n])(?P<tabs>[ \t]*+)")
+_COMMENT = regex(r"#[^\r\n]*+")
+_GLUED_TO_HEADER = regex(r"(?>[&!]\S*+\s++)*+[|>][-+0-9]*+#")
+_TAB_FIRST = regex(r"[ \r\n]*+\t")
+_TAB_BELOW_KEY = regex(r": *+(?:\r\n?|\n)(\t)\s*+(?<=[\r\n])[^#]")
+_GLUED_TO_TAG = regex(r"![\w!-]*+[,\[\]{}]")
 
 
 def with_layout_checked(stream: Iterable[Any], text: str, offset: int) -> Iterator[Any]:

@@ -7,25 +7,27 @@ each line instead. It may be wrong, so `yaml_repair` checks its result with the 
 import re
 from typing import Any, NamedTuple
 
+from vault_lint.common.regex import regex
 from vault_lint.model.diagnostic import Safety
+from vault_lint.model.text import indent_of
 from vault_lint.syntax.yaml_quoting import Reading, is_valid_value, quoted, read_invalid_value, split_comment
 from vault_lint.syntax.yaml_tree import NO_KEY, TAB_ALONE, TAB_INDENTS, UNDER_INDENTED, plain_value
 
-_LINE = re.compile(r"([^\r\n]*+)(\r\n?|\n)")
+_LINE = regex(r"([^\r\n]*+)(\r\n?|\n)")
 _QUOTED = r""""(?>[^"\\]++|\\.)*+"|'(?>[^']++|'')*+'"""
-_DASHES = re.compile(r" *+(?>-(?:[ \t]++|\Z))*+")
-_KEY = re.compile(
+_DASHES = regex(r" *+(?>-(?:[ \t]++|\Z))*+")
+_KEY = regex(
     rf"""(?P<key>(?:{_QUOTED})[ \t]*+|[^\s"'\[{{#](?>[^:#]|:(?![ \t]|\Z)|(?<![ \t])#)*+):(?:[ \t]++|\Z)"""
 )
 _NAME = r"[^\W\d][\w-]*+"
-_ENTRY = re.compile(rf"\s*+(?:-(?:\s|\Z)|(?:{_NAME}(?: {_NAME})?|{_QUOTED}):(?:\s|\Z))")
-_GLUED_VALUE = re.compile(rf"(?P<key>{_NAME})(?::(?P<odd_space>[^\S \t])|:(?![\s:]|//|\\|\Z))")
-_GLUED_ITEM = re.compile(r"-(?=[^\s-])")
-_HEADER = re.compile(r"[|>][-+0-9]{0,2}(?:[ \t]++#.*|[ \t]*+)")
-_PROPERTIES = re.compile(r"(?>(?:&[\w-]++|!!\w++)(?:[ \t]++|\Z))*+")
-_FLOW_TOKEN = re.compile(rf"(?<![^\s\[{{,:])(?:{_QUOTED})|(?<!\S)#.*|[\[\]{{}}]")
-_CLOSES = {'"': re.compile(r'(?>[^"\\]++|\\.)*+"'), "'": re.compile(r"(?>[^']++|'')*+'")}
-_USUAL_KEY = re.compile(
+_ENTRY = regex(rf"\s*+(?:-(?:\s|\Z)|(?:{_NAME}(?: {_NAME})?|{_QUOTED}):(?:\s|\Z))")
+_GLUED_VALUE = regex(rf"(?P<key>{_NAME})(?::(?P<odd_space>[^\S \t])|:(?![\s:]|//|\\|\Z))")
+_GLUED_ITEM = regex(r"-(?=[^\s-])")
+_HEADER = regex(r"[|>][-+0-9]{0,2}(?:[ \t]++#.*|[ \t]*+)")
+_PROPERTIES = regex(r"(?>(?:&[\w-]++|!!\w++)(?:[ \t]++|\Z))*+")
+_FLOW_TOKEN = regex(rf"(?<![^\s\[{{,:])(?:{_QUOTED})|(?<!\S)#.*|[\[\]{{}}]")
+_CLOSES = {'"': regex(r'(?>[^"\\]++|\\.)*+"'), "'": regex(r"(?>[^']++|'')*+'")}
+_USUAL_KEY = regex(
     r"(?:title|tags?|alias(?:es)?|date|created|updated|modified|author|status|type|description|summary|name"
     r"|source|url|category|draft|publish|id)\b",
     re.IGNORECASE,
@@ -49,10 +51,6 @@ class _Entry(NamedTuple):
     column: int  # of its key, or else of its last dash
     is_item: bool  # it has no key
     is_open: bool  # its value starts below
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip(" "))
 
 
 def _is_blank(line: str) -> bool:
@@ -100,7 +98,7 @@ class MistakeFinder:
     def _respace(self, number: int, repaired: str) -> None:
         line = self.lines[number]
         if repaired != line:
-            column = _indent(line)
+            column = indent_of(line)
             self._report(number, column, TAB_INDENTS if line[column] == "\t" else _NO_BREAK_SPACE, repaired)
 
     def _next_text(self, number: int) -> str:
@@ -118,7 +116,7 @@ class MistakeFinder:
                 self._report(number, 0, TAB_ALONE, "")
         if _is_filler(line) or line.rstrip() == "...":
             return number + 1
-        if not (last and _indent(line) > last.column) or _ENTRY.match(line) or line.lstrip()[:1] == "-":
+        if not (last and indent_of(line) > last.column) or _ENTRY.match(line) or line.lstrip()[:1] == "-":
             self._respace(number, self._spaced(line))
         if _is_filler(self.lines[number]):
             return number + 1
@@ -126,7 +124,7 @@ class MistakeFinder:
         line = self.lines[number]
         dashes = _DASHES.match(line)
         assert dashes
-        start, indent = dashes.end(), _indent(line)
+        start, indent = dashes.end(), indent_of(line)
         is_below_key = bool(last and last.is_open and indent > last.column)
         if start == indent and not is_below_key:
             self._space_after_colon(number, start)
@@ -187,7 +185,7 @@ class MistakeFinder:
         """`- title: A: b` has a key, but `- Kilns: a primer: part 2` may be all text."""
         below, value = self._next_text(number), key.string[key.end() :]
         if re.fullmatch(r"[a-z_][\w-]*", key["key"]) or (
-            _indent(below) == key.start() and _KEY.match(below, key.start())
+            indent_of(below) == key.start() and _KEY.match(below, key.start())
         ):
             return False
         return key["key"][0] in "@`%*" or (value[:1].isalnum() and not is_valid_value(value))
@@ -195,12 +193,12 @@ class MistakeFinder:
     def _space_after_dash(self, number: int) -> None:
         """Repair `-item`, where a list can stand."""
         line = self.lines[number]
-        column = _indent(line)
+        column = indent_of(line)
         if not _GLUED_ITEM.match(line, column) or not self._open:
             return
         last, below = self._open[-1], self._next_text(number)
         is_in_list = any(entry.is_item and entry.column == column for entry in self._open)
-        has_siblings = is_in_list or (_indent(below) == column and below[column : column + 1] == "-")
+        has_siblings = is_in_list or (indent_of(below) == column and below[column : column + 1] == "-")
         starts_list = last.is_open and (column == last.column or (column > last.column and has_siblings))
         if is_in_list or starts_list:
             is_number = not isinstance(plain_value(split_comment(line[column:])[0]), str)
@@ -231,7 +229,7 @@ class MistakeFinder:
                 is_exempt = written[0] in "[{" and (
                     _is_filler(line) or (later == last and line[column : column + 1] in ("]", "}"))
                 )
-                if _indent(line) <= column and line.strip(" ") and not is_exempt:
+                if indent_of(line) <= column and line.strip(" ") and not is_exempt:
                     self._move_right(
                         later,
                         column + 2,
@@ -284,7 +282,7 @@ class MistakeFinder:
     def _move_right(self, number: int, indent: int, safety: Safety) -> None:
         line = self.lines[number]
         message = TAB_INDENTS if line.lstrip(" ")[0] == "\t" else UNDER_INDENTED
-        self._report(number, _indent(line), message, " " * indent + line.lstrip(" \t"), safety)
+        self._report(number, indent_of(line), message, " " * indent + line.lstrip(" \t"), safety)
 
     def _closing_line(self, number: int, written: str, column: int) -> int | None:
         """The later line that closes the value's quote or bracket, if it is open and there is one."""
@@ -300,7 +298,7 @@ class MistakeFinder:
                 if later > number and (end := closes.match(line)):
                     return later if re.fullmatch(r"[ \t]*+|[ \t]++#.*", line[end.end() :]) else None
                 continue
-            if later > number and written[0] == "[" and _indent(line) <= column and _ENTRY.match(line):
+            if later > number and written[0] == "[" and indent_of(line) <= column and _ENTRY.match(line):
                 return None
             depth += sum((token in "[{") - (token in "]}") for token in _FLOW_TOKEN.findall(line))
             if depth <= 0:
@@ -319,7 +317,7 @@ class MistakeFinder:
             has_odd_indent = self._spaced(line) != line
             if _ENTRY.match(line) and (is_tabbed or has_odd_indent or line.lstrip()[0] != "-"):
                 break
-            if _indent(line) <= column:
+            if indent_of(line) <= column:
                 text = line.lstrip()
                 if (
                     _KEY.match(text)
@@ -345,11 +343,11 @@ class MistakeFinder:
         for number in range(first, len(self.lines)):
             line = self.lines[number]
             if _is_blank(line):
-                if "\t" in line and _indent(line) < (len(lead[1]) if lead else column + 1):
-                    self._report(number, _indent(line), TAB_INDENTS, "")
+                if "\t" in line and indent_of(line) < (len(lead[1]) if lead else column + 1):
+                    self._report(number, indent_of(line), TAB_INDENTS, "")
                 continue
             own = line[: len(line) - len(line.lstrip(" \t"))]
-            is_inside = _indent(self._spaced(line)) > column
+            is_inside = indent_of(self._spaced(line)) > column
             if not is_inside and (
                 re.match(r" *+(?:[-#]|\.\.\.)", line)
                 or _KEY.match(line.lstrip())
@@ -358,16 +356,16 @@ class MistakeFinder:
             ):
                 return number
             if lead is None:
-                is_right = _indent(line) > column
+                is_right = indent_of(line) > column
                 lead = (
-                    (" " * _indent(line),) * 2
+                    (" " * indent_of(line),) * 2
                     if is_right
-                    else (own, " " * max(_indent(self._spaced(line)), column + 2))
+                    else (own, " " * max(indent_of(self._spaced(line)), column + 2))
                 )
             if lead[0] != lead[1] and line.startswith(lead[0]):
                 message = TAB_INDENTS if "\t" in lead[0] else UNDER_INDENTED
-                self._report(number, _indent(line), message, lead[1] + line[len(lead[0]) :])
-            elif _indent(line) < len(lead[1]):
+                self._report(number, indent_of(line), message, lead[1] + line[len(lead[0]) :])
+            elif indent_of(line) < len(lead[1]):
                 if _is_filler(line):
                     return number
                 self._move_right(

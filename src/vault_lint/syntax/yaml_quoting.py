@@ -3,20 +3,21 @@
 import re
 from typing import Any, NamedTuple
 
+from vault_lint.common.regex import regex
 from vault_lint.model.diagnostic import Safety
 from vault_lint.syntax.yaml_tree import GLUED_COMMENT, YamlError, parse_yaml
 
 # "#12" and "#draft" are text: to take them for comments would cut the value short.
-_COMMENT = re.compile(r"(?<![ \t])[ \t]++#(?=[ \t#]|\Z)")
-_MAYBE_COMMENT = re.compile(r"[ \t]#\D")
-_QUOTED = re.compile(r""""(?>[^"\\]++|\\.)*+"|'(?>[^']++|'')*+'""")
+_COMMENT = regex(r"(?<![ \t])[ \t]++#(?=[ \t#]|\Z)")
+_MAYBE_COMMENT = regex(r"[ \t]#\D")
+_QUOTED = regex(r""""(?>[^"\\]++|\\.)*+"|'(?>[^']++|'')*+'""")
 _ESCAPE = (
     r"""\\(?:[0abtnvfre "/\\N_LP\t]|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4})"""
 )
-_ESCAPE_OR_SIGN = re.compile(rf'(?P<escape>{_ESCAPE})|[\\"]')
+_ESCAPE_OR_SIGN = regex(rf'(?P<escape>{_ESCAPE})|[\\"]')
 _LINK = r"\[\[[^\[\]]++\]\]"
-_LINKS = re.compile(rf"{_LINK}(?>[ \t,]*+{_LINK})++,?")
-_ITEM = re.compile(
+_LINKS = regex(rf"{_LINK}(?>[ \t,]*+{_LINK})++,?")
+_ITEM = regex(
     rf"[ \t]*+(?P<item>(?:{_QUOTED.pattern}|{_LINK})(?=[ \t]*+(?:,|\Z))|[^,\[\]{{}}]++)[ \t]*+(?:,|\Z)"
 )
 _PAIRS = {"[": "]", "{": "}"}

@@ -5,13 +5,14 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from vault_lint.common.limits import MAX_REPAIRED_CHARACTERS
+from vault_lint.common.regex import regex
 from vault_lint.model.diagnostic import Safety
 from vault_lint.model.text import Lines
 from vault_lint.syntax.yaml_mistakes import MistakeFinder
 from vault_lint.syntax.yaml_tree import Node, Repeat, YamlError, parse_yaml, same_value
 
 _TAB_WIDTHS = (2, 4, 8)
-_COMMENT = re.compile(r"(?<!\S)#")
+_COMMENT = regex(r"(?<!\S)#")
 
 
 class Repair(NamedTuple):

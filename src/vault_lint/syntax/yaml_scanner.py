@@ -6,21 +6,19 @@ from typing import Any
 from ruamel.yaml import tokens
 from ruamel.yaml.scanner import Scanner, ScannerError
 
+from vault_lint.common.regex import regex
+from vault_lint.model.text import indent_of
 from vault_lint.syntax.yaml_tree import TAB_INDENTS
 
 _BLANK = "\0 \t\r\n"
 _FLOW_ENDS = _BLANK + ",[]{}"
-_WORD = re.compile(r"(?>[^\0 \t\r\n:]++|:(?![\0 \t\r\n]))*+")
-_WORD_IN_FLOW = re.compile(r"(?>[^\0 \t\r\n:,\[\]{}]++|:(?![\0 \t\r\n,\[\]{}]))*+")
-_GAP = re.compile(r"[ \t\r\n]*+")
-_GAP_AND_COMMENTS = re.compile(r"(?>[ \t\r\n]++|#[^\0\r\n]*+)*+")
-_LINE_END = re.compile(r"\r\n?|\n")
-_DOCUMENT_MARK = re.compile(r"(?:---|\.\.\.)[\0 \t\r\n]")
-_TAG_IN_FLOW = re.compile(r"!(?P<second>!?)(?P<name>[\w-]*+)(?=[,\]}])")
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip(" "))
+_WORD = regex(r"(?>[^\0 \t\r\n:]++|:(?![\0 \t\r\n]))*+")
+_WORD_IN_FLOW = regex(r"(?>[^\0 \t\r\n:,\[\]{}]++|:(?![\0 \t\r\n,\[\]{}]))*+")
+_GAP = regex(r"[ \t\r\n]*+")
+_GAP_AND_COMMENTS = regex(r"(?>[ \t\r\n]++|#[^\0\r\n]*+)*+")
+_LINE_END = regex(r"\r\n?|\n")
+_DOCUMENT_MARK = regex(r"(?:---|\.\.\.)[\0 \t\r\n]")
+_TAG_IN_FLOW = regex(r"!(?P<second>!?)(?P<name>[\w-]*+)(?=[,\]}])")
 
 
 class Yaml12Scanner(Scanner):
@@ -55,7 +53,7 @@ class Yaml12Scanner(Scanner):
         lead = _LINE_END.split(gap)[-1]
         if "\t" not in lead:
             self.allow_simple_key |= starts_line
-        elif starts_line and _indent(lead) <= self.indent:
+        elif starts_line and indent_of(lead) <= self.indent:
             raise self._error(TAB_INDENTS)
         else:
             self.allow_simple_key = False
@@ -90,7 +88,7 @@ class Yaml12Scanner(Scanner):
             if (
                 not gap
                 or reader.buffer[after] in "#\0"
-                or (above and _indent(lead) <= self.indent and not self.flow_level)
+                or (above and indent_of(lead) <= self.indent and not self.flow_level)
             ):
                 break
             if above and not lead and _DOCUMENT_MARK.match(reader.buffer, after):

@@ -8,17 +8,18 @@ import json
 import re
 from typing import Any
 
+from vault_lint.common.regex import regex
 from vault_lint.model.errors import SpliceError
 from vault_lint.model.plan import Steps
-from vault_lint.model.text import BOM
+from vault_lint.model.text import BOM, line_end, line_start
 from vault_lint.syntax.facts import Facts
 from vault_lint.syntax.frontmatter import find_block, find_toml_block, parse_frontmatter, read_frontmatter
 from vault_lint.syntax.yaml_tree import Node, plain_value, same_value
 
-_LINE_END = re.compile(r"\r\n?|\n")
-_PLAIN = re.compile(r"(?:[\w/]|\.[./\w])(?:[\w./+@()=~-]|[:,](?=\w)|(?<! )#| (?=[\w(]))*")
+_LINE_END = regex(r"\r\n?|\n")
+_PLAIN = regex(r"(?:[\w/]|\.[./\w])(?:[\w./+@()=~-]|[:,](?=\w)|(?<! )#| (?=[\w(]))*")
 _OLD_BOOLEANS = ("y", "n", "yes", "no", "on", "off")  # YAML 1.1 readers need these quoted
-_UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff]")
+_UNPRINTABLE = regex("[\x7f-\x9f\u2028\u2029\ufeff]")
 
 
 def set_value(text: str, steps: Steps, value: Any) -> str:
@@ -106,16 +107,6 @@ def _checked(text: str, wanted: dict[str, Any]) -> str:
     return text
 
 
-def line_end(text: str) -> str:
-    """The kind that the text uses."""
-    found = _LINE_END.search(text)
-    return found[0] if found else "\n"
-
-
-def line_start(text: str, offset: int) -> int:
-    return max(text.rfind("\n", 0, offset), text.rfind("\r", 0, offset)) + 1
-
-
 def _with_block(text: str) -> str:
     if find_block(text):
         return text
@@ -138,11 +129,11 @@ def _set(text: str, steps: Steps, value: Any) -> str:
     if node.style != "block":
         return _add_to_flow(text, node, inline(value, in_flow=True)[1:-1])
     return _add_lines(
-        text, node.end, _indent_of(text, next(iter(node.children.values()))), _block_lines(value)
+        text, node.end, _key_indent(text, next(iter(node.children.values()))), _block_lines(value)
     )
 
 
-def _indent_of(text: str, node: Node) -> str:
+def _key_indent(text: str, node: Node) -> str:
     """The column of the key that this value stands under."""
     start = (node.key or node).start
     return " " * (start - line_start(text, start))
@@ -157,7 +148,7 @@ def _replace(text: str, node: Node, value: Any, in_flow: bool) -> str:
     if node.key and _is_nested(value) and not in_flow and node.style != "flow":
         start = len(text[:start].rstrip(" "))
         return _add_lines(
-            text[:start] + text[end:], start, _indent_of(text, node) + "  ", _block_lines(value)
+            text[:start] + text[end:], start, _key_indent(text, node) + "  ", _block_lines(value)
         )
     gap = "" if text[start - 1] in " \t\r\n[{," else " "
     return text[:start] + gap + inline(value, node.style, in_flow) + text[end:]

@@ -7,14 +7,13 @@ from vault_lint.common.regex import regex
 from vault_lint.model.diagnostic import Safety
 from vault_lint.model.errors import SpliceError
 from vault_lint.model.plan import Fix, Steps, edit_between
-from vault_lint.model.text import Span, encode
+from vault_lint.model.text import Span, encode, line_end, line_start
 from vault_lint.profiles.mif.edges import Edge, parse_memory, section
 from vault_lint.profiles.mif.layout import URN, slug_of, title_of
 from vault_lint.profiles.mif.relations import kebab
 from vault_lint.profiles.okf.dialect import as_destination
 from vault_lint.profiles.text_lines import REST_OF_ITEM, REST_OF_LINE, end_of
 from vault_lint.syntax.parse import parse
-from vault_lint.syntax.yaml_splice import line_end, line_start
 from vault_lint.vault.vault import Vault
 
 _TEXT_BELOW = regex(r"(?:\r\n?+|\n)[ \t]*+\S")
