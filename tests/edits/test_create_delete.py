@@ -140,14 +140,14 @@ def test_a_later_plan_can_edit_or_delete_a_created_file(box):
         ([Plan(creates=(Create("Home.md/N.md", ""),))], "is a file"),
         ([Plan(creates=(Create("../N.md", ""),))], "outside the vault"),
         ([Plan(creates=(Create(".git/hooks/x", ""),))], "outside the vault"),
-        ([Plan(creates=(Create("Kiln.md", ""),))], "no longer lead"),
+        ([Plan(creates=(Create("Kiln.md", ""),))], "no longer reach"),
         ([Plan(moves=(Move("a", "b"),)), Plan(creates=(Create("a/N.md", ""),))], "moves or deletes"),
-        ([Plan(creates=(Create("a/N.md", ""),), moves=(Move("a", "b"),))], "this run creates"),
+        ([Plan(creates=(Create("a/N.md", ""),), moves=(Move("a", "b"),))], "this command creates"),
         ([Plan(deletes=(Delete("a/Kiln.md"),))], 'Home.md: the link to "Kiln"'),
         ([Plan(deletes=(Delete("a"),))], "is a folder"),
         ([Plan(deletes=(Delete("Gone.md"),))], "no such file"),
         ([Plan(deletes=(Delete(".git/config"),))], "outside the vault"),
-        ([Plan(moves=(Move("pics", "p"),), deletes=(Delete("p/é 1.png"),))], "this run moves it"),
+        ([Plan(moves=(Move("pics", "p"),), deletes=(Delete("p/é 1.png"),))], "this command moves it"),
     ],
 )
 def test_what_is_refused(box, plans, reason):
@@ -161,7 +161,7 @@ def test_no_more_is_deleted_than_undo_keeps(box, monkeypatch):
     with pytest.raises(VaultLintError, match="it is over 64 MiB"):
         drafted(box, Plan(deletes=(Delete("film.mp4"),)))
     monkeypatch.setattr(bounds, "MAX_DELETED_BYTES", 5)
-    with pytest.raises(VaultLintError, match=r"b\.png: the deleted files pass"):
+    with pytest.raises(VaultLintError, match=r"b\.png: with it the deleted files exceed"):
         drafted(box, Plan(deletes=(Delete("a.png"),)), Plan(deletes=(Delete("b.png"),)))
 
 

@@ -88,7 +88,7 @@ def test_the_vault_around_follows(box):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("Oven", "gear/Kiln.md", 'A.md:2: it has no "#Low"'),
+        ("Oven", "gear/Kiln.md", 'A.md:2: the new target has no "#Low"'),
         ("Stove", "gear/Kiln.md", 'no link points to "Stove"'),
         ("Oven", "Kiln.md", "did you mean gear/Kiln.md?"),
         ("Oven", "gear", "is a folder"),

@@ -84,7 +84,11 @@ def test_what_cannot_be_rewritten_is_listed(box):
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
-    [("vge", "crop", "no note has the tag #vge"), ("veg", "a b", "not a tag"), ("veg", "2026", "not a tag")],
+    [
+        ("vge", "crop", "no note has the tag #vge"),
+        ("veg", "a b", "not a valid tag"),
+        ("veg", "2026", "not a tag"),
+    ],
 )
 def test_refusals(box, old, new, message):
     outcome = box.write({"A.md": "#veg"}).run("rename", "tag", old, new)

@@ -86,7 +86,7 @@ def test_a_link_from_the_vault_around_counts(box):
         ({}, [".obsidian/app.json"], "outside the vault"),
         ({}, ["old", "--to", "old/Oven.md"], "would be deleted"),
         ({}, ["p.png", "--to", "Kiln.md", "--unlink"], "not both"),
-        ({"A.md": "[[Oven#Heat]]", "B.md": ""}, ["old", "--to", "B.md"], 'it has no "#Heat"'),
+        ({"A.md": "[[Oven#Heat]]", "B.md": ""}, ["old", "--to", "B.md"], 'the new target has no "#Heat"'),
         (
             {"C.canvas": '{"nodes": [{"type": "file", "file": "p.png"}]}'},
             ["p.png", "--unlink"],

@@ -26,9 +26,9 @@ def replacing(old, new, path="Home.md", **more):
 @pytest.mark.parametrize(
     ("fix", "reason"),
     [
-        (replacing("Oven", "Kiln"), "no longer lead"),
-        (replacing("[[Oven]]", "Oven"), "no longer lead"),
-        (replacing("Heat", "Care"), "no longer lead"),
+        (replacing("Oven", "Kiln"), "no longer reach"),
+        (replacing("[[Oven]]", "Oven"), "no longer reach"),
+        (replacing("Heat", "Care"), "no longer reach"),
         (replacing("Heat", "Fire", "Kiln.md"), "Home.md"),
         (replacing("two", "[[Nowhere]]"), "broken-link"),
         (replacing("1", "true"), '"rank" would change'),

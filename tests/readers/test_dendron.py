@@ -78,7 +78,7 @@ def test_a_move_rewrites_what_dendron_would(box, old, new, before, after):
         ("main/gear.kiln.md", "main/gear/kiln.md", "use a dotted name"),
         ("main/root.md", "main/top.md", "needs its root.md"),
         ("b", "c", "dendron.yml names this folder"),
-        ("main/tags.clay.md", "main/clay.md", "cannot spell"),
+        ("main/tags.clay.md", "main/clay.md", "cannot be written with the name"),
         ("main/gear.kiln.md#Firing log", "#Heat log", "firing-log:#care"),
     ],
 )

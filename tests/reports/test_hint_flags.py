@@ -2,7 +2,7 @@
 
 import pytest
 
-from vault_lint.reports.note import MOST_ENTRIES
+from vault_lint.reports.note import MAX_ENTRIES
 
 
 @pytest.mark.parametrize(
@@ -15,7 +15,7 @@ from vault_lint.reports.note import MOST_ENTRIES
     ],
 )
 def test_a_hint_names_the_vault(box, arguments, hint):
-    home = "[[Kiln#Heat]]\n" + "[[Gone]]\n" * (MOST_ENTRIES + 1)
+    home = "[[Kiln#Heat]]\n" + "[[Gone]]\n" * (MAX_ENTRIES + 1)
     box.commit({"v/Home.md": home, "v/Kiln.md": "## Heat\n", "v/Pots.md": "Clay.\n"})
     result = box.run(*arguments, "--vault", "v")
     assert f"`vault-lint {hint} --vault v`" in result.out + result.err

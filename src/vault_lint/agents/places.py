@@ -8,7 +8,7 @@ from pathlib import Path
 
 from vault_lint.common.markers import MARKERS, home_folder, is_marked
 
-_MOST_FOLDERS = 200  # that are looked into, so that a large project without a vault does not wait
+_MAX_FOLDERS = 200  # that are looked into, so that a large project without a vault does not wait
 
 
 def _upwards(start: Path) -> Iterator[Path]:
@@ -38,7 +38,7 @@ def vaults_of_project(folder: Path) -> list[Path]:
 
 def _marked_below(top: Path) -> Iterator[Path]:
     pending = deque([str(top)])
-    for _ in range(_MOST_FOLDERS):
+    for _ in range(_MAX_FOLDERS):
         if not pending:
             return
         with suppress(OSError), os.scandir(folder := pending.popleft()) as scan:

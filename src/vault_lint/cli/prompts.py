@@ -13,7 +13,7 @@ from prompt_toolkit.layout import FormattedTextControl, Layout, Window
 
 from vault_lint.reports.terminal import paint, printable
 
-_MOST_COMPLETIONS = 50
+_MAX_COMPLETIONS = 50
 
 
 class Option(NamedTuple):
@@ -59,7 +59,7 @@ class _Search(Completer):
         self._find = find
 
     def get_completions(self, document: Document, event: CompleteEvent) -> Iterator[Completion]:
-        for text in self._find(document.text)[:_MOST_COMPLETIONS]:
+        for text in self._find(document.text)[:_MAX_COMPLETIONS]:
             yield Completion(text, -len(document.text_before_cursor), printable(text))
 
 

@@ -7,7 +7,7 @@ from vault_lint.engine.whole import check_whole
 from vault_lint.engine.workspace import shown_path
 from vault_lint.files.snapshot import read_file
 from vault_lint.model.paths import join
-from vault_lint.reports.note import MOST_ENTRIES, OPENING, render_note
+from vault_lint.reports.note import MAX_ENTRIES, OPENING, render_note
 from vault_lint.reports.report import Report
 from vault_lint.write.disk import first_symlink, write_file
 
@@ -38,7 +38,7 @@ def _keep(gated: Result, name: str) -> None:
     found = sorted((one for one in found if one.severity != "info"), key=lambda one: one.severity != "error")
     counts = severity_counts([whole._replace(diagnostics=found)])
     command = as_run("vault-lint check", workspace)
-    report = Report(locate(workspace, found[:MOST_ENTRIES]), counts, whole.files, [], command=command)
+    report = Report(locate(workspace, found[:MAX_ENTRIES]), counts, whole.files, [], command=command)
     if (data := render_note(report).encode("utf-8", "backslashreplace")) != old:
         file.parent.mkdir(parents=True, exist_ok=True)
         write_file(file, data, old)

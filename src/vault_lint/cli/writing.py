@@ -83,7 +83,7 @@ def carry_out(draft: Draft, title: str, delivery: Delivery, withheld: Mapping[st
         check_committable(draft)
     if delivery.output and not delivery.output.parent.is_dir():
         raise VaultLintError(f"{delivery.output}: cannot be written: there is no such folder")
-    if delivery.output and draft.concerns(delivery.output):
+    if delivery.output and draft.changes_file(delivery.output):
         raise VaultLintError(f"--output would overwrite {delivery.output}, which this run changes")
     if delivery.dry_run or not draft.changes:
         return Delivered(plan)

@@ -15,15 +15,15 @@ from vault_lint.model.errors import VaultLintError
 from vault_lint.model.plan import Fix, Plan
 from vault_lint.model.text import Span
 from vault_lint.refactor.choices import LINK_RULES, candidates
-from vault_lint.refactor.fix import proposer, settle
+from vault_lint.refactor.fix import add_fixes, proposer
 from vault_lint.refactor.retarget import Use, retargeting
 from vault_lint.refactor.suppress import suppression_for
 from vault_lint.vault.vault import Vault
 from vault_lint.write.draft import Draft
 
 QUICK_FIX, FIX_ALL = "quickfix", "source.fixAll.vault-lint"
-_MOST_CHOICES = 4
-_MOST_FINDINGS = 10  # that get actions in one request, since a selection may cover the whole note
+_MAX_CHOICES = 4
+_MAX_FINDINGS = 10  # that get actions in one request, since a selection may cover the whole note
 
 
 def _is_wanted(kind: str, context: types.CodeActionContext) -> bool:
@@ -42,13 +42,13 @@ def _on_lines(document: Document, selected: Span) -> list[Diagnostic]:
             near.append((max(start - selected.end, selected.start - end, 0), diagnostic))
     near.sort(key=lambda pair: pair[0])
     # The cursor on one finding chooses it. Elsewhere on the line, it chooses all.
-    return [one for distance, one in near if not distance or near[0][0]][:_MOST_FINDINGS]
+    return [one for distance, one in near if not distance or near[0][0]][:_MAX_FINDINGS]
 
 
 def _choices(vault: Vault, diagnostic: Diagnostic, guess: Fix | None) -> Iterator[Fix]:
     """What `fix --interactive` would offer for the link."""
     if diagnostic.rule in LINK_RULES and (link := diagnostic.link):
-        for target in candidates(vault, diagnostic, link)[:_MOST_CHOICES]:
+        for target in candidates(vault, diagnostic, link)[:_MAX_CHOICES]:
             fix = retargeting(vault, Use(diagnostic.path, link), target.path, target.fragment)
             if fix and not (guess and guess.edits[:1] == fix.edits[:1]):
                 yield fix._replace(title=f"link to {target}")
@@ -90,6 +90,6 @@ def code_actions(
                 )
     # Editors ask whenever the cursor moves, and that must stay cheap.
     is_asked = found or context.only or context.trigger_kind != types.CodeActionTriggerKind.Automatic
-    safe_fixes = partial(settle, propose=proposer(False, may_move=False))
+    safe_fixes = partial(add_fixes, propose=proposer(False, may_move=False))
     if is_asked and _is_wanted(FIX_ALL, context) and (edit := verified(safe_fixes)):
         yield types.CodeAction("Make all safe fixes in this note", FIX_ALL, edit=edit)

@@ -27,11 +27,11 @@ from vault_lint.model.errors import VaultLintError
 from vault_lint.model.text import Lines
 from vault_lint.refactor.move import add_requests
 from vault_lint.write.draft import Draft
-from vault_lint.write.lists import first_few
+from vault_lint.write.messages import first_few
 
 _BURST_SECONDS = 0.002  # edits that are waiting already are checked as one
 _WATCH_SECONDS = 0.1  # a checkout is reported file by file
-_LEAST_POLL_SECONDS = 1.0
+_MIN_POLL_SECONDS = 1.0
 _POLL_SHARE = 30  # at most one part in this many of the time goes into scanning the disk
 _WATCHED_POLL_FACTOR = 10  # editors do not watch every folder
 _CHECKS_PER_COLLECTION = 8
@@ -102,7 +102,7 @@ class Server:
             answer.add_done_callback(
                 lambda done: setattr(self, "_is_watched", not done.cancelled() and not done.exception())
             )
-        self._poll_in(_LEAST_POLL_SECONDS)
+        self._poll_in(_MIN_POLL_SECONDS)
 
     def _shut_down(self, params: object) -> None:
         self.was_shut_down = True
@@ -139,7 +139,7 @@ class Server:
         try:
             self._check(rescan=True)
         finally:
-            seconds = max(_LEAST_POLL_SECONDS, min(time.process_time() - start, 0.3) * _POLL_SHARE)
+            seconds = max(_MIN_POLL_SECONDS, min(time.process_time() - start, 0.3) * _POLL_SHARE)
             self._poll_in(seconds * (_WATCHED_POLL_FACTOR if self._is_watched else 1))
 
     def _check(self, *, rescan: bool = False) -> None:

@@ -15,9 +15,9 @@ from vault_lint.rules.link_advice import nearest_headings
 from vault_lint.vault.vault import Vault
 
 MISSING_RULES = ("broken-link", "missing-attachment")
-PLACE_RULES = ("broken-heading", "broken-block")
-LINK_RULES = (*MISSING_RULES, *PLACE_RULES, "ambiguous-link")
-_MOST_CANDIDATES, _MOST_SIMILAR = 9, 4
+FRAGMENT_RULES = ("broken-heading", "broken-block")
+LINK_RULES = (*MISSING_RULES, *FRAGMENT_RULES, "ambiguous-link")
+_MAX_CANDIDATES, _MAX_SIMILAR = 9, 4
 _WHY = {
     **dict.fromkeys(("alias", "title", "several"), "has that alias or title"),
     **dict.fromkeys(("spacing", "folder", "encoding", "separators"), "has that name"),
@@ -34,7 +34,7 @@ class Target(NamedTuple):
         return f"{self.path}#{self.fragment}" if self.fragment else self.path
 
 
-def _places_in(vault: Vault, path: str) -> list[str]:
+def _fragments_in(vault: Vault, path: str) -> list[str]:
     note = vault.note(path)
     headings = [as_fragment(heading.text) for heading in note.headings if heading.top_level]
     return [*dict.fromkeys(filter(None, headings)), *(f"^{one.name}" for one in note.blocks if not one.dead)]
@@ -48,9 +48,9 @@ def all_targets(vault: Vault, diagnostic: Diagnostic) -> list[Target]:
         for path in vault.files
         if diagnostic.rule == "ambiguous-link" or bool(kind_of(path)) == wants_note
     ]
-    if diagnostic.rule in PLACE_RULES and (note := diagnostic.about):
+    if diagnostic.rule in FRAGMENT_RULES and (note := diagnostic.about):
         return [
-            *(Target(note, place) for place in _places_in(vault, note)),
+            *(Target(note, place) for place in _fragments_in(vault, note)),
             *(Target(path, "") for path in files),
         ]
     return [Target(path) for path in files]
@@ -61,17 +61,17 @@ def candidates(vault: Vault, diagnostic: Diagnostic, link: Link) -> list[Target]
     if diagnostic.rule == "ambiguous-link":
         reached = vault.dialect.follow(diagnostic.path, link).path
         paths = rivals(vault, diagnostic.path, link)
-        found = [Target(path, None, "reached today" * (path == reached)) for path in paths]
-    elif diagnostic.rule in PLACE_RULES and (note := diagnostic.about):
+        found = [Target(path, None, "its current target" * (path == reached)) for path in paths]
+    elif diagnostic.rule in FRAGMENT_RULES and (note := diagnostic.about):
         near = [*map(as_fragment, nearest_headings(vault, note, link.fragment))]
-        places = _places_in(vault, note)
-        near += most_similar(link.fragment, places, _MOST_SIMILAR)
-        near += places if len(places) < _MOST_CANDIDATES else []
-        found = [Target(note, place) for place in dict.fromkeys(near)][: _MOST_CANDIDATES - 1]
+        places = _fragments_in(vault, note)
+        near += most_similar(link.fragment, places, _MAX_SIMILAR)
+        near += places if len(places) < _MAX_CANDIDATES else []
+        found = [Target(note, place) for place in dict.fromkeys(near)][: _MAX_CANDIDATES - 1]
         found += [Target(note, "", "the whole note")] if link.path else []
     else:
         found = _files_for(vault, diagnostic, link)
-    return found[:_MOST_CANDIDATES]
+    return found[:_MAX_CANDIDATES]
 
 
 def _files_for(vault: Vault, diagnostic: Diagnostic, link: Link) -> list[Target]:
@@ -80,7 +80,7 @@ def _files_for(vault: Vault, diagnostic: Diagnostic, link: Link) -> list[Target]
         found = {path: Target(path, None, _WHY.get(evidence.kind, "")) for path in evidence.paths}
     others = [one.path for one in all_targets(vault, diagnostic) if one.path != diagnostic.path]
     by_name = {without_md(name_of(path)): path for path in others}
-    for name in most_similar(without_md(name_of(link.path)), [*by_name], _MOST_SIMILAR):
+    for name in most_similar(without_md(name_of(link.path)), [*by_name], _MAX_SIMILAR):
         found.setdefault(by_name[name], Target(by_name[name]))
     return [*found.values()]
 

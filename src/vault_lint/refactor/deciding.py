@@ -22,7 +22,7 @@ from vault_lint.model.paths import join, name_of, without_md
 from vault_lint.model.plan import Create, Fix, Plan
 from vault_lint.refactor.allowing import Allowances, config_path, edited_config, literal
 from vault_lint.refactor.choices import LINK_RULES, Target
-from vault_lint.refactor.fix import proposer, settle
+from vault_lint.refactor.fix import add_fixes, proposer
 from vault_lint.refactor.retarget import Use, retargeting
 from vault_lint.refactor.unlink import unlink
 from vault_lint.rules.filenames import name_problem
@@ -54,7 +54,7 @@ class Decisions:
         self.allowances = Allowances()
         self._skipped: frozenset[Cause] = frozenset()
         self._earlier: list[_State] = []
-        settle(draft, workspace, proposer(unsafe=False))
+        add_fixes(draft, workspace, proposer(unsafe=False))
 
     @property
     def workspace(self) -> Workspace:
@@ -115,26 +115,26 @@ class Decisions:
         with self._deciding():
             self._skipped |= {question.group.cause}
 
-    def _settle(self, cause: Cause, propose: Callable[[Diagnostic], Fix | None]) -> None:
+    def _fix_cause(self, cause: Cause, propose: Callable[[Diagnostic], Fix | None]) -> None:
         def fixes(workspace: Workspace, diagnostics: list[Diagnostic]) -> list[Fix]:
             found = (propose(one) for one in self._open() if cause_of(one) == cause)
             return [fix._replace(rule=cause.rule) for fix in found if fix]
 
         before = self._draft.stage
-        settle(self._draft, self._workspace, fixes)
+        add_fixes(self._draft, self._workspace, fixes)
         if self._draft.stage is before:
             reasons = [entry.reason for entry in self._draft.dropped]
             raise VaultLintError(reasons[-1] if reasons else "that changes nothing")
-        settle(self._draft, self._workspace, proposer(unsafe=False))
+        add_fixes(self._draft, self._workspace, proposer(unsafe=False))
 
     def accept_fix(self, question: Question) -> None:
         with self._deciding():
-            self._settle(question.group.cause, self.fix)
+            self._fix_cause(question.group.cause, self.fix)
 
     def unlink(self, question: Question) -> None:
         """Links that cannot become text, such as embeds, are asked about again."""
         with self._deciding():
-            self._settle(question.group.cause, lambda one: unlink(self.workspace.vault, one))
+            self._fix_cause(question.group.cause, lambda one: unlink(self.workspace.vault, one))
 
     def take(self, question: Question, target: Target) -> None:
         with self._deciding():
@@ -152,22 +152,22 @@ class Decisions:
             if fix.edits and not one.about:
                 evidence = suggest(vault, link.path)
                 kind = evidence.kind if evidence and target.path in evidence.paths else "rename"
-                label = label_edits(
-                    one.path, link, vault.text(one.path), label_for(link.path, target.path, kind)
+                label = label_for(link.path, target.path, kind)
+                fix = fix._replace(
+                    edits=(*fix.edits, *label_edits(one.path, link, vault.text(one.path), label))
                 )
-                fix = fix._replace(edits=(*fix.edits, *label))
             fixes += [fix._replace(rule=one.rule)] if fix.edits else []
         self._draft.require(self.workspace, fixes, f"cannot link to {target}")
-        settle(self._draft, self._workspace, proposer(unsafe=False))
+        add_fixes(self._draft, self._workspace, proposer(unsafe=False))
 
     def create(self, question: Question, path: str) -> None:
         """The note gets a title, and the headings that the links name."""
         path = join("", path.strip().lstrip("/"))
         path += "" if kind_of(path) else ".md"
-        if why := name_problem(path.lstrip("./")) or (
-            kind_of(path) != "note" and "only a note can be created"
-        ):
-            raise VaultLintError(why)
+        if problem := name_problem(path.lstrip("./")):
+            raise VaultLintError(problem)
+        if kind_of(path) != "note":
+            raise VaultLintError("only a note can be created")
         fragments = [one.link.fragment for one in question.diagnostics if one.link]
         chains = [fragment_pieces(one) for one in dict.fromkeys(fragments) if not is_block_fragment(one)]
         headings = [

@@ -14,9 +14,9 @@ from vault_lint.model.plan import Fix, Plan
 from vault_lint.refactor.arguments import Request
 from vault_lint.refactor.move import add_requests
 from vault_lint.refactor.unlink import UNLINKED_RULES, unlink
-from vault_lint.write.draft import Draft, likeness
+from vault_lint.write.draft import Draft, fix_key
 
-_MOST_ROUNDS = 1000  # fixes at one place take a round each
+_MAX_ROUNDS = 1000  # fixes at one place take a round each
 Proposer = Callable[[Workspace, list[Diagnostic]], Iterable[Fix]]
 
 
@@ -46,26 +46,21 @@ def repair(
     if moves:
         # Links are fixed first, so that they follow the moves.
         for workspace in workspaces:
-            settle(draft, workspace, proposer(consent.unsafe, may_move=False))
+            add_fixes(draft, workspace, proposer(consent.unsafe, may_move=False))
         add_requests(draft, moves)
     propose = consent.limiting(proposer(consent.unsafe))
     for workspace in workspaces:
-        settle(draft, workspace, propose)
+        add_fixes(draft, workspace, propose)
         if consent.unlink:
-            settle(draft, workspace, consent.limiting(_unlinks))
-            settle(draft, workspace, propose)
+            add_fixes(draft, workspace, consent.limiting(_unlinks))
+            add_fixes(draft, workspace, propose)
     results, withheld = [], 0
     for current in map(draft.current, workspaces):
         diagnostics = current.diagnostics()
         results.append(subtract_baseline(Result(current, diagnostics, count_checked(current))))
         if not consent.unsafe:
-            withheld += len(
-                {
-                    fix
-                    for fix in consent.limiting(proposer(True))(current, diagnostics)
-                    if fix.safety == "unsafe"
-                }
-            )
+            fixes = consent.limiting(proposer(unsafe=True))(current, diagnostics)
+            withheld += len({fix for fix in fixes if fix.safety == "unsafe"})
     return Repaired(results, {"--unsafe-fixes": withheld})
 
 
@@ -88,17 +83,17 @@ def _unlinks(workspace: Workspace, diagnostics: list[Diagnostic]) -> Iterable[Fi
             yield fix._replace(rule=diagnostic.rule)
 
 
-def settle(draft: Draft, workspace: Workspace, propose: Proposer) -> None:
+def add_fixes(draft: Draft, workspace: Workspace, propose: Proposer) -> None:
     """Propose and add fixes for the vault as the draft has it, until that changes nothing more."""
     dropped: set[Hashable] = set()
     tried_on = draft.stage
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(_MAX_ROUNDS):
         before = draft.current(workspace)
-        fixes = tuple(fix for fix in propose(before, before.diagnostics()) if likeness(fix) not in dropped)
+        fixes = tuple(fix for fix in propose(before, before.diagnostics()) if fix_key(fix) not in dropped)
         waiting = draft.add(before, Plan(fixes)) if fixes else []
-        dropped = {likeness(entry.fix) for entry in draft.dropped}
+        dropped = {fix_key(entry.fix) for entry in draft.dropped}
         if not waiting and draft.current(workspace) is before:
             if not dropped or draft.stage is tried_on:
                 return
             dropped, tried_on = set(), draft.stage  # the other fixes may have cleared their way
-    raise RuntimeError("the fixes do not settle")
+    raise RuntimeError("fixing does not come to an end")

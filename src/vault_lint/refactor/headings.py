@@ -20,7 +20,9 @@ def add_heading_request(draft: Draft, note: str, fragment: str, typed_new: str) 
     vault = workspace.vault
     other, title = split_heading(typed_new) or (note, typed_new[1:] if typed_new.startswith("#") else "")
     if workspace.vault_path(Path(other)) != workspace.vault_path(Path(note)) or not title.strip():
-        raise VaultLintError(f'a heading stays in its note; write the new one as "{note}#New heading"')
+        raise VaultLintError(
+            f'a heading cannot be moved to another note; to rename it, write "{note}#New heading"'
+        )
     if path not in vault.snapshot.files:
         raise VaultLintError(f"{note} is not in the vault")
     headings = [heading for heading in vault.note(path).headings if heading.top_level]
@@ -52,11 +54,10 @@ def rename_heading(draft: Draft, workspace: Workspace, path: str, heading: Headi
     if is_new_key and any(heading_key(other.text) == heading_key(title) for other in headings):
         raise VaultLintError(f'{note} has a heading "{title}" already; nothing was changed')
     end = heading.end
-    if (
-        workspace.vault.readers.covering(path)
-        and "{" not in title
-        and (own := re.search(_OWN_ID, heading.text))
-    ):
-        end = heading.start + own.start()  # the id stays, and so do the links to it
-    edit = Edit(path, heading.start, end, title)
-    draft.retitle(workspace, Fix("mv", f'rename the heading "{heading.text}" to "{title}"', (edit,)))
+    own_id = re.search(_OWN_ID, heading.text)
+    if own_id and "{" not in title and workspace.vault.readers.covering(path):
+        end = heading.start + own_id.start()  # the id stays, and so do the links to it
+    action = f'rename the heading "{heading.text}" to "{title}"'
+    draft.require(
+        workspace, [Fix("mv", action, (Edit(path, heading.start, end, title),))], f"cannot {action}"
+    )

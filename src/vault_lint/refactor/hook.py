@@ -9,7 +9,7 @@ from vault_lint.engine.workspace import Workspace
 from vault_lint.files.snapshot import ON_DISK
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.plan import Fix
-from vault_lint.refactor.fix import proposer, settle
+from vault_lint.refactor.fix import add_fixes, proposer
 from vault_lint.write.draft import Draft
 
 _safe_text_fixes = proposer(unsafe=False, may_move=False)
@@ -31,7 +31,7 @@ def with_fixable_files_from_disk(result: Result) -> Workspace:
     return workspace._replace(checker=workspace.checker.at(on_disk))
 
 
-def _marks(workspace: Workspace, diagnostics: Sequence[Diagnostic]) -> list[tuple[Identity, str]]:
+def _finding_keys(workspace: Workspace, diagnostics: Sequence[Diagnostic]) -> list[tuple[Identity, str]]:
     """Each finding's identity and line text, which tell a new finding from a similar old one."""
     vault, marks = workspace.vault, []
     lines = {path: vault.lines(path) for path in {diagnostic.path for diagnostic in diagnostics}}
@@ -45,14 +45,14 @@ def repair_new_findings(draft: Draft, gated: Result, on_disk: Workspace) -> Resu
     """Returns the gate's result without what has been repaired."""
     if on_disk is gated.workspace:
         return gated
-    new = set(_marks(gated.workspace, gated.diagnostics))
+    new = set(_finding_keys(gated.workspace, gated.diagnostics))
     paths = {*(diagnostic.path for diagnostic in gated.diagnostics), *on_disk.checker.vault_tasks}
 
     def propose(workspace: Workspace, diagnostics: list[Diagnostic]) -> list[Fix]:
         diagnostics = [diagnostic for diagnostic in diagnostics if diagnostic.path in paths]
         wanted = [
             diagnostic
-            for diagnostic, mark in zip(diagnostics, _marks(workspace, diagnostics), strict=True)
+            for diagnostic, mark in zip(diagnostics, _finding_keys(workspace, diagnostics), strict=True)
             if mark in new
         ]
         fixes = _safe_text_fixes(workspace, wanted)
@@ -60,6 +60,6 @@ def repair_new_findings(draft: Draft, gated: Result, on_disk: Workspace) -> Resu
         return [fix for fix in fixes if all(files[edit.path] == ON_DISK for edit in fix.edits)]
 
     before = tally(draft.current(on_disk).checker.diagnostics(paths))
-    settle(draft, on_disk, propose)
+    add_fixes(draft, on_disk, propose)
     repaired = before - tally(draft.current(on_disk).checker.diagnostics(paths))
     return gated._replace(diagnostics=subtract(gated.diagnostics, repaired))

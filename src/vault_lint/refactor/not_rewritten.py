@@ -10,7 +10,7 @@ from vault_lint.links.mentions import Mention, find_mentions
 from vault_lint.links.readers.github import GITHUB
 from vault_lint.vault.vault import Vault
 
-_MOST_LINES = 8
+_MAX_LINES = 8
 
 
 def notify_of_leftovers(
@@ -21,7 +21,7 @@ def notify_of_leftovers(
     keep: Callable[[Mention], bool] | None = None,
 ) -> None:
     """One notice for each file that may still name the old paths or words, once a plan is carried out."""
-    for path, warning in _unsearched(before.vault, after.vault):
+    for path, warning in _other_warnings(before.vault, after.vault):
         before.options.notify(f"{shown_path(before.root / path)} {warning}")
     paths, readers = list(paths), after.vault.readers.others
     words = [
@@ -35,12 +35,12 @@ def notify_of_leftovers(
 
 
 def _on_lines(lines: list[int]) -> str:
-    shown = [str(line) for line in lines[:_MOST_LINES]]
-    shown += [f"{len(lines) - _MOST_LINES:,} more"] * (len(lines) > _MOST_LINES)
+    shown = [str(line) for line in lines[:_MAX_LINES]]
+    shown += [f"{len(lines) - _MAX_LINES:,} more"] * (len(lines) > _MAX_LINES)
     return f"on lines {', '.join(shown[:-1])} and {shown[-1]}" if lines[1:] else f"on line {lines[0]}"
 
 
-def _unsearched(before: Vault, after: Vault) -> Iterator[tuple[str, str]]:
+def _other_warnings(before: Vault, after: Vault) -> Iterator[tuple[str, str]]:
     """Each path and warning for the problems that a text search cannot find."""
     snapshot = before.snapshot
     unread = [path for path in before.referrers if before.note(path).opaque]
@@ -49,18 +49,12 @@ def _unsearched(before: Vault, after: Vault) -> Iterator[tuple[str, str]]:
     gone = snapshot.files.keys() - after.snapshot.files.keys()
     for path, why in snapshot.target_only.items():
         file = snapshot.root / path
-        if (
-            why == "linked"
-            and file.is_symlink()
-            and path_from(snapshot.root, Path(os.path.realpath(file))) in gone
-        ):
+        is_symlink = why == "linked" and file.is_symlink()
+        if is_symlink and path_from(snapshot.root, Path(os.path.realpath(file))) in gone:
             yield path, "is a symlink to a moved file, and was not updated"
     for path in after.documents:
         if _loses_an_anchor(before, after, path):
-            yield (
-                path,
-                "has a link that no longer works on GitHub, since GitHub and Obsidian need different anchors",
-            )
+            yield path, "has a link that no longer works on GitHub, which needs another anchor than Obsidian"
 
 
 def _loses_an_anchor(before: Vault, after: Vault, path: str) -> bool:

@@ -13,17 +13,12 @@ from vault_lint.model.note import Note, Symbol, kind_of
 from vault_lint.model.paths import nfc
 from vault_lint.model.plan import Edit, Fix
 from vault_lint.refactor.not_rewritten import notify_of_leftovers
-from vault_lint.refactor.retarget import refuse_if
-from vault_lint.refactor.symbols import (
-    is_outside_prose,
-    query_fences,
-    require_renamed,
-    symbol_edits,
-)
+from vault_lint.refactor.symbols import is_outside_prose, query_fences, require_renamed, symbol_edits
 from vault_lint.syntax.frontmatter import find_toml_block
 from vault_lint.syntax.yaml_tree import Node, plain_value, same_value
 from vault_lint.vault.vault import Vault
 from vault_lint.write.draft import Draft
+from vault_lint.write.messages import refuse_if
 
 _PLAIN_KEY = re.compile(r"\w[\w ./-]*+")
 _BARE_TOML_KEY = re.compile(r"[A-Za-z0-9_-]++")
@@ -70,9 +65,8 @@ def rename_property(draft: Draft, workspace: Workspace, old: str, new: str) -> N
     for path in vault.referrers:
         keys = list(vault.note(path).properties or ())
         known.update(map(_key, keys))
-        edits = [
-            *symbol_edits(vault, path, ((one, new) for one in _symbols_to_rename(vault, path, old, new)))
-        ]
+        symbols = _symbols_to_rename(vault, path, old, new)
+        edits = list(symbol_edits(vault, path, ((one, new) for one in symbols)))
         found = [key for key in keys if _key(key) == _key(old)]
         both = [key for key in keys if _key(key) in (_key(old), _key(new))]
         if found and both[1:]:
@@ -95,7 +89,6 @@ def rename_property(draft: Draft, workspace: Workspace, old: str, new: str) -> N
     require_renamed(draft, workspace, fixes, is_as_intended)
     if _key(old) != _key(new):
         after = draft.current(workspace)
-
         # Dataview also knows "Due date" as due-date.
         words = {old, "-".join(old.lower().split())} - {new}
         notify_of_leftovers(workspace, after, (), words, partial(_is_left_over, after.vault))

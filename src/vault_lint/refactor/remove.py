@@ -12,12 +12,12 @@ from vault_lint.model.plan import Delete, Fix
 from vault_lint.model.text import counted
 from vault_lint.refactor.arguments import find_in_vault, find_target, with_extension
 from vault_lint.refactor.not_rewritten import notify_of_leftovers
-from vault_lint.refactor.retarget import Use, all_links, place_of, refuse_if, retarget
+from vault_lint.refactor.retarget import Use, all_links, place_of, retarget
 from vault_lint.refactor.unlink import unlink
 from vault_lint.vault.vault import Vault
 from vault_lint.write.create_delete import refuse_deletes
 from vault_lint.write.draft import Draft
-from vault_lint.write.lists import first_few
+from vault_lint.write.messages import first_few, listed_paths, refuse_if
 
 _SIZE = re.compile(r"\\?\|\s*+\d++(?:x\d++)?\s*+\]\]\Z")
 _NO_TEXT = {
@@ -33,9 +33,8 @@ def _files_of(workspace: Workspace, path: str) -> list[str]:
     vault = workspace.vault
     inside = vault.paths_in(path) if path and not vault.exists(path) else []
     shown = [file for file in inside if not is_hidden(file[len(path) :])]
-    if shown and (hidden := sorted({*inside} - {*shown})):
-        names = ", ".join(first_few([shown_path(workspace.root / file) for file in hidden], 3))
-        workspace.options.notify(f"hidden files are not deleted: {names}")
+    if shown and (hidden := {*inside} - {*shown}):
+        workspace.options.notify(f"hidden files are not deleted: {listed_paths(workspace.root, hidden, 3)}")
     return shown or [path]
 
 

@@ -26,7 +26,7 @@ def _files_named(vault: Vault, name: str) -> list[str]:
     return exact or [path for path in namesakes if f"/{_key(path)}".endswith(f"/{key}")]
 
 
-def links_to_name(vault: Vault, name: str) -> list[Use]:
+def _links_to_name(vault: Vault, name: str) -> list[Use]:
     """The links that reach the one file with this name, and the dead links that use the name.
 
     Where several files have the name, only links written exactly so count. `name#heading`
@@ -51,11 +51,11 @@ def links_to_name(vault: Vault, name: str) -> list[Use]:
         use
         for use, outcome in all_links(vault)
         if is_named(*use, reached := outcome.path or outcome.meant)
-        and (not fragment or _names_place(vault, use.link, reached, fragment))
+        and (not fragment or _names_fragment(vault, use.link, reached, fragment))
     ]
 
 
-def _names_place(vault: Vault, link: Link, reached: str | None, fragment: str) -> bool:
+def _names_fragment(vault: Vault, link: Link, reached: str | None, fragment: str) -> bool:
     if heading_key(link.fragment) == heading_key(fragment):
         return link.fragment.startswith("^") == fragment.startswith("^")
     if not reached or kind_of(reached) != "note":
@@ -72,7 +72,7 @@ def rename_link(draft: Draft, workspace: Workspace, name: str, target: str, frag
     files = [workspace.root / path for path in _files_named(vault, name.partition("#")[0])]
     for root in list(draft.stage.workspaces):
         other = draft.stage.workspaces[root]
-        uses = links_to_name(other.vault, name) if root == workspace.root else []
+        uses = _links_to_name(other.vault, name) if root == workspace.root else []
         if root != workspace.root and len(files) == 1:
             # A vault around this one can link to its files, but its dead links are its own.
             path, (_, mark, old_fragment) = path_from(root, files[0]), name.partition("#")
@@ -80,7 +80,7 @@ def rename_link(draft: Draft, workspace: Workspace, name: str, target: str, frag
                 use
                 for use, outcome in all_links(other.vault)
                 if outcome.path == path
-                and (not mark or _names_place(other.vault, use.link, path, old_fragment))
+                and (not mark or _names_fragment(other.vault, use.link, path, old_fragment))
             ]
         if uses:
             is_found, path = True, path_from(root, workspace.root / target)

@@ -1,6 +1,6 @@
 """Point links at another file or heading, for `rename link`, `rm --to` and `fix --interactive`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from vault_lint.engine.hints import as_run
@@ -20,7 +20,7 @@ from vault_lint.model.plan import Edit, Fix
 from vault_lint.rules.missing_places import fragment_repair
 from vault_lint.vault.vault import Vault
 from vault_lint.write.draft import Draft
-from vault_lint.write.lists import first_few
+from vault_lint.write.messages import refuse_if
 
 
 class Use(NamedTuple):
@@ -48,7 +48,7 @@ def heading_chain(vault: Vault, path: str, fragment: str) -> list[int]:
     return found if len(found) == len(fragment_pieces(fragment)) and fragment[:1] != "^" else []
 
 
-def has_place(vault: Vault, target: str, link: Link) -> bool:
+def has_fragment(vault: Vault, target: str, link: Link) -> bool:
     """Whether `target` has the heading or block that the link names, if it names one."""
     if not link.fragment or link.form.is_path or kind_of(target) != "note":
         return True
@@ -94,7 +94,7 @@ def retargeting(vault: Vault, use: Use, target: str, fragment: str | None = None
 def _adjusted_fragment(vault: Vault, use: Use, target: str) -> Edit | None:
     """The edit to the link's heading, if `target` writes that heading slightly differently."""
     source, link = use
-    if has_place(vault, target, link):
+    if has_fragment(vault, target, link):
         return None
     repair = fragment_repair(vault, source, unquoted(link), target, GITHUB.shows(link))
     return requoted(link, repair[0]) if repair and repair[2] == "safe" else None
@@ -148,10 +148,10 @@ def retarget(
             reasons.append(
                 f'{place_of(workspace, use)}: the link to "{link.target}" cannot be written with that name'
             )
-        elif fragment is None and _loses_its_place(vault, use, target):
+        elif fragment is None and _loses_its_fragment(vault, use, target):
             rename = as_run("vault-lint rename link", workspace)
             reasons.append(
-                f'{place_of(workspace, use)}: it has no "#{link.fragment}"; '
+                f'{place_of(workspace, use)}: the new target has no "#{link.fragment}"; '
                 f'first point "{link.target}" at another heading, with `{rename}`'
             )
         elif fix.edits:
@@ -160,12 +160,7 @@ def retarget(
     draft.require(workspace, fixes, f"cannot link to {shown}")
 
 
-def _loses_its_place(vault: Vault, use: Use, target: str) -> bool:
-    if has_place(vault, target, use.link) or vault.follow(*use).is_dead:
+def _loses_its_fragment(vault: Vault, use: Use, target: str) -> bool:
+    if has_fragment(vault, target, use.link) or vault.follow(*use).is_dead:
         return False
     return _adjusted_fragment(vault, use, target) is None
-
-
-def refuse_if(reasons: Sequence[str], refusal: str) -> None:
-    if reasons:
-        raise VaultLintError("\n  ".join([f"{refusal}, and nothing was changed:", *first_few(reasons)]))

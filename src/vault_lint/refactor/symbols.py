@@ -10,11 +10,11 @@ from vault_lint.model.note import Note, Symbol, kind_of
 from vault_lint.model.paths import is_within, join
 from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import Span
-from vault_lint.refactor.retarget import refuse_if
 from vault_lint.syntax.symbols import renamed_symbol
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 from vault_lint.write.draft import Draft
+from vault_lint.write.messages import refuse_if
 
 _FENCE = re.compile(r"(`{3,}+|~{3,}+)[ \t]*+(dataviewjs|dataview|tasks|query|base)\b")
 # An inline field or query of Dataview's, and Templater's code.

@@ -14,11 +14,7 @@ from vault_lint.model.note import Note, Tag, kind_of
 from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import line_start
 from vault_lint.refactor.not_rewritten import notify_of_leftovers
-from vault_lint.refactor.symbols import (
-    is_outside_prose,
-    require_renamed,
-    symbol_edits,
-)
+from vault_lint.refactor.symbols import is_outside_prose, require_renamed, symbol_edits
 from vault_lint.rules.tags import by_tag
 from vault_lint.syntax.inline import TAG_NAME
 from vault_lint.syntax.yaml_tree import Node, plain_value
@@ -38,7 +34,8 @@ def _checked_name(typed: str) -> str:
     name = typed.strip().removeprefix("#")
     if not re.fullmatch(TAG_NAME, name) or name.isdecimal() or name[-1] == "/":
         raise VaultLintError(
-            f'"{typed}" is not a tag: use letters, digits, "_", "-" and inner "/", and not digits alone'
+            f'"{typed}" is not a valid tag: a tag consists of letters, digits, "_", "-" and "/", '
+            'and cannot be a number or end in "/"'
         )
     return name
 

@@ -12,7 +12,7 @@ from vault_lint.reports.report import Report
 from vault_lint.reports.text import shortened
 
 OPENING = "%% Written by vault-lint, which replaces this note: edits are lost. %%"
-MOST_ENTRIES = 500  # Obsidian is slow to show a longer list
+MAX_ENTRIES = 500  # Obsidian is slow to show a longer list
 
 
 def render_note(report: Report) -> str:
@@ -21,7 +21,7 @@ def render_note(report: Report) -> str:
     lines = [OPENING, "", f"{counted(errors, 'error')} and {counted(warnings, 'warning')}."]
     if report.mode:
         lines[-1] += f" Checked {escape(report.mode)}."
-    shown = report.errors_first()[:MOST_ENTRIES]
+    shown = report.errors_first()[:MAX_ENTRIES]
     for severity, some in grouped((one.finding.severity, one) for one in shown).items():
         lines += ["", f"## {severity.capitalize()}s", ""]
         for in_note in grouped((one.finding.path, one) for one in some).values():

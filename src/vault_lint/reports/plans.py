@@ -14,7 +14,7 @@ from vault_lint.reports.report import Report
 from vault_lint.reports.terminal import paint, printable
 from vault_lint.write.draft import Draft, Entry
 from vault_lint.write.index import id_width
-from vault_lint.write.lists import first_few
+from vault_lint.write.messages import first_few
 from vault_lint.write.stage import Change
 
 

@@ -1,4 +1,4 @@
-"""Where a plan may write: which vaults it concerns, and which operations are refused outright."""
+"""Where a plan may write: the vaults that it can affect, and the operations that are always refused."""
 
 import os
 from collections import Counter
@@ -51,7 +51,7 @@ def why_outside(vault: Vault, path: str, *, to_edit: bool = False) -> str:
     if path != join("", path) or inner.partition("/")[0] in ("", "..") or os.path.isabs(inner):
         return "is outside the vault"
     if is_hidden(inner) and not (to_edit and path in vault.settings_files):
-        return "starts with a dot or is in such a folder, which puts it outside the vault"
+        return "starts with a dot or is in a dot-folder, so it is outside the vault"
     if nested := next((folder for folder in vault.nested if is_within(path, folder)), None):
         return f"belongs to another vault, {nested}"
     if "node_modules" in inner.split("/") or vault.snapshot.target_only.get(path) == "foreign":
@@ -83,25 +83,25 @@ def refused_moves(stage: Stage, workspace: Workspace, moves: Sequence[Move]) -> 
         elif why := why_outside(vault, new):
             reason = f"{new} {why}"
         elif any(is_within(folder, old) for folder in (*vault.nested, *vault.extra_roots)):
-            reason = "it holds another vault"
+            reason = "it contains another vault"
         elif from_top(workspace, old) in created:
-            reason = "this run creates it, or a file in it"
+            reason = "this command creates it, or a file in it"
         elif is_within(new, old):
             reason = "it is there already" if old == new else "it cannot go inside itself"
         elif sources[old] > 1 or any(
             place in steps for place in (*folders_up(folder_of(old)), *folders_up(folder_of(new)))
         ):
-            reason = "another move of this run concerns it, or its new folder"
+            reason = "this command already moves it, a folder above it, or its new folder"
         elif new in files or new in folders or _is_taken(workspace, old, new) or fold(new) in staying:
             reason = f"{staying.get(fold(new), new)} exists, and nothing is ever overwritten"
         elif vacated.intersection(folders_up(from_top(workspace, new))):
-            reason = f"this run has moved another {new} away"
+            reason = f"this command has already moved another file away from {new}"
         elif blocker := next((place for place in folders_up(new) if fold(place) in staying), None):
-            reason = f"{blocker} is a file, or the new place of one"
+            reason = f"{blocker} is a file, or will be one after the move"
         elif twin := _folder_in_other_case(workspace, new, folders):
-            reason = f"the folder {twin} exists, in another case; write it as it is"
+            reason = f"the folder {twin} exists, and differs only in case; use that spelling"
         else:
-            reason = _why_not_whole(vault, old, new, staying) if old in folders else ""
+            reason = _why_folder_cannot_move(vault, old, new, staying) if old in folders else ""
         refusals = (reader.refuses_move(vault, old, new) for reader in vault.readers.others)
         if reason := reason or next(filter(None, refusals), ""):
             yield Objection(old, reason)
@@ -121,9 +121,9 @@ def refused_creates(stage: Stage, workspace: Workspace, creates: Sequence[Create
         elif blocker := next((place for place in folders_up(path) if fold(place) in taken), None):
             reason = f"{blocker} is a file"
         elif vacated.intersection(folders_up(fold(from_top(workspace, path)))):
-            reason = "this run moves or deletes what has that name"
+            reason = "this command moves or deletes a file or folder with that name"
         elif twin := _folder_in_other_case(workspace, path, folders):
-            reason = f"the folder {twin} exists, in another case; write it as it is"
+            reason = f"the folder {twin} exists, and differs only in case; use that spelling"
         else:
             reason = "it would be too large to read" if len(encode(text)) > MAX_FILE_BYTES else ""
         if reason:
@@ -145,19 +145,19 @@ def refused_deletes(stage: Stage, workspace: Workspace, deletes: Sequence[Delete
             is_folder = (workspace.root / path).is_dir()
             yield Objection(path, "it is a folder" if is_folder else _why_absent(workspace, path))
         elif change and change.old != change.new:
-            yield Objection(path, "this run moves it")
+            yield Objection(path, "this command moves it")
         elif sizes[path] > MAX_FILE_BYTES:
             yield Objection(path, f"it is over {MAX_FILE_BYTES >> 20} MiB, which is more than undo keeps")
         elif (total := total + sizes[path]) > MAX_DELETED_BYTES:
             limit = f"{MAX_DELETED_BYTES >> 20} MiB"
-            yield Objection(path, f"the deleted files pass {limit} with it, which is more than undo keeps")
+            yield Objection(path, f"with it the deleted files exceed {limit}, which is more than undo keeps")
             return
 
 
 def _why_absent(workspace: Workspace, old: str) -> str:
     """People name a note as a link would, and a move takes its path."""
     if (workspace.root / old).is_dir():
-        return "it holds no file"
+        return "it contains no files"
     match = names_of(workspace.vault).resolve(name_of(old), old)
     hint = f'; did you mean "{shown_path(workspace.root / match.path)}"?' if match else ""
     return f"there is no such file or folder{hint}"
@@ -178,7 +178,7 @@ def _folder_in_other_case(workspace: Workspace, new: str, folders: set[str]) -> 
     return None
 
 
-def _why_not_whole(vault: Vault, old: str, new: str, staying: dict[str, str]) -> str:
+def _why_folder_cannot_move(vault: Vault, old: str, new: str, staying: dict[str, str]) -> str:
     """What keeps a folder from moving as it is."""
     snapshot, inside = vault.snapshot, old + "/"
     for path in (path for path in (*snapshot.files, *snapshot.deferred) if path.startswith(inside)):

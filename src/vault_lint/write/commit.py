@@ -5,16 +5,15 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from vault_lint.engine.workspace import shown_path
 from vault_lint.files.repo import GitError, Repo, split_paths
 from vault_lint.files.state import state_folder
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import folders_up
 from vault_lint.write import index
 from vault_lint.write.draft import Draft
-from vault_lint.write.lists import first_few
+from vault_lint.write.messages import listed_paths
 
-_UNDER_WAY = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
+_IN_PROGRESS = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
 
 
 class CommitRejectedError(Exception):
@@ -36,12 +35,12 @@ def check_committable(draft: Draft) -> None:
     repo = _repository(draft)
     if not draft.changes:
         return
-    for marker, operation in _UNDER_WAY.items():
+    for marker, operation in _IN_PROGRESS.items():
         if (repo.git_dir / marker).exists():
             raise VaultLintError(f"--commit cannot commit in the middle of a {operation}; finish it first")
-    if names := sorted({shown_path(repo.top / path) for path in _uncommitted(repo, draft)}):
+    if names := listed_paths(repo.top, _uncommitted(repo, draft)):
         raise VaultLintError(
-            f"--commit would include your uncommitted changes to {', '.join(first_few(names))}; "
+            f"--commit would include your uncommitted changes to {names}; "
             "commit or stash them first. Nothing was changed"
         )
 

@@ -3,12 +3,11 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
-from vault_lint.engine.workspace import Workspace, shown_path
-from vault_lint.model.errors import VaultLintError
+from vault_lint.engine.workspace import Workspace
 from vault_lint.model.plan import Create, Delete
 from vault_lint.write import verify
 from vault_lint.write.bounds import refused_creates, refused_deletes
-from vault_lint.write.lists import first_few
+from vault_lint.write.messages import refuse_if
 from vault_lint.write.stage import Stage
 from vault_lint.write.verify import Intent, Objection
 
@@ -39,17 +38,14 @@ def with_deletes(stage: Stage, deletes: Mapping[Path, Sequence[Delete]], may_bre
 
 def _verified(verb: str, before: Stage, after: Stage, may_break: MayBreak) -> Stage:
     for root, workspace in before.workspaces.items():
+        intent = Intent(retargets=may_break.get(root, ()))
         _refuse(
             verb,
             workspace,
-            verify.harm_to_meaning(
-                workspace.checker, after.workspaces[root].checker, Intent(retargets=may_break.get(root, ()))
-            ),
+            verify.unintended_changes(workspace.checker, after.workspaces[root].checker, intent),
         )
     return after
 
 
 def _refuse(verb: str, workspace: Workspace, objections: Iterable[Objection]) -> None:
-    if reasons := [f"{shown_path(workspace.root / one.path)}: {one.reason}" for one in objections]:
-        lines = [f"cannot {verb} the files, and nothing was changed:", *first_few(reasons)]
-        raise VaultLintError("\n  ".join(lines))
+    refuse_if((one.describe(workspace) for one in objections), f"cannot {verb} the files")

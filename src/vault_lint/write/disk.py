@@ -47,12 +47,16 @@ def write_new(file: Path, data: bytes, like: Path | None = None, mode: int = 0o6
         os.fsync(out.fileno())
 
 
+def _scratch_beside(file: Path) -> Path:
+    return file.with_name(f".vault-lint-{os.urandom(4).hex()}.tmp")
+
+
 def write_file(file: Path, data: bytes, old: bytes | None = None, scratch: Path | None = None) -> None:
     """Create or replace a file in one step. A symlink is replaced, not followed.
 
     Raises OSError, also if `old` is given and the file no longer holds it.
     """
-    scratch = scratch or file.with_name(f".vault-lint-{os.urandom(4).hex()}.tmp")
+    scratch = scratch or _scratch_beside(file)
     try:
         write_new(scratch, data, like=file if file.is_file() and not file.is_symlink() else None)
         replace(scratch, file, old)
@@ -63,7 +67,7 @@ def write_file(file: Path, data: bytes, old: bytes | None = None, scratch: Path 
 
 def create_file(file: Path, data: bytes, scratch: Path | None = None) -> None:
     """Create a file in one step. Raises OSError, also if the name is taken."""
-    scratch = scratch or file.with_name(f".vault-lint-{os.urandom(4).hex()}.tmp")
+    scratch = scratch or _scratch_beside(file)
     try:
         write_new(scratch, data)
         rename(scratch, file)
@@ -73,7 +77,7 @@ def create_file(file: Path, data: bytes, scratch: Path | None = None) -> None:
 
 def _check_holds(file: Path, old: bytes | None) -> None:
     if old is not None and file.read_bytes() != old:
-        raise OSError(errno.EBUSY, "something else has just changed it", str(file))
+        raise OSError(errno.EBUSY, "another program has just changed it", str(file))
 
 
 def replace(scratch: Path, file: Path, old: bytes | None = None) -> None:

@@ -14,9 +14,9 @@ from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import folder_of, name_of
 from vault_lint.model.plan import Move
 from vault_lint.write import disk
-from vault_lint.write.trails import Trails
+from vault_lint.write.move_chain import MoveChain
 
-_MOST_ARGUMENT_CHARACTERS = 24_000  # Windows takes 32,767
+_MAX_ARGUMENT_CHARACTERS = 24_000  # Windows takes 32,767
 Entries = Mapping[str, list[str]]
 Flags = Mapping[str, str]  # tags of `git ls-files -v`
 _FLAGS = {"--assume-unchanged": ("h", "s"), "--skip-worktree": ("S", "s")}
@@ -104,7 +104,7 @@ def batches(moves: Iterable[Move]) -> Iterator[list[Move]]:
         batch: list[Move] = []
         size = 0
         for move in group:
-            if size > _MOST_ARGUMENT_CHARACTERS:
+            if size > _MAX_ARGUMENT_CHARACTERS:
                 yield batch
                 batch, size = [], 0
             batch.append(move)
@@ -132,16 +132,16 @@ def save(
     repo: Repo, paths: Iterable[str], moves: Sequence[Move], deleted: Collection[str]
 ) -> dict[str, list[str]]:
     """The entries that a write may change. Raises VaultLintError if git could not move or delete them."""
-    current, trails = read_entries(repo), Trails(moves)
+    current, chain = read_entries(repo), MoveChain(moves)
     saved = {path: current[path] for path in paths if path in current}
-    leaving = [path for path in saved if path in deleted or any(trails.steps(path))]
+    leaving = [path for path in saved if path in deleted or any(chain.steps(path))]
     for path in leaving:
         if is_unmerged(saved[path]):
             raise VaultLintError(f"{shown_path(repo.top / path)} has a merge conflict; resolve it first")
     if leaving:
         refuse_if_locked(repo)
     # A file that is deleted on disk can still be tracked at a new place.
-    back = trails.backwards()
+    back = chain.backwards()
     return saved | {path: current[path] for path in (current if moves else ()) if any(back.steps(path))}
 
 

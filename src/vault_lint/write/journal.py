@@ -1,4 +1,4 @@
-"""The record from which a write is taken back, and the lock that guards it. docs/writes.md has the format."""
+"""The journal from which a write is undone, and the lock that guards it. docs/writes.md has the format."""
 
 import base64
 import hashlib

@@ -11,7 +11,7 @@ from vault_lint.model.paths import fold, folders_holding, is_hidden, nfc
 from vault_lint.model.plan import Move
 from vault_lint.write import disk
 from vault_lint.write.journal import Journal, digest
-from vault_lint.write.trails import Trails
+from vault_lint.write.move_chain import MoveChain
 
 
 class Progress(NamedTuple):
@@ -30,11 +30,11 @@ def bytes_at(top: Path, path: str) -> bytes | None:
 
 
 def find_progress(top: Path, journal: Journal) -> Progress:
-    found, trails = Progress([], [], [], [], [], {}), Trails(journal.moves)
+    found, chain = Progress([], [], [], [], [], {}), MoveChain(journal.moves)
     created = {file.path for file in journal.created}
 
     def place_of(path: str) -> str:
-        places = trails.places(path)
+        places = chain.places(path)
         return next((place for place in reversed(places) if os.path.lexists(top / place)), places[-1])
 
     for file in (*journal.files, *journal.created):
@@ -48,7 +48,8 @@ def find_progress(top: Path, journal: Journal) -> Progress:
         elif file.before is not None:
             is_as_before = data == file.before
         else:
-            found.changed_after_move.extend([] if is_as_written else [place])
+            if not is_as_written:
+                found.changed_after_move.append(place)
             continue
         (found.done if is_as_written else found.undone if is_as_before else found.changed).append(place)
     for deleted in journal.deleted:
@@ -56,15 +57,15 @@ def find_progress(top: Path, journal: Journal) -> Progress:
             found.done.append(deleted.path)
         else:
             (found.undone if bytes_at(top, place) == deleted.before else found.changed).append(place)
-    _add_moves(top, journal, trails, found)
+    _add_moves(top, journal, chain, found)
     return found
 
 
-def _add_moves(top: Path, journal: Journal, trails: Trails, found: Progress) -> None:
-    back, emptied = trails.backwards(), folders_holding(old for old, _ in journal.moves)
+def _add_moves(top: Path, journal: Journal, chain: MoveChain, found: Progress) -> None:
+    back, emptied = chain.backwards(), folders_holding(old for old, _ in journal.moves)
     for old, new in journal.moves:
-        end = trails.places(old)[-1]
-        places = trails.places(back.places(end)[-1])
+        end = chain.places(old)[-1]
+        places = chain.places(back.places(end)[-1])
         present = [place for place in places if os.path.lexists(top / place)]
         if not present:
             if new not in emptied:  # later moves can take all that a moved folder held
@@ -79,10 +80,10 @@ def _add_moves(top: Path, journal: Journal, trails: Trails, found: Progress) -> 
 
 def added_since(top: Path, journal: Journal) -> list[str]:
     """The files that have come into a moved folder since, which moving it back would take along."""
-    trails = Trails(journal.moves)
+    chain = MoveChain(journal.moves)
     known = [*(file.path for file in journal.files), *journal.entries, *(journal.unread or ())]
-    moved = {fold(trails.places(path)[-1]) for path in known} | {fold(file.path) for file in journal.created}
-    folders = {end for old, _ in journal.moves if (top / (end := trails.places(old)[-1])).is_dir()}
+    moved = {fold(chain.places(path)[-1]) for path in known} | {fold(file.path) for file in journal.created}
+    folders = {end for old, _ in journal.moves if (top / (end := chain.places(old)[-1])).is_dir()}
     return [
         path
         for folder in folders

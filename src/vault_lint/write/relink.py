@@ -35,8 +35,8 @@ def path_edits(earlier: Checker, later: Checker, moves: Mapping[str, str]) -> It
                 continue
             was = reach(before, old, link, outcome)
             if was != Reach():
-                yield from _following(before, after, old, new, link, was, was.moved(moves))
-            elif whole := _as_meant(before, old, link):
+                yield from _link_edits(before, after, old, new, link, was, was.moved(moves))
+            elif whole := _with_whole_name(before, old, link):
                 match = names_of(before).resolve(whole.target, folder_of(old))
                 if match and (moved := moved_path(match.path, moves)) != match.path:
                     edit = respell(after, new, whole, before.text(old), Reach(moved), whole=True)
@@ -55,7 +55,7 @@ def _goals(vault: Vault, source: str, link: Link, moved: Reach) -> list[Reach]:
     return [moved.within([*chosen, GITHUB]), needed] if agrees else [needed]
 
 
-def _following(
+def _link_edits(
     before: Vault, after: Vault, old: str, new: str, link: Link, was: Reach, moved: Reach
 ) -> Iterator[Edit | Objection]:
     now = reach(after, new, link, after.dialect.follow(new, link))
@@ -65,12 +65,14 @@ def _following(
     for goal in _goals(after, new, link, moved):
         if now.includes(goal):
             return
-        if goal.vault:  # where the readers disagreed, the vault's wins
+        if goal.vault:  # where the readers disagreed, the vault's own reader wins
             goal = Reach(goal.vault, dict.fromkeys(goal.readers, goal.vault))
         if edit := respell(after, new, link, before.text(old), goal, was=was.vault):
             yield edit
             return
-    reason = f'its link to "{link.target}" cannot spell "{goal.target}"; choose another name'
+    reason = (
+        f'its link to "{link.target}" cannot be written with the name "{goal.target}"; choose another name'
+    )
     if is_folder and was.target == goal.target:
         reason = f'its link to "{link.target}" would break: the folder {was.target} would have no page left'
     elif was.target == goal.target and (why := after.dialect.follow(new, link).reason):
@@ -91,11 +93,13 @@ def _path_reference_edits(
     if end.path and not after.exists(target) and not after.is_folder(target):
         return  # a folder that has lost its last file
     yield moved_path_edit(before, after, old, new, link, target) or Objection(
-        old, f'its reference to "{link.target}" cannot spell "{target}"; choose another name', end.path
+        old,
+        f'its reference to "{link.target}" cannot be written with the name "{target}"; choose another name',
+        end.path,
     )
 
 
-def _as_meant(vault: Vault, source: str, link: Link) -> Link | None:
+def _with_whole_name(vault: Vault, source: str, link: Link) -> Link | None:
     """`[[Bed #2]]` and `[[Bed [2]]]` may each be meant for one name, which Obsidian cuts short."""
     if (
         link.form.style == "wiki"
@@ -186,9 +190,8 @@ def baseline_edits(workspace: Workspace, moves: Mapping[str, str]) -> Iterator[E
     known = read_baseline(workspace)
     followed: Counter[Identity] = Counter()
     for entry, count in known.items():
-        followed[
-            entry._replace(path=moved_path(entry.path, moves), about=moved_path(entry.about, moves))
-        ] += count
+        moved = entry._replace(path=moved_path(entry.path, moves), about=moved_path(entry.about, moves))
+        followed[moved] += count
     if followed != known:
         old, new = vault.text(BASELINE_NAME), decode(format_baseline(followed))
         new = new.replace("\n", "\r\n") if "\r\n" in old else new

@@ -1,4 +1,4 @@
-"""Put back what a journal records, however far its write got. Doing so twice does no harm."""
+"""Restore the files that a journal records, however far its write got. This is safe to repeat."""
 
 import os
 from collections.abc import Iterable
@@ -49,7 +49,7 @@ def roll_back(snapshot: Snapshot, journal: Journal, unstaging: Unstaging | None)
         disk.remove(top / journal.scratch(path))
     for deleted in journal.deleted:
         if not os.path.lexists(top / deleted.path):
-            _bring_back(top, journal, deleted)
+            _restore_deleted(top, journal, deleted)
     on_disk = DiskNames()
     for file in journal.files:
         data = None if file.before is None else bytes_at(top, file.path)
@@ -63,7 +63,7 @@ def roll_back(snapshot: Snapshot, journal: Journal, unstaging: Unstaging | None)
     return find_progress(top, journal).changed
 
 
-def _bring_back(top: Path, journal: Journal, deleted: Deleted) -> None:
+def _restore_deleted(top: Path, journal: Journal, deleted: Deleted) -> None:
     _remake_folder(top, journal, folder_of(deleted.path))
     scratch = top / journal.scratch(deleted.path)
     disk.write_new(scratch, deleted.before, mode=disk.PRIVATE)

@@ -65,9 +65,8 @@ class Stage(NamedTuple):
         changes, contents = dict(self.changes), {}
         for root, group in edits.items():
             workspace, files = self.workspaces[root], by_path(group)
-            changes |= _untouched(
-                workspace, [path for path in files if from_top(workspace, path) not in changes]
-            )
+            unread = [path for path in files if from_top(workspace, path) not in changes]
+            changes |= _first_changes(workspace, unread)
             for path, in_file in files.items():
                 place = from_top(workspace, path)
                 change = changes[place]
@@ -110,12 +109,11 @@ class Stage(NamedTuple):
             for old, new in renames.items():
                 place, new_place = from_top(workspace, old), from_top(workspace, new)
                 if new_place not in arrived:
-                    change = changes.pop(place, None) or _moving(workspace, old)
+                    change = changes.pop(place, None) or _unedited_change(workspace, old)
                     arrived[new_place] = change._replace(new=new_place)
             scope = tuple(moved_path(path, steps) for path in workspace.scope)
-            workspaces[root] = workspace.fork({new: Moved(old) for old, new in renames.items()})._replace(
-                scope=scope
-            )
+            moved = workspace.fork({new: Moved(old) for old, new in renames.items()})
+            workspaces[root] = moved._replace(scope=scope)
         return Stage(workspaces, {**changes, **arrived}, (*self.moves, *moves))
 
 
@@ -127,7 +125,7 @@ def _read(workspace: Workspace, path: str) -> bytes:
         raise VaultLintError(f"{name}: cannot be read: {error.strerror or error}") from None
 
 
-def _untouched(workspace: Workspace, paths: Iterable[str]) -> dict[str, Change]:
+def _first_changes(workspace: Workspace, paths: Iterable[str]) -> dict[str, Change]:
     """Files at their first edit, whose offsets must come from these very bytes."""
     vault, found = workspace.vault, {}
     contents = {path: _read(workspace, path) for path in paths}
@@ -144,7 +142,7 @@ def _untouched(workspace: Workspace, paths: Iterable[str]) -> dict[str, Change]:
     return found
 
 
-def _moving(workspace: Workspace, path: str) -> Change:
+def _unedited_change(workspace: Workspace, path: str) -> Change:
     place = from_top(workspace, path)
     is_read = workspace.vault.listing.is_parsed(path) and not workspace.vault.note(path).opaque
     data = _read(workspace, path) if is_read else None

@@ -18,11 +18,11 @@ from vault_lint.model.plan import Move
 from vault_lint.write import attributes, disk, index
 from vault_lint.write.draft import Draft
 from vault_lint.write.journal import Deleted, Journal, Journals, Written, digest, locked
-from vault_lint.write.lists import first_few
+from vault_lint.write.messages import listed_paths
+from vault_lint.write.move_chain import MoveChain
 from vault_lint.write.progress import find_progress
 from vault_lint.write.rollback import check_rollback, roll_back
 from vault_lint.write.stage import Change
-from vault_lint.write.trails import Trails
 from vault_lint.write.writer import Writer, check_unchanged
 
 _IN_USE = " (close any program or terminal that has it open)"
@@ -73,10 +73,10 @@ def _recover(snapshot: Snapshot, journals: Journals, done: Journal, error: BaseE
             f"{explain(error)}\nRolling back failed too: {explain(second)}\n"
             "Nothing is lost: fix the cause, then run `vault-lint undo`."
         ) from None
-    if names := sorted({shown_path(snapshot.top / path) for path in left}):
+    if names := listed_paths(snapshot.top, left):
         raise VaultLintError(
-            f"{explain(error)}\nThe write is rolled back, except in {', '.join(first_few(names))}, which "
-            f"something else has changed meanwhile. The old text is kept in {shown_path(journals.finished)}."
+            f"{explain(error)}\nThe write is rolled back, except in {names}, which another program "
+            f"changed in the meantime. The old text is kept in {shown_path(journals.finished)}."
         ) from None
 
 
@@ -129,9 +129,8 @@ def _journal(draft: Draft, title: str) -> Journal:
     ]
     entries = index.save(repo, [change.old for change in changes], moves, gone) if repo else {}
     intended = index.only_intended(repo, entries) if repo and (moves or gone) else []
-    flags = (
-        {path: tag for path, tag in index.read_flags(repo).items() if path in gone} if repo and gone else {}
-    )
+    tags = index.read_flags(repo) if repo and gone else {}
+    flags = {path: tag for path, tag in tags.items() if path in gone}
     unread = [change.old for change in changes if change.before is None and change.after is None]
     return Journal(title, token, files, moves, folders, entries, intended, created, deleted, flags, unread)
 
@@ -144,9 +143,9 @@ def _deleted(top: Path, change: Change) -> Deleted:
 
 
 def _remove_emptied(draft: Draft, journal: Journal) -> None:
-    top, trails = draft.snapshot.top, Trails(journal.moves)
+    top, chain = draft.snapshot.top, MoveChain(journal.moves)
     kept = {Path.cwd().resolve(), *draft.original, *draft.snapshot.granted}
-    deleted = [trails.places(file.path)[-1] for file in journal.deleted]
+    deleted = [chain.places(file.path)[-1] for file in journal.deleted]
     for old in (*deleted, *(old for old, _ in journal.moves)):
         with suppress(OSError):  # the first folder that is not empty
             for folder in folders_up(folder_of(old)):

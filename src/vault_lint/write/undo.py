@@ -1,4 +1,4 @@
-"""Take back the last write, or roll back one that was interrupted."""
+"""Revert the last write, or roll back one that was interrupted."""
 
 import os
 from pathlib import Path
@@ -12,14 +12,14 @@ from vault_lint.files.snapshot import Snapshot
 from vault_lint.files.state import state_path
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import join
-from vault_lint.write import disk
 from vault_lint.write.journal import Journal, locked
-from vault_lint.write.lists import first_few
+from vault_lint.write.messages import listed_paths
 from vault_lint.write.progress import Progress, added_since, find_progress
 from vault_lint.write.rollback import check_rollback, roll_back
 from vault_lint.write.transaction import explain, signals_held
+from vault_lint.write.writer import refuse_symlink
 
-_NOTHING = "there is no write to undo here; only the last one is kept, and one made elsewhere needs --vault"
+_NOTHING = "there is no write to undo here. Only the last write can be undone; for another vault, add --vault"
 
 
 class Undone(NamedTuple):
@@ -30,7 +30,7 @@ class Undone(NamedTuple):
     undone_already: list[str]  # files that were as before the write, perhaps because it is stashed
 
 
-def _surroundings(options: Options) -> Snapshot:
+def _empty_snapshot(options: Options) -> Snapshot:
     """No file is listed and no config is read, so that nothing a write left behind can be in the way."""
     start = starting_points(options)[0]
     repo = repository_at(existing_folder(start))
@@ -38,8 +38,8 @@ def _surroundings(options: Options) -> Snapshot:
     return Snapshot(top, top, repo, {}, granted=tuple(map(absolute, options.roots)))
 
 
-def take_back(options: Options) -> Undone:
-    snapshot = _surroundings(options)
+def undo_last_write(options: Options) -> Undone:
+    snapshot = _empty_snapshot(options)
     if not state_path(snapshot).is_dir():
         raise VaultLintError(_NOTHING)
     with locked(snapshot) as journals, signals_held():
@@ -84,8 +84,7 @@ def _check_paths(snapshot: Snapshot, journal: Journal) -> None:
         place = Path(os.path.abspath(top / path))
         if path != join("", path) or "\0" in path or ".git" in map(str.lower, Path(path).parts):
             raise VaultLintError(f"the journal names {path!r}, which vault-lint never writes")
-        if link := disk.first_symlink(top, path):
-            raise VaultLintError(f"{shown_path(link)} is a symlink now, and nothing is written through one")
+        refuse_symlink(top, path)
         if snapshot.repo or any(place.is_relative_to(root) for root in (top, *snapshot.granted)):
             continue
         if journal.folders.get(path) is None or not place.is_dir():
@@ -97,20 +96,18 @@ def _check_paths(snapshot: Snapshot, journal: Journal) -> None:
 def _check_in_place(top: Path, title: str, progress: Progress) -> None:
     if not progress.done and progress.undone and not progress.blocked:
         raise VaultLintError(
-            f'cannot undo "{title}": the files do not have its changes now. If they are stashed or on '
+            f'cannot undo "{title}": its changes are no longer in the files. If they are stashed or on '
             "another branch, bring them back first. Nothing was changed"
         )
-    if names := _shown(top, [*progress.changed, *progress.changed_after_move]):
+    if names := listed_paths(top, [*progress.changed, *progress.changed_after_move]):
         raise VaultLintError(
-            f'cannot undo "{title}" without losing later changes to '
-            f"{', '.join(first_few(names))}; nothing was changed"
+            f'cannot undo "{title}" without losing later changes to {names}; nothing was changed'
         )
 
 
 def _check_nothing_added(top: Path, journal: Journal) -> None:
-    if names := _shown(top, added_since(top, journal)):
-        listed = ", ".join(first_few(names))
+    if names := listed_paths(top, added_since(top, journal)):
         raise VaultLintError(
-            f'cannot undo "{journal.title}": that would also move {listed}, added since. '
+            f'cannot undo "{journal.title}": that would also move {names}, added since. '
             "Move the folder back with `vault-lint mv`, which rewrites the links. Nothing was changed"
         )

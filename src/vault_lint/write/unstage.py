@@ -1,4 +1,4 @@
-"""Take a write out of git's index, and leave all else that has been staged or committed since.
+"""Revert a write in git's index, and keep everything else that was staged or committed since.
 
 The entries from before the write cannot simply be put back: they would stage the removal of later work.
 """
@@ -15,7 +15,7 @@ from vault_lint.git.trees import intended_paths
 from vault_lint.model.errors import VaultLintError
 from vault_lint.write import index
 from vault_lint.write.journal import Journal, Written, digest
-from vault_lint.write.trails import Trails
+from vault_lint.write.move_chain import MoveChain
 
 
 class Unstaging(NamedTuple):
@@ -31,23 +31,23 @@ def plan_unstaging(repo: Repo, journal: Journal, on_disk: Mapping[str, bytes]) -
     """
     current, saved = index.read_entries(repo), journal.entries
     wanted, flags = dict(current), index.read_flags(repo)
-    announced = set(intended_paths(repo))
+    intended_now = set(intended_paths(repo))
     for file in journal.created:
         entries = current.get(file.path)
         if entries and entries != saved.get(file.path):
-            if file.path not in announced and not _holds(repo, file.path, entries, on_disk.get(file.path)):
-                raise _mixed(repo, file.path)
+            if file.path not in intended_now and not _holds(repo, file.path, entries, on_disk.get(file.path)):
+                raise _inseparable_error(repo, file.path)
             wanted[file.path] = saved.get(file.path, [])
     for place, origin in _moved_entries(journal, wanted).items():
         if index.is_unmerged(current[place]) or index.is_unmerged(current.get(origin, [])):
-            raise _mixed(repo, place)
+            raise _inseparable_error(repo, place)
         # A reset or a stash can bring the old entry back beside the new one.
-        is_staged = place not in announced
+        is_staged = place not in intended_now
         if origin not in current or (is_staged and current[origin] in (saved.get(origin), current[place])):
             wanted[origin], flags[origin] = current[place], flags.get(place, "")
-            announced |= set() if is_staged else {origin}
+            intended_now |= set() if is_staged else {origin}
         elif is_staged and not _holds(repo, place, current[place], on_disk.get(origin)):
-            raise _mixed(repo, place)
+            raise _inseparable_error(repo, place)
         wanted[place] = saved.get(place, [])
     for file in journal.files:
         entries = wanted.get(file.path)
@@ -62,7 +62,7 @@ def plan_unstaging(repo: Repo, journal: Journal, on_disk: Mapping[str, bytes]) -
             wanted[deleted.path] = [f"{entries[0].split()[0]} {blob} 0"]
             flags[deleted.path] = journal.flags.get(deleted.path, "")
     changed = {path: entries for path, entries in wanted.items() if entries != current.get(path, [])}
-    candidates = (announced & changed.keys()) | (set(journal.intended) - (announced - changed.keys()))
+    candidates = (intended_now & changed.keys()) | (set(journal.intended) - (intended_now - changed.keys()))
     intended = [path for path in candidates if index.blob_of(wanted.get(path, [])) in EMPTY_BLOBS]
     return Unstaging(changed, flags, intended)
 
@@ -76,7 +76,7 @@ def add_as_intended(repo: Repo, paths: list[str]) -> None:
         )
 
 
-def _mixed(repo: Repo, path: str) -> VaultLintError:
+def _inseparable_error(repo: Repo, path: str) -> VaultLintError:
     return VaultLintError(
         f"in git's index, {shown_path(repo.top / path)} has a conflict or changes that cannot be "
         "separated from the write; `git add` it"
@@ -85,7 +85,7 @@ def _mixed(repo: Repo, path: str) -> VaultLintError:
 
 def _moved_entries(journal: Journal, entries: index.Entries) -> dict[str, str]:
     """Each tracked path at a move's destination, with the path that it goes back to."""
-    back, saved, moved = Trails(journal.moves).backwards(), journal.entries, {}
+    back, saved, moved = MoveChain(journal.moves).backwards(), journal.entries, {}
     for path in entries if journal.moves else ():
         origin = back.places(path)[-1]
         # A file that was deleted on disk may have been tracked at the destination all along.
@@ -105,7 +105,7 @@ def _without_edit(
 ) -> str:
     """The staged blob, with as much of the write's edit taken out as it holds."""
     if index.is_unmerged(entries):
-        raise _mixed(repo, file.path)
+        raise _inseparable_error(repo, file.path)
     staged, old = index.blob_of(entries), index.blob_of(saved)
     if after is None:  # the file has changed on disk, so only a staged copy tells what was written
         after = repo.blob(staged)
@@ -116,10 +116,8 @@ def _without_edit(
     before = file.before or b""
     if index.store(repo, file.path, after, likely=staged) == staged:
         return index.store(repo, None if as_is else file.path, before, likely=old)
-    text, known = (
-        repo.blob(staged),
-        before + b"\n" + (repo.blob(old) if old and repo.blob_sizes([old]) else b""),
-    )
+    text = repo.blob(staged)
+    known = before + b"\n" + (repo.blob(old) if old and repo.blob_sizes([old]) else b"")
     if (set(after.splitlines()) - set(known.splitlines())).isdisjoint(text.splitlines()):
         return staged
     if b"\r\n" not in text:
@@ -127,7 +125,7 @@ def _without_edit(
     try:
         return index.store(repo, None, _merge(repo, text, after, before))
     except GitError:
-        raise _mixed(repo, file.path) from None
+        raise _inseparable_error(repo, file.path) from None
 
 
 def _merge(repo: Repo, ours: bytes, base: bytes, theirs: bytes) -> bytes:

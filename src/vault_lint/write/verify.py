@@ -1,4 +1,4 @@
-"""Compare a vault with what a plan would make of it, and object to any harm."""
+"""Compare a vault before and after a plan, and list the changes that the plan did not intend."""
 
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from vault_lint.common.groups import grouped
 from vault_lint.engine.checker import Checker
 from vault_lint.engine.identity import subtract, tally
+from vault_lint.engine.workspace import Workspace, shown_path
 from vault_lint.links.heading_links import named_headings
 from vault_lint.links.headings import heading_key
 from vault_lint.links.readers.github import GITHUB
@@ -32,10 +33,18 @@ class Intent(NamedTuple):
 
 
 class Objection(NamedTuple):
+    """A reason to refuse a change."""
+
     path: str  # before any move
     reason: str
     about: str | None = None  # another file that is concerned
     span: Span | None = None  # in the new text
+
+    def describe(self, workspace: Workspace) -> str:
+        return f"{shown_path(workspace.root / self.path)}: {self.reason}"
+
+
+Objections = list[tuple[Workspace, Objection]]  # each with the vault that it is about
 
 
 def paired_documents(earlier: Checker, later: Checker, moves: Mapping[str, str]) -> list[tuple[str, str]]:
@@ -53,7 +62,7 @@ def paired_documents(earlier: Checker, later: Checker, moves: Mapping[str, str])
     return pairs
 
 
-def harm_to_meaning(earlier: Checker, later: Checker, intent: Intent) -> Iterator[Objection]:
+def unintended_changes(earlier: Checker, later: Checker, intent: Intent) -> Iterator[Objection]:
     """Links that would lead elsewhere, and frontmatter that would mean something else."""
     before, after, routes = earlier.vault, later.vault, grouped(intent.routes)
     for old, new in paired_documents(earlier, later, intent.moves):
@@ -78,15 +87,15 @@ def _redirected_links(before: Vault, after: Vault, old: str, new: str, intent: I
             end.path and end.path == wanted and _same_place(before, after, file, link, end.path, other)
             for other, end in remaining
         ):
-            yield Objection(old, f'the link to "{link.target}" would no longer lead where it does', file)
+            yield Objection(old, f'the link to "{link.target}" would no longer reach the same target', file)
             return
     chosen = chosen_readers(after, new)
     for reader in chosen or ([GITHUB] if moves else []):
         if reader is GITHUB or reader.name in (one.name for one in chosen_readers(before, old)):
-            yield from _lost_in(reader, before, after, old, new, links, moves)
+            yield from _broken_in_reader(reader, before, after, old, new, links, moves)
 
 
-def _lost_in(
+def _broken_in_reader(
     reader: Reader,
     before: Vault,
     after: Vault,

@@ -15,14 +15,18 @@ from vault_lint.model.errors import VaultLintError
 from vault_lint.model.plan import Move
 from vault_lint.write import disk, index
 from vault_lint.write.journal import Journal
+from vault_lint.write.move_chain import MoveChain
 from vault_lint.write.stage import Change
-from vault_lint.write.trails import Trails
+
+
+def refuse_symlink(top: Path, path: str) -> None:
+    if link := disk.first_symlink(top, path):
+        raise VaultLintError(f"{shown_path(link)} is a symlink, and nothing is written through one")
 
 
 def check_unchanged(top: Path, change: Change) -> None:
     name = shown_path(top / change.old)
-    if link := disk.first_symlink(top, change.old):
-        raise VaultLintError(f"{shown_path(link)} is a symlink, and nothing is written through one")
+    refuse_symlink(top, change.old)
     if not os.path.lexists(top / change.old):
         raise VaultLintError(f"{name} is not on disk: it was removed, or a sparse checkout leaves it out")
     if read_file(str(top / change.old)) != change.before:
@@ -30,8 +34,7 @@ def check_unchanged(top: Path, change: Change) -> None:
 
 
 def _check_free(top: Path, path: str) -> None:
-    if link := disk.first_symlink(top, path):
-        raise VaultLintError(f"{shown_path(link)} is a symlink, and nothing is written through one")
+    refuse_symlink(top, path)
     if os.path.lexists(top / path):
         raise VaultLintError(f"{shown_path(top / path)} exists, and nothing is ever overwritten")
 
@@ -88,17 +91,14 @@ class Writer:
 
     def move(self) -> None:
         top, journal = self._top, self._journal
-        trails, tracked = (
-            Trails(journal.moves),
-            journal.entries.keys() - {one.path for one in journal.deleted},
-        )
-        in_git = {move for path in tracked for move, _ in trails.steps(path)}
+        chain = MoveChain(journal.moves)
+        tracked = journal.entries.keys() - {one.path for one in journal.deleted}
+        in_git = {move for path in tracked for move, _ in chain.steps(path)}
         for is_tracked, moves in groupby(journal.moves, in_git.__contains__):
             for batch in index.batches(moves):
                 self._stop_if_asked()
                 for old, new in batch:
-                    if link := disk.first_symlink(top, old):
-                        raise VaultLintError(f"{shown_path(link)} is a symlink, and is not moved")
+                    refuse_symlink(top, old)
                     _check_free(top, new)
                     (top / new).parent.mkdir(parents=True, exist_ok=True)
                     if not is_tracked:

@@ -7,8 +7,8 @@ from vault_lint.cli.options import FOLDER, profile_option, traceback_option
 from vault_lint.engine.opening import follow_profile
 from vault_lint.engine.options import Options
 from vault_lint.reports.terminal import printable
-from vault_lint.write.lists import first_few
-from vault_lint.write.undo import take_back
+from vault_lint.write.messages import first_few
+from vault_lint.write.undo import undo_last_write
 
 
 @click.command()
@@ -32,13 +32,15 @@ def undo(vault: Path | None, profile: str | None, roots: tuple[Path, ...]) -> in
     interrupted. There is one level of undo. Your later edits and commits are kept, and HEAD does not move.
     """
     notify = Notices()
-    undone = take_back(follow_profile(Options(vault=vault, profile=profile, roots=roots, notify=notify)))
+    undone = undo_last_write(
+        follow_profile(Options(vault=vault, profile=profile, roots=roots, notify=notify))
+    )
     for path in undone.left:
-        notify(f"{path} could not be restored: it has been changed or removed since, and is left as it is")
+        notify(f"{path} could not be restored, because it was changed or removed after the write")
     if undone.undone_already:
-        notify(f"already as before the write: {', '.join(first_few(undone.undone_already))}")
+        notify(f"already reverted: {', '.join(first_few(undone.undone_already))}")
     if undone.left or undone.undone_already:
-        notify("the journal is kept, so `vault-lint undo` can take back the rest if those files change back")
+        notify("the journal is kept, so `vault-lint undo` can revert those files if they change back")
     verb = "Rolled back the interrupted write" if undone.was_interrupted else "Undid"
     emit(printable(f'{verb} "{undone.title}".') + "\n")
     return 0

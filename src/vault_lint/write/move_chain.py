@@ -6,7 +6,7 @@ from vault_lint.model.paths import folders_up
 from vault_lint.model.plan import Move
 
 
-class Trails:
+class MoveChain:
     """No path may be the start of two moves."""
 
     def __init__(self, moves: Sequence[Move]) -> None:
@@ -26,5 +26,5 @@ class Trails:
         """The path itself comes first, and where it ends up comes last."""
         return [path, *(place for _, place in self.steps(path))]
 
-    def backwards(self) -> "Trails":
-        return Trails([Move(new, old) for old, new in reversed(self._moves)])
+    def backwards(self) -> "MoveChain":
+        return MoveChain([Move(new, old) for old, new in reversed(self._moves)])
