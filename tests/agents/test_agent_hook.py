@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from conversations import VAULT, Chat, run_with_stdin
-from sandbox import posix_only
+from sandbox import Sandbox, posix_only
 from vault_lint.agents import watching
 from vault_lint.agents.contracts import AGENTS
 from vault_lint.agents.hook import answer
@@ -207,6 +207,38 @@ def test_what_the_user_breaks_between_turns_is_not_the_agents(box):
     box.write({"Mine.md": FAULTY})
     assert chat.send("prompt") == {}
     assert chat.tool({"Mine.md": None, "Moved.md": FAULTY}) == ""
+    assert places(chat.stop()) == ["Hub.md:1"]
+
+
+def cloned(box):
+    """Another clone, from which the sandbox pulls."""
+    remote = Sandbox(box.root.parent / "remote")
+    remote.git("clone", "-q", str(box.root), ".")
+    box.git("remote", "add", "origin", str(remote.root))
+    return remote
+
+
+@pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
+def test_what_a_pull_brings_is_not_the_agents(box, how):
+    remote = cloned(box.commit(VAULT))
+    chat = Chat(box).start()
+    remote.commit({**RETITLED, "Theirs.md": "![[theirs.png]]\n"})
+    box.commit({"Own.md": "![[own.png]]\n"}).git("pull", "-q", "--no-edit", how, "origin", "main")
+    assert places(chat.tool()) == ["Own.md:1"]
+    assert places(chat.tool({"Theirs.md": "![[theirs.png]]\n![[theirs.png]] too\n"})) == ["Theirs.md:2"]
+    remote.commit({"Later.md": FAULTY})
+    box.commit({}).git("pull", "-q", "--no-edit", how, "origin", "main")
+    assert places(chat.stop()) == ["Own.md:1", "Theirs.md:2"]
+
+
+def test_what_it_broke_stays_its_own_when_a_pull_brings_it_back(box):
+    remote = cloned(box.commit(VAULT))
+    chat = Chat(box).start()
+    assert places(chat.tool(RETITLED)) == ["Hub.md:1"]
+    box.commit({})
+    remote.git("pull", "-q")
+    remote.commit({"Theirs.md": FAULTY})
+    box.git("pull", "-q", "origin", "main")
     assert places(chat.stop()) == ["Hub.md:1"]
 
 

@@ -36,7 +36,10 @@ def begin(workspace: Workspace) -> Record:
     """A record in which all of the vault's current findings are old."""
     found, serious = workspace.checker.diagnostics(), _serious_rules(workspace)
     minor = " ".join(minor_id(identity(one)) for one in found if one.rule not in serious)
-    record = Record(files=file_ids(workspace.vault), minor=minor)
+    repo = workspace.vault.snapshot.repo
+    record = Record(
+        files=file_ids(workspace.vault), minor=minor, commit=(repo and repo.commit_id("HEAD")) or ""
+    )
     accept(record, workspace.vault, [one for one in found if one.rule in serious])
     return record
 
@@ -96,6 +99,17 @@ class Conversation:
         edited, added = (other if other in paths else None for paths in self._edited_and_added)
         return Problem(one, former, moved_to if moved_to in record.files else None, edited, added)
 
+    def _accept_pulled(self, unseen: list[Diagnostic]) -> list[Diagnostic]:
+        """Count the findings that a `git pull` has brought as old, and return the others."""
+        from vault_lint.agents.pulled import pulled_findings
+
+        pulled, commit = pulled_findings(self._record, self._workspace)
+        own = subtract(unseen, pulled)
+        if accepted := subtract(unseen, tally(own)):
+            accept(self._record, self._workspace.vault, accepted)
+            self._record.commit, self._new = commit, subtract(self._new, tally(accepted))
+        return own
+
     def problems_to_tell(self, moment: Moment) -> list[Problem]:
         """Notes in the record that they have been told."""
         record = self._record
@@ -104,6 +118,7 @@ class Conversation:
             accept(record, self._workspace.vault, unseen)
             record.added = [path for path in record.added if path not in self._changed]
             return []
+        unseen = self._accept_pulled(unseen) if unseen else []
         if moment == "stop":
             errors = [one for one in self._new if one.severity == "error"]
             counted = tally(errors)

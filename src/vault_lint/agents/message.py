@@ -32,7 +32,7 @@ def message(found: Sequence[tuple[Workspace, list[Problem]]], max_bytes: int, *,
             "Repair what you broke, or tell the user why it stays."
         )
     else:
-        opening = f"vault-lint: the last change brought {counted(left, 'new problem')} into the vault."
+        opening = f"vault-lint: the last change caused {counted(left, 'new problem')} in the vault."
     lines = [opening, _DATA]
     room = max_bytes - len("\n".join([*lines, _left_out(left)]).encode())
     for workspace, some in causes:
@@ -101,7 +101,7 @@ def _repair(workspace: Workspace, problems: list[Problem], first: Located) -> st
     elif finding.fix == "safe":
         advice, command = "Repair: {}" + likewise, _command(workspace, f"fix --select {finding.rule}", *paths)
     elif link and problem.edited and finding.rule == "broken-heading":
-        advice = "If you retitled the heading: {}"
+        advice = "If you renamed the heading: {}"
         command = _command(workspace, "rename link", link.target, f"{show(problem.edited)}#NEW TITLE")
     elif finding.fix:
         advice = "If that guess is right: {}" + likewise

@@ -1,4 +1,4 @@
-"""What is kept of a conversation in one vault, and where. docs/agent-hooks.md has the format."""
+"""The stored state of one conversation in one vault. docs/agent-hooks.md has the format."""
 
 import hashlib
 import json
@@ -25,21 +25,22 @@ _TALLIES = ("told", "waiting", "held")
 
 @dataclass
 class Record:
-    # As the conversation found them:
+    # The state at the start of the conversation:
     old: list[list[Any]] = field(default_factory=list)  # the findings; see old_findings.py
     minor: str = ""  # a checksum for each finding of the rules that only inform, which can be thousands
     frontmatter: dict[str, str] = field(default_factory=dict)  # of the notes where it could not be read
-    # As its last event left them:
+    commit: str = ""  # HEAD, or the last pulled commit whose findings were added to `old`
+    # The state after its last event:
     files: dict[str, str] = field(default_factory=dict)  # each with a short id of its contents, or ""
     samples: dict[str, str] = field(default_factory=dict)  # of the text of those that `old` concerns
     gone: dict[str, str] = field(default_factory=dict)  # the deleted files, with their ids
     moved: dict[str, str] = field(default_factory=dict)  # from each former path to the present one
     added: list[str] = field(default_factory=list)
     edited: list[str] = field(default_factory=list)
-    # Of the new findings that remain:
-    told: Counter[Identity] = field(default_factory=Counter)
+    # The new findings that remain:
+    told: Counter[Identity] = field(default_factory=Counter)  # reported to the model
     waiting: Counter[Identity] = field(default_factory=Counter)  # links to notes that may yet be written
-    held: Counter[Identity] = field(default_factory=Counter)  # those that the agent was kept going for
+    held: Counter[Identity] = field(default_factory=Counter)  # those that have blocked a stop
     # The list of files is most of a record, so it is packed once, and later only what differs from it.
     first_files: tuple[dict[str, str], bytes] | None = None
 
@@ -57,7 +58,7 @@ def load(file: Path) -> Record | None:
         first = json.loads(unpacker.decompress(data))
         if first["version"] != VERSION:
             return None
-        document = json.loads(zlib.decompress(unpacker.unused_data, _GZIP))
+        document = {"commit": ""} | json.loads(zlib.decompress(unpacker.unused_data, _GZIP))
         document["first_files"] = first["files"], data[: -len(unpacker.unused_data)]
         changes = document["files"]
         document["files"] = first["files"] | changes
