@@ -16,7 +16,7 @@ def answers(decisions, question):
     acts = [decisions.skip, decisions.lower, decisions.accept_fix]
     if first.link and first.rule in choices.LINK_RULES:
         targets = choices.candidates(vault, first, first.link) + choices.all_targets(vault, first)[:2]
-        acts += [decisions.unlink, *(partial(decisions.take, target=target) for target in targets)]
+        acts += [decisions.unlink, *(partial(decisions.link_to, target=target) for target in targets)]
     if first.link and first.rule in choices.MISSING_RULES:
         path = choices.new_note_path(vault, first.path, first.link)
         acts += [decisions.allow_missing, partial(decisions.create, path=path)]
@@ -34,6 +34,6 @@ def decide_at_random(draft, workspace, pick):
             pick(answers(decisions, question))(question)
             if pick(range(5)) < 4:
                 continue
-            decisions.take_back()
+            decisions.undo_last()
         assert (draft.changes, decisions.count) == (changes, count)
     return add_allowances(draft, workspace, decisions.allowances)

@@ -7,7 +7,7 @@ import shlex
 import pytest
 
 from conversations import VAULT, run_with_stdin
-from sandbox import Sandbox
+from sandbox import Sandbox, posix_only
 from vault_lint.agents.contracts import AGENTS
 
 CLAUDE = ".claude/settings.json"
@@ -93,3 +93,12 @@ def test_the_skills_commands_run(box):
         assert outcome.code in (0, 1), (command, outcome.err)
         box.git("reset", "-q", "--hard")
         box.git("clean", "-qdf")
+
+
+@posix_only
+def test_settings_behind_a_symlinked_folder_are_not_read(box, tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "elsewhere/settings.json").write_text('{"token": "secret"}')
+    (box.commit({"A.md": ""}).root / ".claude").symlink_to(tmp_path / "elsewhere")
+    printed = box.run("init", "--agent", "claude", "--dry-run").out
+    assert "symlink" in printed and "secret" not in printed

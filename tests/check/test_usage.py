@@ -60,10 +60,10 @@ def test_help_explains_every_flag_and_fits_the_screen(box, monkeypatch, name):
         ("--history 3 status", "write `vault-lint status` first"),
         ("check --json", "--format json"),
         ("init --json", "No such option"),
-        ("mv crops/Leek.md", "what to move and where to"),
+        ("mv crops/Leek.md", "a source and a destination"),
         ("mv Leek Onion", 'did you mean "crops/Leek.md"?'),
         ("review --stamp", "by path or by name"),
-        ("review --stamp Leek --judge cat", "drop --stamp"),
+        ("review --stamp Leek --judge cat", "cannot be used with --judge"),
         ("undo", "--vault"),
     ],
 )

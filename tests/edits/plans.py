@@ -2,7 +2,7 @@
 
 import contextlib
 
-from vault_lint.cli.writing import Delivery, carry_out, start_draft
+from vault_lint.cli.writing import WriteFlags, apply_draft, start_draft
 from vault_lint.engine.opening import open_workspaces
 from vault_lint.engine.options import Options
 from vault_lint.model.plan import Edit, Fix
@@ -11,7 +11,7 @@ from vault_lint.model.plan import Edit, Fix
 def drafted(box, *plans):
     with contextlib.chdir(box.root):
         (workspace,) = open_workspaces(Options(vault=box.root, cache=False))
-        draft = start_draft([workspace], Delivery())
+        draft = start_draft([workspace], WriteFlags())
         for plan in plans:
             assert draft.add(workspace, plan) == []
     assert draft.dropped == []
@@ -22,9 +22,9 @@ def deliver(box, *plans, **how):
     """Returns the report of the plans."""
     draft = drafted(box, *plans)
     with contextlib.chdir(box.root):
-        delivered = carry_out(draft, "test", Delivery(**how))
-    assert not delivered.rejected
-    return delivered.plan
+        written = apply_draft(draft, "test", WriteFlags(**how))
+    assert not written.rejected
+    return written.plan
 
 
 def relinking(box, path, old, new):

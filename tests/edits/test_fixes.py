@@ -74,7 +74,7 @@ def test_a_link_gets_the_spelling_that_works_in_both_readers(box):
 )
 def test_a_guess_needs_consent(box, before, after):
     assert fixed(box, before) == before
-    assert "--unsafe-fixes makes" in box.run("fix").out
+    assert "--unsafe-fixes would make" in box.run("fix").out
     assert fixed(box, before, "--unsafe-fixes") == after
 
 
@@ -135,7 +135,7 @@ def test_paths_rules_and_exclusions_narrow_what_is_fixed(box):
 @posix_only
 def test_bad_names_are_moved_with_their_links(box):
     box.commit({"a: b/Bed #2.md": "Leeks.\n", "x?.md": "", "x.md": "", "Home.md": "[[Bed #2]]\n"})
-    assert "Withheld 1 fix;" in box.run("fix").out
+    assert "--unsafe-fixes would make 1 more fix." in box.run("fix").out
     box.run("fix", "--unsafe-fixes")
     assert box.git("ls-files").splitlines() == ["Home.md", "a b/Bed 2.md", "x.md", "x?.md"]
     assert box.read("Home.md") == "[[Bed 2]]\n"

@@ -308,3 +308,15 @@ def test_what_a_move_strands_beyond_the_vault_is_mentioned(box):
     box.commit({".obsidian/app.json": "{}", "README.md": "[k](v/Oven.md)\n"})
     assert box.run("mv", "v/Oven.md", "v/Stove.md").err == ""
     assert box.read("README.md") == "[k](v/Stove.md)\n"
+
+
+def test_a_note_can_be_named_without_its_extension_unless_a_folder_has_the_name(box):
+    box.write({"Kiln.md": "", "Crops.md": "", "Crops/Leek.md": ""})
+    assert box.run("mv", "Kiln", "Crops", "old/").code == 0
+    assert sorted(box.tree()) == ["Crops.md", "old/Crops/Leek.md", "old/Kiln.md"]
+
+
+@pytest.mark.parametrize("args", [[], ["Kiln.md", "Oven.md"]])
+def test_rename_points_to_mv(box, args):
+    outcome = box.run("rename", *args)
+    assert outcome.code == 2 and "`vault-lint mv`" in outcome.err

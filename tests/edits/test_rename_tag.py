@@ -87,7 +87,7 @@ def test_what_cannot_be_rewritten_is_listed(box):
     [
         ("vge", "crop", "no note has the tag #vge"),
         ("veg", "a b", "not a valid tag"),
-        ("veg", "2026", "not a tag"),
+        ("veg", "2026", "not a valid tag"),
     ],
 )
 def test_refusals(box, old, new, message):

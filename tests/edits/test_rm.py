@@ -85,7 +85,7 @@ def test_a_link_from_the_vault_around_counts(box):
         ({}, ["."], "not inside a vault"),
         ({}, [".obsidian/app.json"], "outside the vault"),
         ({}, ["old", "--to", "old/Oven.md"], "would be deleted"),
-        ({}, ["p.png", "--to", "Kiln.md", "--unlink"], "not both"),
+        ({}, ["p.png", "--to", "Kiln.md", "--unlink"], "cannot be used with"),
         ({"A.md": "[[Oven#Heat]]", "B.md": ""}, ["old", "--to", "B.md"], 'the new target has no "#Heat"'),
         (
             {"C.canvas": '{"nodes": [{"type": "file", "file": "p.png"}]}'},
@@ -101,3 +101,16 @@ def test_refusals_change_nothing(box, monkeypatch, files, args, message):
     outcome = box.run("rm", *args)
     assert (outcome.code, box.tree()) == (2, before)
     assert message in outcome.err
+
+
+def test_a_name_that_is_a_folder_and_a_note_is_refused(box):
+    before = box.write({"Crops.md": "", "Crops/Leek.md": ""}).tree()
+    outcome = box.run("rm", "Crops")
+    assert (outcome.code, box.tree()) == (2, before) and '"Crops/" or "Crops.md"' in outcome.err
+    assert box.run("rm", "Crops/").code == 0 and list(box.tree()) == ["Crops.md"]
+
+
+def test_the_text_that_unlinking_leaves_is_not_listed_as_a_mention(box):
+    box.write({"Kyoto.md": "", "A.md": '---\nin: "[[Kyoto]]"\n---\n', "B.md": '---\nin: "Kyoto"\n---\n'})
+    notices = box.run("rm", "Kyoto.md", "--unlink").err
+    assert "B.md still mentions" in notices and "A.md" not in notices

@@ -62,7 +62,7 @@ def test_the_markdown_report(box):
         '## Errors\n- [links]  `my_a.memory.md`: no note is named "\\<b\\>" (line 8)',
     ]
     assert "**Dry run**: False" in (fixed := box.run("custodian", "validate-links", "--fix").out)
-    assert "(FIXED)" in fixed and "). `vault-lint undo` takes" in fixed
+    assert "(FIXED)" in fixed and "). `vault-lint undo` reverts" in fixed
 
 
 def test_validate_links_covers_edges_and_never_unlinks_them(box):

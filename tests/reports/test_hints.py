@@ -38,7 +38,7 @@ def test_fix_and_undo_from_outside(box, vault, naming):
 def test_a_stamp_from_outside(box, vault):
     stamped = pasted(box, box.run("review", "--vault", "my notes", "--format", "markdown"), "review")
     assert "reviewed:" in vault.read("Leek.md")
-    assert box.run(*shlex.split(re.findall("vault-lint (undo.*) takes", stamped.out)[0])).code == 0
+    assert box.run(*shlex.split(re.findall("vault-lint (undo.*) reverts", stamped.out)[0])).code == 0
 
 
 def test_a_fix_on_request_keeps_its_rule(box):

@@ -1,5 +1,6 @@
 """Commits that Obsidian Git makes on a timer. If a hook fails it stops pushing, and nobody reads why."""
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -18,13 +19,18 @@ def passes_backups(options: Options) -> bool:
 
     This reads no more of the config than it must, since a mistake elsewhere in it must not stop the backup.
     """
-    configs = [options.config] if options.config else []
+    configs = [options.config.resolve()] if options.config else []
     if not configs and (repo := find_repo(Path.cwd())):
         listed = split_paths(repo.run("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
-        configs = [repo.top / path for path in {CONFIG_NAME, *listed} if name_of(path) == CONFIG_NAME]
+        found = (
+            Path(os.path.realpath(repo.top / path))
+            for path in {CONFIG_NAME, *listed}
+            if name_of(path) == CONFIG_NAME
+        )
+        configs = [config for config in found if config.is_relative_to(repo.top)]
     for config in configs:
         with suppress(OSError, SettingsError):
-            if read_settings(read_file(str(config.resolve())), "TOML").value.get("backups") == "pass":
+            if read_settings(read_file(str(config)), "TOML").value.get("backups") == "pass":
                 return True
     return False
 

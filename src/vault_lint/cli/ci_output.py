@@ -1,6 +1,7 @@
 """Print a report in one of the formats for CI."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from vault_lint.cli.console import Notices, emit
@@ -10,13 +11,16 @@ from vault_lint.reports.markdown import render_markdown
 from vault_lint.reports.report import Report
 from vault_lint.reports.sarif import render_sarif
 
+_RENDERERS: dict[str, Callable[[Report], str]] = {
+    "github": render_github,
+    "sarif": render_sarif,
+    "gitlab": render_gitlab,
+    "markdown": render_markdown,
+}
+
 
 def print_for_ci(report: Report, output_format: str, output: Path | None) -> None:
-    if output_format == "markdown":
-        emit(render_markdown(report), output)
-        return
-    render = {"github": render_github, "sarif": render_sarif, "gitlab": render_gitlab}[output_format]
-    emit(render(report), output)
+    emit(_RENDERERS[output_format](report), output)
     if output_format == "github" and (file := os.environ.get("GITHUB_STEP_SUMMARY")):
         _add_to_job_summary(report, file)
 

@@ -16,38 +16,38 @@ from vault_lint.reports.terminal import paint, printable
 _MAX_COMPLETIONS = 50
 
 
-class Option(NamedTuple):
+class Choice(NamedTuple):
     key: str
     text: str
     remark: str = ""
 
 
-def choose(heading: Sequence[str], options: Sequence[Option], default: str, colour: bool) -> str:
-    """The key of an option, which is chosen by that key, or with the arrows and Enter.
+def choose(heading: Sequence[str], choices: Sequence[Choice], default: str, colour: bool) -> str:
+    """The key of an choice, which is chosen by that key, or with the arrows and Enter.
 
     `heading` must be printable already. The menu is erased afterwards.
     """
-    at = [option.key for option in options].index(default)
+    at = [choice.key for choice in choices].index(default)
     keys = KeyBindings()
 
-    def line(index: int, option: Option) -> str:
-        text = paint(printable(option.text), "bold", colour and index == at)
-        remark = paint(f"  {printable(option.remark)}" if option.remark else "", "dim", colour)
-        return f"{'>' if index == at else ' '} {paint(option.key, 'accent', colour)}  {text}{remark}"
+    def line(index: int, choice: Choice) -> str:
+        text = paint(printable(choice.text), "bold", colour and index == at)
+        remark = paint(f"  {printable(choice.remark)}" if choice.remark else "", "dim", colour)
+        return f"{'>' if index == at else ' '} {paint(choice.key, 'accent', colour)}  {text}{remark}"
 
     def move(event: KeyPressEvent) -> None:
         nonlocal at
-        at = (at + (1 if event.key_sequence[0].key == "down" else -1)) % len(options)
+        at = (at + (1 if event.key_sequence[0].key == "down" else -1)) % len(choices)
 
     for arrow in ("up", "down"):
         keys.add(arrow)(move)
-    for option in options:
-        keys.add(option.key)(lambda event: event.app.exit(result=event.data))
-    keys.add("enter")(lambda event: event.app.exit(result=options[at].key))
+    for choice in choices:
+        keys.add(choice.key)(lambda event: event.app.exit(result=event.data))
+    keys.add("enter")(lambda event: event.app.exit(result=choices[at].key))
     for stop in ("c-c", "c-d", "<sigint>"):
         keys.add(stop)(lambda event: event.app.exit(exception=KeyboardInterrupt()))
     control = FormattedTextControl(
-        lambda: ANSI("\n".join([*heading, *(line(*pair) for pair in enumerate(options))])),
+        lambda: ANSI("\n".join([*heading, *(line(*pair) for pair in enumerate(choices))])),
         get_cursor_position=lambda: Point(0, len(heading) + at),
     )
     window = Window(control, wrap_lines=True, dont_extend_height=True, always_hide_cursor=True)

@@ -18,7 +18,7 @@ def keep_report_note(result: Result, name: str) -> None:
         _keep(result, name)
     except OSError as error:
         file = shown_path(result.workspace.root / name)
-        result.workspace.options.notify(f"the report note {file} is not written: {error.strerror or error}")
+        result.workspace.options.notify(f"the report note {file} was not written: {error.strerror or error}")
 
 
 def _keep(gated: Result, name: str) -> None:

@@ -25,13 +25,13 @@ moving, renaming or deleting a note, heading, tag or property, and when vault-li
 
 # Keeping the vault's links working
 
-Notes link to each other by name. A plain `mv`, `git mv` or retitled heading breaks the links in other
+Notes link to each other by name. A plain `mv`, `git mv` or renamed heading breaks the links in other
 notes. These commands rewrite them, in all files or in none.
 
 | To | Run |
 |---|---|
 | Move or rename a note or folder | `vault-lint mv Old.md Folder/New.md` |
-| Retitle a heading | `vault-lint mv 'Note.md#Old title' 'Note.md#New title'` |
+| Rename a heading | `vault-lint mv 'Note.md#Old title' 'Note.md#New title'` |
 | Point the links to a name at another note | `vault-lint rename link 'Old name' Folder/New.md` |
 | The same, for a heading | `vault-lint rename link 'Note#Old title' 'Note.md#New title'` |
 | Rename a tag | `vault-lint rename tag old new` |
@@ -42,8 +42,8 @@ notes. These commands rewrite them, in all files or in none.
 | See what links to a note | `vault-lint links --to Note.md` |
 | See the vault's health, and what to do first | `vault-lint status` |
 
-Paths are relative to the current folder. Add `--dry-run` to see a change first. `vault-lint undo` takes
-the last one back.
+Paths are relative to the current folder. Add `--dry-run` to see a change first. `vault-lint undo` reverts
+the last one.
 
 ## When vault-lint reports a problem
 
@@ -112,7 +112,7 @@ def _draft_hooks(setup: Setup, path: Path, agent: Agent, name: str) -> None:
 
 def _why_not(text: str | None) -> str:
     if text is None:
-        return "is a symlink, or cannot be read as UTF-8"
+        return "is reached through a symlink, or cannot be read as UTF-8"
     try:
         read_settings(text.encode(), "JSON")
     except SettingsError as error:

@@ -7,20 +7,21 @@ from pathlib import Path
 
 from vault_lint.config.reading import SettingsError, read_settings
 from vault_lint.engine.workspace import Workspace, shown_path
-from vault_lint.files.snapshot import read_file
-from vault_lint.init.drafts import Setup, quoted, with_lines
+from vault_lint.files.snapshot import Snapshot
+from vault_lint.init.drafts import Setup, quoted, toml_value, with_lines
 from vault_lint.init.habits import anchored
-from vault_lint.init.prek import toml_value
 from vault_lint.model.paths import join
 
 _REPORT_NOTE = "Vault problems"
 _OPENING_COMMENTS = re.compile(r"\ufeff?(?:(?:#[^\r\n]*\r?\n)+(?=\r?\n|\Z))?")
 
 
-def _has_obsidian_git(root: Path) -> bool:
-    for file in root.glob(".*/community-plugins.json"):  # Obsidian's folder can have any dot-name
+def _has_obsidian_git(snapshot: Snapshot) -> bool:
+    for file in snapshot.root.glob(".*/community-plugins.json"):  # Obsidian's folder can have any dot-name
         with suppress(OSError, SettingsError):
-            enabled = read_settings(read_file(str(file)), "JSON").value
+            enabled = read_settings(
+                snapshot.read_setting(f"{file.parent.name}/{file.name}") or b"", "JSON"
+            ).value
             if isinstance(enabled, list) and "obsidian-git" in enabled:
                 return True
     return False
@@ -28,7 +29,7 @@ def _has_obsidian_git(root: Path) -> bool:
 
 def draft_backups(setup: Setup, workspace: Workspace, config: Path) -> None:
     """Adds what the config does not say yet. One that has `backups` is left as it is."""
-    if not _has_obsidian_git(workspace.root):
+    if not _has_obsidian_git(workspace.vault.snapshot):
         return
     text = setup.text_of(config)
     if text is not None and toml_value(text, "backups"):

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import tomllib
 from itertools import count
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from vault_lint.config.settings import CONFIG_NAME
 from vault_lint.engine.discovery import absolute
 from vault_lint.engine.workspace import Workspace, path_from, shown_path
 from vault_lint.init.backups import draft_backups
-from vault_lint.init.drafts import Setup, quoted, with_lines
+from vault_lint.init.drafts import Setup, quoted, toml_value, with_lines
 from vault_lint.init.habits import MANY_UNWRITTEN, Exclusion, count_unwritten, exclusions
 from vault_lint.init.inference import MIN_NOTES, groups
 from vault_lint.model.paths import fold, is_within
@@ -33,7 +32,7 @@ def draft_config(setup: Setup, workspace: Workspace, *, infer_schemas: bool) -> 
         setup.create(workspace.root / name, text)
     if workspace.profile.name == "okf":
         setup.found.append(
-            "OKF allows broken links, so they only warn. To block them, give the hook --strict."
+            "OKF allows broken links, so they only warn. To block them, add --strict to the hook's arguments."
         )
     if titles := vault.readers.titles:
         names = " and ".join(titles)
@@ -58,14 +57,14 @@ def _fitted_settings(setup: Setup, workspace: Workspace, excluded: list[Exclusio
     text += _readers_entry(workspace.vault.readers)
     if (unwritten := count_unwritten(workspace, excluded)) > MANY_UNWRITTEN:
         setup.found.append(
-            f"{unwritten:,} notes are linked to but not written yet: such links will only warn."
+            f"{unwritten:,} notes are linked to but do not exist yet, so such links will only warn."
         )
         text += "\n# Linking to a note before writing it is fine. Deleting one that is linked still fails.\n"
         text += 'unwritten-links = "warning"\n'
     for one in excluded:
         place = shown_path(workspace.root / one.path)
         size = f" ({counted(one.notes, 'note')})" if one.is_folder else ""
-        setup.found.append(f"{place}{size} looks like {one.holds}: it will not be checked.")
+        setup.found.append(f"{place}{size} looks like {one.holds}, so it will not be checked.")
     if excluded:
         rows = "".join(f"    {quoted(one.pattern)},  # {one.holds}\n" for one in excluded)
         text += f"\n# Not checked, though other notes can still link to them.\nexclude = [\n{rows}]\n"
@@ -101,7 +100,7 @@ def _draft_schemas(setup: Setup, workspace: Workspace, config: Path, excluded: l
         entries += f"schema = {quoted(path_from(config.parent, file))}\n"
     if not entries:
         setup.left.append(
-            f"Drafted no schema: no type or folder has {MIN_NOTES} notes whose frontmatter lacks one."
+            f"Drafted no schema: that takes {MIN_NOTES} notes of one type or folder that have none yet."
         )
     return entries
 
@@ -119,16 +118,8 @@ def _add_to_config(setup: Setup, path: Path, entries: str) -> None:
             setup.keep(path)
         return
     text = setup.text_of(path)  # a nested vault shares the config of the vault around it
-    if text is None or not _is_toml(extended := with_lines(text, len(text), entries)):
+    # In TOML, `[[schemas]]` cannot follow `schemas = [...]`.
+    if text is None or not toml_value(extended := with_lines(text, len(text), entries), "schemas"):
         setup.leave_to_user(path, entries)
-        return
-    setup.extend(path, extended)
-
-
-def _is_toml(text: str) -> bool:
-    """`[[schemas]]` cannot follow `schemas = [...]`."""
-    try:
-        tomllib.loads(text.removeprefix("\ufeff"))
-    except ValueError:
-        return False
-    return True
+    else:
+        setup.extend(path, extended)

@@ -1,20 +1,22 @@
-"""Files that `init` wants to write, and writing them: all or none, keeping what they already hold."""
+"""The files that `init` will write. They are written all or none, and existing text is kept."""
 
 import contextlib
 import json
+import os
 import re
+import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from vault_lint.engine.workspace import shown_path
 from vault_lint.files.snapshot import read_file
 from vault_lint.model.errors import VaultLintError
-from vault_lint.model.text import line_end
+from vault_lint.model.text import BOM, line_end
 from vault_lint.write.disk import create_file, remove, write_file
 
 
-class Draft(NamedTuple):
+class FileDraft(NamedTuple):
     path: Path
     data: bytes
     old: bytes | None = None  # what the file holds now, which `data` includes
@@ -23,13 +25,13 @@ class Draft(NamedTuple):
 @dataclass
 class Setup:
     found: list[str] = field(default_factory=list)  # sentences about the vault
-    drafts: list[Draft] = field(default_factory=list)
+    drafts: list[FileDraft] = field(default_factory=list)
     left: list[str] = field(default_factory=list)  # what is not written, and why; may span lines
     steps: list[str] = field(default_factory=list)  # further things for the user to do
     hook_manager: str = "pre-commit"  # or prek
 
     def create(self, path: Path, text: str) -> None:
-        self.drafts.append(Draft(path, text.encode("utf-8", "backslashreplace")))
+        self.drafts.append(FileDraft(path, text.encode("utf-8", "backslashreplace")))
 
     def text_of(self, path: Path) -> str | None:
         """As drafted, or else as `existing_text` gives it."""
@@ -42,7 +44,7 @@ class Setup:
             if draft.path == path:
                 self.drafts[place] = draft._replace(data=text.encode())
                 return
-        self.drafts.append(Draft(path, text.encode(), read_file(str(path))))
+        self.drafts.append(FileDraft(path, text.encode(), read_file(str(path))))
 
     def keep(self, path: Path, why: str = "") -> None:
         self.left.append(f"Kept {shown_path(path)}{why and ', which ' + why}.")
@@ -59,21 +61,32 @@ def quoted(text: str) -> str:
 
 
 def existing_text(path: Path) -> str | None:
-    """A file's text exactly as saved; None for a symlink, and for anything but UTF-8."""
+    """Return a file's exact text, or None if it is not UTF-8 or is reached through a symlink."""
     try:
-        return None if path.is_symlink() else read_file(str(path)).decode()
+        return read_file(str(path)).decode() if os.path.realpath(path) == str(path) else None
     except (OSError, UnicodeDecodeError):
         return None
 
 
+def toml_value(text: str, key: str) -> Any:
+    """The value of a dotted key; None if there is none, or if the text is not TOML."""
+    try:
+        value: Any = tomllib.loads(text.removeprefix(BOM))
+    except (ValueError, RecursionError):
+        return None
+    for step in key.split("."):
+        value = value.get(step) if isinstance(value, dict) else None
+    return value
+
+
 def with_lines(text: str, offset: int, addition: str) -> str:
     """Insert whole lines, with the line ends that the text has."""
-    if text[:offset].strip("\ufeff") and text[offset - 1] not in "\r\n":
+    if text[:offset].strip(BOM) and text[offset - 1] not in "\r\n":
         addition = "\n" + addition
     return text[:offset] + addition.replace("\n", line_end(text)) + text[offset:]
 
 
-def write_drafts(drafts: list[Draft]) -> None:
+def write_drafts(drafts: list[FileDraft]) -> None:
     for draft in drafts:
         if draft.path.parent.resolve() != draft.path.parent:
             folder = shown_path(draft.path.parent)
@@ -89,7 +102,7 @@ def write_drafts(drafts: list[Draft]) -> None:
         undo.pop_all()
 
 
-def _write(draft: Draft, undo: contextlib.ExitStack) -> None:
+def _write(draft: FileDraft, undo: contextlib.ExitStack) -> None:
     if draft.old is not None:
         write_file(draft.path, draft.data, old=draft.old)
         undo.callback(write_file, draft.path, draft.old, old=draft.data)

@@ -1,4 +1,4 @@
-"""The habits of a vault's writers that its config should allow for."""
+"""Detect what a vault's config should allow: clippings, logs, and links to notes not written yet."""
 
 import re
 from collections import Counter

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from vault_lint.files.repo import Repo
-from vault_lint.init.drafts import Draft, Setup, existing_text, quoted, with_lines
+from vault_lint.init.drafts import FileDraft, Setup, existing_text, quoted, toml_value, with_lines
 from vault_lint.init.origin import Origin
-from vault_lint.init.prek import prek_config, toml_entry, toml_value, with_toml_entry
-from vault_lint.model.text import Lines
+from vault_lint.init.prek import prek_config, toml_entry, with_toml_entry
+from vault_lint.model.text import BOM, Lines
 from vault_lint.syntax.yaml_tree import Node, YamlError, parse_yaml
 
 _NAMES = (".pre-commit-config.yaml", ".pre-commit-config.yml")  # prek reads the second too
@@ -84,18 +84,18 @@ def _extend(setup: Setup, path: Path, text: str | None, extended: str | None, en
     if text is None or extended is None:
         setup.leave_to_user(path, entry)
     else:
-        setup.drafts.append(Draft(path, extended.encode(), text.encode()))
+        setup.drafts.append(FileDraft(path, extended.encode(), text.encode()))
     return True
 
 
-def is_hook_on(repo: Repo) -> bool:
+def is_hook_installed(repo: Repo) -> bool:
     """Whether `pre-commit install` or `prek install` has been run in this clone."""
     script = repo.ask("rev-parse", "--git-path", "hooks/pre-commit")
-    return bool(script) and "hook-impl" in (existing_text(repo.top / str(script)) or "")
+    return bool(script) and "hook-impl" in (existing_text((repo.top / str(script)).resolve()) or "")
 
 
 def _parsed(text: str) -> Node | None:
-    body = text.removeprefix("\ufeff")
+    body = text.removeprefix(BOM)
     try:
         return parse_yaml(body, len(text) - len(body))
     except YamlError:

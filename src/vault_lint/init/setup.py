@@ -13,19 +13,19 @@ from vault_lint.files.interruption import refuse_if_interrupted
 from vault_lint.init.agent import draft_agents
 from vault_lint.init.config import draft_config
 from vault_lint.init.drafts import Setup, write_drafts
-from vault_lint.init.hook import draft_hook, is_hook_on
+from vault_lint.init.hook import draft_hook, is_hook_installed
 from vault_lint.init.origin import Origin
 from vault_lint.init.workflow import draft_workflow
 from vault_lint.model.diagnostic import Severity
 
 
-class Welcome(NamedTuple):
+class Outcome(NamedTuple):
     setup: Setup
     counts: Counter[Severity]  # of a whole check under the new config
     baselined: int  # findings that `counts` leaves out
     in_git: bool
     has_commits: bool
-    is_hook_on: bool
+    is_hook_installed: bool
     hint: Callable[[str], str]  # gives one of our commands the flags of this run
 
 
@@ -48,16 +48,16 @@ def draft_setup(
     return setup
 
 
-def set_up(options: Options, setup: Setup) -> Welcome:
+def set_up(options: Options, setup: Setup) -> Outcome:
     write_drafts(setup.drafts)
     results = [check_whole(workspace) for workspace in open_workspaces(options)]
     repo = results[0].workspace.vault.snapshot.repo
-    return Welcome(
+    return Outcome(
         setup,
         severity_counts(results),
         sum(one.baselined for one in results),
         in_git=repo is not None,
         has_commits=bool(repo and repo.commit_id("HEAD")),
-        is_hook_on=bool(repo and is_hook_on(repo)),
+        is_hook_installed=bool(repo and is_hook_installed(repo)),
         hint=lambda command: with_flags(f"vault-lint {command}", options),
     )

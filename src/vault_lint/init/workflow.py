@@ -44,12 +44,14 @@ def draft_workflow(setup: Setup, repo: Repo, origin: Origin | None, options: Opt
     folder = repo.top / ".github" / "workflows"
     path = folder / "vault-lint.yml"
     using = [file for file in sorted(folder.glob("*.y*ml")) if "vault-lint" in (existing_text(file) or "")]
-    if using or os.path.lexists(path):
-        setup.keep(*((using[0], "names vault-lint already") if using else (path, "")))
+    if using:
+        setup.keep(using[0], "already mentions vault-lint")
+    elif os.path.lexists(path):
+        setup.keep(path)
     elif origin is None or not origin.is_remote:
-        why = f"a runner cannot reach {origin.url}" if origin else "this copy was not installed from git"
+        why = f"a CI runner cannot reach {origin.url}" if origin else "this copy was not installed from git"
         command = with_flags("vault-lint init --repo URL --rev TAG", options)
-        setup.left.append(f"Wrote no workflow: {why}. For one, run `{command}`.")
+        setup.left.append(f"Wrote no workflow: {why}. To get one, run `{command}`.")
     else:
         steps = _FROM_ELSEWHERE.format(url=quoted(origin.url), revision=quoted(origin.revision))
         if origin.github_name:

@@ -104,10 +104,10 @@ class Decisions:
             if self.allowances is not self._earlier[-1].allowances and (path := config_path(self.workspace)):
                 edited_config(self.workspace, path, self.allowances)  # refuse now, and not at the very end
         except VaultLintError:
-            self.take_back()
+            self.undo_last()
             raise
 
-    def take_back(self) -> None:
+    def undo_last(self) -> None:
         saved, self.allowances, self._skipped = self._earlier.pop()
         vars(self._draft).update(vars(saved))
 
@@ -136,7 +136,7 @@ class Decisions:
         with self._deciding():
             self._fix_cause(question.group.cause, lambda one: unlink(self.workspace.vault, one))
 
-    def take(self, question: Question, target: Target) -> None:
+    def link_to(self, question: Question, target: Target) -> None:
         with self._deciding():
             self._point_at(question.diagnostics, target)
 

@@ -9,7 +9,14 @@ from vault_lint.git.path_spelling import as_git_will_list, as_listed
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import fold, join, name_of, without_md
 from vault_lint.model.plan import Move, Plan
-from vault_lint.refactor.arguments import Request, absolute_path, listed_path, owning_vault, split_heading
+from vault_lint.refactor.arguments import (
+    Request,
+    absolute_path,
+    listed_path,
+    owning_vault,
+    split_heading,
+    with_extension,
+)
 from vault_lint.refactor.headings import add_heading_request
 from vault_lint.refactor.not_rewritten import notify_of_leftovers
 from vault_lint.write.draft import Draft
@@ -18,7 +25,7 @@ from vault_lint.write.draft import Draft
 def into_folder(olds: Sequence[str], new: str) -> list[Request]:
     if len(olds) > 1 and not os.path.isdir(new) and not new.endswith(("/", os.sep)):
         raise VaultLintError(f'several files can only go into a folder; write "{new}/"')
-    return [(old, new) for old in olds]
+    return [(old if os.path.lexists(old) else with_extension(old), new) for old in olds]
 
 
 def add_requests(draft: Draft, requests: Sequence[Request]) -> None:

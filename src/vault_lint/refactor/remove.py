@@ -1,10 +1,12 @@
 """`rm`: delete files, and redirect or remove the links to them."""
 
+import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from vault_lint.engine.workspace import Workspace, path_from, shown_path
+from vault_lint.links.mentions import Mention
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import is_hidden
@@ -105,8 +107,17 @@ def _refuse_while_linked(draft: Draft, files: set[Path]) -> None:
         raise VaultLintError("\n  ".join(lines) + "\n" + advice)
 
 
+def _other_than_unlinked(draft: Draft, root: Path) -> Callable[[Mention], bool]:
+    """Return a filter for mentions that drops the text which unlinking has just put in place of a link."""
+    unlinked = {(entry.file, entry.line, entry.fix.edits[0].text) for entry in draft.applied}
+    return lambda mention: (root / mention.path, mention.line, mention.text) not in unlinked
+
+
 def remove(draft: Draft, typed: Sequence[str], *, to: str | None = None, unlinks: bool = False) -> None:
     """Raises VaultLintError. Paths are as on the command line."""
+    for path in typed:
+        if os.path.isdir(path) and with_extension(path) != path:
+            raise VaultLintError(f'"{path}" is both a folder and a note; write "{path}/" or "{path}.md"')
     earlier, named = draft.stage.workspaces, [find_in_vault(draft, with_extension(path)) for path in typed]
     deletes: dict[Path, list[Delete]] = {}
     for workspace, path in named:
@@ -132,7 +143,8 @@ def remove(draft: Draft, typed: Sequence[str], *, to: str | None = None, unlinks
     )
     for root, before in earlier.items():
         after = draft.current(before)
-        notify_of_leftovers(before, after, [path for workspace, path in named if workspace.root == root])
+        paths = [path for workspace, path in named if workspace.root == root]
+        notify_of_leftovers(before, after, paths, keep=_other_than_unlinked(draft, root) if unlinks else None)
         for use in left[root]:
             if other := after.vault.follow(*use).path:  # the search skips links that resolve
                 before.options.notify(f"{place_of(after, use)} now refers to {shown_path(root / other)}")

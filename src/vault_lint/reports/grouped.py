@@ -45,7 +45,7 @@ def summarize_remaining(report: Report, workspaces: Sequence[Workspace]) -> Repo
     listing = as_run("vault-lint check --format grouped", *workspaces)
     asking = as_run("vault-lint fix --interactive", *workspaces)
     steps = (
-        f"Left, with {causes}: {', '.join(f'{count:,} {rule}' for rule, count in counts.items())}.",
-        f"`{listing}` lists them, and `{asking}` asks about each.",
+        f"Not fixed: {', '.join(f'{count:,} {rule}' for rule, count in counts.items())}, with {causes}.",
+        f"`{listing}` lists them, and `{asking}` asks how to fix each.",
     )
     return report._replace(findings=[], next_steps=steps)

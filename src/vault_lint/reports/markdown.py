@@ -18,13 +18,8 @@ def render_markdown(report: Report, max_bytes: int | None = None) -> str:
     """Errors come first, so that they are the last to be left out. "" if not even the summary fits."""
     findings = [located.finding for located in report.errors_first()]
     opening = "".join(f"{block}\n\n" for block in ("## vault-lint", *map(_prose, summary_lines(report))))
-    lines = []
-    if findings:
-        lines = [
-            *_counts(findings),
-            "",
-            *table(("Where", "Severity", "Rule", "Message"), map(_row, findings)),
-        ]
+    rows = table(("Where", "Severity", "Rule", "Message"), map(_row, findings))
+    lines = [*_counts(findings), "", *rows] if findings else []
     whole = opening + "".join(f"{line}\n" for line in lines)
     if max_bytes is None or len(whole.encode()) <= max_bytes:
         return whole

@@ -28,7 +28,7 @@ def next_steps(
         return tuple(steps)
     errors = sum(located.finding.severity == "error" for located in shown)
     if errors >= _MANY_ERRORS and not in_hook:
-        steps.append(f"`{hint('fix --interactive')}` asks once about each cause.")
+        steps.append(f"`{hint('fix --interactive')}` asks how to fix them, once for each cause.")
     if (in_hook or errors >= _MANY_ERRORS) and any(
         one.is_unwritten and one.finding.rule == "broken-link" for one in shown
     ):
@@ -47,7 +47,7 @@ def next_steps(
                 f"To accept them for now, run `{hint('check --write-baseline')}` and stage the baseline."
             )
         steps.append(
-            f"Stage your corrections, then `{hint('check --staged')}` tells whether the commit will pass."
+            f"Stage your corrections, then run `{hint('check --staged')}` to see if the commit will pass."
         )
     elif mode.kind == "range":
         steps.append(

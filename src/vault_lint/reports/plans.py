@@ -9,7 +9,7 @@ from vault_lint.engine.workspace import path_from, shown_path
 from vault_lint.model.plan import Move
 from vault_lint.model.text import counted, decode
 from vault_lint.reports.diff import byte_edits
-from vault_lint.reports.json_output import finding_json, to_json
+from vault_lint.reports.json_output import finding_json
 from vault_lint.reports.report import Report
 from vault_lint.reports.terminal import paint, printable
 from vault_lint.write.draft import Draft, Entry
@@ -62,9 +62,15 @@ def describe(draft: Draft, withheld: Mapping[str, int], *, dry_run: bool) -> Pla
     )
 
 
+def _is_repair(entry: Entry) -> bool:
+    """Return whether the entry fixes a finding. Other entries have a command in place of a rule."""
+    return entry.fix.rule not in ("mv", "rename", "rm")
+
+
 def done_lines(plan: PlanReport, colour: bool = False) -> Iterator[str]:
     for path, entry in plan.applied:
-        place, label = printable(f"{path}:{entry.line}:"), f"fixed[{entry.fix.rule}]"
+        place = printable(f"{path}:{entry.line}:")
+        label = f"fixed[{entry.fix.rule}]" if _is_repair(entry) else "edited:"
         yield f"{paint(place, 'bold', colour)} {paint(label, 'good', colour)} {printable(entry.fix.title)}"
     yield from (printable(f"Moved {old} to {new}") for old, new in plan.moves)
     yield from (printable(f"Created {change.new}") for change in plan.changes if change.is_created)
@@ -74,8 +80,10 @@ def done_lines(plan: PlanReport, colour: bool = False) -> Iterator[str]:
 def summary_lines(plan: PlanReport) -> Iterator[str]:
     for path, entry in plan.dropped:
         yield printable(f"{path}:{entry.line}: dropped[{entry.fix.rule}] {entry.fix.title}: {entry.reason}")
+    repairs = sum(_is_repair(entry) for _, entry in plan.applied)
     counts = {
-        ("fix", "fixes"): len(plan.applied),
+        ("fix", "fixes"): repairs,
+        ("edit", "edits"): len(plan.applied) - repairs,
         ("file moved", "files moved"): sum(change.old != change.new for change in plan.changes),
         ("file created", "files created"): sum(change.is_created for change in plan.changes),
         ("file deleted", "files deleted"): sum(change.is_deleted for change in plan.changes),
@@ -88,11 +96,11 @@ def summary_lines(plan: PlanReport) -> Iterator[str]:
     elif plan.dry_run:
         yield f"Would change {files} ({parts}). Nothing was written."
     else:
-        yield f"Changed {files} ({parts}). `{printable(plan.undo)}` takes this back."
+        yield f"Changed {files} ({parts}). `{printable(plan.undo)}` reverts this."
     if plan.commit:
         yield f"Committed as {plan.commit[:12]}."
     for flag, count in plan.withheld.items():
-        yield f"Withheld {counted(count, 'fix', 'fixes')}; {flag} makes {'it' if count == 1 else 'them'}."
+        yield f"{flag} would make {counted(count, 'more fix', 'more fixes')}."
 
 
 def commit_message(title: str, plan: PlanReport) -> str:
@@ -130,7 +138,3 @@ def plan_json(plan: PlanReport, report: Report | None) -> dict[str, Any]:
         "commit": plan.commit,
         "findings": [finding_json(located.finding) for located in report.findings] if report else [],
     }
-
-
-def render_plan_json(plan: PlanReport, report: Report | None) -> str:
-    return to_json(plan_json(plan, report))

@@ -154,10 +154,8 @@ def titled(title: str, lines: Iterable[Text]) -> Iterator[RenderableType]:
 def drawn_sections(
     sections: Iterable[Section], audience: Audience, screen: Screen
 ) -> Iterator[RenderableType]:
-    width, screen = (
-        screen.width - len(_INDENT),
-        screen._replace(truncates=screen.truncates and not audience.verbose),
-    )
+    width = screen.width - len(_INDENT)
+    screen = screen._replace(truncates=screen.truncates and not audience.verbose)
     for section, panels in audience.sections(sections):
         _, *lines = _side_by_side([_box(panel, width, screen) for panel in panels], width)
         yield from titled(section.title, lines)

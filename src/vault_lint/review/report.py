@@ -101,7 +101,7 @@ def _stamps(review: Review) -> Section:
         Table("failed_stamps", "Failed stamps", (NOTE, Column("reason", "Reason")), failures, None),
     ]
     if review.stamped:
-        blocks.append(command_remark("To revert this, run {}.", as_run("vault-lint undo", review.workspace)))
+        blocks.append(command_remark("{} reverts this.", as_run("vault-lint undo", review.workspace)))
     return Section("stamps", "Stamps", blocks)
 
 

@@ -6,12 +6,7 @@ import click
 
 from vault_lint.agents.contracts import AGENTS
 from vault_lint.agents.hook import answer
-
-
-def _print_error(problem: str) -> None:
-    from vault_lint.reports.terminal import printable
-
-    print(printable(f"vault-lint: {problem}"), file=sys.stderr)
+from vault_lint.cli.console import Notices
 
 
 class _NeverFailing(click.Command):
@@ -21,7 +16,7 @@ class _NeverFailing(click.Command):
         try:
             return super().parse_args(ctx, args)
         except click.UsageError as error:
-            _print_error(" ".join(error.format_message().split()) + " See `vault-lint agent-hook --help`.")
+            Notices()(" ".join(error.format_message().split()) + " See `vault-lint agent-hook --help`.")
             ctx.exit(0)
 
 
@@ -42,6 +37,6 @@ def agent_hook(agent: str, vault: Path | None) -> int:
     Always exits with 0.
     """
     event = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()
-    if (reply := answer(AGENTS[agent], event, vault, _print_error)) is not None:
+    if (reply := answer(AGENTS[agent], event, vault, Notices())) is not None:
         print(json.dumps(reply))
     return 0

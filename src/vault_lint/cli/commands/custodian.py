@@ -6,7 +6,7 @@ import click
 
 from vault_lint.cli.console import emit
 from vault_lint.cli.options import format_option, output_option, vault_options
-from vault_lint.cli.writing import Delivery, carry_out, commit_option, start_draft
+from vault_lint.cli.writing import WriteFlags, apply_draft, commit_option, start_draft
 from vault_lint.custodian.presets import PRESETS
 from vault_lint.custodian.report import (
     render_custodian_json,
@@ -87,7 +87,7 @@ def custodian(
     """
     request = Request(operation, places, fix, unsafe_fixes, as_json or output_format == "json")
     try:
-        return _run(options, request, Delivery(dry_run, commit, output=output))
+        return _run(options, request, WriteFlags(dry_run, commit, output=output))
     except (VaultLintError, click.UsageError, OSError) as error:
         if request.as_json:  # on stdout, as --output may be what was refused
             category = PRESETS[operation].categories[0] if operation in PRESETS else operation
@@ -95,12 +95,12 @@ def custodian(
         raise
 
 
-def _run(options: Options, request: Request, delivery: Delivery) -> int:
+def _run(options: Options, request: Request, flags: WriteFlags) -> int:
     operation, places, fix, unsafe_fixes, as_json = request
-    dry_run, output = delivery.dry_run, delivery.output
+    dry_run, output = flags.dry_run, flags.output
     if len(places) != (2 if operation == "relocate" else 0):
         raise click.UsageError(
-            "relocate takes OLD and NEW, and the others take no path; --vault names the store."
+            "only relocate takes paths, and it needs both OLD and NEW. To name the store, use --vault."
         )
     if unsafe_fixes and not fix:
         raise click.UsageError("--unsafe-fixes needs --fix.")
@@ -113,13 +113,13 @@ def _run(options: Options, request: Request, delivery: Delivery) -> int:
     if preset and not writes:
         result = inspect(preset, workspaces)
     else:
-        draft = start_draft(workspaces, delivery)
+        draft = start_draft(workspaces, flags)
         if preset:
             result = apply_fixes(preset, workspaces, draft, unsafe=unsafe_fixes, dry_run=dry_run)
         else:
             result = relocate(workspaces, draft, *places)
         title = f"custodian: {operation} ({result.fixed} fixes)"
-        plan, rejected = carry_out(draft, title, delivery, result.withheld or {})
+        plan, rejected = apply_draft(draft, title, flags, result.withheld or {})
         has_failed = rejected or bool(preset and dry_run and draft.changes)
     if as_json:
         emit(render_custodian_json(operation, result, dry_run=dry_run), output)

@@ -7,7 +7,14 @@ from vault_lint.cli.console import is_terminal
 from vault_lint.cli.hooks import keep_report_notes, run_hook
 from vault_lint.cli.options import format_option, output_option, paths_argument, vault_options
 from vault_lint.cli.reporting import build_report, has_failed
-from vault_lint.cli.writing import Delivery, carry_out, commit_option, dry_run_option, print_plan, start_draft
+from vault_lint.cli.writing import (
+    WriteFlags,
+    apply_draft,
+    commit_option,
+    dry_run_option,
+    print_plan,
+    start_draft,
+)
 from vault_lint.engine.modes import hook_mode, run_check
 from vault_lint.engine.opening import open_workspaces
 from vault_lint.engine.options import Options
@@ -23,26 +30,26 @@ _TITLE = "Repair the vault"
 _TYPED_PATH = click.Path(readable=False)
 
 
-def _as_hook(options: Options, delivery: Delivery, with_info: bool, is_backup: bool) -> int:
+def _as_hook(options: Options, flags: WriteFlags, with_info: bool, is_backup: bool) -> int:
     mode = hook_mode()
     gated = run_check(options._replace(in_hook=True), mode)
     if not gated:
         return 0
     # pre-commit fails a hook that changes a file, so a backup gets no repairs.
     on_disk = [result.workspace if is_backup else with_fixable_files_from_disk(result) for result in gated]
-    draft = start_draft(on_disk, delivery)
+    draft = start_draft(on_disk, flags)
     results = [repair_new_findings(draft, *pair) for pair in zip(gated, on_disk, strict=True)]
     report = build_report(results, with_info=with_info, mode=mode.describe())
     steps = next_steps(results, report.findings, mode, failed=has_failed(report), in_hook=True)
-    if draft.changes and not delivery.dry_run:
-        steps = ("The repairs are not staged: look them over, `git add` them, and commit again.",)
-    print_plan(carry_out(draft, _TITLE, delivery).plan, delivery, report._replace(next_steps=steps))
-    if not delivery.dry_run:
+    if draft.changes and not flags.dry_run:
+        steps = ("The fixes are not staged. Review them, `git add` them, and commit again.",)
+    print_plan(apply_draft(draft, _TITLE, flags).plan, flags, report._replace(next_steps=steps))
+    if not flags.dry_run:
         keep_report_notes(gated)
     return int(has_failed(report) or bool(draft.changes))
 
 
-def _interactively(options: Options, delivery: Delivery) -> int:
+def _interactively(options: Options, flags: WriteFlags) -> int:
     if not (sys.stdin and sys.stdin.isatty() and is_terminal(None)):
         raise VaultLintError(
             "--interactive needs a terminal. In a script, `check --format grouped` lists the causes, "
@@ -51,13 +58,13 @@ def _interactively(options: Options, delivery: Delivery) -> int:
     from vault_lint.cli.interactive import fix_interactively
 
     workspaces = open_workspaces(options)
-    return fix_interactively(start_draft(workspaces, delivery), workspaces, _TITLE, delivery)
+    return fix_interactively(start_draft(workspaces, flags), workspaces, _TITLE, flags)
 
 
 @click.command()
 @paths_argument
 @dry_run_option
-@click.option("--interactive", "-i", is_flag=True, help="Ask how to fix each group of related findings.")
+@click.option("--interactive", "-i", is_flag=True, help="Ask how to fix the rest, once for each cause.")
 @click.option("--unsafe-fixes", is_flag=True, help="Also apply fixes that are guesses.")
 @click.option("--unlink", is_flag=True, help="Turn links that cannot be fixed into plain text.")
 @click.option(
@@ -94,12 +101,12 @@ def fix(
     """Fix the problems that have a safe fix.
 
     With PATHS, it fixes only those files or folders. Each fix is verified before anything is written, and
-    `vault-lint undo` reverts the changes. `vault-lint --fix` does the same.
+    `vault-lint undo` reverts the changes. `vault-lint --fix` is another name for this command.
 
     Exits with 1 if errors remain, if --dry-run would change a file, or if --hook changed one.
     """
     options = options._replace(leave_no_trace=dry_run)
-    delivery = Delivery(dry_run, commit, output_format, output)
+    flags = WriteFlags(dry_run, commit, output_format, output)
     with_info = output_format == "json" or verbose or bool(options.select)
     if interactive:
         if hook or unsafe_fixes or unlink or moves or output or output_format != "text":
@@ -107,21 +114,18 @@ def fix(
                 "--interactive cannot be used with --unsafe-fixes, --unlink, --move, --hook, "
                 "--format or --output."
             )
-        return _interactively(options, delivery)
+        return _interactively(options, flags)
     if hook:
         if unsafe_fixes or unlink or moves or commit:
-            raise click.UsageError("--hook makes only safe text fixes, and never moves, stages or commits.")
-        return run_hook(options, lambda is_backup: _as_hook(options, delivery, with_info, is_backup))
+            raise click.UsageError("--hook cannot be used with --unsafe-fixes, --unlink, --move or --commit.")
+        return run_hook(options, lambda is_backup: _as_hook(options, flags, with_info, is_backup))
     workspaces = open_workspaces(options)
-    draft = start_draft(workspaces, delivery)
+    draft = start_draft(workspaces, flags)
     repaired = repair(draft, workspaces, Consent(unsafe_fixes, unlink), moves)
     mode = "the result of the planned fixes" if dry_run and draft.changes else ""
     report = build_report(repaired.results, with_info=with_info, mode=mode)
     title = title_of(moves) + ", with repairs" * bool(draft.applied) if moves else _TITLE
-    delivered = carry_out(draft, title, delivery, repaired.withheld)
-    print_plan(
-        delivered.plan,
-        delivery,
-        report if verbose or output_format == "json" else summarize_remaining(report, draft.named),
-    )
-    return int(has_failed(report) or delivered.rejected or (dry_run and bool(draft.changes)))
+    written = apply_draft(draft, title, flags, repaired.withheld)
+    lists_findings = verbose or output_format == "json"
+    print_plan(written.plan, flags, report if lists_findings else summarize_remaining(report, draft.named))
+    return int(has_failed(report) or written.rejected or (dry_run and bool(draft.changes)))

@@ -5,8 +5,8 @@ from vault_lint.cli.console import emit
 from vault_lint.cli.options import vault_options
 from vault_lint.engine.options import Options
 from vault_lint.init.origin import choose_origin
+from vault_lint.init.report import render_drafts, render_outcome
 from vault_lint.init.setup import draft_setup, set_up
-from vault_lint.init.welcome import render_drafts, render_welcome
 
 
 @click.command()
@@ -22,7 +22,7 @@ from vault_lint.init.welcome import render_drafts, render_welcome
 @click.option(
     "--repo",
     metavar="URL",
-    help="vault-lint's git repository, for the hook and the workflow. Default: where it was installed from.",
+    help="Where the hook and the workflow get vault-lint. Default: the repository it was installed from.",
 )
 @click.option("--rev", metavar="TAG", help="The tag or commit to pin. Default: the installed one.")
 @click.option("--dry-run", is_flag=True, help="Show what would be written, and write nothing.")
@@ -42,5 +42,5 @@ def init(
     """
     options = options._replace(leave_no_trace=dry_run)
     setup = draft_setup(options, choose_origin(repo, rev), infer_schemas=infer_schemas, agents=agents)
-    emit(render_drafts(setup) if dry_run else render_welcome(set_up(options, setup)))
+    emit(render_drafts(setup) if dry_run else render_outcome(set_up(options, setup)))
     return 0

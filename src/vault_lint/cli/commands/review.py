@@ -54,9 +54,9 @@ def review(
     Exits with 1 if a note could not be stamped, and with 2 if the --judge command failed.
     """
     if stamp and judge is not None:
-        raise click.UsageError("--judge stamps the notes that it finds valid; drop --stamp.")
+        raise click.UsageError("--stamp cannot be used with --judge, which stamps the valid notes itself.")
     if stamp and not options.paths:
-        raise click.UsageError("--stamp takes the notes that you have re-read, by path or by name.")
+        raise click.UsageError("--stamp needs the notes that you have reviewed, by path or by name.")
     if judge is not None and not judge.strip():
         raise click.UsageError("--judge needs a command.")
     paths = tuple(filter(os.path.lexists, options.paths)) if stamp else options.paths

@@ -1,11 +1,6 @@
 import click
 
-from vault_lint.cli.writing import (
-    Delivery,
-    draft_of_whole_vaults,
-    finish_refactoring,
-    refactoring_options,
-)
+from vault_lint.cli.writing import WriteFlags, draft_of_whole_vaults, finish_refactoring, refactoring_options
 from vault_lint.common.shell import expand_wildcards
 from vault_lint.engine.options import Options
 from vault_lint.refactor.arguments import options_for
@@ -19,16 +14,18 @@ from vault_lint.refactor.remove import remove
 )
 @click.option("--unlink", is_flag=True, help="Turn the links to the deleted files into plain text.")
 @refactoring_options
-def rm(options: Options, delivery: Delivery, files: tuple[str, ...], to: str | None, unlink: bool) -> int:
+def rm(options: Options, flags: WriteFlags, files: tuple[str, ...], to: str | None, unlink: bool) -> int:
     """Delete files or folders without breaking links.
 
-    If anything links to them, you must give --to or --unlink. `vault-lint undo` restores the files.
-    So that it can, files over 64 MiB each or 256 MiB in total are refused.
+    `vault-lint undo` restores the files. It keeps a copy of them, so the limit is 64 MiB for each file and
+    256 MiB in total.
+
+    Exits with 2, and changes nothing, if other files link to them and you give neither --to nor --unlink.
     """
     if to is not None and unlink:
-        raise click.UsageError("give --to or --unlink, not both.")
+        raise click.UsageError("--to cannot be used with --unlink.")
     paths = expand_wildcards(files)
-    draft = draft_of_whole_vaults(options_for(options, [(path, "") for path in paths]), delivery)
+    draft = draft_of_whole_vaults(options_for(options, [(path, "") for path in paths]), flags)
     remove(draft, paths, to=to, unlinks=unlink)
     others = f", and {len(paths) - 1} more" if paths[1:] else ""
-    return finish_refactoring(draft, f"Delete {paths[0]}{others}", delivery)
+    return finish_refactoring(draft, f"Delete {paths[0]}{others}", flags)

@@ -29,7 +29,9 @@ def undo(vault: Path | None, profile: str | None, roots: tuple[Path, ...]) -> in
     """Revert the last change that vault-lint made to notes.
 
     That is the last fix, mv, rename, rm, review or custodian run that changed files, even if it was
-    interrupted. There is one level of undo. Your later edits and commits are kept, and HEAD does not move.
+    interrupted. There is one level of undo. HEAD does not move, and other changes are kept.
+
+    Exits with 2, and changes nothing, if you have edited one of those files since.
     """
     notify = Notices()
     undone = undo_last_write(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from vault_lint.engine.workspace import shown_path
 from vault_lint.init.drafts import Setup
-from vault_lint.init.setup import Welcome
+from vault_lint.init.setup import Outcome
 from vault_lint.model.text import counted
 from vault_lint.reports.terminal import printable
 
@@ -21,39 +21,36 @@ def render_drafts(setup: Setup) -> str:
     return _printed([*map(printable, lines), "", *setup.left, "Nothing was written, because of --dry-run."])
 
 
-def render_welcome(welcome: Welcome) -> str:
-    setup = welcome.setup
+def render_outcome(outcome: Outcome) -> str:
+    setup = outcome.setup
     written = [
         f"{'Wrote' if draft.old is None else 'Added to'} {shown_path(draft.path)}." for draft in setup.drafts
     ]
-    errors, warnings = (
-        counted(welcome.counts["error"], "error"),
-        counted(welcome.counts["warning"], "warning"),
-    )
+    errors, warnings = (counted(outcome.counts[level], level) for level in ("error", "warning"))
     verdict = f"The vault has {errors} and {warnings}"
-    if welcome.baselined:
-        verdict += f", besides {welcome.baselined:,} in the baseline"
-    steps = [f"  {number}. {step}" for number, step in enumerate(_next_steps(welcome), 1)]
+    if outcome.baselined:
+        verdict += f", besides {outcome.baselined:,} in the baseline"
+    steps = [f"  {number}. {step}" for number, step in enumerate(_next_steps(outcome), 1)]
     verdict += ". Next:" if steps else ". It is all set up."
     return _printed([*map(printable, (*setup.found, "", *written)), *setup.left, "", verdict, *steps])
 
 
-def _next_steps(welcome: Welcome) -> Iterator[str]:
-    drafts, hint = welcome.setup.drafts, welcome.hint
+def _next_steps(outcome: Outcome) -> Iterator[str]:
+    drafts, hint = outcome.setup.drafts, outcome.hint
     if any(draft.path.name.endswith(".schema.json") for draft in drafts):
         yield "Read the schemas. They describe today's notes, mistakes included; loosen or tighten them."
-    if not welcome.in_git:
+    if not outcome.in_git:
         yield f"Run `git init`, then `{hint('init')}` again for the hook and the workflow."
     else:
-        if not welcome.has_commits:
-            yield "Commit the whole vault before you turn the hook on: in a first commit, every error is new."
+        if not outcome.has_commits:
+            yield "Commit the whole vault before you turn the hook on, or it counts every old error as new."
         elif drafts:
             yield "Commit these files."
-        if not welcome.is_hook_on:
-            manager = welcome.setup.hook_manager
+        if not outcome.is_hook_installed:
+            manager = outcome.setup.hook_manager
             site = " (pre-commit.com)" if manager == "pre-commit" else ""
             yield f"Run `{manager} install`{site}. A commit then fails only on what it breaks."
-    yield from welcome.setup.steps
-    if welcome.counts["error"]:
+    yield from outcome.setup.steps
+    if outcome.counts["error"]:
         yield f"`{hint('check')}` lists the old errors; `{hint('fix --dry-run')}` shows the repairs."
-        yield f"To make checks of the whole vault pass meanwhile: `{hint('check --write-baseline')}`."
+        yield f"To make whole-vault checks pass until then: `{hint('check --write-baseline')}`."
