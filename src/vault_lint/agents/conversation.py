@@ -33,7 +33,7 @@ def _serious_rules(workspace: Workspace) -> set[str]:
 
 
 def begin(workspace: Workspace) -> Record:
-    """A record in which all of the vault's current findings are old."""
+    """Return a record in which all of the vault's current findings are old."""
     found, serious = workspace.checker.diagnostics(), _serious_rules(workspace)
     minor = " ".join(minor_id(identity(one)) for one in found if one.rule not in serious)
     repo = workspace.vault.snapshot.repo
@@ -46,7 +46,7 @@ def begin(workspace: Workspace) -> Record:
 
 class Conversation:
     def __init__(self, record: Record, workspace: Workspace, renames: Mapping[str, str] = {}) -> None:
-        """Brings the record up to date with the vault."""
+        """Bring the record up to date with the vault."""
         self._record, self._workspace = record, workspace
         found = workspace.checker.diagnostics(rules=_serious_rules(workspace))
         self._changed = follow_files(record, workspace.vault, renames)
@@ -77,14 +77,14 @@ class Conversation:
         return match.path if match else None
 
     def _at_full_severity(self, one: Diagnostic) -> Diagnostic:
-        """`unwritten-links` does not apply to a link that used to work."""
+        """Return the diagnostic without the effect of `unwritten-links`, if its link used to work."""
         if one.kind != "unwritten" or not self._former(one):
             return one
         level = self._workspace.checker.levels.of(one._replace(kind=""))
         return one if level == "off" else one._replace(severity=level)
 
     def _can_wait(self, one: Diagnostic) -> bool:
-        """Whether it is a link, just written, to a note that the agent may be about to write."""
+        """Return whether it is a new link to a note that the agent may be about to write."""
         return (
             one.rule in _MISSING_NOTE_RULES
             and one.path in self._changed
@@ -111,7 +111,7 @@ class Conversation:
         return own
 
     def problems_to_tell(self, moment: Moment) -> list[Problem]:
-        """Notes in the record that they have been told."""
+        """Return the problems to report now, and mark them as reported in the record."""
         record = self._record
         unseen = subtract(self._new, record.told + record.waiting)
         if moment == "prompt":  # they came between two turns, so they are someone else's

@@ -16,7 +16,7 @@ _READING_TOOLS = ("Read", "Grep", "Glob", "WebFetch", "WebSearch", "TodoWrite", 
 
 
 def answer(agent: Agent, data: bytes, vault: Path | None, print_error: Callable[[str], None]) -> Reply | None:
-    """None means no reply. Our own failure goes to `print_error` and the user, and never blocks."""
+    """Return the reply, or None. Our own failure is printed and shown to the user, and never blocks."""
     try:
         event = json.loads(data)
     except (ValueError, RecursionError):

@@ -49,7 +49,7 @@ def _left_out(count: int) -> str:
 
 
 def _as_data(text: str) -> str:
-    """One short line, without invisible characters or anything that looks like a tag."""
+    """Return the text as one short line, with invisible characters and tags escaped."""
     text = text if len(text) <= _MAX_TEXT else text[:_MAX_TEXT] + "…"
     return _TAG.sub("&lt;", "".join(sign if sign.isprintable() else ascii(sign)[1:-1] for sign in text))
 
@@ -77,7 +77,7 @@ def _place(located: Located) -> str:
 
 
 def _command(workspace: Workspace, words: str, *arguments: str) -> str:
-    """Empty if a name cannot be shown as it is, since the command would then be another."""
+    """Return the command in backticks, or "" if escaping a name would change its meaning."""
     options = [] if Path.cwd().is_relative_to(workspace.root) else ["--vault", shown_path(workspace.root)]
     separator = ["--"] * any(argument.startswith("-") for argument in arguments)
     command = " ".join(["vault-lint", words, *map(shell.quote, [*options, *separator, *arguments])])

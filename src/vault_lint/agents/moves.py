@@ -18,7 +18,7 @@ _SAMPLED_PIECES = 24
 
 
 def file_ids(vault: Vault, known: Mapping[str, str] = {}) -> dict[str, str]:
-    """The start of a document's blob id; an attachment's size when it was first seen."""
+    """Return a short id for each file: a document's blob id, or an attachment's size when first seen."""
     parsed = vault.parsed.content_ids()
     ids = {path: parsed.get(path, "")[:_ID_LENGTH] for path in vault.files}
     attachments = [path for path, found in ids.items() if not found and kind_of(path) is None]
@@ -29,7 +29,7 @@ def file_ids(vault: Vault, known: Mapping[str, str] = {}) -> dict[str, str]:
 
 
 def _pieces(vault: Vault, path: str) -> dict[int, int]:
-    """The length of each piece of its lines, by checksum. A move rewrites links' paths, so these are cut."""
+    """Return the length of each piece of its lines, by checksum. Link paths are left out."""
     from vault_lint.git.similarity import comparable_lines
 
     lines = comparable_lines(encode(vault.text(path)))
@@ -38,14 +38,14 @@ def _pieces(vault: Vault, path: str) -> dict[int, int]:
 
 
 def sample(vault: Vault, path: str) -> str:
-    """Enough of a document to recognise it after a move with edits: its size, and some pieces' checksums."""
+    """Return a document's size and some checksums, which identify it after a move with edits."""
     pieces = _pieces(vault, path)
     chosen = sorted(pieces)[:_SAMPLED_PIECES]
     return f"{sum(pieces.values())} " + "".join(f"{one & 0xFFFF:04x}{pieces[one]:02x}" for one in chosen)
 
 
 def _alike(samples: Mapping[str, str], added: Iterable[str], vault: Vault) -> dict[str, str]:
-    """Pairs of documents that are at least half alike, the most similar first."""
+    """Return the pairs of documents that are at least half alike, the most similar first."""
     sizes, holders, shares = {}, [], {}
     for old, text in samples.items():
         size, _, listed = text.partition(" ")
@@ -90,7 +90,7 @@ def _pair(record: Record, added: set[str], vault: Vault, given: Mapping[str, str
 
 
 def follow_files(record: Record, vault: Vault, given: Mapping[str, str] = {}) -> set[str]:
-    """Bring the record up to date. Returns the paths that have changed. `given` are moves that git knows."""
+    """Update the record's files, and return the changed paths. `given` has the moves that git knows."""
     before, now = record.files, file_ids(vault, record.files)
     if before == now:
         return set()

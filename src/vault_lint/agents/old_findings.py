@@ -39,7 +39,7 @@ def _first_paths(record: Record) -> dict[str, str]:
 
 
 def accept(record: Record, vault: Vault, diagnostics: Sequence[Diagnostic]) -> None:
-    """From now on these count as old."""
+    """Add the diagnostics to the record, so that they count as old from now on."""
     first_paths = _first_paths(record)
     by_path = grouped((one.path, one) for one in diagnostics)
     concerned = {*by_path, *(one.about for one in diagnostics if one.about)}
@@ -57,7 +57,7 @@ def accept(record: Record, vault: Vault, diagnostics: Sequence[Diagnostic]) -> N
 
 
 def _diagnostic(row: list[Any]) -> Diagnostic:
-    """With only the fields that matching needs."""
+    """Rebuild a stored diagnostic, with only the fields that matching needs."""
     path, rule, about, subject, target, route, _ = row
     at, message = (Route(tuple(route[0])), route[1]) if route else (None, "")
     link = None if target is None else Link(target, 0, 0, 0, 0, _ANY_FORM)
@@ -65,7 +65,7 @@ def _diagnostic(row: list[Any]) -> Diagnostic:
 
 
 def new_findings(record: Record, workspace: Workspace, found: list[Diagnostic]) -> list[Diagnostic]:
-    """Those of the vault's findings that neither the record nor the baseline accounts for."""
+    """Return the findings that are in neither the record nor the baseline."""
     vault, moved = workspace.vault, record.moved
     blocks = {moved.get(path, path): block for path, block in record.frontmatter.items()}
 

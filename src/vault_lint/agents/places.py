@@ -12,7 +12,7 @@ _MAX_FOLDERS = 200  # that are looked into, so that a large project without a va
 
 
 def _upwards(start: Path) -> Iterator[Path]:
-    """The folders up to the top of the repository, but not the home folder."""
+    """Yield the folders up to the top of the repository, but not the home folder."""
     home = home_folder()
     for folder in (start, *start.parents):
         if folder == home != start:
@@ -23,12 +23,12 @@ def _upwards(start: Path) -> Iterator[Path]:
 
 
 def vault_around(path: Path) -> list[Path]:
-    """The nearest marked folder at or above the path, if there is one."""
+    """Return the nearest marked folder at or above the path, if there is one."""
     return [*filter(is_marked, _upwards(Path(os.path.realpath(path))))][:1]
 
 
 def vaults_of_project(folder: Path) -> list[Path]:
-    """The vault around the folder, or else those in its repository, or else those below it."""
+    """Return the vault around the folder, or else those in its repository, or else those below it."""
     if around := vault_around(folder):
         return around
     folder = Path(os.path.realpath(folder))

@@ -50,7 +50,7 @@ def record_file(folder: Path, conversation: str, vault: str) -> Path:
 
 
 def load(file: Path) -> Record | None:
-    """None if there is none, or it has expired, is damaged or has another version."""
+    """Return the record, or None if it is missing, expired, damaged or of another version."""
     try:
         if time.time() - file.lstat().st_mtime > KEPT_SECONDS or file.is_symlink():
             return None
@@ -76,7 +76,7 @@ def _packed(document: object) -> bytes:
 
 
 def save(file: Path, record: Record) -> None:
-    """Call it under the lock. A record that a power cut damages only counts as none, so it is not synced."""
+    """Write the record; call this under the lock. It is not synced: a damaged record counts as missing."""
     document, files = vars(record).copy(), record.files
     first, start = document.pop("first_files") or (files, _packed({"version": VERSION, "files": files}))
     document["files"] = {path: found for path, found in files.items() if first.get(path) != found}
@@ -100,7 +100,7 @@ def expire(folder: Path) -> None:
 
 @contextmanager
 def locked(state: Path) -> Iterator[Path]:
-    """The folder of records, for one call at a time: agents run tools, and so hooks, side by side."""
+    """Lock the folder of records and yield it. Agents run tools, and so hooks, in parallel."""
     folder = state / "conversations"
     if folder.is_symlink() or (folder / "lock").is_symlink():
         raise OSError(f"{folder}, or its lock, is a symlink")

@@ -18,7 +18,7 @@ from vault_lint.git.trees import working_tree
 
 
 def watch(vaults: list[Path], conversation: str, moment: Moment, max_bytes: int, *, is_named: bool) -> str:
-    """What to tell the model, or ""."""
+    """Check the vaults, and return the text for the model, or ""."""
     with saving(Options(vault=vaults[0] if is_named else None, parallel=True)) as options:
         found = [one for one in _problems(vaults, conversation, moment, options) if one[1]]
         if not found:
@@ -70,7 +70,7 @@ def _step(file: Path, tree: Tree, workspace: Workspace, moment: Moment) -> list[
 
 
 def _as_of_head(tree: Tree, workspace: Workspace) -> tuple[Record | None, Mapping[str, str]]:
-    """The record that the last commit would have got, and the moves since."""
+    """Return the record that the last commit would have got, and the moves since."""
     from vault_lint.engine.comparison import Comparison
     from vault_lint.git.changes import working_changes
 

@@ -15,7 +15,7 @@ from vault_lint.model.paths import name_of
 
 
 def passes_backups(options: Options) -> bool:
-    """Whether a config in the repository has `backups = "pass"`.
+    """Return whether a config in the repository has `backups = "pass"`.
 
     This reads no more of the config than it must, since a mistake elsewhere in it must not stop the backup.
     """

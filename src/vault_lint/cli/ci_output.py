@@ -26,7 +26,7 @@ def print_for_ci(report: Report, output_format: str, output: Path | None) -> Non
 
 
 def _add_to_job_summary(report: Report, file: str) -> None:
-    """Earlier commands of the step may have written to it, and the size limit covers their part too."""
+    """Append the report to the job summary. What is there already counts towards the size limit."""
     try:
         with open(file, "ab") as summary:
             gap = "\n" if summary.tell() else ""

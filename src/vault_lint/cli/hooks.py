@@ -8,7 +8,7 @@ from vault_lint.engine.results import Result
 
 
 def run_hook(options: Options, hook: Callable[[bool], int]) -> int:
-    """`hook` is told whether the commit is a backup that must go through."""
+    """Call `hook`, whose argument says whether the commit is a backup that must pass."""
     if os.environ.get("OBSIDIAN_GIT") == "1":
         from vault_lint.cli.backups import let_through, passes_backups
 

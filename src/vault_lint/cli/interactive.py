@@ -110,7 +110,7 @@ def _heading(question: Question, colour: bool) -> list[str]:
 
 
 def _ask_all(decisions: Decisions, colour: bool) -> bool:
-    """Returns False if the person wants no more questions."""
+    """Ask about each cause. Return False if the user chose to finish early."""
     while question := decisions.next_question():
         offers = [*_repairs(decisions, question), *_allowances(decisions, question)]
         offers.append(Offer(Choice("s", "Skip"), partial(decisions.skip, question), "skipped"))

@@ -9,7 +9,7 @@ from vault_lint.model.errors import VaultLintError
 
 
 def refuse_untrusted_symlinks(output: Path) -> None:
-    """The user's own symlinks are followed, and the system's, such as /dev/stdout."""
+    """Raise VaultLintError unless each symlink on the way is the user's own, or the system's."""
     pending, seen = [output.absolute()], set()
     for path in pending:
         for step in (*reversed(path.parents), path):

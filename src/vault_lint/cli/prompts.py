@@ -23,7 +23,7 @@ class Choice(NamedTuple):
 
 
 def choose(heading: Sequence[str], choices: Sequence[Choice], default: str, colour: bool) -> str:
-    """The key of an choice, which is chosen by that key, or with the arrows and Enter.
+    """Show a menu and return the chosen key. The user presses that key, or the arrows and Enter.
 
     `heading` must be printable already. The menu is erased afterwards.
     """
@@ -64,7 +64,7 @@ class _Search(Completer):
 
 
 def ask(question: str, default: str = "", find: Callable[[str], Sequence[str]] | None = None) -> str:
-    """A line of text; "" after Escape. What `find` gives for the text so far is offered below it."""
+    """Read a line of text, or return "" after Escape. `find` gives completions for the text so far."""
     keys = KeyBindings()
     keys.add("escape", eager=True)(lambda event: event.app.exit(result=""))
     session = PromptSession[str](

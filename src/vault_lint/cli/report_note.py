@@ -13,7 +13,7 @@ from vault_lint.write.disk import first_symlink, write_file
 
 
 def keep_report_note(result: Result, name: str) -> None:
-    """A failure gives a notice, and never changes the exit code."""
+    """Rewrite the report note. A failure gives a notice, and never changes the exit code."""
     try:
         _keep(result, name)
     except OSError as error:

@@ -63,7 +63,7 @@ def refactoring_options(command: Command) -> Command:
 
 
 def draft_of_whole_vaults(options: Options, flags: WriteFlags) -> Draft:
-    """The paths in `options` choose the vaults, but do not narrow them."""
+    """Start a draft of the whole of each vault that the paths in `options` lead to."""
     return start_draft((one._replace(scope=("",)) for one in open_workspaces(options)), flags)
 
 
@@ -108,7 +108,7 @@ def print_diff(plan: plans.PlanReport, output: Path | None) -> None:
 
 
 def print_plan(plan: plans.PlanReport, flags: WriteFlags, report: Report | None = None) -> None:
-    """`report` holds the findings that remain. In a dry run stdout has the diff alone, for `git apply`."""
+    """Print the plan, and the findings that remain. A dry run's stdout has only the diff."""
     output = flags.output
     if flags.output_format == "json":
         emit(to_json(plans.plan_json(plan, report)), output)

@@ -77,7 +77,7 @@ def draft_agents(setup: Setup, workspaces: Sequence[Workspace], names: Sequence[
 
 
 def _project(workspaces: Sequence[Workspace]) -> Path | None:
-    """The folder that the agent is started in: this one, if it holds the vault. Never the home folder."""
+    """Return the folder that the agent is started in, which is never the home folder."""
     here, home = Path.cwd().resolve(), home_folder()
     root = workspaces[0].root
     folders = (here, root) if root.is_relative_to(here) else (root,)
@@ -121,7 +121,7 @@ def _why_not(text: str | None) -> str:
 
 
 def _merged(text: str, agent: Agent, entries: dict[str, list[Any]]) -> str | None:
-    """None if the file is not plain JSON of the usual shape."""
+    """Return the text with the hooks added, or None if it is not plain JSON of the usual shape."""
     if not text.removeprefix(BOM).strip():
         text += "{}\n"
     try:

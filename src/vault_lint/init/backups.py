@@ -28,7 +28,7 @@ def _has_obsidian_git(snapshot: Snapshot) -> bool:
 
 
 def draft_backups(setup: Setup, workspace: Workspace, config: Path) -> None:
-    """Adds what the config does not say yet. One that has `backups` is left as it is."""
+    """Add the backup settings that the config lacks, unless it has `backups` already."""
     if not _has_obsidian_git(workspace.vault.snapshot):
         return
     text = setup.text_of(config)

@@ -72,7 +72,7 @@ def _fitted_settings(setup: Setup, workspace: Workspace, excluded: list[Exclusio
 
 
 def _readers_entry(readers: Readers) -> str:
-    """The config entry for the readers. It is commented out if it would make the check stricter."""
+    """Return the config entry for the readers, commented out if it would make the check stricter."""
     names = ["obsidian"] * readers.obsidian + sorted({reader.name for reader in readers.others})
     if not names:
         return ""
@@ -85,7 +85,7 @@ def _readers_entry(readers: Readers) -> str:
 
 
 def _draft_schemas(setup: Setup, workspace: Workspace, config: Path, excluded: list[Exclusion]) -> str:
-    """Returns their entries for the config."""
+    """Draft the schema files, and return their entries for the config."""
     vault = workspace.vault
     paths = [path for path in vault.notes if not any(is_within(path, one.path) for one in excluded)]
     entries = ""

@@ -34,12 +34,12 @@ class Setup:
         self.drafts.append(FileDraft(path, text.encode("utf-8", "backslashreplace")))
 
     def text_of(self, path: Path) -> str | None:
-        """As drafted, or else as `existing_text` gives it."""
+        """Return the file's drafted text, or else what `existing_text` gives."""
         drafted = (draft.data.decode() for draft in self.drafts if draft.path == path)
         return next(drafted, None) or existing_text(path)
 
     def extend(self, path: Path, text: str) -> None:
-        """`text` must keep all that `text_of` gave."""
+        """Replace the file's text with `text`, which must contain all that `text_of` gave."""
         for place, draft in enumerate(self.drafts):
             if draft.path == path:
                 self.drafts[place] = draft._replace(data=text.encode())
@@ -55,7 +55,7 @@ class Setup:
 
 
 def quoted(text: str) -> str:
-    """A string that TOML and YAML both read back as `text`."""
+    """Return a string that TOML and YAML both read back as `text`."""
     literal = json.dumps(text, ensure_ascii=False)
     return re.sub("[\x7f-\x9f\u2028\u2029\ufffe\uffff]", lambda found: f"\\u{ord(found[0]):04x}", literal)
 
@@ -69,7 +69,7 @@ def existing_text(path: Path) -> str | None:
 
 
 def toml_value(text: str, key: str) -> Any:
-    """The value of a dotted key; None if there is none, or if the text is not TOML."""
+    """Return the value of a dotted key, or None if there is none, or if the text is not TOML."""
     try:
         value: Any = tomllib.loads(text.removeprefix(BOM))
     except (ValueError, RecursionError):

@@ -31,7 +31,7 @@ class Exclusion(NamedTuple):
 
 
 def anchored(path: str) -> str:
-    """A gitignore pattern for just this path, if something follows it or it names a note."""
+    """Return a gitignore pattern for just this note, or the start of one for this folder."""
     if not path:
         return ""
     escaped = re.sub(r"[\\*?\[\]]|\A[!# ]", r"\\\g<0>", path)
@@ -40,7 +40,7 @@ def anchored(path: str) -> str:
 
 
 def exclusions(vault: Vault) -> list[Exclusion]:
-    """Notes that nobody goes back to fix: web clippings and logs."""
+    """Return the folders and notes that nobody goes back to fix: web clippings and logs."""
     vault.load(vault.notes)
     below = Counter(
         "/".join(parts[:depth])
@@ -70,7 +70,7 @@ def exclusions(vault: Vault) -> list[Exclusion]:
 
 
 def count_unwritten(workspace: Workspace, excluded: list[Exclusion]) -> int:
-    """How many unwritten notes the checked notes link to."""
+    """Return how many unwritten notes the checked notes link to."""
     found = workspace.selecting(("broken-link",)).diagnostics()
     return len(
         {

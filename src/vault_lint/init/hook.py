@@ -57,7 +57,7 @@ def draft_hook(setup: Setup, top: Path, origin: Origin | None) -> None:
 
 
 def _add_to_yaml(setup: Setup, path: Path, entry: str, origin: Origin | None) -> bool:
-    """False if the file has the hook already."""
+    """Add the entry, and return False if the file has the hook already."""
     text = existing_text(path)
     if text is not None and _has_hook(_value(text)):
         return _keep(setup, path, text, origin)
@@ -65,7 +65,7 @@ def _add_to_yaml(setup: Setup, path: Path, entry: str, origin: Origin | None) ->
 
 
 def _add_to_toml(setup: Setup, path: Path, key: str, entry: dict[str, Any], origin: Origin | None) -> bool:
-    """False if the file has the hook already."""
+    """Add the entry, and return False if the file has the hook already."""
     text = existing_text(path)
     if text is not None and _has_hook(toml_value(text, key)):
         return _keep(setup, path, text, origin)
@@ -89,7 +89,7 @@ def _extend(setup: Setup, path: Path, text: str | None, extended: str | None, en
 
 
 def is_hook_installed(repo: Repo) -> bool:
-    """Whether `pre-commit install` or `prek install` has been run in this clone."""
+    """Return whether `pre-commit install` or `prek install` has been run in this clone."""
     script = repo.ask("rev-parse", "--git-path", "hooks/pre-commit")
     return bool(script) and "hook-impl" in (existing_text((repo.top / str(script)).resolve()) or "")
 
@@ -114,7 +114,7 @@ def _has_hook(value: Any) -> bool:
 
 
 def _with_entry(text: str, entry: str) -> str | None:
-    """The text with the entry at the end of `repos`, if that provably changes nothing else."""
+    """Return the text with the entry at the end of `repos`, if that provably changes nothing else."""
     root = _parsed(text)
     repos = root.children.get("repos") if root else None
     if root is None or repos is None:
@@ -131,7 +131,7 @@ def _with_entry(text: str, entry: str) -> str | None:
 
 
 def _end_of(repos: Node, root: Node, text: str) -> int:
-    """Where the next setting starts, or the comments and blank lines that lead up to it."""
+    """Return the offset of the setting after `repos`, or of the comments and blank lines above it."""
     later = [node.key.start for node in root.children.values() if node.key and node.key.start > repos.start]
     if not later:
         return len(text)

@@ -43,7 +43,7 @@ class Group(NamedTuple):
 
 
 def groups(vault: Vault, paths: list[str]) -> Iterator[Group]:
-    """One for each common `type`, then one for each folder of other notes that have frontmatter."""
+    """Yield a group for each common `type`, then one for each folder of other notes with frontmatter."""
     vault.load(paths)
     notes = {
         path: note.properties or {} for path in paths if not (note := vault.note(path)).has_unknown_properties
@@ -70,7 +70,7 @@ def groups(vault: Vault, paths: list[str]) -> Iterator[Group]:
 
 
 def _home(path: str) -> str:
-    """A note's folder. `Daily/2026/01` counts as `Daily`, or each month would get a schema."""
+    """Return a note's folder. `Daily/2026/01` counts as `Daily`, or each month would get a schema."""
     folder = folder_of(path)
     return _DATED_FOLDERS.sub("", folder) or folder
 
@@ -83,7 +83,7 @@ def _folder_group(vault: Vault, folder: str, notes: dict[str, Properties]) -> Gr
 
 
 def _patterns(vault: Vault, folder: str, ending: str) -> Globs:
-    """They leave out nested vaults, which share the config and whose notes were not looked at."""
+    """Return patterns for the folder that leave out nested vaults, whose notes were not read."""
     nested = [
         f"!{anchored(vault.pattern_path(inner))}/**" for inner in vault.nested if is_within(inner, folder)
     ]
@@ -96,7 +96,7 @@ def _group(vault: Vault, name: str, selector: Selector, notes: dict[str, Propert
 
 
 def infer(values: list[Any], *, may_be_choice: bool = False) -> dict[str, Any]:
-    """The schema of what these values have in common. It allows keys that none of them has."""
+    """Return the schema of what these values have in common. It allows keys that none of them has."""
     present = [value for value in values if value is not None]
     if not present:
         return {}

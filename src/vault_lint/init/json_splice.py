@@ -16,7 +16,7 @@ def _next_token(text: str, offset: int) -> int:
 
 
 def _member(text: str, start: int, key: str) -> int | None:
-    """Where the key's value starts, in the object at `start`. Of duplicate keys, the last counts."""
+    """Return where the key's value starts, in the object at `start`. Of duplicate keys, the last counts."""
     found, offset = None, _next_token(text, start + 1)
     while text[offset] != "}":
         name, offset = _decode(text, offset)
@@ -27,7 +27,7 @@ def _member(text: str, start: int, key: str) -> int | None:
 
 
 def with_addition(text: str, keys: Sequence[str], value: Any) -> str:
-    """`value` goes where the keys lead. If a list is there, `value` is a list of one item to append.
+    """Return the text with `value` added at `keys`. If a list is there, `value`'s items are appended.
 
     The text must be JSON. Raises ValueError if something else is in the way.
     """

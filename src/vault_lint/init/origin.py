@@ -26,13 +26,13 @@ class Origin(NamedTuple):
 
     @property
     def github_name(self) -> str | None:
-        """As `owner/repository`."""
+        """Return `owner/repository`, or None if the URL is not on GitHub."""
         found = _GITHUB.fullmatch(self.url)
         return found[1] if found else None
 
 
 def choose_origin(url: str | None, revision: str | None) -> Origin | None:
-    """The flags, completed from how this copy was installed. None if it is unknown."""
+    """Return the origin that the flags give, completed from how this copy was installed, or None."""
     if url is not None and (not url or url.startswith("-") or "${{" in url or not url.isprintable()):
         raise VaultLintError(f'--repo "{url}" is not the URL or folder of a git repository')
     if revision is not None and not _REVISION.fullmatch(revision):
@@ -51,13 +51,13 @@ def choose_origin(url: str | None, revision: str | None) -> Origin | None:
 
 
 def _without_secrets(url: str) -> str:
-    """A token in the URL would end up in a commit. An SSH user name is not a secret."""
+    """Remove a token or password, which would end up in a commit. An SSH user name stays."""
     url = re.sub(r"\A(https?://)[^/]*@", r"\1", url.removeprefix("git+"), flags=re.IGNORECASE)
     return re.sub(r"\A(\w+://[^/:@]*):[^/]*@", r"\1@", url)
 
 
 def installed_origin() -> Origin | None:
-    """From the record that pip and uv keep of an install from a URL or a folder (PEP 610)."""
+    """Return the origin that pip or uv recorded for an install from a URL or a folder (PEP 610)."""
     try:
         record = json.loads(distribution("vault-lint").read_text("direct_url.json") or "{}")
         url, vcs = str(record["url"]), record.get("vcs_info", {})
@@ -71,7 +71,7 @@ def installed_origin() -> Origin | None:
 
 
 def _origin_of_clone(folder: Path) -> Origin | None:
-    """The clone's remote if that has its commit, else the clone itself."""
+    """Return the clone's remote if that has its commit, else the clone itself."""
     try:
         repo = find_repo(folder) if (folder / ".git").exists() else None
     except GitError:

@@ -18,7 +18,7 @@ _MANIFESTS = (
 
 
 def prek_config(top: Path, *, has_yaml: bool) -> tuple[Path, str] | None:
-    """The TOML file that prek reads here, and the key of its list of repositories."""
+    """Return the TOML file that prek reads here, and the key of its list of repositories."""
     if os.path.lexists(top / _PREK_CONFIG):
         return top / _PREK_CONFIG, "repos"
     for name, table in () if has_yaml else _MANIFESTS:
@@ -35,7 +35,7 @@ def toml_entry(key: str, entry: dict[str, Any]) -> str:
 
 
 def with_toml_entry(text: str, key: str, entry: dict[str, Any]) -> str | None:
-    """The text with the entry at its end. None if it cannot go there, as after `repos = [...]`."""
+    """Return the text with the entry appended, or None if that fails, as after `repos = [...]`."""
     extended = with_lines(text, len(text), "\n" * bool(text.strip()) + toml_entry(key, entry))
     repos = toml_value(extended, key)
     return extended if isinstance(repos, list) and repos[-1] == entry else None

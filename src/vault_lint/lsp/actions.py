@@ -32,7 +32,7 @@ def _is_wanted(kind: str, context: types.CodeActionContext) -> bool:
 
 
 def _on_lines(document: Document, selected: Span) -> list[Diagnostic]:
-    """The findings on the selected lines, the nearest first."""
+    """Return the findings on the selected lines, the nearest first."""
     vault, path = document.workspace.vault, document.path
     lines, near = vault.lines(path), []
     first, last = (lines.position(offset)[0] for offset in selected)
@@ -46,7 +46,7 @@ def _on_lines(document: Document, selected: Span) -> list[Diagnostic]:
 
 
 def _choices(vault: Vault, diagnostic: Diagnostic, guess: Fix | None) -> Iterator[Fix]:
-    """What `fix --interactive` would offer for the link."""
+    """Yield the targets that `fix --interactive` would offer for the link, as fixes."""
     if diagnostic.rule in LINK_RULES and (link := diagnostic.link):
         for target in candidates(vault, diagnostic, link)[:_MAX_CHOICES]:
             fix = retargeting(vault, Use(diagnostic.path, link), target.path, target.fragment)

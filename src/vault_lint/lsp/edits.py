@@ -25,7 +25,7 @@ def _text_edits(session: Session, change: Change) -> list[types.TextEdit]:
 def workspace_edit(
     session: Session, draft: Draft, client: types.ClientCapabilities, *, with_moves: bool = True
 ) -> types.WorkspaceEdit:
-    """Raises VaultLintError if the editor could not make it safely. Text is edited before files move."""
+    """Return the draft as text edits, then moves. Raises VaultLintError if that would be unsafe."""
     top, able = draft.snapshot.top, client.workspace and client.workspace.workspace_edit
     edits = []
     for change in (change for change in draft.changes if change.is_edited):

@@ -41,7 +41,7 @@ def _stamp(file: str) -> str:
 
 
 def _scan(snapshot: Snapshot, settings: Iterable[str]) -> Disk:
-    """Any file may be a schema, or something else that a rule reads."""
+    """Take a stamp of every file, since any may be a schema or something else that a rule reads."""
     stamps, root = take_stamps(snapshot), f"{snapshot.root}/"
     stamps.update({path: stamps[path] + _stamp(root + path) for path in snapshot.files if not kind_of(path)})
     unlisted = [root + path for path in sorted(settings) if path not in stamps]
@@ -52,7 +52,7 @@ def _scan(snapshot: Snapshot, settings: Iterable[str]) -> Disk:
 
 
 def open_vault(top: Path, repo: Repo | None, file: Path, options: Options) -> "LiveVault | None":
-    """The innermost vault that holds the file, as `check FILE` finds it."""
+    """Return the innermost vault that holds the file, as `check FILE` finds it."""
     with saving(options) as cached:
         tree = Tree(working_tree(top, repo), cached)
         holders = [one for one in tree.workspaces([file]) if one.scope != ("",)]
@@ -79,7 +79,7 @@ class LiveVault:
         self.affected: set[str] = set()  # the files whose diagnostics have changed since the vault was opened
 
     def path_of(self, file: Path) -> str | None:
-        """None if the file is not in this vault."""
+        """Return the file's path in this vault, or None if it is not in it."""
         if not file.is_relative_to(self.root):
             return None
         path = self.workspace.vault_path(file)
@@ -133,7 +133,7 @@ class LiveVault:
         return grouped((one.path, one) for one in self.workspace.reported(found))
 
     def _compare(self, rechecked: set[str] | None) -> None:
-        """A rule about the whole vault can report on a file that was not checked again."""
+        """Add the files whose diagnostics have changed to `affected`, including those of vault-wide rules."""
         if rechecked is not None:
             checker = self.workspace.checker
             rechecked = rechecked | {one.path for one in checker.diagnostics(checker.vault_tasks)}
@@ -152,6 +152,6 @@ class LiveVault:
             self._most_memos = 0
 
     def diagnostics(self, paths: set[str]) -> list[Diagnostic]:
-        """Those that `check` reports in these files."""
+        """Return the diagnostics that `check` would report in these files."""
         found = [one for path, some in self._by_path(paths).items() if path in paths for one in some]
         return subtract_baseline(Result(self.workspace, found, 0)).diagnostics if found else []

@@ -37,7 +37,7 @@ class Subject(NamedTuple):
 
 
 def _link_at(vault: Vault, path: str, offset: int) -> tuple[Link, str | None] | None:
-    """The innermost one, as an image can be a link's label, with the file that it reaches."""
+    """Return the innermost link at the offset (an image can be a label), and the file that it reaches."""
     around = [pair for pair in vault.all_outcomes(path) if pair[0].start <= offset <= pair[0].end]
     if not around:
         return None
@@ -73,7 +73,7 @@ def subject_at(document: Document, offset: int) -> Subject:
 
 
 def definition(document: Document, offset: int) -> Place | None:
-    """A link whose heading or block is missing leads to the top of its note."""
+    """Return where the link leads. If its heading or block is missing, that is the top of the note."""
     vault = document.workspace.vault
     link, reached = _link_at(vault, document.path, offset) or (None, None)
     if link is None or reached is None:
@@ -105,7 +105,7 @@ def references(vault: Vault, subject: Subject, *, with_itself: bool) -> Iterator
 
 
 def is_content(document: Document) -> bool:
-    """Whether it is a file that links can reach, or a folder with some."""
+    """Return whether it is a file that links can reach, or a folder with some."""
     vault, path = document.workspace.vault, document.path
     return vault.is_file(path) or (bool(path) and vault.is_folder(path) and not is_hidden(path))
 
@@ -116,7 +116,7 @@ def require_name(subject: Subject) -> None:
 
 
 def renaming(workspace: Workspace, subject: Subject, name: str) -> Draft:
-    """Raises VaultLintError. A file's new name that has a slash is a path from the vault's folder."""
+    """Draft the rename, or raise VaultLintError. A name with a slash is a path from the vault's folder."""
     require_name(subject)
     name = name.strip()
     if not name:

@@ -26,7 +26,7 @@ class Positions:
         return types.Range(self.position(lines, span[0]), self.position(lines, span[1]))
 
     def offset(self, lines: Lines, position: types.Position) -> int:
-        """A position past the end of its line, or of the text, means that end."""
+        """Return a position's offset. One past the end of its line, or of the text, means that end."""
         if position.line >= lines.position(len(lines.text))[0]:
             return len(lines.text)
         start, end = lines.span(position.line + 1)

@@ -153,7 +153,7 @@ class Server:
             self._collect_garbage()
 
     def _collect_garbage(self) -> None:
-        """A past state of a vault is a cycle of large tables, too few to trigger a collection."""
+        """Collect now and then: a vault's past states are large cycles, too few to trigger it."""
         self._checks += 1
         if self._frozen_vaults < len(self.session.vaults):
             self._frozen_vaults = len(self.session.vaults)
@@ -223,7 +223,7 @@ class Server:
             return workspace_edit(self.session, draft, self.client.client_capabilities)
 
     def _will_rename(self, params: types.RenameFilesParams) -> types.WorkspaceEdit | None:
-        """The editor moves the files whatever we answer, so a refusal is a warning."""
+        """Return the link edits for a move. The editor moves the files anyway, so a refusal only warns."""
         self._check(rescan=True)
         pairs = [(file_of(pair.old_uri), file_of(pair.new_uri)) for pair in params.files]
         try:
@@ -253,7 +253,7 @@ class Server:
 class _Protocol(LanguageServerProtocol):
     @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
     def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
-        """The built-in handler is a generator, and for each call of one pygls keeps a future for ever."""
+        """Call the built-in handler directly. It is a generator, and pygls leaks a future for each call."""
         for handler, arguments, _ in super().lsp_text_document__did_change(params):
             handler(*arguments)
 
@@ -269,7 +269,7 @@ def _with_rpc_errors(handler: Callable[[Any], Any]) -> Callable[[Any], Any]:
 
 
 def serve(options: Options, *, verbose: bool) -> int:
-    """Until the client says `exit`, or closes stdin. The code is 0 only after a `shutdown`."""
+    """Serve until the client says `exit` or closes stdin. The exit code is 0 only after a `shutdown`."""
     logging.getLogger("pygls").setLevel(logging.WARNING if verbose else logging.CRITICAL)
     gc.enable()
     server = Server(options)

@@ -51,7 +51,7 @@ class Document(NamedTuple):
 
 
 def file_of(uri: str) -> Path | None:
-    """None for a buffer that is not a file, such as an old version from git."""
+    """Return the URI's file, or None for a buffer without one, such as an old version from git."""
     path = to_fs_path(uri)
     return absolute(Path(path)) if path else None
 
@@ -84,7 +84,7 @@ class Session:
 
     @contextmanager
     def _reporting(self, place: Path) -> Iterator[None]:
-        """A problem such as a broken config is shown once, and retried at the next change."""
+        """Show an error such as a broken config once. The step is tried again at the next change."""
         try:
             yield
         except (VaultLintError, OSError) as error:
@@ -93,7 +93,7 @@ class Session:
             self._problems[place] = str(error)
 
     def document(self, file: Path | None) -> Document | None:
-        """Opens its vault if need be. Raises VaultLintError."""
+        """Return the file's document, opening its vault if needed. Raises VaultLintError."""
         if file is None:
             return None
         for live in self.vaults:
@@ -161,12 +161,12 @@ class Session:
         return document if document and document.workspace.vault.is_document(document.path) else None
 
     def buffer_at(self, file: Path) -> Buffer | None:
-        """`file` has the vault's spelling, which may differ from the editor's."""
+        """Return the file's open buffer. `file` has the vault's spelling, which may not be the editor's."""
         listed = (key for key, one in self._documents.items() if one and one.live.root / one.path == file)
         return self.buffers.get(file) or self.buffers.get(next(listed, file))
 
     def uri_of(self, file: Path) -> str:
-        """As the editor would spell it, so that it does not open one file twice."""
+        """Return the file's URI as the editor spells it, so that it does not open one file twice."""
         if buffer := self.buffer_at(file):
             return buffer.uri
         for folder in file.parents if self._spellings else ():
@@ -188,7 +188,7 @@ class Session:
         )
 
     def changed_diagnostics(self) -> list[types.PublishDiagnosticsParams]:
-        """The diagnostics that differ from those last published."""
+        """Return the diagnostics that differ from those last published."""
         current: dict[str, tuple[int | None, list[types.Diagnostic]]] = {}
         for live in self.vaults:
             with self._reporting(live.root):

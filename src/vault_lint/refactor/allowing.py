@@ -23,7 +23,7 @@ from vault_lint.write.stage import from_top
 
 
 def literal(path: str) -> str:
-    """The pattern that matches this text."""
+    """Return the pattern that matches this text."""
     pattern = re.sub(r"[*?]|^ | $|[\\\[]", lambda sign: "?" if sign[0] in "\\[" else f"[{sign[0]}]", path)
     return "\\" * pattern.startswith(("!", "#")) + pattern
 
@@ -55,7 +55,7 @@ class Allowances(NamedTuple):
 
 
 def config_path(workspace: Workspace) -> str | None:
-    """The config's path in the vault; None if it must not be edited, or if another vault shares it."""
+    """Return the config's path in the vault, or None if it is shared or must not be edited."""
     vault, named = workspace.vault, workspace.options.config
     path = join(vault.config.folder, named.name if named else CONFIG_NAME)
     if is_within(from_top(workspace, path), "..") or vault.config.pattern_prefix:
@@ -97,7 +97,7 @@ def _with_allowances(text: str, allowances: Allowances) -> str:
 
 
 def edited_config(workspace: Workspace, path: str, allowances: Allowances) -> tuple[str, Config]:
-    """The config's new text, and that text parsed. Raises VaultLintError."""
+    """Return the config's new text, and that text parsed. Raises VaultLintError."""
     vault, shown = workspace.vault, shown_path(workspace.root / path)
     try:
         text = _with_allowances(vault.text(path) if vault.exists(path) else "", allowances)
@@ -107,7 +107,7 @@ def edited_config(workspace: Workspace, path: str, allowances: Allowances) -> tu
 
 
 def add_allowances(draft: Draft, workspace: Workspace, allowances: Allowances) -> Workspace:
-    """Returns the workspace under the new config. The draft keeps checking with the old one."""
+    """Edit the config, and return the workspace under it. The draft keeps checking with the old one."""
     workspace = draft.current(workspace)
     if not any(allowances) or (path := config_path(workspace)) is None:
         return workspace

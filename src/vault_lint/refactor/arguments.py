@@ -24,7 +24,7 @@ Request = tuple[str, str]  # OLD and NEW as typed
 
 
 def split_heading(typed: str) -> tuple[str, str] | None:
-    """The note and the heading of `Note.md#Heading`, unless a file has exactly that name."""
+    """Return the note and the heading of `Note.md#Heading`, unless a file has exactly that name."""
     if os.path.lexists(typed):
         return None
     for place in (place for place, sign in enumerate(typed) if sign == "#"):
@@ -35,7 +35,7 @@ def split_heading(typed: str) -> tuple[str, str] | None:
 
 
 def absolute_path(typed: str) -> Path:
-    """The folders are resolved and the name is not, so that a symlink stays one and its case is kept."""
+    """Resolve the folders but not the name, so that a symlink stays one and the case is kept."""
     path, here = Path(os.path.abspath(typed)), Path.cwd()
     for folder in (folder for folder in path.parents if here in folder.parents and folder.is_symlink()):
         # Through a symlink, the file would seem to be outside the vault that links to it.
@@ -45,7 +45,7 @@ def absolute_path(typed: str) -> Path:
 
 
 def options_for(options: Options, requests: Sequence[Request]) -> Options:
-    """Options that open the whole of each vault that holds an OLD."""
+    """Return options that open the whole of each vault that holds an OLD."""
     starts = []
     paths = (absolute_path((split_heading(old) or (old,))[0]) for old, _ in requests)
     for folder in dict.fromkeys(existing_folder(path.parent) for path in paths):
@@ -55,7 +55,7 @@ def options_for(options: Options, requests: Sequence[Request]) -> Options:
 
 
 def owning_vault(draft: Draft, path: Path) -> Workspace:
-    """The innermost vault that holds the path."""
+    """Return the innermost vault that holds the path."""
     workspaces = draft.stage.workspaces.values()
     holders = [one for one in workspaces if one.root in spelled_like(one.root, path).parents] or [
         one
@@ -68,7 +68,7 @@ def owning_vault(draft: Draft, path: Path) -> Workspace:
 
 
 def listed_path(workspace: Workspace, path: Path) -> str:
-    """The path as the vault lists it, whichever Unicode form was typed."""
+    """Return the path as the vault lists it, whichever Unicode form was typed."""
     snapshot = workspace.vault.snapshot
     wanted, files = path_from(workspace.root, as_listed(snapshot, path)), snapshot.files
     if wanted.isascii() or wanted in files:
@@ -79,13 +79,13 @@ def listed_path(workspace: Workspace, path: Path) -> str:
 
 
 def find_in_vault(draft: Draft, typed: str) -> tuple[Workspace, str]:
-    """The vault that holds a path from the command line, and the path within it."""
+    """Return the vault that holds a path from the command line, and the path within it."""
     workspace = owning_vault(draft, absolute_path(typed))
     return workspace, listed_path(workspace, absolute_path(typed))
 
 
 def find_target(draft: Draft, typed: str) -> tuple[Workspace, str, str]:
-    """The vault, the file and the fragment of a `PATH#heading` from the command line."""
+    """Return the vault, the file and the fragment of a `PATH#heading` from the command line."""
     file, fragment = split_heading(typed) or (typed, "")
     if not os.path.lexists(file):
         file, _, fragment = file.partition("#")
@@ -100,5 +100,5 @@ def find_target(draft: Draft, typed: str) -> tuple[Workspace, str, str]:
 
 
 def with_extension(typed: str) -> str:
-    """People leave `.md` off, as a link does."""
+    """Add `.md` if the name was typed without it, as in a link."""
     return typed + ".md" if not os.path.isfile(typed) and os.path.isfile(typed + ".md") else typed

@@ -41,7 +41,7 @@ def _fragments_in(vault: Vault, path: str) -> list[str]:
 
 
 def all_targets(vault: Vault, diagnostic: Diagnostic) -> list[Target]:
-    """What a search can find: files of the kind that the link wants, and places in the note it reaches."""
+    """Return what a search can find: files of the link's kind, and headings and blocks in its note."""
     wants_note = diagnostic.rule != "missing-attachment"
     files = [
         path
@@ -57,7 +57,7 @@ def all_targets(vault: Vault, diagnostic: Diagnostic) -> list[Target]:
 
 
 def candidates(vault: Vault, diagnostic: Diagnostic, link: Link) -> list[Target]:
-    """The targets that the link may mean, likeliest first."""
+    """Return the targets that the link may mean, likeliest first."""
     if diagnostic.rule == "ambiguous-link":
         reached = vault.dialect.follow(diagnostic.path, link).path
         paths = rivals(vault, diagnostic.path, link)
@@ -86,7 +86,7 @@ def _files_for(vault: Vault, diagnostic: Diagnostic, link: Link) -> list[Target]
 
 
 def matching(targets: Sequence[Target], typed: str) -> list[Target]:
-    """The targets that contain every typed word: matches in the name first, then the shortest."""
+    """Return the targets that contain every typed word: matches in the name first, then the shortest."""
     words = typed.lower().split()
     texts = ((str(target).lower(), target) for target in targets)
     found = [(text, target) for text, target in texts if all(word in text for word in words)]
@@ -99,7 +99,7 @@ def matching(targets: Sequence[Target], typed: str) -> list[Target]:
 
 
 def new_note_path(vault: Vault, source: str, link: Link) -> str:
-    """Where the link says, or else where Obsidian would put the note."""
+    """Return the path that the link gives, or else the one where Obsidian would create the note."""
     path = missing_path(source, link.path.strip())
     path += "" if kind_of(path) else ".md"
     if link.path.startswith(("/", "./", "../")):

@@ -71,7 +71,7 @@ class Decisions:
         return [one for one in found if not self.allowances.cover(workspace.vault, one)]
 
     def next_question(self) -> Question | None:
-        """Errors come first, and the largest first. A warning is asked about only if it can be repaired."""
+        """Return the largest cause, errors first. Warnings that cannot be repaired are left out."""
         found = self._open()
         groups = [
             (cause, some)
@@ -89,7 +89,7 @@ class Decisions:
         return fix_for(self.workspace.checker, diagnostic)
 
     def unwritten_errors(self) -> int:
-        """How many errors `unwritten-links = "warning"` would make warnings."""
+        """Return how many errors `unwritten-links = "warning"` would make warnings."""
         vault = self.workspace.vault
         errors = (one for one in self._open() if one.rule == "broken-link" and one.severity == "error")
         return sum(is_unwritten(vault, one) for one in errors)
@@ -132,7 +132,7 @@ class Decisions:
             self._fix_cause(question.group.cause, self.fix)
 
     def unlink(self, question: Question) -> None:
-        """Links that cannot become text, such as embeds, are asked about again."""
+        """Turn the links into text. Those that cannot be, such as embeds, are asked about again."""
         with self._deciding():
             self._fix_cause(question.group.cause, lambda one: unlink(self.workspace.vault, one))
 
@@ -161,7 +161,7 @@ class Decisions:
         add_fixes(self._draft, self._workspace, proposer(unsafe=False))
 
     def create(self, question: Question, path: str) -> None:
-        """The note gets a title, and the headings that the links name."""
+        """Create the note, with a title and the headings that the links name."""
         path = join("", path.strip().lstrip("/"))
         path += "" if kind_of(path) else ".md"
         if problem := name_problem(path.lstrip("./")):
@@ -199,7 +199,7 @@ class Decisions:
 
 
 def pattern_for(diagnostic: Diagnostic) -> str:
-    """The entry of `allow-missing` for the target of its link."""
+    """Return the entry of `allow-missing` for the target of its link."""
     assert diagnostic.link
     return literal(without_md(missing_path(diagnostic.path, diagnostic.link.path)))
 

@@ -73,7 +73,7 @@ def proposer(unsafe: bool, *, may_move: bool = True) -> Proposer:
 
 
 def _unlinks(workspace: Workspace, diagnostics: list[Diagnostic]) -> Iterable[Fix]:
-    """Fixes that unlink dead links, except those allowed by the baseline or `unwritten-links`."""
+    """Yield fixes that unlink dead links, except those allowed by the baseline or `unwritten-links`."""
     vault = workspace.vault
     for diagnostic in subtract(diagnostics, read_baseline(workspace)):
         if diagnostic.kind == UNSURE or not vault.readers.allow_fixes(diagnostic.path):

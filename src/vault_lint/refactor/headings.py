@@ -45,7 +45,7 @@ def add_heading_request(draft: Draft, note: str, fragment: str, typed_new: str) 
 
 
 def rename_heading(draft: Draft, workspace: Workspace, path: str, heading: Heading, title: str) -> None:
-    """Raises VaultLintError if the links to the heading cannot be updated."""
+    """Rename the heading, or raise VaultLintError if the links to it cannot be updated."""
     note = shown_path(workspace.root / path)
     headings = [other for other in workspace.vault.note(path).headings if other.top_level]
     if not title.isprintable() or not heading_key(as_fragment(title)):

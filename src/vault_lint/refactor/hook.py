@@ -32,7 +32,7 @@ def with_fixable_files_from_disk(result: Result) -> Workspace:
 
 
 def _finding_keys(workspace: Workspace, diagnostics: Sequence[Diagnostic]) -> list[tuple[Identity, str]]:
-    """Each finding's identity and line text, which tell a new finding from a similar old one."""
+    """Return each finding's identity and line text, which tell a new one from a similar old one."""
     vault, marks = workspace.vault, []
     lines = {path: vault.lines(path) for path in {diagnostic.path for diagnostic in diagnostics}}
     for diagnostic in diagnostics:
@@ -42,7 +42,7 @@ def _finding_keys(workspace: Workspace, diagnostics: Sequence[Diagnostic]) -> li
 
 
 def repair_new_findings(draft: Draft, gated: Result, on_disk: Workspace) -> Result:
-    """Returns the gate's result without what has been repaired."""
+    """Add the safe fixes to the draft, and return the gate's result without what they repair."""
     if on_disk is gated.workspace:
         return gated
     new = set(_finding_keys(gated.workspace, gated.diagnostics))

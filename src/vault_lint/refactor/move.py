@@ -29,7 +29,7 @@ def into_folder(olds: Sequence[str], new: str) -> list[Request]:
 
 
 def add_requests(draft: Draft, requests: Sequence[Request]) -> None:
-    """Raises VaultLintError if any is refused. Each OLD names a file as it is on disk."""
+    """Add the moves to the draft, or raise VaultLintError. Each OLD names a file as it is on disk."""
     moves: dict[Path, list[Move]] = {}
     headings: dict[Path, list[str]] = {}
     earlier = draft.stage.workspaces

@@ -20,7 +20,7 @@ def notify_of_leftovers(
     words: Iterable[str] = (),
     keep: Callable[[Mention], bool] | None = None,
 ) -> None:
-    """One notice for each file that may still name the old paths or words, once a plan is carried out."""
+    """Give a notice for each file that may still name the old paths or words after the change."""
     for path, warning in _other_warnings(before.vault, after.vault):
         before.options.notify(f"{shown_path(before.root / path)} {warning}")
     paths, readers = list(paths), after.vault.readers.others
@@ -41,7 +41,7 @@ def _on_lines(lines: list[int]) -> str:
 
 
 def _other_warnings(before: Vault, after: Vault) -> Iterator[tuple[str, str]]:
-    """Each path and warning for the problems that a text search cannot find."""
+    """Yield a path and a warning for each problem that a text search cannot find."""
     snapshot = before.snapshot
     unread = [path for path in before.referrers if before.note(path).opaque]
     for path in (*unread, *snapshot.unreadable_folders):

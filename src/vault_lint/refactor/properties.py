@@ -25,12 +25,12 @@ _BARE_TOML_KEY = re.compile(r"[A-Za-z0-9_-]++")
 
 
 def _key(name: object) -> str:
-    """Obsidian takes names that differ only in case for one property."""
+    """Return the name in the form in which Obsidian compares properties, which ignores case."""
     return nfc(str(name)).lower()
 
 
 def _key_edit(path: str, text: str, key: Node, new: str) -> Edit:
-    """The key keeps its quotes, and gains some if it needs them."""
+    """Return the edit that renames a key. It keeps its quotes, and gains some if it needs them."""
     is_toml = find_toml_block(text) is not None
     is_plain = (
         _BARE_TOML_KEY.fullmatch(new) if is_toml else _PLAIN_KEY.fullmatch(new) and plain_value(new) == new
@@ -42,7 +42,7 @@ def _key_edit(path: str, text: str, key: Node, new: str) -> Edit:
 
 
 def _symbols_to_rename(vault: Vault, path: str, old: str, new: str) -> list[Symbol]:
-    """The uses in bases and settings. Dataview's are left: they also match inline fields."""
+    """Return the uses in bases and settings. Dataview's stay, as they also match inline fields."""
     symbols = [one for one in vault.note(path).symbols if one.kind == "property" and one.syntax != "field"]
     found = [one for one in symbols if _key(one.name) == _key(old) and one.name != new]
     if found and kind_of(path) == "settings":
@@ -54,7 +54,7 @@ def _symbols_to_rename(vault: Vault, path: str, old: str, new: str) -> list[Symb
 
 
 def rename_property(draft: Draft, workspace: Workspace, old: str, new: str) -> None:
-    """Raises VaultLintError, as when a note has both keys."""
+    """Add the rename to the draft, or raise VaultLintError, as when a note has both keys."""
     old, new, workspace = old.strip(), new.strip(), draft.current(workspace)
     if not old or not new or not new.isprintable():
         raise VaultLintError("a property's name must be one line of text")

@@ -31,7 +31,7 @@ _NO_TEXT = {
 
 
 def _files_of(workspace: Workspace, path: str) -> list[str]:
-    """The files to delete. For a folder, those that Obsidian shows in it."""
+    """Return the files to delete. For a folder, those that Obsidian shows in it."""
     vault = workspace.vault
     inside = vault.paths_in(path) if path and not vault.exists(path) else []
     shown = [file for file in inside if not is_hidden(file[len(path) :])]
@@ -41,7 +41,7 @@ def _files_of(workspace: Workspace, path: str) -> list[str]:
 
 
 def _uses_of(workspace: Workspace, files: set[Path]) -> list[Use]:
-    """The links to the files, except those inside the files themselves."""
+    """Return the links to the files, except those inside the files themselves."""
     paths = {path_from(workspace.root, file) for file in files}
     return [
         use
@@ -51,7 +51,7 @@ def _uses_of(workspace: Workspace, files: set[Path]) -> list[Use]:
 
 
 def _unlinking(vault: Vault, use: Use) -> Fix | None:
-    """An embed becomes its label or its name, as a link does."""
+    """Return the fix that turns a link or an embed into its label or its name."""
     source, link = use
     plain = link._replace(form=link.form._replace(embed=False, cited=False))
     if link.form.embed and link.form.style in ("wiki", "markdown"):
@@ -67,12 +67,12 @@ def _unlinking(vault: Vault, use: Use) -> Fix | None:
 
 
 def _has_text(use: Use) -> bool:
-    """Whether it is shown as a link. A query or a setting has no words to leave in its place."""
+    """Return whether it is shown as a link. A query or a setting has no text to leave in its place."""
     return not use.link.form.role or use.link.form.place == "admonition"
 
 
 def _innermost(uses: Sequence[Use]) -> Iterator[Use]:
-    """The links that contain no other link. An image can be the label of a link."""
+    """Yield the links that contain no other link. An image can be the label of a link."""
     for use, following in zip(uses, [*uses[1:], None], strict=True):
         if not following or following.source != use.source or following.link.start >= use.link.end:
             yield use
@@ -114,7 +114,7 @@ def _other_than_unlinked(draft: Draft, root: Path) -> Callable[[Mention], bool]:
 
 
 def remove(draft: Draft, typed: Sequence[str], *, to: str | None = None, unlinks: bool = False) -> None:
-    """Raises VaultLintError. Paths are as on the command line."""
+    """Add the deletions to the draft, or raise VaultLintError. Paths are as on the command line."""
     for path in typed:
         if os.path.isdir(path) and with_extension(path) != path:
             raise VaultLintError(f'"{path}" is both a folder and a note; write "{path}/" or "{path}.md"')

@@ -27,7 +27,7 @@ def _files_named(vault: Vault, name: str) -> list[str]:
 
 
 def _links_to_name(vault: Vault, name: str) -> list[Use]:
-    """The links that reach the one file with this name, and the dead links that use the name.
+    """Return the links that reach the one file with this name, and the dead links that use the name.
 
     Where several files have the name, only links written exactly so count. `name#heading`
     narrows them to one heading or block.

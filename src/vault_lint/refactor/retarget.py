@@ -31,14 +31,14 @@ class Use(NamedTuple):
 
 
 def all_links(vault: Vault) -> Iterator[tuple[Use, Outcome]]:
-    """Every link, including those in excluded notes, comments, queries and settings."""
+    """Yield every link, including those in excluded notes, comments, queries and settings."""
     vault.load(vault.referrers)
     for source in vault.referrers:
         yield from ((Use(source, link), outcome) for link, outcome in vault.all_outcomes(source))
 
 
 def place_of(workspace: Workspace, use: Use) -> str:
-    """`file:line`, for a message."""
+    """Return `file:line`, for a message."""
     line, _ = workspace.vault.lines(use.source).position(use.link.start)
     return f"{shown_path(workspace.root / use.source)}:{line}"
 
@@ -49,14 +49,14 @@ def heading_chain(vault: Vault, path: str, fragment: str) -> list[int]:
 
 
 def has_fragment(vault: Vault, target: str, link: Link) -> bool:
-    """Whether `target` has the heading or block that the link names, if it names one."""
+    """Return whether `target` has the heading or block that the link names, if it names one."""
     if not link.fragment or link.form.is_path or kind_of(target) != "note":
         return True
     return fragments_of(vault, target).has(link.fragment) or bool(named_headings(vault, target, link))
 
 
 def retargeting(vault: Vault, use: Use, target: str, fragment: str | None = None) -> Fix | None:
-    """The fix that makes one link reach `target`; None if the link's style cannot express that.
+    """Return the fix that makes one link reach `target`, or None if its style cannot express that.
 
     With `fragment` None the link keeps its own, and with "" it loses it. The label always stays.
     """
@@ -92,7 +92,7 @@ def retargeting(vault: Vault, use: Use, target: str, fragment: str | None = None
 
 
 def _adjusted_fragment(vault: Vault, use: Use, target: str) -> Edit | None:
-    """The edit to the link's heading, if `target` writes that heading slightly differently."""
+    """Return the edit to the link's heading, if `target` writes that heading slightly differently."""
     source, link = use
     if has_fragment(vault, target, link):
         return None

@@ -43,7 +43,7 @@ def _shape(note: Note) -> object:
 
 
 def suppression_for(workspace: Workspace, diagnostic: Diagnostic, *, whole_file: bool) -> Fix | None:
-    """None if no comment would hide it, as for one line of the frontmatter."""
+    """Return the fix that adds the comment, or None if none would work, as in the frontmatter."""
     vault, path, rule = workspace.vault, diagnostic.path, diagnostic.rule
     if kind_of(path) != "note" or vault.note(path).opaque:
         return None

@@ -22,7 +22,7 @@ _INLINE_QUERY = re.compile(r"\w::|`\$?=|<%")
 
 
 def symbol_edits(vault: Vault, path: str, names: Iterable[tuple[Symbol, str]]) -> Iterator[Edit]:
-    """A name that cannot be written in its place stays, and the search for leftovers finds it."""
+    """Return the edits that rename the symbols. One that cannot take its new name is left as it is."""
     edits = (renamed_symbol(path, vault.text(path), symbol, name) for symbol, name in names)
     return filter(None, edits)
 
@@ -47,7 +47,7 @@ def require_renamed(
 
 @memoized
 def query_fences(vault: Vault, path: str) -> list[tuple[str, Span]]:
-    """The language and span of each fenced query."""
+    """Return the language and span of each fenced query."""
     text, position, found = vault.text(path), 0, []
     while opening := _FENCE.search(text, position):
         closing = text.find(opening[1], opening.end())
@@ -57,7 +57,7 @@ def query_fences(vault: Vault, path: str) -> list[tuple[str, Span]]:
 
 
 def is_outside_prose(vault: Vault, mention: Mention) -> bool:
-    """Whether a bare word may be a name, because it is in a schema, a query or unread frontmatter."""
+    """Return whether the word is in a schema, a query or invalid frontmatter, and so may be a name."""
     path, config = mention.path, vault.config
     own = {join(config.folder, name) for name in (CONFIG_NAME, *(entry.schema for entry in config.schemas))}
     if path in own or is_within(path, f"{vault.obsidian.folder}/plugins"):

@@ -26,7 +26,7 @@ _REST_OF_LINE = re.compile(r"[ \t]*+(?:\r\n?|\n)")
 
 
 def is_under(name: str, parent: str) -> bool:
-    """Whether a tag is `parent`, or is nested under it. Case does not count."""
+    """Return whether a tag is `parent`, or is nested under it. Case does not count."""
     return f"{name.lower()}/".startswith(f"{parent.lower()}/")
 
 
@@ -58,7 +58,7 @@ def _tag_edit(vault: Vault, path: str, tag: Tag, name: str) -> Edit:
 def _removals(
     path: str, text: str, items: list[Node], repeats: set[int], in_flow: bool
 ) -> Iterator[tuple[int, Edit]]:
-    """The edit that takes each repeated item out of its list, with the item's start. Comments stay."""
+    """Yield the start of each repeated item, and the edit that removes it. Comments stay."""
     for place in sorted(repeats):
         item = items[place]
         if in_flow:
@@ -75,7 +75,7 @@ def _removals(
 
 
 def _merged(vault: Vault, path: str, names: dict[int, str]) -> Iterator[tuple[str, int, Edit]]:
-    """The key, start and removal of each item of `tags` that the new `names`, by start, would repeat."""
+    """Yield the key, start and removal of each item of `tags` that the new `names` would repeat."""
     note, text = vault.note(path), vault.text(path)
     if kind_of(path) != "note" or min(names, default=note.body_start) >= note.body_start:
         return
@@ -110,7 +110,7 @@ def _fix_for(vault: Vault, path: str, title: str, renamed: Callable[[str], str])
 
 
 def rename_tag(draft: Draft, workspace: Workspace, typed_old: str, typed_new: str) -> None:
-    """If the new tag exists, the two are merged. Raises VaultLintError."""
+    """Add the rename to the draft, or raise VaultLintError. If the new tag exists, the two merge."""
     old, new = typed_old.strip().removeprefix("#").rstrip("/"), _checked_name(typed_new)
     workspace = draft.current(workspace)
     vault, depth = workspace.vault, old.count("/") + 1
@@ -134,7 +134,7 @@ def rename_tag(draft: Draft, workspace: Workspace, typed_old: str, typed_new: st
 
 
 def _is_left_over(vault: Vault, mention: Mention) -> bool:
-    """Without its #, the name is mostly a word of prose."""
+    """Return whether the mention may be the tag. Without its #, it is usually an ordinary word."""
     path = mention.path
     if mention.about.startswith("#") or is_outside_prose(vault, mention):
         return True

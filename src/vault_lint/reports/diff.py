@@ -26,7 +26,7 @@ def _quoted(path: str) -> str:
 
 
 def _file_diff(change: Change, id_width: int) -> Iterator[tuple[str, str]]:
-    """Each line with its style."""
+    """Yield each line with its style."""
     old, new = _quoted("a/" + change.old), _quoted("b/" + change.new)
     header = [f"diff --git {old} {new}"]
     if change.old != change.new:
@@ -55,7 +55,7 @@ def _file_diff(change: Change, id_width: int) -> Iterator[tuple[str, str]]:
 def render_diff(
     changes: list[Change], *, for_terminal: bool = False, colour: bool = False, id_width: int = 40
 ) -> bytes:
-    """Exact bytes, unless it is for a terminal, which must not get a note's control characters."""
+    """Return the diff's exact bytes. For a terminal, a note's control characters are escaped."""
     lines = []
     for change in changes:
         for line, style in _file_diff(change, id_width):
@@ -65,7 +65,7 @@ def render_diff(
 
 
 def byte_edits(change: Change) -> Iterator[tuple[int, int, str]]:
-    """Ranges of the file's old bytes, each with the text that replaces it."""
+    """Yield ranges of the file's old bytes, each with the text that replaces it."""
     old, new = (_lines(change.before), _lines(change.after)) if change.is_edited else ([], [])
     offset = 0
     for tag, first, last, new_first, new_last in SequenceMatcher(None, old, new).get_opcodes():

@@ -15,7 +15,7 @@ _IN_PROPERTY = {**_IN_MESSAGE, **str.maketrans({":": "%3A", ",": "%2C"})}
 
 
 def render_github(report: Report) -> str:
-    """GitHub shows only the first few annotations, so errors come first."""
+    """Return the annotations, errors first, since GitHub shows only the first few."""
     return "\n".join([*map(_annotation, report.errors_first()), *summary_lines(report)]) + "\n"
 
 
@@ -36,6 +36,6 @@ def _annotation(located: Located) -> str:
 
 
 def render_job_summary(report: Report, max_bytes: int) -> str:
-    """Markdown with paths from the repository's top, as the annotations have them."""
+    """Return Markdown with paths from the repository's top, as the annotations have them."""
     findings = [one._replace(finding=replace(one.finding, path=one.repo_path)) for one in report.findings]
     return render_markdown(report._replace(findings=findings), max_bytes)

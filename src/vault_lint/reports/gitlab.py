@@ -12,7 +12,7 @@ _SEVERITIES = {"error": "major", "warning": "minor", "info": "info"}
 
 
 def render_gitlab(report: Report) -> str:
-    """GitLab compares branches by fingerprint and merges equal ones: each is unique, and holds no line."""
+    """Return the report. GitLab matches findings by fingerprint, so each is unique and has no line."""
     seen: Counter[Identity] = Counter()
     entries = []
     for located in report.findings:

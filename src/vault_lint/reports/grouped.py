@@ -37,7 +37,7 @@ def render_grouped(report: Report, *, colour: bool = False) -> str:
 
 
 def summarize_remaining(report: Report, workspaces: Sequence[Workspace]) -> Report:
-    """The report of `fix`, with counts by rule and next steps instead of the findings."""
+    """Return the report of `fix`, with counts by rule and next steps instead of the findings."""
     if not report.findings:
         return report
     counts = Counter(located.finding.rule for located in report.errors_first())

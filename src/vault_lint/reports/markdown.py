@@ -15,7 +15,7 @@ _ESCAPED_COMMAND = re.compile(r"\\`(vault-lint [a-z -]+)\\`")
 
 
 def render_markdown(report: Report, max_bytes: int | None = None) -> str:
-    """Errors come first, so that they are the last to be left out. "" if not even the summary fits."""
+    """Return the report, or "" if not even its summary fits. Errors are the last to be left out."""
     findings = [located.finding for located in report.errors_first()]
     opening = "".join(f"{block}\n\n" for block in ("## vault-lint", *map(_prose, summary_lines(report))))
     rows = table(("Where", "Severity", "Rule", "Message"), map(_row, findings))

@@ -18,16 +18,16 @@ _LIST_NUMBER = re.compile(r"\A(\d{1,9})([.)](?: |\Z))")
 
 
 def escape(text: str) -> str:
-    """One line that renders as `text`, in prose, a heading, a list item or a table cell."""
+    """Return one line that renders as `text`, in prose, a heading, a list item or a table cell."""
     return _LIST_NUMBER.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", printable(text).strip()))
 
 
 def table_row(cells: Iterable[str]) -> str:
-    """The cells are Markdown already."""
+    """Join cells that are Markdown already."""
     return f"| {' | '.join(cells)} |"
 
 
 def table(header: Sequence[str], rows: Iterable[Iterable[str]]) -> list[str]:
-    """A table's lines. Every cell is plain text, and is escaped here."""
+    """Return a table's lines. Every cell is plain text, and is escaped here."""
     lines = [table_row(map(escape, header)), "|" + "---|" * len(header)]
     return lines + [table_row(map(escape, row)) for row in rows]

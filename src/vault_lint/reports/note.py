@@ -16,7 +16,7 @@ MAX_ENTRIES = 500  # Obsidian is slow to show a longer list
 
 
 def render_note(report: Report) -> str:
-    """It has no date, so that it changes only when the findings do."""
+    """Return the note. It has no date, so that it changes only when the findings do."""
     errors, warnings = (report.counts.get(severity, 0) for severity in ("error", "warning"))
     lines = [OPENING, "", f"{counted(errors, 'error')} and {counted(warnings, 'warning')}."]
     if report.mode:
@@ -35,7 +35,7 @@ def render_note(report: Report) -> str:
 
 
 def _uri(located: Located) -> str:
-    """By the vault's name, which is its folder's, so that it works on every device."""
+    """Return a URI that uses the vault's name (its folder's), so that it works on every device."""
     path, file = located.diagnostic.path, Path(os.path.abspath(located.finding.path))
     if path.startswith("../"):
         return f"obsidian://open?path={quote(encode(str(file)), safe='')}"

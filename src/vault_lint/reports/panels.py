@@ -43,7 +43,7 @@ class Audience(NamedTuple):
     expands: bool = False  # whether the rows past the cap are kept, for the reader to unfold
 
     def sections(self, sections: Iterable[Section]) -> list[tuple[Section, list[Panel]]]:
-        """The sections that are not empty, each with its panels."""
+        """Return the sections that are not empty, each with its panels."""
         shown = ((section, list(filter(None, map(self.panel, section.blocks)))) for section in sections)
         return [(section, panels) for section, panels in shown if panels]
 
@@ -104,13 +104,13 @@ def more_line(panel: Panel) -> Verbatim:
 
 
 def code_runs(text: str) -> list[tuple[str, bool]]:
-    """The pieces of a text, each with whether it is code. Only our own wording has any."""
+    """Return the pieces of a text, each with whether it is code. Only our own wording has any."""
     if not isinstance(text, Verbatim):
         return [(text, False)]
     return [(piece, index % 2 == 1) for index, piece in enumerate(text.split("`")) if piece]
 
 
 def shown_deductions(score: Score) -> list[tuple[str, Deduction]]:
-    """The deductions that are not zero, each with its points as text."""
+    """Return the deductions that are not zero, each with its points as text."""
     texts = ((f"{one.points:.1f}".removesuffix(".0"), one) for one in score.deductions if one.points > 0)
     return [("−" + (points if points != "0" else "<0.1"), one) for points, one in texts]

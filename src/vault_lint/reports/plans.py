@@ -35,7 +35,7 @@ class PlanReport(NamedTuple):
 
 
 def describe(draft: Draft, withheld: Mapping[str, int], *, dry_run: bool) -> PlanReport:
-    """Call before writing: the current folder may move."""
+    """Return the draft as a report. Call this before writing, which may move the current folder."""
     top, repo, here = draft.snapshot.top, draft.snapshot.repo, Path.cwd().resolve()
 
     def seen_from(folder: Path) -> list[Change]:

@@ -19,7 +19,7 @@ _LANGUAGES = {
 
 
 def rule_groups() -> dict[str, list[Rule]]:
-    """The core rules, then those that each profile adds."""
+    """Return the core rules, then those that each profile adds."""
     groups = {"core": list(CORE_RULES)}
     for name, profile in all_profiles().items():
         listed = {rule.name for rules in groups.values() for rule in rules}

@@ -70,6 +70,6 @@ def _result(located: Located, rule_index: int) -> dict[str, Any]:
 
 
 def _plain(message: str) -> str:
-    """Even in plain text, SARIF reads `{0}` as a placeholder and `[a](b)` as a link."""
+    """Escape a message. Even in plain text, SARIF reads `{0}` as a placeholder and `[a](b)` as a link."""
     text = printable(message).replace("{", "{{").replace("}", "}}")
     return re.sub(r"[\\\[\]]", r"\\\g<0>", text) if "](" in text else text

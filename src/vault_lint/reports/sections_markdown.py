@@ -14,7 +14,7 @@ def as_prose(text: str) -> str:
 
 
 def as_code(text: str) -> str:
-    """A code span, which no run of backticks inside it can end."""
+    """Return a code span, which no run of backticks inside it can end."""
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     space = " " * ("`" in text)
     return f"{fence}{space}{printable(text)}{space}{fence}"

@@ -28,7 +28,7 @@ def styled(text: str, style: str = "") -> Text:
 
 
 def fitted(cell: Cell, width: int, *, is_path: bool = False) -> Text:
-    """A path loses its start, and its folder is dimmed."""
+    """Shorten the cell to `width`. A path is cut at its start, and its folder is dimmed."""
     text, step = styled(cell.text).plain, -1 if is_path else 1
     if cell_len(text) > width:
         text = (set_cell_size(text[::step], width - 1) + "…")[::step]
@@ -42,7 +42,7 @@ def _aligned(text: Text, width: int, *, right: bool = False) -> Text:
 
 
 def _side_by_side(boxes: list[list[Text]], width: int) -> Iterator[Text]:
-    """Two neighbours go side by side if each fits in half the width."""
+    """Yield the boxes' lines. Two neighbours go side by side if each fits in half the width."""
     half = (width - _GAP) // 2
     while boxes:
         left = boxes.pop(0)
@@ -109,7 +109,7 @@ def _narrowed(widths: list[int], room: int) -> list[int]:
 
 
 def _table(panel: Panel, width: int, screen: Screen) -> Iterator[Text]:
-    """rich's own table cannot cut a path at its start, and is slow on the thousands of rows of --verbose."""
+    """Yield a table's lines. rich's own table cannot cut a path's start, and is slow on many rows."""
     rows = [[Cell(None, column.label) for column in panel.columns], *panel.rows]
     widths = [max(styled(cell.text).cell_len for cell in cells) for cells in zip(*rows, strict=True)]
     while (
@@ -162,7 +162,7 @@ def drawn_sections(
 
 
 def printed(parts: Iterable[RenderableType], screen: Screen) -> str:
-    """The caller has looked at the terminal and the environment, so rich is left nothing to detect."""
+    """Render the parts as text. `screen` has all the settings, so rich detects nothing itself."""
     output = io.StringIO()
     Console(
         file=output,

@@ -18,7 +18,7 @@ if sys.platform == "win32":
     _ACCESS_LIST = 4  # DACL_SECURITY_INFORMATION
 
     def creation_time(status: os.stat_result) -> int | None:
-        """In nanoseconds, or None if the system does not tell."""
+        """Return the creation time in nanoseconds, or None if the system has none."""
         return int(getattr(status, "st_birthtime_ns", None) or status.st_ctime_ns)
 
     def set_creation_time(file: Path, nanoseconds: int) -> None:
@@ -46,12 +46,12 @@ else:
     _COPYFILE_ACL, _COPYFILE_XATTR = 1, 4
 
     def creation_time(status: os.stat_result) -> int | None:
-        """In nanoseconds, or None if the system does not tell."""
+        """Return the creation time in nanoseconds, or None if the system has none."""
         seconds: float = getattr(status, "st_birthtime", 0)
         return round(seconds * 1e6) * 1000 if seconds > 0 else None
 
     def set_creation_time(file: Path, nanoseconds: int) -> None:
-        """macOS and the BSDs move the creation time back to any earlier modification time."""
+        """Set it through the modification time: macOS and the BSDs never keep a later creation time."""
         os.utime(file, ns=(nanoseconds, nanoseconds))
 
     def start_like(source: Path, file: Path) -> bool:

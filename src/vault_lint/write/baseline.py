@@ -9,7 +9,7 @@ from vault_lint.write import disk
 
 
 def write_baseline(result: Result) -> int:
-    """Returns how many findings it now holds."""
+    """Write the baseline, and return how many findings it holds."""
     refuse_if_interrupted(result.workspace.vault.snapshot)
     known, file = new_baseline(result), result.workspace.root / BASELINE_NAME
     try:

@@ -11,7 +11,7 @@ from vault_lint.write.verify import Objection, Objections
 
 
 def without_overlaps(fixes: Iterable[Fix]) -> tuple[list[Fix], list[Fix]]:
-    """Those that can be made together, and the rest. Edits that merely touch count as overlapping."""
+    """Return the fixes that can be made together, and the rest. Edits that touch count as overlapping."""
     taken: dict[str, list[Edit]] = {}
 
     def is_free(edit: Edit) -> bool:
@@ -34,7 +34,7 @@ def without_overlaps(fixes: Iterable[Fix]) -> tuple[list[Fix], list[Fix]]:
 def blame(
     workspace: Workspace, fixes: Sequence[Fix], objections: Objections
 ) -> tuple[dict[Fix, str], set[Fix]]:
-    """The fixes to drop, with the reasons. Where several could be the cause, half are postponed."""
+    """Return the fixes to drop, with reasons, and those to postpone: half of any group of suspects."""
     owners = {edit: fix for fix in fixes for edit in fix.edits}
     in_file = by_path(owners)
     movers = [fix for fix in fixes if fix.moves]
@@ -64,7 +64,7 @@ def blame(
 
 
 def _edits_at(edits: Sequence[Edit], objection: Objection) -> list[Edit]:
-    """Those of one file's sorted edits whose new text meets the place of the objection."""
+    """Return those of one file's sorted edits whose new text touches the objection's span."""
     found, shift = [], 0
     for edit in edits if objection.span else ():
         start = edit.start + shift

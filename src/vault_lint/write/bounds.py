@@ -30,7 +30,7 @@ from vault_lint.write.verify import Objection
 
 
 def related_vaults(workspace: Workspace) -> list[Workspace]:
-    """The vaults around this one and inside it, whose links can reach its files."""
+    """Return the vaults around this one and inside it, whose links can reach its files."""
     vault, root = workspace.vault, workspace.root
     top = vault.snapshot.top
     around = [folder for folder in root.parents if folder.is_relative_to(top) and is_marked(folder)]
@@ -43,7 +43,7 @@ def related_vaults(workspace: Workspace) -> list[Workspace]:
 
 
 def why_outside(vault: Vault, path: str, *, to_edit: bool = False) -> str:
-    """Why the path is not the vault's to write, or "". Settings files can only be edited."""
+    """Return why the path cannot be written, or "". Obsidian's settings may be edited, but no more."""
     if to_edit and path in vault.readers.outer_configs and path in vault.settings_files:
         return ""
     root = next((root for root in vault.extra_roots if is_within(path, root)), "")
@@ -133,7 +133,7 @@ def refused_creates(stage: Stage, workspace: Workspace, creates: Sequence[Create
 
 
 def refused_deletes(stage: Stage, workspace: Workspace, deletes: Sequence[Delete]) -> Iterator[Objection]:
-    """Sizes are checked before any file is read."""
+    """Yield the objections to deleting the files. Sizes are checked before any file is read."""
     snapshot = workspace.vault.snapshot
     sizes = snapshot.sizes(path for (path,) in deletes if path in snapshot.files)
     total = sum(len(change.before or b"") for change in stage.changes.values() if change.is_deleted)
@@ -155,7 +155,7 @@ def refused_deletes(stage: Stage, workspace: Workspace, deletes: Sequence[Delete
 
 
 def _why_absent(workspace: Workspace, old: str) -> str:
-    """People name a note as a link would, and a move takes its path."""
+    """Return why nothing is at the path, with a hint if it is a note's name as a link would give it."""
     if (workspace.root / old).is_dir():
         return "it contains no files"
     match = names_of(workspace.vault).resolve(name_of(old), old)
@@ -171,7 +171,7 @@ def _is_taken(workspace: Workspace, old: str, new: str) -> bool:
 
 
 def _folder_in_other_case(workspace: Workspace, new: str, folders: set[str]) -> str | None:
-    """Where case does not count, `Notes/a.md` would land in `notes`, and its links would miss on GitHub."""
+    """Return a folder that `new` would land in by ignoring case, which would break links on GitHub."""
     for folder in folders_up(folder_of(new)):
         if folder not in folders and (workspace.root / folder).is_dir():
             return next((other for other in folders if fold(other) == fold(folder)), None)
@@ -179,7 +179,7 @@ def _folder_in_other_case(workspace: Workspace, new: str, folders: set[str]) -> 
 
 
 def _why_folder_cannot_move(vault: Vault, old: str, new: str, staying: dict[str, str]) -> str:
-    """What keeps a folder from moving as it is."""
+    """Return what prevents moving the folder whole, or ""."""
     snapshot, inside = vault.snapshot, old + "/"
     for path in (path for path in (*snapshot.files, *snapshot.deferred) if path.startswith(inside)):
         why = snapshot.target_only.get(path) or snapshot.deferred.get(path)

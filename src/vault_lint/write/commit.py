@@ -31,7 +31,7 @@ def _touched(draft: Draft) -> set[str]:
 
 
 def check_committable(draft: Draft) -> None:
-    """Call before writing. A commit must not include the user's own work."""
+    """Raise VaultLintError if a commit would include the user's own work. Call this before writing."""
     repo = _repository(draft)
     if not draft.changes:
         return
@@ -46,7 +46,7 @@ def check_committable(draft: Draft) -> None:
 
 
 def _uncommitted(repo: Repo, draft: Draft) -> Iterator[str]:
-    """The files of the draft that differ from HEAD before the write."""
+    """Yield the files of the draft that differ from HEAD before the write."""
     touched, entries = _touched(draft), index.read_entries(repo)
     status = split_paths(repo.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"))
     yield from (line[3:] for line in status if touched.intersection(folders_up(line[3:])))
@@ -65,7 +65,7 @@ def _uncommitted(repo: Repo, draft: Draft) -> Iterator[str]:
 
 
 def commit(draft: Draft, message: str) -> str | None:
-    """Call after writing, with the lock free: hooks run. Returns the commit's id, if git had any to make.
+    """Commit the write and return the commit's id, if any. Hooks run, so the lock must be free.
 
     The commit is made from an index of its own. `git commit --only` would look for the changes on disk,
     and so miss a rename that changes only case, and files that git has been told not to look at.

@@ -16,19 +16,19 @@ MayBreak = Mapping[Path, Collection[tuple[str, int]]]
 
 
 def with_creates(stage: Stage, workspace: Workspace, creates: Sequence[Create]) -> Stage:
-    """Raises VaultLintError if a name is not free, or a new file would take over another's links."""
+    """Return the new stage. Raises VaultLintError if a name is taken, or would capture other links."""
     workspace, creates = stage.workspaces[workspace.root], list(dict.fromkeys(creates))
     _refuse("create", workspace, refused_creates(stage, workspace, creates))
     return _verified("create", stage, stage.created(workspace, creates), {})
 
 
 def refuse_deletes(stage: Stage, workspace: Workspace, deletes: Sequence[Delete]) -> None:
-    """Raises VaultLintError if a file is not the vault's to delete, or could not be brought back."""
+    """Raise VaultLintError if a file is outside the vault, or undo could not restore it."""
     _refuse("delete", workspace, refused_deletes(stage, workspace, list(dict.fromkeys(deletes))))
 
 
 def with_deletes(stage: Stage, deletes: Mapping[Path, Sequence[Delete]], may_break: MayBreak) -> Stage:
-    """By the roots of their vaults. Raises VaultLintError too if a link still leads to a file."""
+    """Return the new stage. Raises VaultLintError if a file cannot be deleted, or is still linked to."""
     after = stage
     for root, group in deletes.items():
         refuse_deletes(after, after.workspaces[root], group)

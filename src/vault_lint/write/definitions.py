@@ -12,7 +12,7 @@ from vault_lint.write.stage import by_path
 
 
 def label_edits(vault: Vault, edits: Iterable[Edit]) -> Iterator[Edit]:
-    """For each definition whose wikilinks these edits change."""
+    """Yield an edit for each definition whose wikilinks these edits change."""
     for path, some in by_path(edits).items():
         links = vault.note(path).links
         if any(link.form.style == "reference" for link in links):

@@ -17,12 +17,12 @@ _WINDOWS_IN_USE = (5, 32, 33)  # access denied, sharing violation, lock violatio
 
 
 def is_in_use(error: BaseException) -> bool:
-    """Whether Windows may have refused because another program has the file open."""
+    """Return whether Windows may have refused because another program has the file open."""
     return getattr(error, "winerror", None) in _WINDOWS_IN_USE
 
 
 def retry(step: Callable[[], object], should_retry: Callable[[Exception], bool] = is_in_use) -> None:
-    """An indexer, a virus scanner or a sync client that has a file open lets go of it soon."""
+    """Run the step, and retry for a while. A virus scanner or sync client soon releases an open file."""
     for pause in RETRY_PAUSES:
         try:
             step()
@@ -81,7 +81,7 @@ def _check_holds(file: Path, old: bytes | None) -> None:
 
 
 def replace(scratch: Path, file: Path, old: bytes | None = None) -> None:
-    """`old` is compared before every attempt: the program that has the file open may be saving it."""
+    """Replace `file` if it still holds `old`. That is checked at each attempt, as it may be saved."""
 
     def attempt() -> None:
         _check_holds(file, old)
@@ -125,7 +125,7 @@ def sync_folders(folders: Iterable[Path]) -> None:
 
 
 def first_symlink(top: Path, path: str) -> Path | None:
-    """The first symlink on the way from `top` to a path, the path itself included."""
+    """Return the first symlink on the way from `top` to a path, the path itself included."""
     place = top
     for part in path.split("/"):
         place = place / part

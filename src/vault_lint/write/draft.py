@@ -28,7 +28,7 @@ class Entry(NamedTuple):
 
 
 def fix_key(fix: Fix) -> Hashable:
-    """What stays the same when other fixes shift a fix's offsets."""
+    """Return a key for the fix that stays the same when other fixes shift its offsets."""
     return fix.rule, fix.title, fix.moves, *((edit.path, edit.text) for edit in fix.edits)
 
 
@@ -57,11 +57,11 @@ class Draft:
         return any(path in (change.old, change.new) for change in self.changes)
 
     def current(self, workspace: Workspace) -> Workspace:
-        """The vault as it would be after all that has been added."""
+        """Return the vault as it would be after everything that has been added."""
         return self.stage.workspaces[workspace.root]
 
     def add(self, workspace: Workspace, plan: Plan) -> list[Fix]:
-        """Returns the fixes that overlapped others. Work those out again, and add them too."""
+        """Add the plan, and return the fixes that overlapped others. Compute those again, and add them."""
         if plan.creates:
             self.stage = with_creates(self.stage, workspace, plan.creates)
         workspace = self.current(workspace)
@@ -88,7 +88,7 @@ class Draft:
         return waiting
 
     def delete(self, deletes: Mapping[Path, Sequence[Delete]], may_break: MayBreak) -> None:
-        """Files of several vaults at once, by their roots, since they may link to each other."""
+        """Delete files of several vaults, keyed by root, in one step, since they may link to each other."""
         self.stage = with_deletes(self.stage, deletes, may_break)
 
     def require(self, workspace: Workspace, fixes: Sequence[Fix], refusal: str) -> None:
@@ -107,7 +107,7 @@ class Draft:
             self.applied += _entries(workspace, dict.fromkeys(fixes, ""))
 
     def new_findings(self) -> list[Result]:
-        """The new findings that the moves cause, and that do not refuse them."""
+        """Return the errors and warnings that the draft adds without being refused for them."""
         results = []
         for root, after in self.stage.workspaces.items():
             if diagnostics := verify.new_findings(self.original[root].checker, after.checker):

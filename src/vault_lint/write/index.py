@@ -23,7 +23,7 @@ _FLAGS = {"--assume-unchanged": ("h", "s"), "--skip-worktree": ("S", "s")}
 
 
 def read_entries(repo: Repo) -> dict[str, list[str]]:
-    """Each path's "mode blob stage" entries. A path in conflict has several."""
+    """Return each path's "mode blob stage" entries. A path in conflict has several."""
     entries: dict[str, list[str]] = {}
     for line in split_paths(repo.run("ls-files", "-z", "--stage")):
         fields, _, path = line.partition("\t")
@@ -32,7 +32,7 @@ def read_entries(repo: Repo) -> dict[str, list[str]]:
 
 
 def blob_of(entries: Sequence[str]) -> str:
-    """Of a path's first entry, or "" if it has none."""
+    """Return the blob id of a path's first entry, or "" if it has none."""
     return entries[0].split()[1] if entries else ""
 
 
@@ -41,7 +41,7 @@ def is_unmerged(entries: Sequence[str]) -> bool:
 
 
 def read_flags(repo: Repo) -> dict[str, str]:
-    """The tag of each path that is marked assume-unchanged (h), skip-worktree (S) or both (s)."""
+    """Return the tag of each path that is marked assume-unchanged (h), skip-worktree (S) or both (s)."""
     return {line[2:]: line[0] for line in split_paths(repo.run("ls-files", "-z", "-v")) if line[0] in "hSs"}
 
 
@@ -57,7 +57,7 @@ def set_flags(repo: Repo, flags: Flags) -> None:
 
 
 def set_entries(repo: Repo, entries: Entries, flags: Flags) -> None:
-    """An empty list removes the path. Git drops the flags of an entry that is set, so they are set again."""
+    """Set the entries and their flags, which git would drop. An empty list removes the path."""
     if not entries:
         return
     width = id_width(repo)
@@ -72,13 +72,13 @@ def id_width(repo: Repo) -> int:
 
 
 def blob_id(data: bytes, width: int) -> str:
-    """`width` is the length of the repository's ids."""
+    """Return git's id for the bytes. `width` is the length of the repository's ids."""
     algorithm = "sha256" if width == 64 else "sha1"
     return hashlib.new(algorithm, b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
 
 
 def store(repo: Repo, path: str | None, data: bytes, likely: str = "") -> str:
-    """The blob that `git add` would make of `data` at `path`; with no path, of `data` as it is.
+    """Store `data` as `git add` would at `path`, or unfiltered without a path, and return its id.
 
     If the `likely` blob has this text, that is the answer, and no process is started.
     """
@@ -95,7 +95,7 @@ def refuse_if_locked(repo: Repo) -> None:
 
 
 def batches(moves: Iterable[Move]) -> Iterator[list[Move]]:
-    """Runs of moves that one `git mv` can make: those that keep their names and share a new folder."""
+    """Yield runs of moves that one `git mv` can make: they keep their names and share a new folder."""
 
     def destination(move: Move) -> str | Move:
         return folder_of(move.new) if name_of(move.old) == name_of(move.new) else move
@@ -124,14 +124,14 @@ def git_mv(repo: Repo, batch: Sequence[Move]) -> None:
 
 
 def is_in_use(error: BaseException) -> bool:
-    """Whether Windows may have refused git a file because another program has it open."""
+    """Return whether Windows may have refused git a file because another program has it open."""
     return sys.platform == "win32" and isinstance(error, GitError) and "Permission denied" in str(error)
 
 
 def save(
     repo: Repo, paths: Iterable[str], moves: Sequence[Move], deleted: Collection[str]
 ) -> dict[str, list[str]]:
-    """The entries that a write may change. Raises VaultLintError if git could not move or delete them."""
+    """Return the entries that a write may change. Raises VaultLintError if git could not change them."""
     current, chain = read_entries(repo), MoveChain(moves)
     saved = {path: current[path] for path in paths if path in current}
     leaving = [path for path in saved if path in deleted or any(chain.steps(path))]
@@ -146,7 +146,7 @@ def save(
 
 
 def only_intended(repo: Repo, saved: Entries) -> list[str]:
-    """Those of the paths that are marked with `git add -N`. Their entries look like an empty file's."""
+    """Return the paths that are marked with `git add -N`. Their entries look like an empty file's."""
     if not any(entry.split()[1] in EMPTY_BLOBS for entries in saved.values() for entry in entries):
         return []
     return [path for path in intended_paths(repo) if path in saved]

@@ -61,7 +61,7 @@ class Journal:
     unread: list[str] | None = None  # the other files that the moves take, such as attachments, if known
 
     def scratch(self, path: str) -> str:
-        """Where a file is prepared: beside it, under a name that Obsidian and sync clients skip."""
+        """Return where a file is prepared: beside it, under a name that Obsidian and sync clients skip."""
         return join(folder_of(path), f".vault-lint-{self.token}-{self._numbers[path]}.tmp")
 
     @cached_property
@@ -157,7 +157,7 @@ class Journals:
         self._rename(self.unfinished, self.finished)
 
     def reopen(self) -> None:
-        """An undo that is cut short then counts as an interrupted write."""
+        """Mark the last write as unfinished, so that an interrupted undo can be run again."""
         self._rename(self.finished, self.unfinished)
 
     def discard(self) -> None:

@@ -14,7 +14,7 @@ class MoveChain:
         self._numbers = {move.old: number for number, move in enumerate(moves)}
 
     def steps(self, path: str) -> Iterator[tuple[Move, str]]:
-        """Each move that takes the path along, and where it leaves it."""
+        """Yield each move that takes the path along, and where it leaves it."""
         done = -1
         while later := [self._numbers[old] for old in folders_up(path) if self._numbers.get(old, -1) > done]:
             done = min(later)
@@ -23,7 +23,7 @@ class MoveChain:
             yield move, path
 
     def places(self, path: str) -> list[str]:
-        """The path itself comes first, and where it ends up comes last."""
+        """Return every place that the path has, from the path itself to where it ends up."""
         return [path, *(place for _, place in self.steps(path))]
 
     def backwards(self) -> "MoveChain":

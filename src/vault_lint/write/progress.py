@@ -79,7 +79,7 @@ def _add_moves(top: Path, journal: Journal, chain: MoveChain, found: Progress) -
 
 
 def added_since(top: Path, journal: Journal) -> list[str]:
-    """The files that have come into a moved folder since, which moving it back would take along."""
+    """Return the files that have come into a moved folder since, which moving it back would take along."""
     chain = MoveChain(journal.moves)
     known = [*(file.path for file in journal.files), *journal.entries, *(journal.unread or ())]
     moved = {fold(chain.places(path)[-1]) for path in known} | {fold(file.path) for file in journal.created}
@@ -100,5 +100,5 @@ def _is_same_file(one: Path, other: Path) -> bool:
 
 
 def _has_exact_name(file: Path) -> bool:
-    """Where case does not count, only the folder's listing tells whether a rename has happened."""
+    """Return whether the folder lists this very name, which shows a rename that changes only case."""
     return nfc(file.name) in map(nfc, os.listdir(file.parent))

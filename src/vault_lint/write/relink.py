@@ -26,7 +26,7 @@ from vault_lint.write.verify import Objection, paired_documents
 
 
 def path_edits(earlier: Checker, later: Checker, moves: Mapping[str, str]) -> Iterator[Edit | Objection]:
-    """For each link whose destination would change. The edits have the paths of `after`."""
+    """Yield an edit for each link whose destination would change. The edits have the later paths."""
     before, after = earlier.vault, later.vault
     for old, new in paired_documents(earlier, later, moves):
         for link, outcome in before.all_outcomes(old):
@@ -44,7 +44,7 @@ def path_edits(earlier: Checker, later: Checker, moves: Mapping[str, str]) -> It
 
 
 def _goals(vault: Vault, source: str, link: Link, moved: Reach) -> list[Reach]:
-    """What the link should reach, best first. A site's readers come before GitHub."""
+    """Return what the link should reach, best first. A site's readers come before GitHub."""
     chosen = chosen_readers(vault, source)
     if not chosen:
         return [moved.within([GITHUB, ANY_SITE])]
@@ -100,7 +100,7 @@ def _path_reference_edits(
 
 
 def _with_whole_name(vault: Vault, source: str, link: Link) -> Link | None:
-    """`[[Bed #2]]` and `[[Bed [2]]]` may each be meant for one name, which Obsidian cuts short."""
+    """Return the link with the whole name that `[[Bed #2]]` or `[[Bed [2]]]` may mean, or None."""
     if (
         link.form.style == "wiki"
         and "[" in link.target
@@ -111,7 +111,7 @@ def _with_whole_name(vault: Vault, source: str, link: Link) -> Link | None:
 
 
 def fragment_edits(earlier: Checker, later: Checker, moves: Mapping[str, str]) -> Iterator[Edit]:
-    """For each link of `after` that names a heading whose text has changed."""
+    """Yield an edit for each link that names a heading whose text has changed."""
     before, after = earlier.vault, later.vault
     changed = after.snapshot.differences(before.snapshot)
     retitled = {
@@ -148,7 +148,7 @@ def fragment_edits(earlier: Checker, later: Checker, moves: Mapping[str, str]) -
 
 
 def _bookmark_edits(before: Vault, after: Vault, retitled: Mapping[str, str]) -> Iterator[Edit]:
-    """A bookmark keeps its heading apart from its path, in a `subpath`."""
+    """Yield the edits to bookmarks, which store a heading apart from its path, in a `subpath`."""
     from vault_lint.syntax.settings_paths import bookmarked_places
 
     for source in filter(kind_of, after.settings_files):
@@ -164,7 +164,7 @@ def _bookmark_edits(before: Vault, after: Vault, retitled: Mapping[str, str]) ->
 def _renamed_anchor(
     before: Vault, after: Vault, source: str, link: Link, old: str, new: str, readers: list[Reader]
 ) -> Iterator[Edit]:
-    """If no fragment suits all the readers in which the link worked, verification refuses the change."""
+    """Yield the edit to a site's link. If it fails in one of the readers, verification refuses it."""
     named = {one: places for one in showing(readers, link) if (places := one.headings(before, old, link))}
     if any(reader.headings(after, new, link) != places for reader, places in named.items()):
         places = next(iter(named.values()))

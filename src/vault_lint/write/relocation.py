@@ -22,7 +22,7 @@ def relocate(
     own_edits: Sequence[Edit],
     own_intent: Intent,
 ) -> tuple[Stage, int, Objections]:
-    """The stage after the moves and all that must follow them, and the number of links rewritten."""
+    """Return the stage with the changes and their link edits, how many those are, and any objections."""
     if objections := [(workspace, one) for one in refused_moves(start, workspace, moves)]:
         return start, 0, objections
     from_the_top = [Move(from_top(workspace, old), from_top(workspace, new)) for old, new in moves]

@@ -17,7 +17,7 @@ from vault_lint.write.unstage import Unstaging, add_as_intended, plan_unstaging
 
 
 def check_rollback(snapshot: Snapshot, journal: Journal, progress: Progress) -> Unstaging | None:
-    """What must change in the index. Raises VaultLintError if the rollback cannot start."""
+    """Return what must change in the index. Raises VaultLintError if the rollback cannot start."""
     for old, new in progress.blocked[:1]:
         here, there = (shown_path(snapshot.top / path) for path in (old, new))
         raise VaultLintError(f"{there} cannot go back to {here}, which exists again; move one of them away")
@@ -30,7 +30,7 @@ def check_rollback(snapshot: Snapshot, journal: Journal, progress: Progress) -> 
 
 
 def roll_back(snapshot: Snapshot, journal: Journal, unstaging: Unstaging | None) -> list[str]:
-    """Returns the files that something else has changed or removed, which are left as they are."""
+    """Restore the files. Return those that another program changed or removed, which are left alone."""
     top, repo = snapshot.top, snapshot.repo
     # The index comes first: working out its changes again would need the files as they were written.
     if repo and unstaging:

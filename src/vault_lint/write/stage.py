@@ -29,7 +29,7 @@ class Change(NamedTuple):
 
     @property
     def is_edited(self) -> bool:
-        """Also true of a file that is created or deleted."""
+        """Return whether the bytes differ, as they do for a file that is created or deleted."""
         return self.before != self.after
 
     @property
@@ -61,7 +61,7 @@ class Stage(NamedTuple):
     moves: tuple[Move, ...] = ()  # of files and whole folders, in order
 
     def edited(self, edits: Mapping[Path, Iterable[Edit]]) -> "Stage":
-        """Each vault's edits come under its root, with its own paths."""
+        """Return the stage with the edits, which are keyed by their vault's root and use its paths."""
         changes, contents = dict(self.changes), {}
         for root, group in edits.items():
             workspace, files = self.workspaces[root], by_path(group)
@@ -89,7 +89,7 @@ class Stage(NamedTuple):
         return self._forked(contents)._replace(changes={**self.changes, **changes})
 
     def deleted(self, workspace: Workspace, deletes: Iterable[Delete]) -> "Stage":
-        """No earlier move may concern the files."""
+        """Return the stage without the files, which must not have been moved."""
         changes, paths = dict(self.changes), {from_top(workspace, path): path for (path,) in deletes}
         for place, path in paths.items():
             before = changes[place].before if place in changes else _read(workspace, path)
@@ -97,7 +97,7 @@ class Stage(NamedTuple):
         return self._forked(dict.fromkeys(paths))._replace(changes=changes)
 
     def moved(self, moves: Sequence[Move]) -> "Stage":
-        """No path may be moved twice by `moves`."""
+        """Return the stage with the moves, which must not move any path twice."""
         if not moves:
             return self
         changes, workspaces = dict(self.changes), {}
@@ -126,7 +126,7 @@ def _read(workspace: Workspace, path: str) -> bytes:
 
 
 def _first_changes(workspace: Workspace, paths: Iterable[str]) -> dict[str, Change]:
-    """Files at their first edit, whose offsets must come from these very bytes."""
+    """Read files for their first edit, and check that the edits' offsets come from these bytes."""
     vault, found = workspace.vault, {}
     contents = {path: _read(workspace, path) for path in paths}
     vault.load(contents)

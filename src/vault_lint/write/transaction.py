@@ -30,7 +30,7 @@ _ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGH
 
 
 def write(draft: Draft, title: str) -> None:
-    """Raises VaultLintError or KeyboardInterrupt, having rolled back. `undo` shows the title."""
+    """Write the draft, or roll back and raise VaultLintError or KeyboardInterrupt. `undo` shows `title`."""
     changes, snapshot = draft.changes, draft.snapshot
     if not changes:
         return
@@ -90,7 +90,7 @@ def explain(error: BaseException) -> str:
 
 @contextmanager
 def signals_held() -> Iterator[Callable[[], None]]:
-    """Ctrl-C then takes effect only where the function given is called, and never in the middle of a step."""
+    """Defer Ctrl-C until the yielded function is called, so that it never cuts a step in half."""
     received: list[int] = []
 
     def stop_if_asked() -> None:

@@ -31,7 +31,7 @@ class Undone(NamedTuple):
 
 
 def _empty_snapshot(options: Options) -> Snapshot:
-    """No file is listed and no config is read, so that nothing a write left behind can be in the way."""
+    """Return a snapshot without files or config, so that a half-made write cannot block the undo."""
     start = starting_points(options)[0]
     repo = repository_at(existing_folder(start))
     top = repo.top if repo else top_outside_git(start, options.vault is not None)
@@ -78,7 +78,7 @@ def _shown(top: Path, paths: list[str]) -> list[str]:
 
 
 def _check_paths(snapshot: Snapshot, journal: Journal) -> None:
-    """Outside git the journal lies in the vault, and may have come with it from a stranger."""
+    """Refuse unsafe paths. Outside git the journal is in the vault, and may come from a stranger."""
     top = snapshot.top
     for path in sorted(journal.paths()):
         place = Path(os.path.abspath(top / path))

@@ -25,7 +25,7 @@ class Unstaging(NamedTuple):
 
 
 def plan_unstaging(repo: Repo, journal: Journal, on_disk: Mapping[str, bytes]) -> Unstaging:
-    """`on_disk` has the files that are as the write left them, by their paths before any move.
+    """Return the index changes. `on_disk` has the files that are still as written, by their old paths.
 
     Raises VaultLintError if the write cannot be separated from other work in the index.
     """
@@ -84,7 +84,7 @@ def _inseparable_error(repo: Repo, path: str) -> VaultLintError:
 
 
 def _moved_entries(journal: Journal, entries: index.Entries) -> dict[str, str]:
-    """Each tracked path at a move's destination, with the path that it goes back to."""
+    """Return each tracked path at a move's destination, with the path that it goes back to."""
     back, saved, moved = MoveChain(journal.moves).backwards(), journal.entries, {}
     for path in entries if journal.moves else ():
         origin = back.places(path)[-1]
@@ -103,7 +103,7 @@ def _holds(repo: Repo, path: str, entries: list[str], data: bytes | None) -> boo
 def _without_edit(
     repo: Repo, file: Written, entries: list[str], saved: list[str], after: bytes | None
 ) -> str:
-    """The staged blob, with as much of the write's edit taken out as it holds."""
+    """Return the staged blob without the write's edit, or without the part of it that is staged."""
     if index.is_unmerged(entries):
         raise _inseparable_error(repo, file.path)
     staged, old = index.blob_of(entries), index.blob_of(saved)
@@ -129,7 +129,7 @@ def _without_edit(
 
 
 def _merge(repo: Repo, ours: bytes, base: bytes, theirs: bytes) -> bytes:
-    """Raises GitError on a conflict."""
+    """Return the three-way merge. Raises GitError on a conflict."""
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder, name) for name in ("ours", "base", "theirs")]
         for file, data in zip(files, (ours, base, theirs), strict=True):

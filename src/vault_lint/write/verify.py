@@ -48,7 +48,7 @@ Objections = list[tuple[Workspace, Objection]]  # each with the vault that it is
 
 
 def paired_documents(earlier: Checker, later: Checker, moves: Mapping[str, str]) -> list[tuple[str, str]]:
-    """The old and new path of each document whose links may lead elsewhere, loaded on both sides.
+    """Return the old and new path of each document whose links may lead elsewhere, loaded on both sides.
 
     A move must keep links working in readers that no rule asks about, so there it is every document.
     """
@@ -63,7 +63,7 @@ def paired_documents(earlier: Checker, later: Checker, moves: Mapping[str, str])
 
 
 def unintended_changes(earlier: Checker, later: Checker, intent: Intent) -> Iterator[Objection]:
-    """Links that would lead elsewhere, and frontmatter that would mean something else."""
+    """Yield objections to links that would lead elsewhere, and to properties that would change."""
     before, after, routes = earlier.vault, later.vault, grouped(intent.routes)
     for old, new in paired_documents(earlier, later, intent.moves):
         yield from _redirected_links(before, after, old, new, intent)
@@ -72,7 +72,7 @@ def unintended_changes(earlier: Checker, later: Checker, intent: Intent) -> Iter
 
 
 def _redirected_links(before: Vault, after: Vault, old: str, new: str, intent: Intent) -> Iterator[Objection]:
-    """Each link that resolves must be found again, in order, among the links of the new text."""
+    """Yield an objection unless each working link is found again, in order, in the new text."""
     moves = intent.moves
     links = [
         (link, end.path)
@@ -104,7 +104,7 @@ def _broken_in_reader(
     links: list[tuple[Link, str | None]],
     moves: Mapping[str, str],
 ) -> Iterator[Objection]:
-    """The first link that this reader would no longer follow. Each comes with its file in the vault."""
+    """Yield an objection to the first of `links` that this reader would no longer follow."""
     chosen = chosen_readers(before, old)
     earlier = next((one for one in chosen if one.name == reader.name), reader)
     later_links = (link for link, _ in after.all_outcomes(new) if not link.form.is_path)
@@ -128,7 +128,7 @@ def _pages_of(folder: str) -> tuple[str, ...]:
 def _may_lose_target(
     before: Vault, after: Vault, link: Link, path: str | None, moves: Mapping[str, str]
 ) -> bool:
-    """A folder may lose its last file, and a file may go that a string only seems to name."""
+    """Return whether the target may go: it is a folder, or the link only looks like a path."""
     if not link.form.is_path or not path:
         return False
     wanted = moved_path(path, moves)
@@ -138,7 +138,7 @@ def _may_lose_target(
 
 
 def _same_place(before: Vault, after: Vault, old: str, link: Link, new: str, other: Link) -> bool:
-    """Whether two links' fragments lead to one place in the file that was `old` and is `new`."""
+    """Return whether two links' fragments lead to one place in the file that was `old` and is `new`."""
     if link.form.is_path or (link.target == other.target and before.note(old) is after.note(new)):
         return True
     fragment, other_fragment = link.fragment, other.fragment
@@ -162,7 +162,7 @@ def _changed_properties(path: str, old: Note, new: Note, routes: set[Steps]) -> 
 
 
 def _differences(old: Any, new: Any, steps: Steps) -> Iterator[Steps]:
-    """The deepest places at which two values differ."""
+    """Yield the deepest places at which two values differ."""
     if same_value(old, new):
         return
     is_added = old in (None, _ABSENT) and isinstance(new, dict | list) and bool(new)
@@ -178,7 +178,7 @@ def _differences(old: Any, new: Any, steps: Steps) -> Iterator[Steps]:
 
 
 def newly_broken_links(earlier: Checker, later: Checker, moves: Mapping[str, str]) -> Iterator[Objection]:
-    """Judged by the links and not by findings, as a move can take a note out of an excluded folder."""
+    """Yield objections to new broken links. Findings would mislead: a move can end an exclusion."""
     before, after = earlier.vault, later.vault
     troubles = (*_BROKEN, "unportable") if before.readers.github else _BROKEN
     for old, new in paired_documents(earlier, later, moves):
@@ -190,7 +190,7 @@ def newly_broken_links(earlier: Checker, later: Checker, moves: Mapping[str, str
 
 
 def new_errors(before: Checker, after: Checker) -> Iterator[Objection]:
-    """An error that the config lowers still counts, or two fixes could undo each other without end."""
+    """Yield objections to new errors. Those that the config lowers count, or two fixes could loop."""
     for found in after.new_since(before):
         if "error" in (found.severity, after.levels.rules[found.rule].default):
             reason = f"it would cause {found.severity}[{found.rule}]: {found.message}"
@@ -198,7 +198,7 @@ def new_errors(before: Checker, after: Checker) -> Iterator[Objection]:
 
 
 def new_findings(before: Checker, after: Checker) -> list[Diagnostic]:
-    """The errors and warnings that moves cause, such as those of a schema for the new folder."""
+    """Return the errors and warnings that moves cause, such as those of a schema for the new folder."""
     renames = {old: new for new, old in after.vault.snapshot.origins.items()}
     old, new = before.diagnostics(), after.diagnostics()
     return [

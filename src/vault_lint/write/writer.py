@@ -121,7 +121,7 @@ class Writer:
 
 @contextmanager
 def _errors_naming(file: Path) -> Iterator[None]:
-    """The name of a scratch file would mean nothing to the user."""
+    """Make errors name `file`, since a scratch file's name would mean nothing to the user."""
     try:
         yield
     except OSError as error:
