@@ -232,7 +232,7 @@ def test_relocate_rewrites_edges_mirrors_and_further_roots(box):
         (("relocate", "x", "../outside"), 2, "outside the vault"),
         (("relocate", "x", "x"), 0, "are the same"),
         (("relocate", "x"), 2, "OLD and NEW"),
-        (("audit", "x"), 2, "no path"),
+        (("audit", "x"), 2, "only relocate takes paths"),
         (("--unsafe-fixes",), 2, "needs --fix"),
     ],
 )
