@@ -76,7 +76,7 @@ class _Commands(click.Group):
         return super().parse_args(ctx, ["check", *args])
 
     def _refuse_late_command(self, ctx: click.Context, args: list[str]) -> None:
-        """In `vault-lint --vault notes status`, `check` would treat the command as a path."""
+        """Refuse `vault-lint --vault notes status`, where `check` would take the command for a path."""
         check = self.get_command(ctx, "check")
         assert check is not None
         trial = check.make_context("check", [*args], ctx, resilient_parsing=True, ignore_unknown_options=True)
@@ -104,7 +104,7 @@ def _print_error(message: str) -> None:
 
 
 def _usage_message(error: click.UsageError) -> str:
-    """Only `custodian` has --json, and the flag that click would suggest for it is --since."""
+    """The error's message. For --json, which only `custodian` has, click would suggest --since."""
     is_json = isinstance(error, click.NoSuchOption) and error.option_name == "--json"
     if is_json and error.ctx and any("--format" in param.opts for param in error.ctx.command.params):
         return "for JSON, write --format json."

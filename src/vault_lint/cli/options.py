@@ -49,7 +49,7 @@ def _names(lists: Sequence[str]) -> tuple[str, ...]:
 
 
 def _checked_output(ctx: click.Context, param: click.Parameter, output: Path | None) -> Path | None:
-    """Before the command runs, so that a write is not made and then left unreported."""
+    """Check --output before the command runs, so that no write is made and then left unreported."""
     if output and not ctx.resilient_parsing:
         from vault_lint.cli.output_file import refuse_untrusted_symlinks
 
@@ -74,7 +74,7 @@ traceback_option: Decorator = click.option(
 
 def format_option(*formats: str) -> Decorator:
     def by_extension(ctx: click.Context, param: click.Parameter, chosen: str) -> str:
-        """Click reads the flags that were given first, so --output is known if --format is absent."""
+        """The format that --output implies. Click reads the given flags first, so --output is known."""
         if ctx.get_parameter_source("output_format") != click.core.ParameterSource.DEFAULT:
             return chosen
         output = ctx.params.get("output")

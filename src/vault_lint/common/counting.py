@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 
 def ratio(part: int, whole: int, places: int = 1) -> float:
-    """Rounded half up, which `round` does not do; 0 if `whole` is 0."""
+    """The quotient, rounded half up (which `round` does not do); 0 if `whole` is 0."""
     scale: int = 10**places
     return (2 * part * scale + whole) // (2 * whole) / scale if whole else 0.0
 
 
 def ranked(counts: Mapping[str, int]) -> dict[str, int]:
-    """Greatest first, then by name."""
+    """The counts, greatest first and then by name."""
     return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))

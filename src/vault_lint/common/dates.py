@@ -117,7 +117,7 @@ def _parts(text: str) -> dict[str, Any] | None:
 
 
 def _tidied(written: str) -> str:
-    """In lower case, without what surrounds the date, and with the time last."""
+    """The date in lower case, without what surrounds it, and with the time last."""
     text = re.sub("[\u200b-\u200f\u202a-\u202e\ufeff]", "", unicodedata.normalize("NFKC", written))
     text = " ".join(text.lower().split()).strip("\"'“”‘’<>")
     if text.startswith("[[") and text.endswith("]]"):  # a link to a daily note

@@ -14,7 +14,7 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
 
 
 def near_spellings(word: str, known: Sequence[str], max_typos: int) -> dict[str, int]:
-    """The nearest few, each with how many typos away it is. Swapping two letters is one typo."""
+    """The nearest few words, each with its number of typos. Swapping two letters is one typo."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
@@ -23,7 +23,7 @@ def near_spellings(word: str, known: Sequence[str], max_typos: int) -> dict[str,
 
 
 def most_similar(text: str, known: Sequence[str], count: int) -> list[str]:
-    """For a person to choose from, so words may be missing, added or in another order."""
+    """Similar texts for a person to choose from. Words may be missing, added or in another order."""
     from rapidfuzz import fuzz, process, utils
 
     def scores(scorer: Callable[..., float], least: int) -> list[tuple[str, float, int]]:

@@ -127,7 +127,7 @@ def without(section: Section, keys: Collection[str]) -> Section:
 
 
 def command_remark(text: str, command: str) -> Remark:
-    """`text` is our own, with `{}` for a command that may hold a user's path."""
+    """A remark that names a command. `text` is our own, with `{}` where the command goes."""
     return Remark(text.format(command) if "`" in command else Verbatim(text.format(f"`{command}`")))
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 
 def quote(argument: str) -> str:
-    """For a command that we suggest. cmd takes no single quotes; PowerShell takes both kinds."""
+    """Quote an argument of a command that we suggest. cmd takes no single quotes; PowerShell takes both."""
     if sys.platform != "win32":
         return shlex.quote(argument)
     if re.fullmatch(r"[\w+:./\\-]+", argument):
@@ -18,7 +18,7 @@ def quote(argument: str) -> str:
 
 
 def expand_wildcards(paths: Iterable[str]) -> list[str]:
-    """Windows's shells leave `*` and `?` to the program. A pattern that matches nothing stays as typed."""
+    """Expand `*` and `?`, which Windows's shells do not. A pattern that matches nothing stays as typed."""
     if sys.platform != "win32":
         return list(paths)
     from glob import glob

@@ -27,7 +27,7 @@ def read_baseline(workspace: Workspace) -> Counter[Identity]:
 
 
 def parse_baseline(data: bytes) -> Counter[Identity]:
-    """Raises ValueError."""
+    """The findings in a baseline file. Raises ValueError if it is malformed."""
     try:
         document = read_settings(data, "JSON").value
     except SettingsError as error:

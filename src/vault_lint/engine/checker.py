@@ -94,7 +94,7 @@ class Checker:
         return [*self.vault.files, *self.vault.settings_files, *self.vault_tasks]
 
     def as_earlier(self, later: Vault) -> Earlier:
-        """For a checker of `later` that is to reuse the results of this one."""
+        """What a checker of `later` needs to reuse the results of this one."""
         update = Update.following(later, self.vault)
         return Earlier(update, self.tables(), self.identity, self.stale, self._ancestry, self._token)
 
@@ -128,7 +128,7 @@ class Checker:
         return Checker(vault, self.profile, self._read_settings, select, self.as_earlier(vault))
 
     def run(self, tasks: Iterable[str] | None = None) -> None:
-        """Run those of the tasks, or all, that have no current result."""
+        """Run the tasks that have no current result: those given, or else all."""
         configured_schemas(self.vault)  # a broken schema stops the run, even if no note needs it
         wanted = sorted(self.stale if tasks is None else self.stale.intersection(tasks))
         for task, rows, keys in self._runner.run(wanted):
@@ -140,7 +140,7 @@ class Checker:
     def diagnostics(
         self, paths: Iterable[str] | None = None, rules: Collection[str] | None = None
     ) -> list[Diagnostic]:
-        """Those of the files or tasks, or of all, with their severities."""
+        """The diagnostics of these files or tasks, or of all, with their severities."""
         if paths is None:
             self.run()
             found: Iterable[tuple[str, Rows | None]] = self._found.values.rows().items()
@@ -182,7 +182,7 @@ class Checker:
         return {*self.tasks(), *base.tasks()}
 
     def compare(self, base: "Checker", renames: Mapping[str, str] = {}) -> "Compared":
-        """`renames` maps paths in `base` to paths here."""
+        """What a change from `base` to this state affects. `renames` maps old paths to new ones."""
         tasks = self.rechecked_since(base).union(renames.values())
         found = self.diagnostics(tasks)
         # The earlier side matters only where this one has a finding.

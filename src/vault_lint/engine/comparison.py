@@ -18,7 +18,7 @@ _MANY_FILES = 200  # fewer are checked sooner than the cache is opened again
 
 
 class Comparison:
-    """Paths are relative to the vault, on each side."""
+    """A vault on both sides of a change. Paths are relative to the vault on each side."""
 
     def __init__(self, after: Workspace, tree: Tree, changes: Diff, untracked: list[str]) -> None:
         self.after = after
@@ -51,7 +51,7 @@ class Comparison:
             self.before.checker.adopt(self._old_tree.open(self._old_root).checker)
 
     def adopt_later_settings(self) -> None:
-        """If the earlier settings are broken, the later ones are used."""
+        """Open the earlier side again with the later settings, because its own are broken."""
         settings, earlier = _settings_of(self.after, self._tree), self._changes.before
         later = self._tree.snapshot.files
         files = {path: blob for path, blob in earlier.files.items() if path not in settings}

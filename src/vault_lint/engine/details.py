@@ -85,7 +85,7 @@ def _detail(checker: Checker, diagnostic: Diagnostic, with_fix: bool) -> tuple[A
 def details(
     checker: Checker, diagnostics: Iterable[Diagnostic], *, with_fixes: bool
 ) -> Iterator[tuple[Diagnostic, Detail]]:
-    """They are kept with the checker's other results, by file."""
+    """Each diagnostic with its detail. Details are stored by file, with the checker's other results."""
 
     def key(one: Diagnostic) -> tuple[Any, ...]:
         return (

@@ -34,7 +34,7 @@ def existing_folder(path: Path) -> Path:
 
 
 def repository_at(folder: Path) -> Repo | None:
-    """None outside git, and in a folder that its repository ignores. Raises GitError if git fails."""
+    """The folder's repository; None outside git or in an ignored folder. Raises GitError."""
     repo = find_repo(folder)
     if repo is None or not (folder := spelled_like(repo.top, folder)).is_relative_to(repo.top):
         return None

@@ -22,7 +22,7 @@ class _Sides(NamedTuple):
 
 
 def gate(comparisons: list[Comparison], *, is_index: bool) -> Result:
-    """One comparison for each parent: a merge is blamed only for what no parent had."""
+    """The new findings, given one comparison for each parent. A merge answers for what no parent had."""
     first = comparisons[0]
     known, diagnostics, files = _check_both(first)
     is_on_new_line = _new_line_test(comparisons)
@@ -80,7 +80,7 @@ def _check_both(comparison: Comparison) -> _Sides:
 
 
 def _of_unknown_age(diagnostics: list[Diagnostic], comparison: Comparison) -> list[Diagnostic]:
-    """Those in, or about, a file that git held encrypted or as an LFS pointer."""
+    """The diagnostics in or about a file that git held encrypted or as an LFS pointer."""
     concerned = {path for diagnostic in diagnostics for path in (diagnostic.path, diagnostic.about) if path}
     sealed = set(filter(comparison.was_sealed, concerned))
     for path in sorted(sealed):

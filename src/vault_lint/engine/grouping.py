@@ -47,7 +47,7 @@ def cause_of(diagnostic: Diagnostic) -> Cause:
 
 
 def group_by_cause(findings: Iterable[Located]) -> list[Group]:
-    """Sorted by size, then by severity. Findings of different vaults stay apart."""
+    """The groups, largest first, then by severity. Findings of different vaults stay apart."""
 
     def key(one: Located) -> tuple[str, Cause]:
         return one.repo_path.removesuffix(one.diagnostic.path), cause_of(one.diagnostic)

@@ -22,7 +22,7 @@ _QUOTING = regex(r"""[\s"'\\]""")
 
 
 class _Change(NamedTuple):
-    """From a note whose frontmatter could not be read to one whose frontmatter can."""
+    """The change from frontmatter that could not be read to frontmatter that can."""
 
     lines: set[str]  # those of the old block, without their punctuation
     unquoted: str  # the old block, without quotes and white space
@@ -74,7 +74,7 @@ def was_hidden(diagnostic: Diagnostic, old_path: str, before: Vault, after: Vaul
 
 
 def _is_unreadable(note: Note) -> bool:
-    """True for a note in UTF-16, for example, or a canvas or base with a syntax error."""
+    """Whether nothing could be parsed, as in a UTF-16 note or a canvas with a syntax error."""
     has_error = any(problem.kind in ("unreadable", "canvas", "base") for problem in note.problems)
     return has_error and not (note.links or note.references)
 
@@ -148,7 +148,10 @@ def _compare(old_text: str, opening: int | None, text: str) -> _Change:
 
 
 def _block(text: str, opening: int | None) -> "Block":
-    """`opening` is that of a misplaced one. One that is never closed is taken to end at a blank line."""
+    """The frontmatter's place, or that of a misplaced block at `opening`.
+
+    A block that is never closed is taken to end at a blank line.
+    """
     from vault_lint.syntax.frontmatter import Block, find_block, find_misplaced
 
     if block := find_block(text) if opening is None else find_misplaced(text, opening):

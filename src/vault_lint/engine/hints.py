@@ -8,7 +8,7 @@ from vault_lint.engine.workspace import Workspace, shown_path
 
 
 def with_flags(command: str, options: Options, folders: Sequence[str] = ()) -> str:
-    """`folders` are the vaults that paths on the command line led to, from the current folder."""
+    """The command with this run's flags. `folders` are the vaults that its paths led to."""
     words = command.split()
     if words[:1] != ["vault-lint"] or len(words) < 2:
         return command

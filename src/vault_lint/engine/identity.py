@@ -14,7 +14,7 @@ class Identity(NamedTuple):
     subject: str
 
     def renamed(self, renames: Mapping[str, str]) -> "Identity":
-        """`renames` maps old paths to new ones."""
+        """The identity after these renames, which map old paths to new ones."""
         return self._replace(
             path=renames.get(self.path, self.path), about=renames.get(self.about, self.about)
         )

@@ -26,7 +26,7 @@ class ListedLink(NamedTuple):
 def list_links(
     workspace: Workspace, to: str | None = None, *, references: bool = False
 ) -> Iterator[ListedLink]:
-    """Excluded files' links too. `to` keeps those that reach one file, or any in one folder."""
+    """The links, those of excluded files too. `to` keeps only the links to one file or folder."""
     vault, show = workspace.vault, path_shower(workspace)
     paths = list(filter(workspace.in_scope, vault.referrers if references else vault.documents))
     vault.load(paths)

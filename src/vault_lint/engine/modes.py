@@ -41,7 +41,7 @@ def _short(revision: str) -> str:
 
 
 def hook_mode() -> Mode:
-    """`pre-commit run --all-files` sets no variable, and must not pass by checking nothing."""
+    """What a hook checks. `pre-commit run --all-files` sets no variable, and gets the whole vault."""
     pushed = os.environ.get("PRE_COMMIT_LOCAL_BRANCH")
     if os.environ.get("GIT_INDEX_FILE") and not pushed:  # a push from a post-commit hook inherits it
         return Mode("staged")

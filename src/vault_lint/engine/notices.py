@@ -34,7 +34,7 @@ def notices(workspace: Workspace) -> Iterator[str]:
 
 
 def _invalid_settings(vault: Vault) -> Iterator[str]:
-    """Obsidian's files that are read only for their paths. Loading the others has reported them."""
+    """Notices about Obsidian's files that are read only for paths. The others are reported on loading."""
     for path in vault.settings_files:
         if kind_of(path) and not path.endswith(LOADED_FILES):
             try:

@@ -37,7 +37,7 @@ def _likeness(diagnostic: Diagnostic, path: str, has_moved: bool) -> Hashable | 
 def _identities_now(
     old: Sequence[Diagnostic], new: Sequence[Diagnostic], renames: Mapping[str, str]
 ) -> Iterator[Identity]:
-    """For each old diagnostic, that of a new one which is like it, or else its own."""
+    """For each old diagnostic, the identity of a new one that is like it, or else its own."""
     moved = set(renames.values())
     waiting: dict[Hashable, Counter[Identity]] = {}
     for diagnostic in new:
@@ -101,7 +101,7 @@ def match_old(
     renames: Mapping[str, str],
     is_uncovered: Callable[[Diagnostic, str], bool],
 ) -> Counter[Identity]:
-    """`carried_over` without the earlier vault. `is_uncovered` answers in place of `was_hidden`."""
+    """Like `carried_over`, but without the earlier vault. `is_uncovered` stands in for `was_hidden`."""
     identities = list(_identities_now(old, new, renames))
     known = Counter(identities)
     now = tally(new)

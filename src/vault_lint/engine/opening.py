@@ -74,7 +74,7 @@ def open_workspaces(options: Options, *, must_exist: bool = True) -> list[Worksp
 
 
 def open_workspace(options: Options) -> Workspace:
-    """For a command that works on one vault: the outermost that the options lead to."""
+    """The outermost vault that the options lead to, for a command that works on one vault."""
     found = open_workspaces(options)
     outermost = [one for one in found if not any(other.root in one.root.parents for other in found)]
     if outermost[1:]:  # a vault comes before the bundles beside it

@@ -32,7 +32,7 @@ class Options(NamedTuple):
 
 @contextmanager
 def saving(options: Options) -> Iterator[Options]:
-    """What the vaults opened with these options have found out goes into the cache at the end."""
+    """At the end, save the results of the vaults that were opened with these options in the cache."""
     saves: list[Callable[[], None]] = []
     yield options._replace(saves=saves)
     for save in saves:

@@ -52,7 +52,7 @@ def path_shower(workspace: Workspace) -> Callable[[str], str]:
 def locate(
     workspace: Workspace, diagnostics: Iterable[Diagnostic], *, with_fixes: bool = False
 ) -> list[Located]:
-    """In order of path, position and rule. This reads files and works out advice: pass only what is shown."""
+    """The findings, by path, position and rule. This reads files, so pass only what will be shown."""
     show, prefix = cache(path_shower(workspace)), workspace.vault.prefix
     located = []
     for one, (start, end, line, advice, fix, is_unwritten) in details(

@@ -30,7 +30,7 @@ class Store:
         return Earlier(Update.from_cache(vault, self._tables, self._stamps), Tables(results), identity, stale)
 
     def save(self, checker: Checker) -> None:
-        """`checker` must be of the snapshot that this store was opened for."""
+        """Save a checker of the snapshot that this store was opened for."""
         tables = Tables({name: self._tables[name] for name in ("checker", "vault", "stamps")})
         to_store(checker.vault, self._stamps, tables, checker.is_read)
         tables["checker"].put("", (checker.identity, sorted(checker.stale)))

@@ -93,7 +93,7 @@ class Tree:
         return workspace._replace(scope=tuple(scope)) if scope else None
 
     def open(self, root: str, scope: tuple[str, ...] = ("",), like: Checker | None = None) -> Workspace:
-        """`root` is relative to the top. Results come from the checker `like`, or else from the cache."""
+        """Open the vault at `root`, a path from the top. It reuses the results of `like`, or of the cache."""
         options = self.options
         snapshot, extra_roots = self._with_extra_roots(self.snapshot.at(root))
         first = Settings(
@@ -164,7 +164,7 @@ class Tree:
         return (config, folder_of(path)) if config else None
 
     def _root_of_named_config(self) -> str:
-        """With a final slash, so that the top is not empty; "" if --config names no vault."""
+        """The vault that the file of --config names, with a final slash; "" if it names none."""
         named = self._named_config()
         if named is None or named[0].vault is None or self.options.config is None:
             return ""
@@ -196,7 +196,7 @@ def _load(read: Callable[[], bytes | None], file: Path) -> Config | None:
 
 
 def _settings_folder(snapshot: Snapshot) -> str:
-    """Obsidian lets people rename `.obsidian` to any dot-name."""
+    """Obsidian's settings folder: `.obsidian`, or the dot-name that the user has given it."""
     if os.path.lexists(snapshot.root / ".obsidian") or ".obsidian/app.json" in snapshot.files:
         return ".obsidian"
     renamed = (
@@ -212,7 +212,7 @@ def _now(options: Options) -> datetime.datetime:
 
 
 def _read_settings(options: Options, opened: Snapshot, first: Settings, snapshot: Snapshot) -> Settings:
-    """Those of the vault as it was opened, or as a change to its files leaves them."""
+    """The vault's settings, as it was opened or as a change to its files leaves them."""
     config, file = first.config, join(first.config.folder, CONFIG_NAME)
     if (
         not options.config

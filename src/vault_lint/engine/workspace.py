@@ -17,7 +17,7 @@ from vault_lint.vault.vault import Vault
 
 
 def path_from(folder: Path, path: Path) -> str:
-    """With `/`, and "" for the folder itself."""
+    """The path relative to the folder, with `/`; "" for the folder itself."""
     try:
         return join("", Path(os.path.relpath(spelled_like(folder, path), folder)).as_posix())
     except ValueError:  # on another drive
@@ -53,7 +53,7 @@ class Workspace(NamedTuple):
         return path_from(self.root, as_listed(self.vault.snapshot, absolute(path)))
 
     def reported(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
-        """Those within the scope, of the rules that --select and --ignore leave."""
+        """The diagnostics that lie within the scope and that --select and --ignore allow."""
         select, ignore = self.options.select, self.options.ignore
         if select or ignore:
             diagnostics = (
@@ -62,7 +62,7 @@ class Workspace(NamedTuple):
         return [one for one in diagnostics if self.scope == ("",) or self.in_scope(one.path)]
 
     def diagnostics(self) -> list[Diagnostic]:
-        """Those that the run reports. Files outside the scope are not checked."""
+        """The diagnostics that the run reports. Files outside the scope are not checked."""
         checker = self.checker
         if self.scope == ("",):
             return self.reported(checker.diagnostics())

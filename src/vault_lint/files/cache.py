@@ -42,7 +42,7 @@ def _installation() -> str:
 
 
 def _build(folder: Path) -> str:
-    """Names this installation and this very folder, so a copied or committed cache is never opened."""
+    """A digest of this installation and this folder, so that a copied or committed cache is never opened."""
     marker = os.lstat(folder / ".gitignore")
     return _digest((marker.st_ino, marker.st_ctime_ns, _installation()))
 
@@ -67,7 +67,7 @@ class Cache:
                 self._file = folder / "cache" / f"{self._vault}-{_build(folder)}-{_digest(purpose)}"
 
     def load(self) -> Tables:
-        """From its own file, or else from the latest that this installation has for the vault."""
+        """The tables in this run's own file, or else in this installation's latest for the vault."""
         if own := self._file:
             with suppress(OSError, ValueError):  # an empty file cannot be mapped
                 for file in [own] if own.exists() else _latest(own.parent, own.name.rpartition("-")[0])[:1]:
@@ -93,7 +93,7 @@ class Cache:
             self._checksum = checksum
 
     def save(self, tables: Tables) -> None:
-        """`tables` are those that `load` gave, or copies of them, or new ones."""
+        """Write what has changed. The tables are those that `load` gave, copies of them, or new ones."""
         if not self._file or not self._create:
             return
         changed = {name: table.changed_pieces() for name, table in tables.items()}
@@ -121,7 +121,10 @@ class Cache:
 
 
 def _contents(file: Path) -> memoryview:
-    """Mapping a large file takes a third of the time of reading it. Windows could then not replace it."""
+    """The file's bytes.
+
+    Mapping is three times as fast as reading, but Windows cannot replace a mapped file.
+    """
     if os.name == "nt":
         return memoryview(file.read_bytes())
     with file.open("rb") as opened:

@@ -69,7 +69,7 @@ class Notes:
         self.unread: set[str] = set()
 
     def content_id(self, path: str) -> str | None:
-        """That of the bytes which were parsed; None if the file has not been."""
+        """The blob id of the bytes that were parsed; None if the file has not been parsed."""
         row = self._rows.get(path)
         return row and row[0]
 
@@ -78,14 +78,14 @@ class Notes:
         return path in self.decoded or self._rows.get(path) is not None
 
     def content_ids(self) -> dict[str, str]:
-        """Of every file that has been parsed."""
+        """The blob id of every file that has been parsed."""
         return {path: row[0] for path, row in self._rows.rows().items()}
 
     def was_parsed_from(self, path: str, data: bytes) -> bool:
         return self.content_id(path) == (self._snapshot.files[path] or blob_id(data))
 
     def get(self, path: str) -> Note:
-        """Raises KeyError if there is no such file."""
+        """The parsed file. Raises KeyError if there is no such file."""
         if path not in self.decoded:
             self.load([path])
             if path not in self.decoded:
@@ -93,7 +93,7 @@ class Notes:
         return self.decoded[path]
 
     def load(self, paths: Iterable[str]) -> None:
-        """Parse those that have not been, which is quicker for many at once."""
+        """Parse the files that have not been parsed yet. Many at once are quicker than one by one."""
         missing = [path for path in paths if not self.has(path)]
         if not missing:
             return

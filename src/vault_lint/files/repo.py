@@ -91,7 +91,7 @@ class Repo:
         return self.ask("rev-parse", "--is-shallow-repository") == "true"
 
     def ignores(self, paths: Iterable[str]) -> set[str]:
-        """Those of the paths that are untracked and ignored."""
+        """The paths among these that are untracked and ignored."""
         # check-ignore takes no pathspec magic, not even "literal"; "./" keeps a colon from being any.
         listing = b"".join(os.fsencode(f"./{path}") + b"\0" for path in paths)
         process = self.start("--no-literal-pathspecs", "check-ignore", "-z", "--stdin")
@@ -132,7 +132,7 @@ class Repo:
         return found
 
     def blob_sizes(self, ids: Iterable[str]) -> dict[str, int]:
-        """Without those that the clone lacks."""
+        """Each blob's size. Blobs that the clone lacks are left out."""
         listing = self.run("cat-file", "--batch-check", stdin="".join(f"{one}\n" for one in ids).encode())
         rows = (line.split() for line in listing.decode().splitlines())
         return {row[0]: int(row[2]) for row in rows if row[1] == "blob"}

@@ -33,7 +33,7 @@ Changes = Mapping[str, bytes | Moved | None]
 
 
 def changed_keys(one: Mapping[str, object], other: Mapping[str, object]) -> set[str]:
-    """Those that only one mapping has, or whose values differ."""
+    """The keys that only one mapping has, or whose values differ."""
     return set() if one == other else {key for key, _ in one.items() ^ other.items()}
 
 
@@ -76,7 +76,7 @@ class Snapshot:
         return read_file(f"{self.root}/{self.origins.get(path, path)}")
 
     def read_ahead(self, paths: Sequence[str]) -> Iterator[tuple[str, bytes | None]]:
-        """Each path, with its bytes if git has them: it gives several at once far sooner than one by one."""
+        """Each path, with its bytes if git has them. Git is much faster with several files at once."""
         for start in range(0, len(paths), BLOBS_PER_REQUEST):
             some = paths[start : start + BLOBS_PER_REQUEST]
             ids = {
@@ -93,7 +93,7 @@ class Snapshot:
         return len(self.read(path))
 
     def sizes(self, paths: Iterable[str]) -> dict[str, int]:
-        """Of many listed files, without reading them from git. One that cannot be measured has size 0."""
+        """The sizes of listed files, without reading them from git; 0 for a file that cannot be measured."""
         blobs = {path: "" if path in self.contents else self.files[path] for path in paths}
         ids = set(filter(None, blobs.values()))
         known = self.repo.blob_sizes(ids) if self.repo and ids else {}
@@ -140,7 +140,7 @@ class Snapshot:
         )
 
     def pinned(self, paths: Iterable[str]) -> "Snapshot":
-        """With these files' bytes in memory, so that what is saved later does not show."""
+        """A copy that holds these files' bytes in memory, so that later saves do not show in it."""
         contents = dict(self.contents)
         for path in paths:
             with suppress(OSError):
@@ -223,7 +223,7 @@ def _settings_in(root: Path, ignored: str) -> list[str]:
 
 
 def read_file(path: str) -> bytes:
-    """Never follows a final symlink, never waits on a pipe, and stops just past the file size limit."""
+    """The file's bytes, cut just past the size limit. It follows no final symlink and waits on no pipe."""
     descriptor = os.open(path, _READ_FLAGS)
     try:
         data = os.read(descriptor, 1 << 15)

@@ -12,7 +12,7 @@ def state_path(snapshot: Snapshot) -> Path:
 
 
 def state_folder(snapshot: Snapshot, *, create: bool) -> Path:
-    """Raises OSError if it cannot be made, or is a symlink and could lead anywhere."""
+    """The folder for our own files. Raises OSError if it cannot be made, or is a symlink."""
     folder = state_path(snapshot)
     if folder.is_symlink():
         raise OSError(f"{folder} is a symlink")

@@ -16,7 +16,7 @@ def _piece_of(key: str) -> int:
 
 
 class Table(Generic[Value]):
-    """Values are what marshal can write, never None, and never changed in place: copies share them."""
+    """A dictionary of values that marshal can write. Copies share the values, so never change one."""
 
     def __init__(self, pieces: Mapping[int, Piece] = {}) -> None:
         self._rows: dict[str, Value] = {}
@@ -34,7 +34,7 @@ class Table(Generic[Value]):
         return self._rows.get(key)
 
     def put(self, key: str, value: Value | None) -> None:
-        """None removes the row."""
+        """Set a row, or remove it if the value is None."""
         if self.get(key) == value:
             return
         if self._stored:
@@ -52,7 +52,7 @@ class Table(Generic[Value]):
             self._rows.update(rows)
 
     def rows(self) -> Mapping[str, Value]:
-        """In no order."""
+        """All the rows, in no order."""
         for piece in list(self._unread):
             self._read(piece)
         return self._rows
@@ -67,7 +67,7 @@ class Table(Generic[Value]):
         return other
 
     def changed_pieces(self) -> dict[int, Piece]:
-        """By number. Of a table that was never stored, that is all of them."""
+        """The pieces that must be written, by number. For a new table, that is all of them."""
         groups: dict[int, dict[str, Value]] = {
             piece: {} for piece in range(_PIECES) if piece not in self._stored
         }
@@ -78,7 +78,7 @@ class Table(Generic[Value]):
 
 
 class Tables(dict[str, Table[Any]]):
-    """By name. A table that is not there yet is made empty."""
+    """Tables by name. Asking for a missing one creates it."""
 
     def __missing__(self, name: str) -> Table[Any]:
         return self.setdefault(name, Table())

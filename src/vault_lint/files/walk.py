@@ -14,14 +14,14 @@ STATE_FOLDER = ".vault-lint-cache"
 TargetOnly = Literal["ignored", "foreign", "linked"]
 
 
-class Listing(NamedTuple):
+class Walked(NamedTuple):
     files: list[str]
     deferred: dict[str, TargetOnly]  # folders and symlinks that were not entered
     unreadable: dict[str, str]  # folders that could not be listed, with the reason
     empty: list[str]
 
-    def renamed(self, names: Mapping[str, str]) -> "Listing":
-        return Listing(
+    def renamed(self, names: Mapping[str, str]) -> "Walked":
+        return Walked(
             [names.get(path, path) for path in self.files],
             {names.get(path, path): why for path, why in self.deferred.items()},
             {names.get(path, path): reason for path, reason in self.unreadable.items()},
@@ -29,9 +29,12 @@ class Listing(NamedTuple):
         )
 
 
-def walk(root: Path, folder: str = "", skip: Container[str] = (), *, packages: bool = False) -> Listing:
-    """Paths are relative to `root`. Folders in `skip`, and `node_modules` unless `packages`, are deferred."""
-    listing = Listing([], {}, {}, [])
+def walk(root: Path, folder: str = "", skip: Container[str] = (), *, packages: bool = False) -> Walked:
+    """List a folder, with paths relative to `root`.
+
+    It does not enter the folders in `skip`, nor `node_modules` unless `packages` is set.
+    """
+    listing = Walked([], {}, {}, [])
     pending = [folder]
     while pending:
         current = pending.pop()

@@ -66,7 +66,7 @@ class _Share(NamedTuple):
     process: int
 
     def numbers(self) -> Iterator[int]:
-        """Its own batches, and then those that other processes have not come to."""
+        """This process's own batches, and then those that the others have not reached."""
         first = self.process * _BATCHES_PER_SHARE
         others = [number for number in range(len(self.batches)) if number % _BATCHES_PER_SHARE]
         spare = reversed(others) if isinstance(self.taken, mmap.mmap) else ()

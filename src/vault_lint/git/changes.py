@@ -28,7 +28,7 @@ class Change(NamedTuple):
 
 
 class Diff(NamedTuple):
-    """Paths are relative to the top of the repository."""
+    """How a snapshot differs from a commit. Paths are relative to the top of the repository."""
 
     before: Snapshot
     changed: set[str]  # every path that is added, deleted or edited
@@ -68,7 +68,7 @@ def _parse_raw(output: bytes) -> Iterator[Change]:
 
 
 def paired_by_name(deleted: list[str], added: list[str]) -> dict[str, str]:
-    """Git's renames are guesses by content, and miss a note that is moved and rewritten."""
+    """Pair deleted and added files by name. Git goes by content, and misses a rewritten note."""
     pairs: dict[str, str] = {}
     depth = 1
     while deleted and added:
@@ -159,7 +159,7 @@ def _without_additions(changes: Iterable[Change], paths: set[str]) -> Iterator[C
 
 
 def merge_base(repo: Repo, revision: str, tip: str) -> str:
-    """Raises VaultLintError, which says what to do, if there is no merge base."""
+    """The commit where `tip` left `revision`. Raises VaultLintError, with advice, if there is none."""
     if repo.version_warning:
         raise VaultLintError(repo.version_warning)
     remedy = "fetch more history with `git fetch --unshallow`, or `fetch-depth: 0` in actions/checkout"

@@ -37,7 +37,7 @@ class Removal(NamedTuple):
 
 
 class History(NamedTuple):
-    """Up to the index. Paths are relative to the top folder."""
+    """What the commits and the index have changed. Paths are relative to the top folder."""
 
     removals: list[Removal]  # oldest first
     versions: dict[str, str]  # each note's or base's earlier blobs, oldest first, separated by spaces
@@ -113,7 +113,7 @@ _asked: "WeakKeyDictionary[Repo, History]" = WeakKeyDictionary()
 
 
 def history_of(snapshot: Snapshot, *, use_cache: bool) -> History:
-    """Git is asked once per run. Empty outside git or if git fails, since it only improves advice."""
+    """The history, read once per run. It only improves advice, so it is empty if git fails."""
     repo = snapshot.repo
     if repo is None:
         return History([], {}, [], {})

@@ -25,7 +25,7 @@ def _is_same_file(one: Path, other: Path) -> bool:
 
 
 class Spellings:
-    """Some paths below `root`, and their folders, to be found under any spelling that the disk accepts."""
+    """Finds known paths below `root`, and their folders, under any spelling that the disk accepts."""
 
     def __init__(self, root: Path, paths: Collection[str]) -> None:
         self._root = root
@@ -41,7 +41,7 @@ class Spellings:
         return self._twin(path, self._paths_by_fold) or self.of_folder(path)
 
     def of_folder(self, path: str) -> str:
-        """As `of`, for a path that is not one of the known files. This avoids indexing them."""
+        """Like `of`, for a path that is not a known file. It is quicker, as it indexes only folders."""
         if not path or path in self._folders:
             return path
         if twin := self._twin(path, self._folders_by_fold):
@@ -67,7 +67,7 @@ class Spellings:
 
 
 class DiskNames:
-    """Replacing a file gives it the spelling that is asked for, so ask for the one that it has.
+    """Finds a file's spelling on disk, so that replacing the file does not change it.
 
     Each folder is listed once at most: use one of these for one run of replacements.
     """

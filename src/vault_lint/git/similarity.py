@@ -84,7 +84,7 @@ def pair_by_text(
 def _read_all(
     paths: list[str], read: Callable[[str], bytes], names: dict[bytes, bytes]
 ) -> dict[str, LineSet]:
-    """Only the documents that have links: git has judged the others."""
+    """The lines of each document that has links. Git has already compared the other documents."""
     found = {}
     for path in paths:
         with suppress(OSError):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from vault_lint.files.repo import Repo, split_paths
 from vault_lint.files.snapshot import ON_DISK, Snapshot
-from vault_lint.files.walk import STATE_FOLDER, Listing, TargetOnly, walk
+from vault_lint.files.walk import STATE_FOLDER, TargetOnly, Walked, walk
 from vault_lint.git.path_spelling import Spellings, spellings_in
 from vault_lint.model.paths import name_of, nfc
 
@@ -57,7 +57,7 @@ def working_tree(top: Path, repo: Repo | None) -> Snapshot:
 
 
 def _git_spellings(
-    repo: Repo, listing: Listing, tracked: set[str], ignored: Collection[str]
+    repo: Repo, listing: Walked, tracked: set[str], ignored: Collection[str]
 ) -> dict[str, str]:
     """The index's spelling of each path that the disk, or git's list of ignored paths, spells otherwise."""
     on_disk = {*listing.files, *listing.deferred, *listing.unreadable, *listing.empty}

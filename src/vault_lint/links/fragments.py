@@ -86,7 +86,7 @@ class Fragments:
         return self.has_block_or_footnote(pieces[0]) or heading_key(pieces[0]) in self._keys
 
     def has_block_or_footnote(self, piece: str) -> bool:
-        """Obsidian tries these before a heading with the same words."""
+        """Whether the piece names a block or a footnote. Obsidian tries these before headings."""
         places = self._outline
         # Excalidraw's plugin, not the block index, interprets #^group=… and element ids.
         if piece.startswith("^"):

@@ -20,7 +20,7 @@ def is_index_note(path: str) -> bool:
 
 
 def is_orphan(vault: Vault, path: str) -> bool:
-    """Nothing links to the note, and it is not a template, index note or entry point."""
+    """Whether nothing links to the note, and it is not a template, index note or entry point."""
     if vault.backlinks(path) or vault.dialect.is_entry_point(path) or is_index_note(path):
         return False
     return not vault.obsidian.is_template(path) and "templates" not in fold(path).split("/")[:-1]

@@ -10,9 +10,10 @@ from vault_lint.links.fragments import fragment_pieces
 from vault_lint.links.headings import as_fragment, heading_key
 from vault_lint.links.readers.github import GITHUB, slugs
 from vault_lint.links.resolving import readers_of
-from vault_lint.links.spelling import escaped, url_part, with_target
+from vault_lint.links.spelling import url_part, with_target
 from vault_lint.model.note import Heading, Link, kind_of
 from vault_lint.model.plan import Edit
+from vault_lint.syntax.quoted import escaped
 from vault_lint.vault.reader import Reader
 from vault_lint.vault.vault import Vault
 

@@ -1,4 +1,4 @@
-"""Whether a missing attachment is one that `.gitignore` keeps out of every clone.
+"""Which missing files `.gitignore` keeps out of every clone.
 
 Git is not asked: the rules must be those of the commit under check, and no other machine's own.
 """
@@ -61,8 +61,11 @@ def _matches(path: str, *patterns: str) -> bool:
 
 
 def _covering_rule(vault: Vault, path: str) -> IgnoreRule | None:
-    """`path` is from the top of the repository. The nearest file that has anything to say decides."""
-    for folder in (*folders_up(folder_of(path)), ""):
+    """The rule that ignores a path from the top of the repository. A folder's path ends with a slash.
+
+    The nearest .gitignore with a matching rule decides.
+    """
+    for folder in (*folders_up(folder_of(path.removesuffix("/"))), ""):
         inner = nfc(relative(path, folder))
         rules = [rule for text, rule in _rules_in(vault, folder) if text in inner and _compiled(rule.pattern)]
         fitting = [rule for rule in rules if _matches(inner, rule.pattern.removeprefix("!"))]
@@ -70,6 +73,13 @@ def _covering_rule(vault: Vault, path: str) -> IgnoreRule | None:
             is_ignored = _matches(inner, *(rule.pattern for rule in fitting))
             return next(rule for rule in reversed(fitting) if rule.pattern[0] != "!") if is_ignored else None
     return None
+
+
+def is_git_ignored(vault: Vault, path: str) -> bool:
+    """Whether a .gitignore covers a file or folder at this path in the vault."""
+    from_top = join(vault.prefix, path)
+    is_in_repository = from_top.partition("/")[0] not in ("", "..")
+    return is_in_repository and any(_covering_rule(vault, from_top + slash) for slash in ("", "/"))
 
 
 @memoized

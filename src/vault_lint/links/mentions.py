@@ -187,7 +187,7 @@ def _places(
 
 
 def _readable(text: str) -> str:
-    """Without the escapes of addresses, shells and JSON. Lines keep their numbers."""
+    """The text without the escapes of addresses, shells and JSON. Lines keep their numbers."""
     if "%" in text:
         text = _ESCAPES.sub(lambda escapes: _unquoted(escapes[0]), text)
     for escape in ("\\ ", "\\/", '\\"'):
@@ -196,7 +196,7 @@ def _readable(text: str) -> str:
 
 
 def _without_links(vault: Vault, source: str, text: str) -> str:
-    """With spaces for the links and references that lead somewhere, labels included."""
+    """The text with spaces in place of the links and references that work, labels included."""
     if not vault.is_document(source) and source not in vault.settings_files:
         return text
     pieces, position = [], 0
@@ -211,7 +211,7 @@ def _without_links(vault: Vault, source: str, text: str) -> str:
 
 
 def _needles(words: Sequence[str]) -> list[bytes]:
-    """A file with any of the words has one of these, in any case. [] if there is no such short list."""
+    """Byte strings of which any file with one of the words has one, in any case; [] if too many."""
     # Only ASCII is written alike in every Unicode form and in addresses.
     parts = {max(re.findall(r"[a-z0-9]+(?![^\0-\x7f])", word), key=len, default="") for word in words}
     if "" in parts or len(parts) > 4 * _FEW_WORDS:

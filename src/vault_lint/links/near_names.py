@@ -19,7 +19,7 @@ _DIGIT = regex(r"[0-9]")
 
 
 def without_separators(name: str) -> str:
-    """Also with straight quotes for curly ones. A minus stays: "Grade A-" is not "Grade A"."""
+    """The folded name without separators or curly quotes. A minus stays, as in "Grade A-"."""
     name = fold(name) if name.isascii() else fold(name).translate(_STRAIGHT_QUOTES)
     spaced = _SEPARATORS.sub(" ", re.sub(MINUS, "\u2212", name) if "-" in name else name)
     return _BETWEEN_DIGITS.sub("-", spaced).replace(" ", "")
@@ -31,7 +31,7 @@ def loose_heading_key(text: str) -> str:
 
 
 def with_spaces(name: str) -> str:
-    """With one space for each run of separators."""
+    """The name with one space for each run of separators."""
     return " ".join(_SEPARATORS.sub(" ", re.sub(MINUS, "\u2212", name)).split())
 
 

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from urllib.parse import quote, unquote
 
-from vault_lint.config.patterns import Exclusions
+from vault_lint.links.ignore_rules import is_git_ignored
 from vault_lint.links.names import names_of
 from vault_lint.links.repository import is_unlisted
 from vault_lint.links.resolving import is_placeholder
@@ -14,7 +13,6 @@ from vault_lint.model.paths import (
     fold,
     folder_of,
     folders_holding,
-    folders_up,
     is_within,
     join,
     name_of,
@@ -22,7 +20,6 @@ from vault_lint.model.paths import (
     relative,
     without_md,
 )
-from vault_lint.model.text import decode
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
@@ -41,7 +38,7 @@ def from_root(link: Link) -> str:
 
 
 def _lacks_extension(link: Link) -> bool:
-    """Only a profile knows such a string for a path. It names a note or a folder."""
+    """Whether the path has no extension. Only profiles have such paths, for a note or a folder."""
     return not re.search(rf"{_EXTENSION}\Z", _without_fragment(link).target)
 
 
@@ -99,27 +96,6 @@ def may_be_absent(vault: Vault, path: str) -> bool:
     if allowed and any(map(allowed.match, (path, path + "/", without_md(path)))):
         return True
     return is_git_ignored(vault, path)
-
-
-def is_git_ignored(vault: Vault, path: str) -> bool:
-    """Whether a .gitignore in this state of the vault covers the path. Git would read those on disk."""
-    from_top = join(vault.prefix, path)
-    if from_top.partition("/")[0] == "..":
-        return False
-    for folder in (*folders_up(folder_of(from_top)), ""):
-        file = relative(join(folder, ".gitignore"), vault.prefix)
-        if vault.exists(file):
-            patterns, inner = _ignore_patterns(vault, file), relative(from_top, folder)
-            if patterns.match(inner) or patterns.match(inner + "/"):
-                return True
-    return False
-
-
-@memoized
-def _ignore_patterns(vault: Vault, file: str) -> Exclusions:
-    with suppress(OSError, ValueError):
-        return Exclusions(decode(vault.read_setting(file) or b"").removeprefix("\ufeff").splitlines(), file)
-    return Exclusions()
 
 
 def path_spellings(vault: Vault, source: str, link: Link, target: str, base: int = 0) -> Iterator[str]:

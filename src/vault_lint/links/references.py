@@ -18,7 +18,7 @@ def is_in_query(link: Link) -> bool:
 
 
 def unquoted(link: Link) -> Link:
-    """For code that knows links alone. Pass its edits through `requoted`."""
+    """The reference as a plain link, for code that knows only links. Pass its edits through `requoted`."""
     return link._replace(form=link.form._replace(quoting="", quote="")) if is_in_query(link) else link
 
 
@@ -75,7 +75,10 @@ def _bases_reaching(vault: Vault, source: str, link: Link, target: str) -> list[
 
 
 def still_reaches(before: Vault, after: Vault, old: str, new: str, link: Link, target: str) -> bool:
-    """In the same way as before, since whatever reads a plain path may know no other."""
+    """Whether the reference reaches its target from the same base folder as before the move.
+
+    The program that reads a plain path may try no other.
+    """
     if after.follow(new, link).path != target:
         return False
     bases = _bases_reaching(before, old, link, before.follow(old, link).path or "")
@@ -83,7 +86,7 @@ def still_reaches(before: Vault, after: Vault, old: str, new: str, link: Link, t
 
 
 def moved_path_edit(before: Vault, after: Vault, old: str, new: str, link: Link, target: str) -> Edit | None:
-    """For a path reference in the file `old`, which is `new` after the moves."""
+    """The edit for a path reference in the file `old`, which is `new` after the moves."""
     was = before.follow(old, link).path
     if was is None:
         return _path_edit(new, link, next(path_spellings(after, new, link, target)))

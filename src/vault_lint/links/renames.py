@@ -21,20 +21,20 @@ if TYPE_CHECKING:
 _MOST_VERSIONS = 100
 
 
-class Section(NamedTuple):
+class HeadingText(NamedTuple):
     heading: Heading
     key: str
     lines: frozenset[str]
 
 
 @memoized
-def sections_of(vault: Vault, text: str) -> list[Section]:
+def sections_of(vault: Vault, text: str) -> list[HeadingText]:
     from vault_lint.syntax.parse import parse
 
     headings = [heading for heading in parse(encode(text)).headings if heading.top_level]
     ends = [*(heading.start for heading in headings[1:]), len(text)]
     return [
-        Section(
+        HeadingText(
             heading,
             heading_key(heading.text),
             frozenset(line.strip("#=- \t") for line in text[heading.end : end].splitlines()) - {""},
@@ -43,12 +43,12 @@ def sections_of(vault: Vault, text: str) -> list[Section]:
     ]
 
 
-def _is_same_section(old: Section, new: Section) -> bool:
+def _is_same_section(old: HeadingText, new: HeadingText) -> bool:
     is_alike = old.lines == new.lines or 2 * len(old.lines & new.lines) >= len(old.lines) > 0
     return is_alike and old.heading.level == new.heading.level
 
 
-def _retitled(key: str, old: Sequence[Section], new: Sequence[Section]) -> str | None:
+def _retitled(key: str, old: Sequence[HeadingText], new: Sequence[HeadingText]) -> str | None:
     """The key of the new heading that stands in the old one's place, above the same text."""
     from rapidfuzz.distance import LCSseq
 
@@ -222,6 +222,6 @@ def renamed_view(vault: Vault, base: str, name: str) -> str | None:
     return name
 
 
-def key_in(sections: Sequence[Section], piece: str) -> str | None:
+def key_in(sections: Sequence[HeadingText], piece: str) -> str | None:
     named = (one.key for one in sections if one.key == heading_key(piece) or slug(one.heading.text) == piece)
     return next(named, None)

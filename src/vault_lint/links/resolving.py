@@ -89,7 +89,10 @@ def _may_be_missing(vault: Vault, source: str, path: str) -> bool:
 
 
 def _beside_github(vault: Vault, source: str, link: Link, obsidian: Outcome) -> Outcome:
-    """Without a marker or a config we cannot tell which of the two is used, so a link may work in either."""
+    """The outcome of a Markdown link in Obsidian and GitHub together.
+
+    Without a marker or a config we cannot tell which is used, so the link may work in either.
+    """
     counts = vault.readers.github and GITHUB.shows(link)
     counts_alone = counts and not vault.readers.obsidian
     if obsidian.works and not counts:

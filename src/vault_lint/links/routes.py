@@ -33,7 +33,7 @@ def find_route(vault: Vault, path: str, source: str) -> str | None:
 
 
 class _AnySite(Reader):
-    """For a link that only a generator could follow, where none is known."""
+    """A stand-in for an unknown site generator, for a link that only a generator could follow."""
 
     name, title = "route", "a site"
 

@@ -26,5 +26,5 @@ def _shown(part: re.Match[str]) -> str:
 
 
 def shown_text(heading: str) -> str:
-    """Brackets and asterisks may remain, as every slug drops them."""
+    """The heading without markup. Brackets and asterisks may remain, as every slug drops them."""
     return _MARKUP.sub(_shown, heading[:_LONGEST])

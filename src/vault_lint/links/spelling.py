@@ -14,7 +14,9 @@ from vault_lint.model.note import Link, Outcome, Quoting
 from vault_lint.model.paths import nfc
 from vault_lint.model.plan import Edit, moved_path
 from vault_lint.model.text import encode
+from vault_lint.syntax.quoted import escaped
 from vault_lint.syntax.targets import decode_destination, is_internal
+from vault_lint.syntax.yaml_tree import plain_value
 from vault_lint.vault.reader import Reader
 from vault_lint.vault.vault import Vault
 
@@ -67,13 +69,6 @@ def reach(vault: Vault, source: str, link: Link, outcome: Outcome) -> Reach:
         page = ANY_SITE.resolve(vault, source, link).path
         return Reach(None, {ANY_SITE.name: page} if page else {})
     return Reach(file, found)
-
-
-def escaped(text: str, quoting: Quoting) -> str:
-    """Text as it must be written inside a YAML or JSON string."""
-    if quoting == "single":
-        return text.replace("'", "''")
-    return json.dumps(text, ensure_ascii=False)[1:-1] if quoting in ("double", "json") else text
 
 
 def url_part(part: str, link: Link, text: str, also: str = "") -> str:
@@ -167,8 +162,6 @@ def respell(
 
 
 def _in_scalar(text: str, quoting: Quoting) -> str:
-    from vault_lint.syntax.yaml_tree import plain_value
-
     if quoting == "plain" and (_NOT_PLAIN_YAML.search(text) or plain_value(text) != text):
         return json.dumps(text, ensure_ascii=False)
     return escaped(text, quoting)

@@ -141,7 +141,7 @@ def _searches(vault: Vault, link_path: str) -> Iterator[tuple[str, Sequence[str]
 
 
 def preferred(vault: Vault, paths: Iterable[str]) -> tuple[str, ...]:
-    """Sorted, and without excluded copies unless there is nothing else."""
+    """The paths, sorted. Excluded files are left out unless there are no others."""
     found = sorted(set(paths))
     if len(found) < 2:
         return tuple(found)

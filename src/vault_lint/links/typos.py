@@ -34,12 +34,15 @@ class Likeness(IntEnum):
 
 
 def words_of(name: str) -> list[str]:
-    """Without separators and plain punctuation. A lone apostrophe stays, as it may be a prime."""
+    """The words, without separators and punctuation. A lone apostrophe stays, as it may be a prime."""
     return [word.replace("’", "'") for word in _WORD.findall(nfc(name))]
 
 
 def likeness(written: str, meant: str, known_words: Container[str] = ()) -> Likeness:
-    """For names that are a few edits apart. `known_words`, in lower case, count as correctly spelled."""
+    """How likely it is that one name is a misspelling of the other, which is a few edits away.
+
+    `known_words`, in lower case, count as correctly spelled.
+    """
     ours, theirs = words_of(written), words_of(meant)
     if [word for word in ours if not word[0].isalpha()] != [word for word in theirs if not word[0].isalpha()]:
         return Likeness.SIBLING
@@ -56,7 +59,7 @@ def likeness(written: str, meant: str, known_words: Container[str] = ()) -> Like
 
 
 def _rejoined(ours: list[str], theirs: list[str]) -> tuple[list[str], list[str]]:
-    """Names that split their words differently are each one word, unless a whole word is what differs."""
+    """Each name as one word, if the two only split their words differently; else two empty lists."""
     one, other = "".join(ours).lower(), "".join(theirs).lower()
     longer = max(ours, theirs, key=len)
     without_a_word = {"".join(longer[:at] + longer[at + 1 :]).lower() for at in range(len(longer))}
@@ -132,7 +135,7 @@ def _is_swap(one: str, other: str) -> bool:
 
 
 def _differ_by_affix(one: str, other: str) -> bool:
-    """As "typical" and "atypical" do, or "nitrate" and "nitrite"."""
+    """Whether the words differ by a prefix or ending, as "typical" and "atypical" do."""
     prefixes, endings = ["", *_PREFIXES.split()], _ENDINGS.split()
 
     def stems(word: str) -> set[tuple[str, str]]:

@@ -44,7 +44,7 @@ _MALFORMED = {
 
 
 def link_diagnostics(ctx: Context, wanted: str) -> list[Diagnostic]:
-    """For the file's links with this trouble. "attachment" and "commented" are sorted apart."""
+    """The diagnostics for the file's links with this trouble, or for "attachment" or "commented"."""
     return ctx.once(_by_trouble).get(wanted) or []
 
 

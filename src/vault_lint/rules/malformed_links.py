@@ -5,11 +5,11 @@ import re
 
 from vault_lint.common.regex import regex
 from vault_lint.links.readers.obsidian import in_obsidian
-from vault_lint.links.spelling import escaped
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import Span
 from vault_lint.rules.link_diagnostics import link_fix
+from vault_lint.syntax.quoted import escaped
 from vault_lint.syntax.targets import decode_destination, wiki_target
 from vault_lint.vault.vault import Vault
 

@@ -11,7 +11,7 @@ from vault_lint.links.near_names import without_separators
 from vault_lint.links.readers.github import GITHUB
 from vault_lint.links.renames import renamed_file
 from vault_lint.links.resolving import chosen_readers
-from vault_lint.links.spelling import Reach, escaped, goal_for, respell, with_target
+from vault_lint.links.spelling import Reach, goal_for, respell, with_target
 from vault_lint.links.suggestions import as_paths, cut_at_hash, suggest
 from vault_lint.links.typos import corrected
 from vault_lint.model.diagnostic import Diagnostic, Safety
@@ -21,6 +21,7 @@ from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import encode
 from vault_lint.rules.link_diagnostics import link_fix
 from vault_lint.rules.missing_places import fragment_repair
+from vault_lint.syntax.quoted import escaped
 from vault_lint.vault.vault import Vault
 
 _FEWEST_OTHER_LINKS = 3

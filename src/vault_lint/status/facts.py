@@ -32,7 +32,7 @@ def count_links(vault: Vault, paths: Iterable[str]) -> int:
 
 
 class Facts:
-    """About the checked files within `folder`. Links from anywhere in the vault count."""
+    """Facts about the checked files within `folder`. Links from anywhere in the vault count."""
 
     def __init__(
         self, vault: Vault, diagnostics: Sequence[Diagnostic], schedule: Schedule, folder: str = ""

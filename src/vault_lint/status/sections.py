@@ -75,7 +75,7 @@ def _unless_uniform(breakdown: Breakdown, blank: str) -> Block:
 
 
 def _by_folder(paths: list[str]) -> dict[str, int]:
-    """By top folder, but one that holds nearly everything is split into its own folders."""
+    """The number of notes in each top folder. One that holds nearly all is split into its folders."""
     folders = Counter(path[: path.rfind("/") + 1] for path in paths)
     opened = [""]  # each lies in the one before
     while True:

@@ -91,7 +91,7 @@ def _continues_list(state: StateBlock, line: int) -> bool:
 
 
 def _resumes_list(state: StateBlock, line: int) -> bool:
-    """An item right below one whose text starts further right, where CommonMark has ended the list."""
+    """Whether the line is an item right below a deeper one, where CommonMark has ended the list."""
     if not state.tokens or not state.tokens[-1].type.endswith("_list_close") or state.isEmpty(line - 1):
         return False
     return bool(_BULLET.match(state.src, _start(state, line), state.eMarks[line]))
@@ -133,7 +133,10 @@ def lazy_line_budget(state: StateBlock, line: int, end: int, silent: bool) -> bo
 
 
 def fence(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """Unlike CommonMark's, a closed one keeps contents that are not indented as far as its list item."""
+    """A code fence.
+
+    Unlike in CommonMark, a closed one keeps lines that are indented less than its list item.
+    """
     opening = _match(_FENCE, state, line)
     if not opening or silent:
         return bool(opening)
@@ -212,7 +215,7 @@ def footnote(state: StateBlock, line: int, end: int, silent: bool) -> bool:
 
 
 def definition(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """It may run over as many lines as a paragraph would."""
+    """A link reference definition. It may run over as many lines as a paragraph would."""
     start = _start(state, line)
     found = None if state.is_code_block(line) else DEFINITION.match(state.src, start)
     if not found:
@@ -228,7 +231,7 @@ def heading(state: StateBlock, line: int, end: int, silent: bool) -> bool:
 
 
 def underlined_heading(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """Obsidian wants a single line of text, and no space around the underline."""
+    """A setext heading. Obsidian needs a single line of text, and no space around the underline."""
     below = line + 1
     if below >= end or state.sCount[below] != state.blkIndent:
         return False
@@ -238,7 +241,7 @@ def underlined_heading(state: StateBlock, line: int, end: int, silent: bool) -> 
 
 
 def table(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """Rows are kept whole: markdown-it-py's table would cut `[[a|b]]` and drop surplus cells."""
+    """A table, in whole rows. markdown-it-py's own rule would cut `[[a|b]]` and drop surplus cells."""
 
     def text(of: int) -> str:
         return state.src[_start(state, of) : state.eMarks[of]]

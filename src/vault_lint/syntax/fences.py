@@ -17,7 +17,7 @@ TAG_PATTERNS = {
 
 
 def read_fence(text: str, opening: re.Match[str], end: int, facts: Facts) -> None:
-    """`opening` has the fence's `marker` and `language`."""
+    """Collect the references in a fence. `opening` has its `marker` and `language`."""
     body, offset = _body(text, opening, end)
     language, inner = opening["language"], Facts()
     if language == "dataview":

@@ -49,7 +49,7 @@ class _NotSimpleError(Exception):
 
 
 def read_flat(source: str, offset: int) -> Flat | None:
-    """None unless all of `source` is that simple. Line ends must be LF."""
+    """The properties, or None unless all of `source` is that simple. Line ends must be LF."""
     if len(source) > _MAX_CHARACTERS or not source.replace("\n", "").isprintable():
         return None
     flat = Flat({}, [], [])

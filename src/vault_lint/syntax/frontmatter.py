@@ -40,7 +40,7 @@ def find_block(text: str) -> Block | None:
 
 
 def find_toml_block(text: str) -> Block | None:
-    """Between +++ lines, as Hugo and Zola have it. Without a `key =` there, it is text."""
+    """The block between +++ lines, as in Hugo and Zola. Without a `key =` in it, it is text."""
     found = text.startswith(("+++", "\ufeff+++")) and _TOML_BLOCK.match(text)
     if not found or (found[1].strip() and not _TOML_KEY.search(found[1])):
         return None

@@ -20,7 +20,7 @@ _PROSE = regex(r"(?<!,)(?<![ \t])[ \t]++[^\s#]")
 
 
 def commented_tags(source: str, offset: int) -> Iterator[Problem]:
-    """`source` is valid YAML. A comment of several words, or one beside a value, is meant as a comment."""
+    """The tags that valid YAML reads as comments. Several words, or a remark beside a value, are not tags."""
     for entry in _TAGS.finditer(source):
         rest = (entry["rest"] or "").strip()
         if rest[:1] not in ("", "#"):

@@ -55,7 +55,7 @@ _VOID_TAGS = frozenset(("br", "hr", "img", "input", "wbr", "source", "embed"))
 
 
 def _may_hold_facts(text: str) -> object:
-    """Most text needs no closer look, and `in` tells so far sooner than one pattern for all of these."""
+    """Whether the text needs a scan. Most does not, and `in` is much faster than one pattern."""
     return (
         ("[" in text and ("[[" in text or _OTHER_THAN_WEB_LINK.search(text)))
         or ("#" in text and _TAG_LIKE.search(text))

@@ -75,7 +75,10 @@ def _read_extended(
 
 
 def _doubt_template_code(text: str, facts: Facts) -> None:
-    """Between `<%` and `%>` is Templater's JavaScript, where `[[1, 2]]` and `rows[0](x)` are not links."""
+    """Mark links between `<%` and `%>` as doubtful.
+
+    That is Templater's JavaScript, where `[[1, 2]]` and `rows[0](x)` are not links.
+    """
     edges = [edge for code in _TEMPLATE_CODE.finditer(text) for edge in code.span()]
 
     def is_code(offset: int) -> bool:
@@ -95,7 +98,7 @@ def _doubt_template_code(text: str, facts: Facts) -> None:
 
 
 def _show_drawn_links(text: str, facts: Facts) -> None:
-    """Excalidraw lists a drawing's pictures and links in a comment, and shows them all the same."""
+    """Mark as shown the pictures and links that Excalidraw lists in a drawing's comment."""
     edges = [edge for section in _DRAWN_SECTION.finditer(text) for edge in section.span()]
     facts.links = [
         link._replace(form=link.form._replace(role="link"))

@@ -15,7 +15,7 @@ _by_start = attrgetter("start")
 
 
 def parse(data: bytes, kind: Kind = "note", syntax: Syntax = (), *, shortcuts: bool = True) -> Note:
-    """Without `shortcuts`, the libraries see everything. Tests check that the result is the same."""
+    """Parse a file. Without `shortcuts` the libraries do all the work; tests check that both ways agree."""
     if obstacle := _obstacle(data):
         return Note(problems=(obstacle,))
     facts = Facts()

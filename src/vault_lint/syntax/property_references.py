@@ -34,7 +34,7 @@ def path_reference(node: Node, text: str, *, doubtful: bool = True) -> Link:
 
 
 def read_property_references(nodes: Sequence[Node], text: str, end: int, facts: Facts) -> None:
-    """`end` is where the frontmatter stops."""
+    """Collect the embeds and paths in properties. `end` is where the frontmatter stops."""
     edges: list[int] | None = None
     for node in nodes:
         value = node.value

@@ -1,5 +1,6 @@
-"""Where each character of a YAML or JSON string's value stands in the source."""
+"""YAML and JSON strings: how text is escaped in them, and where each character stands in the source."""
 
+import json
 import re
 from collections.abc import Callable
 
@@ -15,6 +16,13 @@ _ESCAPE = regex(
 def quoting_of(node: Node) -> Quoting:
     style = node.style
     return "" if style == "flow" or style == "alias" else style
+
+
+def escaped(text: str, quoting: Quoting) -> str:
+    """Text as it must be written inside a YAML or JSON string."""
+    if quoting == "single":
+        return text.replace("'", "''")
+    return json.dumps(text, ensure_ascii=False)[1:-1] if quoting in ("double", "json") else text
 
 
 def offsets_in_source(value: str, text: str, start: int, end: int, quoting: Quoting) -> Callable[[int], int]:

@@ -7,8 +7,9 @@ from typing import Any
 from vault_lint.common.regex import regex
 from vault_lint.model.note import Link, Role, Symbol
 from vault_lint.model.paths import nfc
+from vault_lint.model.plan import Steps
 from vault_lint.model.text import BOM
-from vault_lint.syntax.canvas import Steps, string_spans
+from vault_lint.syntax.canvas import string_spans
 from vault_lint.syntax.facts import Facts, form
 from vault_lint.syntax.quoted import offsets_in_source
 
@@ -40,7 +41,7 @@ def _role(steps: Steps) -> Role:
 
 
 def _is_in_use(settings: dict[str, Any], key: str | int) -> bool:
-    """Obsidian keeps the value of a setting that is switched off. A filter may match nothing."""
+    """Whether the setting must name something. Obsidian keeps the values of settings that are off."""
     if key == "newFileFolderPath":
         return settings.get("newFileLocation") == "folder"
     if key in ("folder_templates", "file_templates"):

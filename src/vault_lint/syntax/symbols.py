@@ -5,6 +5,7 @@ import json
 from vault_lint.common.regex import regex
 from vault_lint.model.note import Quoting, Symbol
 from vault_lint.model.plan import Edit
+from vault_lint.syntax.quoted import escaped
 
 _ENDS_PLAIN_YAML = regex(r": |:$| #|\n")
 
@@ -13,11 +14,7 @@ def in_query(text: str, quote: str, quoting: Quoting) -> str | None:
     """`text` as part of a query's string, which may itself be part of a YAML or JSON string."""
     if quote:
         text = text.replace("\\", "\\\\").replace(quote, "\\" + quote)
-    if quoting == "single":
-        return text.replace("'", "''")
-    if quoting in ("double", "json"):
-        return json.dumps(text, ensure_ascii=False)[1:-1]
-    return None if quoting == "plain" and _ENDS_PLAIN_YAML.search(text) else text
+    return None if quoting == "plain" and _ENDS_PLAIN_YAML.search(text) else escaped(text, quoting)
 
 
 def renamed_symbol(path: str, text: str, symbol: Symbol, name: str) -> Edit | None:

@@ -20,7 +20,7 @@ _STYLES: dict[str, NodeStyle] = {'"': "double", "'": "single"}
 
 
 def parse_toml(text: str, offset: int = 0) -> Node:
-    """Dates become text, as in YAML. Spans are shifted by `offset`."""
+    """The tree of the TOML, with spans shifted by `offset`. Dates become text, as in YAML."""
     if len(text) > MAX_YAML_CHARACTERS:
         raise YamlError(f"it is over the limit of {MAX_YAML_CHARACTERS:,} characters", offset)
     try:

@@ -14,7 +14,7 @@ TARGETS = "targets"
 
 
 def build_backlinks(vault: "Vault") -> Table[tuple[str, ...]]:
-    """Returns the table, which the first call builds."""
+    """The table of backlinks. The first call builds it."""
     if BACKLINKS not in vault.tables:
         vault.load(vault.listing.documents)
         relink(vault, vault.listing.documents)

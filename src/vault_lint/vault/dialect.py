@@ -43,7 +43,7 @@ class ReviewPolicy(NamedTuple):
 
 
 class Dialect(ABC):
-    """One for each state of a vault. It keeps nothing that it reads, or later reads would go unrecorded."""
+    """How links resolve in one state of a vault. It must not cache reads, which would go unrecorded."""
 
     @property
     def identity(self) -> object:
@@ -57,11 +57,11 @@ class Dialect(ABC):
         return note.links
 
     def references(self, path: str, note: Note) -> Sequence[Link]:
-        """One that overlaps any of `links` is dropped afterwards."""
+        """The note's references. The vault drops any that overlaps one of `links`."""
         return note.references
 
     def unchecked_references(self, path: str, note: Note) -> Sequence[Link]:
-        """Further ones, which follow a move. No rule sees them, so a check does not pay to find them."""
+        """More references, which a move rewrites. No rule sees them, so a check does not look for them."""
         return ()
 
     def state_files(self) -> Sequence[str]:
@@ -74,7 +74,7 @@ class Dialect(ABC):
 
     @abstractmethod
     def follow_path(self, source: str, link: Link) -> Outcome:
-        """For a reference that is a path. It may reach a folder."""
+        """Where a reference that is a path leads. It may reach a folder."""
 
     def spellings(self, source: str, link: Link, target: str) -> Iterable[str]:
         """The profile's own ways to make a link reach `target`, best first; the readers' are tried after.

@@ -49,7 +49,7 @@ class Listing:
         return kind_of(path) is not None or (self._is_owned is not None and self._is_owned(path))
 
     def is_own(self, path: str) -> bool:
-        """Whether one of `files` is more than a target of links."""
+        """Whether the file belongs to the vault, and is not just a possible target of links."""
         is_outside = path.startswith(("../", *self._extra_roots))
         return not (is_outside or path in self.target_only or is_in_package(path))
 

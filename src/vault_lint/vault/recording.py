@@ -30,7 +30,7 @@ class Recorder:
         self.probed: dict[str, Any] = {}  # their values
 
     def read_everything(self) -> None:
-        """For a computation over the whole vault: any change makes it stale, and its keys are not kept."""
+        """Make the current computation stale after any change. Its other keys are then not kept."""
         self.reads.add(ALWAYS)
 
     def record(self, compute: Callable[..., Value], *args: Any) -> tuple[Value, set[str]]:
@@ -58,7 +58,7 @@ class Recorder:
                 changed.add(key)
 
     def needed_probes(self, is_read: Callable[[str], bool]) -> Probes:
-        """Without the compared results that nothing reads any more, so that no update recomputes them."""
+        """The probes, less the compared results that nothing reads, which no update should recompute."""
         needed: set[str] = set()
         for key, (_, _, reads) in reversed(self.probes.items()):
             if reads is None or key in needed or is_read(key):
@@ -108,7 +108,7 @@ def memoized(function: Function) -> Function:
 
 
 def probe(function: Function) -> Function:
-    """For a cheap fact about the whole vault or its surroundings, such as a settings file or the date.
+    """Declare a cheap fact about the whole vault or its surroundings, such as a settings file or the date.
 
     Every update asks `function(vault)` or `function(vault, text)` again, and whoever has read it depends
     on its value alone. Values are compared by their `repr`.
@@ -164,7 +164,7 @@ class Index(Generic[Value]):
         self._ending = ending
 
     def among(self, paths: Iterable[str]) -> Iterable[str]:
-        """Those that can have entries."""
+        """The paths that can have entries in this index."""
         return [path for path in paths if path.endswith(self._ending)] if self._ending else paths
 
 

@@ -24,7 +24,7 @@ class Results(Generic[Value]):
         return {path for key in keys for path in self._readers.get(key) or ()}
 
     def flush(self) -> None:
-        """Bring the tables of keys up to date. A run that neither forks nor saves is spared this."""
+        """Bring the tables of keys up to date. Only a run that forks or saves needs this."""
         added: dict[str, list[str]] = {}
         removed: dict[str, set[str]] = {}
         for path, keys in self._pending.items():

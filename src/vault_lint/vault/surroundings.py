@@ -32,7 +32,7 @@ class Surroundings(Recorder):
 
     @probe
     def unlisted_folders(self) -> list[str]:
-        """Those whose contents are unknown, such as a submodule that is not checked out."""
+        """The folders whose contents are unknown, such as a submodule that is not checked out."""
         return sorted(self.unrecorded_snapshot.deferred)
 
     @probe
@@ -67,5 +67,5 @@ class Surroundings(Recorder):
 
     @probe
     def now(self) -> datetime.datetime:
-        """In UTC. A check that reads this runs every time, unless --today fixes it."""
+        """The time in UTC. A check that reads this runs every time, unless --today is given."""
         return self.unrecorded_now

@@ -62,7 +62,10 @@ class Vault(Surroundings):
         self._sources: dict[str, Source] = {}
 
     def use(self, dialect: Dialect) -> None:
-        """Detecting a profile takes a vault, so the dialect comes late. What was seen before is dropped."""
+        """Set the dialect, and forget what was computed under the last.
+
+        Detecting the profile needs a vault, so this cannot be done when the vault is made.
+        """
         self.dialect = dialect
         self.memos, self.probes, self.probed = {}, {}, {}
 
@@ -94,12 +97,12 @@ class Vault(Surroundings):
         return self.listing.target_only.get(path)
 
     def is_file(self, path: str) -> bool:
-        """`path in files`."""
+        """Whether the path is in `files`."""
         self.reads.add(keys.presence(path))
         return self.listing.is_file(path)
 
     def is_document(self, path: str) -> bool:
-        """`path in documents`."""
+        """Whether the path is in `documents`."""
         self.reads.add(keys.presence(path))
         return self.listing.is_document(path)
 
@@ -155,7 +158,7 @@ class Vault(Surroundings):
         return path in self.readers.outer_configs and path not in self.listing.target_only
 
     def is_checked_document(self, path: str) -> bool:
-        """`path in checked`."""
+        """Whether the path is in `checked`."""
         return self.is_document(path) and self.is_checked(path)
 
     # What they say
@@ -166,7 +169,7 @@ class Vault(Surroundings):
         self.parsed.load(path for path in paths if is_parsed(path) and target_only.get(path) != "linked")
 
     def note(self, path: str) -> Note:
-        """An attachment has an empty one. Raises KeyError if there is no such document."""
+        """The parsed file; an empty note for an attachment. Raises KeyError if there is no such document."""
         self.reads.add(keys.content(path))
         return self.unrecorded_note(path)
 
@@ -178,7 +181,7 @@ class Vault(Surroundings):
         return self.parsed.get(path) if self.listing.is_parsed(path) else NO_NOTE
 
     def part(self, part: Part[Value], path: str) -> Value:
-        """The caller depends on this part of the note alone."""
+        """A part of the note. The caller depends on that part alone."""
         self.indexes[part.name] = part.place
         self.reads.add(keys.entry(part.name, path))
         return part.of(self.unrecorded_note(path))
@@ -219,26 +222,26 @@ class Vault(Surroundings):
         return self._source(path).frontmatter
 
     def span_of(self, path: str, at: Span | Route | None) -> Span | None:
-        """None stands for the whole file."""
+        """The span of a place in the file, or None for the whole file."""
         if not isinstance(at, Route):
             return at
         root = self.frontmatter(path) if at.steps else None
         return root.span_of(at) if root else None
 
     def reading(self, paths: Sequence[str]) -> Iterator[str]:
-        """The paths, each with its text at hand. Git gives many files at once far sooner than one by one."""
+        """Yield the paths, with each one's text read ahead. Git is much faster with many files at once."""
         for path, data in self.unrecorded_snapshot.read_ahead(paths):
             if data is not None:
                 self._source(path, data)
             yield path
 
     def sizes(self, documents: Sequence[str]) -> dict[str, int]:
-        """In bytes, without parsing them."""
+        """Each document's size in bytes. This parses nothing."""
         self.reads.update(map(keys.content, documents))
         return self.unrecorded_snapshot.sizes(documents)
 
     def raw_bytes(self, document: str) -> bytes:
-        """Without parsing it. Raises OSError."""
+        """The document's bytes. This parses nothing. Raises OSError."""
         self.reads.add(keys.content(document))
         return self.unrecorded_snapshot.read(document)
 
@@ -260,7 +263,7 @@ class Vault(Surroundings):
         return self._table(index).get(key) or ()
 
     def keys_of(self, index: Index[Value]) -> list[str]:
-        """Sorted. The caller depends on which keys there are, and not on their values."""
+        """The index's keys, sorted. The caller depends on which keys there are, not on their values."""
         self.reads.add(index.name)
         return sorted(self._table(index).rows())
 
@@ -276,7 +279,7 @@ class Vault(Surroundings):
 
     @memoized
     def outcomes(self, path: str) -> list[tuple[Link, Outcome]]:
-        """`follow_links`, kept for those who ask again."""
+        """The same as `follow_links`, but computed only once."""
         return self.follow_links(path)
 
     def references(self, path: str) -> Sequence[Link]:
@@ -298,7 +301,7 @@ class Vault(Surroundings):
         return [(one, self.follow(path, one)) for one in self.references(path)]
 
     def all_outcomes(self, path: str) -> list[tuple[Link, Outcome]]:
-        """`outcomes` with the file's references among them."""
+        """The file's links and references, each with where it leads."""
         links, references = self.outcomes(path), self.follow_references(path)
         if more := self.dialect.unchecked_references(path, self.note(path)):
             known = {link.target_start for link, _ in (*links, *references)}

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from vault_lint.common.regex import regex
+from vault_lint.links.ignore_rules import is_git_ignored
 from vault_lint.links.names import names_of
-from vault_lint.links.paths import is_git_ignored
 from vault_lint.links.readers import mkdocs_anchors as anchors
 from vault_lint.links.readers.base import not_found
 from vault_lint.links.readers.generator import GIT_IGNORED, Generator, address_in, styled_like

@@ -30,7 +30,7 @@ def in_obsidian(vault: Vault, source: str, target: str) -> Outcome:
 
 @memoized
 def _from_anywhere(vault: Vault, target: str) -> Outcome | None:
-    """None if it depends on the folder of the note with the link. For most links it does not."""
+    """The outcome if it is the same from every folder, as for most links; else None."""
     path, _, fragment = target.partition("#")
     candidates = names_of(vault).candidates(path)
     if len(candidates) == 1 and ("/" not in path or candidates[0] in (path, path + ".md")):
@@ -95,7 +95,7 @@ class Obsidian(Reader):
         yield from names
 
     def headings(self, vault: Vault, path: str, link: Link) -> list[int]:
-        """One for each piece of the fragment; none unless every piece names one."""
+        """The heading for each piece of the fragment; none unless every piece names one."""
         if not link.fragment or kind_of(path) != "note":
             return []
         fragments, pieces = fragments_of(vault, path), fragment_pieces(link.fragment)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from vault_lint.common.regex import regex
-from vault_lint.links.paths import is_git_ignored
+from vault_lint.links.ignore_rules import is_git_ignored
 from vault_lint.links.readers import site_anchors as anchors
 from vault_lint.links.readers.base import first_file, folder_with, not_found
 from vault_lint.links.readers.generator import GIT_IGNORED, Generator, address_in

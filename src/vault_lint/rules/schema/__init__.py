@@ -20,7 +20,7 @@ _PACKAGE = Path(__file__).parents[2]
 
 @memoized
 def configured_schemas(vault: Vault) -> list[tuple["Selector", "Schema"]]:
-    """Raises VaultLintError, naming the file, if one is broken."""
+    """The schemas that the config lists. Raises VaultLintError, naming the file, if one is broken."""
     if not vault.config.schemas:
         return []
     from vault_lint.rules.schema.load import SchemaLoader

@@ -47,7 +47,7 @@ def _name(uri: str) -> str:
 
 
 def _draft(contents: Any, default: Any) -> Any:
-    """People write the draft's address with either scheme, and with or without its `#`."""
+    """The draft that the schema names. People write its address with either scheme, and without its `#`."""
     if not isinstance(contents, dict) or "$schema" not in contents:
         return default
     address = str(contents["$schema"]).rstrip("#").partition("://")[2]
@@ -77,7 +77,7 @@ def _embedded(resource: Resource[Any], base: str, place: str) -> Iterator[tuple[
 
 
 def _point_inwards(resource: Resource[Any], base: str, embedded: dict[str, str]) -> None:
-    """A reference that the ids resolve to a schema in the same document means that one, and not a file."""
+    """Make a reference to an id in the same document point there, and not to a file."""
     for keyword in resource.contents.keys() & {"$ref", "$dynamicRef"}:
         address, mark, fragment = str(resource.contents[keyword]).partition("#")
         if address and (target := embedded.get(urljoin(base, address))):
@@ -177,7 +177,7 @@ class SchemaLoader:
             raise VaultLintError(f"{_name(uri)}: not a valid schema at {where}: {error.message[:200]}")
 
     def _check_references(self, uri: str) -> None:
-        """jsonschema would meet a dangling reference or a bad pattern only when a note leads it there."""
+        """Reject a dangling reference or a bad pattern now. jsonschema would wait until a note meets it."""
         for subschema, resolver in _subschemas(self._registry[uri], self._registry.resolver(uri)):
             self._note_misspellings(uri, subschema)
             reference = subschema.get("$ref")

@@ -50,7 +50,7 @@ def _has_type(value: Any, names: str | list[str], _: Any) -> bool:
 
 
 def _is_among(value: Any, choices: list[Any]) -> bool:
-    """In JSON, unlike in Python, true is not 1."""
+    """Whether the value equals one of the choices. In JSON, unlike in Python, true is not 1."""
     if value not in choices:
         return False
     if isinstance(value, list | dict):
@@ -82,7 +82,7 @@ class QuickValidator:
         }
 
     def passes(self, properties: dict[str, Any]) -> bool:
-        """False if they fail, or if only the library can tell."""
+        """Whether the properties are sure to pass. False if they fail, or if only the library can tell."""
         self._references, self._base = 0, self._root
         try:
             return not self._is_draft_4 and self._holds(properties, self._read(self._root))

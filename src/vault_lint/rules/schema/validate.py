@@ -29,7 +29,7 @@ class Schema:
         self._full = cache(load_full)
 
     def violations(self, path: str, properties: dict[str, Any]) -> list[Diagnostic]:
-        """Each one's `kind` is the keyword that failed, and its `subject` is "<JSON pointer> <keyword>"."""
+        """The diagnostics. The `kind` is the keyword that failed; the `subject` is "<pointer> <keyword>"."""
         return [] if self._quick.passes(properties) else self._full().violations(path, properties)
 
     def explained_violations(self, properties: dict[str, Any]) -> list["Violation"]:
