@@ -1,10 +1,9 @@
 """Names that differ only by separators, or by a typo."""
 
-import re
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
+from vault_lint.common.groups import grouped
 from vault_lint.common.hints import near_spellings
 from vault_lint.common.regex import regex
 from vault_lint.links.headings import heading_key
@@ -13,26 +12,32 @@ from vault_lint.model.paths import fold
 
 _SEPARATORS = regex(r"[\t_\-\u2010-\u2015]|%20")
 _BETWEEN_DIGITS = regex(r" (?<=\d ) *+(?=\d)")  # there a separator has meaning: 1-12 is not 11-2
-_STRAIGHT_QUOTES = str.maketrans("‘’ʼ‚“”„", "''''\"\"\"")
+_MINUS = regex(MINUS)
+_SINGLE_QUOTES, _DOUBLE_QUOTES = regex("[‘’ʼ‚]"), regex("[“”„]")
 _SHORTEST_TYPO = 4  # one letter makes a shorter name another word
+_ENDS = (slice(2), slice(-2, None))
 _DIGIT = regex(r"[0-9]")
+
+
+def _straightened(text: str) -> str:
+    return text if text.isascii() else _SINGLE_QUOTES.sub("'", _DOUBLE_QUOTES.sub('"', text))
 
 
 def without_separators(name: str) -> str:
     """The folded name without separators or curly quotes. A minus stays, as in "Grade A-"."""
-    name = fold(name) if name.isascii() else fold(name).translate(_STRAIGHT_QUOTES)
-    spaced = _SEPARATORS.sub(" ", re.sub(MINUS, "\u2212", name) if "-" in name else name)
+    name = _straightened(fold(name))
+    spaced = _SEPARATORS.sub(" ", _MINUS.sub("\u2212", name) if "-" in name else name)
     return _BETWEEN_DIGITS.sub("-", spaced).replace(" ", "")
 
 
 def loose_heading_key(text: str) -> str:
     """A heading's key without separators. Quotes are straightened first, since the key drops `"`."""
-    return without_separators(heading_key(text.translate(_STRAIGHT_QUOTES)))
+    return without_separators(heading_key(_straightened(text)))
 
 
 def with_spaces(name: str) -> str:
     """The name with one space for each run of separators."""
-    return " ".join(_SEPARATORS.sub(" ", re.sub(MINUS, "\u2212", name)).split())
+    return " ".join(_SEPARATORS.sub(" ", _MINUS.sub("\u2212", name)).split())
 
 
 class NearNames:
@@ -43,32 +48,28 @@ class NearNames:
     """
 
     def __init__(self, names: Iterable[str]) -> None:
-        self._groups: dict[str, list[str]] = defaultdict(list)
-        self._by_length: dict[str, tuple[list[str], list[int]]] = {}
-        for name in names:
-            if len(name) >= _SHORTEST_TYPO:
-                head, tail = _groups_of(name)
-                self._groups[head].append(name)
-                self._groups[tail].append(name)
+        long_enough = [name for name in names if len(name) >= _SHORTEST_TYPO]
+        self._by_end = [grouped((name[end], name) for name in long_enough) for end in _ENDS]
+        self._by_digits: dict[tuple[int, str], dict[str, list[str]]] = {}
 
-    def _about_as_long(self, group: str, length: int) -> list[str]:
-        if group not in self._by_length:
-            names = sorted(self._groups.get(group, ()), key=len)
-            self._by_length[group] = names, list(map(len, names))
-        names, lengths = self._by_length[group]
-        return names[bisect_left(lengths, length - 2) : bisect_left(lengths, length + 3)]
+    def _candidates(self, name: str) -> Iterator[str]:
+        """The names that share an end and all digits with this one, and are about as long."""
+        for side, end in enumerate(_ENDS):
+            if (key := (side, name[end])) not in self._by_digits:
+                alike = sorted(self._by_end[side].get(name[end], ()), key=len)
+                self._by_digits[key] = grouped((_digits(one), one) for one in alike)
+            names = self._by_digits[key].get(_digits(name), [])
+            first, last = (bisect_left(names, len(name) + more, key=len) for more in (-2, 3))
+            yield from names[first:last]
 
     def nearest(self, name: str, grade: Callable[[str, str], Likeness] = likeness) -> list[str]:
         """The names that `grade` rates best, and among those the ones with the fewest typos."""
-        head, tail = _groups_of(name)
-        candidates = self._about_as_long(head, len(name)) + self._about_as_long(tail, len(name))
-        if len(name) < _SHORTEST_TYPO or not candidates:
+        if len(name) < _SHORTEST_TYPO or not (candidates := list(self._candidates(name))):
             return []
         found = near_spellings(name, candidates, 1 if len(name) < 9 else 2)
         ranks = {near: (rating, -typos) for near, typos in found.items() if (rating := grade(name, near))}
         return sorted(near for near, rank in ranks.items() if rank == max(ranks.values()))
 
 
-def _groups_of(name: str) -> tuple[str, str]:
-    digits = "".join(_DIGIT.findall(name))
-    return f"{name[:2]}<{digits}", f"{name[-2:]}>{digits}"
+def _digits(name: str) -> str:
+    return "".join(_DIGIT.findall(name))
