@@ -37,7 +37,8 @@ BY_KIND = [
             [(2, "a is 7; it must be text, so put it in quotes")],
         ),
         (key({"type": "string"}), "a:\nb: 1", [(2, "a is empty; it must be text")]),
-        (key({"minItems": 1}), "a: []", [(2, "a does not fit; it must not be empty")]),
+        (key({"minItems": 1}), "a: []", [(2, "a is not valid; it must not be empty")]),
+        (key({"maxItems": 1}), "a: [b, c]", [(2, "a is not valid; it must have at most 1 item")]),
         (key({"items": {"maximum": 5}}), "a:\n- 1\n- 9", [(4, "a[2] is 9; it must be at most 5")]),
         (
             key({"pattern": r"^\p{Lu}", "title": "capitalised"}),

@@ -173,7 +173,7 @@ def test_ignored_settings_follow_a_move_and_keep_templates_unchecked(box, ignore
 def test_settings_can_be_named_and_baselined_but_not_moved(box):
     box.commit({".obsidian/templates.json": '{\n"folder": "Form"}', "Forms/A.md": "", "B.md": "B.\n"})
     [found] = box.report(".obsidian/templates.json")
-    assert (found["line"], found["message"]) == (2, 'no folder is at "Form"; did you mean "Forms"?')
+    assert (found["line"], found["message"]) == (2, 'there is no folder "Form"; did you mean "Forms"?')
     assert box.run("mv", ".obsidian/templates.json", "t.json").code == 2
     assert box.run("check", "--write-baseline").code == 0
     assert box.findings() == []

@@ -18,14 +18,14 @@ _NEEDS_ESCAPES = regex(r"[^\w /.,&-]")
 
 
 def rivals(vault: Vault, source: str, link: Link) -> tuple[str, ...]:
-    """The files that an ambiguous link fits, without excluded copies."""
+    """The files that an ambiguous link matches, without excluded copies."""
     match = names_of(vault).resolve(link.path, folder_of(source))
     return preferred(vault, match.rivals or [match.path]) if match else ()
 
 
 @memoized
 def _namesakes(vault: Vault, name: str) -> tuple[dict[str, str], dict[str, str]]:
-    """One file for each folder, and one for each way to capitalise the name."""
+    """The files with this name, by their folder and by the way they capitalize it."""
     paths = names_of(vault).named(name)
     return {folder_of(path): path for path in paths}, {without_md(name_of(path)): path for path in paths}
 
@@ -42,11 +42,8 @@ def _points_elsewhere(vault: Vault, source: str, link: Link, reached: str) -> bo
     """Whether the link's capitals, or the folders of the note's other links, suggest another file."""
     by_folder, by_spelling = _namesakes(vault, fold(name_of(reached)))
     written = without_md(name_of(link.path))
-    if (
-        written != without_md(name_of(reached))
-        and (exact := by_spelling.get(written))
-        and vault.is_checked(exact)
-    ):
+    exact = by_spelling.get(written)
+    if exact and written != without_md(name_of(reached)) and vault.is_checked(exact):
         return True
     linked = _linked_folders(vault, source)
     own = len(linked.get(folder_of(reached), ()))
@@ -78,7 +75,7 @@ def safety_of_adding_path(vault: Vault, diagnostic: Diagnostic) -> Safety | None
 
 
 def add_path(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
-    """Unsafe, since another of the files may have been meant."""
+    """Write the path of the file that the link reaches. That is unsafe: another may have been meant."""
     source, link, target = diagnostic.path, diagnostic.link, _meant(vault, diagnostic)
     if link is None or target is None:
         return None

@@ -19,7 +19,7 @@ BUILT_IN_TYPES = frozenset(
 _STYLED_TYPE = regex(r"""data-callout\s*[~|*^]?=\s*["']?([\w-]+)""")
 _MESSAGES = {
     "no-space": 'this is a plain quote, since no space follows "[!{type}]"; add one',
-    "swapped": 'this is a plain quote; a callout starts "[!{type}]"',
+    "swapped": 'this is a plain quote; a callout starts with "[!{type}]"',
     "unclosed": 'this is a plain quote, since "[!{type}" is not closed; add "]"',
 }
 
@@ -35,16 +35,12 @@ def _repair_marker(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     at, text = diagnostic.at, vault.text(diagnostic.path)
     assert isinstance(at, Span)
     written, following = text[at.start : at.end], text[at.end : at.end + 1]
+    listed = (*BUILT_IN_TYPES, *vault.config.custom_callouts, *vault.config.open_callouts)
     if diagnostic.kind == "no-space":
         marker = written
     elif diagnostic.kind == "swapped" and following not in ("(", "["):  # which would make it an image
         marker = f"[!{written[2:]}"
-    elif (
-        diagnostic.kind == "unclosed"
-        and not following.strip()
-        and diagnostic.subject
-        in (*BUILT_IN_TYPES, *vault.config.custom_callouts, *vault.config.open_callouts)
-    ):
+    elif diagnostic.kind == "unclosed" and not following.strip() and diagnostic.subject in listed:
         marker = written + "]"
     else:
         return None
@@ -56,7 +52,7 @@ def _repair_marker(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
 
 @rule("warning", fix=_repair_marker)
 def malformed_callout(ctx: Context) -> Iterator[Diagnostic]:
-    """A quote that is meant as a callout and shows as a plain quote.
+    """A callout with a mistyped `[!type]`, which Obsidian shows as a plain quote.
 
     Bad:
         ==> Log.md <==
@@ -78,9 +74,9 @@ def malformed_callout(ctx: Context) -> Iterator[Diagnostic]:
 
 @rule("info")
 def unknown_callout(ctx: Context) -> Iterator[Diagnostic]:
-    """A callout type that Obsidian does not know, and shows as a plain note.
+    """A callout of a type that Obsidian does not know, which it shows in the style of `[!note]`.
 
-    Types that a CSS snippet or theme styles are known, and so are those in `callouts.custom`.
+    A type is not reported if a CSS snippet or theme styles it, or if `callouts.custom` lists it.
 
     Bad:
         ==> Log.md <==
@@ -115,5 +111,7 @@ def open_callout(ctx: Context) -> Iterator[Diagnostic]:
     """
     for callout in ctx.note.callouts:
         if not callout.mistake and callout.type in ctx.vault.config.open_callouts:
-            message = f"an open {callout.type}; resolve it and remove the callout"
+            message = (
+                f'this "{callout.type}" callout marks unfinished work; resolve it and remove the callout'
+            )
             yield Diagnostic(ctx.path, Span(callout.start, callout.end), message, callout.type)

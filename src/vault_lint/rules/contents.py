@@ -11,7 +11,7 @@ from vault_lint.vault.context import Context
 
 
 def parse_problems(ctx: Context, *kinds: ProblemKind) -> list[Diagnostic]:
-    """The problems of these kinds that the parser met.
+    """The problems of these kinds that the parser found.
 
     The first kind is the most serious. The others get a subject, so that an old one cannot hide a new
     problem of the first kind.
@@ -35,9 +35,9 @@ def parse_problems(ctx: Context, *kinds: ProblemKind) -> list[Diagnostic]:
 def unreadable_file(ctx: Context) -> list[Diagnostic]:
     """A file that cannot be read in full.
 
-    It is UTF-16 or binary, has bytes that are not UTF-8, is over a limit, or cannot be opened.
-    With stray bytes, the rest of the note is still checked. A Git LFS pointer or a git-crypt file is
-    only a warning: the note itself may be fine.
+    The file is UTF-16 or binary, has bytes that are not UTF-8, is over a limit, or cannot be opened.
+    If only some bytes are invalid, the rest of the note is still checked. A Git LFS pointer or a file
+    that git-crypt has encrypted is only a warning, because the note itself may be fine.
 
     Bad:
         ==> Big.md <==
@@ -58,7 +58,7 @@ def unreadable_file(ctx: Context) -> list[Diagnostic]:
 
 @rule("error")
 def invalid_canvas(ctx: Context) -> list[Diagnostic]:
-    """A canvas that is not valid JSON, has the wrong shape, or has an edge to a card that is gone.
+    """A canvas that is not valid JSON, has the wrong shape, or has an edge to a missing card.
 
     Bad:
         ==> Plot.canvas <==
@@ -88,7 +88,9 @@ def invalid_base(ctx: Context) -> list[Diagnostic]:
 
 @rule("error")
 def merge_conflict(ctx: Context) -> list[Diagnostic]:
-    """Conflict markers left outside code. Sync plugins commit them unnoticed.
+    """Git's conflict markers outside a code block.
+
+    Sync plugins can commit them without anyone noticing.
 
     Bad:
         ==> Log.md <==
@@ -125,6 +127,6 @@ def duplicate_block_id(ctx: Context) -> Iterator[Diagnostic]:
         if block.dead:
             continue
         if name in seen:
-            message = f'"^{block.name}" already names an earlier block; give this one an id of its own'
+            message = f'"^{block.name}" is already the id of an earlier block; give this block another id'
             yield Diagnostic(ctx.path, Span(block.start, block.end), message, name)
         seen.add(name)

@@ -45,11 +45,9 @@ def name_problem(path: str) -> str:
         return f"Windows cannot check out a path with {found[0]!r} in it"
     if found := _WINDOWS_DEVICE.search(path):
         return f'Windows reserves the name "{found[1]}"'
-    return (
-        "Windows cannot check out a name that ends in a dot or a space"
-        if _WINDOWS_ENDING.search(path)
-        else ""
-    )
+    if _WINDOWS_ENDING.search(path):
+        return "Windows cannot check out a name that ends in a dot or a space"
+    return ""
 
 
 @rule("error", ALL_FILES)
@@ -71,7 +69,7 @@ def name_collision(ctx: Context) -> Iterator[Diagnostic]:
     if not has_namesake(vault, path) or len(alike := vault.paths_like(path)) < 2:
         return
     first, *rest = (one for one in alike if vault.is_file(one) and not vault.target_only(one))
-    # The later paths get the finding, or the first in place of one that is not checked.
+    # Each later path gets the finding. If one is not checked, the first path gets it instead.
     for other in [one for one in rest if not vault.is_checked(one)] if path == first else [first]:
         difference = "case" if other.lower() == path.lower() else "Unicode form or kind of space"
         yield Diagnostic(
@@ -81,20 +79,20 @@ def name_collision(ctx: Context) -> Iterator[Diagnostic]:
 
 _BAD = regex(f"{UNLINKABLE_CHARACTER.pattern}|{WINDOWS_CHARACTER.pattern}")
 _BETWEEN_WORDS = regex(rf"(?<=\w)(?:{_BAD.pattern})+(?=\w)")
-# Where a space in their place would be out of place, or they are all that brackets hold.
+# Bad characters that are removed without leaving a space: those next to a bracket or punctuation.
 _BESIDE_PUNCTUATION = regex(
     rf"\((?:{_BAD.pattern})++\)|(?<=\()(?:{_BAD.pattern})++ *+| ?(?:{_BAD.pattern})++(?=[),.;!'’])"
 )
-_STAND_INS = str.maketrans("[]", "()")
+_BRACKETS = str.maketrans("[]", "()")
 
 
 def linkable(name: str, is_file: bool) -> str:
     """The name without the characters that break links or Windows; "" if nothing is left."""
     stem, dot, extension = name.rpartition(".") if is_file and "." in name.strip(". ") else (name, "", "")
-    stem = _BESIDE_PUNCTUATION.sub("", _BETWEEN_WORDS.sub("-", stem.translate(_STAND_INS)))
+    stem = _BESIDE_PUNCTUATION.sub("", _BETWEEN_WORDS.sub("-", stem.translate(_BRACKETS)))
     stem = " ".join(_BAD.sub(" ", stem).split()).strip(". ")
     ending = (dot + _BAD.sub("", extension)).rstrip(". ")
-    if name_problem(stem):  # a device's name
+    if name_problem(stem):  # a name that Windows reserves, such as "con"
         stem = "_" + stem
     return stem and stem + ending
 
@@ -118,7 +116,7 @@ def _rename(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
 
 @rule("warning", ALL_FILES, fix=_rename)
 def bad_filename(ctx: Context) -> Iterator[Diagnostic]:
-    """A path with a character that wikilinks do not allow (`# | ^ [ ] :`), or that Windows cannot check out.
+    """A path that contains `# | ^ [ ] :`, which wikilinks do not allow, or that Windows cannot check out.
 
     Bad:
         ==> Bed #2.md <==
@@ -142,9 +140,9 @@ def _is_conflict_copy(vault: Vault, path: str) -> bool:
 def sync_conflict_copy(ctx: Context) -> Iterator[Diagnostic]:
     """A copy that a sync service made of a file that was edited in two places.
 
-    It knows the names that Obsidian Sync, Syncthing, Dropbox, Nextcloud, ownCloud, Seafile, Proton Drive,
-    Synology Drive and Unison give them. Those of OneDrive, Google Drive, pCloud, Resilio and rclone could
-    be ordinary names, and count only beside the original.
+    The rule knows how Obsidian Sync, Syncthing, Dropbox, Nextcloud, ownCloud, Seafile, Proton Drive,
+    Synology Drive and Unison name such copies. OneDrive, Google Drive, pCloud, Resilio and rclone use
+    names that could be ordinary ones, so those are reported only if the original is in the same folder.
 
     Bad:
         ==> Log.sync-conflict-20260301-101500-ABCDEFG.md <==

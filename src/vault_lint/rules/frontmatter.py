@@ -11,7 +11,7 @@ from vault_lint.vault.vault import Vault
 
 
 def _repair_block(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
-    """Templater's code is left alone: it is not YAML until it has run."""
+    """Repair the YAML, unless it has Templater code, which is not YAML until it has run."""
     from vault_lint.syntax.frontmatter import find_block
     from vault_lint.syntax.yaml_repair import repair_yaml
 
@@ -26,7 +26,7 @@ def _repair_block(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
 
 
 def _move_to_top(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
-    """Only blank space is removed. The block's own mistakes are repaired too, or it would be invalid."""
+    """Remove blank space above the block, and repair its YAML, which would otherwise become an error."""
     from vault_lint.syntax.frontmatter import find_misplaced
     from vault_lint.syntax.yaml_repair import made_valid
 
@@ -46,7 +46,7 @@ def _move_to_top(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
 
 
 def _as_allowed_repeat(ctx: Context, diagnostic: Diagnostic) -> Diagnostic:
-    """Soften the finding if a repeated key is the only mistake, and every reader of the note allows that."""
+    """Make it a warning if a repeated key is the only mistake, and every reader of the note allows that."""
     readers = chosen_readers(ctx.vault, ctx.path)
     if not readers or not all(reader.allows_repeated_keys for reader in readers):
         return diagnostic
@@ -60,11 +60,11 @@ def _as_allowed_repeat(ctx: Context, diagnostic: Diagnostic) -> Diagnostic:
 
 @rule("error", milder={"templated-frontmatter": "warning", "repeated-key": "warning"}, fix=_repair_block)
 def invalid_frontmatter(ctx: Context) -> list[Diagnostic]:
-    """Frontmatter that is bad YAML, repeats a key, is never closed, or is not a mapping.
+    """Frontmatter that is invalid YAML, repeats a key, is never closed, or is not a mapping.
 
-    Obsidian then discards all of the note's properties, with their aliases, tags and links. Where
-    the block holds Templater code (`<%`), this is only a warning. So is a repeated key in a note that
-    only MkDocs or Jekyll reads.
+    Obsidian then ignores all of the note's properties, including its aliases, tags and links. The
+    finding is only a warning if the block has Templater code (`<%`), or for a repeated key in a note
+    that only MkDocs or Jekyll reads.
 
     Bad:
         ==> Leek.md <==

@@ -23,10 +23,12 @@ def _update(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
 def outdated_index(ctx: Context) -> Iterator[Diagnostic]:
     """An index of an OKF bundle or a project vault that disagrees with the notes in its folder.
 
-    In a bundle, that is a concept or subfolder that `index.md` lacks, or an entry whose title or
-    description is not the concept's. In a project vault, it is an entry or project that is missing or
-    under the wrong type, or a wrong count. `vault-lint fix --select outdated-index` adds or corrects just
-    those lines. Removing the line of a note that does not exist takes `--unsafe-fixes`.
+    In a bundle, the rule finds concepts and subfolders that `index.md` does not list, and entries whose
+    title or description differs from the concept's. In a project vault, it finds missing entries and
+    projects, entries under the wrong type, and wrong counts.
+
+    `vault-lint fix --select outdated-index` adds or corrects only those lines. With `--unsafe-fixes`, it
+    also removes the lines of notes that do not exist.
 
     Given:
         ==> kiln.md <==

@@ -14,7 +14,7 @@ def broken_link(ctx: Context) -> list[Diagnostic]:
     """A link to a note that does not exist.
 
     Obsidian does not resolve aliases or titles, and does not see dot-folders such as `.trash`.
-    If you link to notes before you write them, set `unwritten-links` or `allow-missing`.
+    If you link to notes before you write them, set `unwritten-links` or `allow-missing` in the config.
 
     Given:
         ==> Leek.md <==
@@ -35,7 +35,8 @@ def broken_link(ctx: Context) -> list[Diagnostic]:
 def missing_attachment(ctx: Context) -> list[Diagnostic]:
     """A link to an image, recording or document that does not exist.
 
-    The extension decides: `[[plan.pdf]]` is an attachment, and `[[Node.js]]` is a note.
+    The kind of file follows from the extension: `[[plan.pdf]]` names an attachment, and `[[Node.js]]`
+    names a note.
 
     Given:
         ==> Beds.md <==
@@ -97,9 +98,10 @@ def broken_block(ctx: Context) -> list[Diagnostic]:
 def unportable_link(ctx: Context) -> list[Diagnostic]:
     """A link that works in one reader and fails in another.
 
-    Obsidian cannot follow a GitHub slug, a folder, a file without an extension, `%26`, or a path
-    out of the vault. GitHub needs an exact path and a slug. On a published vault, the generator
-    is a reader too. It is an error if the config names the reader in which the link fails.
+    A reader is a program that shows the vault: Obsidian, GitHub or a site generator. Obsidian cannot
+    follow a link with a heading slug such as `#frost-dates` or an escape such as `%26`. Nor can it open
+    a folder, a file without an extension, or a path outside the vault. GitHub needs the exact path and
+    the slug. The finding is an error if the config names the reader in which the link fails.
 
     Bad:
         ==> Log.md <==
@@ -120,10 +122,11 @@ def unportable_link(ctx: Context) -> list[Diagnostic]:
     fix_safety=deferred("ambiguous_links", "safety_of_adding_path"),
 )
 def ambiguous_link(ctx: Context) -> list[Diagnostic]:
-    """A link that matches several files, with no clear winner.
+    """A link that matches several files.
 
-    An exact path wins, and so does the only match in the note's own folder. Otherwise
-    Obsidian takes the shortest path, and a new file can change that. Excluded files do not count.
+    Obsidian opens the file with the shortest path, so a new file can change where the link leads.
+    A link is not reported if it is a file's exact path, or if only one match is in the note's own
+    folder. Excluded files do not count as matches.
 
     Given:
         ==> north/Plan.md <==
@@ -144,8 +147,8 @@ def ambiguous_link(ctx: Context) -> list[Diagnostic]:
 def malformed_link(ctx: Context) -> list[Diagnostic]:
     """Text that was meant as a link but is not read as one.
 
-    That is an unclosed `[[`, a bare `|` in a table, a raw space or a stray `%` in a destination, a
-    web address without its scheme, or an unquoted `[[x]]` in frontmatter.
+    The rule finds an unclosed `[[`, an unescaped `|` in a table, a space or a stray `%` in a Markdown
+    link's path, a web address without `https://`, and an unquoted `[[x]]` in frontmatter.
 
     Given:
         ==> Pear tree.md <==
@@ -163,10 +166,10 @@ def malformed_link(ctx: Context) -> list[Diagnostic]:
 
 @rule("warning")
 def untracked_target(ctx: Context) -> list[Diagnostic]:
-    """A link to a git-ignored file: it works here and breaks in every clone.
+    """A link to a file that git ignores, which works on your disk but not in a clone.
 
-    In a clone, a missing attachment is reported here and not as an error, if a rule in `.gitignore` would
-    cover it and no file that the rule covers is present.
+    In a clone, such an attachment is missing. It is still reported by this rule, and not as an error, if
+    a pattern in `.gitignore` matches its name and matches no file that exists.
 
     Given:
         ==> Home.md <==
@@ -188,7 +191,7 @@ def untracked_target(ctx: Context) -> list[Diagnostic]:
 def commented_link(ctx: Context) -> list[Diagnostic]:
     """Any link problem inside a `%%` comment.
 
-    Obsidian indexes such links, but no reader sees them.
+    Obsidian indexes such links, but does not show them in reading view.
 
     Bad:
         ==> Home.md <==

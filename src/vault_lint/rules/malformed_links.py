@@ -17,7 +17,7 @@ _DESTINATION = regex(r"""\]\([ \t]*<?(?P<path>(?:(?!\]\().)+?)>?(?:[ \t]+(?:"[^"
 _NEEDS_ENCODING = regex(r" |%(?![0-9a-fA-F]{2})")
 _SCHEMES = {"address": "https://", "email": "mailto:"}
 _STRAY_CLOSER = regex(r"[\]］】}]{2}|[］】]|\)\)")  # typed in place of "]]"
-_LONGEST = 2000  # characters of one near link
+_LONGEST = 2000  # characters of one malformed link
 
 
 def _works(vault: Vault, source: str, target: str | None) -> bool:
@@ -26,7 +26,7 @@ def _works(vault: Vault, source: str, target: str | None) -> bool:
 
 
 def repair_link(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
-    """The intent is clear if the repaired link works."""
+    """Repair the link only if it then works, which shows that the repair is what was meant."""
     source, at, kind = diagnostic.path, diagnostic.at, diagnostic.kind
     if diagnostic.link and kind in _SCHEMES:
         start = diagnostic.link.target_start

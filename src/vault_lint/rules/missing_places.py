@@ -41,15 +41,12 @@ def _heading_for(vault: Vault, target: str, piece: str) -> tuple[Heading, Safety
         return None
     if near == {loose_heading_key(unquote(piece))}:
         return found[0], "safe"
-    return (
-        (found[0], "unsafe")
-        if likeness(unquote(piece), as_fragment(found[0].text)) >= Likeness.LIKELY
-        else None
-    )
+    is_likely = likeness(unquote(piece), as_fragment(found[0].text)) >= Likeness.LIKELY
+    return (found[0], "unsafe") if is_likely else None
 
 
 def _anchor_repair(vault: Vault, source: str, link: Link, target: str) -> tuple[Edit, str, Safety] | None:
-    """On a site, a heading may have an id of its own, and may stand in a list or an admonition."""
+    """Repair an anchor on a site, where a heading may have a custom id, or be in a list or an admonition."""
     from vault_lint.links.near_anchors import generator_for, headings_meant
 
     places, is_evident = headings_meant(vault, target, link)
@@ -65,7 +62,7 @@ def _anchor_repair(vault: Vault, source: str, link: Link, target: str) -> tuple[
 def fragment_repair(
     vault: Vault, source: str, link: Link, target: str, for_github: bool
 ) -> tuple[Edit, str, Safety] | None:
-    """The edit, the heading's text, and how sure that is. `for_github` is whether the path works there."""
+    """The edit, the heading's text and the edit's safety. `for_github` says that the path works there."""
     fragment, fragments = link.fragment, fragments_of(vault, target)
     if is_block_fragment(fragment):
         return None
@@ -89,10 +86,8 @@ def fragment_repair(
     looks_like_slug = fragment == fold(fragment) and "-" in fragment and " " not in fragment
     if (readers := showing(chosen_readers(vault, source), link)) != [OBSIDIAN]:
         place = vault.note(target).headings.index(headings[-1])
-        if not (
-            anchor := fragment_for(vault, target, link, place, readers)
-            or readers[-1].anchor(vault, target, place)
-        ):
+        anchor = fragment_for(vault, target, link, place, readers) or readers[-1].anchor(vault, target, place)
+        if not anchor:
             return None
         pieces = [anchor]
     elif for_github and (vault.readers.github or looks_like_slug):
@@ -103,7 +98,7 @@ def fragment_repair(
 def _link_to_new_note(
     vault: Vault, diagnostic: Diagnostic, link: Link, path: str, *, keeps_fragment: bool = True
 ) -> Fix | None:
-    """For a link whose heading or block has moved to the note at `path`."""
+    """Point the link at the note at `path`, to which its heading or block has moved."""
     source = diagnostic.path
     if link.form.style == "card" or link.form.quoting == "plain":
         return None

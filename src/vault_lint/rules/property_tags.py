@@ -75,5 +75,7 @@ def joined_tags(ctx: Context) -> Iterator[Diagnostic]:
     if (key := ctx.note.joined_tags) and not is_placeholder(ctx.note.get(key)):
         if (readers := chosen_readers(ctx.vault, ctx.path)) and all(one.splits_tags for one in readers):
             return
-        message = f"{key} is {shown(ctx.note.get(key))}, which gives no tag; write a list, as in [a, b]"
+        message = (
+            f"{key} is {shown(ctx.note.get(key))}, which is not read as tags; write a list, as in [a, b]"
+        )
         yield Diagnostic(ctx.path, Route((key,)), message, key)

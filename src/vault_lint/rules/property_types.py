@@ -60,7 +60,7 @@ def _respell(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
 
 
 def _date_advice(value: Any) -> str:
-    """The end of the message, with `review`'s reason for rejecting the date or its ISO form."""
+    """The end of the message: why the date cannot be read, or how to write it as an ISO date."""
     try:
         read_moment(value)
     except DateError as error:
@@ -82,10 +82,10 @@ def _lacks_spaces(ctx: Context, key: str, value: Any) -> bool:
 
 @rule("warning", fix=_respell)
 def property_type(ctx: Context) -> Iterator[Diagnostic]:
-    """A property whose value does not fit the type that `.obsidian/types.json` gives it.
+    """A property whose value does not have the type that `.obsidian/types.json` gives it.
 
-    A date must exist and be written as YYYY-MM-DD. With or without types, `-item` lines that lack
-    the space after their dashes are reported: they make one string, and not a list.
+    A date must exist in the calendar and be written as YYYY-MM-DD. Even in a vault without types, the
+    rule reports `-item` lines with no space after the dash, which YAML reads as one string.
 
     Given:
         ==> .obsidian/types.json <==

@@ -17,7 +17,7 @@ _NUMBER_OR_BOOLEAN = r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,15})?|true|True|TRUE
 
 
 def node_at(vault: Vault, path: str, steps: Steps) -> "Node | None":
-    """None in a note whose frontmatter is not YAML."""
+    """The YAML node at a route. None if there is none, or if the frontmatter is not YAML."""
     root = None if has_toml(vault, path) else vault.frontmatter(path)
     return root.find(steps) if root else None
 
@@ -29,12 +29,12 @@ def has_toml(vault: Vault, path: str) -> bool:
 
 
 def as_typed(vault: Vault, path: str, node: "Node") -> Any:
-    """A number or a boolean as the text that was typed for it. Any other value as it is."""
+    """The node's value, or for a number or a boolean, the text that was typed."""
     return vault.text(path)[node.start : node.end] if isinstance(node.value, int | float) else node.value
 
 
 def respellings(typed: Any) -> Iterator[Any]:
-    """The values that can only mean what the text does: itself, a number or a boolean, or an ISO date."""
+    """The text itself, and the number, boolean or ISO date that it clearly means."""
     from vault_lint.syntax.yaml_tree import plain_value
 
     if isinstance(typed, str):
@@ -45,10 +45,10 @@ def respellings(typed: Any) -> Iterator[Any]:
             yield date
 
 
-def is_lone_value(typed: Any) -> bool:
-    """Whether it can only be one item. `a, b` may be two, and `-a -b` is."""
-    if not isinstance(typed, str) or re.fullmatch(r"\[\[[^\[\]]++\]\]", typed):
-        return bool(typed) and isinstance(typed, str)
+def is_single_item(typed: str) -> bool:
+    """Whether the text is clearly one list item, unlike `a, b` or `-a -b`."""
+    if re.fullmatch(r"\[\[[^\[\]]++\]\]", typed):
+        return True
     return bool(typed.strip()) and not re.search(r"[,;\n]|\A[-\[]|\]\].*\[\[", typed)
 
 
@@ -79,7 +79,7 @@ def key_fix(vault: Vault, path: str, steps: Steps, name: str, safety: Safety) ->
 
 
 def glued_items(vault: Vault, path: str, steps: Steps) -> list[int]:
-    """Where each line's dash stands, if the value is a list that lacks the spaces after its dashes."""
+    """The offsets of the dashes, if the value is a list that lacks the spaces after its dashes."""
     node = node_at(vault, path, steps)
     if node is None or node.key is None or node.style != "plain" or not isinstance(node.value, str):
         return []
@@ -95,8 +95,6 @@ def glued_items(vault: Vault, path: str, steps: Steps) -> list[int]:
 def space_dashes(vault: Vault, path: str, steps: Steps) -> Fix | None:
     text, dashes = vault.text(path), glued_items(vault, path, steps)
     edits = tuple(Edit(path, at + 1, at + 1, " ") for at in dashes if not text[at + 1].isspace())
-    return (
-        Fix("", f"put a space after each dash of {steps[-1]}", edits, routes=((path, steps),))
-        if edits
-        else None
-    )
+    if not edits:
+        return None
+    return Fix("", f"put a space after each dash of {steps[-1]}", edits, routes=((path, steps),))

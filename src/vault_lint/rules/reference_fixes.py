@@ -1,4 +1,4 @@
-"""What a dead reference was meant for: advice, and a fix where git's history shows a rename."""
+"""Advice for a broken reference, and a fix if git's history shows that its target was renamed."""
 
 from vault_lint.common.hints import either
 from vault_lint.links.heading_links import fragment_edit
@@ -42,17 +42,16 @@ def advise_on_reference(vault: Vault, diagnostic: Diagnostic) -> str:
 
 
 def _renamed_folder(vault: Vault, folder: str) -> tuple[str, Safety] | None:
-    """The one folder to which the files of a folder that is gone have moved."""
-    ends, moved = set(), 0
+    """The folder that a missing folder's files have moved to, if they all moved to the same one."""
+    destinations = []
     for old in former_files(vault, folder):
         if new := successor(vault, old):
-            moved += 1
             depth = old[len(folder) :].count("/")
-            ends.add("/".join(new.split("/")[:-depth]))
-    if len(ends) != 1 or not (end := ends.pop()):
+            destinations.append("/".join(new.split("/")[:-depth]))
+    if len(set(destinations)) != 1 or not (renamed := destinations[0]):
         return None
     # An inbox that is emptied into a larger folder has not become that folder.
-    return end, "safe" if 2 * moved > len(vault.paths_in(end)) else "unsafe"
+    return renamed, "safe" if 2 * len(destinations) > len(vault.paths_in(renamed)) else "unsafe"
 
 
 def _fix_path(vault: Vault, diagnostic: Diagnostic, link: Link) -> Fix | None:

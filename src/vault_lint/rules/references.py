@@ -18,13 +18,13 @@ _NOUNS = {"folder": "folder", "source": "folder or file"}
 
 @Part
 def view_names(note: Note) -> list[str] | None:
-    """None if the base cannot be read."""
+    """The names of a base's views, or None if it cannot be read."""
     return None if note.problems else [symbol.name for symbol in note.symbols if symbol.kind == "view"]
 
 
 def _dead_path(ctx: Context, link: Link) -> Diagnostic:
-    message = f'no {_NOUNS.get(link.form.role, "file")} is at "{link.target}"'
-    subject = fold(without_md(name_of(link.target.strip("/"))))  # it outlives a move of the folders above
+    message = f'there is no {_NOUNS.get(link.form.role, "file")} "{link.target}"'
+    subject = fold(without_md(name_of(link.target.strip("/"))))  # unchanged if a parent folder moves
     return Diagnostic(ctx.path, Span(link.start, link.end), message, subject, link=link)
 
 
@@ -54,10 +54,10 @@ def _dead_view(ctx: Context, link: Link, base: str) -> Iterator[Diagnostic]:
     fix=deferred("reference_fixes", "fix_reference"),
 )
 def broken_reference(ctx: Context) -> Iterator[Diagnostic]:
-    """A query, base, setting or property that names something which is not there.
+    """A query, base, setting or property that names a missing file, folder or view.
 
-    Obsidian reports none of these: the query is empty, or the picture is missing. A target that git
-    ignores is not reported. Neither is a computed one, or a property that only looks like a path.
+    Obsidian gives no warning: the query just finds nothing, or the picture is not shown. The rule skips
+    targets that git ignores, targets that are computed, and properties that only look like paths.
 
     Given:
         ==> Crops/Leek.md <==
@@ -82,7 +82,7 @@ def broken_reference(ctx: Context) -> Iterator[Diagnostic]:
 
 @rule("warning")
 def broken_footnote(ctx: Context) -> Iterator[Diagnostic]:
-    """A footnote mark without its definition.
+    """A footnote that is used but not defined.
 
     Bad:
         ==> Beds.md <==

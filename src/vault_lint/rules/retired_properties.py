@@ -18,7 +18,7 @@ _SUCCESSORS = {"tag": "tags", "alias": "aliases", "cssclass": "cssclasses"}
 
 
 def _items(key: str, value: Any) -> list[Any]:
-    """As Obsidian read the retired property, which took several in one string."""
+    """The items that Obsidian used to read from the property. One string could hold several."""
     if not isinstance(value, str):
         return [item for item in value if item is not None] if isinstance(value, list) else []
     if is_placeholder(value) or value.startswith("[["):
@@ -66,7 +66,8 @@ def _merge(vault: Vault, path: str, key: str, present: str, items: list[Any]) ->
 def retired_property(ctx: Context) -> Iterator[Diagnostic]:
     """A `tag`, `alias` or `cssclass` property, which Obsidian has not read since 1.9.
 
-    It is not reported where another program reads the note, or where a schema describes the property.
+    Obsidian now reads `tags`, `aliases` and `cssclasses`. The old name is not reported if another
+    program reads the note, or if a schema lists the property.
 
     Bad:
         ==> Aubergine.md <==

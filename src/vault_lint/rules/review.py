@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.note import Heading, kind_of
 from vault_lint.model.paths import fold
+from vault_lint.model.text import counted
 from vault_lint.rules.rule import rule
 from vault_lint.vault.context import Context
 
@@ -16,13 +17,15 @@ if TYPE_CHECKING:
 
 @rule("off")
 def stale_note(ctx: Context) -> Iterator[Diagnostic]:
-    """A note that has gone unreviewed for longer than its budget.
+    """A note that is overdue for review.
 
-    The budget is the note's `ttl`, else its type's in `[review.types]`, else `review.days`. The clock
-    runs from `reviewed`, `last-validated`, `date` or `created`, else from the last commit; a profile
-    may choose other keys. An OKF concept is due from its `stale_after`.
-    A date that could be read two ways, such as 03/04/2026, is reported too.
-    The rule is off because a check that passes today should pass tomorrow.
+    A note is overdue when its age exceeds its budget, the number of days that it stays fresh. The age
+    counts from `reviewed`, `last-validated`, `date` or `created`, or else from the last commit. The budget
+    is the note's `ttl`, or else the days for its type in `[review.types]`, or else `review.days`.
+    A profile may use other keys: an OKF concept is due from its `stale_after`.
+
+    A date that could be read two ways, such as 03/04/2026, is reported too. The rule is off by default,
+    because a check that passes today should pass tomorrow.
 
     Bad:
         ==> Prices.md <==
@@ -39,10 +42,9 @@ def stale_note(ctx: Context) -> Iterator[Diagnostic]:
         reviewed: 2026-05-20
         ---
     """
-    path, note = ctx.path, ctx.note
     from vault_lint.rules.schedule import LAST_COMMIT, Clocks, steps_to
 
-    clocks = Clocks(ctx.vault)
+    path, note, clocks = ctx.path, ctx.note, Clocks(ctx.vault)
     if kind_of(path) != "note" or not clocks.covers(path, note):
         return
     bad_dates: list[BadDate] = []
@@ -51,14 +53,14 @@ def stale_note(ctx: Context) -> Iterator[Diagnostic]:
         yield Diagnostic(
             path, Route(steps_to(note, unclear.key)), f"{unclear.key}: {unclear.problem}", "date"
         )
-    elif (
-        clock and clock.overdue > 0 and clock.budget_source == "expiry" and (key := clocks.policy.expiry_key)
-    ):
-        message = f"this has been stale since its {key}, {note.get(key)}; re-read it, then set a later one"
+    elif clock is None or clock.overdue <= 0:
+        return
+    elif clock.budget_source == "expiry" and (key := clocks.policy.expiry_key):
+        message = f"this note is past its {key} date, {note.get(key)}; re-read it, then set a later date"
         yield Diagnostic(path, Route(steps_to(note, key)), message)
-    elif clock and clock.overdue > 0:
+    else:
         at = None if clock.source == LAST_COMMIT else Route(steps_to(note, clock.source))
-        late = f"{clock.overdue} day{'s' * (clock.overdue != 1)}"
+        late = counted(clock.overdue, "day")
         skipped = "".join(f"; {bad.key}: {bad.problem}" for bad in bad_dates)
         yield Diagnostic(
             path,
@@ -84,11 +86,11 @@ def _section_diagnostic(path: str, wanted: str, headings: list[Heading]) -> Diag
 
 @rule("off")
 def missing_section(ctx: Context) -> Iterator[Diagnostic]:
-    """A note that lacks a heading which `[[sections]]` in the config, or the profile, requires.
+    """A note without a heading that the config or the profile requires.
 
-    "## Links" requires that heading at that level, and "Links" for it at any level. Case does not
-    matter. A heading in code, a comment, a list or a quote does not count. Any `[[sections]]` entry
-    turns the rule on, as a warning.
+    Any `[[sections]]` entry in the config turns the rule on, as a warning. `"## Links"` requires the
+    heading at that level, and `"Links"` accepts any level. Case does not matter. A heading in code, a
+    comment, a list or a quote does not count.
 
     Given:
         ==> .vault-lint.toml <==

@@ -1,11 +1,18 @@
-"""When each note falls due for a re-read, by the profile's policy and the config."""
+"""When each note is due for review, according to the profile and the config."""
 
 import datetime
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
-from vault_lint.common.dates import AmbiguousDateError, DateError, moment_or_none, read_duration, read_moment
+from vault_lint.common.dates import (
+    AmbiguousDateError,
+    DateError,
+    Moment,
+    moment_or_none,
+    read_duration,
+    read_moment,
+)
 from vault_lint.git.history import last_changed
 from vault_lint.links.resolving import is_placeholder
 from vault_lint.model.note import Note
@@ -20,7 +27,7 @@ _DAYS_PER_UNIT = {"d": 1, "w": 7, "m": 30, "y": 365}
 
 
 class Clock(NamedTuple):
-    """How long ago one note was last looked at, and how long it may go."""
+    """How long ago a note was last reviewed, and how many days it stays fresh."""
 
     path: str
     type: str  # "untyped" without one
@@ -51,7 +58,7 @@ class BadDate(NamedTuple):
 
 
 class Schedule(NamedTuple):
-    """The notes that a policy covers."""
+    """The notes that a policy covers, grouped by whether they have a date."""
 
     policy: ReviewPolicy
     clocks: list[Clock]  # most overdue first, then by path
@@ -65,7 +72,7 @@ class Schedule(NamedTuple):
 
 
 def steps_to(note: Note, key: str) -> tuple[str, ...]:
-    """The route of a key, in which dots reach into mappings. Obsidian takes a property's name in any case."""
+    """The route to a key. Dots separate nested keys, and a property's name matches in any case."""
     properties = note.properties or {}
     if key in properties:
         return (key,)
@@ -89,8 +96,17 @@ def _latest(values: list[Any]) -> Any:
 
 
 def _is_unset(value: Any) -> bool:
-    """Empty, or a template's placeholder. YAML reads an unquoted `{{date}}` as a mapping."""
+    """Whether it is empty or a template's placeholder. YAML reads an unquoted `{{date}}` as a mapping."""
     return not value or isinstance(value, dict) or is_placeholder(str(value))
+
+
+def _moment_at(path: str, note: Note, key: str, bad_dates: list[BadDate]) -> Moment | None:
+    """The date at a key, if it has one. A value that cannot be read is added to `bad_dates`."""
+    try:
+        return None if _is_unset(value := _value(note, key)) else read_moment(value)
+    except DateError as error:
+        bad_dates.append(BadDate(path, key, str(error), isinstance(error, AmbiguousDateError)))
+        return None
 
 
 def _ttl_days(value: Any, *, units: bool) -> int | None:
@@ -148,7 +164,7 @@ def last_commits(vault: Vault) -> dict[str, datetime.date]:
 
 
 class Clocks:
-    """`default_days` is the command line's, which wins over the config's and the profile's."""
+    """Reads the clocks of notes. `default_days`, from the command line, overrides the config and profile."""
 
     def __init__(self, vault: Vault, default_days: int | None = None) -> None:
         self._vault = vault
@@ -215,11 +231,8 @@ class Clocks:
         self, path: str, note: Note, bad_dates: list[BadDate]
     ) -> tuple[datetime.date, str] | None:
         def day_at(key: str) -> datetime.date | None:
-            try:
-                return None if _is_unset(value := _value(note, key)) else read_moment(value).day
-            except DateError as error:
-                bad_dates.append(BadDate(path, key, str(error), isinstance(error, AmbiguousDateError)))
-                return None
+            moment = _moment_at(path, note, key, bad_dates)
+            return moment.day if moment else None
 
         born = day_at(self.policy.birth_key) if self.policy.birth_key else datetime.date.min
         if born is None:
@@ -230,15 +243,10 @@ class Clocks:
     def _last_fresh_day(
         self, path: str, note: Note, key: str, bad_dates: list[BadDate]
     ) -> datetime.date | None:
-        try:
-            if _is_unset(value := _value(note, key)):
-                return None
-            moment = read_moment(value).at
-        except DateError as error:
-            bad_dates.append(BadDate(path, key, str(error), isinstance(error, AmbiguousDateError)))
+        if not (expiry := _moment_at(path, note, key, bad_dates)):
             return None
-        day = moment.date()
-        if day == datetime.date.min or (day == self._today and self._vault.now() < moment):
+        day = expiry.at.date()
+        if day == datetime.date.min or (day == self._today and self._vault.now() < expiry.at):
             return day
         return day - datetime.timedelta(days=1)
 

@@ -56,7 +56,7 @@ def _satisfy(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
 
 @rule("error", fix=_satisfy)
 def schema_violation(ctx: Context) -> Iterator[Diagnostic]:
-    """Frontmatter that a JSON Schema from the config, or from the profile, rejects.
+    """Frontmatter that does not match a JSON Schema from the config or the profile.
 
     A note without frontmatter is checked as `{}`.
 

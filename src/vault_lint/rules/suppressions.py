@@ -20,10 +20,10 @@ def unused_suppression(ctx: Context) -> Iterator[Diagnostic]:
         ==> Home.md <==
         [[Someday]] %% vault-lint: ignore[broken-link] %%
     """
-    # Every rule that a comment names is a candidate. The engine drops those that hid a finding.
+    # Report every rule that a comment names. The engine drops the reports for those that hid a finding.
     for suppression in ctx.note.suppressions:
         for name in suppression.rules.split(","):
-            message = f"there is no {name} here to ignore; remove it from the comment"
+            message = f"there is no {name} finding here to ignore; remove the rule from the comment"
             unnamed = "this comment has no effect; write vault-lint: ignore[rule-name]"
             yield Diagnostic(
                 ctx.path, Span(suppression.start, suppression.end), message if name else unnamed, name

@@ -30,24 +30,24 @@ def make_portable(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     if (link.url or link.target).startswith("#"):
         path = ""
     for ending in _endings(vault, source, link, text, target):
-        if _works_in_both(vault, source, with_target(link, unescape_destination(path + ending)), target):
+        if _works_in_all(vault, source, with_target(link, unescape_destination(path + ending)), target):
             edit = Edit(source, link.target_start, link.target_end, path + ending)
             return link_fix(vault, diagnostic, f'write "{path}{ending}", which works in both readers', [edit])
     return None
 
 
 def _endings(vault: Vault, source: str, link: Link, text: str, target: str) -> list[str]:
-    """The fragment as it is written, and as all the readers name its heading."""
+    """The fragment as it is written, and in a spelling that all the readers accept."""
     endings = [text[path_end(link, text) : link.target_end]]
     readers = showing(readers_of(vault, source), link)
     for place in named_headings(vault, target, link, source)[-1:]:
-        # A slug is the likelier to suit all, so Obsidian's spelling is tried last.
+        # A slug is more likely to work in all readers, so Obsidian's spelling is tried last.
         ordered = sorted(readers, key=lambda reader: reader.name == "obsidian")
         if piece := fragment_for(vault, target, link, place, ordered):
             endings.append(fragment_edit(source, link, text, [piece]).text)
     return endings
 
 
-def _works_in_both(vault: Vault, source: str, link: Link, target: str) -> bool:
+def _works_in_all(vault: Vault, source: str, link: Link, target: str) -> bool:
     outcomes = (reader.resolve(vault, source, link) for reader in showing(readers_of(vault, source), link))
     return all(outcome.path == target and outcome.trouble in ("", "untracked") for outcome in outcomes)

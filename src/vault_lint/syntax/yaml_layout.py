@@ -59,7 +59,7 @@ def with_layout_checked(stream: Iterable[Any], text: str, offset: int) -> Iterat
 
 
 def _tab_as_value(text: str, key_end: int) -> int | None:
-    """Obsidian's parser takes a line of tabs, right below a key that has no value, for indentation."""
+    """The offset of a line of tabs right below an empty key. Obsidian's parser reads it as indentation."""
     found = _TAB_BELOW_KEY.match(text, key_end)
     return found.start(1) if found else None
 

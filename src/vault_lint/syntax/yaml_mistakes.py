@@ -1,7 +1,7 @@
-"""Read invalid frontmatter line by line, as its writer did, to find each mistake and its repair.
+"""Read invalid frontmatter line by line, to find each mistake and its repair.
 
-A parser stops at the first mistake, often a line after it. This goes by indentation and by the look of
-each line instead. It may be wrong, so `yaml_repair` checks its result with the parser.
+A parser stops at the first mistake, often a line after it. This module judges each line by its indentation
+and shape instead. It may be wrong, so `yaml_repair` checks its result with the parser.
 """
 
 import re
@@ -10,22 +10,28 @@ from typing import Any, NamedTuple
 from vault_lint.common.regex import regex
 from vault_lint.model.diagnostic import Safety
 from vault_lint.model.text import indent_of
-from vault_lint.syntax.yaml_quoting import Reading, is_valid_value, quoted, read_invalid_value, split_comment
+from vault_lint.syntax.yaml_quoting import (
+    QUOTED,
+    Reading,
+    is_valid_value,
+    quoted,
+    read_invalid_value,
+    split_comment,
+)
 from vault_lint.syntax.yaml_tree import NO_KEY, TAB_ALONE, TAB_INDENTS, UNDER_INDENTED, plain_value
 
 _LINE = regex(r"([^\r\n]*+)(\r\n?|\n)")
-_QUOTED = r""""(?>[^"\\]++|\\.)*+"|'(?>[^']++|'')*+'"""
 _DASHES = regex(r" *+(?>-(?:[ \t]++|\Z))*+")
-_KEY = regex(
-    rf"""(?P<key>(?:{_QUOTED})[ \t]*+|[^\s"'\[{{#](?>[^:#]|:(?![ \t]|\Z)|(?<![ \t])#)*+):(?:[ \t]++|\Z)"""
-)
+_PLAIN_KEY = r"""[^\s"'\[{#](?>[^:#]|:(?![ \t]|\Z)|(?<![ \t])#)*+"""
+_KEY = regex(rf"(?P<key>(?:{QUOTED.pattern})[ \t]*+|{_PLAIN_KEY}):(?:[ \t]++|\Z)")
 _NAME = r"[^\W\d][\w-]*+"
-_ENTRY = regex(rf"\s*+(?:-(?:\s|\Z)|(?:{_NAME}(?: {_NAME})?|{_QUOTED}):(?:\s|\Z))")
+_ENTRY = regex(rf"\s*+(?:-(?:\s|\Z)|(?:{_NAME}(?: {_NAME})?|{QUOTED.pattern}):(?:\s|\Z))")
 _GLUED_VALUE = regex(rf"(?P<key>{_NAME})(?::(?P<odd_space>[^\S \t])|:(?![\s:]|//|\\|\Z))")
 _GLUED_ITEM = regex(r"-(?=[^\s-])")
 _HEADER = regex(r"[|>][-+0-9]{0,2}(?:[ \t]++#.*|[ \t]*+)")
 _PROPERTIES = regex(r"(?>(?:&[\w-]++|!!\w++)(?:[ \t]++|\Z))*+")
-_FLOW_TOKEN = regex(rf"(?<![^\s\[{{,:])(?:{_QUOTED})|(?<!\S)#.*|[\[\]{{}}]")
+_ALIAS = regex(r"\*([\w-]++)(?=[\s,\]}]|\Z)")
+_FLOW_TOKEN = regex(rf"(?<![^\s\[{{,:])(?:{QUOTED.pattern})|(?<!\S)#.*|[\[\]{{}}]")
 _CLOSES = {'"': regex(r'(?>[^"\\]++|\\.)*+"'), "'": regex(r"(?>[^']++|'')*+'")}
 _USUAL_KEY = regex(
     r"(?:title|tags?|alias(?:es)?|date|created|updated|modified|author|status|type|description|summary|name"
@@ -33,12 +39,12 @@ _USUAL_KEY = regex(
     re.IGNORECASE,
 )
 _LONGEST_VALUE = 200  # lines that are searched for a closing quote or bracket
-_NO_BREAK_SPACE = "it has a no-break space here; type an ordinary one"
+_NO_BREAK_SPACE = "this line has a no-break space; type an ordinary space"
 
 
 class Mistake(NamedTuple):
     line: int  # from 0
-    from_end: int  # characters from the mistake to the end of its line, which repairs before it leave alone
+    from_end: int  # characters from the mistake to the end of its line; earlier repairs do not change this
     message: str
     safety: Safety | None  # of its repair, if it has one
     entry_line: int  # where the key or item that it belongs to starts
@@ -58,11 +64,12 @@ def _is_blank(line: str) -> bool:
 
 
 def _is_filler(line: str) -> bool:
+    """Whether the line is blank or only a comment."""
     return line.lstrip(" \t")[:1] in ("", "#")
 
 
 class MistakeFinder:
-    """`lines` are repaired as they are read. None is added or removed."""
+    """Finds `mistakes`, and repairs `lines` as it reads them. It never adds or removes a line."""
 
     def __init__(self, source: str, tab_width: int = 2) -> None:
         pairs = _LINE.findall(source)
@@ -91,7 +98,7 @@ class MistakeFinder:
             self.lines[number] = repaired
 
     def _spaced(self, line: str) -> str:
-        """With spaces for its indentation."""
+        """The line with its indentation turned into spaces."""
         text = line.lstrip()
         return re.sub(r"[^ ]", " ", line[: len(line) - len(text)].replace("\t", self._tab)) + text
 
@@ -107,7 +114,7 @@ class MistakeFinder:
         return self._spaced(next((line for line in below if not _is_filler(line)), ""))
 
     def _read_line(self, number: int) -> int:
-        """Returns the number of the next line to read."""
+        """Read one line, and any that continue its value. Returns the number of the next line to read."""
         line = self.lines[number]
         last = self._open[-1] if self._open else None
         if _is_blank(line) and line[:1] == "\t" and last == _Entry(number - 1, 0, False, True):
@@ -150,17 +157,11 @@ class MistakeFinder:
         assert properties
         # In "&more: text", nothing refers to the anchor, so it is text too.
         is_text = properties[0][:1] == "&" and properties[0].split()[0][1:] not in self._anchors
-        value_start = (
-            properties.start()
-            if is_text and not is_valid_value(line[properties.end() :])
-            else properties.end()
-        )
+        is_text = is_text and not is_valid_value(line[properties.end() :])
+        value_start = properties.start() if is_text else properties.end()
         self._enter(number, dashes[0], start if key else None, is_open=_is_filler(line[value_start:]))
-        return (
-            number + 1
-            if self._open[-1].is_open
-            else self._read_value(number, value_start, self._open[-1].column)
-        )
+        entry = self._open[-1]
+        return number + 1 if entry.is_open else self._read_value(number, value_start, entry.column)
 
     def _enter(self, number: int, dashes: str, key_column: int | None, *, is_open: bool) -> None:
         entries = [_Entry(number, dash.start(), True, True) for dash in re.finditer("-", dashes)]
@@ -176,13 +177,13 @@ class MistakeFinder:
             if first.is_item and opened and opened[-1] is above and not above.is_item:
                 message = "this item follows a key that has a value already; make that value an item too"
             else:
-                message = "this line is indented differently from those beside it; line them up"
+                message = "this line is indented differently from the lines around it; line them up"
             self._report(number, first.column, message, None)
         opened += [*entries[:-1], entries[-1]._replace(is_open=is_open)]
         self.entries += len(entries)
 
     def _is_unclear_item(self, number: int, key: re.Match[str]) -> bool:
-        """`- title: A: b` has a key, but `- Kilns: a primer: part 2` may be all text."""
+        """Whether the item may be all text, as `- Kilns: a primer: part 2` may, but not `- title: A: b`."""
         below, value = self._next_text(number), key.string[key.end() :]
         if re.fullmatch(r"[a-z_][\w-]*", key["key"]) or (
             indent_of(below) == key.start() and _KEY.match(below, key.start())
@@ -191,7 +192,7 @@ class MistakeFinder:
         return key["key"][0] in "@`%*" or (value[:1].isalnum() and not is_valid_value(value))
 
     def _space_after_dash(self, number: int) -> None:
-        """Repair `-item`, where a list can stand."""
+        """Repair `-item`, where a list is allowed."""
         line = self.lines[number]
         column = indent_of(line)
         if not _GLUED_ITEM.match(line, column) or not self._open:
@@ -209,7 +210,7 @@ class MistakeFinder:
             )
 
     def _space_after_colon(self, number: int, column: int) -> None:
-        """Repair `key:value`, where a key must stand."""
+        """Repair `key:value`, where a key is required."""
         line = self.lines[number]
         glued = _GLUED_VALUE.match(line, column)
         if glued and (glued["odd_space"] or not _KEY.match(line, column)):
@@ -219,7 +220,7 @@ class MistakeFinder:
             )
 
     def _read_value(self, number: int, start: int, column: int) -> int:
-        """The value starts at `start`, and its further lines belong to the right of `column`."""
+        """Read the value at `start`, whose further lines belong right of `column`. Returns the next line."""
         written = self.lines[number][start:]
         if _HEADER.fullmatch(written):
             return self._read_block_text(number + 1, column)
@@ -230,24 +231,12 @@ class MistakeFinder:
                     _is_filler(line) or (later == last and line[column : column + 1] in ("]", "}"))
                 )
                 if indent_of(line) <= column and line.strip(" ") and not is_exempt:
-                    self._move_right(
-                        later,
-                        column + 2,
-                        "unsafe" if written[0] in _CLOSES and _ENTRY.match(line) else "safe",
-                    )
+                    may_be_entry = written[0] in _CLOSES and _ENTRY.match(line)
+                    self._move_right(later, column + 2, "unsafe" if may_be_entry else "safe")
             return last + 1
         last = self._read_wrapped(number, start, column) if written[0] not in "\"'[{" else number
-        unaliased = (
-            re.sub(
-                r"\*([\w-]++)(?=[\s,\]}]|\Z)",
-                lambda name: name[1] if name[1] in self._anchors else name[0],
-                written,
-            )
-            if written[0] in "*[{"
-            else written
-        )
         rest = [line.strip(" \t") for line in self.lines[number + 1 : last + 1]]
-        if not is_valid_value(unaliased):
+        if not is_valid_value(self._without_aliases(written)):
             reading = read_invalid_value(written)
         elif any(re.search(r":(?:[ \t]|\Z)", line.partition(" #")[0]) for line in rest):
             reading = Reading("the value contains ': ' on a later line; put all of it in quotes", written)
@@ -261,8 +250,14 @@ class MistakeFinder:
         self.values[number, start] = reading.value
         return number + 1
 
+    def _without_aliases(self, written: str) -> str:
+        """The value with its known aliases as plain words, so that it can be parsed without their anchors."""
+        if written[0] not in "*[{":
+            return written
+        return _ALIAS.sub(lambda alias: alias[1] if alias[1] in self._anchors else alias[0], written)
+
     def _quote_lines(self, first: int, last: int, start: int, reading: Reading) -> None:
-        """Lines are joined in quotes as they are without."""
+        """Quote a value of several lines. YAML joins them in the same way with and without quotes."""
         lines = [self.lines[first][start:], *self.lines[first + 1 : last + 1]]
         if (
             reading.text is None
@@ -306,7 +301,7 @@ class MistakeFinder:
         return None
 
     def _read_wrapped(self, number: int, start: int, column: int) -> int:
-        """Returns the last line of unquoted text."""
+        """Read unquoted text that may continue on later lines. Returns the number of its last line."""
         last, is_tabbed = number, any(mistake.line == number for mistake in self.mistakes[-2:])
         for later in range(number + 1, len(self.lines)):
             line, above = self.lines[later], self.lines[last][start if last == number else 0 :]
@@ -337,16 +332,22 @@ class MistakeFinder:
             last = later
         return last
 
+    def _block_indents(self, line: str, column: int) -> tuple[str, str]:
+        """The indentation of the first line below `|` or `>`, as it is written and as it should be."""
+        if indent_of(line) > column:
+            return " " * indent_of(line), " " * indent_of(line)
+        written = line[: len(line) - len(line.lstrip(" \t"))]
+        return written, " " * max(indent_of(self._spaced(line)), column + 2)
+
     def _read_block_text(self, first: int, column: int) -> int:
-        """The lines below `|` or `>`. Returns the line after them."""
-        lead = None  # the first line's indentation, and what it becomes
+        """Read the lines below `|` or `>`. Returns the number of the line after them."""
+        lead = None
         for number in range(first, len(self.lines)):
             line = self.lines[number]
             if _is_blank(line):
                 if "\t" in line and indent_of(line) < (len(lead[1]) if lead else column + 1):
                     self._report(number, indent_of(line), TAB_INDENTS, "")
                 continue
-            own = line[: len(line) - len(line.lstrip(" \t"))]
             is_inside = indent_of(self._spaced(line)) > column
             if not is_inside and (
                 re.match(r" *+(?:[-#]|\.\.\.)", line)
@@ -356,23 +357,13 @@ class MistakeFinder:
             ):
                 return number
             if lead is None:
-                is_right = indent_of(line) > column
-                lead = (
-                    (" " * indent_of(line),) * 2
-                    if is_right
-                    else (own, " " * max(indent_of(self._spaced(line)), column + 2))
-                )
+                lead = self._block_indents(line, column)
             if lead[0] != lead[1] and line.startswith(lead[0]):
                 message = TAB_INDENTS if "\t" in lead[0] else UNDER_INDENTED
                 self._report(number, indent_of(line), message, lead[1] + line[len(lead[0]) :])
             elif indent_of(line) < len(lead[1]):
                 if _is_filler(line):
                     return number
-                self._move_right(
-                    number,
-                    len(lead[1]),
-                    "unsafe"
-                    if _ENTRY.match(line) or (not is_inside and _USUAL_KEY.match(line.lstrip()))
-                    else "safe",
-                )
+                may_be_entry = _ENTRY.match(line) or (not is_inside and _USUAL_KEY.match(line.lstrip()))
+                self._move_right(number, len(lead[1]), "unsafe" if may_be_entry else "safe")
         return len(self.lines)

@@ -7,10 +7,10 @@ from vault_lint.common.regex import regex
 from vault_lint.model.diagnostic import Safety
 from vault_lint.syntax.yaml_tree import GLUED_COMMENT, YamlError, parse_yaml
 
-# "#12" and "#draft" are text: to take them for comments would cut the value short.
+# "#12" and "#draft" are text: reading them as comments would cut the value short.
 _COMMENT = regex(r"(?<![ \t])[ \t]++#(?=[ \t#]|\Z)")
 _MAYBE_COMMENT = regex(r"[ \t]#\D")
-_QUOTED = regex(r""""(?>[^"\\]++|\\.)*+"|'(?>[^']++|'')*+'""")
+QUOTED = regex(r""""(?>[^"\\]++|\\.)*+"|'(?>[^']++|'')*+'""")
 _ESCAPE = (
     r"""\\(?:[0abtnvfre "/\\N_LP\t]|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4})"""
 )
@@ -18,7 +18,7 @@ _ESCAPE_OR_SIGN = regex(rf'(?P<escape>{_ESCAPE})|[\\"]')
 _LINK = r"\[\[[^\[\]]++\]\]"
 _LINKS = regex(rf"{_LINK}(?>[ \t,]*+{_LINK})++,?")
 _ITEM = regex(
-    rf"[ \t]*+(?P<item>(?:{_QUOTED.pattern}|{_LINK})(?=[ \t]*+(?:,|\Z))|[^,\[\]{{}}]++)[ \t]*+(?:,|\Z)"
+    rf"[ \t]*+(?P<item>(?:{QUOTED.pattern}|{_LINK})(?=[ \t]*+(?:,|\Z))|[^,\[\]{{}}]++)[ \t]*+(?:,|\Z)"
 )
 _PAIRS = {"[": "]", "{": "}"}
 
@@ -31,14 +31,14 @@ class Reading(NamedTuple):
 
 
 def quoted(text: str) -> str:
-    """In the kind of quotes that needs fewer escapes."""
+    """The text in the kind of quotes that needs fewer escapes."""
     if '"' in text or "\\" in text:
         return "'" + text.replace("'", "''") + "'"
     return f'"{text}"'
 
 
 def is_valid_value(written: str) -> bool:
-    """Whether it can follow a key."""
+    """Whether the text is valid YAML after a key."""
     if re.fullmatch(r"\w[^:]*+", written):
         return True
     try:
@@ -55,7 +55,7 @@ def split_comment(written: str, start: int = 0) -> tuple[str, str]:
 
 
 def read_invalid_value(written: str) -> Reading:
-    """`written` is the rest of a line, from the value's first character."""
+    """Name the mistake in a value, and repair it if possible. `written` runs to the end of the line."""
     if written[0] in "\"'":
         return _in_quotes(written)
     value, comment = split_comment(written)
@@ -102,15 +102,13 @@ def _in_brackets(value: str) -> Reading:
     if not rest:
         if re.fullmatch(_LINK, value):
             return _as_typed("a link needs quotes around it", value)
-        return (
-            _list(value)
-            if opening == "["
-            else Reading("this is not a valid {key: value} mapping; put it in quotes")
-        )
+        if opening == "{":
+            return Reading("this is not a valid {key: value} mapping; put it in quotes")
+        return _list(value)
     if rest[0] == "#":
         return Reading(GLUED_COMMENT)
     message = f"text follows the closing {closing!r}; put the whole value in quotes"
-    # More items, a stray sign, or what Obsidian would take for one long link.
+    # No repair for more items, stray punctuation, or text that Obsidian would read as one long link.
     if (
         rest.lstrip().startswith(",")
         or not re.search(r"\w", rest)
@@ -121,7 +119,7 @@ def _in_brackets(value: str) -> Reading:
 
 
 def _list(value: str) -> Reading:
-    """A list on one line, of which some items need quotes."""
+    """Repair a list on one line by quoting the items that need it."""
     unclear = Reading(
         "this is not a valid list; put a comma between items, and quotes around any with punctuation"
     )
@@ -150,7 +148,7 @@ def _list(value: str) -> Reading:
 
 
 def _in_quotes(written: str) -> Reading:
-    quote, proper = written[0], _QUOTED.match(written)
+    quote, proper = written[0], QUOTED.match(written)
     rest = written[proper.end() :] if proper else ""
     if proper and rest.startswith("#") and is_valid_value(proper[0]) and quote not in rest:
         node = parse_yaml(proper[0])

@@ -41,7 +41,7 @@ def made_valid(source: str) -> Repair | None:
 
 
 def repair_yaml(source: str) -> Repair | None:
-    """None unless every mistake has a repair. The width of a tab must make no difference."""
+    """The repaired block. None if a mistake has no repair, or if the result depends on a tab's width."""
     if len(source) > MAX_REPAIRED_CHARACTERS:
         return None
     widths = _TAB_WIDTHS if "\t" in source else _TAB_WIDTHS[:1]
@@ -52,7 +52,7 @@ def repair_yaml(source: str) -> Repair | None:
 
 
 def _confirmed(source: str, finder: MistakeFinder) -> Repair | None:
-    """It must parse, with each key and item that was typed, and each repaired value as it was typed."""
+    """The finder's repair, if it parses and keeps every key, item and repaired value that was typed."""
     safeties = {mistake.safety for mistake in finder.mistakes}
     lines = [line + end for line, end in zip(finder.lines, finder.line_ends, strict=True)]
     repeats: list[Repeat] = []

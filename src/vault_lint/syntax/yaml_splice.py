@@ -1,7 +1,7 @@
 """Change one frontmatter value by splicing text, so that every other byte stays.
 
 Each function takes a whole note and returns it changed, so calls can be chained. Values are
-JSON-shaped. The result is parsed again, and must mean just what was asked for.
+JSON-shaped. The result is parsed again, and must have exactly the requested value.
 """
 
 import json
@@ -70,7 +70,7 @@ def scalar_text(text: str, node: Node, value: Any, *, in_flow: bool) -> str:
         and isinstance(value, int | float)
         and same_value(plain_value(node.value), value)
     ):
-        return node.value  # as it was typed, less its quotes
+        return node.value  # as it was typed, without its quotes
     return inline(value, node.style, in_flow)
 
 
@@ -134,7 +134,7 @@ def _set(text: str, steps: Steps, value: Any) -> str:
 
 
 def _key_indent(text: str, node: Node) -> str:
-    """The column of the key that this value stands under."""
+    """The spaces that line up with this value's key."""
     start = (node.key or node).start
     return " " * (start - line_start(text, start))
 
@@ -186,7 +186,7 @@ def _block_lines(value: Any) -> list[str]:
 
 
 def _item_lines(item: Any, marker: str, style: str = "plain") -> list[str]:
-    """`style` is that of the item before it."""
+    """The lines of a new list item. `style` is that of the item before it."""
     first, *rest = _block_lines(item) if _is_nested(item) and style != "flow" else [inline(item, style)]
     return [marker + first, *(" " * len(marker) + line for line in rest)]
 

@@ -1,4 +1,4 @@
-"""The `format` keyword, really checked. Left to itself, jsonschema passes whatever it has no library for.
+"""Checks for `format`. jsonschema accepts any value if it lacks a library for the format.
 
 Libraries are imported, and patterns compiled, only when a value needs them: together they take longer
 than the rest of a commit's check.
@@ -41,7 +41,7 @@ def _is_date(text: str) -> object:
 
 
 def _is_time(text: str) -> bool:
-    """A leap second is the last of a day in UTC."""
+    """Whether it is an RFC 3339 time. A leap second is valid only at the end of a UTC day."""
     found = re.fullmatch(_TIME, text, re.ASCII | re.IGNORECASE)
     if not found or found[3] != "60":
         return bool(found)
@@ -105,5 +105,5 @@ _CHECKS: dict[str, Callable[[str], object]] = {
 
 
 def has_format(text: str, name: str) -> bool:
-    """Any text has a format that is not known."""
+    """Whether the text has the format. An unknown format accepts any text."""
     return name not in _CHECKS or bool(_CHECKS[name](text))

@@ -1,4 +1,4 @@
-"""Every violation, found by the jsonschema library, with patterns and total work under a limit."""
+"""Find every violation with the jsonschema library, and limit the work that a schema can cause."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -66,7 +66,7 @@ class FullValidator:
         return any(name == key for name, _ in self._recorded(probe)[1].get(id(probe), ()))
 
     def _recorded(self, properties: dict[str, Any]) -> tuple[list[Violation], dict[int, Any]]:
-        """The violations, and what `properties` keywords say of each mapping, by its identity."""
+        """The violations, and for the `id` of each mapping, the keys that `properties` lists for it."""
         described: dict[int, Any] = {}
         self._described = described
         try:
@@ -78,13 +78,7 @@ class FullValidator:
         found = [violation.diagnostic for violation in self._explained(path, properties)]
         # A value of the wrong type fails its other keywords too, and one message is enough.
         mistyped = {diagnostic.at for diagnostic in found if diagnostic.kind == "type"}
-        return list(
-            dict.fromkeys(
-                diagnostic
-                for diagnostic in found
-                if diagnostic.kind == "type" or diagnostic.at not in mistyped
-            )
-        )
+        return [one for one in dict.fromkeys(found) if one.kind == "type" or one.at not in mistyped]
 
     def _counted(self, check: Callable[..., Any], *arguments: Any) -> Any:
         self._references += 1
@@ -126,7 +120,7 @@ class FullValidator:
             yield from _others(validator, allowed, value, self._evaluated(validator, value, rest))
 
     def _evaluated(self, validator: Any, value: dict[str, Any], schema: Any) -> set[str]:
-        """The keys that a schema speaks of, itself or through the subschemas that apply to the same value."""
+        """The keys that a schema covers, itself or through the subschemas that apply to the same value."""
         if not isinstance(schema, dict):
             return set()
         if "additionalProperties" in schema or "unevaluatedProperties" in schema:
@@ -154,9 +148,11 @@ class FullValidator:
 def _others(validator: Any, allowed: Any, value: dict[str, Any], known: set[str]) -> Errors:
     """One error for each extra key, at that key."""
     for key in value:
-        if key not in known and allowed is False:
+        if key in known:
+            continue
+        if allowed is False:
             yield ValidationError("", path=[key])
-        elif key not in known:
+        else:
             yield from validator.descend(value[key], allowed, path=key)
 
 

@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 
 from jsonschema import ValidationError
 
+from vault_lint.common.groups import grouped
 from vault_lint.common.hints import did_you_mean
 from vault_lint.model.diagnostic import Diagnostic, Route
+from vault_lint.model.text import counted
 from vault_lint.rules.schema import shown
 
 _TYPES = {
@@ -36,7 +38,7 @@ _BOUNDS = {
     "multipleOf": "be a multiple of {}",
     "pattern": "match {}",
 }
-_SIZES = {"Length": "characters", "Items": "items", "Properties": "keys"}
+_SIZES = {"Length": "character", "Items": "item", "Properties": "key"}
 _MISMATCHES = ("type", "const", "enum")
 
 
@@ -73,13 +75,17 @@ def explain(path: str, error: ValidationError) -> Iterator[Violation]:
             path, error, Route(steps, True), f"{_label(steps)} is not allowed here{hint}", keyword
         )
     elif "propertyNames" in error.absolute_schema_path and isinstance(error.instance, str):
-        message = f"the key {shown(error.instance)} is not allowed; {_demand(error)}"
+        message = f"the key {shown(error.instance)} is not allowed; {_requirement(error)}"
         yield _violation(path, error, Route((*steps, error.instance), True), message, "propertyNames")
     else:
         is_collection = isinstance(error.instance, list | dict) and keyword not in _MISMATCHES
-        state = "does not fit" if is_collection else f"is {shown(error.instance)}"
+        state = "is not valid" if is_collection else f"is {shown(error.instance)}"
         yield _violation(
-            path, error, Route(steps, is_collection), f"{_label(steps)} {state}; {_demand(error)}", keyword
+            path,
+            error,
+            Route(steps, is_collection),
+            f"{_label(steps)} {state}; {_requirement(error)}",
+            keyword,
         )
 
 
@@ -93,7 +99,7 @@ def _choices(error: ValidationError) -> list[str]:
     ]
 
 
-def _demand(error: ValidationError) -> str:
+def _requirement(error: ValidationError) -> str:
     keyword = str(error.validator)
     wanted: Any = error.validator_value
     schema: Any = error.schema
@@ -113,24 +119,20 @@ def _demand(error: ValidationError) -> str:
     if size := re.fullmatch("(min|max)(Length|Items|Properties)", keyword):
         if size[1] == "min" and wanted == 1:
             return "it must not be empty"
-        return f"it must have at {'least' if size[1] == 'min' else 'most'} {wanted} {_SIZES[size[2]]}"
+        return f"it must have at {'least' if size[1] == 'min' else 'most'} {counted(wanted, _SIZES[size[2]])}"
     if keyword in ("dependentRequired", "dependencies"):
         return error.message.replace("is a dependency of", "is required with")
     return {
         "uniqueItems": "it must not repeat an item",
         "contains": "it lacks an item that the schema asks for",
-        "oneOf": "it fits several alternatives, and must fit only one",
+        "oneOf": "it matches several alternatives, and must match only one",
         "items": "it has too many items",
     }.get(keyword, "the schema does not allow it")
 
 
 def _explain_branches(path: str, error: ValidationError) -> Iterator[Violation]:
     """Report the alternative that the writer most likely meant."""
-    branches: dict[Any, list[ValidationError]] = {}
-    for cause in error.context or ():
-        branches.setdefault(cause.relative_schema_path[0] if cause.relative_schema_path else None, []).append(
-            cause
-        )
+    branches = grouped((next(iter(cause.relative_schema_path), None), cause) for cause in error.context or ())
     steps, keyword = tuple(error.absolute_path), str(error.validator)
 
     def is_mismatch(cause: ValidationError) -> bool:
@@ -147,13 +149,8 @@ def _explain_branches(path: str, error: ValidationError) -> Iterator[Violation]:
     if all(any(map(is_mismatch, causes)) for causes in branches.values()):
         last = [list(filter(is_mismatch, causes))[-1] for causes in branches.values()]
         allowed = ", ".join(dict.fromkeys(choice for cause in last for choice in _choices(cause)))
-        yield _violation(
-            path,
-            error,
-            Route(steps),
-            f"{_label(steps)} is {shown(error.instance)}; allowed: {allowed}",
-            keyword,
-        )
+        message = f"{_label(steps)} is {shown(error.instance)}; allowed: {allowed}"
+        yield _violation(path, error, Route(steps), message, keyword)
     elif all(
         len(causes) == 1 and causes[0].validator == "required" and not causes[0].path
         for causes in branches.values()

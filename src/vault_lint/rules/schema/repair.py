@@ -1,4 +1,4 @@
-"""Values and keys that would satisfy a note's schemas. A new value counts only once the schemas accept it."""
+"""Values and keys that would satisfy a note's schemas. A new value is used only if the schemas accept it."""
 
 import copy
 import re
@@ -9,7 +9,7 @@ from jsonschema import ValidationError
 
 from vault_lint.model.diagnostic import Route, Safety
 from vault_lint.model.plan import Steps
-from vault_lint.rules.property_values import is_lone_value, respellings
+from vault_lint.rules.property_values import is_single_item, respellings
 from vault_lint.rules.schema.messages import Violation
 from vault_lint.rules.schema.validate import Schema
 from vault_lint.syntax.yaml_tree import same_value
@@ -57,7 +57,11 @@ def _violations(schemas: Sequence[Schema], properties: dict[str, Any]) -> list[V
 
 
 def _defaults(violation: Violation) -> list[Any]:
-    """A `const` counts only beside the `required`: elsewhere it may be a condition or an alternative."""
+    """The values that the schemas give for a missing key.
+
+    A `const` counts only in the same schema as the `required`. Elsewhere it may be a condition or an
+    alternative.
+    """
     schema: Any = violation.error.schema
     own = schema.get("properties", {}).get(violation.error.message)
     found: list[Any] = []
@@ -76,14 +80,17 @@ def _new_values(
     violations: list[Violation],
     typed_at: Callable[[Steps], Any],
 ) -> dict[Steps, NewValue]:
-    """All rejected values try their next candidate at once, so a long list needs no more validations."""
+    """A replacement that the schemas accept, for each rejected value that has one.
+
+    Each round tries one candidate for every value, so a long list needs no more rounds than a short one.
+    """
     errors: dict[Steps, list[ValidationError]] = {}
     for violation in violations:
         if isinstance(at := violation.diagnostic.at, Route) and at.steps and not at.at_key:
             errors.setdefault(at.steps, []).append(violation.error)
     typed = {steps: value for steps in errors if isinstance(value := typed_at(steps), str)}
     wanted = {steps: _wanted(errors[steps]) for steps in typed}
-    # What a list may hold shows only once the value is in one.
+    # To learn what a list's items must be, put the value in a list and validate that.
     lists = {steps: [value] for steps, value in typed.items() if "array" in wanted[steps].types}
     in_list: dict[Steps, list[ValidationError]] = {steps: [] for steps in lists}
     for violation in _violations(schemas, _with(properties, lists)) if lists else ():
@@ -92,7 +99,7 @@ def _new_values(
         steps: _candidates(value, wanted[steps], is_text=isinstance(errors[steps][0].instance, str))
         for steps, value in typed.items()
     }
-    for steps in filter(lambda steps: is_lone_value(typed[steps]), lists):
+    for steps in filter(lambda steps: is_single_item(typed[steps]), lists):
         items = _candidates(typed[steps], _wanted(in_list[steps]), is_text=True)
         own: Any = errors[steps][0].instance
         listed = [NewValue([own], "safe"), *(new._replace(value=[new.value]) for new in items)]
@@ -151,7 +158,7 @@ def _candidates(typed: str, wanted: _Wanted, *, is_text: bool) -> Iterator[NewVa
 
 
 def _folded(word: str) -> str:
-    """Without case, and without separators but for a sign and those between digits."""
+    """The word in lower case and without separators. A sign, or a separator between digits, is kept."""
     return re.sub(r"(?<=[^\W\d_])[\s_-]++|(?<=\d)[\s_-]++(?=[^\W\d])", "", word.strip().casefold())
 
 

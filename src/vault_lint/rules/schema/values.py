@@ -20,7 +20,7 @@ def pattern_matcher(pattern: str, schema_name: str) -> Callable[[str], bool]:
 
 
 def declared_keys(mapping: dict[str, Any], schema: dict[str, Any], schema_name: str) -> set[str]:
-    """The keys that the schema's own `properties` and `patternProperties` speak of."""
+    """The keys that the schema's own `properties` and `patternProperties` cover."""
     keys: set[str] = mapping.keys() & schema.get("properties", ())
     for pattern in schema.get("patternProperties", ()):
         keys.update(filter(pattern_matcher(pattern, schema_name), mapping.keys() - keys))
@@ -28,7 +28,7 @@ def declared_keys(mapping: dict[str, Any], schema: dict[str, Any], schema_name: 
 
 
 def is_multiple(value: float, step: float) -> bool:
-    """Compares in decimal, since in binary 0.3 is not a multiple of 0.1."""
+    """Whether `value` is a multiple of `step` in decimal. In binary, 0.3 is not a multiple of 0.1."""
     from fractions import Fraction
 
     is_finite = isinstance(value, int) or math.isfinite(value)
