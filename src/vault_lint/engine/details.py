@@ -24,7 +24,7 @@ class Detail(NamedTuple):
     is_unwritten: bool  # an error about a link to a note that was perhaps never written
 
 
-def _fixers(checker: Checker, diagnostic: Diagnostic) -> list[Fixer]:
+def _fixers(checker: Checker, diagnostic: Diagnostic, quick: bool = False) -> list[Fixer]:
     """The profile's fix is tried first."""
     name = diagnostic.rule
     rule = checker.levels.rules[name]
@@ -32,15 +32,16 @@ def _fixers(checker: Checker, diagnostic: Diagnostic) -> list[Fixer]:
         return []  # its links mean something else
     if rule.fix_on_request and name not in checker.levels.requested:
         return []
-    return [fixer for fixer in (checker.profile.fixers().get(name), rule.fix) if fixer]
+    own = checker.profile.quick_fixers() if quick else checker.profile.fixers()
+    return [fixer for fixer in (own.get(name), rule.fix) if fixer]
 
 
 def _changes_anything(vault: Vault, fix: Fix) -> bool:
     return bool(fix.moves) or any(vault.text(path)[start:end] != text for path, start, end, text in fix.edits)
 
 
-def fix_for(checker: Checker, diagnostic: Diagnostic) -> Fix | None:
-    for fixer in _fixers(checker, diagnostic):
+def fix_for(checker: Checker, diagnostic: Diagnostic, *, quick: bool = False) -> Fix | None:
+    for fixer in _fixers(checker, diagnostic, quick):
         try:
             fix = fixer(checker.vault, diagnostic)
         except SpliceError:
@@ -59,7 +60,7 @@ def safety_of(checker: Checker, diagnostic: Diagnostic) -> Safety | None:
     rule = checker.levels.rules[diagnostic.rule]
     if rule.fix_safety and _fixers(checker, diagnostic) == [rule.fix]:
         return rule.fix_safety(checker.vault, diagnostic)
-    fix = fix_for(checker, diagnostic)
+    fix = fix_for(checker, diagnostic, quick=True)
     return fix.safety if fix else None
 
 

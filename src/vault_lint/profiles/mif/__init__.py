@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from vault_lint.model.diagnostic import Diagnostic, Level
 from vault_lint.profiles.mif import rules_backlinks, rules_edges, rules_fields, rules_upkeep
 from vault_lint.profiles.mif.dialect import MifDialect
-from vault_lint.profiles.mif.fixes import repair_field
+from vault_lint.profiles.mif.fixes import repair_field, repair_field_alone
 from vault_lint.profiles.okf.dialect import bundle_ceiling
 from vault_lint.profiles.profile import Profile
 from vault_lint.rules.rule import Fixer, Rule, rules_in
@@ -25,6 +25,9 @@ class Mif(Profile):
 
     def fixers(self) -> Mapping[str, Fixer]:
         return {"schema-violation": repair_field, "orphan-note": rules_backlinks.relate_orphan}
+
+    def quick_fixers(self) -> Mapping[str, Fixer]:
+        return {**self.fixers(), "schema-violation": repair_field_alone}
 
     def dialect(self, vault: Vault) -> Dialect:
         return MifDialect(vault)

@@ -20,6 +20,19 @@ from vault_lint.vault.vault import Vault
 
 
 def repair_field(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+    """Repair the field and, for an id, every reference to it. Finding those reads the whole store."""
+    fix, path = repair_field_alone(vault, diagnostic), diagnostic.path
+    if not fix or not diagnostic.subject.startswith("/id ") or not (old := id_of(vault.note(path))):
+        return fix
+    new, references = _new_id(vault, path), dict(_references(vault, path, old))
+    edits = [
+        Edit(source, *span, new) for source, span in references if vault.text(source)[slice(*span)] != new
+    ]
+    routes = [(source, steps) for (source, _), steps in references.items() if steps]
+    return fix._replace(edits=(*fix.edits, *edits), routes=(*fix.routes, *routes))
+
+
+def repair_field_alone(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     """Repair what a bundled schema reports as an error or a warning. A slug id is only info, and stays."""
     if not flavour(vault, diagnostic.path) or diagnostic.kind not in ("error", "warning"):
         return None
@@ -29,22 +42,20 @@ def repair_field(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     return _repair_date(vault, diagnostic.path, key[1:]) if key in ("/created", "/modified") else None
 
 
-def _repair_id(vault: Vault, path: str) -> Fix | None:
-    note, text = vault.note(path), vault.text(path)
-    old = id_of(note)
-    is_only_case = bool(old and UUID.fullmatch(old))
-    # The id is derived from the file, so that a dry run shows the id that the real run writes.
-    digest = hashlib.sha256(encode(f"{path}\0{text}")).digest()
-    new = old.lower() if old and is_only_case else str(uuid.UUID(bytes=digest[:16], version=4))
+def _new_id(vault: Vault, path: str) -> str:
+    """The same UUID in lower case, or else one derived from the file, which a dry run can show."""
+    if UUID.fullmatch(old := id_of(vault.note(path)) or ""):
+        return old.lower()
+    digest = hashlib.sha256(encode(f"{path}\0{vault.text(path)}")).digest()
+    return str(uuid.UUID(bytes=digest[:16], version=4))
+
+
+def _repair_id(vault: Vault, path: str) -> Fix:
+    note, new = vault.note(path), _new_id(vault, path)
+    is_only_case = new == (id_of(note) or "").lower()
     safety: Safety = "safe" if is_only_case or PLACEHOLDER.search(str(note.get("id"))) else "unsafe"
     title = "write the id in lower case" if is_only_case else f"give it the id {new}"
-    fix = rewriting(vault, title, {path: set_value(text, ("id",), new)}, ("id",), safety=safety)
-    references = dict(_references(vault, path, old)) if old else {}
-    edits = [
-        Edit(source, *span, new) for source, span in references if vault.text(source)[slice(*span)] != new
-    ]
-    routes = [(source, steps) for (source, _), steps in references.items() if steps]
-    return fix._replace(edits=(*fix.edits, *edits), routes=(*fix.routes, *routes))
+    return rewriting(vault, title, {path: set_value(vault.text(path), ("id",), new)}, ("id",), safety=safety)
 
 
 def _key(name: str) -> str:
