@@ -72,7 +72,7 @@ MODES = ["mv", "fix", "mv", "fix", "link", "rm --to", "rm --unlink", "rm", "tag"
 CONFIGS = ["", "", 'reader = "github"', 'reader = "both"', 'exclude = ["Old/**"]', 'profile = "okf"']
 
 
-class Dice:
+class Picker:
     def __init__(self, data):
         self._bytes = iter(data)
 
@@ -86,17 +86,17 @@ class Dice:
         return self.pick(FOLDERS) + self.pick(NAMES) + self.pick(ENDINGS)
 
 
-def filled(dice, template, source, paths):
+def filled(picker, template, source, paths):
     """The template with a link from `source` in it, which may be damaged."""
-    target = dice.pick(paths)
+    target = picker.pick(paths)
     near = posixpath.relpath(target, posixpath.dirname(source) or ".")
-    path = dice.pick([posixpath.basename(target), target, near, "./" + near, "/" + target, ""])
+    path = picker.pick([posixpath.basename(target), target, near, "./" + near, "/" + target, ""])
     damaged = [path.replace(" ", "-"), "gone/" + path, path[1:], "Alias.md", path.upper(), path[:-3]]
     damaged += [path.replace("/", "\\"), quote(path), path.replace("'", "’"), path.replace("-", " ")]
-    path, fragment = dice.pick([path] * 10 + damaged), dice.pick(FRAGMENTS)
-    url = quote(path, safe=dice.pick(["/", "/()&'é"])) + fragment.replace("%", "%25").replace(" ", "%20")
+    path, fragment = picker.pick([path] * 10 + damaged), picker.pick(FRAGMENTS)
+    url = quote(path, safe=picker.pick(["/", "/()&'é"])) + fragment.replace("%", "%25").replace(" ", "%20")
     parts = {"W": path.removesuffix(".md") + fragment, "U": url, "P": path + fragment}
-    link = dice.pick(LINKS).translate(str.maketrans(parts))
+    link = picker.pick(LINKS).translate(str.maketrans(parts))
     parts |= {
         "L": link,
         "J": json.dumps(link),
@@ -106,18 +106,18 @@ def filled(dice, template, source, paths):
     return template.translate(str.maketrans(parts))
 
 
-def contents(dice, path, paths):
+def contents(picker, path, paths):
     if path.endswith(".png"):
         return ""
     if path.endswith(".canvas"):
-        card = {"type": "file", "file": dice.pick(paths), "subpath": dice.pick(FRAGMENTS)}
-        text = {"type": "text", "text": filled(dice, dice.pick(BLOCKS[:6]), path, paths)}
-        return json.dumps({"nodes": [card, text]}, ensure_ascii=dice.pick([False, True]))
-    head = "".join(f"---\n{filled(dice, dice.pick(VALUES), path, paths)}\n---\n" for _ in dice.some(1))
-    blocks = [f"## {dice.pick(HEADINGS)}" for _ in dice.some(2)] + ["Hot. ^max"]
-    blocks += [filled(dice, dice.pick(BLOCKS), path, paths) for _ in dice.some(3)]
-    text = dice.pick(["", "\ufeff"]) + head + "\n\n".join(blocks) + dice.pick(["\n", ""])
-    return text.replace("\n", dice.pick(["\n", "\r\n"]))
+        card = {"type": "file", "file": picker.pick(paths), "subpath": picker.pick(FRAGMENTS)}
+        text = {"type": "text", "text": filled(picker, picker.pick(BLOCKS[:6]), path, paths)}
+        return json.dumps({"nodes": [card, text]}, ensure_ascii=picker.pick([False, True]))
+    head = "".join(f"---\n{filled(picker, picker.pick(VALUES), path, paths)}\n---\n" for _ in picker.some(1))
+    blocks = [f"## {picker.pick(HEADINGS)}" for _ in picker.some(2)] + ["Hot. ^max"]
+    blocks += [filled(picker, picker.pick(BLOCKS), path, paths) for _ in picker.some(3)]
+    text = picker.pick(["", "\ufeff"]) + head + "\n\n".join(blocks) + picker.pick(["\n", ""])
+    return text.replace("\n", picker.pick(["\n", "\r\n"]))
 
 
 def opened(folder, files):
@@ -153,14 +153,14 @@ def check_fix(before, after, places):
     diagnostics = before.diagnostics()
     for path in before.vault.documents:
         new = places.get(path, path)
-        faults = [diagnostic for diagnostic in diagnostics if diagnostic.path == path]
+        findings = [diagnostic for diagnostic in diagnostics if diagnostic.path == path]
         reached = [end.path for _, end in after.vault.outcomes(new)]
         for link, end in before.vault.outcomes(path):
             if end.path and not end.trouble:
                 assert places.get(end.path, end.path) in reached, (path, link)
         old_text, new_text = before.vault.text(path), after.vault.text(new)
         assert (
-            faults or places or old_text == new_text or any(diagnostic.about for diagnostic in diagnostics)
+            findings or places or old_text == new_text or any(diagnostic.about for diagnostic in diagnostics)
         ), path
         assert ("\r" in old_text) == ("\r" in new_text) or "\n" not in old_text, path
         assert all(old_text.count(kept) == new_text.count(kept) for kept in ("\ufeff", "\udcff", " # c")), (
@@ -178,9 +178,9 @@ def check_relinked(before, after, mode, old, new):
             continue
         for (link, end), (_, now) in zip(was, after.outcomes(path), strict=True):
             if end.path:
-                is_led = end.path == old and link.path
+                is_retargeted = end.path == old and link.path
                 reached = now.path or (now.meant if end.is_dead else None)
-                assert reached == (new if is_led else end.path), (path, link)
+                assert reached == (new if is_retargeted else end.path), (path, link)
                 assert end.is_dead or not now.is_dead, (path, link)
         if not path.endswith(".canvas"):
             assert around_targets(before, path) == around_targets(after, path), path
@@ -212,32 +212,52 @@ PLANNERS = {
 }
 
 
-def request(dice, paths):
-    old = dice.pick(paths)
-    if (shape := dice.pick(range(4))) == 0 and old.endswith(".md"):
-        return f"{old}#{dice.pick(HEADINGS)}", f"{old}#{dice.pick(HEADINGS)}"
+def request(picker, paths):
+    old = picker.pick(paths)
+    if (shape := picker.pick(range(4))) == 0 and old.endswith(".md"):
+        return f"{old}#{picker.pick(HEADINGS)}", f"{old}#{picker.pick(HEADINGS)}"
     if shape == 1 and "/" in old:
-        return posixpath.dirname(old), dice.pick(FOLDERS) + dice.pick(NAMES)
-    renamed = dice.pick(FOLDERS) + dice.pick(NAMES) + posixpath.splitext(old)[1]
-    return old, dice.pick([renamed, renamed, dice.path(), dice.pick(FOLDERS) or "./"])
+        return posixpath.dirname(old), picker.pick(FOLDERS) + picker.pick(NAMES)
+    renamed = picker.pick(FOLDERS) + picker.pick(NAMES) + posixpath.splitext(old)[1]
+    return old, picker.pick([renamed, renamed, picker.path(), picker.pick(FOLDERS) or "./"])
 
 
-def reading(path):
+def file_type(path):
     return kind_of(path), path.endswith(".memory.md")
 
 
-def check_plan(dice, scratch):
-    mode, consent = dice.pick(MODES), Consent(dice.pick([False, True]), dice.pick([False, True]))
-    paths = sorted({dice.path() for _ in range(2 + len(dice.some(3)))})
-    old, new = request(dice, paths) if mode == "mv" else (dice.pick(paths), dice.pick(paths))
-    if mode in ("tag", "property"):
-        old, new = "veg" if mode == "tag" else "see", dice.pick(NEW_NAMES)
-    files = {".vault-lint.toml": encode(dice.pick(CONFIGS))}
-    files |= {path: encode(contents(dice, path, paths)) for path in paths}
+def random_paths(picker):
+    return sorted({picker.path() for _ in range(2 + len(picker.some(3)))})
+
+
+def random_files(picker, paths, command):
+    files = {".vault-lint.toml": encode(picker.pick(CONFIGS))}
+    files |= {path: encode(contents(picker, path, paths)) for path in paths}
     if os.environ.get("SHOW"):
-        print(
-            mode, consent[:2] if mode == "fix" else (old, new), {path: decode(files[path]) for path in files}
-        )
+        print(command, {path: decode(files[path]) for path in files})
+    return files
+
+
+def reopened(scratch, files, draft, before):
+    """Return the result as read from disk, or None if its profile or file types differ, and the moves."""
+    places = {change.old: change.new for change in draft.changes if change.old != change.new}
+    files = files | {change.old: change.after for change in draft.changes if change.is_edited}
+    after = opened(
+        scratch / "after", {places.get(path, path): data for path, data in files.items() if data is not None}
+    )
+    is_alike = after.profile is before.profile and all(
+        file_type(old) == file_type(places[old]) for old in places
+    )
+    return after if is_alike else None, places
+
+
+def check_plan(picker, scratch):
+    mode, consent = picker.pick(MODES), Consent(picker.pick([False, True]), picker.pick([False, True]))
+    paths = random_paths(picker)
+    old, new = request(picker, paths) if mode == "mv" else (picker.pick(paths), picker.pick(paths))
+    if mode in ("tag", "property"):
+        old, new = "veg" if mode == "tag" else "see", picker.pick(NEW_NAMES)
+    files = random_files(picker, paths, (mode, consent[:2] if mode == "fix" else (old, new)))
     before = opened(scratch / "before", files)
     draft = Draft(before)
     with chdir(before.root):
@@ -249,14 +269,9 @@ def check_plan(dice, scratch):
             except VaultLintError:
                 assert mode not in ("mv", "link") or not draft.changes
                 return
-    places = {change.old: change.new for change in draft.changes if change.old != change.new}
-    files |= {change.old: change.after for change in draft.changes if change.is_edited}
-    # Read afresh from disk, so that nothing rests on the draft's own idea of the result.
-    after = opened(
-        scratch / "after", {places.get(path, path): data for path, data in files.items() if data is not None}
-    )
-    if after.profile is not before.profile or any(reading(old) != reading(places[old]) for old in places):
-        return  # its files are read in another way
+    after, places = reopened(scratch, files, draft, before)
+    if after is None:
+        return
     if mode == "mv":
         check_move(before.vault, after.vault, places, is_heading=not places)
     elif mode in ("tag", "property"):
@@ -269,29 +284,23 @@ def check_plan(dice, scratch):
         assert not again.changes, again.changes
 
 
-def check_decisions(dice, scratch):
-    """Whatever is answered, sound links stay, and the result is as the last screen says."""
-    paths = sorted({dice.path() for _ in range(2 + len(dice.some(3)))})
-    files = {".vault-lint.toml": encode(dice.pick(CONFIGS))}
-    files |= {path: encode(contents(dice, path, paths)) for path in paths}
-    if os.environ.get("SHOW"):
-        print("fix --interactive", {path: decode(files[path]) for path in files})
+def check_decisions(picker, scratch):
+    """Whatever is answered, working links stay, and the findings are those that the last screen shows."""
+    files = random_files(picker, random_paths(picker), "fix --interactive")
     before = opened(scratch / "before", files)
     draft = Draft(before)
     with chdir(before.root):
-        judged = decide_at_random(draft, before, dice.pick)
-    places = {change.old: change.new for change in draft.changes if change.old != change.new}
-    files |= {change.old: change.after for change in draft.changes if change.is_edited}
-    after = opened(scratch / "after", {places.get(path, path): data for path, data in files.items()})
-    if after.profile is before.profile and all(reading(old) == reading(places[old]) for old in places):
+        predicted = decide_at_random(draft, before, picker.pick)
+    after, places = reopened(scratch, files, draft, before)
+    if after is not None:
         check_fix(before, after, places)
-        assert after.diagnostics() == judged.diagnostics()
+        assert after.diagnostics() == predicted.diagnostics()
 
 
 def fuzz(data):
     with tempfile.TemporaryDirectory() as scratch:
-        dice = Dice(data)
-        dice.pick([check_plan, check_plan, check_decisions])(dice, Path(scratch).resolve())
+        picker = Picker(data)
+        picker.pick([check_plan, check_plan, check_decisions])(picker, Path(scratch).resolve())
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Answer the questions of `fix --interactive` by chance, for the property tests and the planner's fuzzer."""
+"""Answer the questions of `fix --interactive` at random, for the property tests and the planner's fuzzer."""
 
 from contextlib import suppress
 from functools import partial
@@ -24,7 +24,7 @@ def answers(decisions, question):
 
 
 def decide_at_random(draft, workspace, pick):
-    """Returns the vault as its new config judges it. A decision that is refused must change nothing."""
+    """Returns the vault under its new config. A decision that is refused must change nothing."""
     decisions = Decisions(draft, workspace)
     for _ in range(MOST_DECISIONS):
         if not (question := decisions.next_question()):
