@@ -73,6 +73,8 @@ def start_draft(workspaces: Iterable[Workspace], flags: WriteFlags) -> Draft:
     draft = Draft(*found)
     if not flags.dry_run:
         refuse_if_interrupted(draft.snapshot)
+    if flags.commit:
+        check_committable(draft)  # without git, fail before `fix --interactive` asks anything
     return draft
 
 
