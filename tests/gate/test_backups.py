@@ -40,6 +40,13 @@ def test_a_check_that_cannot_run_stops_no_backup(box, damage):
     assert box.run("check", "--hook", env=COMMIT).code == 2
 
 
+@posix_only
+def test_a_config_outside_the_repository_cannot_pass_a_backup(box):
+    box.commit(VAULT).write({"../outside.toml": 'backups = "pass"\n'})
+    (box.root / ".vault-lint.toml").symlink_to("../outside.toml")
+    assert box.run("check", "--hook", env=BACKUP).code == 2
+
+
 def test_the_note_opens_the_faulty_notes_and_has_no_links_or_tags(box):
     odd = "Odd (1) & 100%/é.md"
     box.write({**VAULT, odd: "[[Kiln#x %%y #tag]] ![[<b>.png]] [[a\n"})

@@ -63,7 +63,7 @@ def quoted(text: str) -> str:
 def existing_text(path: Path) -> str | None:
     """Return a file's exact text, or None if it is not UTF-8 or is reached through a symlink."""
     try:
-        return read_file(str(path)).decode() if os.path.realpath(path) == str(path) else None
+        return read_file(str(path)).decode() if Path(os.path.realpath(path)) == path else None
     except (OSError, UnicodeDecodeError):
         return None
 
