@@ -35,7 +35,7 @@ commit_option: Decorator = click.option(
 
 
 class WriteFlags(NamedTuple):
-    """The flags that every command that writes has."""
+    """The flags shared by the commands that write."""
 
     dry_run: bool = False
     commit: bool = False

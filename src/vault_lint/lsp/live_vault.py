@@ -26,7 +26,7 @@ _SPARE_MEMOS = 2000
 
 
 class Disk(NamedTuple):
-    """What is compared to tell whether anything has changed there."""
+    """The state of the files on disk, which is compared to detect changes."""
 
     stamps: dict[str, str]  # of the listed files
     others: object  # of all else that a check may read

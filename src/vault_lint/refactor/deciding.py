@@ -47,7 +47,7 @@ class _State(NamedTuple):
 
 
 class Decisions:
-    """Each decision is applied in full or raises VaultLintError, and can be undone."""
+    """The user's decisions about one vault. Each is applied in full or raises, and can be undone."""
 
     def __init__(self, draft: Draft, workspace: Workspace) -> None:
         self._draft, self._workspace = draft, workspace

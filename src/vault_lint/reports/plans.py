@@ -19,7 +19,7 @@ from vault_lint.write.stage import Change
 
 
 class PlanReport(NamedTuple):
-    """Paths are relative to the current folder, except in `patch`."""
+    """What a write changes. Paths are relative to the current folder, except in `patch`."""
 
     applied: list[tuple[str, Entry]]
     dropped: list[tuple[str, Entry]]

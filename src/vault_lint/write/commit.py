@@ -17,7 +17,7 @@ _IN_PROGRESS = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVER
 
 
 class CommitRejectedError(Exception):
-    """The edits stay, and can be undone."""
+    """Git or one of its hooks rejected the commit. The edits stay, and can be undone."""
 
 
 def _repository(draft: Draft) -> Repo:

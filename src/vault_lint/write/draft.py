@@ -33,7 +33,7 @@ def fix_key(fix: Fix) -> Hashable:
 
 
 class Draft:
-    """Add plans, then hand it to `transaction.write`. Each plan is for the vault as `current` gives it."""
+    """Collects plans for `transaction.write`. Each plan must be for the vault that `current` returns."""
 
     def __init__(self, *workspaces: Workspace) -> None:
         self.snapshot = workspaces[0].vault.snapshot

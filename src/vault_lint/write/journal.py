@@ -46,7 +46,7 @@ class Deleted(NamedTuple):
 
 @dataclass(frozen=True)
 class Journal:
-    """Paths are relative to the top folder."""
+    """All that is needed to undo one write. Paths are relative to the top folder."""
 
     title: str
     token: str  # in the names of scratch files
@@ -126,7 +126,7 @@ def _load(document: Any) -> Journal:
 
 
 class Journals:
-    """The unfinished journal and the last finished one. To be used only under the lock."""
+    """The unfinished journal and the last finished one. Use it only under the lock."""
 
     def __init__(self, folder: Path) -> None:
         self.unfinished = folder / UNFINISHED_JOURNAL

@@ -7,7 +7,7 @@ from vault_lint.model.plan import Move
 
 
 class MoveChain:
-    """No path may be the start of two moves."""
+    """Moves in the order in which they are made. No two may start at the same path."""
 
     def __init__(self, moves: Sequence[Move]) -> None:
         self._moves = moves

@@ -18,9 +18,7 @@ from vault_lint.refactor.tags import rename_tag
 class _Kinds(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if not ctx.resilient_parsing and not (args and args[0] in (*self.commands, *ctx.help_option_names)):
-            ctx.fail(
-                "say what to rename first: link, tag or property. For a file or heading, use `vault-lint mv`."
-            )
+            ctx.fail("rename takes link, tag or property first. For a file or heading, use `vault-lint mv`.")
         return super().parse_args(ctx, args)
 
 
