@@ -22,9 +22,9 @@ def in_full(text):
 
 def stage_example(box, name, verdict):
     """Returns the flags that run the rule alone."""
-    files = {}
+    files, page = {}, box.run("rule", name).out
     for title in ("Given", verdict):
-        section = box.run("rule", name).out.partition(f"\n{title}:\n")[2].partition("\n\n")[0] + "\n"
+        section = page.partition(f"\n{title}:\n")[2].partition("\n\n")[0] + "\n"
         for path, text in re.findall(r"^  (\S.*)\n((?:    \|.*\n)*)", section, re.MULTILINE):
             files[path] = in_full(re.sub(r"^    \| ?", "", text, flags=re.MULTILINE))
     assert files
