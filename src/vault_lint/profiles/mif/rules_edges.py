@@ -13,9 +13,7 @@ from vault_lint.profiles.mif.layout import flavour, is_path
 from vault_lint.profiles.mif.relations import kebab, type_key
 from vault_lint.profiles.mif.settings import store_of, store_problems
 from vault_lint.profiles.mif.splicing import mirror_line, mirrors, rewriting, with_mirror_lines
-from vault_lint.rules.link_advice import advise_on_name
-from vault_lint.rules.missing_files import link_to_meant_file
-from vault_lint.rules.rule import rule
+from vault_lint.rules.rule import deferred, rule
 from vault_lint.vault.context import Context
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
@@ -24,6 +22,8 @@ _POINTING_TO_OLDER = ("derived-from", "supersedes", "cites")
 
 
 def _advise(vault: Vault, diagnostic: Diagnostic) -> str:
+    from vault_lint.rules.link_advice import advise_on_name
+
     return advise_on_name(vault, diagnostic.link.target) if diagnostic.link else ""
 
 
@@ -69,7 +69,7 @@ def unknown_relationship(ctx: Context) -> Iterator[Diagnostic]:
         )
 
 
-@rule("error", advice=_advise, fix=link_to_meant_file)
+@rule("error", advice=_advise, fix=deferred("missing_files", "link_to_meant_file"))
 def broken_relationship(ctx: Context) -> Iterator[Diagnostic]:
     """A frontmatter relationship whose target is not a memory's id, slug, `urn:mif:` name or path.
 
