@@ -86,6 +86,15 @@ def test_ctrl_c_writes_nothing(box):
 
 
 @posix_only
+def test_the_answers_are_kept_if_they_cannot_be_committed(box):
+    box.commit({"A.md": "Old.\n"}).write({"A.md": "[[Two]] and more\n"})
+    code, screen = drive(box, (MENU, "u"), ("without committing", "\r"), flags=["--commit"])
+    assert (code, box.read("A.md")) == (0, "Two and more\n")
+    assert "would include your uncommitted changes to A.md" in screen
+    assert box.git("show", "HEAD:A.md").strip() == "Old."
+
+
+@posix_only
 def test_a_new_config_can_be_committed_and_a_refused_decision_is_asked_again(box):
     box.commit({"A.md": "[[One]] [[Two]]\n"})
     steps = ((MENU, "c"), ("Create:", "\x15../out\r"), ("outside the vault", "w"), (WRITE, "\r"))

@@ -19,7 +19,7 @@ from vault_lint.model.paths import folder_of
 _MISSING_NOTE_RULES = ("broken-link", "broken-relationship")
 
 
-class Problem(NamedTuple):
+class NewProblem(NamedTuple):
     diagnostic: Diagnostic
     former: str | None  # the file that its link used to reach, if that is moved or deleted
     moved_to: str | None
@@ -92,12 +92,12 @@ class Conversation:
             and is_unwritten(self._workspace.vault, one._replace(kind="unwritten"))
         )
 
-    def _problem(self, one: Diagnostic) -> Problem:
+    def _problem(self, one: Diagnostic) -> NewProblem:
         record, former = self._record, self._former(one)
         moved_to = record.moved.get(former or "")
         other = one.about if one.about != one.path else None
         edited, added = (other if other in paths else None for paths in self._edited_and_added)
-        return Problem(one, former, moved_to if moved_to in record.files else None, edited, added)
+        return NewProblem(one, former, moved_to if moved_to in record.files else None, edited, added)
 
     def _accept_pulled(self, unseen: list[Diagnostic]) -> list[Diagnostic]:
         """Count the findings that a `git pull` has brought as old, and return the others."""
@@ -110,7 +110,7 @@ class Conversation:
             self._record.commit, self._new = commit, subtract(self._new, tally(accepted))
         return own
 
-    def problems_to_tell(self, moment: Moment) -> list[Problem]:
+    def problems_to_tell(self, moment: Moment) -> list[NewProblem]:
         """Return the problems to report now, and mark them as reported in the record."""
         record = self._record
         unseen = subtract(self._new, record.told + record.waiting)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from vault_lint.agents.contracts import Moment
-from vault_lint.agents.conversation import Conversation, Problem, begin
+from vault_lint.agents.conversation import Conversation, NewProblem, begin
 from vault_lint.agents.record import Record, expire, load, locked, record_file, save
 from vault_lint.engine.discovery import top_outside_git, usable_repository
 from vault_lint.engine.options import Options, saving
@@ -30,7 +30,7 @@ def watch(vaults: list[Path], conversation: str, moment: Moment, max_bytes: int,
 
 def _problems(
     vaults: list[Path], conversation: str, moment: Moment, options: Options
-) -> Iterator[tuple[Workspace, list[Problem]]]:
+) -> Iterator[tuple[Workspace, list[NewProblem]]]:
     tops: dict[Path, tuple[Repo | None, list[Path]]] = {}
     for vault in vaults:
         repo = usable_repository(vault)
@@ -45,7 +45,7 @@ def _problems(
                 yield workspace, _step(file, tree, workspace, moment)
 
 
-def _step(file: Path, tree: Tree, workspace: Workspace, moment: Moment) -> list[Problem]:
+def _step(file: Path, tree: Tree, workspace: Workspace, moment: Moment) -> list[NewProblem]:
     record = load(file)
     if record and moment == "start":  # it is resumed or compacted, and still responsible for what it broke
         os.utime(file)

@@ -25,6 +25,7 @@ from vault_lint.reports import plans
 from vault_lint.reports.grouped import extent, headline
 from vault_lint.reports.terminal import paint, printable
 from vault_lint.reports.text import excerpt, summary_lines
+from vault_lint.write.commit import check_committable
 from vault_lint.write.draft import Draft
 
 _SHOWN_PLACES = 2
@@ -132,7 +133,20 @@ def _ask_all(decisions: Decisions, colour: bool) -> bool:
             if done := by_key[key].act() or by_key[key].done:
                 emit(f"{printable(subject)}{paint(printable(done), 'good', colour)}\n")
         except VaultLintError as error:
-            emit("".join(paint(printable(line), "error", colour) + "\n" for line in str(error).splitlines()))
+            _print_refusal(error, colour)
+    return True
+
+
+def _print_refusal(error: VaultLintError, colour: bool) -> None:
+    emit("".join(paint(printable(line), "error", colour) + "\n" for line in str(error).splitlines()))
+
+
+def _can_commit(draft: Draft, colour: bool) -> bool:
+    try:
+        check_committable(draft)
+    except VaultLintError as error:
+        _print_refusal(error, colour)
+        return False
     return True
 
 
@@ -149,7 +163,10 @@ def fix_interactively(draft: Draft, workspaces: Sequence[Workspace], title: str,
     report = build_report(results, with_info=False, mode="the result of your choices" * bool(draft.changes))
     print_diff(plans.describe(draft, {}, dry_run=True), None)
     if draft.changes and not flags.dry_run:
-        menu = [Choice("y", f"Write {counted(len(draft.changes), 'file')}"), Choice("n", "Write nothing")]
+        write = f"Write {counted(len(draft.changes), 'file')}"
+        if flags.commit and not _can_commit(draft, colour):  # refusing now would lose all the answers
+            flags, write = flags._replace(commit=False), f"{write} without committing"
+        menu = [Choice("y", write), Choice("n", "Write nothing")]
         if choose([""], menu, "y", colour) == "n":
             emit("Nothing was written.\n")
             return 1

@@ -105,7 +105,7 @@ _VAULT_FLAGS: tuple[Decorator, ...] = (
         "--vault",
         type=FOLDER,
         metavar="DIR",
-        help="The vault's folder. Default: found from the paths given, or from the current folder.",
+        help="The vault's folder. Default: found from the current folder, or from any paths given.",
     ),
     click.option("--config", type=_FILE, help="Use this config file instead of .vault-lint.toml."),
     profile_option(f"The kind of vault: {PROFILE_NAMES[0]}{_or_else(PROFILE_NAMES[1:])}. Default: detected."),

@@ -9,7 +9,7 @@ from vault_lint.config.entries import Override, SchemaEntry, SectionEntry, Selec
 from vault_lint.config.patterns import Exclusions
 from vault_lint.config.reading import SettingsError, read_settings
 from vault_lint.config.settings import BOTH_READERS, PROFILE_NAMES, READER_NAMES, Config, ReviewSettings
-from vault_lint.config.table import Table
+from vault_lint.config.table import ConfigTable
 from vault_lint.model.diagnostic import LEVELS, SEVERITIES, Level
 from vault_lint.model.errors import VaultLintError
 
@@ -61,15 +61,15 @@ def load_config(data: bytes, file: str, check_rule_name: RuleNameCheck) -> Confi
     )
 
 
-def _read_toml(data: bytes, file: str) -> Table:
+def _read_toml(data: bytes, file: str) -> ConfigTable:
     try:
         values, text = read_settings(data, "TOML")
     except SettingsError as error:
         raise VaultLintError(f"{error.place(file)}: the config {error}") from None
-    return Table(values, text, file)
+    return ConfigTable(values, text, file)
 
 
-def _readers(table: Table) -> tuple[str, ...]:
+def _readers(table: ConfigTable) -> tuple[str, ...]:
     value = table.values.get("reader")
     if value == []:
         table.fail("reader", '"reader" is empty; name a reader, or remove the key to have them detected')
@@ -83,21 +83,21 @@ def _readers(table: Table) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))
 
 
-def _path(table: Table, key: str) -> str | None:
+def _path(table: ConfigTable, key: str) -> str | None:
     path = table.text(key)
     if path is not None and re.match(r"[/\\~]|[A-Za-z]:|.*\0", path):
         table.fail(key, f'"{key}" must be a path relative to this file')
     return path and path.replace("\\", "/")
 
 
-def _report_note(table: Table) -> str | None:
+def _report_note(table: ConfigTable) -> str | None:
     path = _path(table, "report-note")
     if path is not None and not re.fullmatch(r"([^./:][^/:]*/)*[^./:][^/:]*\.md", path):
         table.fail("report-note", '"report-note" must be a note in the vault, such as "Vault problems.md"')
     return path
 
 
-def _levels(table: Table, check_rule_name: RuleNameCheck) -> dict[str, Level]:
+def _levels(table: ConfigTable, check_rule_name: RuleNameCheck) -> dict[str, Level]:
     levels = {}
     for name in table.values:
         if problem := check_rule_name(name):
@@ -117,18 +117,18 @@ def _as_in_yaml(value: Any) -> Any:
     return value.isoformat() if isinstance(value, datetime.date) else value
 
 
-def _selector(entry: Table) -> Selector:
+def _selector(entry: ConfigTable) -> Selector:
     where = {key: _as_in_yaml(value) for key, value in entry.table("where").values.items()}
     return Selector(entry.globs("files"), where)
 
 
-def _schema_entry(entry: Table) -> SchemaEntry:
+def _schema_entry(entry: ConfigTable) -> SchemaEntry:
     entry.allow(("files", "where", "schema"))
     entry.require("schema")
     return SchemaEntry(_selector(entry), _path(entry, "schema") or "")
 
 
-def _section_entry(entry: Table) -> SectionEntry:
+def _section_entry(entry: ConfigTable) -> SectionEntry:
     entry.allow(("files", "where", "require"))
     entry.require("require")
     headings = entry.texts("require")
@@ -137,7 +137,7 @@ def _section_entry(entry: Table) -> SectionEntry:
     return SectionEntry(_selector(entry), headings)
 
 
-def _review(table: Table) -> ReviewSettings:
+def _review(table: ConfigTable) -> ReviewSettings:
     table.allow(("days", "types", "clock", "exclude", "auto-stamp"))
     types = table.table("types")
     return ReviewSettings(
@@ -149,7 +149,7 @@ def _review(table: Table) -> ReviewSettings:
     )
 
 
-def _override(entry: Table, check_rule_name: RuleNameCheck) -> Override:
+def _override(entry: ConfigTable, check_rule_name: RuleNameCheck) -> Override:
     entry.allow(("files", "rules"))
     entry.require("files")
     entry.require("rules")

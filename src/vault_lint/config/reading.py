@@ -26,12 +26,14 @@ class SettingsError(ValueError):
         return f"line {self.line}: {self.cause}" if self.line else self.cause
 
 
-class Settings(NamedTuple):
+class SettingsFile(NamedTuple):
     value: Any
     text: str  # with LF line ends
 
 
-def read_settings(data: bytes, language: Language, *, empty: Any = None, allow_nan: bool = True) -> Settings:
+def read_settings(
+    data: bytes, language: Language, *, empty: Any = None, allow_nan: bool = True
+) -> SettingsFile:
     """Raises SettingsError. A blank YAML file has the value `empty`, as does blank JSON unless it is None."""
     if cause := _placeholder_cause(data):
         raise SettingsError(cause, is_placeholder=True)
@@ -42,8 +44,8 @@ def read_settings(data: bytes, language: Language, *, empty: Any = None, allow_n
         raise SettingsError(f"line {line} is not valid UTF-8; save the file as UTF-8") from None
     try:
         if language == "TOML":
-            return Settings(_toml(text), text)
-        return Settings(_yaml(text, empty) if language == "YAML" else _json(text, empty, allow_nan), text)
+            return SettingsFile(_toml(text), text)
+        return SettingsFile(_yaml(text, empty) if language == "YAML" else _json(text, empty, allow_nan), text)
     except SettingsError:
         raise
     except RecursionError:

@@ -16,7 +16,7 @@ def _with_slashes(pattern: str) -> str:
     return pattern if "/" in pattern else re.sub(r"\\(?=[\w.*]|\Z)", "/", pattern)
 
 
-class Table:
+class ConfigTable:
     def __init__(
         self, values: dict[str, Any], text: str, file: str, steps: tuple[str | int, ...] = ()
     ) -> None:
@@ -83,14 +83,17 @@ class Table:
         except ValueError as error:
             self.fail(key, f'"{key}" has an invalid pattern: {error}')
 
-    def table(self, key: str) -> "Table":
+    def table(self, key: str) -> "ConfigTable":
         value = self.values.get(key, {})
         if not isinstance(value, dict):
             self.fail(key, f'"{key}" must be a table')
-        return Table(value, self._text, self._file, (*self._steps, key))
+        return ConfigTable(value, self._text, self._file, (*self._steps, key))
 
-    def tables(self, key: str) -> list["Table"]:
+    def tables(self, key: str) -> list["ConfigTable"]:
         value = self.values.get(key, [])
         if not (isinstance(value, list) and all(isinstance(item, dict) for item in value)):
             self.fail(key, f'"{key}" must be a list of tables: write [[{key}]]')
-        return [Table(item, self._text, self._file, (*self._steps, key, at)) for at, item in enumerate(value)]
+        return [
+            ConfigTable(item, self._text, self._file, (*self._steps, key, at))
+            for at, item in enumerate(value)
+        ]

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from vault_lint.custodian.running import Item, Result
+from vault_lint.custodian.running import CustodianFinding, CustodianResult
 from vault_lint.engine.workspace import Workspace
 from vault_lint.profiles.mif.layout import checked_memories
 from vault_lint.profiles.okf.dialect import dialect_of
@@ -14,7 +14,7 @@ from vault_lint.reports.markdown_text import escape, table
 from vault_lint.reports.plans import PlanReport, summary_lines
 
 
-def _summary(result: Result) -> dict[str, Any]:
+def _summary(result: CustodianResult) -> dict[str, Any]:
     severities = Counter(item.severity for item in result.items)
     return {
         "total_findings": len(result.items),
@@ -25,7 +25,7 @@ def _summary(result: Result) -> dict[str, Any]:
     }
 
 
-def render_custodian_json(operation: str, result: Result, *, dry_run: bool) -> str:
+def render_custodian_json(operation: str, result: CustodianResult, *, dry_run: bool) -> str:
     report = {
         "version": 1,
         "operation": operation,
@@ -40,11 +40,13 @@ def render_custodian_json(operation: str, result: Result, *, dry_run: bool) -> s
 
 def render_refusal_json(operation: str, category: str, reason: str, *, dry_run: bool) -> str:
     """A report with one error, which says why nothing was done."""
-    return render_custodian_json(operation, Result([Item("error", category, reason, "", 1)]), dry_run=dry_run)
+    return render_custodian_json(
+        operation, CustodianResult([CustodianFinding("error", category, reason, "", 1)]), dry_run=dry_run
+    )
 
 
 def render_custodian_markdown(
-    operation: str, result: Result, plan: PlanReport | None, totals: list[tuple[str, str]]
+    operation: str, result: CustodianResult, plan: PlanReport | None, totals: list[tuple[str, str]]
 ) -> str:
     """The report. As in the original, a job that only reads is a dry run, and totals count as findings."""
     summary, dry_run = _summary(result), plan is None or plan.dry_run
@@ -65,7 +67,7 @@ def render_custodian_markdown(
     return "\n\n".join("\n".join(lines) for lines in blocks) + "\n"
 
 
-def _line(item: Item, dry_run: bool) -> str:
+def _line(item: CustodianFinding, dry_run: bool) -> str:
     mark = (" (would be fixed)" if dry_run else " (FIXED)") if item.fixed else ""
     return f"- [{item.category}]  {_code(item.file_path)}: {_prose(item.message)} (line {item.line}){mark}"
 
@@ -83,7 +85,9 @@ def _code(text: str) -> str:
     return escape(text) if "`" in text or not text.isprintable() else f"`{text}`"
 
 
-def _sections(result: Result, plan: PlanReport | None, dry_run: bool) -> Iterator[tuple[str, list[str]]]:
+def _sections(
+    result: CustodianResult, plan: PlanReport | None, dry_run: bool
+) -> Iterator[tuple[str, list[str]]]:
     for title, severity in (("Errors", "error"), ("Warnings", "warning")):
         yield title, [_line(item, dry_run) for item in result.items if item.severity == severity]
     if result.candidates:
@@ -109,7 +113,7 @@ def scanned(workspaces: Sequence[Workspace]) -> str:
     return f"Scanning {count} memories across {sum(len(one.scope) for one in workspaces)} roots"
 
 
-def total(operation: str, result: Result, scan: str, moved: int) -> list[tuple[str, str]]:
+def total(operation: str, result: CustodianResult, scan: str, moved: int) -> list[tuple[str, str]]:
     """The category and text of the operation's total, if any. Scripts search for the original's words."""
     errors = sum(item.severity == "error" for item in result.items)
     missing = sum(item.rule == "missing-backreference" for item in result.items)

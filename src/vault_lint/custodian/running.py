@@ -17,7 +17,7 @@ from vault_lint.refactor.fix import Consent, repair
 from vault_lint.write.draft import Draft
 
 
-class Item(NamedTuple):
+class CustodianFinding(NamedTuple):
     """One finding. Its fields are the keys of a finding in JSON."""
 
     severity: Severity
@@ -29,10 +29,10 @@ class Item(NamedTuple):
     fixed: bool = False
 
 
-class Result(NamedTuple):
+class CustodianResult(NamedTuple):
     """What a run found, and which of it was fixed."""
 
-    items: list[Item]
+    items: list[CustodianFinding]
     candidates: list[Candidate] | None = None  # only for `summarize`
     withheld: dict[str, int] | None = None  # the counts of fixes that need another flag
 
@@ -45,7 +45,7 @@ class Result(NamedTuple):
         return any(item.severity == "error" and not item.fixed for item in self.items)
 
 
-def _in_order(items: Iterable[Item]) -> list[Item]:
+def _in_order(items: Iterable[CustodianFinding]) -> list[CustodianFinding]:
     return sorted(
         items, key=lambda item: (SEVERITIES.index(item.severity), item.file_path, item.line, item.message)
     )
@@ -53,37 +53,39 @@ def _in_order(items: Iterable[Item]) -> list[Item]:
 
 def _items(
     preset: Preset, workspace: Workspace, diagnostics: Iterable[Diagnostic], *, fixed: bool = False
-) -> Iterator[Item]:
+) -> Iterator[CustodianFinding]:
     for finding, _, _, diagnostic, _ in locate(workspace, diagnostics):
         severity, category = preset.grade(workspace.vault, diagnostic)
-        yield Item(severity, category, finding.message, finding.path, finding.line, finding.rule, fixed)
+        yield CustodianFinding(
+            severity, category, finding.message, finding.path, finding.line, finding.rule, fixed
+        )
 
 
 def _found(preset: Preset, workspace: Workspace) -> list[Diagnostic]:
     return [diagnostic for diagnostic in workspace.diagnostics() if preset.covers(workspace, diagnostic)]
 
 
-def inspect(preset: Preset, workspaces: Sequence[Workspace]) -> Result:
+def inspect(preset: Preset, workspaces: Sequence[Workspace]) -> CustodianResult:
     """Report the preset's findings, and change nothing."""
     items = _in_order(item for one in workspaces for item in _items(preset, one, _found(preset, one)))
     if "summarize" not in preset.categories:
-        return Result(items)
+        return CustodianResult(items)
     listed = {item.file_path for item in items}
     candidates = (
         candidate._replace(path=path_shower(workspace)(candidate.path))
         for workspace in workspaces
         for candidate in compression_candidates(workspace.vault)
     )
-    return Result(items, [candidate for candidate in candidates if candidate.path in listed])
+    return CustodianResult(items, [candidate for candidate in candidates if candidate.path in listed])
 
 
 def apply_fixes(
     preset: Preset, workspaces: Sequence[Workspace], draft: Draft, *, unsafe: bool, dry_run: bool
-) -> Result:
+) -> CustodianResult:
     """Add the fixes to the draft. Except in a dry run, remaining findings have their new line numbers."""
     found = [_found(preset, workspace) for workspace in workspaces]
     withheld = repair(draft, workspaces, Consent(unsafe, preset.unlinks, preset.covers)).withheld
-    items: list[Item] = []
+    items: list[CustodianFinding] = []
     for workspace, before in zip(workspaces, found, strict=True):
         current = draft.current(workspace)
         after = before if current is workspace else _found(preset, current)
@@ -93,16 +95,20 @@ def apply_fixes(
             items += _items(preset, workspace, subtract(before, tally(gone)))
         else:
             items += _items(preset, current, after)
-    return Result(_in_order(items), withheld=withheld)
+    return CustodianResult(_in_order(items), withheld=withheld)
 
 
-def relocate(workspaces: list[Workspace], draft: Draft, old: str, new: str) -> Result:
+def relocate(workspaces: list[Workspace], draft: Draft, old: str, new: str) -> CustodianResult:
     """Add the moves and the rewritten references to the draft."""
     workspace, move = as_move(workspaces, old, new)
     show = path_shower(workspace)
     if move.old == move.new:
-        return Result(
-            [Item("warning", "relocate", "OLD and NEW are the same, so nothing was moved", show(move.old), 1)]
+        return CustodianResult(
+            [
+                CustodianFinding(
+                    "warning", "relocate", "OLD and NEW are the same, so nothing was moved", show(move.old), 1
+                )
+            ]
         )
     staying = add_relocation(draft, workspace, move)
     items = []
@@ -110,12 +116,12 @@ def relocate(workspaces: list[Workspace], draft: Draft, old: str, new: str) -> R
         places = (shell.quote(show(one)) for one in (path, moved_path(path, {move.old: move.new})))
         command = " ".join((as_run("vault-lint mv", workspace), *places))
         advice = f"this is not a memory, so it stays; `{command}` moves it"
-        items.append(Item("warning", "relocate", advice, show(path), 1))
+        items.append(CustodianFinding("warning", "relocate", advice, show(path), 1))
     for change in draft.changes:
         before, after = (shown_path(draft.snapshot.top / path) for path in (change.old, change.new))
         message = f"moved to {after}" if before != after else "its references were updated"
-        items.append(Item("info", "relocate", message, before, 1, fixed=True))
+        items.append(CustodianFinding("info", "relocate", message, before, 1, fixed=True))
     for checked in draft.new_findings():
         serious = (diagnostic for diagnostic in checked.diagnostics if diagnostic.severity != "info")
         items += _items(PRESETS["audit"], checked.workspace, serious)
-    return Result(_in_order(items))
+    return CustodianResult(_in_order(items))

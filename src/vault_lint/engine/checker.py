@@ -10,7 +10,7 @@ from vault_lint.engine.running import Rows, Runner
 from vault_lint.engine.severity import Levels
 from vault_lint.files.codec import unpack_diagnostic
 from vault_lint.files.snapshot import Changes, Snapshot
-from vault_lint.files.table import Tables
+from vault_lint.files.table import CacheTables
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import kind_of
 from vault_lint.profiles.profile import Profile
@@ -28,7 +28,7 @@ class Earlier(NamedTuple):
     """What is known from another state of the vault, or from the cache."""
 
     update: Update
-    tables: Tables  # of results
+    tables: CacheTables  # of results
     identity: str  # of the checker that they are from
     stale: Collection[str]
     ancestry: Ancestry = ()
@@ -65,10 +65,10 @@ class Checker:
             self.stale = self._drop(earlier.update).union(earlier.stale)
             self._ancestry: Ancestry = (*earlier.ancestry, (earlier.token, frozenset(self.stale)))
         else:
-            self._open(Tables())
+            self._open(CacheTables())
             self.stale, self._ancestry = set(self.tasks()), ()
 
-    def _open(self, tables: Tables) -> None:
+    def _open(self, tables: CacheTables) -> None:
         self._tables = tables
         self._found: Results[Rows] = Results(tables, "diagnostics")
         # These two can depend on costly evidence, such as git's history, so they are kept apart.
@@ -82,7 +82,7 @@ class Checker:
                 results.put(task, None, ())
         return self._found.readers_of(update.keys) | update.paths
 
-    def tables(self) -> Tables:
+    def tables(self) -> CacheTables:
         for results in (self._found, self._severities, self.details):
             results.flush()
         return self._tables

@@ -3,7 +3,7 @@
 from vault_lint.engine.checker import Checker, Earlier
 from vault_lint.files.cache import Cache
 from vault_lint.files.stamps import take_stamps
-from vault_lint.files.table import Tables
+from vault_lint.files.table import CacheTables
 from vault_lint.model.note import kind_of
 from vault_lint.vault.updating import Update, to_store
 from vault_lint.vault.vault import Vault
@@ -27,11 +27,13 @@ class Store:
             for name, table in self._tables.items()
             if name.startswith(_PREFIX)
         }
-        return Earlier(Update.from_cache(vault, self._tables, self._stamps), Tables(results), identity, stale)
+        return Earlier(
+            Update.from_cache(vault, self._tables, self._stamps), CacheTables(results), identity, stale
+        )
 
     def save(self, checker: Checker) -> None:
         """Save a checker of the snapshot that this store was opened for."""
-        tables = Tables({name: self._tables[name] for name in ("checker", "vault", "stamps")})
+        tables = CacheTables({name: self._tables[name] for name in ("checker", "vault", "stamps")})
         to_store(checker.vault, self._stamps, tables, checker.is_read)
         tables["checker"].put("", (checker.identity, sorted(checker.stale)))
         tables.update({_PREFIX + name: table for name, table in checker.tables().items()})

@@ -14,7 +14,7 @@ from zlib import crc32
 
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.files.state import state_folder
-from vault_lint.files.table import Piece, Table, Tables
+from vault_lint.files.table import CacheTable, CacheTables, Piece
 
 _KEPT_FILES = 4  # for each vault: a hook's copy of the tool and the user's own may differ, as may their flags
 _MOST_GROWTH = 1.25  # a file that has grown by more than this over its contents is rewritten
@@ -66,13 +66,13 @@ class Cache:
             if not (folder / "cache").is_symlink():
                 self._file = folder / "cache" / f"{self._vault}-{_build(folder)}-{_digest(purpose)}"
 
-    def load(self) -> Tables:
+    def load(self) -> CacheTables:
         """The tables in this run's own file, or else in this installation's latest for the vault."""
         if own := self._file:
             with suppress(OSError, ValueError):  # an empty file cannot be mapped
                 for file in [own] if own.exists() else _latest(own.parent, own.name.rpartition("-")[0])[:1]:
                     self._read(_contents(file), is_own=file == own)
-        return Tables({name: Table(pieces) for name, pieces in self._pieces.items()})
+        return CacheTables({name: CacheTable(pieces) for name, pieces in self._pieces.items()})
 
     def _read(self, data: memoryview, *, is_own: bool) -> None:
         start = checksum = 0
@@ -92,7 +92,7 @@ class Cache:
         if is_own and start == len(data) < _MOST_GROWTH * in_use:
             self._checksum = checksum
 
-    def save(self, tables: Tables) -> None:
+    def save(self, tables: CacheTables) -> None:
         """Write what has changed. The tables are those that `load` gave, copies of them, or new ones."""
         if not self._file or not self._create:
             return

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from vault_lint.files.codec import dump_note, load_note
 from vault_lint.files.repo import MissingObjectError
 from vault_lint.files.snapshot import Snapshot
-from vault_lint.files.table import Table
+from vault_lint.files.table import CacheTable
 from vault_lint.files.workers import process_count, share_out
 from vault_lint.model.note import Note, Problem, Syntax, kind_of
 
@@ -59,7 +59,7 @@ def _parse(
 
 class Notes:
     def __init__(
-        self, snapshot: Snapshot, rows: Table[tuple[str, bytes]], effort: Effort, syntax_of: SyntaxOf
+        self, snapshot: Snapshot, rows: CacheTable[tuple[str, bytes]], effort: Effort, syntax_of: SyntaxOf
     ) -> None:
         self._syntax_of = syntax_of
         self._snapshot = snapshot
@@ -147,7 +147,7 @@ class Notes:
     def _id_in(self, snapshot: Snapshot, path: str) -> str:
         return _content_id(snapshot, path) if kind_of(path) or self._rows.get(path) else UNREAD
 
-    def to_store(self) -> Table[tuple[str, bytes]]:
+    def to_store(self) -> CacheTable[tuple[str, bytes]]:
         rows = ((path, self._rows.get(path), note) for path, note in self.decoded.items())
         self._rows.update({path: (row[0], dump_note(note)) for path, row, note in rows if row and not row[1]})
         return self._rows

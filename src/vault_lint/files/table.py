@@ -15,7 +15,7 @@ def _piece_of(key: str) -> int:
     return crc32(key.encode("utf-8", "surrogatepass")) % _PIECES
 
 
-class Table(Generic[Value]):
+class CacheTable(Generic[Value]):
     """A dictionary of values that marshal can write. Copies share the values, so never change one."""
 
     def __init__(self, pieces: Mapping[int, Piece] = {}) -> None:
@@ -57,8 +57,8 @@ class Table(Generic[Value]):
             self._read(piece)
         return self._rows
 
-    def copy(self) -> "Table[Value]":
-        other: Table[Value] = Table()
+    def copy(self) -> "CacheTable[Value]":
+        other: CacheTable[Value] = CacheTable()
         other._rows, other._stored, other._unread = (
             self._rows.copy(),
             self._stored.copy(),
@@ -77,11 +77,11 @@ class Table(Generic[Value]):
         return {piece: marshal.dumps(group) for piece, group in groups.items()}
 
 
-class Tables(dict[str, Table[Any]]):
+class CacheTables(dict[str, CacheTable[Any]]):
     """Tables by name. Asking for a missing one creates it."""
 
-    def __missing__(self, name: str) -> Table[Any]:
-        return self.setdefault(name, Table())
+    def __missing__(self, name: str) -> CacheTable[Any]:
+        return self.setdefault(name, CacheTable())
 
-    def copy(self) -> "Tables":
-        return Tables({name: table.copy() for name, table in self.items()})
+    def copy(self) -> "CacheTables":
+        return CacheTables({name: table.copy() for name, table in self.items()})

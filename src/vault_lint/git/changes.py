@@ -20,7 +20,7 @@ from vault_lint.model.paths import fold
 _RAW_DIFF = ("-z", "--raw", "--no-abbrev", "-M", "-l5000", "--ignore-submodules=dirty")
 
 
-class Change(NamedTuple):
+class ChangedPath(NamedTuple):
     old: str | None  # None for an added path
     new: str | None  # None for a deleted one
     old_mode: str = ""
@@ -43,7 +43,7 @@ def partial_clone_error(base: str) -> VaultLintError:
     )
 
 
-def _diff(repo: Repo, base: str, *args: str, env: dict[str, str] | None = None) -> list[Change]:
+def _diff(repo: Repo, base: str, *args: str, env: dict[str, str] | None = None) -> list[ChangedPath]:
     try:
         return list(_parse_raw(repo.run(*args, "--", env=env)))
     except GitError as error:
@@ -52,7 +52,7 @@ def _diff(repo: Repo, base: str, *args: str, env: dict[str, str] | None = None) 
         raise
 
 
-def _parse_raw(output: bytes) -> Iterator[Change]:
+def _parse_raw(output: bytes) -> Iterator[ChangedPath]:
     fields = iter(split_paths(output))
     for header in fields:
         old_mode, _, old_blob, _, status = header[1:].split()
@@ -60,11 +60,13 @@ def _parse_raw(output: bytes) -> Iterator[Change]:
         if status == "U":
             raise VaultLintError(f"{path} has an unresolved conflict; resolve it and `git add` it first")
         if status[0] == "R" and old_blob in EMPTY_BLOBS:  # git pairs any two empty files
-            yield from (Change(path, None, old_mode, old_blob), Change(None, next(fields)))
+            yield from (ChangedPath(path, None, old_mode, old_blob), ChangedPath(None, next(fields)))
         elif status[0] == "R":
-            yield Change(path, next(fields), old_mode, old_blob)
+            yield ChangedPath(path, next(fields), old_mode, old_blob)
         else:
-            yield Change(None if status == "A" else path, None if status == "D" else path, old_mode, old_blob)
+            yield ChangedPath(
+                None if status == "A" else path, None if status == "D" else path, old_mode, old_blob
+            )
 
 
 def paired_by_name(deleted: list[str], added: list[str]) -> dict[str, str]:
@@ -88,7 +90,7 @@ def _by_ending(paths: list[str], depth: int) -> dict[tuple[str, ...], list[str]]
     return grouped((tuple(fold(path).split("/")[-depth:]), path) for path in paths)
 
 
-def _undo(after: Snapshot, changes: list[Change], base: str) -> Diff:
+def _undo(after: Snapshot, changes: list[ChangedPath], base: str) -> Diff:
     """Derive the earlier snapshot from the changes, which is cheaper than listing it."""
     files, target_only, deferred = dict(after.files), dict(after.target_only), dict(after.deferred)
     olds = {change.old for change in changes if change.old is not None}
@@ -150,7 +152,7 @@ def staged_changes(repo: Repo) -> tuple[Snapshot, list[Diff]]:
     return index, [_undo(index, diff, base) for base, diff in diffs.items()]
 
 
-def _without_additions(changes: Iterable[Change], paths: set[str]) -> Iterator[Change]:
+def _without_additions(changes: Iterable[ChangedPath], paths: set[str]) -> Iterator[ChangedPath]:
     for change in changes:
         if change.new not in paths:
             yield change
@@ -192,7 +194,7 @@ def working_changes(repo: Repo, tree: Snapshot, base: str) -> Diff:
     untracked = _untracked(repo, tree, changes)
     deleted = next((change for change in changes if change.new is None), None)
     if not (deleted and untracked):
-        return _undo(tree, changes + [Change(None, path) for path in untracked], base)
+        return _undo(tree, changes + [ChangedPath(None, path) for path in untracked], base)
     import shutil
     import tempfile
 
@@ -211,7 +213,7 @@ def working_changes(repo: Repo, tree: Snapshot, base: str) -> Diff:
     return _undo(tree, changes, base)
 
 
-def _untracked(repo: Repo, tree: Snapshot, changes: list[Change]) -> list[str]:
+def _untracked(repo: Repo, tree: Snapshot, changes: list[ChangedPath]) -> list[str]:
     """The untracked files, as the tree spells them.
 
     Where core.ignorecase does not suit the disk, as in a copied repository, git hides a file that is

@@ -32,7 +32,7 @@ _TYPES = {
 Properties = dict[str, Any]
 
 
-class Group(NamedTuple):
+class NoteGroup(NamedTuple):
     name: str
     selector: Selector
     members: list[Properties]
@@ -42,7 +42,7 @@ class Group(NamedTuple):
         return {"$schema": "https://json-schema.org/draft/2020-12/schema", **infer(self.members)}
 
 
-def groups(vault: Vault, paths: list[str]) -> Iterator[Group]:
+def groups(vault: Vault, paths: list[str]) -> Iterator[NoteGroup]:
     """Yield a group for each common `type`, then one for each folder of other notes with frontmatter."""
     vault.load(paths)
     notes = {
@@ -75,7 +75,7 @@ def _home(path: str) -> str:
     return _DATED_FOLDERS.sub("", folder) or folder
 
 
-def _folder_group(vault: Vault, folder: str, notes: dict[str, Properties]) -> Group:
+def _folder_group(vault: Vault, folder: str, notes: dict[str, Properties]) -> NoteGroup:
     inside = {path: properties for path, properties in notes.items() if is_within(path, folder)}
     is_dated = any(_home(path) == folder != folder_of(path) for path in inside)
     selector = Selector(_patterns(vault, folder, "/**" if is_dated else "/*.md"), {})
@@ -90,9 +90,9 @@ def _patterns(vault: Vault, folder: str, ending: str) -> Globs:
     return Globs([anchored(vault.pattern_path(folder).rstrip("/")) + ending, *nested])
 
 
-def _group(vault: Vault, name: str, selector: Selector, notes: dict[str, Properties]) -> Group:
+def _group(vault: Vault, name: str, selector: Selector, notes: dict[str, Properties]) -> NoteGroup:
     members = [one for path, one in notes.items() if selector.chooses(vault.pattern_path(path), one)]
-    return Group(name, selector, members)
+    return NoteGroup(name, selector, members)
 
 
 def infer(values: list[Any], *, may_be_choice: bool = False) -> dict[str, Any]:

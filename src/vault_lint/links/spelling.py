@@ -197,8 +197,3 @@ def _paths(vault: Vault, source: str, link: Link, goal: Reach, was: str | None) 
     # Obsidian follows nearly any path, so a stricter reader's spelling comes first.
     for reader in [*chosen, *asked, OBSIDIAN] if chosen else asked[:1] or [OBSIDIAN]:
         yield from reader.spell(vault, source, link, goal.readers.get(reader.name, goal.target), was)
-
-
-def goal_for(link: Link, target: str) -> Reach:
-    """The file, in every reader that shows the link."""
-    return Reach(target, everywhere=True)

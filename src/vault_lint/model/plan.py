@@ -38,9 +38,6 @@ class Delete(NamedTuple):
     path: str
 
 
-Operation = Edit | Move | Create | Delete
-
-
 class Fix(NamedTuple):
     """Changes that are made together or not at all. Equal fixes count as one."""
 

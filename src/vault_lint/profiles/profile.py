@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _LEVEL_OF_KIND: dict[str, Level] = {"warning": "warning", "info": "info"}
 
 
-class Located(NamedTuple):
+class ToolkitChoice(NamedTuple):
     """The profile and vault that a toolkit's own settings specify."""
 
     profile: "Profile"  # one that carries those settings
@@ -37,7 +37,7 @@ class Profile:
         """The variant of this profile to use when it was detected, and not named by the user."""
         return self
 
-    def locate(self, named: Sequence[Path], notify: Callable[[str], None]) -> Located | None:
+    def locate(self, named: Sequence[Path], notify: Callable[[str], None]) -> ToolkitChoice | None:
         """Find the vault through the toolkit's own settings, which may be in the home folder.
 
         This is called only for --profile, and never in a hook. `named` has the vault or the paths that

@@ -13,7 +13,7 @@ from vault_lint.links.properties import routes_of
 from vault_lint.links.readers.github import GITHUB
 from vault_lint.links.references import requoted, unquoted
 from vault_lint.links.resolving import chosen_readers
-from vault_lint.links.spelling import Reach, goal_for, respell, url_part
+from vault_lint.links.spelling import Reach, respell, url_part
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.note import Link, Outcome, kind_of
 from vault_lint.model.plan import Edit, Fix
@@ -70,9 +70,9 @@ def retargeting(vault: Vault, use: Use, target: str, fragment: str | None = None
         bare = link._replace(target=link.path, url=link.url.partition("#")[0] or link.url)
         is_whole = link.form.quoting == "plain" or link.form.style == "relationship" or link.form.is_path
         bare = link if is_whole else bare
-        edit = respell(vault, source, bare, text, goal_for(link, target), was=outcome.path) or respell(
-            vault, source, bare, text, Reach(target), was=outcome.path
-        )
+        edit = respell(
+            vault, source, bare, text, Reach(target, everywhere=True), was=outcome.path
+        ) or respell(vault, source, bare, text, Reach(target), was=outcome.path)
         if edit is None:
             return None
         edits.append(edit)

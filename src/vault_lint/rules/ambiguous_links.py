@@ -3,7 +3,7 @@
 from vault_lint.common.groups import grouped
 from vault_lint.common.regex import regex
 from vault_lint.links.names import names_of
-from vault_lint.links.spelling import goal_for, respell
+from vault_lint.links.spelling import Reach, respell
 from vault_lint.links.suggestions import preferred
 from vault_lint.model.diagnostic import Diagnostic, Safety
 from vault_lint.model.note import Link
@@ -80,7 +80,7 @@ def add_path(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     if link is None or target is None:
         return None
     text = vault.text(source)
-    edit = respell(vault, source, link, text, goal_for(link, target))
+    edit = respell(vault, source, link, text, Reach(target, everywhere=True))
     if edit is None or edit.text == text[edit.start : edit.end]:
         return None
     return link_fix(

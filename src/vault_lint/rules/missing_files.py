@@ -11,7 +11,7 @@ from vault_lint.links.near_names import without_separators
 from vault_lint.links.readers.github import GITHUB
 from vault_lint.links.renames import renamed_file
 from vault_lint.links.resolving import chosen_readers
-from vault_lint.links.spelling import Reach, goal_for, respell, with_target
+from vault_lint.links.spelling import Reach, respell, with_target
 from vault_lint.links.suggestions import as_paths, cut_at_hash, suggest
 from vault_lint.links.typos import corrected
 from vault_lint.model.diagnostic import Diagnostic, Safety
@@ -105,7 +105,7 @@ def link_to_meant_file(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
         return None
     path = link.path
     if "#" in link.target and (whole := renamed_file(vault, source, link.target)):
-        edit = respell(vault, source, link, vault.text(source), goal_for(link, whole), whole=True)
+        edit = respell(vault, source, link, vault.text(source), Reach(whole, everywhere=True), whole=True)
         return link_fix(vault, diagnostic, f"link to {whole}, its new name", [edit]) if edit else None
     safety: Safety
     if converted := _converted(vault, source, link):
@@ -116,7 +116,7 @@ def link_to_meant_file(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
         return None
     text = vault.text(source)
     spell = partial(respell, vault, source, like, text)
-    edit = spell(goal_for(link, target)) or (None if vault.readers.github else spell(Reach(target)))
+    edit = spell(Reach(target, everywhere=True)) or (None if vault.readers.github else spell(Reach(target)))
     if edit is None:
         return None
     edits = [edit]

@@ -14,7 +14,7 @@ from vault_lint.links.readers.github import GITHUB
 from vault_lint.links.readers.obsidian import OBSIDIAN
 from vault_lint.links.renames import retitled_heading
 from vault_lint.links.resolving import chosen_readers
-from vault_lint.links.spelling import Reach, goal_for, respell, with_target
+from vault_lint.links.spelling import Reach, respell, with_target
 from vault_lint.links.typos import Likeness, likeness
 from vault_lint.model.diagnostic import Diagnostic, Safety
 from vault_lint.model.note import Heading, Link
@@ -109,7 +109,7 @@ def _link_to_new_note(
     # A link within a note has no path whose style could be kept.
     like = link if link.path else with_target(link, "x.md" if link.url else "x")
     spell = partial(respell, vault, source, like, text)
-    edit = spell(goal_for(link, path)) or (None if vault.readers.github else spell(Reach(path)))
+    edit = spell(Reach(path, everywhere=True)) or (None if vault.readers.github else spell(Reach(path)))
     if edit is None:
         return None
     if not keeps_fragment:

@@ -3,7 +3,7 @@
 from vault_lint.links.combining import showing
 from vault_lint.links.heading_links import fragment_edit, fragment_for, named_headings
 from vault_lint.links.resolving import readers_of
-from vault_lint.links.spelling import goal_for, path_end, respell, with_target
+from vault_lint.links.spelling import Reach, path_end, respell, with_target
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import Link
 from vault_lint.model.plan import Edit, Fix
@@ -25,7 +25,7 @@ def make_portable(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
         return link_fix(vault, diagnostic, "start it with https:", [edit])
     if target is None or not vault.exists(target):
         return None
-    edit_of_path = respell(vault, source, link, text, goal_for(link, target))
+    edit_of_path = respell(vault, source, link, text, Reach(target, everywhere=True))
     path = edit_of_path.text if edit_of_path else text[link.target_start : path_end(link, text)]
     if (link.url or link.target).startswith("#"):
         path = ""

@@ -31,7 +31,7 @@ def count_links(vault: Vault, paths: Iterable[str]) -> int:
     return sum(len(vault.links(path)) for path in paths)
 
 
-class Facts:
+class StatusFacts:
     """Facts about the checked files within `folder`. Links from anywhere in the vault count."""
 
     def __init__(

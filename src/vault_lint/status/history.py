@@ -11,7 +11,7 @@ from vault_lint.model.errors import VaultLintError
 from vault_lint.model.text import counted
 from vault_lint.rules.link_diagnostics import BROKEN_LINK_RULES
 from vault_lint.rules.schedule import Schedule
-from vault_lint.status.facts import Facts
+from vault_lint.status.facts import StatusFacts
 from vault_lint.vault.dialect import ReviewPolicy
 
 _COLUMNS = (
@@ -27,7 +27,7 @@ _COLUMNS = (
 
 def _row(past: Workspace, commit: Commit, folder: str) -> tuple[Any, ...]:
     diagnostics = past.diagnostics()
-    facts = Facts(past.vault, diagnostics, Schedule(ReviewPolicy(), [], [], [], []), folder)
+    facts = StatusFacts(past.vault, diagnostics, Schedule(ReviewPolicy(), [], [], [], []), folder)
     if any(past.vault.note(path).opaque for path in facts.notes):
         past.options.notify("some past notes cannot be read, so the history leaves their links out")
     figures = (len(facts.notes), facts.links, len(facts.broken_links), len(facts.orphans))

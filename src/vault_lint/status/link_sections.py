@@ -8,7 +8,7 @@ from vault_lint.common.sections import Column, Figure, Figures, Items, Section, 
 from vault_lint.links.graph import graph_of
 from vault_lint.model.text import Span
 from vault_lint.profiles.blocks import NOTE
-from vault_lint.status.facts import Facts
+from vault_lint.status.facts import StatusFacts
 
 _HUBS = 10
 _MAPPED_NOTES = 60
@@ -21,7 +21,7 @@ class NoteMap(NamedTuple):
     links: list[tuple[int, int]]  # indices into `notes`; a pair that links both ways is listed once
 
 
-def links_section(facts: Facts) -> Section:
+def links_section(facts: StatusFacts) -> Section:
     lines = lru_cache(1)(facts.vault.lines)
     broken = sorted(
         (
@@ -53,7 +53,7 @@ def links_section(facts: Facts) -> Section:
     return Section("links", "Links", [Figures(figures), *blocks])
 
 
-def _cluster_sizes(facts: Facts) -> list[int]:
+def _cluster_sizes(facts: StatusFacts) -> list[int]:
     """The size of each group of notes that links connect, in either direction."""
     outgoing, incoming = graph_of(facts.vault).outgoing, graph_of(facts.vault).incoming
     unseen, sizes = set(facts.notes), []
@@ -68,7 +68,7 @@ def _cluster_sizes(facts: Facts) -> list[int]:
     return sizes
 
 
-def graph_section(facts: Facts) -> Section:
+def graph_section(facts: StatusFacts) -> Section:
     graph, notes, total = graph_of(facts.vault), set(facts.notes), len(facts.notes)
     reach = [len(graph.outgoing[path] & notes) for path in facts.notes]
     backlinks = {path: len(graph.incoming[path]) for path in facts.notes if path in graph.incoming}
@@ -96,7 +96,7 @@ def graph_section(facts: Facts) -> Section:
     return Section("graph", "Graph", [Figures(figures), Table("hubs", "Top hubs", columns, hubs)])
 
 
-def note_map(facts: Facts) -> NoteMap:
+def note_map(facts: StatusFacts) -> NoteMap:
     graph = graph_of(facts.vault)
     incoming = {path: len(graph.incoming.get(path, ())) for path in facts.notes}
     linked = [path for path in facts.notes if incoming[path] or graph.outgoing[path]]

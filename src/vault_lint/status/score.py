@@ -9,14 +9,14 @@ from vault_lint.engine.details import details, may_have_fix
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.text import counted
 from vault_lint.profiles.blocks import merge_command
-from vault_lint.status.facts import Facts, is_broken_link
+from vault_lint.status.facts import StatusFacts, is_broken_link
 
 _MOST_RULES_NAMED = 4
 _MANY_LINKS = 10
 _MOST_TWINS = 2
 
 
-def general_score(facts: Facts) -> Score:
+def general_score(facts: StatusFacts) -> Score:
     """100 − 50·min(1, 5E) − 10·min(1, 5W) − 20·min(1, 2O) − 20·S, each letter a share of the notes."""
 
     def deduction(key: str, state: str, notes: int, most: int, steepness: int) -> Deduction:
@@ -38,14 +38,14 @@ def _check(diagnostics: Iterable[Diagnostic]) -> str:
     return "vault-lint check" + (f" --select {','.join(rules)}" if len(rules) <= _MOST_RULES_NAMED else "")
 
 
-def fix_actions(checker: Checker, facts: Facts) -> list[Action]:
+def fix_actions(checker: Checker, facts: StatusFacts) -> list[Action]:
     # Errors and warnings all go in, so that `check` and `status` share the stored details.
     asked = [one for one in facts.diagnostics if one.severity != "info" or may_have_fix(checker, one)]
     count = sum(detail.fix == "safe" for _, detail in details(checker, asked, with_fixes=True))
     return [Action(f"Make the safe fixes for {counted(count, 'finding')}", "vault-lint fix")] if count else []
 
 
-def general_actions(facts: Facts) -> Iterator[Action]:
+def general_actions(facts: StatusFacts) -> Iterator[Action]:
     """The actions for any vault, most urgent first."""
     others = [diagnostic for diagnostic in facts.diagnostics if not is_broken_link(diagnostic)]
     if broken := facts.broken_links:
@@ -73,7 +73,7 @@ def general_actions(facts: Facts) -> Iterator[Action]:
             yield Action(f"{verb} {counted(count, noun)}", f"vault-lint check --select {rule}")
 
 
-def idle_action(facts: Facts) -> Action:
+def idle_action(facts: StatusFacts) -> Action:
     """The action for a vault that has nothing to fix."""
     if not facts.notes:
         return Action("No notes were found; name the vault's folder", "vault-lint status --vault FOLDER")

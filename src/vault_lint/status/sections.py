@@ -24,7 +24,7 @@ from vault_lint.model.paths import folder_of
 from vault_lint.profiles.blocks import NOTE, dropped_tags_table, merges_list
 from vault_lint.rules.schedule import created_on, is_unreadable, last_commits
 from vault_lint.rules.tags import tag_uses
-from vault_lint.status.facts import Facts
+from vault_lint.status.facts import StatusFacts
 from vault_lint.status.link_sections import graph_section, links_section
 from vault_lint.status.staleness import staleness_section
 from vault_lint.vault.vault import Vault
@@ -36,7 +36,7 @@ _BIRTH_KEYS = frozenset(("created", "date"))
 _OLDEST, _UNDATED = "A year or more", "No date"
 
 
-def _overview(facts: Facts) -> Section:
+def _overview(facts: StatusFacts) -> Section:
     figures = (
         Figure("notes", "Notes", len(facts.notes)),
         Figure("links", "Links", facts.links),
@@ -48,7 +48,7 @@ def _overview(facts: Facts) -> Section:
     return Section("overview", "Overview", [Figures(figures)])
 
 
-def _findings(facts: Facts) -> Section:
+def _findings(facts: StatusFacts) -> Section:
     counts = Counter((diagnostic.rule, diagnostic.severity) for diagnostic in facts.diagnostics)
     totals = Counter(diagnostic.severity for diagnostic in facts.diagnostics)
     order = sorted(counts, key=lambda key: (SEVERITIES.index(key[1]), -counts[key], key[0]))
@@ -99,7 +99,7 @@ def _dated(vault: Vault, path: str) -> datetime.date | None:
     return None if is_unreadable(note) else last_commits(vault).get(path)
 
 
-def _contents(facts: Facts) -> Section:
+def _contents(facts: StatusFacts) -> Section:
     notes, today = [facts.vault.note(path) for path in facts.notes], facts.vault.today()
     blocks = [_unless_uniform(Breakdown("by_folder", "By folder", _by_folder(facts.notes)), _TOP)]
     for key in ("type", "status"):
@@ -116,7 +116,7 @@ def _contents(facts: Facts) -> Section:
     )
 
 
-def _tags(facts: Facts, hint: Callable[[str], str]) -> Section:
+def _tags(facts: StatusFacts, hint: Callable[[str], str]) -> Section:
     uses = tag_uses(facts.vault)
     figures = (
         Figure("total", "Tags", len(facts.tags)),
@@ -137,7 +137,7 @@ def _tags(facts: Facts, hint: Callable[[str], str]) -> Section:
     return Section("tags", "Tags", blocks)
 
 
-def _callouts(facts: Facts) -> Section:
+def _callouts(facts: StatusFacts) -> Section:
     lines = lru_cache(1)(facts.vault.lines)
     columns = (NOTE, Column("line", "Line", "number"), Column("type", "Type"))
     rows = [(path, lines(path).position(start)[0], kind) for path, start, kind in facts.open_callouts]
@@ -145,8 +145,8 @@ def _callouts(facts: Facts) -> Section:
     return Section("callouts", "Open callouts", [by_type, Table("open", "", columns, rows)])
 
 
-def general_sections(facts: Facts, omit: set[str], hint: Callable[[str], str]) -> Iterator[Section]:
-    builders: dict[str, Callable[[Facts], Section]] = {
+def general_sections(facts: StatusFacts, omit: set[str], hint: Callable[[str], str]) -> Iterator[Section]:
+    builders: dict[str, Callable[[StatusFacts], Section]] = {
         "overview": _overview,
         "findings": _findings,
         "contents": _contents,

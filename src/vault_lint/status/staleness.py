@@ -16,12 +16,12 @@ from vault_lint.common.sections import (
 from vault_lint.profiles.blocks import bad_dates_table
 from vault_lint.review.due import due_table
 from vault_lint.rules.schedule import FALLBACK_DAYS
-from vault_lint.status.facts import Facts
+from vault_lint.status.facts import StatusFacts
 
 _BANDS: dict[str, Tone] = {"Fresh": "good", "Due soon": "info", "Overdue": "warning", "Long overdue": "error"}
 
 
-def staleness_section(facts: Facts) -> Section:
+def staleness_section(facts: StatusFacts) -> Section:
     bands, labels = dict.fromkeys(_BANDS, 0), list(_BANDS)
     for clock in facts.clocks:
         bands[labels[clock.band]] += 1

@@ -16,7 +16,7 @@ from vault_lint.model.errors import VaultLintError
 from vault_lint.profiles import all_profiles
 from vault_lint.profiles.survey import ProfileStatus, StatusRequest, Survey
 from vault_lint.review.due import schedule_of
-from vault_lint.status.facts import Facts
+from vault_lint.status.facts import StatusFacts
 from vault_lint.status.score import fix_actions, general_actions, general_score, idle_action
 from vault_lint.status.sections import general_sections
 
@@ -25,7 +25,7 @@ _MOST_ACTIONS = 5
 
 class Status(NamedTuple):
     workspace: Workspace
-    facts: Facts
+    facts: StatusFacts
     score: Score
     sections: Sequence[Section]
     actions: Sequence[Action]
@@ -71,7 +71,7 @@ def _reject_other_profiles_flags(workspace: Workspace, request: StatusRequest) -
             )
 
 
-def _next_actions(own: ProfileStatus, facts: Facts) -> Iterator[Action]:
+def _next_actions(own: ProfileStatus, facts: StatusFacts) -> Iterator[Action]:
     """A general action is left out if the profile has already advised its command."""
     advised = {action.command for action in own.actions}
     usual = general_actions(facts) if own.general_actions else ()
@@ -88,7 +88,7 @@ def take_status(workspace: Workspace, request: StatusRequest, history: int | Non
     root, notify = shown_path(workspace.root), workspace.options.notify
     survey = Survey(workspace.vault, request, root, diagnostics, schedule, hint, notify)
     own = workspace.profile.status(survey) or ProfileStatus()
-    facts = Facts(workspace.vault, diagnostics, schedule, own.folder)
+    facts = StatusFacts(workspace.vault, diagnostics, schedule, own.folder)
     past = []
     if history:
         from vault_lint.status.history import history_section

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from vault_lint.files.table import Table
+from vault_lint.files.table import CacheTable
 from vault_lint.vault.results import Results
 
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ BACKLINKS = "backlinks"
 TARGETS = "targets"
 
 
-def build_backlinks(vault: "Vault") -> Table[tuple[str, ...]]:
+def build_backlinks(vault: "Vault") -> CacheTable[tuple[str, ...]]:
     """The table of backlinks. The first call builds it."""
     if BACKLINKS not in vault.tables:
         vault.load(vault.listing.documents)

@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Mapping
 from typing import Generic, TypeVar
 
-from vault_lint.files.table import Table, Tables
+from vault_lint.files.table import CacheTable, CacheTables
 
 Value = TypeVar("Value")
 
 
 class Results(Generic[Value]):
-    def __init__(self, tables: Tables, name: str) -> None:
-        self.values: Table[Value] = tables[name]
-        self._keys: Table[tuple[str, ...]] = tables[f"{name}: keys"]  # by file
-        self._readers: Table[tuple[str, ...]] = tables[f"{name}: readers"]  # by key
+    def __init__(self, tables: CacheTables, name: str) -> None:
+        self.values: CacheTable[Value] = tables[name]
+        self._keys: CacheTable[tuple[str, ...]] = tables[f"{name}: keys"]  # by file
+        self._readers: CacheTable[tuple[str, ...]] = tables[f"{name}: readers"]  # by key
         self._pending: dict[str, tuple[str, ...]] = {}
 
     def put(self, path: str, value: Value | None, keys: Iterable[str]) -> None:
@@ -46,5 +46,5 @@ class Results(Generic[Value]):
         extend(self._readers, added)
 
 
-def extend(table: Table[tuple[str, ...]], added: Mapping[str, list[str]]) -> None:
+def extend(table: CacheTable[tuple[str, ...]], added: Mapping[str, list[str]]) -> None:
     table.update({key: (*(table.get(key) or ()), *paths) for key, paths in added.items()})

@@ -9,7 +9,7 @@ from vault_lint.common.groups import grouped
 from vault_lint.files.notes import Notes
 from vault_lint.files.snapshot import changed_keys
 from vault_lint.files.stamps import UNSURE
-from vault_lint.files.table import Tables
+from vault_lint.files.table import CacheTables
 from vault_lint.model.paths import folders_holding
 from vault_lint.vault import keys
 from vault_lint.vault.backlinks import BACKLINKS, TARGETS, relink
@@ -65,7 +65,7 @@ class Update:
         return cls(vault, earlier, identity_of(earlier), suspects, ascii(earlier.readers.others))
 
     @classmethod
-    def from_cache(cls, vault: Vault, stored: Tables, stamps: dict[str, str]) -> "Update":
+    def from_cache(cls, vault: Vault, stored: CacheTables, stamps: dict[str, str]) -> "Update":
         state: Any = stored["vault"].get("state")
         identity, target_only, nested, extra_roots, indexes, probes = state
         old_stamps = dict(stored["stamps"].rows())
@@ -73,7 +73,9 @@ class Update:
         settings = vault.settings._replace(nested=nested, extra_roots=extra_roots)
         earlier = Vault(snapshot, settings, vault.unrecorded_now, vault.effort)
         earlier.parsed = Notes(snapshot, stored["notes"], vault.effort, vault.readers.syntax_of)
-        earlier.tables = Tables({name[6:]: table for name, table in stored.items() if name[:6] == "index "})
+        earlier.tables = CacheTables(
+            {name[6:]: table for name, table in stored.items() if name[:6] == "index "}
+        )
         earlier.indexes, earlier.probes = indexes, probes
         unsure = [path for path, stamp in stamps.items() if stamp == UNSURE] if old_stamps else []
         suspects = changed_keys(old_stamps, stamps).union(unsure)
@@ -121,7 +123,9 @@ class Update:
         vault, earlier = self.vault, self._earlier
         vault.use(dialect)
         if identity_of(vault) != self._earlier_identity:
-            vault.tables = Tables({name: vault.tables[name] for name in vault.tables.keys() & vault.indexes})
+            vault.tables = CacheTables(
+                {name: vault.tables[name] for name in vault.tables.keys() & vault.indexes}
+            )
             return False
         # A commit shows few findings, so redoing their advice is quicker than finding out whether it holds.
         vault.compare_probes(earlier, self.keys, recompute=not vault.unrecorded_snapshot.is_from_git)
@@ -143,7 +147,9 @@ def identity_of(vault: Vault) -> str:
     return ascii((vault.prefix, vault.settings, vault.dialect.identity))
 
 
-def to_store(vault: Vault, stamps: dict[str, str], stored: Tables, is_read: Callable[[str], bool]) -> None:
+def to_store(
+    vault: Vault, stamps: dict[str, str], stored: CacheTables, is_read: Callable[[str], bool]
+) -> None:
     """Put the vault's tables among the `stored` ones, for `Update.from_cache`.
 
     `is_read` tells whether any result that is stored with them has read a key.

@@ -10,7 +10,7 @@ from vault_lint.config.obsidian import ObsidianSettings
 from vault_lint.config.settings import Config
 from vault_lint.files.notes import Effort, Notes
 from vault_lint.files.snapshot import Snapshot
-from vault_lint.files.table import Table, Tables
+from vault_lint.files.table import CacheTable, CacheTables
 from vault_lint.files.walk import TargetOnly
 from vault_lint.model.diagnostic import Route
 from vault_lint.model.note import SETTINGS_FILES, Link, Note, Outcome, Problem
@@ -57,8 +57,8 @@ class Vault(Surroundings):
         # What follows is for vault/updating.py. Reading it directly records nothing.
         is_owned = self.readers.owns if self.readers.others else None
         self.listing = Listing(snapshot.files, snapshot.target_only, self.nested, self.extra_roots, is_owned)
-        self.parsed = Notes(snapshot, Table(), effort, self.readers.syntax_of)
-        self.tables = Tables()  # the indexes that have been built, and the backlinks
+        self.parsed = Notes(snapshot, CacheTable(), effort, self.readers.syntax_of)
+        self.tables = CacheTables()  # the indexes that have been built, and the backlinks
         self._sources: dict[str, Source] = {}
 
     def use(self, dialect: Dialect) -> None:
@@ -247,7 +247,7 @@ class Vault(Surroundings):
 
     # Indexes
 
-    def _table(self, index: Index[Value]) -> Table[tuple[Value, ...]]:
+    def _table(self, index: Index[Value]) -> CacheTable[tuple[Value, ...]]:
         if index.name not in self.tables:
             self.indexes[index.name] = index.place
             paths = index.among(self.listing.documents if index.reads_notes else self.listing.files)

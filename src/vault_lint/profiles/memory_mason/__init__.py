@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from vault_lint.model.diagnostic import Diagnostic, Level
 from vault_lint.profiles.memory_mason import rules_captures, rules_links, rules_pages, rules_state
 from vault_lint.profiles.memory_mason.dialect import MasonDialect, base_of, knowledge_bases
-from vault_lint.profiles.memory_mason.settings import NOT_FOUND, Settings, enclosing_layout, settings_for
-from vault_lint.profiles.profile import Located, Profile
+from vault_lint.profiles.memory_mason.settings import NOT_FOUND, MasonSettings, enclosing_layout, settings_for
+from vault_lint.profiles.profile import Profile, ToolkitChoice
 from vault_lint.rules.rule import Rule, rules_in
 from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.vault import Vault
@@ -21,13 +21,13 @@ class MemoryMason(Profile):
     name = "memory-mason"
     status_flags = ("--project",)
 
-    def __init__(self, settings: Settings | None = None) -> None:
+    def __init__(self, settings: MasonSettings | None = None) -> None:
         self._settings = settings
 
-    def locate(self, named: Sequence[Path], notify: Callable[[str], None]) -> Located | None:
+    def locate(self, named: Sequence[Path], notify: Callable[[str], None]) -> ToolkitChoice | None:
         if settings := settings_for(named, notify):
-            return Located(MemoryMason(settings), settings.vault)
-        return None if named else Located(self, enclosing_layout(Path.cwd().resolve()))
+            return ToolkitChoice(MemoryMason(settings), settings.vault)
+        return None if named else ToolkitChoice(self, enclosing_layout(Path.cwd().resolve()))
 
     def why_unfit(self, vault: Vault) -> str:
         return "" if knowledge_bases(vault) else NOT_FOUND

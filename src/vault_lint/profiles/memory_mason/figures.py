@@ -30,7 +30,7 @@ class Tokens(NamedTuple):
     last: LastCapture | None = None
 
 
-class Graph(NamedTuple):
+class GraphFigures(NamedTuple):
     concepts: int
     links: int
     isolated: int
@@ -63,11 +63,11 @@ def tokens(base: KnowledgeBase) -> Tokens:
     return Tokens(count, raw, stored, saved, percent, latest)
 
 
-def graph(base: KnowledgeBase) -> Graph:
+def graph(base: KnowledgeBase) -> GraphFigures:
     concepts = base.pages("concepts")
     notes = list(map(base.vault.note, concepts))
     counts = [len(base.body_links(path)) for path in concepts]
-    return Graph(
+    return GraphFigures(
         len(concepts),
         sum(counts),
         counts.count(0),

@@ -13,7 +13,7 @@ from vault_lint.vault.vault import Vault
 _CELL = regex(r"(?=.)((?>\[\[[^\[\]]*+\]\]|\\.|[^|])*+)\|?")
 
 
-class Entry(NamedTuple):
+class IndexRow(NamedTuple):
     type: str
     article: str
     summary: str
@@ -24,10 +24,10 @@ def bare(cell: str) -> str:
     return cell.strip("*_` ").lower()
 
 
-def index_entries(text: str) -> list[Entry]:
+def index_entries(text: str) -> list[IndexRow]:
     """The table's rows. Columns are matched by header where possible, and outer bars are optional."""
-    entries: list[Entry] = []
-    columns, last_row, in_table = list(Entry._fields), None, False
+    entries: list[IndexRow] = []
+    columns, last_row, in_table = list(IndexRow._fields), None, False
     for written, is_code in loaded_lines(split_lines(text)):
         line = "" if is_code else written.removeprefix(BOM).strip()
         cells = [cell.strip().replace("\\|", "|") for cell in _CELL.findall(line.removeprefix("|"))]
@@ -41,7 +41,7 @@ def index_entries(text: str) -> list[Entry]:
             columns = names
         elif in_table:
             by_name = dict(zip(columns, cells, strict=False))
-            entries.append(last_row := Entry(*(by_name.get(name, "") for name in Entry._fields)))
+            entries.append(last_row := IndexRow(*(by_name.get(name, "") for name in IndexRow._fields)))
             continue
         last_row = None
     return entries

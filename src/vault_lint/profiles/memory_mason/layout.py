@@ -10,7 +10,7 @@ from vault_lint.links.names import names_of
 from vault_lint.model.note import Callout, Link, Note, is_attachment, kind_of
 from vault_lint.model.paths import fold, folder_of, folders_holding, is_within, join, name_of, without_md
 from vault_lint.profiles.memory_mason.captures import Capture, find_captures
-from vault_lint.profiles.memory_mason.index import Entry, index_entries
+from vault_lint.profiles.memory_mason.index import IndexRow, index_entries
 from vault_lint.profiles.memory_mason.state import State, state_in
 from vault_lint.vault.recording import Part, memoized, note_index, probe
 from vault_lint.vault.vault import Vault
@@ -161,7 +161,7 @@ class KnowledgeBase:
         return fold(self.path(inner.replace("\\", "/"))) in _folded_paths(self.vault, self.folder)
 
     @property
-    def index_entries(self) -> list[Entry]:
+    def index_entries(self) -> list[IndexRow]:
         return index_entries(self.vault.text(self.index))
 
     def is_entry_point(self, path: str) -> bool:

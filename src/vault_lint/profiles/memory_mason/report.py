@@ -25,7 +25,7 @@ from vault_lint.model.text import counted
 from vault_lint.profiles.memory_mason import figures
 from vault_lint.profiles.memory_mason.captures import LARGE_BYTES, VERY_LARGE_BYTES
 from vault_lint.profiles.memory_mason.dialect import knowledge_bases
-from vault_lint.profiles.memory_mason.index import Entry
+from vault_lint.profiles.memory_mason.index import IndexRow
 from vault_lint.profiles.memory_mason.layout import KnowledgeBase
 from vault_lint.profiles.memory_mason.settings import NOT_FOUND
 from vault_lint.profiles.memory_mason.state import unreadable_values
@@ -200,7 +200,7 @@ def _graph(base: KnowledgeBase) -> list[Block]:
 def _index(base: KnowledgeBase) -> list[Block]:
     entries = base.index_entries[:_INDEX_ROWS]
     rows = [[Verbatim(cell) if _PLAIN_LINK.fullmatch(cell) else cell for cell in entry] for entry in entries]
-    columns = [Column(name, name.title()) for name in Entry._fields]
+    columns = [Column(name, name.title()) for name in IndexRow._fields]
     return [Table("entries", "", columns, rows, None, "no entries")]
 
 

@@ -29,7 +29,7 @@ _JSON_KEYS = ("vaultPath", "subfolder")
 _BEFORE_COMMENT = regex(r"""(?>"[^"]*+"|'[^']*+'|[^#])*+""")
 
 
-class Settings(NamedTuple):
+class MasonSettings(NamedTuple):
     place: str  # one of PLACES
     vault: Path
     subfolder: str
@@ -65,7 +65,7 @@ def _read(file: Path, place: str, notify: Callable[[str], None]) -> list[str]:
     return [values.get(key, "").strip() for key in _ENV_KEYS]
 
 
-def _first_settings(here: Path, notify: Callable[[str], None]) -> Settings | None:
+def _first_settings(here: Path, notify: Callable[[str], None]) -> MasonSettings | None:
     """The vault of the first file that sets one, with its subfolder, or else the first one that is set."""
 
     @cache
@@ -82,11 +82,11 @@ def _first_settings(here: Path, notify: Callable[[str], None]) -> Settings | Non
             raise VaultLintError(
                 f'{subfolder_place}: the subfolder "{written}" is not a folder inside the vault'
             )
-        return Settings(place, Path(os.path.realpath(here / os.path.expanduser(vault))), subfolder)
+        return MasonSettings(place, Path(os.path.realpath(here / os.path.expanduser(vault))), subfolder)
     return None
 
 
-def settings_for(named: Sequence[Path], notify: Callable[[str], None]) -> Settings | None:
+def settings_for(named: Sequence[Path], notify: Callable[[str], None]) -> MasonSettings | None:
     """The settings from the config; None if the command line names something outside its vault."""
     settings = _first_settings(Path.cwd(), notify)
     if settings is None or not all(path.is_relative_to(settings.vault) for path in named):

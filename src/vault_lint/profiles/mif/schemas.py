@@ -11,7 +11,7 @@ from vault_lint.common.regex import regex
 from vault_lint.model.diagnostic import Diagnostic, Route, Severity
 from vault_lint.model.note import Note
 from vault_lint.profiles.mif.layout import PLACEHOLDER, UUID, flavour, id_of, memory_type
-from vault_lint.profiles.mif.settings import Store, store_of
+from vault_lint.profiles.mif.settings import StoreSettings, store_of
 from vault_lint.profiles.okf.layout import is_reserved
 from vault_lint.profiles.values import dig
 from vault_lint.rules.schema import bundled_schema, shown
@@ -65,7 +65,7 @@ def _mnemonic_violations(vault: Vault, path: str, note: Note) -> Iterator[Diagno
         yield Diagnostic(path, Route(("created",)), message, "/created pattern", kind="error")
 
 
-def _concept_violations(vault: Vault, path: str, note: Note, store: Store) -> Iterator[Diagnostic]:
+def _concept_violations(vault: Vault, path: str, note: Note, store: StoreSettings) -> Iterator[Diagnostic]:
     properties, level = note.properties or {}, store.level
     schema = bundled_schema(f"mif-level-{level}" if level > 1 else "mif")
     for diagnostic in schema.violations(path, properties):

@@ -18,7 +18,7 @@ ONTOLOGY = "ontology.yaml"
 _LEVELS = ("1", "2", "3")
 
 
-class Store(NamedTuple):
+class StoreSettings(NamedTuple):
     is_declared: bool  # by a .mif folder
     is_bundle: bool  # all MIF 1.x. In any other store, other notes are read as Obsidian reads them.
     level: int
@@ -57,13 +57,15 @@ def _entries(declared: Any) -> list[Any]:
 
 
 @probe
-def store_of(vault: Vault) -> Store:
+def store_of(vault: Vault) -> StoreSettings:
     config = settings_in(vault, CONFIG).values
     version = tuple(map(int, re.findall(r"[0-9]{1,9}", str(config.get("mif_version", "1")))[:2]))
     is_old = version[:1] == (0,)
     is_bundle = not is_old and not any(map(vault.is_checked, memory_files(vault)))
     level = str(config.get("conformance_level"))
-    return Store(has_mif_folder(vault), is_bundle, int(level) if level in _LEVELS else 1, version >= (1, 4))
+    return StoreSettings(
+        has_mif_folder(vault), is_bundle, int(level) if level in _LEVELS else 1, version >= (1, 4)
+    )
 
 
 def _store_files(vault: Vault) -> list[str]:

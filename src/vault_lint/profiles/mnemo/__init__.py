@@ -10,7 +10,7 @@ from vault_lint.profiles.mnemo import rules
 from vault_lint.profiles.mnemo.dialect import MnemoDialect
 from vault_lint.profiles.mnemo.fixes import dashes_for_dots
 from vault_lint.profiles.mnemo.settings import home_config, is_only_at_home, shareable
-from vault_lint.profiles.profile import Located, Profile
+from vault_lint.profiles.profile import Profile, ToolkitChoice
 from vault_lint.profiles.settings_files import SettingsFile
 from vault_lint.rules.rule import Fixer, Rule, rules_in
 from vault_lint.vault.dialect import Dialect
@@ -29,8 +29,8 @@ class Mnemo(Profile):
     def __init__(self, home_config: SettingsFile | None = None) -> None:
         self._home_config = home_config
 
-    def locate(self, named: Sequence[Path], notify: Callable[[str], None]) -> Located | None:
-        return Located(Mnemo(home_config(notify)))
+    def locate(self, named: Sequence[Path], notify: Callable[[str], None]) -> ToolkitChoice | None:
+        return ToolkitChoice(Mnemo(home_config(notify)))
 
     def notices(self, vault: Vault, *, in_hook: bool) -> Sequence[str]:
         if self._home_config or not is_only_at_home(vault):

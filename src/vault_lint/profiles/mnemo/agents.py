@@ -38,7 +38,7 @@ class Autocompact(NamedTuple):
     hint: str
 
 
-class Project(NamedTuple):
+class AgentProject(NamedTuple):
     """The git repository that an agent works in."""
 
     top: Path
@@ -49,11 +49,11 @@ class Project(NamedTuple):
         return self.common_dir.parent if self.common_dir.name == ".git" else self.top
 
 
-def project_at(folder: Path) -> Project | None:
+def project_at(folder: Path) -> AgentProject | None:
     with suppress(GitError, OSError, ValueError):
         repo = find_repo(folder) if folder.is_absolute() and folder.is_dir() else None
         if repo and (common := repo.ask("rev-parse", "--git-common-dir")):
-            return Project(repo.top, (repo.top / common).resolve())
+            return AgentProject(repo.top, (repo.top / common).resolve())
     return None
 
 
@@ -69,7 +69,7 @@ def _window(value: Any) -> int | None:
 class Claude:
     """Claude Code's config folder, as seen from a project."""
 
-    def __init__(self, folder: Path, project: Project | None) -> None:
+    def __init__(self, folder: Path, project: AgentProject | None) -> None:
         self._folder = Path(os.path.abspath(folder))
         self._project = project
         self.damage: list[str] = []  # of the files read so far
@@ -181,7 +181,7 @@ def _task_group_folders(text: str) -> Iterator[str]:
             yield lines[0].removeprefix("cwd=").partition(";")[0].strip()
 
 
-def codex_memory(folder: Path, project: Project | None) -> str:
+def codex_memory(folder: Path, project: AgentProject | None) -> str:
     """Whether Codex has memory for the project: "available", or the reason why not."""
     if project is None:
         return "not_a_git_project"

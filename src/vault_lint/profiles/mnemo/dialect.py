@@ -9,7 +9,7 @@ from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import Note, kind_of
 from vault_lint.model.paths import fold, name_of, nfc, without_md
 from vault_lint.profiles.detection import MNEMO_CONFIG
-from vault_lint.profiles.mnemo.settings import Settings
+from vault_lint.profiles.mnemo.settings import MnemoSettings
 from vault_lint.profiles.profile import schema_warnings
 from vault_lint.profiles.settings_files import SettingsFile, settings_in
 from vault_lint.vault.dialect import ReviewPolicy, Suggestion
@@ -22,21 +22,21 @@ def title_of(path: str) -> str:
 
 
 @memoized
-def _own_settings(vault: Vault) -> Settings:
-    return Settings(settings_in(vault, MNEMO_CONFIG))
+def _own_settings(vault: Vault) -> MnemoSettings:
+    return MnemoSettings(settings_in(vault, MNEMO_CONFIG))
 
 
 class MnemoDialect(PlainDialect):
     def __init__(self, vault: Vault, home_config: SettingsFile | None) -> None:
         super().__init__(vault)
-        self._home_settings = home_config and Settings(home_config)
+        self._home_settings = home_config and MnemoSettings(home_config)
 
     @property
     def identity(self) -> object:
         return super().identity, self._home_settings and self._home_settings.file
 
     @property
-    def settings(self) -> Settings:
+    def settings(self) -> MnemoSettings:
         own = _own_settings(self.vault)
         return own if own.file.exists else self._home_settings or own
 

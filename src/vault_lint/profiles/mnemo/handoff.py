@@ -31,7 +31,7 @@ _PINNED = regex(
 )
 
 
-class Item(NamedTuple):
+class HandoffItem(NamedTuple):
     text: str
     block_date: str
     anchors: dict[str, list[str]]
@@ -40,11 +40,11 @@ class Item(NamedTuple):
     needs_person: bool
 
 
-class Block(NamedTuple):
+class HandoffBlock(NamedTuple):
     date: str
     header: str
     bytes: int
-    items: list[Item]
+    items: list[HandoffItem]
     prose_live: bool
     payoff: str  # one of CLASSES
 
@@ -71,7 +71,7 @@ def _outside_code_spans(line: str) -> str:
     return "`".join(kept)
 
 
-def _block(lines: list[str], keep_from: int) -> Block:
+def _block(lines: list[str], keep_from: int) -> HandoffBlock:
     header, fences = lines[0].removeprefix(BOM).strip(), Fences()
     date, inherited, items = header[3:13], anchors_in(header), []
     for line in lines:
@@ -79,7 +79,9 @@ def _block(lines: list[str], keep_from: int) -> Block:
             text = line.split("- [ ]", 1)[-1].strip()
             own = anchors_in(text)
             is_resolvable = not own.keys().isdisjoint(_ANCHORS)
-            items.append(Item(text, date, own, inherited, is_resolvable, bool(_NEEDS_PERSON.search(text))))
+            items.append(
+                HandoffItem(text, date, own, inherited, is_resolvable, bool(_NEEDS_PERSON.search(text)))
+            )
     moment, is_pinned = moment_or_none(date), bool(_PINNED.search(header))
     resolvable = sum(item.resolvable for item in items)
     tests = (
@@ -90,10 +92,12 @@ def _block(lines: list[str], keep_from: int) -> Block:
         resolvable > 0,
         True,
     )
-    return Block(date, header, len(encode("".join(lines))), items, is_pinned, CLASSES[tests.index(True)])
+    return HandoffBlock(
+        date, header, len(encode("".join(lines))), items, is_pinned, CLASSES[tests.index(True)]
+    )
 
 
-def blocks_of(text: str, today: datetime.date, keep_days: int) -> list[Block]:
+def blocks_of(text: str, today: datetime.date, keep_days: int) -> list[HandoffBlock]:
     groups: list[list[str]] = []
     for line in split_lines(text):
         if _BLOCK_START.match(line.removeprefix(BOM)):

@@ -30,7 +30,7 @@ from vault_lint.profiles.mnemo.figures import TOP_UNRESOLVED, Counts
 from vault_lint.profiles.mnemo.fixes import good_name
 from vault_lint.profiles.mnemo.handoff import triage
 from vault_lint.profiles.mnemo.report_agents import AgentSections
-from vault_lint.profiles.mnemo.settings import Settings
+from vault_lint.profiles.mnemo.settings import MnemoSettings
 from vault_lint.profiles.survey import ProfileStatus, Survey
 from vault_lint.rules.schedule import Schedule
 from vault_lint.rules.tag_typos import rare_tags
@@ -93,7 +93,7 @@ def report(survey: Survey) -> ProfileStatus:
     return ProfileStatus(sections, actions=actions, repeated=_REPEATED)
 
 
-def _taxonomy(vault: Vault, settings: Settings, counts: Counts) -> list[Block]:
+def _taxonomy(vault: Vault, settings: MnemoSettings, counts: Counts) -> list[Block]:
     by_type, others = counts.by_type()
     rows = []
     for name, kind in settings.taxonomy.items():
@@ -220,7 +220,7 @@ def _candidates(schedule: Schedule, hint: Callable[[str], str]) -> list[Block]:
     ]
 
 
-def _content_lint(survey: Survey, settings: Settings) -> list[Section]:
+def _content_lint(survey: Survey, settings: MnemoSettings) -> list[Section]:
     """Show the command for the content lint. It needs a language model, so the report does not run it."""
     if not settings.lints_content:
         return []
@@ -246,7 +246,7 @@ def _migration(vault: Vault, handoff: str) -> dict[str, str]:
     }
 
 
-def _handoff(vault: Vault, settings: Settings) -> list[Section]:
+def _handoff(vault: Vault, settings: MnemoSettings) -> list[Section]:
     """The handoff section, for an oversized note in the legacy format only."""
     match = names_of(vault).resolve(settings.handoff_note, "") if settings.handoff_note else None
     text = vault.text(match.path) if match else ""

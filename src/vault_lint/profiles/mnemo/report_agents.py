@@ -7,7 +7,7 @@ from vault_lint.model.paths import name_of
 from vault_lint.model.text import counted
 from vault_lint.profiles.mnemo import agents
 from vault_lint.profiles.mnemo.index import HARD_BYTES, HARD_LINES, INDEX_NAME, IndexSize, measure
-from vault_lint.profiles.mnemo.settings import Settings
+from vault_lint.profiles.mnemo.settings import MnemoSettings
 from vault_lint.profiles.settings_files import read_outside
 from vault_lint.profiles.survey import Survey
 
@@ -15,7 +15,7 @@ from vault_lint.profiles.survey import Survey
 class AgentSections:
     """Each section appears only if a flag names the agent's folder and the config turns it on."""
 
-    def __init__(self, survey: Survey, settings: Settings) -> None:
+    def __init__(self, survey: Survey, settings: MnemoSettings) -> None:
         self._vault, self._settings = survey.vault, settings
         claude_dir, self._codex_dir = survey.request.claude_dir, survey.request.codex_dir
         self._project = agents.project_at(Path.cwd().resolve()) if claude_dir or self._codex_dir else None

@@ -27,7 +27,7 @@ class NoteType(NamedTuple):
     tag: str
 
 
-class Settings:
+class MnemoSettings:
     """The values of a config file, and what is wrong with them. Without a file, these are the defaults."""
 
     def __init__(self, file: SettingsFile) -> None:
