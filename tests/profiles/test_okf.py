@@ -60,7 +60,7 @@ def test_a_bundle_without_a_version_is_known_by_its_concepts(box):
     box.write({"a/tools/kiln.md": concept(MADE)})
     assert graded(box) == [("a/bare.md", "schema-violation", "warning")]
     started = box.run("init")
-    assert started.code == 0 and "give the hook --strict" in started.out
+    assert started.code == 0 and "add --strict to the hook" in started.out
     assert graded(box) == [("a/bare.md", "schema-violation", "warning")]
 
 
