@@ -11,6 +11,7 @@ import time
 import pytest
 
 from sandbox import Sandbox, posix_only
+from vault_lint.engine import comparison
 from vault_lint.files import stamps, workers
 from vault_lint.files.cache import Cache
 from vault_lint.git.trees import working_tree
@@ -109,6 +110,19 @@ def test_a_compared_result_that_nothing_reads_is_dropped(box):
     box.commit({"A.md": "Fixed."}).run()
     box.commit({"A.md": "Still fixed."})
     assert "vault_lint.git.history" not in modules_used(box)
+
+
+def test_a_rejected_commit_of_many_files_leaves_the_cache_as_it_was(box, monkeypatch):
+    monkeypatch.setattr(comparison, "_MANY_FILES", 1)
+    box.commit({"A.md": "[[C]] [[Gone]]", "B.md": "[[C]]", "C.md": ""}).run("check", "--staged")
+    [file] = box.root.rglob("cache/vault-*")
+    saved = file.read_bytes()
+    box.stage({"C.md": None})
+    assert box.findings("--staged") == [("A.md", 1, "broken-link"), ("B.md", 1, "broken-link")]
+    assert file.read_bytes() == saved
+    box.stage({"A.md": "[[Gone]]", "B.md": ""})
+    assert box.findings("--staged") == []
+    assert file.read_bytes() != saved
 
 
 @posix_only

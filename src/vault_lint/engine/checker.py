@@ -158,9 +158,7 @@ class Checker:
     def _levels_of(self, task: str, rows: Rows) -> tuple[str, ...]:
         if known := self._severities.values.get(task):
             return known
-        levels, keys = self.vault.record(
-            lambda: tuple(self.levels.of(unpack_diagnostic(row)) for row in rows)
-        )
+        levels, keys = self.vault.record(tuple, map(self.levels.of, map(unpack_diagnostic, rows)))
         self._severities.put(task, levels, keys)
         return levels
 

@@ -22,6 +22,7 @@ class Comparison:
 
     def __init__(self, after: Workspace, tree: Tree, changes: Diff, untracked: list[str]) -> None:
         self.after = after
+        self.is_earlier_cached = False  # known only for a change that affects many files
         self._tree, self._changes, self._untracked = tree, changes, untracked
         root = after.vault.prefix
         self._old_root = old_root = _old_root(root, changes)
@@ -47,8 +48,10 @@ class Comparison:
         self.before = self._old_tree.open(self._old_root, like=self.after.checker)
         configured_schemas(self.before.vault)
         # The cache is usually as the last commit left it, so it has the earlier results.
-        if options.cache and len(self.before.checker.stale) > _MANY_FILES:
-            self.before.checker.adopt(self._old_tree.open(self._old_root).checker)
+        checker = self.before.checker
+        if options.cache and len(checker.stale) > _MANY_FILES:
+            checker.adopt(self._old_tree.open(self._old_root).checker)
+            self.is_earlier_cached = not checker.stale.difference(checker.vault_tasks)
 
     def adopt_later_settings(self) -> None:
         """Open the earlier side again with the later settings, because its own are broken."""

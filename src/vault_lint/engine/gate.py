@@ -56,6 +56,9 @@ def gate(comparisons: list[Comparison], *, is_index: bool) -> Result:
     older, baselined = count_serious(diagnostics) - not_older, not_older - count_serious(fresh)
     if fresh:
         fresh = list(map(Causes(first, is_index).explained, fresh))
+    is_rejected = is_index and any(one.severity == "error" for one in fresh)
+    if is_rejected and first.is_earlier_cached and first.after.options.saves:
+        first.after.options.saves.clear()  # the next attempt needs the last commit's results, not these
     return Result(first.after, fresh, files, older, max(baselined, 0))
 
 

@@ -76,16 +76,24 @@ class Snapshot:
         return read_file(f"{self.root}/{self.origins.get(path, path)}")
 
     def read_ahead(self, paths: Sequence[str]) -> Iterator[tuple[str, bytes | None]]:
-        """Each path, with its bytes if git has them. Git is much faster with several files at once."""
+        """Each path with its bytes, or with None if `read` must be asked.
+
+        Reading several files in a row is quicker than reading each when it is needed, above all from git.
+        """
         for start in range(0, len(paths), BLOBS_PER_REQUEST):
             some = paths[start : start + BLOBS_PER_REQUEST]
-            ids = {
-                path: blob for path in some if (blob := self.files.get(path)) and path not in self.contents
-            }
-            found = (
-                dict(zip(ids, self.repo.blobs([*ids.values()]), strict=False)) if ids and self.repo else {}
-            )
+            found = self._read_blobs(some)
+            size = 0
+            for path in some:
+                if self.files.get(path) == ON_DISK and size < MAX_FILE_BYTES:
+                    with suppress(OSError):
+                        found[path] = data = self.read(path)
+                        size += len(data)
             yield from ((path, found.get(path)) for path in some)
+
+    def _read_blobs(self, paths: Sequence[str]) -> dict[str, bytes]:
+        ids = {path: blob for path in paths if (blob := self.files.get(path)) and path not in self.contents}
+        return dict(zip(ids, self.repo.blobs([*ids.values()]), strict=False)) if ids and self.repo else {}
 
     def size(self, path: str) -> int:
         if self.files.get(path) == ON_DISK and path not in self.contents:

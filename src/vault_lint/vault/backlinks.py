@@ -1,15 +1,17 @@
 """The table of backlinks. It is built and updated after the indexes, since following a link needs them."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from vault_lint.files.table import CacheTable
+from vault_lint.vault.keys import BACKLINKS
 from vault_lint.vault.results import Results
+from vault_lint.vault.sharing import record_each
 
 if TYPE_CHECKING:
     from vault_lint.vault.vault import Vault
 
-BACKLINKS = "backlinks"
 TARGETS = "targets"
 
 
@@ -29,13 +31,12 @@ def _targets(vault: "Vault", path: str) -> tuple[str, ...]:
     return tuple(sorted(target for target in reached if target and target != path))
 
 
-def relink(vault: "Vault", sources: Iterable[str]) -> set[str]:
+def relink(vault: "Vault", sources: Sequence[str]) -> set[str]:
     """Follow these files' links again. Returns the files whose backlinks have changed."""
     results: Results[tuple[str, ...]] = Results(vault.tables, TARGETS)
     toggled: dict[str, set[str]] = {}  # by target, the sources that have gained or lost their link to it
-    for source in sources:
+    for source, (new, read) in record_each(vault, partial(_targets, vault), sources):
         old = results.values.get(source) or ()
-        new, read = vault.record(_targets, vault, source)
         results.put(source, new or None, read)
         for target in set(old).symmetric_difference(new):
             toggled.setdefault(target, set()).add(source)

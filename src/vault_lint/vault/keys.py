@@ -3,6 +3,7 @@
 from vault_lint.model.paths import fold
 
 ALWAYS = "!"  # counts as changed every time
+BACKLINKS = "backlinks"  # the name of their table
 
 
 def content(path: str) -> str:

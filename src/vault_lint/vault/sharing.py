@@ -1,21 +1,23 @@
 """Compute something for each of many files, in several processes if that pays, and record what it reads."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from vault_lint.files.workers import CAN_FORK, share_out
-from vault_lint.vault.backlinks import BACKLINKS, build_backlinks
-from vault_lint.vault.vault import Vault
+from vault_lint.vault.keys import BACKLINKS
+
+if TYPE_CHECKING:
+    from vault_lint.vault.vault import Vault
 
 Value = TypeVar("Value")
 _SAMPLE = 50
 
 
 def record_each(
-    vault: Vault,
+    vault: "Vault",
     compute: Callable[[str], Value],
     paths: Sequence[str],
-    prepare: Callable[[Sequence[str]], Iterable[str]],
+    prepare: Callable[[Sequence[str]], Iterable[str]] = iter,
 ) -> Iterator[tuple[str, tuple[Value, set[str]]]]:
     """Each path with its result and the keys that were read, in any order.
 
@@ -44,6 +46,6 @@ def record_each(
             indexes, probes, has_backlinks = used
             vault.indexes.update(indexes)
             vault.probes.update(probes)
-            if has_backlinks:
-                build_backlinks(vault)
+            if has_backlinks and BACKLINKS not in vault.tables:
+                vault.record(vault.all_backlinks)
         yield path, recorded

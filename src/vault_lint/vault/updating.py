@@ -12,7 +12,7 @@ from vault_lint.files.stamps import UNSURE
 from vault_lint.files.table import CacheTables
 from vault_lint.model.paths import folders_holding
 from vault_lint.vault import keys
-from vault_lint.vault.backlinks import BACKLINKS, TARGETS, relink
+from vault_lint.vault.backlinks import TARGETS, relink
 from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.recording import Index, Part, find
 from vault_lint.vault.results import Results
@@ -130,7 +130,7 @@ class Update:
         # A commit shows few findings, so redoing their advice is quicker than finding out whether it holds.
         vault.compare_probes(earlier, self.keys, recompute=not vault.unrecorded_snapshot.is_from_git)
         self._keep_memos()
-        if BACKLINKS in vault.tables:
+        if keys.BACKLINKS in vault.tables:
             sources = Results(vault.tables, TARGETS).readers_of(self.keys) | self.paths
             vault.load(filter(vault.listing.is_document, sources))
             self.keys.update(map(keys.backlinks, relink(vault, sorted(sources))))
