@@ -65,7 +65,7 @@ def test_a_fix_and_a_move_suit_each_reader(box):
 def test_a_heading_that_no_link_could_name_in_both_is_refused(box):
     box.write({**SITE, **OBSIDIAN, "docs/a/Leek.md": "## Frost\n\n[a](#frost)\n"})
     outcome = box.run("mv", "docs/a/Leek.md#Frost", "docs/a/Leek.md#Late frost")
-    assert (outcome.code, "refused" in outcome.err) == (2, True)
+    assert (outcome.code, "cannot rename the heading" in outcome.err) == (2, True)
 
 
 @pytest.mark.parametrize(
