@@ -8,6 +8,8 @@ def query(text):
 def scenario(swap, put, move):
     files = {
         ".obsidian/daily-notes.json": '{"folder": "Days", "template": "Forms/Day"}',
+        ".obsidian/bookmarks.json": '{"items": [{"path": "Kale.md", "subpath": "#Sowing"}]}',
+        "Kale.md": "## Sowing\n",
         ".gitignore": "private/\n",
         "Days/1.md": "One.\n",
         "Forms/Day.md": "Form.\n",
@@ -22,6 +24,7 @@ def scenario(swap, put, move):
     }
     edits = [
         swap(".obsidian/daily-notes.json", "Days", "Weeks"),
+        swap("Kale.md", "Sowing", "Picking"),
         swap(".gitignore", "private", "other"),
         swap("All.base", "Sown", "Picked"),
         put("Days/1.md"),

@@ -138,3 +138,12 @@ def test_a_config_and_its_notes_move_only_together(box, config, note, old):
     outcome = box.run("mv", f"site/{old}", f"other/{old}")
     assert (outcome.code, "would not find its pages" in outcome.err) == (2, True)
     assert box.run("mv", "site", "web").code == 0
+
+
+def test_naming_a_config_above_the_vault_opens_no_other_vault(box):
+    box.commit(
+        {"mkdocs.yml": "nav: [index.md, gone.md]\n", "docs/.obsidian/app.json": "{}", "docs/index.md": ""}
+    )
+    for more in ([], ["docs/index.md"]):
+        outcome = box.run("check", "mkdocs.yml", *more)
+        assert (outcome.code, outcome.err, outcome.out.count("(profile")) == (1, "", 1)

@@ -228,3 +228,17 @@ def test_references_are_listed_only_on_request(box):
     listed = conforms(box.run("links", "--references", "--format", "json").json, "links")["links"]
     assert {one["in"] for one in listed} == {"settings", "base", "query", "frontmatter", "admonition"}
     assert {one["resolved"] for one in listed} == {"Crops", "Crops/Leek.md", None}
+
+
+def test_a_commit_answers_for_a_bookmarked_heading_or_block(box):
+    places = [{"path": "Leek.md", "subpath": place} for place in ("#Sowing", "#^depth", "#Leek")]
+    bookmarks = json.dumps({"items": [*places, {"path": "Plan.pdf", "subpath": "#page=2"}]})
+    text = "# Leek\n\n## Sowing\n\nDeep. ^depth\n"
+    box.commit({".obsidian/bookmarks.json": bookmarks, "Leek.md": text, "Plan.pdf": ""})
+    assert box.findings() == []
+    box.stage({"Leek.md": "# Leek\n"})
+    assert [(found["rule"], found["message"]) for found in box.report("--staged")] == [
+        ("broken-reference", f"Leek.md has no {what}; Leek.md is edited in this commit")
+        for what in ('heading "Sowing"', 'block "^depth"')
+    ]
+    assert box.run("fix").code == 0

@@ -73,6 +73,10 @@ class Tree:
         roots |= {join(root, inner) for root in roots for inner in self._nested_in(root)}
         opened = [one for root in sorted(roots) if (one := self._open_for(root, wanted))]
         scoped = {join(one.vault.prefix, path) for one in opened for path in one.scope}
+        # A site's config that is named on the command line does not make a vault of the folder around it.
+        configs = {join(one.vault.prefix, path) for one in opened for path in one.vault.readers.outer_configs}
+        if configs.intersection(wanted) and "" not in self._marked:
+            opened = [one for one in opened if one.vault.prefix or not _has_only(one, configs)]
         for path in wanted:
             if path not in scoped and not any(
                 is_within(path, root) or is_within(root, path) for root in roots
@@ -181,6 +185,12 @@ class Tree:
                 prefix = relative(root, governed)
                 return config._replace(folder=relative(folder, root), pattern_prefix=prefix and prefix + "/")
         return Config()
+
+
+def _has_only(workspace: Workspace, configs: set[str]) -> bool:
+    """Whether each path in the scope is one of these configs, or lies in a nested vault."""
+    nested = workspace.vault.nested
+    return all(path in configs or any(is_within(path, one) for one in nested) for path in workspace.scope)
 
 
 def _load(read: Callable[[], bytes | None], file: Path) -> Config | None:

@@ -27,7 +27,8 @@ def _near_folders(vault: Vault, path: str) -> list[str]:
 
 def advise_on_reference(vault: Vault, diagnostic: Diagnostic) -> str:
     link, near = diagnostic.link, []
-    assert link
+    if link is None:
+        return ""
     if diagnostic.kind == "view":
         names = {heading_key(name): name for name in vault.part(view_names, diagnostic.about or "") or ()}
         if not (near := [names[key] for key in NearNames(names).nearest(heading_key(link.fragment))]):

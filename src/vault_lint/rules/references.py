@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from vault_lint.links.headings import heading_key
+from vault_lint.links.readers.obsidian import arrive
 from vault_lint.links.resolving import is_placeholder
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import Link, Note, Outcome, is_attachment, kind_of
@@ -47,6 +48,16 @@ def _dead_view(ctx: Context, link: Link, base: str) -> Iterator[Diagnostic]:
         yield Diagnostic(ctx.path, Span(link.start, link.end), message, "#" + key, base, "view", link)
 
 
+def _dead_bookmarks(ctx: Context) -> Iterator[Diagnostic]:
+    """A bookmark keeps its heading or block apart from its path."""
+    from vault_lint.syntax.settings_paths import bookmarked_places
+
+    notes = {link.start: outcome.path for link, outcome in ctx.references}
+    for start, place in bookmarked_places(ctx.text).items() if notes else ():
+        if (note := notes.get(start)) and (outcome := arrive(ctx.vault, note, place.fragment)).is_dead:
+            yield link_diagnostic(ctx.path, place, outcome)._replace(link=None)
+
+
 @rule(
     "warning",
     ("documents", "settings"),
@@ -78,6 +89,8 @@ def broken_reference(ctx: Context) -> Iterator[Diagnostic]:
             "#" in link.target and outcome.path and kind_of(outcome.path) == "base" and not link.form.is_path
         ):
             yield from _dead_view(ctx, link, outcome.path)
+    if ctx.path.endswith("/bookmarks.json"):
+        yield from _dead_bookmarks(ctx)
 
 
 @rule("warning")
