@@ -130,8 +130,8 @@ class Exclusions(Globs):
         if not self._entry_rules:
             return False
         if path.endswith("/"):  # "folder/**" leaves the folder itself in, but nothing that it holds
-            return self._is_closed(path[:-1]) or self._decide(path + "\1", is_folder=False)
-        return self._is_closed(folder_of(path)) or self._decide(path, is_folder=False)
+            return self._is_closed(path[:-1]) or self.match_entry(path + "\1", is_folder=False)
+        return self._is_closed(folder_of(path)) or self.match_entry(path, is_folder=False)
 
     def _is_closed(self, folder: str) -> bool:
         unknown = []
@@ -140,10 +140,11 @@ class Exclusions(Globs):
             folder = folder.rpartition("/")[0]
         is_closed = self._closed[folder]
         for folder in reversed(unknown):
-            is_closed = self._closed[folder] = is_closed or self._decide(folder, is_folder=True)
+            is_closed = self._closed[folder] = is_closed or self.match_entry(folder, is_folder=True)
         return is_closed
 
-    def _decide(self, path: str, *, is_folder: bool) -> bool:
+    def match_entry(self, path: str, *, is_folder: bool) -> bool:
+        """Whether the patterns exclude this file or folder itself, whatever they say of those above it."""
         tied = nfc(path) + "\0"
         for regex, is_positive, wants_folder in self._entry_rules:
             if (is_folder or not wants_folder) and regex.search(tied):
