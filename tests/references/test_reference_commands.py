@@ -156,6 +156,21 @@ def test_what_git_ignores_or_a_template_computes_is_no_fault(box):
     assert box.findings() == []
 
 
+@pytest.mark.parametrize(
+    ("outer", "inner", "path", "is_ignored"),
+    [
+        ("a/private/", "!*.md", "a/private/x.md", True),
+        ("*.pdf", "!b/", "a/b/x.pdf", True),
+        ("a/b/*", "", "a/b", True),
+        ("b/", "!b/", "a/b/x.pdf", False),
+        ("*\n!*/\n!*.md\n!.gitignore", "", "a/x.md", False),
+    ],
+)
+def test_exceptions_in_gitignore_files_count_as_in_git(box, outer, inner, path, is_ignored):
+    box.commit({".gitignore": outer, "a/.gitignore": inner, "Q.md": query(f'LIST FROM "{path}"')})
+    assert box.findings() == ([] if is_ignored else [("Q.md", 2, "broken-reference")])
+
+
 @pytest.mark.parametrize("ignored", [".obsidian/", ".obsidian/plugins"])
 def test_ignored_settings_follow_a_move_and_keep_templates_unchecked(box, ignored):
     files = {

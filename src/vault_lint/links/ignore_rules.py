@@ -9,12 +9,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from vault_lint.config.patterns import Exclusions
+from vault_lint.model.note import kind_of
 from vault_lint.model.paths import folder_of, folders_up, is_hidden, is_within, join, nfc, relative
 from vault_lint.model.text import BOM, decode
 from vault_lint.vault.recording import memoized, probe
 from vault_lint.vault.vault import Vault
 
 _USUAL_FOLDERS = ("attachments", "Attachments", "_attachments", "assets", "Assets", "images", "media")
+_ANY_NAME = "\1"  # only a wildcard matches it
 
 
 class IgnoreRule(NamedTuple):
@@ -49,37 +51,46 @@ def _rules_in(vault: Vault, folder: str) -> list[tuple[str, IgnoreRule]]:
 
 
 @lru_cache(maxsize=256)
-def _compiled(*patterns: str) -> Exclusions | None:
+def _compiled(pattern: str) -> Exclusions | None:
     try:
-        return Exclusions(patterns, ".gitignore")
+        return Exclusions([pattern], ".gitignore")
     except ValueError:
         return None  # git skips a pattern that it cannot read
 
 
-def _matches(path: str, *patterns: str) -> bool:
-    return bool((compiled := _compiled(*patterns)) and compiled.match(path))
+def _matches(path: str, pattern: str) -> bool:
+    return bool((compiled := _compiled(pattern)) and compiled.match(path))
+
+
+def _deciding_rule(vault: Vault, path: str, *, is_folder: bool) -> IgnoreRule | None:
+    """The rule that ignores this file or folder itself. The nearest .gitignore's last match decides."""
+    for folder in (*folders_up(folder_of(path)), ""):
+        inner = nfc(relative(path, folder))
+        for text, rule in reversed(_rules_in(vault, folder)):
+            compiled = text in inner and _compiled(rule.pattern.removeprefix("!"))
+            if compiled and compiled.match_entry(inner, is_folder=is_folder):
+                return None if rule.pattern[0] == "!" else rule
+    return None
 
 
 def _covering_rule(vault: Vault, path: str) -> IgnoreRule | None:
-    """The rule that ignores a path from the top of the repository. A folder's path ends with a slash.
+    """The rule that ignores a file, given its path from the top of the repository.
 
-    The nearest .gitignore with a matching rule decides.
+    As in git, nothing inside an ignored folder can be brought back.
     """
-    for folder in (*folders_up(folder_of(path.removesuffix("/"))), ""):
-        inner = nfc(relative(path, folder))
-        rules = [rule for text, rule in _rules_in(vault, folder) if text in inner and _compiled(rule.pattern)]
-        fitting = [rule for rule in rules if _matches(inner, rule.pattern.removeprefix("!"))]
-        if fitting:
-            is_ignored = _matches(inner, *(rule.pattern for rule in fitting))
-            return next(rule for rule in reversed(fitting) if rule.pattern[0] != "!") if is_ignored else None
+    for entry in reversed(list(folders_up(path))):
+        if rule := _deciding_rule(vault, entry, is_folder=entry != path):
+            return rule
     return None
 
 
 def is_git_ignored(vault: Vault, path: str) -> bool:
-    """Whether a .gitignore covers a file or folder at this path in the vault."""
+    """Whether a .gitignore covers a file at this path in the vault, or all that a folder there would hold."""
     from_top = join(vault.prefix, path)
-    is_in_repository = from_top.partition("/")[0] not in ("", "..")
-    return is_in_repository and any(_covering_rule(vault, from_top + slash) for slash in ("", "/"))
+    if from_top.partition("/")[0] in ("", ".."):
+        return False
+    files = [from_top] if kind_of(path) else [from_top, join(from_top, _ANY_NAME)]
+    return any(_covering_rule(vault, file) for file in files)
 
 
 @memoized
