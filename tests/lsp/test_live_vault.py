@@ -36,6 +36,14 @@ def test_changes_on_disk_give_the_findings_of_a_fresh_check(box, name):
         assert {*live.diagnostics(paths)} == {*check_whole(fresh).diagnostics}, step.edit
 
 
+def test_a_rename_that_is_committed_later_is_seen(box):
+    live = opened(box.commit({".vault-lint.toml": 'unwritten-links = "info"\n', "A.md": "[[Kiln]]"}))
+    assert [one.severity for one in live.diagnostics({"A.md"})] == ["info"]
+    box.commit({"Kiln.md": "It burns."}).commit({"Kiln.md": None, "Stove.md": "It burns."})
+    assert live.rescan()
+    assert [one.severity for one in live.diagnostics({"A.md"})] == ["error"]
+
+
 def test_typing_leaves_nothing_behind(box, monkeypatch):
     monkeypatch.setattr(live_vault, "_SPARE_MEMOS", 20)
     live = opened(box.write({"A.md": "", "B.md": "[[A#Heat]]"}))

@@ -109,20 +109,23 @@ def lifetimes(snapshot: Snapshot) -> dict[str, Lifetime]:
     return {path.removeprefix(inside): lifetime for path, lifetime in found.items()}
 
 
-_asked: "WeakKeyDictionary[Repo, History]" = WeakKeyDictionary()
+_asked: "WeakKeyDictionary[Repo, tuple[object, History]]" = WeakKeyDictionary()
 
 
-def history_of(snapshot: Snapshot, *, use_cache: bool) -> History:
-    """The history, read once per run. It only improves advice, so it is empty if git fails."""
+def history_of(snapshot: Snapshot, state: object, *, use_cache: bool) -> History:
+    """The history, read again only when `state` differs, which must change with HEAD and the index.
+
+    It only improves advice, so it is empty if git fails.
+    """
     repo = snapshot.repo
     if repo is None:
         return History([], {}, [], {})
-    if repo not in _asked:
+    if repo not in _asked or _asked[repo][0] != state:
         try:
-            _asked[repo] = _read_history(snapshot, repo, use_cache)
+            _asked[repo] = state, _read_history(snapshot, repo, use_cache)
         except GitError:
-            _asked[repo] = History([], {}, [], {})
-    return _asked[repo]
+            _asked[repo] = state, History([], {}, [], {})
+    return _asked[repo][1]
 
 
 def _read_history(snapshot: Snapshot, repo: Repo, use_cache: bool) -> History:

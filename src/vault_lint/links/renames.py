@@ -74,8 +74,7 @@ def _retitled(key: str, old: Sequence[HeadingText], new: Sequence[HeadingText]) 
 def _history(vault: Vault) -> "History":
     from vault_lint.git.history import history_of
 
-    vault.history()
-    return history_of(vault.unrecorded_snapshot, use_cache=vault.effort.cache)
+    return history_of(vault.unrecorded_snapshot, vault.history(), use_cache=vault.effort.cache)
 
 
 @memoized
