@@ -12,7 +12,7 @@ import pytest
 
 from sandbox import Sandbox, posix_only
 from vault_lint.engine import comparison
-from vault_lint.files import stamps, workers
+from vault_lint.files import snapshot, stamps, workers
 from vault_lint.files.cache import Cache
 from vault_lint.git.trees import working_tree
 from vault_lint.vault import sharing
@@ -40,8 +40,18 @@ def test_what_workers_find_and_read_is_kept(box, monkeypatch, can_fork):
     for module in (workers, sharing):
         monkeypatch.setattr(module, "CAN_FORK", can_fork)
     monkeypatch.setattr(sharing, "_SAMPLE", 1)
-    monkeypatch.setattr(workers, "_BATCHES_PER_SHARE", 1)
+    if can_fork:  # a spawned worker would keep the usual number, and fail
+        monkeypatch.setattr(workers, "_BATCHES_PER_SHARE", 1)
+    delivered, answers = [], workers._Worker.answers
+
+    def noted(worker):
+        delivered.append(list(answers(worker)))
+        return delivered[-1]
+
+    monkeypatch.setattr(workers._Worker, "answers", noted)
     assert box.report() == serial
+    assert delivered
+    assert all(delivered)
     box.write({"z2.md": "## Cold\n#rare", "z3.md": ""})
     assert box.findings() == [
         ("299.md", 1, "broken-link"),
@@ -105,6 +115,31 @@ def test_advice_follows_a_commit_that_does(box):
     assert [found["fix"] for found in box.report()] == ["safe", "safe"]
 
 
+def test_advice_on_a_heading_follows_a_rename_on_disk(box):
+    """Git's state is the same in both runs, and no link asks about missing files."""
+    text = "\n\nIt burns at twelve hundred degrees.\n"
+    box.commit({"A.md": "[[B#Warmth]]\n", "Old.md": "## Warmth" + text}).write({"B.md": "## Heat" + text})
+    assert [found["fix"] for found in box.report()] == [None]
+    assert [found["fix"] for found in box.write({"Old.md": None}).report()] == ["safe"]
+
+
+def test_the_gate_follows_a_rename_that_makes_an_unwritten_link_an_error(box):
+    box.commit(
+        {".vault-lint.toml": 'unwritten-links = "info"\n', "A.md": "[[Kiln]]", "Stove.md": "It burns."}
+    )
+    assert box.run("check", "--staged", "--all").code == 0
+    box.commit({"Kiln.md": "It burns.", "Stove.md": None}).commit({"Kiln.md": None, "Stove.md": "It burns."})
+    assert box.run("check", "--staged", "--all").code == 1
+
+
+def test_an_attachment_is_not_read_to_report_it(box, monkeypatch):
+    read, read_file = [], snapshot.read_file
+    monkeypatch.setattr(snapshot, "read_file", lambda path: read.append(path) or read_file(path))
+    box.commit({"A.md": "[[Gone]]", "A#1.mp4": "A long film."})
+    assert box.findings() == box.findings() == [("A#1.mp4", 1, "bad-filename"), *EXPECTED]
+    assert {os.path.basename(path) for path in read} == {"A.md"}
+
+
 def test_a_compared_result_that_nothing_reads_is_dropped(box):
     box.commit(FILES).run()
     box.commit({"A.md": "Fixed."}).run()
@@ -123,6 +158,14 @@ def test_a_rejected_commit_of_many_files_leaves_the_cache_as_it_was(box, monkeyp
     box.stage({"A.md": "[[Gone]]", "B.md": ""})
     assert box.findings("--staged") == []
     assert file.read_bytes() != saved
+
+
+def test_the_gate_takes_no_earlier_result_from_a_cache_that_is_behind(box, monkeypatch):
+    monkeypatch.setattr(comparison, "_MANY_FILES", 0)
+    box.commit({"A.md": "[[C]] [[Gone]]", "B.md": "[[C]]", "C.md": ""}).run("check", "--staged")
+    box.commit({"A.md": "[[C]]", "B.md": "[[C]] [[Gone]]"})
+    box.stage({"A.md": "[[C]] [[Gone]]", "B.md": "[[Gone]]"})
+    assert box.findings("--staged") == EXPECTED
 
 
 @posix_only

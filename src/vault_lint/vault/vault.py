@@ -229,9 +229,11 @@ class Vault(Surroundings):
         return root.span_of(at) if root else None
 
     def reading(self, paths: Sequence[str]) -> Iterator[str]:
-        """Yield the paths, with each one's text read ahead. Git is much faster with many files at once."""
-        for path, data in self.unrecorded_snapshot.read_ahead(paths):
-            if data is not None:
+        """Yield the paths, with each document's text read ahead, which is much faster with git."""
+        is_parsed = self.listing.is_parsed
+        ahead = self.unrecorded_snapshot.read_ahead(list(filter(is_parsed, paths)))
+        for path in paths:
+            if is_parsed(path) and (data := next(ahead)[1]) is not None:
                 self._source(path, data)
             yield path
 
