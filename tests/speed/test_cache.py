@@ -205,3 +205,14 @@ def test_the_cache_grows_no_faster_than_the_links_to_a_common_name(box):
         return sum(file.stat().st_size for file in vault.root.glob(".vault-lint-cache/cache/*"))
 
     assert 0 < size(480) < 5 * size(120)
+
+
+def test_a_collision_comes_and_goes_with_the_other_file(box):
+    box.commit({"a/kiln.md": "One.\n", "b/Clay.md": "Two.\n"})
+    assert box.findings("--staged", "--all") == []
+    # Only the index holds the other spelling, since a disk may be unable to.
+    blob = box.git("rev-parse", ":b/Clay.md").strip()
+    box.git("update-index", "--add", "--cacheinfo", f"100644,{blob},a/Kiln.md")
+    assert box.findings("--staged", "--all") == [("a/kiln.md", 1, "name-collision")]
+    box.git("update-index", "--force-remove", "a/Kiln.md")
+    assert box.findings("--staged", "--all") == []
