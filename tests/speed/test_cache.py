@@ -114,6 +114,19 @@ def test_a_commit_that_changes_no_file_on_disk_is_seen(box, monkeypatch):
     assert seen[0] != seen[1] != seen[2]
 
 
+@pytest.mark.parametrize("cached_on", ["main", "side"])
+def test_a_merge_gives_the_same_advice_whichever_branch_was_checked_before(box, cached_on):
+    """One branch retitles a heading, and the other renames its note."""
+    text = "\n\n" + "".join(f"Line {number} of the text.\n" for number in range(20))
+    box.commit({"A.md": "[[Stove#Warmth]] [[Gone]]", "Kiln.md": "## Warmth" + text}).git("branch", "side")
+    box.commit({"Kiln.md": "## Heat" + text}).git("switch", "side")
+    box.commit({"Kiln.md": None, "Stove.md": "## Warmth" + text}).git("switch", cached_on)
+    box.run()
+    box.git("switch", "main")
+    box.git("merge", "side", "-m", "merge")
+    assert [found["fix"] for found in agreed(box)["findings"]] == ["safe", None]
+
+
 def test_same_size_edits_are_seen_in_a_vault_that_has_settled(tmp_path):
     """Files that are many, and older than a clock's tick, may be known by their size and times."""
     files = {**FILES, **{f"{n}.md": f"[[B]] {n}" for n in range(150)}}

@@ -7,11 +7,9 @@ from weakref import WeakKeyDictionary
 
 from vault_lint.files.repo import GitError, Repo, split_paths
 from vault_lint.files.snapshot import Snapshot
-from vault_lint.git.log import FileChange, digest_log, list_commits, read_log, read_staged
+from vault_lint.git.log import OLDEST_FIRST, FileChange, digest_log, list_commits, read_log, read_staged
 from vault_lint.git.trees import index_files
 from vault_lint.model.note import kind_of
-
-_OLDEST_FIRST = ("--reverse", "--topo-order")
 
 
 class Commit(NamedTuple):
@@ -100,7 +98,7 @@ def lifetimes(snapshot: Snapshot) -> dict[str, Lifetime]:
         return {}
     inside = snapshot.prefix and snapshot.prefix + "/"
     found: dict[str, Lifetime] = {}
-    for entry in read_log(repo, *_OLDEST_FIRST, "HEAD", folder=inside or ".", renames=True):
+    for entry in read_log(repo, *OLDEST_FIRST, "HEAD", folder=inside or ".", renames=True):
         now = _moment(entry.seconds)
         for status, _, _, old, new in entry.changes:
             known = found.pop(old, None)
@@ -130,12 +128,12 @@ def history_of(snapshot: Snapshot, state: object, *, use_cache: bool) -> History
 
 def _read_history(snapshot: Snapshot, repo: Repo, use_cache: bool) -> History:
     def extend(known: _Changes, revisions: str) -> None:
-        for entry in read_log(repo, *_OLDEST_FIRST, revisions, renames=True, first_commit=False):
+        for entry in read_log(repo, *OLDEST_FIRST, revisions, renames=True, first_commit=False):
             _record(known, entry.changes)
 
     listing = repo.start("ls-files", "-z", "--stage")
     empty = _Changes(removals=[], versions={}, additions=[])
-    known = digest_log(snapshot, "changes", empty, extend, use_cache=use_cache)
+    known = digest_log(snapshot, "changes", empty, extend, use_cache=use_cache, is_ordered=True)
     known["removals"] = list(map(Removal._make, known["removals"]))  # JSON gives lists
     staged_from, staged = len(known["removals"]), read_staged(repo)
     _record(known, staged)

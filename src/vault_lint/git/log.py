@@ -17,7 +17,8 @@ from vault_lint.files.state import state_folder
 _LOG = ("log", "-z", "--no-show-signature", "--no-follow", "--no-color", "--encoding=UTF-8")
 _FORMAT = "--format=%H %at "
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-relative", "--no-color", "--ignore-submodules", "-l3000")
-_CACHE_VERSION = 2
+_CACHE_VERSION = 3
+OLDEST_FIRST = ("--reverse", "--topo-order")
 
 # Git's status letter, the old and new blob, the old and new path. A plain tuple, as there can be millions.
 FileChange = tuple[str, str, str, str, str]
@@ -82,18 +83,25 @@ def _parse(output: bytes) -> Iterator[LogEntry]:
 
 
 def digest_log(
-    snapshot: Snapshot, key: str, digest: Digest, extend: Callable[[Digest, str], None], *, use_cache: bool
+    snapshot: Snapshot,
+    key: str,
+    digest: Digest,
+    extend: Callable[[Digest, str], None],
+    *,
+    use_cache: bool,
+    is_ordered: bool = False,
 ) -> Digest:
     """Summarise the log up to HEAD with `extend`, which gets only the revisions that are not cached.
 
     `digest` is the empty summary, and must be JSON-serialisable. `key` names it in the cache.
+    `is_ordered` says that it depends on the order of the commits, which `extend` reads OLDEST_FIRST.
     """
     repo = snapshot.repo
     if repo is None or (head := repo.commit_id("HEAD")) is None:
         return digest
     file = _cache_file(snapshot, key) if use_cache else None
     seen, stored = _load(file)
-    if seen and (seen == head or repo.ask("merge-base", "--is-ancestor", seen, head) is not None):
+    if seen and (seen == head or _continues(repo, seen, head, is_ordered)):
         digest = stored
     else:
         seen = ""
@@ -105,6 +113,18 @@ def digest_log(
                 # Not compressed: zlib is here for its checksum, which detects an incomplete write.
                 file.write_bytes(zlib.compress(json.dumps([head, digest]).encode(), 0))
     return digest
+
+
+def _continues(repo: Repo, seen: str, head: str, is_ordered: bool) -> bool:
+    """Whether the log up to `head` is the log up to `seen` and then the new commits."""
+    if repo.ask("merge-base", "--is-ancestor", seen, head) is None:
+        return False
+    new = f"{seen}..{head}"
+    if not is_ordered or not repo.run("rev-list", "--merges", "--max-count=1", new, "--"):
+        return True
+    # A merge can put the other branch's commits before those that were read.
+    whole, *parts = (repo.run("rev-list", *OLDEST_FIRST, revisions, "--") for revisions in (head, seen, new))
+    return whole == b"".join(parts)
 
 
 def _cache_file(snapshot: Snapshot, key: str) -> Path | None:
