@@ -11,6 +11,7 @@ from vault_lint.links.typos import Likeness, likeness
 from vault_lint.model.note import Link, Note
 from vault_lint.model.paths import fold, is_hidden, name_of, nfc, without_md
 from vault_lint.vault.dialect import Suggestion
+from vault_lint.vault.keys import presence
 from vault_lint.vault.recording import memoized, note_index
 from vault_lint.vault.vault import Vault
 
@@ -146,7 +147,8 @@ def preferred(vault: Vault, paths: Iterable[str]) -> tuple[str, ...]:
     if len(found) < 2:
         return tuple(found)
     vault.paths_in("")  # one key for the list of files, in place of one for each of many namesakes
-    checked, _ = vault.record(lambda: tuple(filter(vault.is_checked, found)))
+    checked, read = vault.record(lambda: tuple(filter(vault.is_checked, found)))
+    vault.reads |= read.difference(map(presence, found))
     return checked or tuple(found)
 
 
