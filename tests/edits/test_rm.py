@@ -114,3 +114,34 @@ def test_the_text_that_unlinking_leaves_is_not_listed_as_a_mention(box):
     box.write({"Kyoto.md": "", "A.md": '---\nin: "[[Kyoto]]"\n---\n', "B.md": '---\nin: "Kyoto"\n---\n'})
     notices = box.run("rm", "Kyoto.md", "--unlink").err
     assert "B.md still mentions" in notices and "A.md" not in notices
+
+
+def test_a_reference_counts_as_a_link_if_a_rule_would_report_it(box):
+    note = "---\ntype: Job\nexecutor:\n  resource: skills/run.md\nseen: skills/run.md\n---\n"
+    files = {
+        ".vault-lint.toml": 'profile = "okf"\n',
+        "a.md": note,
+        "skills/run.md": "---\ntype: Skill\n---\n",
+    }
+    before = box.write(files).tree()
+    outcome = box.run("rm", "skills/run.md")
+    assert (outcome.code, box.tree()) == (2, before)
+    assert "1 link points" in outcome.err
+    assert "a.md:4" in outcome.err
+    assert box.run("rm", "skills/run.md", "--unlink").code == 0
+
+
+def test_a_query_counts_when_its_folder_would_be_gone(box):
+    box.write({"Crops/A.md": "", "Crops/B.md": "", "Q.md": '```dataview\nLIST FROM "Crops"\n```\n'})
+    assert box.run("rm", "Crops/A.md").code == 0
+    outcome = box.run("rm", "Crops")
+    assert (outcome.code, "Q.md:2" in outcome.err, "--to" in outcome.err) == (2, True, False)
+    assert box.run("rm", "Crops", "--unlink").code == 0
+
+
+def test_unlink_is_not_advised_where_it_cannot_work(box):
+    box.write({"mkdocs.yml": "nav: [a.md]\n", "docs/a.md": "", "docs/b.md": "[a](a.md)"})
+    refusal = box.run("rm", "docs/a.md").err
+    assert "first remove mkdocs.yml:1 (a nav entry)" in refusal
+    assert "--unlink" not in refusal
+    assert "a nav entry cannot become text; remove it first" in box.run("rm", "docs/a.md", "--unlink").err

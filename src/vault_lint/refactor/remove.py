@@ -9,7 +9,7 @@ from vault_lint.engine.workspace import Workspace, path_from, shown_path
 from vault_lint.links.mentions import Mention
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.errors import VaultLintError
-from vault_lint.model.paths import is_hidden
+from vault_lint.model.paths import folders_holding, is_hidden
 from vault_lint.model.plan import Delete, Fix
 from vault_lint.model.text import counted
 from vault_lint.refactor.arguments import find_in_vault, find_target, with_extension
@@ -27,6 +27,8 @@ _NO_TEXT = {
     "reference": "a link definition",
     "html": "an HTML link",
     "relationship": "a relationship",
+    "include": "an include",
+    "path": "a setting",
 }
 
 
@@ -78,12 +80,18 @@ def _innermost(uses: Sequence[Use]) -> Iterator[Use]:
             yield use
 
 
+def _kind_of_link(vault: Vault, use: Use) -> str:
+    how = use.link.form
+    is_nav = how.style == "path" and not how.doubtful and vault.readers.owns(use.source)
+    return "a nav entry" if is_nav else _NO_TEXT.get(how.style, "this link")
+
+
 def _unlink_all(draft: Draft, workspace: Workspace, files: set[Path]) -> None:
     while uses := list(filter(_has_text, _uses_of(workspace := draft.current(workspace), files))):
         fixes = {use: _unlinking(workspace.vault, use) for use in _innermost(uses)}
         reasons = [
-            f"{place_of(workspace, use)}: {_NO_TEXT.get(use.link.form.style, 'this link')} "
-            "cannot become text; remove it by hand, or use --to"
+            f"{place_of(workspace, use)}: {_kind_of_link(workspace.vault, use)} "
+            "cannot become text; remove it first, or use --to NOTE"
             for use, fix in fixes.items()
             if fix is None
         ]
@@ -91,20 +99,52 @@ def _unlink_all(draft: Draft, workspace: Workspace, files: set[Path]) -> None:
         draft.require(workspace, list(filter(None, fixes.values())), "cannot unlink")
 
 
+def _would_break(workspace: Workspace, files: set[Path]) -> list[Use]:
+    """Return the links to the files, and the references that `check` would report without the files."""
+    paths = {path_from(workspace.root, file) for file in files}
+    folders = folders_holding(paths)
+    uses, unsure = [], set()
+    for use, outcome in all_links(workspace.vault):
+        target, how = outcome.path or outcome.meant, use.link.form
+        if use.source not in paths and (target in paths or (how.is_path and target in folders)):
+            uses.append(use)
+            if how.is_path and (how.doubtful or target not in paths):
+                unsure.add(use)
+    if not unsure:
+        return uses
+    # A folder may keep other files, and a profile may know that a property is a path.
+    after = workspace.fork(dict.fromkeys(paths)).vault
+    dead = {
+        (source, link.start)
+        for source in {use.source for use in unsure}
+        for link, outcome in after.follow_references(source)
+        if outcome.is_dead
+    }
+    return [use for use in uses if use not in unsure or (use.source, use.link.start) in dead]
+
+
+def _advice(uses: Sequence[tuple[Workspace, Use]]) -> str:
+    """Return what to do about the links, naming only the flags that can work."""
+    as_text = [(workspace, use) for workspace, use in uses if _has_text(use)]
+    if stuck := [(one, use) for one, use in as_text if _unlinking(one.vault, use) is None]:
+        places = (f"{place_of(one, use)} ({_kind_of_link(one.vault, use)})" for one, use in stuck)
+        other = f"first remove {', '.join(first_few(list(dict.fromkeys(places)), 3))}"
+    elif not as_text:
+        other = "delete anyway with --unlink, which leaves them broken"
+    elif len(as_text) < len(uses):
+        other = "use --unlink, which turns links into text and leaves queries, settings and paths broken"
+    else:
+        other = "turn them into text with --unlink"
+    has_folder = any(one.vault.is_folder(one.vault.follow(*use).path or "/") for one, use in uses)
+    return f"{'Edit them' if has_folder else 'Point them elsewhere with --to NOTE'}, or {other}."
+
+
 def _refuse_while_linked(draft: Draft, files: set[Path]) -> None:
-    places = [
-        f'{place_of(workspace, use)}: "{use.link.target}"'
-        for workspace in draft.stage.workspaces.values()
-        for use in _uses_of(workspace, files)
-        if not (use.link.form.is_path and use.link.form.doubtful)
-    ]
-    if places:
+    uses = [(one, use) for one in draft.stage.workspaces.values() for use in _would_break(one, files)]
+    if places := [f'{place_of(workspace, use)}: "{use.link.target}"' for workspace, use in uses]:
         what = shown_path(next(iter(files))) if len(files) == 1 else "these files"
         lines = [f"{counted(len(places), 'link points', 'links point')} to {what}:", *first_few(places, 20)]
-        advice = (
-            "Nothing was changed. Point them elsewhere with --to NOTE, or turn them into text with --unlink."
-        )
-        raise VaultLintError("\n  ".join(lines) + "\n" + advice)
+        raise VaultLintError("\n  ".join(lines) + f"\nNothing was changed. {_advice(uses)}")
 
 
 def _other_than_unlinked(draft: Draft, root: Path) -> Callable[[Mention], bool]:
