@@ -84,3 +84,33 @@ def test_an_attachment_that_any_text_names_is_in_use(box):
     assert unused() == ["spare.png", "two/twin.png"]
     box.write({"build.sh": "cp spare.png out/\n"})
     assert unused() == ["two/twin.png"]
+
+
+@pytest.mark.parametrize(
+    ("link", "is_listed"),
+    [
+        ("[`crops/Leek.md`](crops/Leek.md)", True),
+        ("[see Leek.md](crops/Leek.md)", True),
+        ("[[Leek|crops/Leek]]", True),
+        ("[Leek](crops/Leek.md) [`Leek`](crops/Leek.md)", False),
+        ("[Leek.md](soups/Leek.md)", False),
+        ("[![a/b](soups/Leek.md)](crops/Leek.md)", False),
+    ],
+)
+def test_a_label_that_spells_out_the_old_path(box, link, is_listed):
+    box.write({"crops/Leek.md": "", "A.md": link} | ({"soups/Leek.md": ""} if "soups" in link else {}))
+    outcome = box.run("mv", "crops/Leek.md", "Onion.md")
+    assert (outcome.code, "A.md still mentions" in outcome.err) == (0, is_listed)
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        {"mkdocs.yml": "site_url: https://www.shed.test/"},
+        {"docusaurus.config.js": "url: 'https://shed.test',"},
+    ],
+)
+def test_a_route_is_not_mentioned_by_an_address_on_another_host(box, config):
+    lines = ["http://example.com/api/v1", "https://Shed.test/api/", "[a](https://example.com),go('/api')"]
+    box.write({**config, "docs/api.md": "", "menu.txt": "\n".join(lines)})
+    assert 'menu.txt still mentions "/api" on lines 2 and 3' in box.run("mv", "docs/api.md", "docs/b.md").err

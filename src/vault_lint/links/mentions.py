@@ -1,7 +1,7 @@
 """Find the text that names a file or folder, in whatever language it is written."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,7 +11,8 @@ from vault_lint.common.groups import grouped
 from vault_lint.common.regex import regex
 from vault_lint.files.repo import split_paths
 from vault_lint.links.names import names_of
-from vault_lint.model.note import kind_of
+from vault_lint.links.readers.project import host_of
+from vault_lint.model.note import Link, kind_of
 from vault_lint.model.paths import (
     folder_of,
     is_hidden,
@@ -47,6 +48,8 @@ _FILTER = regex(
     r"|\b(?:path|file):|[?&](?:file|path)=)\Z"
 )
 _WEB_ADDRESS = regex(r"https?://\S*\Z")
+_ADDRESS = regex(r"""://[^\s<>"'`()\[\]]*+\Z""")
+_FOLDER_OR_EXTENSION = regex(r"\S/|/\S|\S\.[a-zA-Z]")
 
 
 class Mention(NamedTuple):
@@ -62,15 +65,20 @@ class _Name(NamedTuple):
 
 
 def find_mentions(vault: Vault, paths: Iterable[str] = (), words: Iterable[str] = ()) -> list[Mention]:
-    """What likely still names these paths, which `vault` no longer has, or holds these words."""
-    literal = {nfc(word) for word in words}
+    """What likely still names these paths, which `vault` no longer has, or their routes, or these words."""
+    paths, readers = list(paths), vault.readers.others
+    routes = {nfc(name) for one in readers for path in paths for name in one.lost_names(vault, path)}
+    hosts = {one.host for one in readers if one.host}
+    literal = routes.union(map(nfc, words))
     names = [_Name(word, word) for word in literal]
     for path in paths:
         name = nfc(name_of(path))
         names += [_Name(text, path) for text in {name, name.removesuffix(".md")}]
     found = []
-    for source, line, before, written, after, about in _occurrences(vault, names):
+    for source, line, before, written, after, about in _occurrences(vault, names, in_labels=True):
         if about in literal:
+            if about in routes and _is_on_another_host(before + written, hosts):
+                continue
             is_whole = not (before[-1:].isalnum() and written[0].isalnum()) and _ENDS_NAME.match(after)
             text = written if is_whole else ""
         else:
@@ -88,6 +96,12 @@ def named_files(vault: Vault, paths: Iterable[str]) -> set[str]:
         for source, _, before, _, after, about in _occurrences(vault, names)
         if source != about and _starts_name(before) and _ENDS_NAME.match(after)
     }
+
+
+def _is_on_another_host(text: str, hosts: Collection[str]) -> bool:
+    """Whether the text ends in a web address whose host is none of these."""
+    address = _ADDRESS.search(text)
+    return address is not None and host_of(address[0][1:]) not in hosts
 
 
 def _starts_name(before: str) -> bool:
@@ -144,7 +158,9 @@ def _is_stale(vault: Vault, source: str, before: str, written: str) -> bool:
     return True
 
 
-def _occurrences(vault: Vault, names: Sequence[_Name]) -> Iterator[tuple[str, int, str, str, str, str]]:
+def _occurrences(
+    vault: Vault, names: Sequence[_Name], *, in_labels: bool = False
+) -> Iterator[tuple[str, int, str, str, str, str]]:
     """The file and line of each, the text before it, itself, the text after it, and what it is about."""
     # Names are found by their last word, which for thousands of pictures is one of a few extensions.
     by_text = grouped((_lowered(name.text), name.about) for name in names)
@@ -157,7 +173,7 @@ def _occurrences(vault: Vault, names: Sequence[_Name]) -> Iterator[tuple[str, in
     for source, saved in _texts(vault, list(shapes)) if shapes else ():
         if not any(_places(_readable(saved), shapes, by_text)):
             continue
-        text = _readable(_without_links(vault, source, saved))
+        text = _readable(_without_links(vault, source, saved, in_labels))
         line, counted = 1, 0
         for start, end in sorted(_places(text, shapes, by_text)):
             line, counted = line + text.count("\n", counted, start), start
@@ -195,19 +211,37 @@ def _readable(text: str) -> str:
     return nfc(_LINE_END.sub("\n", text))
 
 
-def _without_links(vault: Vault, source: str, text: str) -> str:
-    """The text with spaces in place of the links and references that work, labels included."""
+def _without_links(vault: Vault, source: str, text: str, keeps_path_labels: bool) -> str:
+    """The text with spaces in place of the links and references that work."""
     if not vault.is_document(source) and source not in vault.settings_files:
         return text
-    pieces, position = [], 0
+    spans = []
     for link, outcome in vault.all_outcomes(source):
-        # An HTML link spans its whole tag, whose other attributes may name anything.
-        start, end = link[3:5] if link.form.style == "html" else link[1:3]
-        if (outcome.path or outcome.meant) and end > position:
+        if target := outcome.path or outcome.meant:
+            # An HTML link spans its whole tag, whose other attributes may name anything.
+            start, end = link[3:5] if link.form.style == "html" else link[1:3]
+            label = keeps_path_labels and _path_label(text, link, target)
+            spans += [(start, label[0]), (label[1], end)] if label else [(start, end)]
+    pieces, position = [], 0
+    for start, end in sorted(spans):
+        if end > position:
             start = max(start, position)
             pieces += [text[position:start], re.sub(r"[^\r\n]", " ", text[start:end])]
             position = end
     return "".join(pieces) + text[position:]
+
+
+def _path_label(text: str, link: Link, target: str) -> tuple[int, int] | None:
+    """The span of the link's label, if that may spell out another path or file name than the target's."""
+    if link.form.style == "markdown":
+        start, end = text.find("[", link.start, link.end) + 1, text.rfind("](", link.start, link.target_start)
+    else:
+        start, end = text.find("|", link.target_end, link.end) + 1, link.end - len("]]")
+    if link.form.style not in ("markdown", "wiki") or not 0 < start < end:
+        return None
+    label = nfc(text[start:end]).strip("`*_ ")
+    is_current = f"/{nfc(target)}".endswith((f"/{label}", f"/{label}.md"))
+    return (start, end) if _FOLDER_OR_EXTENSION.search(label) and not is_current else None
 
 
 def _needles(words: Sequence[str]) -> list[bytes]:

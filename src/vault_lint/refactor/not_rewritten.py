@@ -23,11 +23,6 @@ def notify_of_leftovers(
     """Give a notice for each file that may still name the old paths or words after the change."""
     for path, warning in _other_warnings(before.vault, after.vault):
         before.options.notify(f"{shown_path(before.root / path)} {warning}")
-    paths, readers = list(paths), after.vault.readers.others
-    words = [
-        *words,
-        *(name for one in readers for path in paths for name in one.lost_names(after.vault, path)),
-    ]
     mentions = grouped((one.path, one) for one in filter(keep, find_mentions(after.vault, paths, words)))
     for path, (first, *others) in mentions.items():
         where = _on_lines(sorted({one.line for one in (first, *others)}))

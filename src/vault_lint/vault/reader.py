@@ -19,6 +19,7 @@ class Reader(ABC):
     lax_syntax: Syntax = ("lax_frontmatter",)  # added too, if Obsidian is not a reader
     sole_syntax: Syntax = ()  # added too, if it is the file's only reader
     linking_configs: tuple[str, ...] = ()  # its config files that hold links, in the vault or above it
+    host = ""  # of the site that it builds, if its config names one
     allows_repeated_keys = False  # in frontmatter, where the last value then wins
     is_lenient = False  # whether link problems are only warnings
     splits_tags = False  # whether `tags: a, b` is two tags

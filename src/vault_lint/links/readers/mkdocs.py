@@ -34,6 +34,7 @@ class MkDocs(Generator):
     def __init__(self, project: Project, settings: MkDocsSettings) -> None:
         super().__init__(project, settings.docs)
         self.settings = settings
+        self.host = settings.host
         self.linking_configs = settings.files
 
     def syntax_of(self, path: str) -> Syntax:

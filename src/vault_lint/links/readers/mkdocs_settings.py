@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from vault_lint.config.patterns import Exclusions
-from vault_lint.links.readers.project import Folder, Project, as_dict, base_path
+from vault_lint.links.readers.project import Folder, Project, as_dict, base_path, host_of
 from vault_lint.model.note import Syntax
 from vault_lint.model.paths import folder_of
 
@@ -53,6 +53,7 @@ class MkDocsSettings(NamedTuple):
     theme: Folder | None
     snippet_folders: tuple[Folder, ...]
     checks_snippets: bool
+    host: str
     base: str  # the path in `site_url`
     has_folder_addresses: bool
     takes_absolute_paths: bool
@@ -93,6 +94,7 @@ def load_settings(project: Project) -> MkDocsSettings:
         theme=project.folder.subfolder(theme) if theme else None,
         snippet_folders=_snippet_folders(project, docs, snippets.get("base_path", ".")),
         checks_snippets=snippets.get("check_paths") is True,
+        host=host_of(url),
         base=base_path(url) if "://" in url else "",
         has_folder_addresses=values.get("use_directory_urls") not in (False, "no", "off")
         and "offline" not in plugins,

@@ -83,3 +83,11 @@ def base_path(url: str) -> str:
         return urlsplit(url).path.strip("/")
     except ValueError:
         return ""
+
+
+def host_of(url: str) -> str:
+    """The URL's host in lower case, without "www.". It is empty if the URL has none."""
+    try:
+        return (urlsplit(url).hostname or "").removeprefix("www.")
+    except ValueError:
+        return ""

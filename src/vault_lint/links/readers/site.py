@@ -43,6 +43,7 @@ class Site(Generator):
     def __init__(self, project: Project, settings: SiteSettings) -> None:
         super().__init__(project, *(root.folder for root in settings.roots))
         self.settings = settings
+        self.host = settings.host
         self.title = settings.kind.title
         self.lax_syntax = settings.kind.lax_syntax
         self.allows_repeated_keys = settings.kind.allows_repeated_keys

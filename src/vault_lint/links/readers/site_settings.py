@@ -8,10 +8,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from vault_lint.config.patterns import GuardedRegex
-from vault_lint.links.readers.project import Folder, Project, base_path
+from vault_lint.links.readers.project import Folder, Project, base_path, host_of
 from vault_lint.links.readers.site_kinds import HUGO, KINDS, UNKNOWN_KIND, SiteKind
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import folders_holding, name_of
+
+_URL_KEYS = "url|site|hostname"  # where a generator has the host, if not in its `base_key`
 
 
 class Root(NamedTuple):
@@ -27,6 +29,7 @@ class SiteSettings(NamedTuple):
     roots: tuple[Root, ...]  # the innermost first
     static: tuple[Folder, ...]
     prefixes: dict[str, Folder]
+    host: str
     base: str  # the path in the site's URL
     has_folder_addresses: bool
     lacks_theme: bool  # whether it names a theme that is not in the repository
@@ -56,12 +59,14 @@ def load_settings(project: Project) -> SiteSettings | None:
     top_level = re.split(r"(?m)^\[", re.sub(r"(?m)^[ \t]++\w++:.*", "", config))[0]
     themes = [project.folder.join(f"themes/{name}") for name in _values_of(top_level, "theme")]
     has_plugins = any(project.folder.join(folder) in folders for folder in kind.plugin_folders)
+    urls = _values_of(config, kind.base_key) + _values_of(config, _URL_KEYS)
     return SiteSettings(
         kind=kind,
         folder=project.folder,
         roots=tuple(roots),
         static=tuple(dict.fromkeys(one for pattern in patterns for one in _matching(home, pattern, folders))),
         prefixes={prefix: home.subfolder(folder) for prefix, folder in kind.prefixes.items()},
+        host=next(filter(None, map(host_of, urls)), ""),
         base=base_path(next((url for url in _values_of(config, kind.base_key) if "/" in url), "")),
         has_folder_addresses=kind.has_folder_addresses or _has(config, kind.folder_setting),
         lacks_theme="themes/*/static" in kind.static and not folders.issuperset(themes),
