@@ -238,3 +238,50 @@ def test_nav_above_the_vault_is_fixed_after_a_rename(box):
     box.commit({"docs/en/gone.md": None, "docs/en/here.md": "Some text to know it by."})
     assert box.run("fix").code == 0
     assert box.read("mkdocs.yml") == NAV.replace("gone", "here")
+
+
+BUILD_PATHS = """theme: {{custom_dir: '{0}/theme.v2', logo: logo.png}}
+hooks:
+  - ./{0}/hook.py
+watch: [{0}/, absent]
+nav: [a.md]
+markdown_extensions:
+  - pymdownx.snippets:
+      base_path: [!relative $config_dir/{0}/parts, .]
+      auto_append: [end.md]
+plugins:
+  - gen-files: {{scripts: [{0}/hook.py]}}
+"""
+BUILD_FILES = ("theme.v2/logo.png", "hook.py", "parts/part.md", "parts/end.md")
+
+
+@pytest.mark.parametrize(("folder", "marker"), [("kit", {}), ("docs/kit", {"docs/.obsidian/app.json": "{}"})])
+def test_the_paths_that_the_build_reads_follow_a_move(box, folder, marker):
+    site(box, BUILD_PATHS.format(folder), a='--8<-- "part.md"\n')
+    box.commit({f"{folder}/{name}": "" for name in BUILD_FILES} | marker)
+    outcome = box.run("mv", folder, folder + "s")
+    assert (outcome.code, outcome.err) == (0, "")
+    assert box.read("mkdocs.yml") == "site_name: Shed\n" + BUILD_PATHS.format(folder + "s")
+    assert box.read("docs/a.md") == '--8<-- "part.md"\n'
+    assert box.run("mv", f"{folder}s/parts/end.md", f"{folder}s/parts/last.md").code == 0
+    assert "auto_append: [last.md]" in box.read("mkdocs.yml")
+
+
+def test_an_inherited_config_follows_a_move_and_its_paths_start_at_its_heir(box):
+    site(box, "INHERIT: kit/base.yml\n", a="").write({"kit/base.yml": "hooks: [kit/h.py]\n", "kit/h.py": ""})
+    assert box.run("mv", "kit", "tools").code == 0
+    assert "INHERIT: tools/base.yml" in box.read("mkdocs.yml")
+    assert box.read("tools/base.yml") == "hooks: [tools/h.py]\n"
+
+
+def test_a_build_path_that_cannot_be_rewritten_refuses_the_move(box):
+    site(box, "extra: {a: &a kit}\ntheme: {custom_dir: *a}\n", a="").write({"kit/main.html": ""})
+    outcome = box.run("mv", "kit", "tools")
+    assert (outcome.code, "names kit in a way that cannot be rewritten" in outcome.err) == (2, True)
+
+
+def test_losing_the_home_page_or_a_build_path_gives_a_notice(box):
+    site(box, "theme: {custom_dir: kit}\n", index="").write({"kit/main.html": ""})
+    assert box.run("mv", "docs/index.md", "docs/README.md").err == ""
+    assert "was the site's home page" in box.run("mv", "docs/README.md", "docs/home.md").err
+    assert "names kit, which is gone" in box.run("mv", "kit/main.html", "main.html").err

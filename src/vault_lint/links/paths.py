@@ -42,9 +42,24 @@ def _lacks_extension(link: Link) -> bool:
     return not re.search(rf"{_EXTENSION}\Z", _without_fragment(link).target)
 
 
+def _project_folder(vault: Vault, config: str) -> str:
+    """Where a config's paths start, from the top of the repository. An inherited one follows its heir."""
+    main = next((one.linking_configs[0] for one in vault.readers.others if one.owns(config)), config)
+    return folder_of(join(vault.prefix, main))
+
+
+def _follow_in_project(vault: Vault, source: str, path: str) -> Outcome:
+    # Several vaults can share a config. Each moves only the entries for its own files.
+    others = (*vault.nested, *[".."] * source.startswith("../"))
+    is_own = not any(is_within(path, folder) for folder in others)
+    return Outcome(path) if is_own and (vault.exists(path) or vault.is_folder(path)) else UNKNOWN
+
+
 def places(vault: Vault, source: str, link: Link) -> list[str]:
     """The paths in the vault that the reference may stand for, in the order in which they are tried."""
     role, path = link.form.role, from_root(link)
+    if role == "project":
+        return [relative(join(_project_folder(vault, source), path), vault.prefix)]
     if role == "path":
         spellings = dict.fromkeys((path, unquote(path), *[path + ".md"] * _lacks_extension(link)))
         return [join(base, one) for one in spellings for base in vault.dialect.path_bases(source, link)]
@@ -54,6 +69,8 @@ def places(vault: Vault, source: str, link: Link) -> list[str]:
 def follow_path(vault: Vault, source: str, link: Link) -> Outcome:
     link = _without_fragment(link)
     role, tried = link.form.role, places(vault, source, link)
+    if role == "project":
+        return _follow_in_project(vault, source, tried[0])
     # Dataview and bookmarks mind the case. Nobody has verified that the others do.
     same = nfc if role in ("source", "path") else fold
     folder = _folder_like(vault, tried[0]) if role in ("folder", "source") else None
@@ -104,6 +121,10 @@ def path_spellings(vault: Vault, source: str, link: Link, target: str, base: int
     `base` is the position, among a plain path's bases, of the one that it was written from.
     """
     old, target = _without_fragment(link).target, nfc(target)
+    if link.form.role == "project":
+        path = relative(join(vault.prefix, target), _project_folder(vault, source)) or "."
+        yield "./" * (old.startswith("./") and path[0] != ".") + path + "/" * old.endswith("/")
+        return
     if link.form.role != "path":
         short = target if old.lower().endswith(".md") else without_md(target)
         for path in (short, target):

@@ -22,8 +22,9 @@ Style = Literal[
 ]
 Place = Literal["body", "comment", "frontmatter", "canvas", "query", "base", "admonition", "settings"]
 # How a reference is looked up: as a link; from the vault's root as a folder, a file or either ("source");
-# or as a plain path from the note. An ordinary link has no role.
-Role = Literal["", "link", "folder", "file", "source", "path"]
+# as a plain path from the note; or exactly, from the folder of a reader's config ("project").
+# An ordinary link has no role.
+Role = Literal["", "link", "folder", "file", "source", "path", "project"]
 # The string syntax around a link, whose escapes a rewrite must respect.
 Quoting = Literal["", "plain", "single", "double", "block", "json"]
 

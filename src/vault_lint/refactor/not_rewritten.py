@@ -37,6 +37,8 @@ def _on_lines(lines: list[int]) -> str:
 
 def _other_warnings(before: Vault, after: Vault) -> Iterator[tuple[str, str]]:
     """Yield a path and a warning for each problem that a text search cannot find."""
+    for reader in after.readers.others:
+        yield from reader.losses(before, after)
     snapshot = before.snapshot
     unread = [path for path in before.referrers if before.note(path).opaque]
     for path in (*unread, *snapshot.unreadable_folders):

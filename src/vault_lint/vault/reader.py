@@ -68,6 +68,10 @@ class Reader(ABC):
         """The names, other than its path, that menus and templates may use for a moved page or folder."""
         return ()
 
+    def losses(self, before: "Vault", after: "Vault") -> Iterable[tuple[str, str]]:
+        """A path and a warning for each thing that it needs and a write removes. It reads `after`."""
+        return ()
+
     def refuses_move(self, vault: "Vault", old: str, new: str) -> str:
         """Why this file or folder cannot be moved without harm, or ""."""
         return ""

@@ -25,6 +25,15 @@ from vault_lint.vault.vault import Vault
 from vault_lint.write.verify import Objection, paired_documents
 
 
+def config_edits(before: Vault, after: Vault, moves: Mapping[str, str]) -> Iterator[Edit]:
+    """Yield those of `path_edits` that change a reader's settings, and so how other links are written."""
+    configs = {path for reader in before.readers.others for path in reader.linking_configs}
+    for old in filter(before.exists, sorted(configs)):
+        for link, end in before.follow_references(old):
+            found = _path_reference_edits(before, after, (old, moved_path(old, moves)), link, end, moves)
+            yield from (one for one in found if isinstance(one, Edit))
+
+
 def path_edits(earlier: Checker, later: Checker, moves: Mapping[str, str]) -> Iterator[Edit | Objection]:
     """Yield an edit for each link whose destination would change. The edits have the later paths."""
     before, after = earlier.vault, later.vault

@@ -31,12 +31,20 @@ def relocate(
     routes: dict[Path, list[tuple[str, Steps]]] = {root: [] for root in steps}
     routes[workspace.root] += own_intent.routes
     rewritten = 0
+    # Links are spelled for the readers' settings as they will be.
+    configured = stage.edited(
+        {
+            root: relink.config_edits(one.vault, stage.workspaces[root].vault, steps[root])
+            for root, one in start.workspaces.items()
+            if moves
+        }
+    )
     # Paths come first: a heading that holds a link changes with it, and its own links must follow.
     for find in (relink.path_edits, relink.fragment_edits) if moves else (relink.fragment_edits,):
         edits = {}
         for root, before in start.workspaces.items():
             after = stage.workspaces[root].checker
-            found = list(find(before.checker, after, steps[root]))
+            found = list(find(before.checker, configured.workspaces[root].checker, steps[root]))
             objections += [(before, one) for one in found if isinstance(one, Objection)]
             edits[root] = [one for one in found if isinstance(one, Edit)]
             routes[root] += routes_of(after.vault, edits[root])
@@ -44,7 +52,7 @@ def relocate(
             edits[root] += [*label_edits(after.vault, edits[root])]
         if objections:
             return start, 0, objections
-        stage = stage.edited(edits)
+        stage = configured = stage.edited(edits)
     for root, before in start.workspaces.items():
         old, new = before.checker, stage.workspaces[root].checker
         back = {there: here for here, there in steps[root].items()}

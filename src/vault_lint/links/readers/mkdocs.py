@@ -25,6 +25,10 @@ def open_reader(project: Project) -> "MkDocs":
     return MkDocs(project, load_settings(project))
 
 
+def _is_there(vault: Vault, path: str) -> bool:
+    return vault.exists(path) or vault.is_folder(path)
+
+
 class MkDocs(Generator):
     name = "mkdocs"
     title = "MkDocs"
@@ -91,6 +95,30 @@ class MkDocs(Generator):
 
     def anchor(self, vault: Vault, path: str, position: int) -> str | None:
         return anchors.heading_ids(vault, self.settings.slugs, path)[position]
+
+    def refuses_move(self, vault: Vault, old: str, new: str) -> str:
+        if reason := super().refuses_move(vault, old, new):
+            return reason
+        moved = [path for path in self.settings.needed if is_within(path, old) and _is_there(vault, path)]
+        if not moved or is_within(self.config_file or "", old):
+            return ""
+        rewritten = {end.path for file in self.linking_configs for _, end in vault.follow_references(file)}
+        if path := next((path for path in moved if path not in rewritten), ""):
+            return (
+                f"{self.config_file} names {path} in a way that cannot be rewritten; write it as a plain path"
+            )
+        return ""
+
+    def losses(self, before: Vault, after: Vault) -> Iterator[tuple[str, str]]:
+        site, config = self.settings, self.config_file
+        homes = sources_of(site, "")
+        home = file_in_docs(before, site, homes)
+        is_redirected = not set(homes).isdisjoint(site.redirects)
+        if home and not is_redirected and not file_in_docs(after, site, homes):
+            yield home, "was the site's home page, and MkDocs now has none"
+        for path in site.needed:
+            if config and _is_there(before, path) and not _is_there(after, path):
+                yield config, f"names {path}, which is gone; MkDocs needs it"
 
     def _page_of(self, source: str, link: Link) -> str:
         """The page from which the link starts, relative to the docs folder. For the config, it is ""."""

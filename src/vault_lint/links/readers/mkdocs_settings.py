@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from vault_lint.config.patterns import Exclusions
-from vault_lint.links.readers.project import Folder, Project, as_dict, base_path, host_of
+from vault_lint.links.readers.project import Folder, Project, as_dict, as_list, base_path, host_of
 from vault_lint.model.note import Syntax
 from vault_lint.model.paths import folder_of
 
@@ -52,6 +52,7 @@ class MkDocsSettings(NamedTuple):
     docs: Folder
     theme: Folder | None
     snippet_folders: tuple[Folder, ...]
+    needed: tuple[str, ...]  # the files and folders that the build reads, apart from the docs folder
     checks_snippets: bool
     host: str
     base: str  # the path in `site_url`
@@ -88,11 +89,14 @@ def load_settings(project: Project) -> MkDocsSettings:
     absolute = as_dict(validation.get("links")).get("absolute_links", validation.get("absolute_links"))
     docs = project.folder.subfolder(_text(values.get("docs_dir"), "docs" if files else "").replace("\\", "/"))
     theme, url = _text(as_dict(values.get("theme")).get("custom_dir")), _text(values.get("site_url"))
+    snippet_folders = _snippet_folders(project, docs, snippets.get("base_path", "."))
+    named = filter(None, map(_text, (theme, *as_list(values.get("hooks")), *as_list(values.get("watch")))))
     return MkDocsSettings(
         files=tuple(files),
         docs=docs,
         theme=project.folder.subfolder(theme) if theme else None,
-        snippet_folders=_snippet_folders(project, docs, snippets.get("base_path", ".")),
+        snippet_folders=snippet_folders,
+        needed=(*map(project.folder.join, named), *(one.path for one in snippet_folders if one != docs)),
         checks_snippets=snippets.get("check_paths") is True,
         host=host_of(url),
         base=base_path(url) if "://" in url else "",

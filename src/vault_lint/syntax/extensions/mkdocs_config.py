@@ -1,26 +1,47 @@
-"""The files that `mkdocs.yml` names: pages in `nav`, the targets of redirects, styles, scripts and logos."""
+"""The files that `mkdocs.yml` names: pages in `nav`, redirects, assets, and what the build reads."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from vault_lint.model.note import Link
+from vault_lint.model.note import Form, Link
 from vault_lint.syntax.extensions import Extension
-from vault_lint.syntax.facts import Facts, form
+from vault_lint.syntax.facts import Facts
 from vault_lint.syntax.quoted import offsets_in_source
 from vault_lint.syntax.yaml_tree import Node, YamlError, parse_yaml
 
-_ASSETS = (("extra_css",), ("extra_javascript",), ("theme", "logo"), ("theme", "favicon"))
+# From the docs folder.
+_ASSETS = ("extra_css", "extra_javascript", "extra_templates", "theme/logo", "theme/favicon")
+# From the folder of the config. The last ones are options of extensions and plugins.
+_PROJECT_PATHS = ("theme/custom_dir", "hooks", "watch")
+_PROJECT_OPTIONS = (
+    "pymdownx.snippets/base_path",
+    "pymdownx.emoji/options/custom_icons",
+    "gen-files/scripts",
+    "macros/include_dir",
+    "macros/include_yaml",
+    "mkdocstrings/custom_templates",
+    "mkdocstrings/handlers/python/paths",
+)
+_CONFIG_DIR = "$config_dir/"
 
 
-def _links(holder: Node | None, text: str, *, doubtful: bool) -> Iterator[Link]:
-    for node in holder.walk() if holder else ():
+def _at(holders: Iterable[Node], *keys: str) -> list[Node]:
+    return [node for holder in holders for key in keys if (node := holder.find(key.split("/")))]
+
+
+def _links(holders: Iterable[Node], text: str, how: Form) -> Iterator[Link]:
+    for node in (node for holder in holders for node in holder.walk()):
         value, style = node.value, node.style
-        if not isinstance(value, str) or style in ("alias", "flow") or text.startswith("!", node.start):
+        if not isinstance(value, str) or style in ("alias", "flow"):
+            continue
+        skipped = len(_CONFIG_DIR) if how.role and value.startswith(_CONFIG_DIR) else 0
+        if text.startswith("!", node.start) and not skipped:
             continue
         # Skip web addresses, and the patterns and includes that plugins allow.
-        if value and value[0] not in "/!#" and not any(sign in value for sign in (":", "*", "...", "\n")):
+        path = value[skipped:]
+        if path and path[0] not in "/!#" and not any(sign in path for sign in (":", "*", "...", "\n")):
             offset = offsets_in_source(value, text, node.start, node.end, style)
-            span = offset(0), offset(len(value))
-            yield Link(value, *span, *span, form("path", "body", quoting=style, doubtful=doubtful))
+            span = offset(skipped), offset(len(value))
+            yield Link(path, *span, *span, how._replace(quoting=style))
 
 
 class _Config(Extension):
@@ -34,11 +55,16 @@ class _Config(Extension):
             root = None  # loading the settings has reported it
         if root is None:
             return text
-        facts.links += _links(root.find(["nav"]), text, doubtful=False)
-        others = [root.find(steps) for steps in _ASSETS]
-        if plugins := root.find(["plugins"]):
-            others += [node.find(["redirects", "redirect_maps"]) for node in plugins.walk()]
-        facts.links += [link for node in others for link in _links(node, text, doubtful=True)]
+        options = [node for one in _at([root], "plugins", "markdown_extensions") for node in one.walk()]
+        assets = _at([root], *_ASSETS) + _at(options, "redirects/redirect_maps")
+        appended = _at(options, "pymdownx.snippets/auto_append")
+        facts.links += _links(_at([root], "nav"), text, Form("path"))
+        facts.links += _links(assets, text, Form("path", doubtful=True))
+        facts.links += _links(appended, text, Form("include", doubtful=True))
+        setting = Form("text", "settings", doubtful=True, role="project")
+        paths = _at([root], *_PROJECT_PATHS) + _at(options, *_PROJECT_OPTIONS)
+        facts.references += _links(paths, text, setting)
+        facts.references += _links(_at([root], "INHERIT"), text, setting._replace(role="path"))
         return text
 
 
