@@ -142,6 +142,6 @@ def test_a_query_counts_when_its_folder_would_be_gone(box):
 def test_unlink_is_not_advised_where_it_cannot_work(box):
     box.write({"mkdocs.yml": "nav: [a.md]\n", "docs/a.md": "", "docs/b.md": "[a](a.md)"})
     refusal = box.run("rm", "docs/a.md").err
-    assert "first remove mkdocs.yml:1 (a nav entry)" in refusal
+    assert "first remove a nav entry at mkdocs.yml:1" in refusal
     assert "--unlink" not in refusal
     assert "a nav entry cannot become text; remove it first" in box.run("rm", "docs/a.md", "--unlink").err

@@ -83,7 +83,7 @@ def _innermost(uses: Sequence[Use]) -> Iterator[Use]:
 def _kind_of_link(vault: Vault, use: Use) -> str:
     how = use.link.form
     is_nav = how.style == "path" and not how.doubtful and vault.readers.owns(use.source)
-    return "a nav entry" if is_nav else _NO_TEXT.get(how.style, "this link")
+    return "a nav entry" if is_nav else _NO_TEXT.get(how.style, "the link")
 
 
 def _unlink_all(draft: Draft, workspace: Workspace, files: set[Path]) -> None:
@@ -127,7 +127,7 @@ def _advice(uses: Sequence[tuple[Workspace, Use]]) -> str:
     """Return what to do about the links, naming only the flags that can work."""
     as_text = [(workspace, use) for workspace, use in uses if _has_text(use)]
     if stuck := [(one, use) for one, use in as_text if _unlinking(one.vault, use) is None]:
-        places = (f"{place_of(one, use)} ({_kind_of_link(one.vault, use)})" for one, use in stuck)
+        places = (f"{_kind_of_link(one.vault, use)} at {place_of(one, use)}" for one, use in stuck)
         other = f"first remove {', '.join(first_few(list(dict.fromkeys(places)), 3))}"
     elif not as_text:
         other = "delete anyway with --unlink, which leaves them broken"
