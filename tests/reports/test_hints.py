@@ -45,3 +45,11 @@ def test_a_fix_on_request_keeps_its_rule(box):
     box.commit({"index.md": "---\nokf_version: 0.2\n---\n", "a.md": "---\ntype: A\n---\n"})
     pasted(box, box.run("check", "--select", "outdated-index"), "fix")
     assert "(a.md)" in box.read("index.md")
+
+
+@pytest.mark.parametrize("flags", [("--strict",), ("--strict", "--select", "empty-note")])
+def test_a_strict_hook_says_why_it_failed_and_advises_a_check_that_fails_too(box, flags):
+    box.commit({".vault-lint.toml": 'unwritten-links = "warning"\n'}).stage({"A.md": "[[Pond]]", "B.md": ""})
+    hook = box.run("check", "--hook", *flags, env={"GIT_INDEX_FILE": ".git/index"})
+    assert (hook.code, pasted(box, hook, "check --staged").code) == (1, 1)
+    assert "because it runs with --strict" in hook.out and "unwritten-links" not in hook.out

@@ -12,25 +12,44 @@ _MANY_ERRORS = 20
 
 
 def next_steps(
-    results: Sequence[Result], shown: Sequence[Located], mode: Mode, *, failed: bool, in_hook: bool
+    results: Sequence[Result],
+    shown: Sequence[Located],
+    mode: Mode,
+    *,
+    failed: bool,
+    in_hook: bool,
+    strict: bool = False,
 ) -> tuple[str, ...]:
     def hint(command: str) -> str:
         return as_run(f"vault-lint {command}", *(result.workspace for result in results))
 
+    def recheck(flag: str) -> str:
+        """Return a check that fails on the same findings as this one."""
+        options = results[0].workspace.options
+        rules = {"--select": options.select, "--ignore": options.ignore}
+        chosen = "".join(f" {name} {','.join(names)}" for name, names in rules.items() if names)
+        return hint(f"check {flag}{' --strict' * strict}{chosen}")
+
     steps = []
+    if strict and any(located.finding.severity == "warning" for located in shown):
+        steps.append("Warnings fail this check, because it runs with --strict.")
     safe, unsafe = (sum(located.finding.fix == safety for located in shown) for safety in ("safe", "unsafe"))
     if safe:
         more = f" ({unsafe:,} more with --unsafe-fixes)" if unsafe else ""
-        steps.append(f"`{hint('fix')}` repairs {counted(safe, 'finding')}{more}.")
+        steps.append(f"Run `{hint('fix')}` to repair {counted(safe, 'finding')}{more}.")
     elif unsafe:
-        steps.append(f"`{hint('fix --unsafe-fixes --dry-run')}` shows {counted(unsafe, 'likely repair')}.")
+        steps.append(
+            f"Run `{hint('fix --unsafe-fixes --dry-run')}` to see {counted(unsafe, 'likely repair')}."
+        )
     if not failed:
         return tuple(steps)
     errors = sum(located.finding.severity == "error" for located in shown)
     if errors >= _MANY_ERRORS and not in_hook:
-        steps.append(f"`{hint('fix --interactive')}` asks how to fix them, once for each cause.")
-    if (in_hook or errors >= _MANY_ERRORS) and any(
-        one.is_unwritten and one.finding.rule == "broken-link" for one in shown
+        steps.append(f"Run `{hint('fix --interactive')}` to choose a fix for each group of similar errors.")
+    if (
+        not strict
+        and (in_hook or errors >= _MANY_ERRORS)
+        and any(one.is_unwritten and one.finding.rule == "broken-link" for one in shown)
     ):
         steps.append(
             'If you link to notes before writing them, set unwritten-links = "warning" in .vault-lint.toml.'
@@ -47,11 +66,11 @@ def next_steps(
                 f"To accept them for now, run `{hint('check --write-baseline')}` and stage the baseline."
             )
         steps.append(
-            f"Stage your corrections, then run `{hint('check --staged')}` to see if the commit will pass."
+            f"Stage your corrections, then run `{recheck('--staged')}` to see if the commit will pass."
         )
     elif mode.kind == "range":
         steps.append(
             "To check your corrections before committing them: "
-            + hint(f"check --since {shell.quote(mode.base)}")
+            + recheck(f"--since {shell.quote(mode.base)}")
         )
     return tuple(steps)

@@ -125,7 +125,12 @@ def check(
         failed = has_failed(report, strict=strict)
         if output_format != "json":
             steps = next_steps(
-                results, report.findings, Mode() if everything else mode, failed=failed, in_hook=hook
+                results,
+                report.findings,
+                Mode() if everything else mode,
+                failed=failed,
+                in_hook=hook,
+                strict=strict and not exit_zero,
             )
             report = report._replace(next_steps=steps)
         print_report(report, output_format, output, statistics=statistics)
