@@ -53,3 +53,11 @@ def test_a_strict_hook_says_why_it_failed_and_advises_a_check_that_fails_too(box
     hook = box.run("check", "--hook", *flags, env={"GIT_INDEX_FILE": ".git/index"})
     assert (hook.code, pasted(box, hook, "check --staged").code) == (1, 1)
     assert "because it runs with --strict" in hook.out and "unwritten-links" not in hook.out
+
+
+@pytest.mark.parametrize("how", ["commit", "write"])
+def test_undo_from_a_subfolder_needs_no_flag(box, how):
+    before = getattr(box, how)({".vault-lint.toml": "", "Crops/Leek.md": "Text."}).tree()
+    moved = box.run("mv", "Leek.md", "Onion.md", cwd="Crops")
+    assert "Moved 1 file. `vault-lint undo` reverts this." in moved.out
+    assert pasted(box, moved, "undo", cwd="Crops").code == 0 and box.tree() == before

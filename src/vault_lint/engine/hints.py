@@ -1,8 +1,10 @@
 """Our own commands as hints, with the flags that make them work when pasted."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from vault_lint.common import shell
+from vault_lint.engine.discovery import top_outside_git, usable_repository
 from vault_lint.engine.options import Options
 from vault_lint.engine.workspace import Workspace, shown_path
 
@@ -43,4 +45,15 @@ def as_run(command: str, *workspaces: Workspace) -> str:
     if not workspaces:
         return command
     options = workspaces[0].options
+    if command == "vault-lint undo" and options.paths and _undo_finds(workspaces[0]):
+        return with_flags(command, options)
     return with_flags(command, options, [shown_path(one.root) for one in workspaces] if options.paths else ())
+
+
+def _undo_finds(workspace: Workspace) -> bool:
+    """Return whether the current folder is a subfolder from which `undo` finds the vault's journal."""
+    here = Path.cwd().resolve()
+    if workspace.root not in here.parents:
+        return False
+    repo = usable_repository(here)
+    return (repo.top if repo else top_outside_git(here, False)) == workspace.vault.snapshot.top

@@ -91,12 +91,14 @@ def summary_lines(plan: PlanReport) -> Iterator[str]:
     }
     parts = ", ".join(counted(count, *nouns) for nouns, count in counts.items() if count)
     files = counted(len(plan.changes), "file")
+    verb = next((verb for verb in ("move", "create", "delete") if parts == f"{files} {verb}d"), "change")
+    what = f"{files} ({parts})" if verb == "change" else files
     if not plan.changes:
         yield "Nothing to change."
     elif plan.dry_run:
-        yield f"Would change {files} ({parts}). Nothing was written."
+        yield f"Would {verb} {what}. Nothing was written."
     else:
-        yield f"Changed {files} ({parts}). `{printable(plan.undo)}` reverts this."
+        yield f"{verb.capitalize()}d {what}. `{printable(plan.undo)}` reverts this."
     if plan.commit:
         yield f"Committed as {plan.commit[:12]}."
     for flag, count in plan.withheld.items():
