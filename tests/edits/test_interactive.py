@@ -135,6 +135,8 @@ def test_allowances_fit_any_layout_of_the_config(box, config):
 def test_plain_fix_counts_what_is_left_and_json_lists_it(box):
     out = box.write(VAULT).run("fix").out
     assert "fixed[broken-link]" in out and "error[" not in out
-    assert "Not fixed: 6 broken-link, 1 broken-heading, 1 missing-attachment, with 5 causes." in out
+    assert (
+        "Not fixed: 8 findings with 5 causes (6 broken-link, 1 broken-heading, 1 missing-attachment)." in out
+    )
     assert box.run("fix", "--verbose").out.count("error[") == 8
     assert len(box.run("fix", "--format", "json").json["findings"]) == 8

@@ -47,3 +47,11 @@ def test_other_findings_go_by_their_message(box):
 
 def test_control_characters_are_escaped(box):
     assert "\x1b" not in box.write({"A.md": "[[a\x1b[2Jb]] [x](a%1Bb.md)\n"}).run("--format", "grouped").out
+
+
+def test_a_group_names_the_note_even_if_its_first_link_is_in_that_note(box):
+    box.write({"A.md": "[[#Heat]] [[#^top]]\n", "B.md": "[[A#Heat]]\n"})
+    assert [headline.partition("] ")[2] for headline, _ in entries(box)] == [
+        'A.md has no heading "Heat" (2 places in 2 files)',
+        'A.md has no block "^top" (1 place)',
+    ]

@@ -16,7 +16,10 @@ def headline(group: Group, colour: bool = False) -> str:
     finding, marks = group.finding, {place.finding.fix for place in group.places}
     label = paint(f"{finding.severity}[{finding.rule}]", finding.severity, colour)
     mark = FIX_MARKS[finding.fix] if len(marks) == 1 else " [partly fixable]"
-    return f"{label} {printable(shortened(finding.message))}{paint(mark, 'dim', colour)}"
+    message = finding.message
+    if group.cause.about and message.startswith("this note has no "):  # a headline has no path before it
+        message = group.cause.about + message.removeprefix("this note")
+    return f"{label} {printable(shortened(message))}{paint(mark, 'dim', colour)}"
 
 
 def extent(group: Group) -> str:
@@ -41,11 +44,12 @@ def summarize_remaining(report: Report, workspaces: Sequence[Workspace]) -> Repo
     if not report.findings:
         return report
     counts = Counter(located.finding.rule for located in report.errors_first())
+    by_rule = ", ".join(f"{count:,} {rule}" for rule, count in counts.items())
     causes = counted(len(group_by_cause(report.findings)), "cause")
     listing = as_run("vault-lint check --format grouped", *workspaces)
     asking = as_run("vault-lint fix --interactive", *workspaces)
     steps = (
-        f"Not fixed: {', '.join(f'{count:,} {rule}' for rule, count in counts.items())}, with {causes}.",
-        f"`{listing}` lists them, and `{asking}` asks how to fix each.",
+        f"Not fixed: {counted(len(report.findings), 'finding')} with {causes} ({by_rule}).",
+        f"Run `{listing}` to list the causes, or `{asking}` to choose a fix for each.",
     )
     return report._replace(findings=[], next_steps=steps)
