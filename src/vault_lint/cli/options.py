@@ -79,6 +79,11 @@ def format_option(*formats: str) -> Decorator:
             return chosen
         output = ctx.params.get("output")
         suggested = _FORMAT_OF.get(output.suffix.lower(), "") if isinstance(output, Path) else ""
+        if suggested and suggested not in formats and not ctx.resilient_parsing:
+            Notices()(
+                f"this command has no {suggested} format, so {output} is written as {chosen}; "
+                f"--format can be {formats[0]}{_or_else(formats[1:])}"
+            )
         return suggested if suggested in formats else chosen
 
     return click.option(
