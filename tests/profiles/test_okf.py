@@ -237,3 +237,36 @@ def test_a_footnote_mark_may_name_a_source(box):
         {"index.md": ROOT, "a.md": concept("sources: [{id: Log, resource: the log}]\n", "A[^Log] B[^b]\n")}
     )
     assert [severity for _, _, severity in graded(box)] == ["info", "warning"]
+
+
+@pytest.mark.parametrize(
+    ("label", "description", "written"),
+    [
+        ("a", "Keyed by `order_id`.", "Keyed by `order_id`."),
+        ("a", "``a ` [[b]]`` or `<i>` [[c]]", r"``a ` [[b]]`` or `<i>` \[\[c\]\]"),
+        ("a", "``<i>` [[b]]", r"\`\`\<i>\` \[\[b\]\]"),
+        ("a", r"\`[[b]]`", r"\\`[[b]]`"),
+        ("a", "`$= run()`", r"\`\$= run()\`"),
+        ("a``", "`[[b]]`", r"\`\[\[b\]\]\`"),
+    ],
+)
+def test_a_description_keeps_its_code_spans(box, label, description, written):
+    entry = f"{ROOT}* [{label}](a.md) - "
+    box.write({"index.md": entry + "Old.\n", "a.md": concept(f"description: '{description}'\n")})
+    box.run("fix", *INDEXES)
+    assert box.read("index.md") == f"{entry}{written}\n"
+    assert box.findings(*INDEXES) == box.findings("index.md") == []
+
+
+def test_a_title_keeps_its_code_spans(box):
+    box.write({"index.md": ROOT + "# Tool\n", "a.md": concept("title: 'The `a](b.md)` key'\n")})
+    box.run("fix", *INDEXES)
+    assert "* [The `a](b.md)` key](a.md)" in box.read("index.md")
+    assert box.findings(*INDEXES) == box.findings() == []
+
+
+def test_status_shows_one_table_of_statuses(box):
+    box.write({"index.md": ROOT, "a.md": concept("status: draft\n")})
+    assert box.run("status").out.count("By status") == 1
+    sections = box.run("status", "--format", "json").json["sections"]
+    assert sections["okf"]["statuses"]["draft"] == sections["contents"]["by_status"]["draft"] == 1

@@ -1,5 +1,6 @@
 """The list items of an index note, and edits that add or remove whole lines of it."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -15,7 +16,11 @@ from vault_lint.vault.vault import Vault
 Difference = tuple[Diagnostic, Fix | None]
 _BULLET = regex(r"\ufeff?( {0,3}(?:[-*+]|\d{1,9}[.)]) +)[*_]{0,2}")
 _BREAK = regex(r"\r\n?|\n|")
-_MARKUP = regex(r"[\\\[\]<`$]|(?<!\S)#|%(?=%)|\^(?=[\w-]+$)")
+_MARKUP_SOURCE = r"[\\\[\]<`$]|(?<!\S)#|%(?=%)|\^(?=[\w-]+$)"
+_MARKUP = regex(_MARKUP_SOURCE)
+_CODE_SPAN = r"(?<!`)(?P<ticks>`++)(?P<code>.+?)(?<!`)(?P=ticks)(?!`)"
+_CODE_OR_MARKUP = regex(rf"{_CODE_SPAN}|{_MARKUP_SOURCE}")
+_CODE_OR_ESCAPE = regex(rf"(?s)\\.|{_CODE_SPAN}")
 
 
 class Item(NamedTuple):
@@ -34,9 +39,21 @@ class Item(NamedTuple):
         return Span(self.link.start, self.link.end)
 
 
-def as_text(text: str) -> str:
-    """The text, escaped so that it cannot form a link, tag or comment."""
-    return _MARKUP.sub(r"\\\g<0>", text)
+def as_text(text: str, before: str = "") -> str:
+    """Escape one line so that it cannot form a link, HTML, a tag or a comment. Its code spans are kept.
+
+    `before` is the Markdown that precedes the text in its paragraph.
+    """
+    # An unpaired backtick before the text would pair with a span's first one, and expose the code.
+    keeps_code = "`" not in _CODE_OR_ESCAPE.sub("", before)
+
+    def escaped(match: re.Match[str]) -> str:
+        code = match["code"]
+        if code and keeps_code and not code.lstrip().startswith(("=", "$=")):  # Dataview would run those
+            return match[0]
+        return _MARKUP.sub(r"\\\g<0>", match[0]) if code else "\\" + match[0]
+
+    return _CODE_OR_MARKUP.sub(escaped, text)
 
 
 class IndexNote:

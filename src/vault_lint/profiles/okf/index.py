@@ -67,7 +67,7 @@ def _differing(index: IndexNote, item: Item, target: str, concept: Summary) -> I
         wanted = getattr(concept, key)
         if wanted and _plain(wanted) != _plain(text[span.start : span.end]):
             name = relative(target, folder_of(index.path))
-            edit = Edit(index.path, *span, separator + as_text(wanted))
+            edit = Edit(index.path, *span, separator + as_text(wanted, text[item.start : span.start]))
             fix = Fix("", f"copy the {key} from {name}", (edit,), retargets=index.links_in(*span))
             problem = "lacks it" if separator else "differs"
             message = f'the {key} of {name} is "{wanted}", but its entry {problem}'

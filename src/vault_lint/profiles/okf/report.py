@@ -57,4 +57,4 @@ def report(survey: Survey) -> ProfileStatus:
         Breakdown("statuses", "By status", statuses, {"deprecated": "warning"}),
         Table("bundles", "Bundles", _COLUMNS, bundles),
     )
-    return ProfileStatus([Section("okf", "Concepts", blocks)])
+    return ProfileStatus([Section("okf", "Concepts", blocks)], repeated={"contents": ("by_status",)})
