@@ -118,3 +118,23 @@ def test_a_narrow_terminal_keeps_paths_whole_and_drops_minor_columns():
     )
     assert narrow.split()[-2:] == ["n" * 45, "7"]
     assert wide.split()[-1] == "2026-01-01"
+
+
+def test_obsidians_settings_are_named_when_they_exclude_a_path(box):
+    box.write(
+        {
+            ".obsidian/templates.json": '{"folder": "Forms"}',
+            ".obsidian/app.json": '{"userIgnoreFilters": ["Old/"]}',
+            **dict.fromkeys(("A.md", "Forms/Day.md", "Old/B.md"), "Text."),
+        }
+    )
+    assert "Forms is Obsidian's template folder" in box.run("check", "Forms").err
+    assert "Day.md is in Obsidian's template folder" in box.run("check", "Forms/Day.md").err
+    assert 'Old matches "Excluded files"' in box.run("check", "Old").err
+    assert "template folder holds 1 more file," in box.run("init", "--dry-run").out
+
+
+def test_a_sites_config_counts_as_a_checked_file_and_not_as_a_canvas(box):
+    box.commit({"mkdocs.yml": "site_name: A\nnav: [index.md]\n", "docs/index.md": "Text."})
+    assert "Checked 1 file in" in box.run("check", "mkdocs.yml", "--vault", "docs").out
+    assert box.run("status", "--format", "json").json["sections"]["overview"]["canvases_and_bases"] == 0

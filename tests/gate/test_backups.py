@@ -87,7 +87,7 @@ def test_the_note_is_in_the_vault(box, name):
 @posix_only
 def test_after_init_a_real_backup_goes_through_and_leaves_the_note(box, monkeypatch):
     said = box.commit({**PLUGIN, ".gitignore": ".trash"}).run("init").out
-    assert "Obsidian Git is enabled" in said and "only warn" in said
+    assert "Obsidian Git is enabled" in said and "will not stop a commit" in said
     assert box.read(".gitignore").startswith(".trash\n")
     hook = box.root / ".git/hooks/pre-commit"
     box.write({hook: f'#!/bin/sh\nexec "{sys.executable}" -m vault_lint check --hook\n'})

@@ -28,11 +28,12 @@ class Located(NamedTuple):
 
 
 def count_checked(workspace: Workspace) -> int:
-    return (
-        sum(map(workspace.in_scope, workspace.vault.checked))
-        if workspace.scope != ("",)
-        else len(workspace.vault.checked)
-    )
+    """Return how many files the run checks. A settings file counts only if it is named."""
+    vault = workspace.vault
+    if workspace.scope == ("",):
+        return len(vault.checked)
+    named = (path for path in vault.settings_files if path in workspace.scope and vault.is_checked(path))
+    return len({*filter(workspace.in_scope, vault.checked), *named})
 
 
 def severity_counts(results: Iterable[Result]) -> Counter[Severity]:

@@ -9,7 +9,7 @@ from vault_lint.config.reading import SettingsError, read_settings
 from vault_lint.engine.workspace import Workspace, shown_path
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.init.drafts import Setup, quoted, toml_value, with_lines
-from vault_lint.init.habits import anchored
+from vault_lint.init.habits import UNWRITTEN_LINKS_PASS, anchored
 from vault_lint.model.paths import join
 
 _REPORT_NOTE = "Vault problems"
@@ -40,7 +40,7 @@ def draft_backups(setup: Setup, workspace: Workspace, config: Path) -> None:
     )
     if not toml_value(text or "", "unwritten-links"):
         addition += '\n# A backup can come before a linked note is written.\nunwritten-links = "warning"\n'
-        setup.found.append("A backup can come before a linked note is written, so such links will only warn.")
+        setup.found.append(f"A backup can come before a linked note is written. {UNWRITTEN_LINKS_PASS}")
     if not (note := toml_value(text or "", "report-note")):
         names = (f"{_REPORT_NOTE}{f' {number}' * (number > 1)}.md" for number in range(1, 1000))
         note = next(name for name in names if not os.path.lexists(workspace.root / name))

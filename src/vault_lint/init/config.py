@@ -11,7 +11,13 @@ from vault_lint.engine.discovery import absolute
 from vault_lint.engine.workspace import Workspace, path_from, shown_path
 from vault_lint.init.backups import draft_backups
 from vault_lint.init.drafts import Setup, quoted, toml_value, with_lines
-from vault_lint.init.habits import MANY_UNWRITTEN, Exclusion, count_unwritten, exclusions
+from vault_lint.init.habits import (
+    MANY_UNWRITTEN,
+    UNWRITTEN_LINKS_PASS,
+    Exclusion,
+    count_unwritten,
+    exclusions,
+)
 from vault_lint.init.inference import MIN_NOTES, groups
 from vault_lint.model.paths import fold, is_within
 from vault_lint.model.text import counted
@@ -27,12 +33,17 @@ def draft_config(setup: Setup, workspace: Workspace, *, infer_schemas: bool) -> 
         f"Found {counted(len(vault.notes), 'note')} in {shown_path(workspace.root)} "
         f"(profile {workspace.profile.name})."
     )
+    templates = [path for path in vault.documents if vault.obsidian.is_template(path)]
+    if templates:
+        more = counted(len(templates), "more file")
+        setup.found.append(f"Obsidian's template folder holds {more}, which will not be checked.")
     for name, text in workspace.profile.settings_to_copy(vault, workspace.options.notify).items():
         setup.found.append(f"The settings in ~/{name} will be copied, so that hooks and CI have them too.")
         setup.create(workspace.root / name, text)
     if workspace.profile.name == "okf":
         setup.found.append(
-            "OKF allows broken links, so they only warn. To block them, add --strict to the hook's arguments."
+            "OKF allows broken links, so they are warnings and do not stop a commit. "
+            "To make them stop it, add --strict to the hook's arguments."
         )
     if titles := vault.readers.titles:
         names = " and ".join(titles)
@@ -56,10 +67,10 @@ def _fitted_settings(setup: Setup, workspace: Workspace, excluded: list[Exclusio
     text = f"\nprofile = {quoted(profile)}\n" if is_worth_naming else ""
     text += _readers_entry(workspace.vault.readers)
     if (unwritten := count_unwritten(workspace, excluded)) > MANY_UNWRITTEN:
-        setup.found.append(
-            f"{unwritten:,} notes are linked to but do not exist yet, so such links will only warn."
+        setup.found.append(f"{unwritten:,} notes are linked to but do not exist yet. {UNWRITTEN_LINKS_PASS}")
+        text += (
+            "\n# Linking to a note before writing it is fine. Likely typos and deleted notes still fail.\n"
         )
-        text += "\n# Linking to a note before writing it is fine. Deleting one that is linked still fails.\n"
         text += 'unwritten-links = "warning"\n'
     for one in excluded:
         place = shown_path(workspace.root / one.path)

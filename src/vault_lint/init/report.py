@@ -49,7 +49,7 @@ def _next_steps(outcome: Outcome) -> Iterator[str]:
         if not outcome.is_hook_installed:
             manager = outcome.setup.hook_manager
             site = " (pre-commit.com)" if manager == "pre-commit" else ""
-            yield f"Run `{manager} install`{site}. A commit then fails only on what it breaks."
+            yield f"Run `{manager} install`{site}. A commit then fails only if it adds an error."
     yield from outcome.setup.steps
     if outcome.counts["error"]:
         yield f"`{hint('check')}` lists the old errors; `{hint('fix --dry-run')}` shows the repairs."

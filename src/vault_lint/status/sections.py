@@ -20,6 +20,7 @@ from vault_lint.common.sections import (
     count_figure,
 )
 from vault_lint.model.diagnostic import SEVERITIES
+from vault_lint.model.note import kind_of
 from vault_lint.model.paths import folder_of
 from vault_lint.profiles.blocks import NOTE, dropped_tags_table, merges_list
 from vault_lint.rules.schedule import created_on, is_unreadable, last_commits
@@ -37,12 +38,13 @@ _OLDEST, _UNDATED = "A year or more", "No date"
 
 
 def _overview(facts: StatusFacts) -> Section:
+    boards = sum(kind_of(path) in ("canvas", "base") for path in facts.documents)
     figures = (
         Figure("notes", "Notes", len(facts.notes)),
         Figure("links", "Links", facts.links),
         Figure("tags", "Tags", len(facts.tags)),
         Figure("attachments", "Attachments", len(facts.attachments)),
-        Figure("canvases_and_bases", "Canvases and bases", len(facts.documents) - len(facts.notes)),
+        Figure("canvases_and_bases", "Canvases and bases", boards),
         Figure("folders", "Folders", len(set(map(folder_of, facts.notes)) - {""})),
     )
     return Section("overview", "Overview", [Figures(figures)])
