@@ -134,6 +134,8 @@ def test_an_empty_folder_is_said_to_be_so(box):
 
 def test_a_sound_vault_still_gets_one_action(box):
     assert [one["command"] for one in status(box.write({"A.md": "text"}))["actions"]] == ["vault-lint init"]
+    box.run("init")
+    assert status(box)["actions"] == [{"text": "Nothing needs fixing", "command": ""}]
 
 
 def test_actions_run_from_where_the_report_was_made(garden):

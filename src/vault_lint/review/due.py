@@ -13,8 +13,8 @@ _DUE_COLUMNS = (
     Column("budget", "Budget", "number", minor=True),
     Column("budget_source", ""),
     Column("type", "Type", minor=True),
-    Column("since", "Since", minor=True),
-    Column("source", "From", minor=True),
+    Column("since", "Date", minor=True),
+    Column("source", "Date source", minor=True),
 )
 
 

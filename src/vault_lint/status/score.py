@@ -42,7 +42,7 @@ def fix_actions(checker: Checker, facts: StatusFacts) -> list[Action]:
     # Errors and warnings all go in, so that `check` and `status` share the stored details.
     asked = [one for one in facts.diagnostics if one.severity != "info" or may_have_fix(checker, one)]
     count = sum(detail.fix == "safe" for _, detail in details(checker, asked, with_fixes=True))
-    return [Action(f"Make the safe fixes for {counted(count, 'finding')}", "vault-lint fix")] if count else []
+    return [Action(f"Repair {counted(count, 'finding')} automatically", "vault-lint fix")] if count else []
 
 
 def general_actions(facts: StatusFacts) -> Iterator[Action]:
@@ -73,8 +73,10 @@ def general_actions(facts: StatusFacts) -> Iterator[Action]:
             yield Action(f"{verb} {counted(count, noun)}", f"vault-lint check --select {rule}")
 
 
-def idle_action(facts: StatusFacts) -> Action:
+def idle_action(facts: StatusFacts, has_config: bool) -> Action:
     """The action for a vault that has nothing to fix."""
     if not facts.notes:
         return Action("No notes were found; name the vault's folder", "vault-lint status --vault FOLDER")
+    if has_config:
+        return Action("Nothing needs fixing", "")
     return Action("Nothing needs fixing; to keep it that way, check before each commit", "vault-lint init")

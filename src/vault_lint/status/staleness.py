@@ -29,17 +29,18 @@ def staleness_section(facts: StatusFacts) -> Section:
     tones = _BANDS if facts.past_set_budget == len(facts.due) else {}  # no alarm over the built-in budget
     figures = (
         count_figure(
-            "due_count", "Past their budget", len(facts.due), "warning" if facts.past_set_budget else ""
+            "due_count", "Overdue notes", len(facts.due), "warning" if facts.past_set_budget else ""
         ),
         Figure("undated_count", "Without a date", len(facts.undated)),
         Figure("default_budget", "Default budget", default, f"{default} days"),
     )
     blocks: list[Block] = [
         Figures(figures),
-        Breakdown("by_band", "By budget used", bands, tones) if facts.clocks else Datum("by_band", bands),
+        Breakdown("by_band", "By freshness", bands, tones) if facts.clocks else Datum("by_band", bands),
         due_table(facts.due, "Most overdue", LIST_CAP),
         bad_dates_table(facts.bad_dates),
     ]
     if facts.past_set_budget < len(facts.due):
-        blocks.append(Remark(Verbatim("The default budget costs no points until you set `review.days`.")))
+        which = "Overdue notes with the default budget" if facts.past_set_budget else "Overdue notes"
+        blocks.append(Remark(Verbatim(f"{which} lower the score only if you set `review.days`.")))
     return Section("staleness", "Staleness", blocks)

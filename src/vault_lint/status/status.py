@@ -7,6 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from vault_lint.common.sections import Action, Score, Section, without
+from vault_lint.config.settings import CONFIG_NAME
 from vault_lint.engine.baseline import BASELINE_NAME
 from vault_lint.engine.hints import as_run
 from vault_lint.engine.results import path_shower
@@ -96,7 +97,9 @@ def take_status(workspace: Workspace, request: StatusRequest, history: int | Non
         past = [history_section(workspace, history, own.folder)]
     general = list(general_sections(facts, {*own.omit, *(section.key for section in own.sections)}, hint))
     shown = [without(section, own.repeated.get(section.key, ())) for section in general]
-    actions = [*fix_actions(workspace.checker, facts), *_next_actions(own, facts)] or [idle_action(facts)]
+    config = workspace.options.config or workspace.root / workspace.vault.config.folder / CONFIG_NAME
+    actions = [*fix_actions(workspace.checker, facts), *_next_actions(own, facts)]
+    actions = actions or [idle_action(facts, config.exists())]
     return Status(
         workspace,
         facts,
