@@ -91,7 +91,7 @@ def test_a_first_commit_is_told_how_to_accept_old_faults(box):
 
 def test_a_dry_run_does_not_call_the_vault_clean(box):
     box.write({"a.md": "[[hen-house]]\n", "Hen house.md": ""})
-    assert "Checked the result of the planned fixes" in box.run("fix", "--dry-run").err
+    assert "as if the fixes were applied" in box.run("fix", "--dry-run").err
 
 
 def test_the_custodian_takes_format_like_the_other_commands(box):

@@ -195,7 +195,7 @@ def test_the_workflow_that_init_writes_passes_over_old_faults(box, checkout, pro
         assert job["steps"][1]["env"]["URL"] == url
         job["steps"][1]["env"]["URL"] = project_repo.as_uri()
     outcome = runner.run_job(job)
-    assert (outcome.code, "Checked the changes since" in outcome.out) == (0, True), outcome.out + outcome.err
+    assert (outcome.code, "that the changes since" in outcome.out) == (0, True), outcome.out + outcome.err
     assert (clone.root / ".vault-lint-action/action.yml").exists() != is_on_github
 
 

@@ -160,7 +160,7 @@ def fix_interactively(draft: Draft, workspaces: Sequence[Workspace], title: str,
         wants_more = wants_more and _ask_all(decisions, colour)
     allowed = [add_allowances(draft, one.workspace, one.allowances) for one in asked]
     results = [subtract_baseline(Result(one, one.diagnostics(), count_checked(one))) for one in allowed]
-    report = build_report(results, with_info=False, mode="the result of your choices" * bool(draft.changes))
+    report = build_report(results, with_info=False)._replace(after="your choices" * bool(draft.changes))
     print_diff(plans.describe(draft, {}, dry_run=True), None)
     if draft.changes and not flags.dry_run:
         write = f"Write {counted(len(draft.changes), 'file')}"

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from vault_lint.cli.console import emit, is_terminal, wants_colour
 from vault_lint.engine.hints import as_run
+from vault_lint.engine.modes import Mode
 from vault_lint.engine.notices import notices
 from vault_lint.engine.results import Result, finding_order, locate, severity_counts
 from vault_lint.engine.workspace import Workspace, shown_path
@@ -20,7 +21,7 @@ def print_notices(workspace: Workspace) -> None:
         workspace.options.notify(notice)
 
 
-def build_report(results: Sequence[Result], *, with_info: bool, mode: str = "") -> Report:
+def build_report(results: Sequence[Result], *, with_info: bool) -> Report:
     findings = []
     for result in results:
         print_notices(result.workspace)
@@ -38,11 +39,17 @@ def build_report(results: Sequence[Result], *, with_info: bool, mode: str = "") 
         severity_counts(results),
         sum(result.files for result in results),
         [(shown_path(one.root), one.profile.name, one.vault.readers.titles) for one, *_ in results],
-        mode,
-        sum(result.older for result in results),
-        sum(result.baselined for result in results),
+        older=sum(result.older for result in results),
+        baselined=sum(result.baselined for result in results),
         command=as_run("vault-lint check", *(result.workspace for result in results)),
     )
+
+
+def with_mode(report: Report, mode: Mode, everything: bool = False) -> Report:
+    """Return the report with the words that say what was checked."""
+    what = mode.describe(everything)
+    is_whole = everything or mode.kind in ("whole", "commit")
+    return report._replace(mode=what, which_files=f"of {what}" if is_whole else f"that {what} affect")
 
 
 def print_report(

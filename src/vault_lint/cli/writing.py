@@ -127,7 +127,7 @@ def print_plan(plan: plans.PlanReport, flags: WriteFlags, report: Report | None 
 
 def finish_refactoring(draft: Draft, title: str, flags: WriteFlags, what: str = "the change") -> int:
     """Write the draft and print it, with the new findings that it causes. Returns the exit code."""
-    report = build_report(draft.new_findings(), with_info=False)._replace(affected_by=what)
+    report = build_report(draft.new_findings(), with_info=False)._replace(which_files=f"that {what} affects")
     written = apply_draft(draft, title, flags)
     print_plan(written.plan, flags, report if report.findings else None)
     return int(written.rejected)

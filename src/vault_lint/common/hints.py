@@ -36,5 +36,6 @@ def most_similar(text: str, known: Sequence[str], count: int) -> list[str]:
 
 
 def either(items: list[str]) -> str:
-    """The first three, and how many more there are."""
-    return " or ".join(items[:3]) + (f" or {len(items) - 3} more" if len(items) > 3 else "")
+    """Return the items as "A, B or C". Of more than four, only the first three are named."""
+    shown = items if len(items) <= 4 else [*items[:3], f"one of {len(items) - 3} others"]
+    return " or ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))

@@ -175,7 +175,7 @@ def merge_base(repo: Repo, revision: str, tip: str) -> str:
                 if repo.is_shallow()
                 else "check the name, or `git fetch` it"
             )
-            raise VaultLintError(f'git knows no commit "{name}"; {why}')
+            raise VaultLintError(f'there is no branch, tag or commit named "{name}"; {why}')
     base = repo.ask("merge-base", *map(str, commits))
     if base is None and repo.is_shallow():
         raise VaultLintError(f'this clone is too shallow to find where {tip} left "{revision}"; {remedy}')

@@ -17,7 +17,8 @@ class Report(NamedTuple):
     baselined: int = 0
     next_steps: tuple[str, ...] = ()
     command: str = "vault-lint check"  # lists all the findings, with the flags of this run
-    affected_by: str = ""  # such as "the move", if only the files that it affects were checked
+    which_files: str = ""  # follows their count, such as "that the move affects"
+    after: str = ""  # such as "the fixes", if the files were checked with changes that are not written
 
     def errors_first(self) -> list[Located]:
         """The findings, for a reader that keeps only the first few."""

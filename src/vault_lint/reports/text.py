@@ -77,11 +77,10 @@ def summary_lines(report: Report, colour: bool = False) -> Iterator[str]:
         verdict += f", {infos:,} info{' (--verbose shows them)' if is_hidden else ''}"
     vaults = ", ".join(_described(*vault) for vault in report.vaults) or "no vault"
     what = counted(report.files, "file")
-    if report.affected_by:
-        what = f"the {what} that {report.affected_by} affects"
-    elif report.mode:
-        what = f"{report.mode}, {what},"
-    yield f"{printable(f'Checked {what} in {vaults}')}: {verdict}."
+    if report.which_files:
+        what = f"the {what} {report.which_files}"
+    state = f" as if {report.after} were applied" if report.after else ""
+    yield f"{printable(f'Checked {what} in {vaults}{state}')}: {verdict}."
     if report.older:
         yield f"Left out: {counted(report.older, 'older finding')} in those files (--all shows them)."
     if report.baselined:

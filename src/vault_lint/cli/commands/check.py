@@ -6,7 +6,7 @@ import click
 from vault_lint.cli.console import emit
 from vault_lint.cli.hooks import keep_report_notes, run_hook
 from vault_lint.cli.options import format_option, output_option, paths_argument, vault_options
-from vault_lint.cli.reporting import CHECK_FORMATS, build_report, has_failed, print_report
+from vault_lint.cli.reporting import CHECK_FORMATS, build_report, has_failed, print_report, with_mode
 from vault_lint.common.limits import MAX_FILE_BYTES
 from vault_lint.engine.baseline import BASELINE_NAME
 from vault_lint.engine.modes import Mode, hook_mode, run_check
@@ -116,12 +116,13 @@ def check(
             results = _check_stdin(options, stdin_filename, everything)
         else:
             results = run_check(options, mode, everything=everything)
-        description = mode.describe(everything) if hook or mode.kind != "whole" else ""
         is_text = output_format in ("text", "grouped")
         if hook and not is_text:
-            options.notify(f"checking {description}")
+            options.notify(f"checking {mode.describe(everything)}")
         with_info = output_format == "json" or (is_text and (verbose or bool(options.select)))
-        report = build_report(results, with_info=with_info, mode=description)
+        report = build_report(results, with_info=with_info)
+        if hook or mode.kind != "whole":
+            report = with_mode(report, mode, everything)
         failed = has_failed(report, strict=strict)
         if output_format != "json":
             steps = next_steps(

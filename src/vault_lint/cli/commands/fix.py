@@ -6,7 +6,7 @@ import click
 from vault_lint.cli.console import is_terminal
 from vault_lint.cli.hooks import keep_report_notes, run_hook
 from vault_lint.cli.options import format_option, output_option, paths_argument, vault_options
-from vault_lint.cli.reporting import build_report, has_failed
+from vault_lint.cli.reporting import build_report, has_failed, with_mode
 from vault_lint.cli.writing import (
     WriteFlags,
     apply_draft,
@@ -39,7 +39,7 @@ def _as_hook(options: Options, flags: WriteFlags, with_info: bool, is_backup: bo
     on_disk = [result.workspace if is_backup else with_fixable_files_from_disk(result) for result in gated]
     draft = start_draft(on_disk, flags)
     results = [repair_new_findings(draft, *pair) for pair in zip(gated, on_disk, strict=True)]
-    report = build_report(results, with_info=with_info, mode=mode.describe())
+    report = with_mode(build_report(results, with_info=with_info), mode)
     steps = next_steps(results, report.findings, mode, failed=has_failed(report), in_hook=True)
     if draft.changes and not flags.dry_run:
         steps = ("The fixes are not staged. Review them, `git add` them, and commit again.",)
@@ -122,8 +122,8 @@ def fix(
     workspaces = open_workspaces(options)
     draft = start_draft(workspaces, flags)
     repaired = repair(draft, workspaces, Consent(unsafe_fixes, unlink), moves)
-    mode = "the result of the planned fixes" if dry_run and draft.changes else ""
-    report = build_report(repaired.results, with_info=with_info, mode=mode)
+    after = "the fixes" if dry_run and draft.changes else ""
+    report = build_report(repaired.results, with_info=with_info)._replace(after=after)
     title = title_of(moves) + ", with repairs" * bool(draft.applied) if moves else _TITLE
     written = apply_draft(draft, title, flags, repaired.withheld)
     lists_findings = verbose or output_format == "json"
