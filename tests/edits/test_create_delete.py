@@ -212,6 +212,6 @@ def test_undo_restores_a_write_or_an_undo_that_died_at_any_step(box, tmp_path):
         assert box.run("undo").code == 0
     for image in images:
         outcome = image.run("undo")
-        assert outcome.code == 0 or "no write to undo" in outcome.err
+        assert outcome.code == 0 or "nothing to undo" in outcome.err
         assert state(image) == before
     assert len(images) > 30

@@ -151,7 +151,7 @@ def test_undo_does_not_overwrite_later_changes(box, later):
 
 
 def test_undo_takes_back_one_write_from_anywhere_in_the_vault(box):
-    assert "no write to undo" in box.commit({**FILES, "a/A.md": ""}).run("undo").err
+    assert "nothing to undo" in box.commit({**FILES, "a/A.md": ""}).run("undo").err
     box.run("mv", "Kiln.md", "Oven.md")
     box.run("fix")  # changes nothing, so it is no write
     box.stage({"Other.md": "Later.\n"})

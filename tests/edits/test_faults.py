@@ -111,7 +111,7 @@ def test_undo_restores_a_write_or_an_undo_that_died_at_any_step(vault, tmp_path)
     for image in (*images, *crash_images(vault, tmp_path, ("undo",))):
         outcome = image.run("undo")
         interrupted += "interrupted" in outcome.out
-        assert outcome.code == 0 or "no write to undo" in outcome.err
+        assert outcome.code == 0 or "nothing to undo" in outcome.err
         assert state(image) == before
     assert interrupted > 15
 

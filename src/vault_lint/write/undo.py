@@ -19,7 +19,10 @@ from vault_lint.write.rollback import check_rollback, roll_back
 from vault_lint.write.transaction import explain, signals_held
 from vault_lint.write.writer import refuse_symlink
 
-_NOTHING = "there is no write to undo here. Only the last write can be undone; for another vault, add --vault"
+_NOTHING = (
+    "there is nothing to undo. Only the last command that changed notes can be undone, and only once. "
+    "If it ran in another vault, add --vault"
+)
 
 
 class Undone(NamedTuple):
