@@ -93,7 +93,7 @@ def plain_value(text: str) -> Any:
     """What an unquoted scalar means under YAML 1.2's core schema."""
     if text in _CONSTANTS:
         return _CONSTANTS[text]
-    number = _NUMBER.fullmatch(text)
+    number = text[0] in "+-.0123456789" and _NUMBER.fullmatch(text)
     if not number:
         return text
     if number.lastgroup in ("int", "based"):

@@ -138,9 +138,11 @@ class Update:
         return True
 
     def _keep_memos(self) -> None:
-        is_unchanged = self.keys.isdisjoint
-        memos = self._earlier.memos.items()
-        self.vault.memos = {call: memo for call, memo in memos if is_unchanged(memo[1])}
+        # Nearly all stay, and copying a dictionary is quicker than building one.
+        memos, is_unchanged = self._earlier.memos.copy(), self.keys.isdisjoint
+        for call in [call for call, (_, reads) in memos.items() if not is_unchanged(reads)]:
+            del memos[call]
+        self.vault.memos = memos
 
 
 def identity_of(vault: Vault) -> str:
