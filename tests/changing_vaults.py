@@ -609,7 +609,7 @@ SITES = Scenario(
         "mkdocs.yml": "site_name: Kilns\nmarkdown_extensions: [pymdownx.snippets]\nnav: [kiln.md]\n",
         ".gitignore": "docs/built.md\n",
         "PART.md": "## Heat\n",
-        "docs/part.md": '--8<-- "GONE.md"\n',
+        "docs/piece.md": '--8<-- "GONE.md"\n',
         "docs/kiln.md": '--8<-- "PART.md"\n',
         **linkers(
             "docs", "[x](kiln.md#heat)", "[x](../kiln/)", "!!! tip\n\n    [x](gone.md)", "[x](built.md)"
@@ -625,7 +625,7 @@ SITES = Scenario(
         Swap(".gitignore", "built", "build"),
         Swap("PART.md", "Heat", "Heal"),
         Move("docs/kiln.md", "docs/oven.md"),
-        Move("docs/part.md", "part.md"),
+        Move("docs/piece.md", "piece.md"),
         Swap("web/docs/clay.mdx", "wet", "dry"),
         Swap("web/docs/clay.mdx", "Cone", "Cane"),
         Put("web/static/plot.png"),
