@@ -3,14 +3,22 @@
 from contextlib import suppress
 from typing import NamedTuple
 
+from vault_lint.common.groups import grouped
 from vault_lint.files.repo import GitError
 from vault_lint.links.fragments import fragment_pieces
 from vault_lint.links.headings import heading_key
 from vault_lint.links.names import names_of
-from vault_lint.links.renames import earlier_versions, key_in, retitled_heading, sections_of
+from vault_lint.links.renames import (
+    earlier_versions,
+    key_in,
+    lowered,
+    positions_by_key,
+    retitled_heading,
+    sections_of,
+)
 from vault_lint.model.note import Note
-from vault_lint.model.paths import join, nfc
-from vault_lint.model.text import decode, encode
+from vault_lint.model.paths import join
+from vault_lint.model.text import decode, encode, line_start
 from vault_lint.vault.recording import memoized, note_index
 from vault_lint.vault.vault import Vault
 
@@ -34,11 +42,12 @@ def _lines(text: str) -> frozenset[str]:
 def _section_lines(vault: Vault, text: str, key: str) -> frozenset[str]:
     """The lines under the only heading with this key, subsections included."""
     sections = sections_of(vault, text)
-    if len(found := [one.heading for one in sections if one.key == key]) != 1:
+    if len(positions := positions_by_key(vault, text).get(key, [])) != 1:
         return frozenset()
-    later = (one.heading for one in sections if one.heading.start > found[0].start)
-    end = next((one.start for one in later if one.level <= found[0].level), len(text))
-    return _lines(text[found[0].end : end])
+    heading = sections[positions[0]].heading
+    later = (sections[position].heading for position in range(positions[0] + 1, len(sections)))
+    end = next((one.start for one in later if one.level <= heading.level), len(text))
+    return _lines(text[heading.end : end])
 
 
 def _text_beside(vault: Vault, path: str, blob: str, other: str) -> str:
@@ -59,8 +68,8 @@ def moved_section(vault: Vault, path: str, fragment: str) -> MovedSection | None
     if len(pieces := fragment_pieces(fragment)) != 1:
         return None
     word = max(heading_key(pieces[0]).replace("-", " ").split(), key=len, default="")
-    likely = ((blob, text) for blob, text in earlier_versions(vault, path) if word in nfc(text).lower())
-    versions = ((blob, text, key_in(sections_of(vault, text), pieces[0])) for blob, text in likely)
+    likely = ((blob, text) for blob, text in earlier_versions(vault, path) if word in lowered(vault, text))
+    versions = ((blob, text, key_in(vault, text, pieces[0])) for blob, text in likely)
     blob, old_text, key = next((version for version in versions if version[2]), ("", "", None))
     if not key or not (lines := _section_lines(vault, old_text, key)):
         return None
@@ -86,29 +95,37 @@ def by_block_id(path: str, note: Note) -> list[tuple[str, str]]:
     return [(name, path) for name in {block.name.lower() for block in note.blocks if not block.dead}]
 
 
-def _block_line(text: str, note: Note, name: str) -> str:
-    """The last line of text in the block with this id, without indentation; "" if there is no such block."""
-    starts = [block.start for block in note.blocks if block.name.lower() == name and not block.dead]
-    lines = text[: starts[0]].rstrip("^ \t\r\n").splitlines() if len(starts) == 1 else []
-    return lines[-1].strip() if lines else ""
+@memoized
+def _block_lines(vault: Vault, text: str) -> dict[str, str]:
+    """For each id that one block has, the last line of text in that block, without indentation."""
+    from vault_lint.syntax.parse import parse
+
+    live = (block for block in parse(encode(text)).blocks if not block.dead)
+    found = {}
+    for name, (start, *others) in grouped((block.name.lower(), block.start) for block in live).items():
+        while start and text[start - 1] in "^ \t\r\n":
+            start -= 1
+        if start and not others:
+            found[name] = text[line_start(text, start) : start].strip()
+    return found
 
 
 @memoized
 def moved_block(vault: Vault, path: str, fragment: str) -> str | None:
     """The only note that has gained the block which the fragment used to name, with the same id and text."""
     name = fragment.strip("#^").lower()
-    if f"^{name}" in vault.text(path).lower():
+    if f"^{name}" in lowered(vault, vault.text(path)):
         return None
-    from vault_lint.syntax.parse import parse
-
-    likely = ((blob, text) for blob, text in earlier_versions(vault, path) if f"^{name}" in text.lower())
+    likely = (
+        (blob, text) for blob, text in earlier_versions(vault, path) if f"^{name}" in lowered(vault, text)
+    )
     blob, old_text = next(likely, ("", ""))
-    if not (line := _block_line(old_text, parse(encode(old_text)), name)):
+    if not (line := _block_lines(vault, old_text).get(name)):
         return None
     others = [one for one in vault.lookup(by_block_id, name) if vault.is_checked(one)]
     if len(others) > _MOST_CANDIDATES:
         return None
-    found = [one for one in others if _block_line(vault.text(one), vault.note(one), name) == line]
+    found = [one for one in others if _block_lines(vault, vault.text(one)).get(name) == line]
     if len(found) != 1 or f"^{name}" in _text_beside(vault, path, blob, found[0]).lower():
         return None
     return found[0]

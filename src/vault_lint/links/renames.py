@@ -1,10 +1,13 @@
 """What a broken link used to reach, and what has become of that."""
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, pairwise
+from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
+from vault_lint.common.groups import grouped
 from vault_lint.links.headings import heading_key
 from vault_lint.links.names import NameIndex, names_of
 from vault_lint.links.readers.github import slug
@@ -48,25 +51,41 @@ def _is_same_section(old: HeadingText, new: HeadingText) -> bool:
     return is_alike and old.heading.level == new.heading.level
 
 
-def _retitled(key: str, old: Sequence[HeadingText], new: Sequence[HeadingText]) -> str | None:
-    """The key of the new heading that stands in the old one's place, above the same text."""
+@memoized
+def positions_by_key(vault: Vault, text: str) -> dict[str, list[int]]:
+    return grouped((one.key, position) for position, one in enumerate(sections_of(vault, text)))
+
+
+@memoized
+def _kept_runs(vault: Vault, old_text: str, new_text: str) -> list[tuple[int, int, int]]:
+    """The runs of headings that both texts have: each one's start in the old and the new, and its length."""
     from rapidfuzz.distance import LCSseq
 
-    keys = [section.key for section in old]
-    if keys.count(key) != 1:
+    old, new = ([one.key for one in sections_of(vault, text)] for text in (old_text, new_text))
+    return [(run.a, run.b, run.size) for run in LCSseq.editops(old, new).as_matching_blocks()]
+
+
+def _retitled(vault: Vault, key: str, old_text: str, new_text: str) -> str | None:
+    """The key of the new heading that stands in the old one's place, above the same text."""
+    old, new, keys = (
+        sections_of(vault, old_text),
+        sections_of(vault, new_text),
+        positions_by_key(vault, old_text),
+    )
+    if len(keys.get(key, ())) != 1:
         return None
-    place = keys.index(key)
-    kept = LCSseq.editops(keys, [section.key for section in new]).as_matching_blocks()
-    ends = [(run.a + run.size, run.b + run.size) for run in kept if run.a <= place]
-    first, new_first = ends[-1] if ends else (0, 0)
-    last, new_last = next((run.a, run.b) for run in kept if run.a > place)
+    [place], kept = keys[key], _kept_runs(vault, old_text, new_text)
+    following = bisect_right(kept, place, key=itemgetter(0))
+    start, new_start, size = kept[following - 1] if following else (0, 0, 0)
+    first, new_first, (last, new_last, _) = start + size, new_start + size, kept[following]
     if first > place:
         return None
-    candidates = new[new_first:new_last]
-    if len(candidates) == last - first:
-        candidates = [candidates[place - first]]
+    positions = range(new_first, new_last)
+    if len(positions) == last - first:
+        positions = positions[place - first :][:1]
     elif not old[place].lines:
         return None
+    candidates = (new[position] for position in positions)
     found = [one.key for one in candidates if one.key not in keys and _is_same_section(old[place], one)]
     return found[0] if len(found) == 1 else None
 
@@ -189,16 +208,15 @@ def retitled_heading(vault: Vault, path: str, piece: str) -> Heading | None:
             continue
         texts.append(text)
         # Parsing is costly, and most versions do not even have the word.
-        if word in nfc(text).lower() and (key := key_in(sections_of(vault, text), piece)):
+        if word in lowered(vault, text) and (key := key_in(vault, text, piece)):
             break
     else:
         return None
-    versions = [sections_of(vault, text) for text in reversed(texts)]
-    for old, new in pairwise(versions):
-        if key and all(section.key != key for section in new):
-            key = _retitled(key, old, new)
-    found = [section.heading for section in versions[-1] if section.key == key]
-    return found[0] if len(found) == 1 else None
+    for old, new in pairwise(reversed(texts)):
+        if key and key not in positions_by_key(vault, new):
+            key = _retitled(vault, key, old, new)
+    found = positions_by_key(vault, texts[0]).get(key, []) if key else []
+    return sections_of(vault, texts[0])[found[0]].heading if len(found) == 1 else None
 
 
 def renamed_view(vault: Vault, base: str, name: str) -> str | None:
@@ -221,6 +239,21 @@ def renamed_view(vault: Vault, base: str, name: str) -> str | None:
     return name
 
 
-def key_in(sections: Sequence[HeadingText], piece: str) -> str | None:
-    named = (one.key for one in sections if one.key == heading_key(piece) or slug(one.heading.text) == piece)
-    return next(named, None)
+@memoized
+def lowered(vault: Vault, text: str) -> str:
+    """The text in lower case, computed once for all the links that search it."""
+    return nfc(text).lower()
+
+
+@memoized
+def _positions_by_slug(vault: Vault, text: str) -> dict[str, list[int]]:
+    return grouped(
+        (slug(one.heading.text), position) for position, one in enumerate(sections_of(vault, text))
+    )
+
+
+def key_in(vault: Vault, text: str, piece: str) -> str | None:
+    """The key of the first heading in the text that the piece names, by its words or by its slug."""
+    by_words = positions_by_key(vault, text).get(heading_key(piece), [])
+    found = by_words[:1] + _positions_by_slug(vault, text).get(piece, [])[:1]
+    return sections_of(vault, text)[min(found)].key if found else None

@@ -180,6 +180,7 @@ class Vault(Surroundings):
             return _BEHIND_SYMLINK
         return self.parsed.get(path) if self.listing.is_parsed(path) else NO_NOTE
 
+    @memoized
     def part(self, part: Part[Value], path: str) -> Value:
         """A part of the note. The caller depends on that part alone."""
         self.indexes[part.name] = part.place
