@@ -96,7 +96,7 @@ class Tree:
         scope += sorted(configs.intersection(workspace.vault.readers.outer_configs))
         return workspace._replace(scope=tuple(scope)) if scope else None
 
-    def open(self, root: str, scope: tuple[str, ...] = ("",), like: Checker | None = None) -> Workspace:
+    def open(self, root: str, like: Checker | None = None) -> Workspace:
         """Open the vault at `root`, a path from the top. It reuses the results of `like`, or of the cache."""
         options = self.options
         snapshot, extra_roots = self._with_extra_roots(self.snapshot.at(root))
@@ -111,7 +111,7 @@ class Tree:
         checker = Checker(vault, _profile_of(vault, options), read_settings, options.select, earlier)
         if store and options.saves is not None:
             options.saves.append(lambda: store.save(checker) if checker.vault is vault else None)
-        return Workspace(checker, options, scope)
+        return Workspace(checker, options, ("",))
 
     def _with_extra_roots(self, snapshot: Snapshot) -> tuple[Snapshot, list[str]]:
         folders = [

@@ -67,9 +67,7 @@ def moved_section(vault: Vault, path: str, fragment: str) -> MovedSection | None
     """The only note that has gained every line of the section which the fragment used to name."""
     if len(pieces := fragment_pieces(fragment)) != 1:
         return None
-    word = max(heading_key(pieces[0]).replace("-", " ").split(), key=len, default="")
-    likely = ((blob, text) for blob, text in earlier_versions(vault, path) if word in lowered(vault, text))
-    versions = ((blob, text, key_in(vault, text, pieces[0])) for blob, text in likely)
+    versions = ((blob, text, key_in(vault, text, pieces[0])) for blob, text in earlier_versions(vault, path))
     blob, old_text, key = next((version for version in versions if version[2]), ("", "", None))
     if not key or not (lines := _section_lines(vault, old_text, key)):
         return None
@@ -95,12 +93,9 @@ def by_block_id(path: str, note: Note) -> list[tuple[str, str]]:
     return [(name, path) for name in {block.name.lower() for block in note.blocks if not block.dead}]
 
 
-@memoized
-def _block_lines(vault: Vault, text: str) -> dict[str, str]:
+def _block_lines(text: str, note: Note) -> dict[str, str]:
     """For each id that one block has, the last line of text in that block, without indentation."""
-    from vault_lint.syntax.parse import parse
-
-    live = (block for block in parse(encode(text)).blocks if not block.dead)
+    live = (block for block in note.blocks if not block.dead)
     found = {}
     for name, (start, *others) in grouped((block.name.lower(), block.start) for block in live).items():
         while start and text[start - 1] in "^ \t\r\n":
@@ -108,6 +103,18 @@ def _block_lines(vault: Vault, text: str) -> dict[str, str]:
         if start and not others:
             found[name] = text[line_start(text, start) : start].strip()
     return found
+
+
+@memoized
+def _earlier_block_lines(vault: Vault, text: str) -> dict[str, str]:
+    from vault_lint.syntax.parse import parse
+
+    return _block_lines(text, parse(encode(text)))
+
+
+@memoized
+def _current_block_lines(vault: Vault, path: str) -> dict[str, str]:
+    return _block_lines(vault.text(path), vault.note(path))
 
 
 @memoized
@@ -120,12 +127,12 @@ def moved_block(vault: Vault, path: str, fragment: str) -> str | None:
         (blob, text) for blob, text in earlier_versions(vault, path) if f"^{name}" in lowered(vault, text)
     )
     blob, old_text = next(likely, ("", ""))
-    if not (line := _block_lines(vault, old_text).get(name)):
+    if not (line := _earlier_block_lines(vault, old_text).get(name)):
         return None
     others = [one for one in vault.lookup(by_block_id, name) if vault.is_checked(one)]
     if len(others) > _MOST_CANDIDATES:
         return None
-    found = [one for one in others if _block_lines(vault, vault.text(one)).get(name) == line]
+    found = [one for one in others if _current_block_lines(vault, one).get(name) == line]
     if len(found) != 1 or f"^{name}" in _text_beside(vault, path, blob, found[0]).lower():
         return None
     return found[0]

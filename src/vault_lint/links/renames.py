@@ -201,14 +201,12 @@ def earlier_versions(vault: Vault, path: str) -> Iterator[tuple[str, str]]:
 @memoized
 def retitled_heading(vault: Vault, path: str, piece: str) -> Heading | None:
     """The heading that was retitled in place, perhaps more than once, from this text or slug."""
-    word = max(heading_key(piece).replace("-", " ").split(), key=len, default="")
     texts = [vault.text(path)]
     for _, text in earlier_versions(vault, path):
         if text == texts[-1]:
             continue
         texts.append(text)
-        # Parsing is costly, and most versions do not even have the word.
-        if word in lowered(vault, text) and (key := key_in(vault, text, piece)):
+        if key := key_in(vault, text, piece):
             break
     else:
         return None
@@ -254,6 +252,9 @@ def _positions_by_slug(vault: Vault, text: str) -> dict[str, list[int]]:
 
 def key_in(vault: Vault, text: str, piece: str) -> str | None:
     """The key of the first heading in the text that the piece names, by its words or by its slug."""
+    word = max(heading_key(piece).replace("-", " ").split(), key=len, default="")
+    if word not in lowered(vault, text):  # parsing is costly, and most versions do not even have the word
+        return None
     by_words = positions_by_key(vault, text).get(heading_key(piece), [])
     found = by_words[:1] + _positions_by_slug(vault, text).get(piece, [])[:1]
     return sections_of(vault, text)[min(found)].key if found else None
