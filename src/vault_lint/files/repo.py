@@ -97,6 +97,13 @@ class Repo:
         process = self.start("--no-literal-pathspecs", "check-ignore", "-z", "--stdin")
         return {path[2:] for path in split_paths(process.communicate(listing)[0])}
 
+    def filters(self, paths: Iterable[str]) -> dict[str, str]:
+        """The paths among these that have a filter attribute, such as git-crypt or lfs, with its name."""
+        listing = b"".join(os.fsencode(path) + b"\0" for path in paths)
+        fields = split_paths(self.run("check-attr", "-z", "--stdin", "filter", stdin=listing))
+        pairs = zip(fields[::3], fields[2::3], strict=True)
+        return {path: name for path, name in pairs if name not in ("unspecified", "unset", "set")}
+
     def blob(self, name: str) -> bytes:
         """An object's bytes, cut just past the file size limit. `name` is an id or `commit:path`."""
         if "\n" in name:
