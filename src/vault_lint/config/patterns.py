@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
 
 from vault_lint.common.limits import MAX_PATTERN_SECONDS
 from vault_lint.model.errors import VaultLintError
@@ -87,6 +88,10 @@ class Globs:
                 return includes
         return False
 
+    def pattern_for(self, path: str) -> str:
+        """The last pattern that matches the path by itself, for a message."""
+        return next((text for text in reversed(self.patterns) if _alone(text).match(path)), "")
+
     @property
     def starts(self) -> tuple[str, ...]:
         """The text of each pattern before its first wildcard."""
@@ -107,6 +112,11 @@ class Globs:
     def _is_closed(self, folder: str) -> bool:
         """Whether the folder itself is excluded, so that no "!" pattern applies inside it."""
         return False
+
+
+@lru_cache(maxsize=256)
+def _alone(pattern: str) -> Globs:
+    return Globs([pattern])
 
 
 class Exclusions(Globs):

@@ -17,6 +17,8 @@ from vault_lint.profiles.mif.settings import ONTOLOGY, store_of
 from vault_lint.profiles.okf.layout import is_reserved
 from vault_lint.vault.vault import Vault
 from vault_lint.write.draft import Draft
+from vault_lint.write.exposure import check_exposures
+from vault_lint.write.stage import from_top
 
 _BEFORE = r"(?<![\w./\\~@%+-])"
 _AFTER = r"(?![\w@%+-]|\.\w)(?P<rest>(?>/[\w.@%+-]*+)*+)"
@@ -61,7 +63,9 @@ def add_relocation(draft: Draft, workspace: Workspace, move: Move) -> list[str]:
     depth = move.old.count("/") + 1
     places = {path: join(move.new, "/".join(path.split("/")[depth:])) for path in below}
     moving.update(path for path in _companions(vault, places) if places[path] not in vault.snapshot.files)
+    start = draft.stage
     draft.add(workspace, Plan(moves=tuple(Move(path, places[path]) for path in sorted(moving))))
+    draft.exposed += check_exposures(start, draft.stage, {from_top(workspace, move.old)})
     staying = sorted(set(below).difference(moving))
     fixes = list(_mention_fixes(draft.current(workspace), move, set(staying)))
     while fixes:  # each is for a different file, so a deferred fix stays valid

@@ -92,15 +92,24 @@ class Repo:
 
     def ignores(self, paths: Iterable[str]) -> set[str]:
         """The paths among these that are untracked and ignored."""
+        return set(self.ignore_rules(paths))
+
+    def ignore_rules(self, paths: Iterable[str], *options: str) -> dict[str, str]:
+        """The paths among these that are untracked and ignored, each with its rule. `options` are git's."""
         # check-ignore takes no pathspec magic, not even "literal"; "./" keeps a colon from being any.
         listing = b"".join(os.fsencode(f"./{path}") + b"\0" for path in paths)
-        process = self.start("--no-literal-pathspecs", "check-ignore", "-z", "--stdin")
-        return {path[2:] for path in split_paths(process.communicate(listing)[0])}
+        process = self.start(*options, "--no-literal-pathspecs", "check-ignore", "-z", "--verbose", "--stdin")
+        fields, around = iter(split_paths(process.communicate(listing)[0])), f"{self.git_dir.parent}/"
+        return {
+            path[2:]: f'"{pattern}" ({file.removeprefix(around)}:{line})'
+            for file, line, pattern, path in zip(fields, fields, fields, fields, strict=False)
+            if not pattern.startswith("!")
+        }
 
-    def filters(self, paths: Iterable[str]) -> dict[str, str]:
+    def filters(self, paths: Iterable[str], *options: str) -> dict[str, str]:
         """The paths among these that have a filter attribute, such as git-crypt or lfs, with its name."""
         listing = b"".join(os.fsencode(path) + b"\0" for path in paths)
-        fields = split_paths(self.run("check-attr", "-z", "--stdin", "filter", stdin=listing))
+        fields = split_paths(self.run(*options, "check-attr", "-z", "--stdin", "filter", stdin=listing))
         pairs = zip(fields[::3], fields[2::3], strict=True)
         return {path: name for path, name in pairs if name not in ("unspecified", "unset", "set")}
 

@@ -27,6 +27,7 @@ from vault_lint.model.errors import VaultLintError
 from vault_lint.model.text import Lines
 from vault_lint.refactor.move import add_requests
 from vault_lint.write.draft import Draft
+from vault_lint.write.exposure import private_names
 from vault_lint.write.messages import first_few
 
 _BURST_SECONDS = 0.002  # edits that are waiting already are checked as one
@@ -220,6 +221,7 @@ class Server:
         subject = navigation.subject_at(document, self._offset(document, params.position))
         with self._showing_notices(document) as workspace:
             draft = navigation.renaming(workspace, subject, params.new_name)
+            _notify_of_exposures(draft, workspace)
             return workspace_edit(self.session, draft, self.client.client_capabilities)
 
     def _will_rename(self, params: types.RenameFilesParams) -> types.WorkspaceEdit | None:
@@ -235,7 +237,8 @@ class Server:
             if not moves:
                 return None
             with self._showing_notices(moves[0][0]) as workspace:
-                add_requests(draft := Draft(workspace), [request for _, request in moves])
+                add_requests(draft := Draft(workspace), [request for _, request in moves], force=True)
+                _notify_of_exposures(draft, workspace)
                 return workspace_edit(self.session, draft, self.client.client_capabilities, with_moves=False)
         except VaultLintError as error:
             self._show(f"the links are not rewritten: {error}", types.MessageType.Warning)
@@ -248,6 +251,11 @@ class Server:
         yield document.workspace._replace(options=self._options._replace(notify=notices.append))
         if notices:
             self._show("\n".join(first_few(notices)), types.MessageType.Warning)
+
+
+def _notify_of_exposures(draft: Draft, workspace: Workspace) -> None:
+    for line in (*draft.exposed, *private_names(draft.original, draft.stage)):
+        workspace.options.notify(line)
 
 
 class _Protocol(LanguageServerProtocol):

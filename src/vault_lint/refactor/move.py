@@ -20,6 +20,8 @@ from vault_lint.refactor.arguments import (
 from vault_lint.refactor.headings import add_heading_request
 from vault_lint.refactor.not_rewritten import notify_of_leftovers
 from vault_lint.write.draft import Draft
+from vault_lint.write.exposure import check_exposures
+from vault_lint.write.stage import from_top
 
 
 def into_folder(olds: Sequence[str], new: str) -> list[Request]:
@@ -28,8 +30,11 @@ def into_folder(olds: Sequence[str], new: str) -> list[Request]:
     return [(old if os.path.lexists(old) else with_extension(old), new) for old in olds]
 
 
-def add_requests(draft: Draft, requests: Sequence[Request]) -> None:
-    """Add the moves to the draft, or raise VaultLintError. Each OLD names a file as it is on disk."""
+def add_requests(draft: Draft, requests: Sequence[Request], *, force: bool = False) -> None:
+    """Add the moves to the draft, or raise VaultLintError. Each OLD names a file as it is on disk.
+
+    `force` allows moves that change which files are ignored, published or filtered.
+    """
     moves: dict[Path, list[Move]] = {}
     headings: dict[Path, list[str]] = {}
     earlier = draft.stage.workspaces
@@ -44,7 +49,11 @@ def add_requests(draft: Draft, requests: Sequence[Request]) -> None:
             workspace = owning_vault(draft, absolute_path(old))
             moves.setdefault(workspace.root, []).append(_move(workspace, old, new))
     for root, group in moves.items():
-        draft.add(draft.original[root], Plan(moves=tuple(dict.fromkeys(group))))
+        workspace, start = draft.original[root], draft.stage
+        draft.add(workspace, Plan(moves=tuple(dict.fromkeys(group))))
+        draft.exposed += check_exposures(
+            start, draft.stage, {from_top(workspace, old) for old, _ in group}, force
+        )
     for root, before in earlier.items():
         olds = [move.old for move in moves.get(root, ())]
         notify_of_leftovers(before, draft.stage.workspaces[root], olds, headings.get(root, ()))

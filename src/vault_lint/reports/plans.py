@@ -13,6 +13,7 @@ from vault_lint.reports.json_output import finding_json
 from vault_lint.reports.report import Report
 from vault_lint.reports.terminal import paint, printable
 from vault_lint.write.draft import Draft, Entry
+from vault_lint.write.exposure import private_names
 from vault_lint.write.index import id_width
 from vault_lint.write.messages import first_few
 from vault_lint.write.stage import Change
@@ -32,6 +33,7 @@ class PlanReport(NamedTuple):
     commit: str | None = None
     id_width: int = 40  # of the repository's object ids, which the diff of a deleted binary file has
     undo: str = "vault-lint undo"  # as it must be typed here
+    exposed: tuple[str, ...] = ()  # what becomes public or private
 
 
 def describe(draft: Draft, withheld: Mapping[str, int], *, dry_run: bool) -> PlanReport:
@@ -59,6 +61,7 @@ def describe(draft: Draft, withheld: Mapping[str, int], *, dry_run: bool) -> Pla
         dry_run,
         id_width=id_width(repo) if repo and dry_run and any(one.is_deleted for one in changes) else 40,
         undo=as_run("vault-lint undo", *draft.named),
+        exposed=(*draft.exposed, *private_names(draft.original, draft.stage)),
     )
 
 
@@ -80,6 +83,7 @@ def done_lines(plan: PlanReport, colour: bool = False) -> Iterator[str]:
 def summary_lines(plan: PlanReport) -> Iterator[str]:
     for path, entry in plan.dropped:
         yield printable(f"{path}:{entry.line}: dropped[{entry.fix.rule}] {entry.fix.title}: {entry.reason}")
+    yield from map(printable, first_few(plan.exposed))
     repairs = sum(_is_repair(entry) for _, entry in plan.applied)
     counts = {
         ("fix", "fixes"): repairs,
@@ -137,6 +141,7 @@ def plan_json(plan: PlanReport, report: Report | None) -> dict[str, Any]:
             {"path": one.new, "text": decode(one.after or b"")} for one in plan.changes if one.is_created
         ],
         "deletes": [{"path": change.old} for change in plan.changes if change.is_deleted],
+        **({"exposed": list(plan.exposed)} if plan.exposed else {}),
         "commit": plan.commit,
         "findings": [finding_json(located.finding) for located in report.findings] if report else [],
     }

@@ -15,6 +15,7 @@ class Reader(ABC):
 
     name: str  # as in the config
     title: str
+    config_file: str | None = None  # that marks its project
     syntax: Syntax = ()  # what it adds to Obsidian's Markdown
     lax_syntax: Syntax = ("lax_frontmatter",)  # added too, if Obsidian is not a reader
     sole_syntax: Syntax = ()  # added too, if it is the file's only reader
@@ -71,6 +72,10 @@ class Reader(ABC):
     def losses(self, before: "Vault", after: "Vault") -> Iterable[tuple[str, str]]:
         """A path and a warning for each thing that it needs and a write removes. It reads `after`."""
         return ()
+
+    def excluding_rule(self, vault: "Vault", path: str) -> str:
+        """The setting that keeps the file off the site that it builds, or "" if none does."""
+        return ""
 
     def refuses_move(self, vault: "Vault", old: str, new: str) -> str:
         """Why this file or folder cannot be moved without harm, or ""."""

@@ -61,7 +61,10 @@ def _uncommitted(repo: Repo, draft: Draft) -> Iterator[str]:
     # A file that leaves an ignored place has never been committed, and links to it would be.
     untracked = [one for one in draft.changes if not (one.old in entries or one.is_created or one.is_deleted)]
     ignored = repo.ignores(path for one in untracked for path in (one.old, one.new)) if untracked else set()
-    yield from (one.old for one in untracked if not ignored >= {one.old, one.new})
+    # Without an exposure the file stays ignored, perhaps by a .gitignore that moves with it.
+    yield from (
+        one.old for one in untracked if not ignored >= {one.old, one.new if draft.exposed else one.old}
+    )
 
 
 def commit(draft: Draft, message: str) -> str | None:

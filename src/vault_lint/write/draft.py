@@ -12,6 +12,7 @@ from vault_lint.write import verify
 from vault_lint.write.blame import blame, without_overlaps
 from vault_lint.write.bounds import related_vaults, why_outside
 from vault_lint.write.create_delete import MayBreak, with_creates, with_deletes
+from vault_lint.write.exposure import exposure_objections
 from vault_lint.write.messages import refuse_if
 from vault_lint.write.relocation import relocate
 from vault_lint.write.stage import Change, Stage
@@ -47,6 +48,7 @@ class Draft:
         self.applied: list[Entry] = []
         self.dropped: list[Entry] = []
         self.links_rewritten = 0
+        self.exposed: list[str] = []  # lines for the summary, from `check_exposures`
 
     @property
     def changes(self) -> list[Change]:
@@ -141,7 +143,8 @@ class Draft:
         moves = list(dict.fromkeys(move for fix in fixes for move in fix.moves))
         if objections or not moves:
             return stage, 0, objections
-        return relocate(stage, stage.workspaces[workspace.root], moves, (), Intent())
+        moved, rewritten, objections = relocate(stage, stage.workspaces[workspace.root], moves, (), Intent())
+        return moved, rewritten, objections or exposure_objections(stage, moved, workspace)
 
     def _apply_or_raise(
         self, workspace: Workspace, moves: Sequence[Move], fixes: Sequence[Fix], refusal: str

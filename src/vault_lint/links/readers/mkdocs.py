@@ -9,7 +9,7 @@ from vault_lint.links.readers import mkdocs_anchors as anchors
 from vault_lint.links.readers.base import not_found
 from vault_lint.links.readers.generator import GIT_IGNORED, Generator, address_in, styled_like
 from vault_lint.links.readers.mkdocs_addresses import address_of, file_in_docs, sources_of, why_unpublished
-from vault_lint.links.readers.mkdocs_settings import MkDocsSettings, load_settings
+from vault_lint.links.readers.mkdocs_settings import ALWAYS_EXCLUDED, MkDocsSettings, load_settings
 from vault_lint.links.readers.project import Project
 from vault_lint.links.repository import exact_file, is_unlisted, tracked_outcome
 from vault_lint.model.note import MISSING, UNKNOWN, UNSURE, Link, Outcome, Syntax, kind_of
@@ -95,6 +95,17 @@ class MkDocs(Generator):
 
     def anchor(self, vault: Vault, path: str, position: int) -> str | None:
         return anchors.heading_ids(vault, self.settings.slugs, path)[position]
+
+    def excluding_rule(self, vault: Vault, path: str) -> str:
+        site, config = self.settings, self.config_file
+        if (inner := site.docs.inner(path)) is None:
+            return f"docs_dir in {config}"
+        if not site.excluded.match(inner):
+            return ""
+        pattern = site.excluded.pattern_for(inner)
+        return f'"{pattern}" in exclude_docs or draft_docs of {config}' + (
+            ", where it is the default" if pattern in ALWAYS_EXCLUDED else ""
+        )
 
     def refuses_move(self, vault: Vault, old: str, new: str) -> str:
         if reason := super().refuses_move(vault, old, new):

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from vault_lint.links.readers.base import first_file
 from vault_lint.links.readers.mkdocs_settings import MkDocsSettings
 from vault_lint.model.note import kind_of
-from vault_lint.model.paths import folder_of, is_hidden, join, name_of
+from vault_lint.model.paths import folder_of, join, name_of
 from vault_lint.vault.vault import Vault
 
 _INDEXES = ("index.md", "README.md")
@@ -44,7 +44,4 @@ def why_unpublished(vault: Vault, site: MkDocsSettings, path: str) -> str:
     inner = site.docs.inner(path) or ""
     if name_of(inner) == "README.md" and file_in_docs(vault, site, [join(folder_of(inner), "index.md")]):
         return "the index.md beside it takes its place"
-    # MkDocs excludes these by default, but a "!" pattern may bring them back.
-    has_exceptions = any(line.startswith("!") for line in site.excluded.patterns)
-    by_default = not has_exceptions and (is_hidden(inner) or inner.startswith("templates/"))
-    return "it is excluded from the site" if by_default or site.excluded.match(inner) else ""
+    return "it is excluded from the site" if site.excluded.match(inner) else ""

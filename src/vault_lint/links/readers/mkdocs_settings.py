@@ -33,6 +33,7 @@ _SYNTAX = {
 }
 _IN_EXTRA = ("attr_list", "def_list", "md_in_html")
 _MAX_CONFIG_FILES = 8
+ALWAYS_EXCLUDED = (".*", "/templates/")  # unless a "!" pattern brings them back
 
 Options = dict[str, dict[str, Any]]  # of each plugin or extension, by its name
 
@@ -173,7 +174,7 @@ def _excluded(project: Project, values: dict[str, Any]) -> Exclusions:
     file = project.marker or ""
     lines = (line for key in ("exclude_docs", "draft_docs") for line in _text(values.get(key)).splitlines())
     try:
-        return Exclusions(map(str.strip, lines), file)
+        return Exclusions([*ALWAYS_EXCLUDED, *map(str.strip, lines)], file)
     except ValueError as error:
         project.notify(file, f"has invalid patterns for excluded pages, which are ignored: {error}")
-        return Exclusions()
+        return Exclusions(ALWAYS_EXCLUDED)

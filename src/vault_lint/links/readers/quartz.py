@@ -46,6 +46,13 @@ class Quartz(SlugReader):
     def covers(self, path: str) -> bool:
         return not pages.why_skipped(self.settings, path)
 
+    def excluding_rule(self, vault: Vault, path: str) -> str:
+        if not self.settings.content.holds(path):
+            return f"the content folder of {self.config_file}"
+        if (pattern := pages.ignoring_pattern(self.settings, path)) is not None:
+            return f'"{pattern}" in ignorePatterns of {self.config_file}'
+        return pages.why_unpublished(vault, self.settings, path)
+
     def shows(self, link: Link) -> bool:
         return link.form.place == "body" and not link.form.is_for_generator
 

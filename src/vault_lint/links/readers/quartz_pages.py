@@ -74,6 +74,11 @@ def _glob(pattern: str) -> Globs:
         return Globs()
 
 
+def ignoring_pattern(site: QuartzSettings, path: str) -> str | None:
+    inner = site.content.inner(path) or ""
+    return next((pattern for pattern in site.ignored if _glob(pattern).match(inner)), None)
+
+
 def why_skipped(site: QuartzSettings, path: str) -> str:
     """Why the build skips the file at this path, or "" if it does not."""
     inner = site.content.inner(path)
@@ -81,7 +86,7 @@ def why_skipped(site: QuartzSettings, path: str) -> str:
         return f"{path} is outside Quartz's content folder"
     if is_hidden(inner):
         return f"{path} is hidden"
-    pattern = next((one for one in site.ignored if _glob(one).match(inner)), None)
+    pattern = ignoring_pattern(site, path)
     return "" if pattern is None else f'{path} matches "{pattern}" in ignorePatterns'
 
 

@@ -1,0 +1,197 @@
+"""Keep files as ignored, unpublished and filtered as they were. Such rules name paths, and do not move."""
+
+import shutil
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from vault_lint.common.groups import grouped
+from vault_lint.engine.workspace import Workspace, shown_path
+from vault_lint.files.repo import Repo, split_paths
+from vault_lint.files.walk import walk
+from vault_lint.model.paths import folder_of, folders_holding, name_of, relative
+from vault_lint.model.plan import moved_path
+from vault_lint.model.text import counted
+from vault_lint.vault.vault import Vault
+from vault_lint.write.messages import refuse_if
+from vault_lint.write.stage import Stage, from_top, moves_within
+from vault_lint.write.verify import Objection, Objections
+
+_RULE_FILES = {".gitignore": "core.excludesFile", ".gitattributes": "core.attributesFile"}
+
+
+class Exposure(NamedTuple):
+    """A moved file that will not be treated as it was. Paths are relative to the top folder."""
+
+    old: str
+    new: str
+    change: str  # as in "no longer git-ignored"
+    rule: str  # the one responsible
+    leaves_filter: bool = False
+
+
+def exposures(before: Stage, after: Stage) -> list[Exposure]:
+    """Return what the moves between the two stages change about being ignored, published or filtered."""
+    if len(after.moves) == len(before.moves):
+        return []
+    found = list(_in_git(before, after))
+    for root, workspace in before.workspaces.items():
+        steps = dict(moves_within(workspace, after.moves[len(before.moves) :]))
+        found += _on_sites(workspace, after.workspaces[root].vault, steps)
+    return sorted(set(found))
+
+
+def check_exposures(
+    before: Stage, after: Stage, named: Collection[str] = (), force: bool = False
+) -> list[str]:
+    """Raise VaultLintError if the moves expose or hide a file. Returns a line for each case that is allowed.
+
+    A file in `named`, a path from the top, is allowed everything but to leave a filter.
+    """
+    top, found = _any_vault(before).snapshot.top, exposures(before, after)
+    refused = [file for file in found if not force and (file.leaves_filter or file.old not in named)]
+    refuse_if(
+        (
+            f"{_shown(top, [file.old for file in files])} would be {change}; first edit {rule}, "
+            "or use `vault-lint mv --force`"
+            for (change, rule), files in _by_cause(refused).items()
+        ),
+        "cannot move the files",
+    )
+    return [
+        f"{_shown(top, [file.new for file in files])} will be {change}; see {rule}."
+        for (change, rule), files in _by_cause(found).items()
+    ]
+
+
+def exposure_objections(before: Stage, after: Stage, workspace: Workspace) -> Objections:
+    """Return the objections to fixes that move files. They are allowed no exposure."""
+    return [
+        (
+            workspace,
+            Objection(relative(old, workspace.vault.prefix), f"it would be {change}; first edit {rule}"),
+        )
+        for old, _, change, rule, _ in exposures(before, after)
+    ]
+
+
+def private_names(before: Mapping[Path, Workspace], after: Stage) -> Iterator[str]:
+    """Yield a line for each public note into which the write puts a private file's name or folder."""
+    for root, workspace in after.workspaces.items():
+        old, new = before[root].vault, workspace.vault
+        if not (new.readers.others or "ignored" in new.listing.target_only.values()):
+            continue
+        for change in after.changes.values():
+            was, source = relative(change.old, new.prefix), relative(change.new, new.prefix)
+            if not (change.is_edited and old.is_document(was) and new.is_document(source)):
+                continue
+            known = {"", ".", ".."}.union(*(link.path.split("/") for link, _ in old.all_outcomes(was)))
+            added = (end for link, end in new.all_outcomes(source) if not known >= {*link.path.split("/")})
+            for target in sorted({path for end in added if (path := end.path or end.meant)}):
+                if why := _why_more_private(new, target, source):
+                    yield f"{shown_path(root / source)} will name {shown_path(root / target)}, which {why}."
+
+
+def _why_more_private(vault: Vault, target: str, source: str) -> str:
+    if not vault.exists(target) or vault.target_only(source):
+        return ""
+    if vault.target_only(target) == "ignored":
+        return "is not in git"
+    for reader in vault.readers.others:
+        if reader.excluding_rule(vault, target) and not reader.excluding_rule(vault, source):
+            return f"{reader.title} does not publish"
+    return ""
+
+
+def _by_cause(found: list[Exposure]) -> dict[tuple[str, str], list[Exposure]]:
+    return grouped(((file.change, file.rule), file) for file in found)
+
+
+def _shown(top: Path, paths: list[str]) -> str:
+    others = f" and {counted(len(paths) - 1, 'other file')}" if paths[1:] else ""
+    return shown_path(top / paths[0]) + others
+
+
+def _any_vault(stage: Stage) -> Vault:
+    return next(iter(stage.workspaces.values())).vault
+
+
+def _on_sites(workspace: Workspace, after: Vault, steps: Mapping[str, str]) -> Iterator[Exposure]:
+    before = workspace.vault
+    # A site's config may move with its pages.
+    later = {(reader.name, reader.config_file): reader for reader in after.readers.others}
+    for reader in before.readers.others:
+        moved_reader = later.get((reader.name, reader.config_file and moved_path(reader.config_file, steps)))
+        for old in before.snapshot.files:
+            if moved_reader and (new := moved_path(old, steps)) != old:
+                was, now = reader.excluding_rule(before, old), moved_reader.excluding_rule(after, new)
+                if bool(was) != bool(now):
+                    change = f"{'published' if was else 'no longer published'} by {reader.title}"
+                    yield Exposure(from_top(workspace, old), from_top(workspace, new), change, was or now)
+
+
+def _in_git(before: Stage, after: Stage) -> Iterator[Exposure]:
+    repo = _any_vault(before).snapshot.repo
+    if repo is None:
+        return
+    steps = dict(after.moves[len(before.moves) :])
+    on_disk = _files_on_disk(before, steps)
+    moved = {old: new for old in on_disk if (new := moved_path(old, steps)) != old}
+    was_ignored, old_filters = _ask_git(repo, on_disk, moved)
+    later = {moved.get(path, path): file for path, file in on_disk.items()}
+    is_ignored, new_filters = _ask_git(repo, later, moved.values())
+    tracked = set(split_paths(repo.run("ls-files", "-z"))) if was_ignored or is_ignored else set()
+    for old, new in moved.items():
+        if old in was_ignored and new not in is_ignored and on_disk[old] not in tracked:
+            yield Exposure(old, new, "no longer git-ignored", was_ignored[old])
+        elif new in is_ignored and old not in was_ignored:
+            change = "in a git-ignored place, but still tracked" if on_disk[old] in tracked else "git-ignored"
+            yield Exposure(old, new, change, is_ignored[new])
+        was, now = old_filters.get(old), new_filters.get(new)
+        if was != now:
+            change = f"{'outside' if was else 'under'} the filter {was or now}"
+            yield Exposure(old, new, change, f'"filter={was or now}" in .gitattributes', bool(was))
+
+
+def _files_on_disk(stage: Stage, steps: Mapping[str, str]) -> dict[str, str]:
+    """Return each of the stage's files in the repository, with its place on disk."""
+    found = {}
+    for workspace in stage.workspaces.values():
+        snapshot = workspace.vault.snapshot
+        for path in (path for path in snapshot.files if snapshot.target_only.get(path) != "linked"):
+            found[from_top(workspace, path)] = from_top(workspace, snapshot.origins.get(path, path))
+        # Ignored dot-folders are not listed, and move along all the same.
+        for folder in (
+            from_top(workspace, path) for path, why in snapshot.deferred.items() if why != "linked"
+        ):
+            if moved_path(folder, steps) != folder:
+                found |= {path: path for path in walk(snapshot.top, folder, packages=True).files}
+    return {path: file for path, file in found.items() if not path.startswith("../")}
+
+
+def _ask_git(
+    repo: Repo, on_disk: Mapping[str, str], paths: Collection[str]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """Return the paths' ignore rules and filters, if the files lay where the keys of `on_disk` say.
+
+    Git is asked in a scratch work tree that holds only the files with rules.
+    """
+    folders = {"", *folders_holding(paths)}
+    with TemporaryDirectory() as name:
+        tree = Path(name, "tree")
+        tree.mkdir()
+        for path, file in on_disk.items():
+            if name_of(path) in _RULE_FILES and folder_of(path) in folders:
+                (tree / path).parent.mkdir(parents=True, exist_ok=True)
+                try:
+                    shutil.copyfile(repo.top / file, tree / path)
+                except FileNotFoundError:  # a sparse checkout leaves it out
+                    (tree / path).write_bytes(repo.blob(":" + file))
+        places = {"GIT_DIR": repo.git_dir, "GIT_WORK_TREE": tree, "GIT_INDEX_FILE": Path(name, "no index")}
+        scratch = Repo(tree, repo.git_dir, repo.environment | {key: str(to) for key, to in places.items()})
+        settings = []
+        for key in _RULE_FILES.values():  # a relative path in these starts at the real work tree
+            if value := repo.ask("config", "--path", key):
+                settings += ["-c", f"{key}={repo.top / value}"]
+        return scratch.ignore_rules(paths, *settings), scratch.filters(paths, *settings)
