@@ -1,9 +1,13 @@
 """A move leaves files as ignored, unpublished and filtered as they were, and we store no encrypted text."""
 
+import gzip
+import os
 import shutil
 import subprocess
 
 import pytest
+
+from conversations import Chat
 
 needs_crypt = pytest.mark.skipif(not shutil.which("git-crypt"), reason="git-crypt is not installed")
 needs_lfs = pytest.mark.skipif(not shutil.which("git-lfs"), reason="git-lfs is not installed")
@@ -172,3 +176,64 @@ def test_lfs_keeps_its_files(box):
     assert "under the filter lfs" in refusal(box, "mv", "pics", "media/")
     assert box.run("mv", "media/a.png", "media/b.png", "--commit").code == 0
     assert box.git("lfs", "ls-files", "-n") == "media/b.png\n"
+
+
+SECRETS = {
+    ".gitattributes": CRYPT,
+    ".obsidian/app.json": "{}",
+    "Home.md": "[[Secret/Keys#Saggr]] [[Secret/Bad#Gone]]\n",
+    "Secret/Keys.md": "---\naliases: [saggar2]\n---\n# Saggar\n#saggar3 [[saggar4]] [[saggar2]]\n",
+    "Secret/Bad.md": "---\ncode: saggar5: x: [\n---\n",
+}
+
+
+def stored(box):
+    files = [file for file in (box.root / ".git/vault-lint").rglob("*") if file.is_file()]
+    return b"".join(
+        (gzip.decompress if file.suffix == ".gz" else bytes)(file.read_bytes()) for file in files
+    ).lower()
+
+
+@needs_crypt
+def test_no_encrypted_text_is_left_after_locking(box):
+    chat = Chat(encrypting(box, SECRETS)).start()
+    chat.tool({"Secret/Keys.md": SECRETS["Secret/Keys.md"] + "![[saggar6]]\n"})
+    box.stage({})
+    for command in (
+        "check --staged",
+        "check",
+        "check --since HEAD",
+        "status",
+        "check --staged",
+        "fix --dry-run",
+    ):
+        assert box.run(*command.split()).code in (0, 1)
+    crypt(box.commit({}), "lock")
+    assert b"home.md" in stored(box) and b"saggar" not in stored(box)
+
+
+def test_a_note_that_becomes_encrypted_leaves_the_cache(box):
+    box.commit({"Secret/Keys.md": "# Saggar\n"}).run("check")
+    assert b"saggar" in stored(box)
+    box.write({".gitattributes": CRYPT}).run("check")
+    assert b"saggar" not in stored(box)
+
+
+@needs_crypt
+def test_no_encrypted_text_is_copied_into_what_git_stores(box):
+    notes = {f"Secret/{n}.md": "---\nsaggar7: 1\n---\n[[saggar8#A]]\n" for n in range(3)}
+    encrypting(box, SECRETS | notes)
+    assert box.run("rename", "link", "saggar4", "Home.md", "--commit").code == 0
+    assert "saggar" not in box.git("log", "-1", "--format=%b")
+    assert "encrypted notes are left out" in box.run("check", "--write-baseline").err
+    assert box.run("init", "--infer-schemas").code == 0
+    assert not [path for path, data in box.tree().items() if b"saggar" in data and "Secret/" not in path]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no modes")
+@pytest.mark.parametrize("command", ["check", "check --staged", "mv A.md B.md --no-cache"])
+def test_the_state_folder_is_closed_to_others_and_an_earlier_cache_is_dropped(box, command):
+    box.commit({"A.md": "a\n"}).write({".git/vault-lint/cache/old": "saggar"})
+    (folder := box.root / ".git/vault-lint").chmod(0o755)
+    assert box.run(*command.split()).code == 0
+    assert folder.stat().st_mode & 0o777 == 0o700 and b"saggar" not in stored(box)

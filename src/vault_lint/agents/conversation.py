@@ -12,6 +12,7 @@ from vault_lint.agents.record import Record
 from vault_lint.engine.identity import identity, subtract, tally
 from vault_lint.engine.severity import is_unwritten
 from vault_lint.engine.workspace import Workspace
+from vault_lint.files.state import encrypted_files
 from vault_lint.links.names import NameIndex
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.paths import folder_of
@@ -32,9 +33,15 @@ def _serious_rules(workspace: Workspace) -> set[str]:
     return set(filter(levels.is_serious, levels.rules))
 
 
+def _storable(workspace: Workspace, found: list[Diagnostic]) -> list[Diagnostic]:
+    """Leave out the findings in encrypted notes, since the record would quote them."""
+    secret = encrypted_files(workspace.vault.snapshot, {diagnostic.path for diagnostic in found})
+    return [diagnostic for diagnostic in found if diagnostic.path not in secret]
+
+
 def begin(workspace: Workspace) -> Record:
     """Return a record in which all of the vault's current findings are old."""
-    found, serious = workspace.checker.diagnostics(), _serious_rules(workspace)
+    found, serious = _storable(workspace, workspace.checker.diagnostics()), _serious_rules(workspace)
     minor = " ".join(minor_id(identity(one)) for one in found if one.rule not in serious)
     repo = workspace.vault.snapshot.repo
     record = Record(
@@ -48,7 +55,7 @@ class Conversation:
     def __init__(self, record: Record, workspace: Workspace, renames: Mapping[str, str] = {}) -> None:
         """Bring the record up to date with the vault."""
         self._record, self._workspace = record, workspace
-        found = workspace.checker.diagnostics(rules=_serious_rules(workspace))
+        found = _storable(workspace, workspace.checker.diagnostics(rules=_serious_rules(workspace)))
         self._changed = follow_files(record, workspace.vault, renames)
         self._new = list(map(self._at_full_severity, new_findings(record, workspace, found)))
         self._said_before = record.told.copy(), record.waiting.copy(), record.held.copy(), len(record.old)

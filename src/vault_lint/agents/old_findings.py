@@ -14,6 +14,7 @@ from vault_lint.engine.hidden_problems import can_hide_problems, was_hidden
 from vault_lint.engine.identity import Identity, subtract, tally
 from vault_lint.engine.old_problems import match_old
 from vault_lint.engine.workspace import Workspace
+from vault_lint.files.state import encrypted_files
 from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.note import Form, Link, kind_of
 from vault_lint.model.text import Span, encode
@@ -43,7 +44,7 @@ def accept(record: Record, vault: Vault, diagnostics: Sequence[Diagnostic]) -> N
     first_paths = _first_paths(record)
     by_path = grouped((one.path, one) for one in diagnostics)
     concerned = {*by_path, *(one.about for one in diagnostics if one.about)}
-    for path in vault.reading(sorted(concerned)):
+    for path in vault.reading(sorted(concerned - encrypted_files(vault.snapshot, concerned))):
         first = first_paths.get(path, path)
         if kind_of(path) and path in record.files:
             record.samples[path] = sample(vault, path)

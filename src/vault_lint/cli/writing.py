@@ -96,7 +96,9 @@ def apply_draft(draft: Draft, title: str, flags: WriteFlags, withheld: Mapping[s
     if not flags.commit:
         return WriteResult(plan)
     try:
-        return WriteResult(plan._replace(commit=commit(draft, plans.commit_message(title, plan))))
+        return WriteResult(
+            plan._replace(commit=commit(draft, plans.commit_message(title, plan, draft.snapshot)))
+        )
     except CommitRejectedError as error:
         verdict = f"vault-lint: the commit was rejected. The edits are kept; `{plan.undo}` reverts them."
         print("\n".join(map(printable, [*str(error).splitlines(), verdict])), file=sys.stderr)

@@ -46,6 +46,8 @@ def fix_for(checker: Checker, diagnostic: Diagnostic, *, quick: bool = False) ->
             fix = fixer(checker.vault, diagnostic)
         except SpliceError:
             continue
+        if fix and checker.vault.unrecorded_snapshot.is_outside(diagnostic.about or ""):
+            continue  # it would spell out that file's path
         if fix and _changes_anything(checker.vault, fix):
             safety = "unsafe" if diagnostic.kind == UNSURE else fix.safety
             return fix._replace(rule=fix.rule or diagnostic.rule, safety=safety)

@@ -42,7 +42,10 @@ def list_links(
             continue
         lines = vault.lines(path)
         for link, outcome in sorted(outcomes, key=lambda pair: pair[0].start):
-            form, resolved = link.form, outcome.path and show(outcome.path)
+            form, resolved = (
+                link.form,
+                outcome.path and show(vault.snapshot.without_outside_names(outcome.path, link.path)),
+            )
             yield ListedLink(
                 show(path),
                 *lines.position(link.start),

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 
+from vault_lint.common.limits import MAX_SYMLINKED_FILES
 from vault_lint.config.obsidian import LOADED_FILES
 from vault_lint.config.patterns import Globs
 from vault_lint.config.reading import SettingsError, read_settings
@@ -20,6 +21,11 @@ def notices(workspace: Workspace) -> Iterator[str]:
         yield f"found no notes in {root}; name the vault's folder with --vault"
     if app := vault.readers.unchosen_app:
         yield f"{root} is a {app} vault, which links differently, so link errors are warnings"
+    for link in vault.partly_listed():
+        yield (
+            f"{shown_path(vault.root / link)} leads to over {MAX_SYMLINKED_FILES:,} files, and the rest are "
+            "not listed, so links to missing files are warnings"
+        )
     yield from _invalid_settings(vault)
     for _, schema in configured_schemas(vault):
         yield from schema.notices

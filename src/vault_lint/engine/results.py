@@ -59,7 +59,10 @@ def locate(
     for one, (start, end, line, advice, fix, is_unwritten) in details(
         workspace.checker, diagnostics, with_fixes=with_fixes
     ):
-        finding = Finding(one.rule, one.severity, show(one.path), *start, *end, one.message + advice, fix)
+        message = workspace.vault.snapshot.without_outside_names(
+            one.message + advice, one.link.path if one.link else ""
+        )
+        finding = Finding(one.rule, one.severity, show(one.path), *start, *end, message, fix)
         located.append(
             Located(finding, join(prefix, one.path) if prefix else one.path, line, one, is_unwritten)
         )

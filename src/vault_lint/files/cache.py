@@ -13,11 +13,13 @@ from pathlib import Path
 from zlib import crc32
 
 from vault_lint.files.snapshot import Snapshot
-from vault_lint.files.state import state_folder
+from vault_lint.files.state import encrypted_files, state_folder
 from vault_lint.files.table import CacheTable, CacheTables, Piece
+from vault_lint.model.note import kind_of
 
 _KEPT_FILES = 4  # for each vault: a hook's copy of the tool and the user's own may differ, as may their flags
 _MOST_GROWTH = 1.25  # a file that has grown by more than this over its contents is rewritten
+_FROM_GIT = ".git"  # ends the name of a file that holds only what git stores
 _HEADER = struct.Struct("<IQQ")  # a record's checksum, its length, and the length of its list of pieces
 Pieces = dict[str, dict[int, Piece]]  # by table and number
 _PACKAGE = Path(__file__).parent.parent
@@ -56,7 +58,7 @@ class Cache:
 
     def __init__(self, snapshot: Snapshot, purpose: object, *, create: bool) -> None:
         """Runs with an equal `purpose` share a file."""
-        self._create = create
+        self._create, self._snapshot = create, snapshot
         self._file: Path | None = None
         self._vault = "vault-" + _digest(snapshot.prefix)
         self._pieces: Pieces = {}
@@ -64,7 +66,8 @@ class Cache:
         with suppress(OSError):
             folder = state_folder(snapshot, create=create)
             if not (folder / "cache").is_symlink():
-                self._file = folder / "cache" / f"{self._vault}-{_build(folder)}-{_digest(purpose)}"
+                name = f"{self._vault}-{_build(folder)}-{_digest(purpose)}"
+                self._file = folder / "cache" / (name + _FROM_GIT if snapshot.is_from_git else name)
 
     def load(self) -> CacheTables:
         """The tables in this run's own file, or else in this installation's latest for the vault."""
@@ -96,6 +99,12 @@ class Cache:
         """Write what has changed. The tables are those that `load` gave, copies of them, or new ones."""
         if not self._file or not self._create:
             return
+        if self._has_encrypted_notes():
+            with suppress(OSError):
+                for file in _latest(self._file.parent, self._vault):
+                    if file.suffix != _FROM_GIT:
+                        file.unlink()
+            return
         changed = {name: table.changed_pieces() for name, table in tables.items()}
         if not any(changed.values()):
             return
@@ -106,6 +115,12 @@ class Cache:
             else:
                 whole = {name: self._pieces.get(name, {}) | pieces for name, pieces in changed.items()}
                 self._replace(self._file, _record(whole, 0))
+
+    def _has_encrypted_notes(self) -> bool:
+        """Whether any were read from disk. Their text is in indexes and other notes' findings too."""
+        snapshot = self._snapshot
+        notes = (path for path in snapshot.files if kind_of(path) or path.endswith((".mdx", ".markdown")))
+        return not snapshot.is_from_git and bool(encrypted_files(snapshot, notes))
 
     def _replace(self, file: Path, parts: list[Piece]) -> None:
         scratch = file.with_name(f"{file.name}.{os.getpid()}.tmp")

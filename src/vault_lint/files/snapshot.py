@@ -12,9 +12,10 @@ from vault_lint.common.limits import MAX_FILE_BYTES
 from vault_lint.files.repo import BLOBS_PER_REQUEST, Repo
 from vault_lint.files.walk import TargetOnly, names_behind_symlink, walk
 from vault_lint.model.note import SETTINGS_FILES
-from vault_lint.model.paths import is_hidden, is_within, name_of, relative
+from vault_lint.model.paths import fold, is_hidden, is_within, name_of, relative, without_md
 
 ON_DISK = ""
+_LONGEST_PATH = 4096
 _READ_FLAGS = (
     os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 )
@@ -49,6 +50,8 @@ class Snapshot:
     deferred: dict[str, TargetOnly] = field(default_factory=dict)  # folders whose contents are not listed
     unreadable_folders: dict[str, str] = field(default_factory=dict)
     empty_folders: tuple[str, ...] = ()
+    outside_links: tuple[str, ...] = ()  # the symlinked folders that lead out of the repository
+    partly_listed: tuple[str, ...] = ()  # the symlinked folders that hold too many files
     # Tracked on the other side of a comparison and absent on this one, so not to be taken from disk.
     absent: frozenset[str] = frozenset()
     contents: Mapping[str, bytes] = field(default_factory=dict)  # of files that exist only in a plan
@@ -172,7 +175,7 @@ class Snapshot:
         if not moved.deferred:
             return moved
         files, target_only, deferred = dict(moved.files), dict(moved.target_only), {}
-        pending = list(moved.deferred.items())
+        pending, outside, partly = list(moved.deferred.items()), [], []
         while pending:
             path, why = pending.pop()
             if is_hidden(path) and (
@@ -184,7 +187,11 @@ class Snapshot:
                         files[name], target_only[name] = ON_DISK, why
                 continue
             if why == "linked":
-                found = names_behind_symlink(moved.root, path)
+                found, is_whole = names_behind_symlink(moved.root, path)
+                if not is_whole:
+                    partly.append(path)
+                if found != [path] and not Path(os.path.realpath(moved.root / path)).is_relative_to(self.top):
+                    outside.append(path)
             else:
                 listing = walk(moved.root, path, packages=True)
                 found = listing.files
@@ -194,7 +201,24 @@ class Snapshot:
             for name in found:
                 if name not in files:
                     files[name], target_only[name] = ON_DISK, why
+        moved = replace(moved, outside_links=tuple(sorted(outside)), partly_listed=tuple(sorted(partly)))
         return replace(moved, files=files, target_only=target_only, deferred=deferred)
+
+    def is_outside(self, path: str) -> bool:
+        """Whether the file is behind a symlink that leaves the repository. No message may name it."""
+        return any(path.startswith(link + "/") for link in self.outside_links)
+
+    def without_outside_names(self, text: str, written: str = "") -> str:
+        """The text with "…" for each such file's name, unless the link `written` spells that name out."""
+        for link in self.outside_links:
+            start = -1
+            while (start := text.find(link + "/", start + 1)) >= 0:
+                inner = start + len(link) + 1
+                ends = range(min(len(text), inner + _LONGEST_PATH), inner, -1)
+                end = next((end for end in ends if text[start:end] in self.files), inner)
+                if fold(without_md(text[inner:end])) not in fold(written):
+                    text = f"{text[:inner]}…{text[end:]}"
+        return text
 
     def _rerooted(self, folder: str) -> "Snapshot":
         inside, length = folder + "/", len(folder) + 1

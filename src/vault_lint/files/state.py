@@ -1,10 +1,14 @@
 """Where vault-lint keeps its own files: the git directory, or else a folder that ignores itself."""
 
 import os
+import shutil
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.files.walk import STATE_FOLDER
+from vault_lint.model.paths import join
 
 
 def state_path(snapshot: Snapshot) -> Path:
@@ -12,12 +16,32 @@ def state_path(snapshot: Snapshot) -> Path:
 
 
 def state_folder(snapshot: Snapshot, *, create: bool) -> Path:
-    """The folder for our own files. Raises OSError if it cannot be made, or is a symlink."""
+    """The folder for our own files, open to its owner only.
+
+    Raises OSError if it cannot be made, or is a symlink.
+    """
     folder = state_path(snapshot)
     if folder.is_symlink():
         raise OSError(f"{folder} is a symlink")
     if create:
-        folder.mkdir(exist_ok=True)
+        folder.mkdir(0o700, exist_ok=True)
         if not os.path.lexists(folder / ".gitignore"):
             (folder / ".gitignore").write_bytes(b"*\n")
+    with suppress(OSError):  # it is absent, or another user's
+        if os.name != "nt" and folder.stat().st_mode & 0o077:
+            folder.chmod(0o700)
+            # An earlier release made it, and stored encrypted notes' text too. FAT keeps no mode at all.
+            for name in () if folder.stat().st_mode & 0o077 else ("cache", "conversations"):
+                shutil.rmtree(folder / name, ignore_errors=True)
     return folder
+
+
+def encrypted_files(snapshot: Snapshot, paths: Iterable[str]) -> set[str]:
+    """The paths that git stores through a filter other than LFS. Their text must not be stored elsewhere."""
+    repo = snapshot.repo
+    has_attributes = any(path.endswith(".gitattributes") for path in snapshot.files)
+    if repo is None or not (has_attributes or (repo.git_dir / "info" / "attributes").exists()):
+        return set()
+    from_top = {join(snapshot.prefix, path) if snapshot.prefix else path: path for path in paths}
+    filters = repo.filters(path for path in from_top if not path.startswith("../"))
+    return {from_top[path] for path, name in filters.items() if name != "lfs"}

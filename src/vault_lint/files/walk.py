@@ -70,20 +70,23 @@ def _is_junction(entry: "os.DirEntry[str]") -> bool:
     )
 
 
-def names_behind_symlink(root: Path, link: str) -> list[str]:
-    """The paths that a symlink adds to the vault. Like Obsidian, skip one that loops or overlaps it."""
+def names_behind_symlink(root: Path, link: str) -> tuple[list[str], bool]:
+    """The paths that a symlink adds to the vault, and whether those are all.
+
+    Like Obsidian, skip one that loops or overlaps the vault.
+    """
     if not os.path.isdir(root / link):
-        return [link] if os.path.exists(root / link) else []
+        return [link] if os.path.exists(root / link) else [], True
     real = Path(os.path.realpath(root / link))
     if real.is_relative_to(root) or root.is_relative_to(real):
-        return []
+        return [], True
     names: list[str] = []
     visited = 0
     for folder, folders, files in os.walk(real):
+        if visited > MAX_SYMLINKED_FILES:
+            return names, False
         folders[:] = [name for name in folders if not name.startswith(".")]
         inner = Path(folder).relative_to(real)
         names += [f"{link}/{(inner / name).as_posix()}" for name in files]
         visited += 1 + len(files)
-        if visited > MAX_SYMLINKED_FILES:
-            break
-    return names
+    return names, True

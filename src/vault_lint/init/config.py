@@ -9,6 +9,7 @@ from pathlib import Path
 from vault_lint.config.settings import CONFIG_NAME
 from vault_lint.engine.discovery import absolute
 from vault_lint.engine.workspace import Workspace, path_from, shown_path
+from vault_lint.files.state import encrypted_files
 from vault_lint.init.backups import draft_backups
 from vault_lint.init.drafts import Setup, quoted, toml_value, with_lines
 from vault_lint.init.habits import (
@@ -99,8 +100,9 @@ def _draft_schemas(setup: Setup, workspace: Workspace, config: Path, excluded: l
     """Draft the schema files, and return their entries for the config."""
     vault = workspace.vault
     paths = [path for path in vault.notes if not any(is_within(path, one.path) for one in excluded)]
+    secret = encrypted_files(vault.snapshot, paths)  # a schema would list their keys and values
     entries = ""
-    for group in groups(vault, paths):
+    for group in groups(vault, [path for path in paths if path not in secret]):
         file = _free_path(setup, workspace.root / _SCHEMA_FOLDER, group.name)
         setup.create(file, json.dumps(group.schema, indent=2, ensure_ascii=False) + "\n")
         entries += "\n[[schemas]]\n"

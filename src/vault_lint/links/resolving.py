@@ -8,7 +8,7 @@ from vault_lint.links.readers.github import GITHUB
 from vault_lint.links.readers.obsidian import OBSIDIAN, in_obsidian
 from vault_lint.links.repository import is_unlisted, split_url
 from vault_lint.links.routes import find_route, is_in_site
-from vault_lint.model.note import MISSING, UNKNOWN, Link, Outcome, kind_of
+from vault_lint.model.note import MISSING, UNKNOWN, UNSURE, Link, Outcome, kind_of
 from vault_lint.model.paths import folder_of, is_hidden, join, without_md
 from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.reader import Reader
@@ -77,6 +77,8 @@ def apply_allowances(vault: Vault, source: str, link: Link, outcome: Outcome) ->
     path = link.path
     if (vault.config.allow_missing and _may_be_missing(vault, source, path)) or is_unlisted(vault, path):
         return UNKNOWN
+    if folders := vault.partly_listed():
+        return outcome._replace(detail=UNSURE, reason=f"unless it is in the unlisted part of {folders[0]}")
     return Outcome(None, "unportable", "citation") if link.form.cited else outcome
 
 

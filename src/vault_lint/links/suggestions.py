@@ -142,8 +142,8 @@ def _searches(vault: Vault, link_path: str) -> Iterator[tuple[str, Sequence[str]
 
 
 def preferred(vault: Vault, paths: Iterable[str]) -> tuple[str, ...]:
-    """The paths, sorted. Excluded files are left out unless there are no others."""
-    found = sorted(set(paths))
+    """The paths, sorted. Files outside the repository are left out, and excluded ones if there are others."""
+    found = sorted(path for path in set(paths) if not vault.unrecorded_snapshot.is_outside(path))
     if len(found) < 2:
         return tuple(found)
     vault.paths_in("")  # one key for the list of files, in place of one for each of many namesakes
@@ -154,10 +154,8 @@ def preferred(vault: Vault, paths: Iterable[str]) -> tuple[str, ...]:
 
 def general_suggestion(vault: Vault, link_path: str) -> Suggestion | None:
     """What the names, titles and aliases of files suggest, whatever the profile."""
-    found = (
-        Suggestion(kind, preferred(vault, paths)) for kind, paths in _searches(vault, link_path) if paths
-    )
-    return next(found, None)
+    found = (Suggestion(kind, preferred(vault, paths)) for kind, paths in _searches(vault, link_path))
+    return next((suggestion for suggestion in found if suggestion.paths), None)
 
 
 @memoized

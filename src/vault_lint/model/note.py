@@ -208,6 +208,7 @@ ProblemKind = Literal[
     "unreadable",  # nothing is known about the contents
     "sealed",  # the contents are elsewhere (LFS) or encrypted (git-crypt)
     "partly-read",
+    "deep-fence",
     "frontmatter",
     "templated-frontmatter",
     "misplaced-frontmatter",

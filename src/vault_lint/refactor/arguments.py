@@ -15,6 +15,7 @@ from vault_lint.engine.options import Options
 from vault_lint.engine.workspace import Workspace, path_from, shown_path
 from vault_lint.git.path_spelling import as_listed, spelled_like
 from vault_lint.links.names import names_of
+from vault_lint.links.suggestions import preferred
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import is_within, nfc
@@ -93,7 +94,8 @@ def find_target(draft: Draft, typed: str) -> tuple[Workspace, str, str]:
     if not workspace.vault.is_file(path):
         if (workspace.root / path).is_dir():
             raise VaultLintError(f"{file} is a folder; name a file in it")
-        others = [shown_path(workspace.root / other) for other in names_of(workspace.vault).candidates(path)]
+        namesakes = preferred(workspace.vault, names_of(workspace.vault).candidates(path))
+        others = [shown_path(workspace.root / other) for other in namesakes]
         hint = f"; did you mean {either(others)}?" if others else ""
         raise VaultLintError(f"{file}: there is no such file in the vault{hint}")
     return workspace, path, fragment.strip()

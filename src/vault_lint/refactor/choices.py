@@ -47,6 +47,7 @@ def all_targets(vault: Vault, diagnostic: Diagnostic) -> list[Target]:
         path
         for path in vault.files
         if diagnostic.rule == "ambiguous-link" or bool(kind_of(path)) == wants_note
+        if not vault.unrecorded_snapshot.is_outside(path)
     ]
     if diagnostic.rule in FRAGMENT_RULES and (note := diagnostic.about):
         return [

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from vault_lint.engine.hints import as_run
 from vault_lint.engine.workspace import path_from, shown_path
+from vault_lint.files.snapshot import Snapshot
+from vault_lint.files.state import encrypted_files
 from vault_lint.model.plan import Move
 from vault_lint.model.text import counted, decode
 from vault_lint.reports.diff import byte_edits
@@ -109,8 +111,10 @@ def summary_lines(plan: PlanReport) -> Iterator[str]:
         yield f"{flag} would make {counted(count, 'more fix', 'more fixes')}."
 
 
-def commit_message(title: str, plan: PlanReport) -> str:
-    lines = [f"{path}: {entry.fix.title}" for path, entry in plan.applied]
+def commit_message(title: str, plan: PlanReport, snapshot: Snapshot) -> str:
+    files = {path_from(snapshot.root, entry.file): path for path, entry in plan.applied}
+    secret = {files[path] for path in encrypted_files(snapshot, files)}  # a fix's title quotes its note
+    lines = [f"{path}: {'edited' if path in secret else entry.fix.title}" for path, entry in plan.applied]
     lines += [f"{old} -> {new}" for old, new in plan.moves]
     lines += [f"{change.new}: created" for change in plan.changes if change.is_created]
     lines += [f"{change.old}: deleted" for change in plan.changes if change.is_deleted]

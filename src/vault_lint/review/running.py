@@ -46,7 +46,8 @@ def _note_to_stamp(workspace: Workspace, name: Path) -> str:
     elif match := names_of(vault).resolve(name.as_posix(), ""):
         path = match.path
         if len(name.parts) == 1 and len(rivals := names_of(vault).candidates(path.rpartition("/")[2])) > 1:
-            raise VaultLintError(f'"{name}" could be {" or ".join(sorted(rivals))}; give its path')
+            paths = vault.snapshot.without_outside_names(" or ".join(sorted(rivals)))
+            raise VaultLintError(f'"{name}" could be {paths}; give its path')
     else:
         raise VaultLintError(f"{name}: there is no such note{advise_on_name(vault, name.as_posix())}")
     if kind_of(path) != "note" or path not in vault.documents:

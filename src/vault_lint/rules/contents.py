@@ -31,7 +31,7 @@ def parse_problems(ctx: Context, *kinds: ProblemKind) -> list[Diagnostic]:
     ]
 
 
-@rule("error", ("documents", "vault"), milder={"sealed": "warning"})
+@rule("error", ("documents", "vault"), milder={"sealed": "warning", "deep-fence": "warning"})
 def unreadable_file(ctx: Context) -> list[Diagnostic]:
     """A file that cannot be read in full.
 
@@ -48,7 +48,7 @@ def unreadable_file(ctx: Context) -> list[Diagnostic]:
         The real text.
     """
     if ctx.path:
-        return parse_problems(ctx, "unreadable", "sealed", "partly-read")
+        return parse_problems(ctx, "unreadable", "sealed", "partly-read", "deep-fence")
     return [
         Diagnostic(folder, None, f"this folder cannot be listed: {reason}")
         for folder, reason in ctx.vault.unreadable_folders().items()

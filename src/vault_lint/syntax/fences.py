@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable
 
-from vault_lint.model.note import Symbol
+from vault_lint.model.note import Problem, Symbol
 from vault_lint.syntax.facts import Facts
 from vault_lint.syntax.inline import TAG_NAME
 
@@ -35,6 +35,11 @@ def read_fence(text: str, opening: re.Match[str], end: int, facts: Facts) -> Non
     elif facts.depth < _MAX_DEPTH:
         inner.depth = facts.depth + 1
         _read_admonition(body, inner)
+    else:
+        inner.problems.append(Problem("deep-fence", ""))
+    if any(problem.kind == "deep-fence" for problem in inner.problems):
+        message = f"admonitions nest beyond the limit of {_MAX_DEPTH}; links in deeper ones are not seen"
+        facts.problems.append(Problem("deep-fence", message, *opening.span("marker")))
     inner.move(offset)
     facts.references += inner.references
     facts.symbols += [symbol for symbol in inner.symbols if symbol.kind in ("tag", "property")]

@@ -3,6 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
+from vault_lint.common.limits import MAX_REPAIRED_CHARACTERS
 from vault_lint.common.parse_errors import explain_yaml_error
 from vault_lint.common.regex import regex
 from vault_lint.model.note import Problem, ProblemKind
@@ -146,6 +147,8 @@ def _explained(text: str, block: Block, error: YamlError) -> tuple[str, int, int
     cause = error.message
     if "no-break" not in cause:
         cause = explain_yaml_error(text, text.count("\n", 0, error.span.start) + 1, cause)
+    if len(source) > MAX_REPAIRED_CHARACTERS and "limit of" not in cause:
+        cause += f"; over the limit of {MAX_REPAIRED_CHARACTERS:,} characters, no repair is tried"
     return f"the frontmatter is ignored: {cause}", *error.span
 
 

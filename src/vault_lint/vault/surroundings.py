@@ -36,6 +36,11 @@ class Surroundings(Recorder):
         return sorted(self.unrecorded_snapshot.deferred)
 
     @probe
+    def partly_listed(self) -> tuple[str, ...]:
+        """The symlinked folders that hold more files than are listed."""
+        return self.unrecorded_snapshot.partly_listed
+
+    @probe
     def empty_folders(self) -> list[str]:
         return sorted(self.unrecorded_snapshot.empty_folders)
 

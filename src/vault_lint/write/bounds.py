@@ -159,8 +159,9 @@ def _why_absent(workspace: Workspace, old: str) -> str:
     if (workspace.root / old).is_dir():
         return "it contains no files"
     match = names_of(workspace.vault).resolve(name_of(old), old)
-    hint = f'; did you mean "{shown_path(workspace.root / match.path)}"?' if match else ""
-    return f"there is no such file or folder{hint}"
+    if match is None or workspace.vault.snapshot.is_outside(match.path):
+        return "there is no such file or folder"
+    return f'there is no such file or folder; did you mean "{shown_path(workspace.root / match.path)}"?'
 
 
 def _is_taken(workspace: Workspace, old: str, new: str) -> bool:

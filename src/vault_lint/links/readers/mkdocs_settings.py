@@ -133,6 +133,12 @@ def _read_with_parents(project: Project) -> tuple[dict[str, Any], list[str], boo
         values = _merged(own, values)
         parent = _text(own.get("INHERIT"))
         file = parent and project.folder._replace(path=folder_of(file)).join(parent)
+    if file:
+        project.notify(
+            files[0],
+            f"has a chain of over {_MAX_CONFIG_FILES} configs by INHERIT; the rest are not read, "
+            "and broken links on its site are warnings",
+        )
     return values, files, not file
 
 
