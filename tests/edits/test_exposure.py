@@ -212,10 +212,12 @@ def test_no_encrypted_text_is_left_after_locking(box):
     assert b"home.md" in stored(box) and b"saggar" not in stored(box)
 
 
-def test_a_note_that_becomes_encrypted_leaves_the_cache(box):
-    box.commit({"Secret/Keys.md": "# Saggar\n"}).run("check")
+@needs_crypt
+@pytest.mark.parametrize("flags", [(), ("--staged",)])
+def test_a_note_that_becomes_encrypted_leaves_the_cache(box, flags):
+    encrypting(box, {}).write({"Secret/Keys.md": "# Saggar\n[[saggar]]\n"}).run("check")
     assert b"saggar" in stored(box)
-    box.write({".gitattributes": CRYPT}).run("check")
+    box.stage({".gitattributes": CRYPT}).run("check", *flags)
     assert b"saggar" not in stored(box)
 
 
@@ -232,8 +234,8 @@ def test_no_encrypted_text_is_copied_into_what_git_stores(box):
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no modes")
 @pytest.mark.parametrize("command", ["check", "check --staged", "mv A.md B.md --no-cache"])
-def test_the_state_folder_is_closed_to_others_and_an_earlier_cache_is_dropped(box, command):
-    box.commit({"A.md": "a\n"}).write({".git/vault-lint/cache/old": "saggar"})
+def test_the_state_folder_is_closed_to_others_and_loses_earlier_secrets(box, command):
+    box.commit({"A.md": "a\n"}).write({".git/vault-lint/conversations/old": "saggar", ".git/git-crypt/keys/default": ""})
     (folder := box.root / ".git/vault-lint").chmod(0o755)
     assert box.run(*command.split()).code == 0
     assert folder.stat().st_mode & 0o777 == 0o700 and b"saggar" not in stored(box)

@@ -181,6 +181,16 @@ async def test_an_editor_that_watches_and_moves_files_itself(box, start, tmp_pat
     assert not (box.root / ".vault-lint-cache").exists()
 
 
+@pytest.mark.asyncio
+async def test_an_editors_own_move_out_of_an_ignore_rule_gets_its_links_and_a_warning(box, start):
+    box.commit({".gitignore": "gear/\n", "Home.md": "[k](gear/Kiln.md)\n", "gear/Kiln.md": "Hot.\n"})
+    editor = await start(box.root, "--stdio", profile="visual-studio-code")
+    params = types.RenameFilesParams([types.FileRename(editor.uri("gear"), editor.uri("tools"))])
+    editor.apply(await editor.client.workspace_will_rename_files_async(params))
+    assert editor.texts["Home.md"] == "[k](tools/Kiln.md)\n"
+    assert "will be no longer git-ignored" in editor.client.messages[-1].message
+
+
 def test_without_the_extra_it_says_how_to_install_it(box):
     script = "import sys; sys.modules['pygls'] = None; from vault_lint.cli import main; main()"
     outcome = attempt(sys.executable, "-c", script, "lsp", cwd=box.root)

@@ -58,7 +58,7 @@ class Cache:
 
     def __init__(self, snapshot: Snapshot, purpose: object, *, create: bool) -> None:
         """Runs with an equal `purpose` share a file."""
-        self._create, self._snapshot = create, snapshot
+        self._create = create
         self._file: Path | None = None
         self._vault = "vault-" + _digest(snapshot.prefix)
         self._pieces: Pieces = {}
@@ -68,6 +68,13 @@ class Cache:
             if not (folder / "cache").is_symlink():
                 name = f"{self._vault}-{_build(folder)}-{_digest(purpose)}"
                 self._file = folder / "cache" / (name + _FROM_GIT if snapshot.is_from_git else name)
+        # The text of an encrypted note would be in indexes and other notes' findings too, so keep nothing.
+        if self._file and encrypted_files(snapshot, filter(_may_be_note, snapshot.files)):
+            self._create = create and snapshot.is_from_git
+            with suppress(OSError):
+                for file in _latest(self._file.parent, self._vault):
+                    if file.suffix != _FROM_GIT:
+                        file.unlink()
 
     def load(self) -> CacheTables:
         """The tables in this run's own file, or else in this installation's latest for the vault."""
@@ -99,12 +106,6 @@ class Cache:
         """Write what has changed. The tables are those that `load` gave, copies of them, or new ones."""
         if not self._file or not self._create:
             return
-        if self._has_encrypted_notes():
-            with suppress(OSError):
-                for file in _latest(self._file.parent, self._vault):
-                    if file.suffix != _FROM_GIT:
-                        file.unlink()
-            return
         changed = {name: table.changed_pieces() for name, table in tables.items()}
         if not any(changed.values()):
             return
@@ -115,12 +116,6 @@ class Cache:
             else:
                 whole = {name: self._pieces.get(name, {}) | pieces for name, pieces in changed.items()}
                 self._replace(self._file, _record(whole, 0))
-
-    def _has_encrypted_notes(self) -> bool:
-        """Whether any were read from disk. Their text is in indexes and other notes' findings too."""
-        snapshot = self._snapshot
-        notes = (path for path in snapshot.files if kind_of(path) or path.endswith((".mdx", ".markdown")))
-        return not snapshot.is_from_git and bool(encrypted_files(snapshot, notes))
 
     def _replace(self, file: Path, parts: list[Piece]) -> None:
         scratch = file.with_name(f"{file.name}.{os.getpid()}.tmp")
@@ -133,6 +128,10 @@ class Cache:
             scratch.unlink(missing_ok=True)
         for old in (*_latest(file.parent, self._vault)[_KEPT_FILES:], *file.parent.glob("facts-*.sqlite")):
             old.unlink()
+
+
+def _may_be_note(path: str) -> bool:
+    return bool(kind_of(path)) or path.endswith((".mdx", ".markdown"))
 
 
 def _contents(file: Path) -> memoryview:

@@ -1,11 +1,13 @@
 """Where vault-lint keeps its own files: the git directory, or else a folder that ignores itself."""
 
 import os
+import re
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from vault_lint.files.repo import Repo
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.files.walk import STATE_FOLDER
 from vault_lint.model.paths import join
@@ -31,17 +33,30 @@ def state_folder(snapshot: Snapshot, *, create: bool) -> Path:
         if os.name != "nt" and folder.stat().st_mode & 0o077:
             folder.chmod(0o700)
             # An earlier release made it, and stored encrypted notes' text too. FAT keeps no mode at all.
-            for name in () if folder.stat().st_mode & 0o077 else ("cache", "conversations"):
-                shutil.rmtree(folder / name, ignore_errors=True)
+            if (folder.parent / "git-crypt").is_dir() and not folder.stat().st_mode & 0o077:
+                for name in ("cache", "conversations"):
+                    shutil.rmtree(folder / name, ignore_errors=True)
     return folder
 
 
 def encrypted_files(snapshot: Snapshot, paths: Iterable[str]) -> set[str]:
     """The paths that git stores through a filter other than LFS. Their text must not be stored elsewhere."""
     repo = snapshot.repo
-    has_attributes = any(path.endswith(".gitattributes") for path in snapshot.files)
-    if repo is None or not (has_attributes or (repo.git_dir / "info" / "attributes").exists()):
-        return set()
+    if repo is None or not any(
+        re.search(rb"filter=(?!lfs\b)", rules) for rules in _attributes(snapshot, repo)
+    ):
+        return set()  # asking about every path would slow down each commit
     from_top = {join(snapshot.prefix, path) if snapshot.prefix else path: path for path in paths}
     filters = repo.filters(path for path in from_top if not path.startswith("../"))
     return {from_top[path] for path, name in filters.items() if name != "lfs"}
+
+
+def _attributes(snapshot: Snapshot, repo: Repo) -> Iterator[bytes]:
+    for path in [path for path in snapshot.files if path.endswith(".gitattributes")]:
+        with suppress(OSError):
+            yield snapshot.read(path)
+    shared = (
+        repo.git_dir.parents[1] if (repo.git_dir / "commondir").exists() else repo.git_dir
+    )  # a worktree's
+    with suppress(OSError):
+        yield (shared / "info" / "attributes").read_bytes()

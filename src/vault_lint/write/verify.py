@@ -41,7 +41,8 @@ class Objection(NamedTuple):
     span: Span | None = None  # in the new text
 
     def describe(self, workspace: Workspace) -> str:
-        return f"{shown_path(workspace.root / self.path)}: {workspace.vault.snapshot.without_outside_names(self.reason)}"
+        reason = workspace.vault.snapshot.without_outside_names(self.reason)
+        return f"{shown_path(workspace.root / self.path)}: {reason}"
 
 
 Objections = list[tuple[Workspace, Objection]]  # each with the vault that it is about
