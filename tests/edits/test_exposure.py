@@ -235,7 +235,9 @@ def test_no_encrypted_text_is_copied_into_what_git_stores(box):
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no modes")
 @pytest.mark.parametrize("command", ["check", "check --staged", "mv A.md B.md --no-cache"])
 def test_the_state_folder_is_closed_to_others_and_loses_earlier_secrets(box, command):
-    box.commit({"A.md": "a\n"}).write({".git/vault-lint/conversations/old": "saggar", ".git/git-crypt/keys/default": ""})
+    box.commit({"A.md": "a\n"}).write(
+        {".git/vault-lint/conversations/old": "saggar", ".git/git-crypt/keys/default": ""}
+    )
     (folder := box.root / ".git/vault-lint").chmod(0o755)
     assert box.run(*command.split()).code == 0
     assert folder.stat().st_mode & 0o777 == 0o700 and b"saggar" not in stored(box)

@@ -179,8 +179,7 @@ def _ask_git(
     """
     folders = {"", *folders_holding(paths)}
     with TemporaryDirectory() as name:
-        tree = Path(name, "tree")
-        tree.mkdir()
+        tree = Path(name)
         for path, file in on_disk.items():
             if name_of(path) in _RULE_FILES and folder_of(path) in folders:
                 (tree / path).parent.mkdir(parents=True, exist_ok=True)
@@ -188,7 +187,7 @@ def _ask_git(
                     shutil.copyfile(repo.top / file, tree / path)
                 except FileNotFoundError:  # a sparse checkout leaves it out
                     (tree / path).write_bytes(repo.blob(":" + file))
-        places = {"GIT_DIR": repo.git_dir, "GIT_WORK_TREE": tree, "GIT_INDEX_FILE": Path(name, "no index")}
+        places = {"GIT_DIR": repo.git_dir, "GIT_WORK_TREE": tree, "GIT_INDEX_FILE": tree / ".no-index"}
         scratch = Repo(tree, repo.git_dir, repo.environment | {key: str(to) for key, to in places.items()})
         settings = []
         for key in _RULE_FILES.values():  # a relative path in these starts at the real work tree
