@@ -221,6 +221,16 @@ def test_a_note_that_becomes_encrypted_leaves_the_cache(box, flags):
     assert b"saggar" not in stored(box)
 
 
+@pytest.mark.parametrize("vault", ["", "notes/"])
+def test_a_check_of_an_ignored_note_caches_no_encrypted_text_in_the_vault(box, vault):
+    rules = {".gitignore": "Private/\n", ".gitattributes": "**/" + CRYPT}
+    notes = {".obsidian/app.json": "{}", "Private/A.md": "[[Keys#a]]\n", "Secret/Keys.md": "# Saggar\n"}
+    box.commit(rules | {vault + path: text for path, text in notes.items()}).run(
+        "check", vault + "Private/A.md"
+    )
+    assert not [*box.root.rglob("cache/vault-*")]
+
+
 @needs_crypt
 def test_no_encrypted_text_is_copied_into_what_git_stores(box):
     notes = {f"Secret/{n}.md": "---\nsaggar7: 1\n---\n[[saggar8#A]]\n" for n in range(3)}

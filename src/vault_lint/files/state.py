@@ -3,12 +3,12 @@
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from vault_lint.files.repo import Repo
-from vault_lint.files.snapshot import Snapshot
+from vault_lint.files.repo import GitError, Repo, find_repo
+from vault_lint.files.snapshot import Snapshot, read_file
 from vault_lint.files.walk import STATE_FOLDER
 from vault_lint.model.paths import join
 
@@ -42,21 +42,24 @@ def state_folder(snapshot: Snapshot, *, create: bool) -> Path:
 def encrypted_files(snapshot: Snapshot, paths: Iterable[str]) -> set[str]:
     """The paths that git stores through a filter other than LFS. Their text must not be stored elsewhere."""
     repo = snapshot.repo
-    if repo is None or not any(
-        re.search(rb"filter=(?!lfs\b)", rules) for rules in _attributes(snapshot, repo)
-    ):
-        return set()  # asking about every path would slow down each commit
-    from_top = {join(snapshot.prefix, path) if snapshot.prefix else path: path for path in paths}
+    with suppress(GitError):  # a run on a git-ignored path reads the vault around it without git
+        repo = repo or find_repo(snapshot.top)
+    if repo is None or not snapshot.root.is_relative_to(repo.top) or not _has_filters(snapshot, repo):
+        return set()
+    prefix = snapshot.root.relative_to(repo.top).as_posix()
+    from_top = {join(prefix, path): path for path in paths}
     filters = repo.filters(path for path in from_top if not path.startswith("../"))
     return {from_top[path] for path, name in filters.items() if name != "lfs"}
 
 
-def _attributes(snapshot: Snapshot, repo: Repo) -> Iterator[bytes]:
-    for path in [path for path in snapshot.files if path.endswith(".gitattributes")]:
+def _has_filters(snapshot: Snapshot, repo: Repo) -> bool:
+    """A quick test, since asking git about every path would slow down each commit."""
+    is_worktree = (repo.git_dir / "commondir").exists()
+    files = {(repo.git_dir.parents[1] if is_worktree else repo.git_dir) / "info" / "attributes"}
+    files.update(snapshot.root / path for path in snapshot.files if path.endswith(".gitattributes"))
+    above = (folder for folder in (snapshot.root, *snapshot.root.parents) if folder.is_relative_to(repo.top))
+    for file in files.union(folder / ".gitattributes" for folder in above):
         with suppress(OSError):
-            yield snapshot.read(path)
-    shared = (
-        repo.git_dir.parents[1] if (repo.git_dir / "commondir").exists() else repo.git_dir
-    )  # a worktree's
-    with suppress(OSError):
-        yield (shared / "info" / "attributes").read_bytes()
+            if re.search(rb"filter=(?!lfs\b)", read_file(str(file))):
+                return True
+    return False

@@ -116,6 +116,9 @@ class Session:
             if not (around := [folder for folder in self.folders if file.is_relative_to(folder)]):
                 return None
             top = max(around)
+        # The file may be git-ignored while its vault is not. Renames there must still heed git's rules.
+        if repo is None and (repo := usable_repository(top)):
+            top = repo.top
         return open_vault(top, repo, file, self._options)
 
     def update(self, *, rescan: bool = False) -> bool:
