@@ -6,7 +6,7 @@ import pytest
 
 from memories import graded
 
-RELEASES = sorted(Path(__file__).with_name("stored").iterdir())
+RELEASES = sorted(config.parent for config in Path(__file__).with_name("stored").glob("*/config.toml"))
 pytestmark = pytest.mark.parametrize("stored", RELEASES, ids=lambda folder: folder.name)
 
 CONFIGURED = {

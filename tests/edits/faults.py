@@ -7,10 +7,11 @@ from unittest.mock import patch
 
 from vault_lint.cli import run
 from vault_lint.files.repo import Repo
-from vault_lint.write import index
+from vault_lint.write import disk, index
 
 KILLED = 137
 _STEPS = [(os, "fsync"), (os, "replace"), (os, "rename"), (os, "rmdir"), (index, "git_mv"), (Repo, "run")]
+_STEPS += [(disk, "_rename_with"), (os, "link")]
 
 
 @contextmanager

@@ -16,7 +16,6 @@ from vault_lint.model.errors import VaultLintError
 from vault_lint.model.plan import Create, Delete, Edit, Fix, Move, Plan
 from vault_lint.reports.diff import render_diff
 from vault_lint.reports.plans import done_lines, plan_json, summary_lines
-from vault_lint.write import bounds
 from vault_lint.write.transaction import write
 
 PHOTO = bytes(range(256)) * 300
@@ -105,14 +104,14 @@ def test_the_diff_and_the_json_do_what_the_write_would(box, object_format):
     assert plan["creates"] == [{"path": "Later.md", "text": ""}, {"path": "b/x/New.md", "text": "Fresh.\n"}]
     assert [one["path"] for one in plan["deletes"]] == ["Empty.md", "a/sub/Old.md", "pics/é 1.png"]
     assert ({edit["path"] for edit in plan["edits"]}, box.tree()) == ({"Home.md"}, before)
-    diff = render_diff(report.patch, id_width=report.id_width)
+    diff = render_diff(report.patch, blobs=report.blobs)
     subprocess.run(["git", "apply"], input=diff, cwd=box.root, check=True)
     assert (box.tree(), b"\0" in diff) == (AFTER, False)
 
 
 def test_a_commit_has_them_and_undo_stages_the_reversal(box):
-    before = state(box.commit(FILES).write({"Loose.png": "x"}))
-    assert deliver(box, *everything(box), Plan(deletes=(Delete("Loose.png"),)), commit=True).commit
+    before = state(box.commit(FILES))
+    assert deliver(box, *everything(box), commit=True).commit
     assert box.git("ls-tree", "-r", "--name-only", "HEAD").split() == sorted(AFTER)
     assert box.git("status", "--short") == ""
     assert (box.run("undo").code, state(box)) == (0, before)
@@ -155,17 +154,7 @@ def test_what_is_refused(box, plans, reason):
         drafted(box.write(FILES), *plans)
 
 
-def test_no_more_is_deleted_than_undo_keeps(box, monkeypatch):
-    with open(box.write({"a.png": "123", "b.png": "123"}).root / "film.mp4", "wb") as film:
-        film.truncate(bounds.MAX_FILE_BYTES + 1)
-    with pytest.raises(VaultLintError, match="it is over 64 MiB"):
-        drafted(box, Plan(deletes=(Delete("film.mp4"),)))
-    monkeypatch.setattr(bounds, "MAX_DELETED_BYTES", 5)
-    with pytest.raises(VaultLintError, match=r"b\.png: with it the deleted files exceed"):
-        drafted(box, Plan(deletes=(Delete("a.png"),)), Plan(deletes=(Delete("b.png"),)))
-
-
-@pytest.mark.parametrize("path", ["Later.md", "Empty.md", "pics/é 1.png"])
+@pytest.mark.parametrize("path", ["Later.md", "Empty.md"])
 def test_neither_the_write_nor_its_undo_overwrites_what_came_meanwhile(box, path):
     draft, mine = drafted(box.commit(FILES), *everything(box)), {path: "Mine.\n"}
     before = state(box.write(mine))

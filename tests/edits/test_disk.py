@@ -84,10 +84,11 @@ def in_use(monkeypatch, call, name, times, meanwhile=lambda: None):
         return real(*paths)
 
     monkeypatch.setattr(os, call, refuse)
+    monkeypatch.setattr(disk, "_libc", lambda: None)
     monkeypatch.setattr(disk, "RETRY_PAUSES", (0, 0, 0))
 
 
-@pytest.mark.parametrize(("call", "name"), [("replace", "Home.md"), ("rename", "Kiln.md")])
+@pytest.mark.parametrize(("call", "name"), [("rename", "Home.md"), ("rename", "Kiln.md")])
 @pytest.mark.parametrize("times", [3, 4])
 def test_a_file_in_use_is_waited_for_and_then_given_up(box, monkeypatch, call, name, times):
     before = box.write(FILES).tree()
@@ -100,7 +101,7 @@ def test_a_file_in_use_is_waited_for_and_then_given_up(box, monkeypatch, call, n
 
 
 def test_what_is_saved_during_the_wait_is_kept(box, monkeypatch):
-    in_use(monkeypatch, "replace", "Home.md", 1, lambda: box.write({"Home.md": "Mine.\n"}))
+    in_use(monkeypatch, "rename", "Home.md", 1, lambda: box.write({"Home.md": "Mine.\n"}))
     assert (box.write(FILES).run("mv", "Kiln.md", "Oven.md").code, box.read("Home.md")) == (2, "Mine.\n")
 
 

@@ -31,8 +31,10 @@ def state(box):
     return box.tree(), [path for path in folders if not path.startswith(".")], index
 
 
-@pytest.fixture(params=["in git", "outside git"])
-def vault(request, box):
+@pytest.fixture(params=["in git", "outside git", "without an exchange of names"])
+def vault(request, box, monkeypatch):
+    if request.param == "without an exchange of names":  # as on Windows
+        monkeypatch.setattr(faults.disk, "_libc", lambda: None)
     return box.commit(FILES) if request.param == "in git" else box.write(FILES)
 
 
@@ -66,21 +68,6 @@ def test_a_failure_rolls_everything_back(vault, strike, code):
         assert not list(vault.root.glob(".*/**/unfinished-write.*"))
     assert {*codes} <= {0, code}
     assert codes.count(code) > 6
-
-
-def test_a_concurrent_edit_is_kept(box):
-    before, codes, unseen = state(box.write(FILES)), [], 0
-    for outcome in each_step(box, lambda: box.write({"Log.md": "Mine.\n"})):
-        codes.append(outcome.code)
-        if box.read("Log.md") == "Mine.\n":
-            assert outcome.code == 2 or box.run("undo").code == 2
-            box.write({"Log.md": FILES["Log.md"]})
-        else:
-            unseen += 1
-        assert outcome.code == 2 or box.run("undo").code == 0
-        assert state(box) == before
-    # One strike falls between the last look at the file and the system call that replaces it.
-    assert (unseen, codes.count(2) > 4) == (1, True)
 
 
 def kill_at(box, step, *command):
@@ -227,7 +214,7 @@ def test_a_journal_that_came_with_the_vault_cannot_write_outside_it(box, path):
 
 
 @pytest.mark.parametrize(
-    "damage", ["", "[]", '{"version": 2}', '{"version": 3}', '{"version": 1, "token": "a", "files": [1]}']
+    "damage", ["", "[]", '{"version": 2}', '{"version": 4}', '{"version": 1, "token": "a", "files": [1]}']
 )
 def test_a_damaged_journal_is_named(box, damage):
     outcome = box.write({**FILES, ".vault-lint-cache/unfinished-write.json": damage}).run("undo")

@@ -5,7 +5,6 @@ import json
 import pytest
 
 from sandbox import conforms
-from vault_lint.write import bounds
 
 PHOTO = bytes(range(256))
 FILES = {
@@ -92,11 +91,9 @@ def test_a_link_from_the_vault_around_counts(box):
             ["p.png", "--unlink"],
             "canvas card",
         ),
-        ({"big.png": PHOTO * 2}, ["big.png"], "more than undo keeps"),
     ],
 )
-def test_refusals_change_nothing(box, monkeypatch, files, args, message):
-    monkeypatch.setattr(bounds, "MAX_FILE_BYTES", len(PHOTO))
+def test_refusals_change_nothing(box, files, args, message):
     before = box.write({**FILES, **files}).tree()
     outcome = box.run("rm", *args)
     assert (outcome.code, box.tree()) == (2, before)

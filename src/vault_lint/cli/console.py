@@ -44,11 +44,22 @@ def wants_colour(output: Path | None) -> bool:
     return output is None and (_takes_escapes(sys.stdout) or bool(os.environ.get("FORCE_COLOR")))
 
 
+def is_own_stream(file: Path) -> bool:
+    """Whether the file is one that the shell has opened for our stdout or stderr."""
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(file.stat(), os.fstat(descriptor)):
+                return True
+    return False
+
+
 def emit(result: str | bytes, output: Path | None = None) -> None:
     data = result.encode("utf-8", "backslashreplace") if isinstance(result, str) else result
     if output:
         try:
-            output.write_bytes(data)
+            # /dev/stdout can be a file that the shell opened with >>.
+            with output.open("ab" if is_own_stream(output) else "wb") as file:
+                file.write(data)
         except OSError as error:
             raise VaultLintError(f"{output}: cannot be written: {error.strerror}") from None
         return

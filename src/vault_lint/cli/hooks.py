@@ -20,6 +20,6 @@ def run_hook(options: Options, hook: Callable[[bool], int]) -> int:
 def keep_report_notes(results: Sequence[Result]) -> None:
     for result in results:
         if name := result.workspace.vault.config.report_note:
-            from vault_lint.cli.report_note import keep_report_note
+            from vault_lint.cli.output_file import keep_report_note
 
             keep_report_note(result, name)

@@ -153,6 +153,10 @@ def vault_options(*, rules: bool = True) -> Decorator:
                 progress=ProgressLine(),
                 notify=Notices(),
             )
+            if output := given.get("output"):
+                from vault_lint.cli.output_file import refuse_to_overwrite, vault_folders
+
+                refuse_to_overwrite(output, vault_folders(options))
             with saving(options) as options:
                 try:
                     return command(options=options, **given)

@@ -10,6 +10,7 @@ import click
 
 from vault_lint.cli.console import emit, emit_diff, is_terminal, wants_colour
 from vault_lint.cli.options import Command, Decorator, format_option, output_option, vault_options
+from vault_lint.cli.output_file import refuse_to_overwrite
 from vault_lint.cli.reporting import build_report
 from vault_lint.engine.opening import open_workspaces
 from vault_lint.engine.options import Options
@@ -90,9 +91,11 @@ def apply_draft(draft: Draft, title: str, flags: WriteFlags, withheld: Mapping[s
         raise VaultLintError(f"{flags.output}: cannot be written: there is no such folder")
     if flags.output and draft.changes_file(flags.output):
         raise VaultLintError(f"--output would overwrite {flags.output}, which this command changes")
+    if flags.output:
+        refuse_to_overwrite(flags.output, draft.original)
     if flags.dry_run or not draft.changes:
         return WriteResult(plan)
-    write(draft, title)
+    plan = plan._replace(trashed=write(draft, title))
     if not flags.commit:
         return WriteResult(plan)
     try:
@@ -108,7 +111,7 @@ def apply_draft(draft: Draft, title: str, flags: WriteFlags, withheld: Mapping[s
 def print_diff(plan: plans.PlanReport, output: Path | None) -> None:
     on_screen = is_terminal(output)
     colour = on_screen and wants_colour(output)
-    emit_diff(render_diff(plan.patch, for_terminal=on_screen, colour=colour, id_width=plan.id_width), output)
+    emit_diff(render_diff(plan.patch, for_terminal=on_screen, colour=colour, blobs=plan.blobs), output)
 
 
 def print_plan(plan: plans.PlanReport, flags: WriteFlags, report: Report | None = None) -> None:

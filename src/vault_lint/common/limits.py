@@ -1,7 +1,6 @@
 """How much of one file is read. docs/limits.md states these figures."""
 
 MAX_FILE_BYTES = 64 * 1024 * 1024
-MAX_DELETED_BYTES = 256 * 1024 * 1024  # in one write, since the journal keeps them for undo
 MAX_YAML_CHARACTERS = 1024 * 1024
 MAX_REPAIRED_CHARACTERS = 64 * 1024  # of invalid frontmatter
 MAX_YAML_DEPTH = 64

@@ -1,18 +1,16 @@
 """Changes as a unified diff that `git apply` accepts, and as byte edits."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher, unified_diff
 
 from vault_lint.model.plan import edit_between
 from vault_lint.model.text import decode, encode
 from vault_lint.reports.terminal import paint, printable
-from vault_lint.write.index import blob_id
 from vault_lint.write.stage import Change
 
 _LINE = re.compile(r"[^\n]*+\n|[^\n]++")  # git does not end a line at a lone CR
 _NEEDS_QUOTES = re.compile('[\0-\x1f"\\\\\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\udc80-\udcff]')
-_BINARY_PROBE = 8000  # git treats a file as binary if it has a NUL this early
 _STYLES = {"+": "good", "-": "error", "@": "accent", " ": ""}
 
 
@@ -25,7 +23,7 @@ def _quoted(path: str) -> str:
     return path if escaped == path else f'"{escaped}"'
 
 
-def _file_diff(change: Change, id_width: int) -> Iterator[tuple[str, str]]:
+def _file_diff(change: Change, blob: str | None) -> Iterator[tuple[str, str]]:
     """Yield each line with its style."""
     old, new = _quoted("a/" + change.old), _quoted("b/" + change.new)
     header = [f"diff --git {old} {new}"]
@@ -36,10 +34,10 @@ def _file_diff(change: Change, id_width: int) -> Iterator[tuple[str, str]]:
     if change.is_deleted:
         header, new = [*header, "deleted file mode 100644"], "/dev/null"
     has_hunks = (change.before or b"") != (change.after or b"")
-    if change.is_deleted and b"\0" in (data := change.before or b"")[:_BINARY_PROBE]:
+    if blob:
         # With the whole id, `git apply` can tell that it deletes the right bytes.
         header += [
-            f"index {blob_id(data, id_width)}..{'0' * id_width}",
+            f"index {blob}..{'0' * len(blob)}",
             f"Binary files {old} and {new} differ",
         ]
         has_hunks = False
@@ -53,12 +51,15 @@ def _file_diff(change: Change, id_width: int) -> Iterator[tuple[str, str]]:
 
 
 def render_diff(
-    changes: list[Change], *, for_terminal: bool = False, colour: bool = False, id_width: int = 40
+    changes: list[Change], *, for_terminal: bool = False, colour: bool = False, blobs: Mapping[str, str] = {}
 ) -> bytes:
-    """Return the diff's exact bytes. For a terminal, a note's control characters are escaped."""
+    """Return the diff's exact bytes. For a terminal, a note's control characters are escaped.
+
+    `blobs` has git's id for each deleted file whose text is not shown.
+    """
     lines = []
     for change in changes:
-        for line, style in _file_diff(change, id_width):
+        for line, style in _file_diff(change, blobs.get(change.old)):
             shown = "\t".join(map(printable, line.removesuffix("\r").split("\t"))) if for_terminal else line
             lines.append(paint(shown, style, colour and bool(style)) + "\n")
     return encode("".join(lines))

@@ -8,6 +8,7 @@ from vault_lint.engine.hints import as_run
 from vault_lint.engine.workspace import path_from, shown_path
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.files.state import encrypted_files
+from vault_lint.model.errors import VaultLintError
 from vault_lint.model.plan import Move
 from vault_lint.model.text import counted, decode
 from vault_lint.reports.diff import byte_edits
@@ -16,9 +17,13 @@ from vault_lint.reports.report import Report
 from vault_lint.reports.terminal import paint, printable
 from vault_lint.write.draft import Draft, Entry
 from vault_lint.write.exposure import private_names
-from vault_lint.write.index import id_width
+from vault_lint.write.index import file_blob_id, id_width
 from vault_lint.write.messages import first_few
 from vault_lint.write.stage import Change
+from vault_lint.write.transaction import Trashed
+
+_BINARY_PROBE = 8000  # git treats a file as binary if it has a NUL this early
+_MAX_SHOWN_BYTES = 1024 * 1024  # of a deleted attachment
 
 
 class PlanReport(NamedTuple):
@@ -33,7 +38,8 @@ class PlanReport(NamedTuple):
     withheld: Mapping[str, int]  # counts of fixes not made, by the flag that enables them
     dry_run: bool
     commit: str | None = None
-    id_width: int = 40  # of the repository's object ids, which the diff of a deleted binary file has
+    blobs: Mapping[str, str] = {}  # git's id for each deleted file in `patch` whose text is not shown
+    trashed: Trashed | None = None
     undo: str = "vault-lint undo"  # as it must be typed here
     exposed: tuple[str, ...] = ()  # what becomes public or private
 
@@ -52,16 +58,30 @@ def describe(draft: Draft, withheld: Mapping[str, int], *, dry_run: bool) -> Pla
         return [(shown_path(one.file), one) for one in sorted(entries, key=lambda one: (one.file, one.line))]
 
     changes = seen_from(here)
+    patch = list(changes if repo is None and top.is_relative_to(here) else draft.changes)
+    deleted = [(number, top / change.old) for number, change in enumerate(draft.changes) if change.is_deleted]
+    blobs, width = {}, id_width(repo) if repo and dry_run and deleted else 40
+    for number, file in deleted if dry_run else ():
+        text = patch[number].before
+        try:
+            if text is None and file.stat().st_size <= _MAX_SHOWN_BYTES:
+                text = file.read_bytes()
+            if text is None or b"\0" in text[:_BINARY_PROBE]:
+                blobs[patch[number].old] = file_blob_id(file, width)
+            else:
+                patch[number] = patch[number]._replace(before=text)
+        except OSError as error:
+            raise VaultLintError(f"{shown_path(file)}: cannot be read: {error.strerror}") from None
     return PlanReport(
         placed(draft.applied),
         placed(draft.dropped),
         [Move(shown_path(top / old), shown_path(top / new)) for old, new in draft.stage.moves],
         changes,
-        changes if repo is None and top.is_relative_to(here) else draft.changes,
+        patch,
         draft.links_rewritten,
         {flag: count for flag, count in withheld.items() if count},
         dry_run,
-        id_width=id_width(repo) if repo and dry_run and any(one.is_deleted for one in changes) else 40,
+        blobs=blobs,
         undo=as_run("vault-lint undo", *draft.named),
         exposed=(*draft.exposed, *private_names(draft.original, draft.stage)),
     )
@@ -105,6 +125,11 @@ def summary_lines(plan: PlanReport) -> Iterator[str]:
         yield f"Would {verb} {what}. Nothing was written."
     else:
         yield f"{verb.capitalize()}d {what}. `{printable(plan.undo)}` reverts this."
+    if plan.trashed:
+        folder, files_in_it, encrypted = plan.trashed
+        yield printable(f"The trash has {counted(files_in_it, 'file')} that git cannot give back: {folder}")
+        if encrypted:
+            yield f"The trash is not encrypted, though git would encrypt {encrypted:,} of them."
     if plan.commit:
         yield f"Committed as {plan.commit[:12]}."
     for flag, count in plan.withheld.items():
@@ -146,6 +171,7 @@ def plan_json(plan: PlanReport, report: Report | None) -> dict[str, Any]:
         ],
         "deletes": [{"path": change.old} for change in plan.changes if change.is_deleted],
         **({"exposed": list(plan.exposed)} if plan.exposed else {}),
+        "trash": plan.trashed.folder if plan.trashed else None,
         "commit": plan.commit,
         "findings": [finding_json(located.finding) for located in report.findings] if report else [],
     }

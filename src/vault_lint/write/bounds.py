@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from vault_lint.common.limits import MAX_DELETED_BYTES, MAX_FILE_BYTES
+from vault_lint.common.limits import MAX_FILE_BYTES
 from vault_lint.common.markers import is_marked
 from vault_lint.engine.options import Options
 from vault_lint.engine.tree import Tree
@@ -133,25 +133,15 @@ def refused_creates(stage: Stage, workspace: Workspace, creates: Sequence[Create
 
 
 def refused_deletes(stage: Stage, workspace: Workspace, deletes: Sequence[Delete]) -> Iterator[Objection]:
-    """Yield the objections to deleting the files. Sizes are checked before any file is read."""
-    snapshot = workspace.vault.snapshot
-    sizes = snapshot.sizes(path for (path,) in deletes if path in snapshot.files)
-    total = sum(len(change.before or b"") for change in stage.changes.values() if change.is_deleted)
     for (path,) in deletes:
         change = stage.changes.get(from_top(workspace, path))
         if why := why_outside(workspace.vault, path):
             yield Objection(path, f"it {why}")
-        elif path not in sizes:
+        elif path not in workspace.vault.snapshot.files:
             is_folder = (workspace.root / path).is_dir()
             yield Objection(path, "it is a folder" if is_folder else _why_absent(workspace, path))
         elif change and change.old != change.new:
             yield Objection(path, "this command moves it")
-        elif sizes[path] > MAX_FILE_BYTES:
-            yield Objection(path, f"it is over {MAX_FILE_BYTES >> 20} MiB, which is more than undo keeps")
-        elif (total := total + sizes[path]) > MAX_DELETED_BYTES:
-            limit = f"{MAX_DELETED_BYTES >> 20} MiB"
-            yield Objection(path, f"with it the deleted files exceed {limit}, which is more than undo keeps")
-            return
 
 
 def _why_absent(workspace: Workspace, old: str) -> str:

@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from vault_lint.files.repo import GitError, Repo, split_paths
+from vault_lint.files.repo import GitError, Repo
 from vault_lint.files.state import state_folder
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import folders_up
@@ -41,15 +41,14 @@ def check_committable(draft: Draft) -> None:
     if names := listed_paths(repo.top, _uncommitted(repo, draft)):
         raise VaultLintError(
             f"--commit would include your uncommitted changes to {names}; "
-            "commit or stash them first. Nothing was changed"
+            "commit or stash them first, or leave out --commit. Nothing was changed"
         )
 
 
 def _uncommitted(repo: Repo, draft: Draft) -> Iterator[str]:
     """Yield the files of the draft that differ from HEAD before the write."""
     touched, entries = _touched(draft), index.read_entries(repo)
-    status = split_paths(repo.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"))
-    yield from (line[3:] for line in status if touched.intersection(folders_up(line[3:])))
+    yield from (path for path in index.statuses(repo) if touched.intersection(folders_up(path)))
     # Status does not look at a file that is marked assume-unchanged or skip-worktree.
     flags = index.read_flags(repo)
     for change in draft.changes:
@@ -58,12 +57,14 @@ def _uncommitted(repo: Repo, draft: Draft) -> Iterator[str]:
             blob = index.blob_of(entries[change.old])
             if index.store(repo, change.old, data, likely=blob) != blob:
                 yield change.old
+    untracked = [change for change in draft.changes if not (change.old in entries or change.is_created)]
     # A file that leaves an ignored place has never been committed, and links to it would be.
-    untracked = [one for one in draft.changes if not (one.old in entries or one.is_created or one.is_deleted)]
-    ignored = repo.ignores(path for one in untracked for path in (one.old, one.new)) if untracked else set()
+    ignored = repo.ignores(path for change in untracked for path in change[:2]) if untracked else set()
     # Without an exposure the file stays ignored, perhaps by a .gitignore that moves with it.
     yield from (
-        one.old for one in untracked if not ignored >= {one.old, one.new if draft.exposed else one.old}
+        change.old
+        for change in untracked
+        if change.is_deleted or not ignored >= {change.old, change.new if draft.exposed else change.old}
     )
 
 

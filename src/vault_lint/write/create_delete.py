@@ -23,7 +23,7 @@ def with_creates(stage: Stage, workspace: Workspace, creates: Sequence[Create]) 
 
 
 def refuse_deletes(stage: Stage, workspace: Workspace, deletes: Sequence[Delete]) -> None:
-    """Raise VaultLintError if a file is outside the vault, or undo could not restore it."""
+    """Raise VaultLintError if a file is absent or outside the vault."""
     _refuse("delete", workspace, refused_deletes(stage, workspace, list(dict.fromkeys(deletes))))
 
 

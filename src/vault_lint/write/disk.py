@@ -2,18 +2,30 @@
 
 import errno
 import os
+import shutil
+import signal
 import stat
 import sys
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
+from vault_lint.files.snapshot import read_file
 from vault_lint.write import attributes
 
 PRIVATE = 0o600
 RETRY_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.6)  # in seconds
 _WINDOWS_IN_USE = (5, 32, 33)  # access denied, sharing violation, lock violation
+_NO_REPLACE, _EXCHANGE = (4, 2) if sys.platform == "darwin" else (1, 2)  # flags of renamex_np and renameat2
+_CURRENT_FOLDER = -100  # AT_FDCWD
+
+
+class ChangedError(OSError):
+    def __init__(self, file: Path) -> None:
+        super().__init__(errno.EBUSY, "another program has just changed it, or is writing to it", str(file))
 
 
 def is_in_use(error: BaseException) -> bool:
@@ -39,29 +51,43 @@ def write_new(file: Path, data: bytes, like: Path | None = None, mode: int = 0o6
     """Create a file that survives a power cut, with the metadata of `like`, or else `mode` less the umask."""
     is_started = like is not None and attributes.start_like(like, file)
     mode = PRIVATE if like else mode
-    with open(file, "r+b" if is_started else "xb", opener=lambda path, how: os.open(path, how, mode)) as out:
-        out.write(data)
-        out.truncate()
-        if like:
-            attributes.copy(like, file)
-        os.fsync(out.fileno())
+    out = open(file, "r+b" if is_started else "xb", opener=lambda path, how: os.open(path, how, mode))  # noqa: SIM115
+    try:
+        with out:
+            out.write(data)
+            out.truncate()
+            if like:
+                attributes.copy(like, file)
+            os.fsync(out.fileno())
+    except OSError:
+        remove(file)
+        raise
 
 
 def _scratch_beside(file: Path) -> Path:
     return file.with_name(f".vault-lint-{os.urandom(4).hex()}.tmp")
 
 
-def write_file(file: Path, data: bytes, old: bytes | None = None, scratch: Path | None = None) -> None:
+def write_file(file: Path, data: bytes, old: bytes | None = None) -> None:
     """Create or replace a file in one step. A symlink is replaced, not followed.
 
     Raises OSError, also if `old` is given and the file no longer holds it.
     """
-    scratch = scratch or _scratch_beside(file)
+    scratch, displaced = _scratch_beside(file), Displaced()
+    write_new(scratch, data, like=file if file.is_file() and not file.is_symlink() else None)
     try:
-        write_new(scratch, data, like=file if file.is_file() and not file.is_symlink() else None)
-        replace(scratch, file, old)
+        if old is None:
+            replace(scratch, file)
+        else:
+            displaced.replace(file, scratch, old, data)
+            displaced.check()
+            displaced.release()
+    except OSError:
+        displaced.put_back()
+        raise
     finally:
-        remove(scratch)
+        if holds(scratch, data):  # anything else is another program's save
+            remove(scratch)
     sync_folders([file.parent])
 
 
@@ -75,38 +101,184 @@ def create_file(file: Path, data: bytes, scratch: Path | None = None) -> None:
         remove(scratch)
 
 
-def _check_holds(file: Path, old: bytes | None) -> None:
-    if old is not None and file.read_bytes() != old:
-        raise OSError(errno.EBUSY, "another program has just changed it", str(file))
+def holds(file: Path, data: bytes | None) -> bool:
+    return data is not None and file.is_file() and not file.is_symlink() and read_file(str(file)) == data
 
 
-def replace(scratch: Path, file: Path, old: bytes | None = None) -> None:
-    """Replace `file` if it still holds `old`. That is checked at each attempt, as it may be saved."""
+def stamp(file: Path) -> tuple[int, int, int]:
+    """Return what any save changes, and a rename does not."""
+    status = file.lstat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
 
-    def attempt() -> None:
-        _check_holds(file, old)
-        os.replace(scratch, file)
 
-    retry(attempt)
+def replace(scratch: Path, file: Path) -> None:
+    retry(lambda: os.replace(scratch, file))
+
+
+@cache
+def _libc() -> Any:
+    import ctypes
+
+    return None if sys.platform == "win32" else ctypes.CDLL(None)
+
+
+def _rename_with(flag: int, old: Path, new: Path) -> bool:
+    """Return whether the rename was made. Windows and some file systems have no such call."""
+    source, target = os.fsencode(old), os.fsencode(new)
+    if hasattr(_libc(), "renameat2"):
+        return not _libc().renameat2(_CURRENT_FOLDER, source, _CURRENT_FOLDER, target, flag)
+    return hasattr(_libc(), "renamex_np") and not _libc().renamex_np(source, target, flag)
 
 
 def rename(old: Path, new: Path) -> None:
-    if os.path.lexists(new):
-        raise FileExistsError(errno.EEXIST, "File exists", str(new))
-    retry(lambda: os.rename(old, new))
+    """Rename without overwriting."""
+    if not _rename_with(_NO_REPLACE, old, new):
+        if os.path.lexists(new):
+            raise FileExistsError(errno.EEXIST, "File exists", str(new))
+        retry(lambda: os.rename(old, new))
 
 
-def remove(file: Path, old: bytes | None = None) -> None:
-    """Delete a file if it is there. `old` is as for `replace`."""
+def aside(scratch: Path) -> Path:
+    """Return the second name that goes with a scratch file's. A displaced file waits there."""
+    return scratch.with_suffix(".tmp" if scratch.suffix == ".old" else ".old")
 
-    def attempt() -> None:
-        _check_holds(file, old)
-        os.unlink(file)
 
+def _take_name(scratch: Path, file: Path) -> None:
+    """Rename, through a hard link if possible: that cannot overwrite a file which appears just then."""
+    if sys.platform != "win32":  # where no rename can
+        with suppress(OSError):
+            os.link(scratch, file)
+            scratch.unlink()
+            return
+    rename(scratch, file)
+
+
+def _swap(scratch: Path, file: Path) -> Path:
+    """Put `scratch` in the file's place, and return where the file is now. No editor's save is destroyed."""
+    if _rename_with(_EXCHANGE, scratch, file):
+        return scratch
+    rename(file, aside(scratch))
+    try:
+        _take_name(scratch, file)
+    except FileExistsError:
+        raise ChangedError(file) from None
+    except OSError:
+        rename(aside(scratch), file)
+        raise
+    return aside(scratch)
+
+
+def move(old: Path, new: Path, scratch: Path) -> None:
+    """Rename a file. To another file system it is copied, through `scratch`, which must be beside `new`."""
+    try:
+        rename(old, new)
+        return
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+    before = stamp(old)
+    try:
+        with open(old, "rb") as source, open(scratch, "xb") as copy:
+            attributes.copy(old, scratch)  # before it holds anything private
+            shutil.copyfileobj(source, copy)
+            copy.flush()
+            os.fsync(copy.fileno())
+        set_modified(scratch, before[2])
+        if stamp(old) != before:
+            raise OSError(errno.EBUSY, "it changed while it was being copied", str(old))
+        rename(scratch, new)
+    finally:
+        remove(scratch)
+    sync_folders([new.parent])
+    remove(old)
+
+
+def set_modified(file: Path, nanoseconds: int) -> None:
+    with suppress(OSError, OverflowError):  # some file systems have no times
+        os.utime(file, ns=(nanoseconds, nanoseconds))
+
+
+def remove(file: Path) -> None:
+    """Delete a file if it is there."""
     if os.path.lexists(file):
         if sys.platform == "win32":  # which deletes no read-only file
             file.chmod(stat.S_IWRITE)
-        retry(attempt)
+        retry(lambda: os.unlink(file))
+
+
+def _refuses_lease(file: Path) -> bool:
+    if sys.platform == "linux":
+        import fcntl
+
+        try:
+            with open(file, "rb") as opened:
+                fcntl.fcntl(opened, fcntl.F_SETSIG, signal.SIGURG)  # the default, SIGIO, would end us
+                fcntl.fcntl(opened, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+        except OSError as error:
+            return error.errno == errno.EAGAIN
+    return False
+
+
+def _has_writer(file: Path) -> bool:
+    """Return whether a program has the file open for writing. Only Linux tells, by refusing a lease."""
+    if not _refuses_lease(file):
+        return False
+    probe = _scratch_beside(file)  # a network file system refuses every lease
+    probe.touch()
+    try:
+        return not _refuses_lease(probe)
+    finally:
+        probe.unlink()
+
+
+class _Held(NamedTuple):
+    file: Path
+    place: Path  # where its old self is now
+    is_intact: Callable[[Path], bool]
+    new: bytes | None  # what took its place
+
+
+class Displaced:
+    """Keeps hold of replaced and deleted files, since a save can land after any check made beforehand."""
+
+    def __init__(self) -> None:
+        self._held: list[_Held] = []
+
+    def replace(self, file: Path, scratch: Path, old: bytes, new: bytes) -> None:
+        """Put `scratch`, which holds `new`, in the file's place."""
+        self._held.append(_Held(file, _swap(scratch, file), lambda place: holds(place, old), new))
+
+    def take(self, file: Path, scratch: Path, is_intact: Callable[[Path], bool]) -> None:
+        """Move the file to `aside(scratch)`."""
+        rename(file, aside(scratch))
+        self._held.append(_Held(file, aside(scratch), is_intact, None))
+
+    def check(self) -> None:
+        """Raise ChangedError if a file was saved after it was read, or is being saved."""
+        for file, place, is_intact, new in self._held:
+            if _has_writer(place) or not is_intact(place) or (new is None and os.path.lexists(file)):
+                raise ChangedError(file)
+
+    def release(self) -> None:
+        for held in self._held:
+            remove(held.place)
+
+    def put_back(self) -> set[Path]:
+        """Return the files that are back in place. A later save keeps its place, and no save is deleted."""
+        restored = set()
+        for file, place, _, new in self._held:
+            with suppress(OSError):
+                if new is None:
+                    rename(place, file)
+                    restored.add(file)
+                elif os.path.lexists(place) and holds(file, new):
+                    ours = _swap(place, file)
+                    if holds(ours, new) and not _has_writer(ours):
+                        remove(ours)
+                        restored.add(file)
+                    else:
+                        _swap(ours, file)
+        return restored
 
 
 def sync_folders(folders: Iterable[Path]) -> None:

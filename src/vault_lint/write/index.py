@@ -1,11 +1,15 @@
-"""Git's index: reading and setting entries, and moving tracked files."""
+"""Git's index: reading and setting entries, moving tracked files, and reverting a write in it."""
 
 import hashlib
 import os
+import shutil
 import sys
+import tempfile
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
 
 from vault_lint.engine.workspace import shown_path
 from vault_lint.files.repo import EMPTY_BLOBS, GitError, Repo, split_paths
@@ -14,7 +18,7 @@ from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import folder_of, name_of
 from vault_lint.model.plan import Move
 from vault_lint.write import disk
-from vault_lint.write.move_chain import MoveChain
+from vault_lint.write.journal import Journal, MoveChain, Written, digest
 
 _MAX_ARGUMENT_CHARACTERS = 24_000  # Windows takes 32,767
 Entries = Mapping[str, list[str]]
@@ -73,8 +77,38 @@ def id_width(repo: Repo) -> int:
 
 def blob_id(data: bytes, width: int) -> str:
     """Return git's id for the bytes. `width` is the length of the repository's ids."""
-    algorithm = "sha256" if width == 64 else "sha1"
-    return hashlib.new(algorithm, b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
+    return hashlib.new(_algorithm(width), b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
+
+
+def file_blob_id(file: Path, width: int) -> str:
+    """Like `blob_id`, for a file of any size."""
+    header = b"blob %d\0" % file.stat().st_size
+    with file.open("rb") as opened:
+        found = hashlib.new(_algorithm(width), header, usedforsecurity=False)
+        while piece := opened.read(1 << 20):
+            found.update(piece)
+    return found.hexdigest()
+
+
+def _algorithm(width: int) -> str:
+    return "sha256" if width == 64 else "sha1"
+
+
+def check_out(repo: Repo, path: str, blob: str, file: Path) -> None:
+    """Write a blob to a new, private file, as git would check it out at `path`."""
+    disk.write_new(file, b"", mode=disk.PRIVATE)
+    with repo.start("cat-file", "--filters", f"--path={path}", blob) as process, file.open("wb") as out:
+        assert process.stdout
+        shutil.copyfileobj(process.stdout, out)
+        repo.finish(process)
+        out.flush()
+        os.fsync(out.fileno())
+
+
+def statuses(repo: Repo) -> dict[str, str]:
+    """Return the two letters of `git status --short` for each tracked path that differs from HEAD."""
+    lines = split_paths(repo.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"))
+    return {line[3:]: line[:2] for line in lines}
 
 
 def store(repo: Repo, path: str | None, data: bytes, likely: str = "") -> str:
@@ -150,3 +184,132 @@ def only_intended(repo: Repo, saved: Entries) -> list[str]:
     if not any(entry.split()[1] in EMPTY_BLOBS for entries in saved.values() for entry in entries):
         return []
     return [path for path in intended_paths(repo) if path in saved]
+
+
+class Unstaging(NamedTuple):
+    entries: Entries  # to be set; an empty list removes the path
+    flags: Flags
+    intended: list[str]  # to be marked again with `git add -N`, once they are back on disk
+    previous: Entries  # what `entries` replace
+    previously_intended: list[str]
+
+
+def plan_unstaging(
+    repo: Repo, journal: Journal, on_disk: Mapping[str, bytes], copies: Mapping[str, Path]
+) -> Unstaging:
+    """Return the index changes that revert a write, and keep all else that was staged or committed since.
+
+    The entries from before the write cannot simply be put back: they would stage the removal of later work.
+    `on_disk` has the files that are still as written, by their old paths, and `copies` the deleted ones.
+    Raises VaultLintError if the write cannot be separated from other work in the index.
+    """
+    current, saved = read_entries(repo), journal.entries
+    wanted, flags = dict(current), read_flags(repo)
+    intended_now = set(intended_paths(repo))
+    for file in journal.created:
+        entries = current.get(file.path)
+        if entries and entries != saved.get(file.path):
+            if file.path not in intended_now and not _holds(repo, file.path, entries, on_disk.get(file.path)):
+                raise _inseparable_error(repo, file.path)
+            wanted[file.path] = saved.get(file.path, [])
+    for place, origin in _moved_entries(journal, wanted).items():
+        if is_unmerged(current[place]) or is_unmerged(current.get(origin, [])):
+            raise _inseparable_error(repo, place)
+        # A reset or a stash can bring the old entry back beside the new one.
+        is_staged = place not in intended_now
+        if origin not in current or (is_staged and current[origin] in (saved.get(origin), current[place])):
+            wanted[origin], flags[origin] = current[place], flags.get(place, "")
+            intended_now |= set() if is_staged else {origin}
+        elif is_staged and not _holds(repo, place, current[place], on_disk.get(origin)):
+            raise _inseparable_error(repo, place)
+        wanted[place] = saved.get(place, [])
+    for file in journal.files:
+        entries = wanted.get(file.path)
+        if file.before is not None and entries and entries != saved.get(file.path):
+            blob = _without_edit(repo, file, entries, saved.get(file.path, []), on_disk.get(file.path))
+            wanted[file.path] = [f"{entries[0].split()[0]} {blob} 0"]
+    for deleted in journal.deleted:
+        if not wanted.get(deleted.path) and (entries := saved.get(deleted.path)):
+            blob = blob_of(entries)
+            if not repo.blob_sizes([blob]):  # it was never committed, and git has pruned it
+                copy = copies.get(deleted.path)
+                blob = store(repo, deleted.path, copy.read_bytes() if copy else deleted.before or b"")
+            wanted[deleted.path] = [f"{entries[0].split()[0]} {blob} 0"]
+            flags[deleted.path] = journal.flags.get(deleted.path, "")
+    changed = {path: entries for path, entries in wanted.items() if entries != current.get(path, [])}
+    candidates = (intended_now & changed.keys()) | (set(journal.intended) - (intended_now - changed.keys()))
+    intended = [path for path in candidates if blob_of(wanted.get(path, [])) in EMPTY_BLOBS]
+    previous = {path: current.get(path, []) for path in changed}
+    return Unstaging(
+        changed, flags, intended, previous, [path for path in intended_now if previous.get(path)]
+    )
+
+
+def add_as_intended(repo: Repo, paths: list[str]) -> None:
+    if paths := [path for path in paths if os.path.lexists(repo.top / path)]:
+        set_entries(repo, {path: [] for path in paths}, {})
+        names = os.fsencode("".join(f"{path}\0" for path in paths))
+        repo.run(
+            "add", "--intent-to-add", "--force", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=names
+        )
+
+
+def _inseparable_error(repo: Repo, path: str) -> VaultLintError:
+    return VaultLintError(
+        f"in git's index, {shown_path(repo.top / path)} has a conflict or changes that cannot be "
+        "separated from the write; `git add` it"
+    )
+
+
+def _moved_entries(journal: Journal, entries: Entries) -> dict[str, str]:
+    """Return each tracked path at a move's destination, with the path that it goes back to."""
+    back, saved, moved = journal.chain.backwards(), journal.entries, {}
+    for path in entries if journal.moves else ():
+        origin = back.places(path)[-1]
+        # A file that was deleted on disk may have been tracked at the destination all along.
+        was_there = entries[path] == saved.get(path) and (origin in entries or origin not in saved)
+        if entries[path] and origin != path and not was_there:
+            moved[path] = origin
+    return moved
+
+
+def _holds(repo: Repo, path: str, entries: list[str], data: bytes | None) -> bool:
+    blob = blob_of(entries)
+    return data is not None and not is_unmerged(entries) and store(repo, path, data, blob) == blob
+
+
+def _without_edit(
+    repo: Repo, file: Written, entries: list[str], saved: list[str], after: bytes | None
+) -> str:
+    """Return the staged blob without the write's edit, or without the part of it that is staged."""
+    if is_unmerged(entries):
+        raise _inseparable_error(repo, file.path)
+    staged, old = blob_of(entries), blob_of(saved)
+    if after is None:  # the file has changed on disk, so only a staged copy tells what was written
+        after = repo.blob(staged)
+        if digest(after) != file.after:
+            return staged
+    # Git leaves the line ends alone in a file that it already tracks with CRLF.
+    as_is = b"\r\n" in after and blob_id(after, len(staged)) == staged
+    before = file.before or b""
+    if store(repo, file.path, after, likely=staged) == staged:
+        return store(repo, None if as_is else file.path, before, likely=old)
+    text = repo.blob(staged)
+    known = before + b"\n" + (repo.blob(old) if old and repo.blob_sizes([old]) else b"")
+    if (set(after.splitlines()) - set(known.splitlines())).isdisjoint(text.splitlines()):
+        return staged
+    if b"\r\n" not in text:
+        after, before = after.replace(b"\r\n", b"\n"), before.replace(b"\r\n", b"\n")
+    try:
+        return store(repo, None, _merge(repo, text, after, before))
+    except GitError:
+        raise _inseparable_error(repo, file.path) from None
+
+
+def _merge(repo: Repo, ours: bytes, base: bytes, theirs: bytes) -> bytes:
+    """Return the three-way merge. Raises GitError on a conflict."""
+    with tempfile.TemporaryDirectory() as folder:
+        files = [Path(folder, name) for name in ("ours", "base", "theirs")]
+        for file, data in zip(files, (ours, base, theirs), strict=True):
+            file.write_bytes(data)
+        return repo.run("merge-file", "--stdout", *map(str, files))

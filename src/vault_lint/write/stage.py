@@ -26,11 +26,12 @@ class Change(NamedTuple):
     new: str
     before: bytes | None
     after: bytes | None
+    is_deleted_unread: bool = False  # an attachment that is deleted has no bytes either
 
     @property
     def is_edited(self) -> bool:
         """Return whether the bytes differ, as they do for a file that is created or deleted."""
-        return self.before != self.after
+        return self.before != self.after or self.is_deleted_unread
 
     @property
     def is_created(self) -> bool:
@@ -38,7 +39,7 @@ class Change(NamedTuple):
 
     @property
     def is_deleted(self) -> bool:
-        return self.before is not None and self.after is None
+        return (self.before is not None and self.after is None) or self.is_deleted_unread
 
 
 def from_top(workspace: Workspace, path: str) -> str:
@@ -92,8 +93,10 @@ class Stage(NamedTuple):
         """Return the stage without the files, which must not have been moved."""
         changes, paths = dict(self.changes), {from_top(workspace, path): path for (path,) in deletes}
         for place, path in paths.items():
-            before = changes[place].before if place in changes else _read(workspace, path)
-            changes[place] = Change(place, place, before, None)
+            change = changes.get(place) or _unedited_change(workspace, path)
+            changes[place] = Change(
+                place, place, change.before, None, change.before is None and not change.is_created
+            )
         return self._forked(dict.fromkeys(paths))._replace(changes=changes)
 
     def moved(self, moves: Sequence[Move]) -> "Stage":

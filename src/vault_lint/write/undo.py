@@ -8,25 +8,31 @@ from vault_lint.engine.discovery import absolute, existing_folder, repository_at
 from vault_lint.engine.opening import starting_points
 from vault_lint.engine.options import Options
 from vault_lint.engine.workspace import shown_path
+from vault_lint.files.interruption import journal_folder, refuse_if_interrupted
 from vault_lint.files.snapshot import Snapshot
-from vault_lint.files.state import state_path
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import join
-from vault_lint.write.journal import Journal, locked
+from vault_lint.write import disk
+from vault_lint.write.journal import Journal, Journals, locked
+from vault_lint.write.keeping import clear_scratch_files, decrypt, secure_old_journal
 from vault_lint.write.messages import listed_paths
-from vault_lint.write.progress import Progress, added_since, find_progress
-from vault_lint.write.rollback import check_rollback, roll_back
-from vault_lint.write.transaction import explain, signals_held
-from vault_lint.write.writer import refuse_symlink
-
-_NOTHING = (
-    "there is nothing to undo. Only the last command that changed notes can be undone, and only once. "
-    "If it ran in another vault, add --vault"
+from vault_lint.write.rollback import (
+    Progress,
+    added_since,
+    check_rollback,
+    find_progress,
+    lost_files,
+    roll_back,
 )
+from vault_lint.write.transaction import explain, in_trash, refuse_symlink, signals_held
+
+NOTHING_TO_UNDO = "there is nothing to undo. If the last write was in another vault, add --vault"
+_FORGET = "`vault-lint undo --forget` gives up this write, so that earlier ones can be undone"
 
 
 class Undone(NamedTuple):
-    title: str
+    journal: Journal
+    top: Path
     was_interrupted: bool
     # If either list has a file, the journal is kept.
     left: list[str]  # files that something else has changed, and that could not be restored
@@ -41,39 +47,75 @@ def _empty_snapshot(options: Options) -> Snapshot:
     return Snapshot(top, top, repo, {}, granted=tuple(map(absolute, options.roots)))
 
 
-def undo_last_write(options: Options) -> Undone:
+def history(options: Options) -> list[Journal]:
+    """Return the writes that can be undone, the next one first."""
+    journals = Journals(journal_folder(_empty_snapshot(options)))
+    return [journals.read(file) for file in _undoable(journals)]
+
+
+def _undoable(journals: Journals) -> list[Path]:
+    finished = journals.finished()
+    return [journals.unfinished, *finished] if os.path.lexists(journals.unfinished) else finished
+
+
+def _next_journal(journals: Journals) -> Path:
+    if files := _undoable(journals):
+        return files[0]
+    raise VaultLintError(NOTHING_TO_UNDO)
+
+
+def forget_last_write(options: Options, *, dry_run: bool) -> Journal:
     snapshot = _empty_snapshot(options)
-    if not state_path(snapshot).is_dir():
-        raise VaultLintError(_NOTHING)
+    _next_journal(Journals(journal_folder(snapshot)))  # before the lock makes a folder
+    refuse_if_interrupted(snapshot)
+    with locked(snapshot) as journals:
+        journal = journals.read(file := _next_journal(journals))
+        if not dry_run:
+            secure_old_journal(snapshot.repo, journals)
+            journals.discard(file)
+    return journal
+
+
+def undo_last_write(options: Options, *, dry_run: bool) -> Undone:
+    snapshot = _empty_snapshot(options)
+    top = snapshot.top
+    _next_journal(Journals(journal_folder(snapshot)))  # before the lock makes a folder
     with locked(snapshot) as journals, signals_held():
-        interrupted = journals.read(journals.unfinished)
-        journal = interrupted or journals.read(journals.finished)
-        if journal is None:
-            raise VaultLintError(_NOTHING)
+        journal = journals.read(file := _next_journal(journals))
+        interrupted = file == journals.unfinished
         _check_paths(snapshot, journal)
-        progress = find_progress(snapshot.top, journal)
-        if not interrupted:
-            _check_in_place(snapshot.top, journal.title, progress)
-            _check_nothing_added(snapshot.top, journal)
+        journal = decrypt(snapshot, journal)
+        if interrupted and not dry_run and (trashed := clear_scratch_files(top, journal, journals)):
+            options.notify(in_trash(trashed).strip())
+        progress = find_progress(top, journal, journals)
+        if not interrupted and (reason := _why_not(snapshot, journal, journals, progress)):
+            raise VaultLintError(f'cannot undo "{journal.title}"{reason}\n{_FORGET}')
         try:
-            unstaging = check_rollback(snapshot, journal, progress)
+            unstaging = check_rollback(snapshot, journal, journals, progress)
         except VaultLintError as error:
             raise VaultLintError(
                 f'cannot undo "{journal.title}": {error}, then undo again. Nothing was changed'
             ) from None
+        undone_already = [] if interrupted else _shown(top, progress.undone)
+        if dry_run:
+            return Undone(journal, top, interrupted, _shown(top, progress.changed), undone_already)
         if not interrupted:
-            journals.reopen()
+            journals.reopen(file)
         try:
-            left = roll_back(snapshot, journal, unstaging)
+            left = roll_back(snapshot, journal, journals, unstaging)
         except (OSError, VaultLintError) as error:
-            raise VaultLintError(f"{explain(error)}; fix that, then run `vault-lint undo` again") from None
-        undone_already = [] if interrupted else progress.undone
+            if interrupted or not isinstance(error, disk.ChangedError):
+                raise VaultLintError(
+                    f"{explain(error)}; fix that, then run `vault-lint undo` again"
+                ) from None
+            trashed = clear_scratch_files(top, journal, journals)
+            journals.finish()
+            raise VaultLintError(f"{explain(error)}; nothing was undone{in_trash(trashed)}") from None
         if left or undone_already:
             journals.finish()
         else:
-            journals.discard()
-    top = snapshot.top
-    return Undone(journal.title, bool(interrupted), _shown(top, left), _shown(top, undone_already))
+            journals.discard(journals.unfinished)
+    return Undone(journal, top, interrupted, _shown(top, left), undone_already)
 
 
 def _shown(top: Path, paths: list[str]) -> list[str]:
@@ -96,21 +138,21 @@ def _check_paths(snapshot: Snapshot, journal: Journal) -> None:
             )
 
 
-def _check_in_place(top: Path, title: str, progress: Progress) -> None:
+def _why_not(snapshot: Snapshot, journal: Journal, journals: Journals, progress: Progress) -> str:
+    """Return the rest of the sentence that refuses the undo, or ""."""
+    top = snapshot.top
     if not progress.done and progress.undone and not progress.blocked:
-        raise VaultLintError(
-            f'cannot undo "{title}": its changes are no longer in the files. If they are stashed or on '
-            "another branch, bring them back first. Nothing was changed"
+        return (
+            ": its changes are no longer in the files. If they are stashed or on another branch, "
+            "bring them back first. Nothing was changed"
         )
     if names := listed_paths(top, [*progress.changed, *progress.changed_after_move]):
-        raise VaultLintError(
-            f'cannot undo "{title}" without losing later changes to {names}; nothing was changed'
-        )
-
-
-def _check_nothing_added(top: Path, journal: Journal) -> None:
+        return f" without losing later changes to {names}; nothing was changed"
     if names := listed_paths(top, added_since(top, journal)):
-        raise VaultLintError(
-            f'cannot undo "{journal.title}": that would also move {names}, added since. '
+        return (
+            f": that would also move {names}, added since. "
             "Move the folder back with `vault-lint mv`, which rewrites the links. Nothing was changed"
         )
+    if names := listed_paths(top, lost_files(snapshot, journal, journals)):
+        return f": the trash no longer has {names}. Nothing was changed"
+    return ""

@@ -17,8 +17,8 @@ from vault_lint.refactor.remove import remove
 def rm(options: Options, flags: WriteFlags, files: tuple[str, ...], to: str | None, unlink: bool) -> int:
     """Delete files or folders without breaking links.
 
-    `vault-lint undo` restores the files. It keeps a copy of them, so the limit is 64 MiB for each file and
-    256 MiB in total.
+    `vault-lint undo` restores the files. Those that git cannot give back go to a trash, which vault-lint
+    never empties.
 
     Exits with 2, and changes nothing, if other files link to them and you give neither --to nor --unlink.
     """

@@ -1,0 +1,81 @@
+"""`--output` replaces our own reports, and nothing else in a vault."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from sandbox import PROJECT, posix_only
+
+FORMATS = {
+    "check": "text grouped json github sarif gitlab markdown note",
+    "check --statistics": "text",
+    "check --select empty-note": "text github gitlab markdown",
+    "status": "text markdown json html",
+    "review": "text markdown json",
+    "review --stamp Beds.md": "text markdown json",
+    "review --stamp Beds.md --dry-run": "text markdown",
+    "links": "text json",
+    "rule": "text markdown json",
+    "rule broken-link": "text markdown",
+    "fix --dry-run": "text json",
+    "fix": "text",
+    "fix --select empty-note": "text",
+    "mv Beds.md Plot.md": "text",
+    "rm media --unlink --dry-run": "text",
+    "rm media --unlink": "text",
+    "custodian audit": "markdown json",
+}
+NOTES = [
+    "My own list.\n",
+    "## vault-lint\n\nA tool that I use.\n",
+    "# Vault health: how to keep it\n\nText.\n",
+    "## Due for review\n\n- The lease\n",
+    "## Stamps\n\nA penny black.\n",
+    "Moved the shed.\n\nChecked the roof.\n",
+    "It said:\n\nChecked 7 files in . (profile obsidian): 5 errors, 2 warnings.\n",
+    "The report starts with %% Written by vault-lint, which replaces this note: edits are lost. %%\n",
+    "---\ntitle: Only properties\n---\n",
+    '{"nodes": [], "edges": []}',
+    "diff --git a/x b/x\nindex 1234567..89abcde 100644\n",
+    b"\x89PNG\r\n\0",
+]
+
+
+@pytest.mark.parametrize(("command", "formats"), FORMATS.items())
+def test_every_report_can_be_replaced(box, command, formats):
+    example = "mif" if command.startswith("custodian") else "garden"
+    shutil.copytree(PROJECT / "examples" / example, box.root, dirs_exist_ok=True)
+    for name in formats.split():
+        assert box.run(*command.split(), "--format", name, "--output", "out").code in (0, 1)
+        assert box.run("rule", "--output", "out").code == 0, box.read("out")[:500]
+
+
+@pytest.mark.parametrize("text", NOTES)
+def test_nothing_else_can(box, text):
+    before = box.write({"Home.md": "", "Mine.md": text}).tree()
+    for command in (["check"], ["mv", "Home.md", "Start.md"], ["rule"]):
+        outcome = box.run(*command, "--output", "Mine.md")
+        assert (outcome.code, "not a report" in outcome.err, box.tree()) == (2, True, before)
+
+
+def test_a_vault_that_is_named_from_elsewhere(box):
+    box.commit({"notes/Mine.md": "Mine.\n", "log.txt": "Old.\n"})
+    assert box.run("check", "--vault", "notes", "--output", "notes/Mine.md").code == 2
+    assert box.run("check", "--vault", "notes", "--output", "log.txt").code == 0
+
+
+def test_an_empty_file_a_file_outside_and_a_report_that_gained_properties(box):
+    box.write({"Home.md": "", "Empty.md": "\n", "../outside.txt": "Old.\n"}).run("status", "-o", "Status.md")
+    box.write({"Status.md": ("---\nupdated: today\n---\n" + box.read("Status.md")).replace("\n", "\r\n")})
+    for name in ("Empty.md", "../outside.txt", "Status.md"):
+        assert (box.run("rule", "--format", "text", "-o", name).code, box.read(name)[:4]) == (0, "Core")
+
+
+@posix_only
+def test_stdout_that_the_shell_appends_to_a_note(box):
+    with (box.write({"Log.md": "Mine.\n"}).root / "Log.md").open("ab") as log:
+        command = [sys.executable, "-m", "vault_lint", "check", "--output", "/dev/stdout"]
+        subprocess.run(command, cwd=box.root, stdout=log, check=True)
+    assert box.read("Log.md").startswith("Mine.\nChecked 1 file")
