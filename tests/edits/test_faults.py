@@ -105,7 +105,7 @@ def test_undo_restores_a_write_or_an_undo_that_died_at_any_step(vault, tmp_path)
 
 def test_after_a_real_kill_every_command_says_so_and_none_writes(vault):
     before = state(vault)
-    assert kill_at(vault, 11, *MOVE)
+    assert kill_at(vault, 14, *MOVE)
     half_done = state(vault)
     assert half_done != before
     for command in (["check"], ["links"], ["status"], ["fix", "--dry-run"]):

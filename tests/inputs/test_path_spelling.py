@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from vault_lint.write import disk
+
 COMPOSED, DECOMPOSED = "Caf\u00e9", "Cafe\u0301"
 GONE = "[[Gone]]\n"
 
@@ -27,7 +29,7 @@ def respell(box, monkeypatch):
     Git runs in other processes and goes on seeing the real names, as it keeps to its own on such a disk.
     """
     shown, scandir, listdir, lstat = {}, os.scandir, os.listdir, os.lstat
-    replace, read_bytes = os.replace, Path.read_bytes
+    replace, read_bytes, swap = os.replace, Path.read_bytes, disk._swap
 
     def key(name):
         return unicodedata.normalize("NFC", name).lower()
@@ -61,6 +63,11 @@ def respell(box, monkeypatch):
         replace(old, real(new))
         shown[Path(real(new)).name] = Path(new).name
 
+    def swapping(scratch, file):
+        shown[Path(real(file)).name] = file.name
+        return swap(scratch, Path(real(file)))
+
+    monkeypatch.setattr(disk, "_swap", swapping)
     monkeypatch.setattr(os, "scandir", listing)
     monkeypatch.setattr(os, "listdir", lambda path: [shown.get(name, name) for name in listdir(real(path))])
     monkeypatch.setattr(os, "replace", replacing)
