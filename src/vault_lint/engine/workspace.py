@@ -12,6 +12,7 @@ from vault_lint.files.snapshot import Changes
 from vault_lint.git.path_spelling import as_listed, spelled_like
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.paths import is_within, join
+from vault_lint.model.text import first_few
 from vault_lint.profiles.profile import Profile
 from vault_lint.vault.vault import Vault
 
@@ -75,3 +76,8 @@ class Workspace(NamedTuple):
     def selecting(self, select: tuple[str, ...], ignore: tuple[str, ...] = ()) -> "Workspace":
         options = self.options._replace(select=select, ignore=ignore)
         return self._replace(checker=self.checker.selecting(select), options=options)
+
+
+def listed_paths(folder: Path, paths: Iterable[str], most: int = 10) -> str:
+    """Return the first few paths as seen from the current folder, separated by commas."""
+    return ", ".join(first_few(sorted({shown_path(folder / path) for path in paths}), most))

@@ -24,11 +24,10 @@ from vault_lint.lsp.actions import FIX_ALL, QUICK_FIX, code_actions
 from vault_lint.lsp.edits import workspace_edit
 from vault_lint.lsp.session import SOURCE, Document, Session, as_unicode, file_of
 from vault_lint.model.errors import VaultLintError
-from vault_lint.model.text import Lines
+from vault_lint.model.text import Lines, first_few
 from vault_lint.refactor.move import add_requests
 from vault_lint.write.draft import Draft
 from vault_lint.write.exposure import private_names
-from vault_lint.write.messages import first_few
 
 _BURST_SECONDS = 0.002  # edits that are waiting already are checked as one
 _WATCH_SECONDS = 0.1  # a checkout is reported file by file

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -72,3 +73,7 @@ def indent_of(line: str) -> int:
 def counted(number: int, noun: str, plural: str = "") -> str:
     """`counted(2, "note")` is "2 notes"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def first_few(items: Sequence[str], most: int = 10) -> list[str]:
+    return [*items[:most], f"and {len(items) - most:,} more"] if len(items) > most else list(items)

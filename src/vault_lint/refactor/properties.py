@@ -8,7 +8,7 @@ from typing import Any
 from vault_lint.common.hints import did_you_mean
 from vault_lint.engine.workspace import Workspace, shown_path
 from vault_lint.links.mentions import Mention
-from vault_lint.model.errors import VaultLintError
+from vault_lint.model.errors import VaultLintError, refuse_if
 from vault_lint.model.note import Note, Symbol, kind_of
 from vault_lint.model.paths import nfc
 from vault_lint.model.plan import Edit, Fix
@@ -18,7 +18,6 @@ from vault_lint.syntax.frontmatter import find_toml_block
 from vault_lint.syntax.yaml_tree import Node, plain_value, same_value
 from vault_lint.vault.vault import Vault
 from vault_lint.write.draft import Draft
-from vault_lint.write.messages import refuse_if
 
 _PLAIN_KEY = re.compile(r"\w[\w ./-]*+")
 _BARE_TOML_KEY = re.compile(r"[A-Za-z0-9_-]++")

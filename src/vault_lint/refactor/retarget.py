@@ -14,14 +14,13 @@ from vault_lint.links.readers.github import GITHUB
 from vault_lint.links.references import requoted, unquoted
 from vault_lint.links.resolving import chosen_readers
 from vault_lint.links.spelling import Reach, respell, url_part
-from vault_lint.model.errors import VaultLintError
+from vault_lint.model.errors import VaultLintError, refuse_if
 from vault_lint.model.note import Link, Outcome, kind_of
 from vault_lint.model.plan import Edit, Fix
 from vault_lint.rules.missing_places import fragment_repair
 from vault_lint.syntax.quoted import escaped
 from vault_lint.vault.vault import Vault
 from vault_lint.write.draft import Draft
-from vault_lint.write.messages import refuse_if
 
 
 class Use(NamedTuple):

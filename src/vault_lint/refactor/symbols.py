@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from vault_lint.config.settings import CONFIG_NAME
 from vault_lint.engine.workspace import Workspace, shown_path
 from vault_lint.links.mentions import Mention
+from vault_lint.model.errors import refuse_if
 from vault_lint.model.note import Note, Symbol, kind_of
 from vault_lint.model.paths import is_within, join
 from vault_lint.model.plan import Edit, Fix
@@ -14,7 +15,6 @@ from vault_lint.syntax.symbols import renamed_symbol
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 from vault_lint.write.draft import Draft
-from vault_lint.write.messages import refuse_if
 
 _FENCE = re.compile(r"(`{3,}+|~{3,}+)[ \t]*+(dataviewjs|dataview|tasks|query|base)\b")
 # An inline field or query of Dataview's, and Templater's code.

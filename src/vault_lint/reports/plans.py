@@ -10,7 +10,7 @@ from vault_lint.files.snapshot import Snapshot
 from vault_lint.files.state import encrypted_files
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.plan import Move
-from vault_lint.model.text import counted, decode
+from vault_lint.model.text import counted, decode, first_few
 from vault_lint.reports.diff import byte_edits
 from vault_lint.reports.json_output import finding_json
 from vault_lint.reports.report import Report
@@ -18,7 +18,6 @@ from vault_lint.reports.terminal import paint, printable
 from vault_lint.write.draft import Draft, Entry
 from vault_lint.write.exposure import private_names
 from vault_lint.write.index import file_blob_id, id_width
-from vault_lint.write.messages import first_few
 from vault_lint.write.stage import Change
 from vault_lint.write.transaction import Trashed
 

@@ -2,7 +2,8 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 
 from vault_lint.common.limits import MAX_FILE_BYTES
 from vault_lint.common.markers import is_marked
@@ -11,6 +12,7 @@ from vault_lint.engine.tree import Tree
 from vault_lint.engine.workspace import Workspace, shown_path
 from vault_lint.git.trees import working_tree
 from vault_lint.links.names import names_of
+from vault_lint.model.errors import refuse_if
 from vault_lint.model.paths import (
     fold,
     folder_of,
@@ -26,7 +28,10 @@ from vault_lint.model.plan import Create, Delete, Move, moved_path
 from vault_lint.model.text import encode
 from vault_lint.vault.vault import Vault
 from vault_lint.write.stage import Stage, from_top
-from vault_lint.write.verify import Objection
+from vault_lint.write.verify import Intent, Objection, unintended_changes
+
+# By each vault's root, the file and offset of the references that may lose their target.
+MayBreak = Mapping[Path, Collection[tuple[str, int]]]
 
 
 def related_vaults(workspace: Workspace) -> list[Workspace]:
@@ -181,3 +186,39 @@ def _why_folder_cannot_move(vault: Vault, old: str, new: str, staying: dict[str,
         if twin := staying.get(fold(new + path[len(old) :])):
             return f"{twin} exists, and nothing is ever overwritten"
     return ""
+
+
+def with_creates(stage: Stage, workspace: Workspace, creates: Sequence[Create]) -> Stage:
+    """Return the new stage. Raises VaultLintError if a name is taken, or would capture other links."""
+    workspace, creates = stage.workspaces[workspace.root], list(dict.fromkeys(creates))
+    _refuse("create", workspace, refused_creates(stage, workspace, creates))
+    return _verified("create", stage, stage.created(workspace, creates), {})
+
+
+def refuse_deletes(stage: Stage, workspace: Workspace, deletes: Sequence[Delete]) -> None:
+    """Raise VaultLintError if a file is absent or outside the vault."""
+    _refuse("delete", workspace, refused_deletes(stage, workspace, list(dict.fromkeys(deletes))))
+
+
+def with_deletes(stage: Stage, deletes: Mapping[Path, Sequence[Delete]], may_break: MayBreak) -> Stage:
+    """Return the new stage. Raises VaultLintError if a file cannot be deleted, or is still linked to."""
+    after = stage
+    for root, group in deletes.items():
+        refuse_deletes(after, after.workspaces[root], group)
+        after = after.deleted(after.workspaces[root], group)
+    return _verified("delete", stage, after, may_break)
+
+
+def _verified(verb: str, before: Stage, after: Stage, may_break: MayBreak) -> Stage:
+    for root, workspace in before.workspaces.items():
+        intent = Intent(retargets=may_break.get(root, ()))
+        _refuse(
+            verb,
+            workspace,
+            unintended_changes(workspace.checker, after.workspaces[root].checker, intent),
+        )
+    return after
+
+
+def _refuse(verb: str, workspace: Workspace, objections: Iterable[Objection]) -> None:
+    refuse_if((objection.describe(workspace) for objection in objections), f"cannot {verb} the files")

@@ -5,13 +5,13 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
+from vault_lint.engine.workspace import listed_paths
 from vault_lint.files.repo import GitError, Repo
 from vault_lint.files.state import state_folder
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import folders_up
 from vault_lint.write import index
 from vault_lint.write.draft import Draft
-from vault_lint.write.messages import listed_paths
 
 _IN_PROGRESS = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
 

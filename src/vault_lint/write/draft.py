@@ -6,14 +6,12 @@ from typing import NamedTuple
 
 from vault_lint.engine.results import Result
 from vault_lint.engine.workspace import Workspace, path_from, shown_path
-from vault_lint.model.errors import VaultLintError
+from vault_lint.model.errors import VaultLintError, refuse_if
 from vault_lint.model.plan import Delete, Fix, Move, Plan
 from vault_lint.write import verify
 from vault_lint.write.blame import blame, without_overlaps
-from vault_lint.write.bounds import related_vaults, why_outside
-from vault_lint.write.create_delete import MayBreak, with_creates, with_deletes
+from vault_lint.write.bounds import MayBreak, related_vaults, why_outside, with_creates, with_deletes
 from vault_lint.write.exposure import exposure_objections
-from vault_lint.write.messages import refuse_if
 from vault_lint.write.relocation import relocate
 from vault_lint.write.stage import Change, Stage
 from vault_lint.write.verify import Intent, Objections

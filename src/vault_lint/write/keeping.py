@@ -11,9 +11,9 @@ from vault_lint.files.repo import Repo
 from vault_lint.files.snapshot import Snapshot, read_file
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import folder_of, join
+from vault_lint.model.text import first_few
 from vault_lint.write import disk, index
 from vault_lint.write.journal import GIT, HISTORY, TRASH, Journal, Journals, Written, digest
-from vault_lint.write.messages import first_few
 
 STAGED = ".staged"  # the folder, in a write's trash, for versions that only git's index had
 

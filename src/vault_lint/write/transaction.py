@@ -14,17 +14,17 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_lint.engine.workspace import shown_path
+from vault_lint.engine.workspace import listed_paths, shown_path
 from vault_lint.files.interruption import INTERRUPTED
 from vault_lint.files.snapshot import Snapshot, read_file
 from vault_lint.git.path_spelling import DiskNames
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import fold, folder_of, folders_holding, folders_up, join
 from vault_lint.model.plan import Move
+from vault_lint.model.text import first_few
 from vault_lint.write import attributes, disk, index, keeping
 from vault_lint.write.draft import Draft
 from vault_lint.write.journal import GIT, TRASH, Deleted, Journal, Journals, Written, digest, locked
-from vault_lint.write.messages import first_few, listed_paths
 from vault_lint.write.rollback import check_rollback, find_progress, is_same_file, roll_back
 from vault_lint.write.stage import Change
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from vault_lint.engine.discovery import absolute, existing_folder, repository_at, top_outside_git
 from vault_lint.engine.opening import starting_points
 from vault_lint.engine.options import Options
-from vault_lint.engine.workspace import shown_path
+from vault_lint.engine.workspace import listed_paths, shown_path
 from vault_lint.files.interruption import journal_folder, refuse_if_interrupted
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.model.errors import VaultLintError
@@ -15,7 +15,6 @@ from vault_lint.model.paths import join
 from vault_lint.write import disk
 from vault_lint.write.journal import Journal, Journals, locked
 from vault_lint.write.keeping import clear_scratch_files, decrypt, secure_old_journal
-from vault_lint.write.messages import listed_paths
 from vault_lint.write.rollback import (
     Progress,
     added_since,
