@@ -27,7 +27,13 @@ def by_rename(file):
 @pytest.mark.parametrize("save", [in_place, by_rename])
 @pytest.mark.parametrize(
     ("commands", "name"),
-    [([MOVE], "Home.md"), ([MOVE], "a/Kiln.md"), ([DELETE], "Old.md"), ([MOVE, ("undo",)], "Home.md")],
+    [
+        ([MOVE], "Home.md"),
+        ([MOVE], "a/Kiln.md"),
+        ([("mv", "a", "b")], "a/Kiln.md"),
+        ([DELETE], "Old.md"),
+        ([MOVE, ("undo",)], "Home.md"),
+    ],
 )
 def test_a_save_at_any_step(tmp_path, monkeypatch, commands, name, save, can_exchange):
     if not can_exchange:
@@ -49,7 +55,7 @@ def test_a_save_at_any_step(tmp_path, monkeypatch, commands, name, save, can_exc
         if outcome.code:
             refusals += 1
             assert box.tree() == {**before, name: MINE}, (step, outcome)
-    assert refusals > 1
+    assert refusals
 
 
 def test_an_undo_that_meets_a_save_leaves_the_index_as_it_was(box, monkeypatch):

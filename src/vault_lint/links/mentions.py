@@ -36,7 +36,8 @@ _GENERATED = regex(
     r"(?:^|/)(?:\.trash/|\.vault-lint-baseline\.json$|\.[^/]++/(?:workspace[^/]*+$|themes/"
     r"|plugins/[^/]++/(?:main\.js|styles\.css|manifest\.json)$|plugins/recent-files-obsidian/))"
 )
-_MEDIA = regex(r"(?i)\.(?:gif|heic|jpe?g|m4a|mkv|mov|mp[34]|pdf|png|wav|web[mp]|zip)$")  # not worth reading
+_MEDIA_TYPES = "gif|heic|jpeg|jpg|m4a|mkv|mov|mp3|mp4|pdf|png|wav|webm|webp|zip"  # not worth reading
+_MEDIA = regex(rf"(?i)\.(?:{_MEDIA_TYPES})$")
 _FEW_WORDS = 16  # up to this many, searching for each is quicker than splitting the text
 _DOTTED_CAPITAL_I = ("\u0130", "\u0307", "%c4%b0", "%cc%87")  # it counts as "i"
 _CONTEXT = 200
@@ -285,7 +286,8 @@ def _grep(vault: Vault, needles: Sequence[bytes]) -> set[str] | None:
     if snapshot.repo is None or snapshot.is_from_git or not needles:
         return None
     options = ("--untracked", "--no-color", "--no-recurse-submodules", "-lzIiF", "-f", "-")
-    process = snapshot.repo.start("grep", *options)
+    media = (f":(exclude,icase)*.{ending}" for ending in _MEDIA_TYPES.split("|"))  # git would load each
+    process = snapshot.repo.start("--no-literal-pathspecs", "grep", *options, "--", *media)
     listing, errors = process.communicate(b"\n".join(needles))
     if process.returncode > 1 or errors:
         return None
