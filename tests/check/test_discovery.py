@@ -97,3 +97,20 @@ def test_finding_no_note_is_said_aloud(box):
 def test_a_missing_path_or_command_is_exit_2(box):
     assert box.run("check", "gone.md").code == 2
     assert 'did you mean "check"' in box.run("chekc").err
+
+
+@pytest.mark.parametrize(
+    ("files", "profile"),
+    [
+        ({"muscle.memory.md": "Practice.\n"}, "obsidian"),
+        ({"muscle.memory.md": "---\nid: k3j2\ntitle: Memory\n---\n"}, "obsidian"),
+        ({"muscle.memory.md": "---\ntype: procedural\n---\n"}, "obsidian"),
+        ({"muscle.memory.md": "---\nid: k3j2\ntype: procedural\n---\n", "A.md": "", "B.md": ""}, "mif"),
+        ({"_meta/manifest.json": '{"version": 3}', "concepts/A.md": ""}, "obsidian"),
+        ({"_meta/manifest.json": '{"sources": {}}', "concepts/A.md": ""}, "memory-mason"),
+        ({"Session — One.md": "", "Session — Two.md": ""}, "obsidian"),
+        ({"Session — One.md": "", "Atom — Slip.md": ""}, "mnemo"),
+    ],
+)
+def test_a_likely_name_alone_chooses_no_profile(box, files, profile):
+    assert f"(profile {profile})" in box.write(files).run("check").out

@@ -2,6 +2,8 @@
 
 import random
 
+import pytest
+
 from vault_lint.config.patterns import Exclusions
 
 FOLDERS = ["", "a/", "b/", "a/a/", "a/b/", "a/b/c/", "d.md/"]
@@ -53,3 +55,26 @@ def test_an_exception_that_cannot_apply_gets_a_notice(box):
     assert (outcome.code, '"Old/*"' in outcome.err) == (0, True)
     outcome = box.write({".vault-lint.toml": 'exclude = ["Old/*", "!Old/Kept.md"]'}).run()
     assert (outcome.code, outcome.err) == (1, "")
+
+
+@pytest.mark.parametrize(
+    ("file", "settings"),
+    [
+        ("daily-notes.json", '{"template": "meta/day"}'),
+        ("zk-prefixer.json", '{"template": "/Meta/Day"}'),
+        ("plugins/periodic-notes/data.json", '{"weekly": {"template": "Meta/Day.md"}}'),
+        ("plugins/periodic-notes/data.json", '{"calendarSets": [{"day": {"templatePath": "Meta/Day.md"}}]}'),
+        ("plugins/templater-obsidian/data.json", '{"startup_templates": ["Meta/Day.md"]}'),
+        ("plugins/quickadd/data.json", '{"choices": [{"choices": [{"templatePath": "Meta/Day.md"}]}]}'),
+        (
+            "plugins/obsidian-zotero-desktop-connector/data.json",
+            '{"exportFormats": [{"templatePath": "Meta/Day.md", "outputPathTemplate": "Meta/Days.md"}]}',
+        ),
+    ],
+)
+def test_a_file_that_a_plugin_names_as_its_template_is_one(box, file, settings):
+    text = "---\nopened: {{date}}, {{time}}\n---\n"
+    box.write({f".obsidian/{file}": settings, "Meta/Day.md": text, "Meta/Days.md": text})
+    assert [found for found in box.findings() if found[0].endswith(".md")] == [
+        ("Meta/Days.md", 2, "invalid-frontmatter")
+    ]

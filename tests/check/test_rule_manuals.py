@@ -13,6 +13,7 @@ from snapshots.transcript import changes
 
 LISTING = subprocess.check_output([sys.executable, "-m", "vault_lint", "rule", "--format", "json"])
 RULES = [rule["name"] for rule in json.loads(LISTING)["rules"]]
+MIF_RULES = [rule["name"] for rule in json.loads(LISTING)["rules"] if rule["group"] == "mif"]
 
 
 def in_full(text):
@@ -35,7 +36,8 @@ def stage_example(box, name, verdict):
     if box.tree().keys() != files.keys():
         pytest.skip("this file system folds the example's file names")
     box.stage({})
-    return "--select", name, "--today", "2026-06-01"
+    profile = ("--profile", "mif") if name in MIF_RULES else ()  # their examples are too short to detect
+    return "--select", name, "--today", "2026-06-01", *profile
 
 
 def shown(found):

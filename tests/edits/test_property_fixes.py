@@ -60,7 +60,6 @@ def test_safe_fixes_from_a_schema(box):
         "day: 14 March 2026": "day: 2026-03-14",
         "day: 20260314": "day: 2026-03-14",
         "at: 2026/03/14 08:00:05 +0100": "at: 2026-03-14T08:00:05+01:00",
-        "list:\n  -a": "list:\n  - a",
         **unchanged("stage: opne", "flag: yes", "stgae: open", "part: {}"),
     }
     assert fixed(box.write(WITH_SCHEMA), list(expected)) == expected
@@ -70,6 +69,7 @@ def test_guesses_from_a_schema(box):
     expected = {
         "stage: opne": "stage: open",
         "flag: yes": "flag: true",
+        "list:\n  -a": "list:\n  - a",
         "stgae: open # why": "stage: open # why",
         "book:\n  titel: A": "book:\n  title: A",
         "part:\n  z: 1": "part:\n  z: 1\n  kind: x\n  size: 2",

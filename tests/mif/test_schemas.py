@@ -22,7 +22,7 @@ def test_a_schema_is_valid(name):
     ("files", "profile"),
     [
         (BUNDLE, "mif"),
-        ({"deep/a.memory.md": "", "b.md": "", "c.md": ""}, "mif"),
+        ({"deep/a.memory.md": memory(1), "b.md": "", "c.md": ""}, "mif"),
         ({"a.md": memory(1), "b.md": memory(2), "c.md": ""}, "mif"),
         ({"a.md": memory(1), "c.md": ""}, "obsidian"),
         ({"a.md": "---\ntype: semantic\n---\n"}, "obsidian"),
@@ -55,7 +55,8 @@ def test_detection(box, files, profile):
     ],
 )
 def test_a_memory_file(box, text, expected):
-    assert sorted(violations(box.write({"a.memory.md": text}))) == sorted(expected)
+    box.write({"a.memory.md": text, "b.memory.md": memory(2)})
+    assert sorted(violations(box)) == sorted(expected)
 
 
 def test_a_json_sidecar_shows_mif_0_1_where_a_slug_is_an_id(box):

@@ -58,4 +58,4 @@ def test_marking_a_bad_id_as_fixable_reads_no_other_memory(box, notes_read):
     notes_read.clear()
     outcome = box.stage({"new.memory.md": memory(9, id=uid(9).upper())}).run("--staged")
     assert "[fixable]" in outcome.out
-    assert notes_read <= {"new.memory.md"}
+    assert notes_read <= {"new.memory.md", "m1.memory.md"}  # the first shows that this is a store

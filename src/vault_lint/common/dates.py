@@ -26,6 +26,8 @@ _SPELLINGS = (
     r"(?P<month>[a-z]{3,9})\.?[ /-]" + _DAY + r"(?:, ?|[ /-])(?P<year>\d{4})",
     r"(?P<first>\d{1,2})(?:[-/.]|\. )(?P<other>\d{1,2})(?:[-/.]|\. )(?P<year>\d{4})",
 )
+# Not 10-12 or 9:00-10:30, which may be ranges, nor 1999, which may be a year.
+_SURE_TIME = r"(?!.*[^t:\d]\d\d?:\d\d ?-\d\d?:\d\d\Z)(?:.*\d(?::\d| ?[ap]\.?m).*|\d{8}t\d+z?)"
 _ISO_DATE = r"\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])"
 _ISO_TIME = r"[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)? ?(?:Z|[+-]\d\d(?::?\d\d)?)?"
 _ISO_DURATION = "P(?=.)(?:{0}Y)?(?:{0}M)?(?:{0}W)?(?:{0}D)?(?:T(?=.)(?:{0}H)?(?:{0}M)?(?:{0}S)?)?"
@@ -80,13 +82,18 @@ def starts_with_iso_date(value: Any) -> bool:
 
 def iso_spelling(written: str) -> str | None:
     """The same date, time and zone in ISO 8601. None if that would drop or add anything, or is a guess."""
-    if not moment_or_none(written) or re.search(r"[(\[]", written):
+    if not moment_or_none(written) or re.search(r"[(\[<>]", written):
         return None
     parts = _parts(_tidied(written))
     if parts is None or parts["zone_name"] or not (at := _as_written(parts, written)):
         return None
+    weekday = re.search(rf"\b{_WEEKDAY}", written.lower())
+    if weekday and "montuewedthufrisatsun".index(weekday[0][:3]) != 3 * at.weekday():
+        return None
     if parts["hour"] is None:
         return at.date().isoformat()
+    if not re.fullmatch(_SURE_TIME, _tidied(written)):
+        return None
     time = f"{at:%H:%M}" + (f":{parts['second']}" if parts["second"] else "")
     time += f".{parts['fraction']}" if parts["fraction"] else ""
     zone = at.isoformat()[-6:] if parts["sign"] else "Z" * bool(parts["utc"])

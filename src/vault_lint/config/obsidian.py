@@ -1,6 +1,7 @@
 """The settings of Obsidian that affect checks. A damaged file gets a notice, and is never a finding."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from vault_lint.config.patterns import GuardedRegex
@@ -8,7 +9,21 @@ from vault_lint.config.reading import SettingsError, read_settings
 from vault_lint.model.paths import fold
 
 _TEMPLATER = "plugins/templater-obsidian/data.json"
-LOADED_FILES = ("app.json", "templates.json", "types.json", _TEMPLATER)
+# The settings files that name single templates, each with a pattern for the keys that do, at any depth.
+_TEMPLATE_KEYS = {
+    "daily-notes.json": "template",
+    "note-composer.json": "template",
+    "zk-prefixer.json": "template",
+    _TEMPLATER: "template|startup_templates|enabled_templates_hotkeys",
+    "plugins/calendar/data.json": "weeklyNoteTemplate",
+    "plugins/obsidian-book-search-plugin/data.json": "templateFile",
+    "plugins/obsidian-kanban/data.json": "new-note-template",
+    "plugins/obsidian-media-db-plugin/data.json": r"(?!.*FileName)\w+Template",
+    "plugins/obsidian-zotero-desktop-connector/data.json": r"templatePath|\w+TemplatePath",
+    "plugins/periodic-notes/data.json": "template|templatePath",
+    "plugins/quickadd/data.json": "template|templatePath",
+}
+LOADED_FILES = ("app.json", "templates.json", "types.json", *_TEMPLATE_KEYS)
 
 
 class ObsidianSettings(NamedTuple):
@@ -20,8 +35,11 @@ class ObsidianSettings(NamedTuple):
     attachment_folder: str = ""  # where new ones go; with "./", from the note's folder
     folder: str = ".obsidian"  # that of the settings files
     new_note_folder: str = ""  # "./" is that of the note with the link
+    template_files: tuple[str, ...] = ()  # folded
 
     def is_template(self, path: str) -> bool:
+        if self.template_files and fold(path) in self.template_files:
+            return True
         return bool(self.template_folders) and fold(path).startswith(self.template_folders)
 
     def is_ignored(self, path: str) -> bool:
@@ -59,7 +77,13 @@ def load_obsidian_settings(
                 notify(f"{folder}/app.json", f"has an invalid filter {text}, which is ignored: {error}")
         else:
             prefixes.append(fold(text))
-    templates = _texts([load("templates.json").get("folder"), load(_TEMPLATER).get("templates_folder")])
+    plugins = {name: load(name) for name in _TEMPLATE_KEYS}
+    templates = _texts([load("templates.json").get("folder"), plugins[_TEMPLATER].get("templates_folder")])
+    files = {
+        fold(path.strip("/")).removesuffix(".md") + ".md"
+        for name, settings in plugins.items()
+        for path in _texts_under(_TEMPLATE_KEYS[name], settings)
+    }
     new_note_folders = {"current": "./", "folder": _text(app.get("newFileFolderPath")).strip("/")}
     types = load("types.json").get("types")
     return ObsidianSettings(
@@ -73,7 +97,21 @@ def load_obsidian_settings(
         attachment_folder=_text(app.get("attachmentFolderPath")),
         folder=folder,
         new_note_folder=new_note_folders.get(str(app.get("newFileLocation")), ""),
+        template_files=tuple(sorted(files)),
     )
+
+
+def _texts_under(keys: str, settings: dict[str, Any]) -> Iterator[str]:
+    """The texts, at any depth, whose key or whose list's key matches the pattern."""
+    waiting = list(settings.items())
+    while waiting:
+        key, value = waiting.pop()
+        if isinstance(value, dict):
+            waiting += value.items()
+        elif isinstance(value, list):
+            waiting += [(key, item) for item in value]
+        elif (text := _text(value)) and re.fullmatch(keys, key):
+            yield text
 
 
 def _text(value: Any) -> str:

@@ -49,6 +49,10 @@ def fix_for(checker: Checker, diagnostic: Diagnostic, *, quick: bool = False) ->
         if fix and checker.vault.unrecorded_snapshot.is_outside(diagnostic.about or ""):
             continue  # it would spell out that file's path
         if fix and _changes_anything(checker.vault, fix):
+            from vault_lint.rules.safety import is_allowed
+
+            if not is_allowed(checker.vault, diagnostic, fix):
+                return None
             safety = "unsafe" if diagnostic.kind == UNSURE else fix.safety
             return fix._replace(rule=fix.rule or diagnostic.rule, safety=safety)
     return None

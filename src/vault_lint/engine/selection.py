@@ -13,6 +13,8 @@ def _skipped_by_obsidian(vault: Vault, path: str) -> str:
     """Return which of Obsidian's settings excludes the path, or "". A folder's path ends with a slash."""
     if fold(path) in vault.obsidian.template_folders:
         return "is Obsidian's template folder"
+    if fold(path) in vault.obsidian.template_files:
+        return "is a template in Obsidian's settings"
     if vault.obsidian.is_template(path):
         return "is in Obsidian's template folder"
     return 'matches "Excluded files" in Obsidian\'s settings' if vault.obsidian.is_ignored(path) else ""

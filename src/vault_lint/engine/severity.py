@@ -81,6 +81,7 @@ def is_unwritten(vault: Vault, diagnostic: Diagnostic) -> bool:
     from vault_lint.links.suggestions import cut_at_hash, suggest
 
     path = diagnostic.link.path
-    if ((found := suggest(vault, path)) and found.kind != "similar") or cut_at_hash(vault, diagnostic.link):
+    found = suggest(vault, path)
+    if (found and found.kind not in ("similar", "heading")) or cut_at_hash(vault, diagnostic.link):
         return False
     return renamed_file(vault, diagnostic.path, path) is None

@@ -13,7 +13,6 @@ from vault_lint.files.state import encrypted_files
 from vault_lint.init.backups import draft_backups
 from vault_lint.init.drafts import Setup, quoted, toml_value, with_lines
 from vault_lint.init.habits import (
-    MANY_UNWRITTEN,
     UNWRITTEN_LINKS_PASS,
     Exclusion,
     count_unwritten,
@@ -22,6 +21,7 @@ from vault_lint.init.habits import (
 from vault_lint.init.inference import MIN_NOTES, groups
 from vault_lint.model.paths import fold, is_within
 from vault_lint.model.text import counted
+from vault_lint.rules.safety import MANY_UNWRITTEN
 from vault_lint.vault.reader import Readers
 
 _OPENING = "# Settings of vault-lint. All are optional; `vault-lint rule` lists the rules.\n"
@@ -37,7 +37,7 @@ def draft_config(setup: Setup, workspace: Workspace, *, infer_schemas: bool) -> 
     templates = [path for path in vault.documents if vault.obsidian.is_template(path)]
     if templates:
         more = counted(len(templates), "more file")
-        setup.found.append(f"Obsidian's template folder holds {more}, which will not be checked.")
+        setup.found.append(f"Obsidian's settings name {more} as templates, which will not be checked.")
     for name, text in workspace.profile.settings_to_copy(vault, workspace.options.notify).items():
         setup.found.append(f"The settings in ~/{name} will be copied, so that hooks and CI have them too.")
         setup.create(workspace.root / name, text)

@@ -9,7 +9,6 @@ from vault_lint.engine.workspace import Workspace
 from vault_lint.model.paths import fold, folder_of, is_within, name_of, without_md
 from vault_lint.vault.vault import Vault
 
-MANY_UNWRITTEN = 20
 UNWRITTEN_LINKS_PASS = (
     "Links to missing notes will not stop a commit, "
     "unless they look like typos or the commit deletes the note."

@@ -1,5 +1,6 @@
 """Names that differ only by separators, or by a typo."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 
@@ -12,6 +13,7 @@ from vault_lint.model.paths import fold
 
 _SEPARATORS = regex(r"[\t_\-\u2010-\u2015]|%20")
 _BETWEEN_DIGITS = regex(r" (?<=\d ) *+(?=\d)")  # there a separator has meaning: 1-12 is not 11-2
+_WORD_START = regex(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)|(?<=\d)(?=[^\W\d])")
 _MINUS = regex(MINUS)
 _SINGLE_QUOTES, _DOUBLE_QUOTES = regex("[‘’ʼ‚]"), regex("[“”„]")
 _SHORTEST_TYPO = 4  # one letter makes a shorter name another word
@@ -28,6 +30,12 @@ def without_separators(name: str) -> str:
     name = _straightened(fold(name))
     spaced = _SEPARATORS.sub(" ", _MINUS.sub("\u2212", name) if "-" in name else name)
     return _BETWEEN_DIGITS.sub("-", spaced).replace(" ", "")
+
+
+def words_in(name: str) -> list[str]:
+    """The folded words between separators, capitals and digits. An outer separator gives an empty word."""
+    spaced = _SEPARATORS.sub(" ", _MINUS.sub("\u2212", _straightened(name)))
+    return re.split(" +", fold(_WORD_START.sub(" ", spaced)))
 
 
 def loose_heading_key(text: str) -> str:

@@ -21,13 +21,13 @@ _MOST_HASHES = 4
 
 @note_index
 def by_other_name(path: str, note: Note) -> Iterator[tuple[str, str]]:
-    """Notes under "aliases:" or "title:" and the folded name. A first heading of level 1 is a title."""
+    """Notes under "aliases:", "title:" or, for a first heading of level 1, "heading:", and the name."""
     for key, value in (note.properties or {}).items():
         if value and (kind := key.lower()) in ("aliases", "title"):
             names = value if isinstance(value, list) else (value,)
             yield from ((f"{kind}:{fold(name)}", path) for name in names if isinstance(name, str))
     if note.headings and note.headings[0].level == 1:
-        yield "title:" + fold(note.headings[0].text), path
+        yield "heading:" + fold(note.headings[0].text), path
 
 
 def _known_as(vault: Vault, kind: str, link_path: str) -> Sequence[str]:
@@ -130,12 +130,14 @@ def _searches(vault: Vault, link_path: str) -> Iterator[tuple[str, Sequence[str]
         yield "encoding", candidates(fold(written))
     name = fold(written)
     loose_matches = named(_by_loose_name(vault).get(without_separators(name), []))
-    titled = _known_as(vault, "title", link_path)
+    titled, headed = (_known_as(vault, kind, link_path) for kind in ("title", "heading"))
     if aliased := _known_as(vault, "aliases", link_path):
-        found = preferred(vault, [*aliased, *titled, *loose_matches])
-        yield "alias" if set(found) <= set(aliased) else "several" if found[1:] else "title", found
+        found = preferred(vault, [*aliased, *titled, *headed, *loose_matches])
+        only = "title" if found[0] in titled else "heading" if found[0] in headed else "separators"
+        yield "alias" if set(found) <= set(aliased) else "several" if found[1:] else only, found
     yield "separators", loose_matches
-    yield "title", titled
+    found = preferred(vault, [*titled, *headed])
+    yield "heading" if set(found).isdisjoint(titled) else "title", found
     yield "extension", named(_by_stem(vault).get(name) or _by_stem(vault).get(_stem(name), []))
     yield "hidden", _hidden(vault).get(name, [])
     yield _near(vault, written)

@@ -52,6 +52,9 @@ class Fix(NamedTuple):
     # Every other link that resolves must still reach the same file and fragment.
     retargets: tuple[tuple[str, int], ...] = ()
     moves: tuple[Move, ...] = ()  # their links are rewritten as for `mv`
+    # The files whose names or text it writes, besides those of its finding. They must not be private.
+    names: tuple[str, ...] = ()
+    suggested_for: str = ""  # the link path, if the new target is a suggestion for it
 
 
 class Plan(NamedTuple):

@@ -8,14 +8,19 @@ import os
 from collections.abc import Iterator
 from itertools import islice
 
+from vault_lint.config.reading import SettingsError, read_settings
 from vault_lint.model.note import Note
 from vault_lint.model.paths import folder_of, is_hidden, is_in_package, is_within, join, name_of
 from vault_lint.vault.recording import Part, memoized, note_index, note_index_of, probe
 from vault_lint.vault.vault import Vault
 
 MASON_MARKERS = ("/_meta/state.json", "/_meta/manifest.json")
+_MASON_KEYS = frozenset(
+    ("ingested", "last_compile", "last_lint", "capture_metrics", "total_cost_usd", "sources")
+)
 MEMORY_SUFFIX = ".memory.md"
 MEMORY_TYPES = ("semantic", "episodic", "procedural")
+_MEMORY_KEYS = ("namespace", "relationships", "temporal", "provenance", "decay_model")
 MNEMO_CONFIG = ".mnemo/config.json"
 MNEMO_PREFIXES = {
     "atom": "Atom — ",
@@ -56,8 +61,19 @@ def _sample(paths: list[str]) -> list[str]:
 def mason_folders(vault: Vault) -> list[str]:
     """The folders with a state file beside `concepts/`, or beside `_raw/` before the first compile."""
     markers = [path for path in vault.paths_in("") if "_meta/" in path and f"/{path}".endswith(MASON_MARKERS)]
-    folders = {folder_of(folder_of(path)) for path in markers if not is_hidden(path)}
+    folders = {folder_of(folder_of(path)) for path in markers if not _is_foreign(vault, path)}
     return [folder for folder in sorted(folders) if _is_knowledge_base(vault, folder)]
+
+
+def _is_foreign(vault: Vault, marker: str) -> bool:
+    """Whether the file is hidden or another program's. An empty or damaged one may be Memory Mason's."""
+    if is_hidden(marker):
+        return True
+    try:
+        state = read_settings(vault.read_setting(marker) or b"", "JSON", empty={}).value
+    except (OSError, SettingsError):
+        return False
+    return isinstance(state, dict) and bool(state) and _MASON_KEYS.isdisjoint(state)
 
 
 def _is_knowledge_base(vault: Vault, folder: str) -> bool:
@@ -87,7 +103,16 @@ def memory_files(vault: Vault) -> Iterator[str]:
 
 
 def _has_mif_marker(vault: Vault) -> bool:
-    return has_mif_folder(vault) or any(memory_files(vault))
+    """A name is not enough: `muscle.memory.md` may be about muscles."""
+    named = _sample(list(memory_files(vault)))
+    return has_mif_folder(vault) or any(vault.part(_has_memory_keys, path) for path in named)
+
+
+@Part
+def _has_memory_keys(note: Note) -> bool:
+    """Whether it has a property that is typical of MIF, or one of its types with an id or a date."""
+    keys = ("id", "created", *_MEMORY_KEYS) if note.get("type") in MEMORY_TYPES else _MEMORY_KEYS
+    return any(note.get(key) is not None for key in keys)
 
 
 @note_index
@@ -122,7 +147,10 @@ def _has_mnemo_config(vault: Vault) -> bool:
 def _is_mostly_prefixed(vault: Vault) -> bool:
     prefixes = tuple(MNEMO_PREFIXES.values())
     prefixed = {path for path in vault.documents if "—" in path and name_of(path).startswith(prefixes)}
-    return bool(prefixed) and 2 * len(prefixed.intersection(vault.notes)) > len(vault.notes)
+    # A diary may well call all its notes "Session — …".
+    kinds = {name_of(path).partition(" ")[0] for path in prefixed}
+    is_distinctive = len(kinds) > 1 or "Atom" in kinds
+    return is_distinctive and 2 * len(prefixed.intersection(vault.notes)) > len(vault.notes)
 
 
 # Project vaults

@@ -8,6 +8,7 @@ from vault_lint.engine.details import fix_for
 from vault_lint.engine.identity import subtract
 from vault_lint.engine.results import Result, count_checked
 from vault_lint.engine.workspace import Workspace
+from vault_lint.links.suggestions import suggest
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import UNSURE
 from vault_lint.model.plan import Fix, Plan
@@ -79,8 +80,21 @@ def _unlinks(workspace: Workspace, diagnostics: list[Diagnostic]) -> Iterable[Fi
         if diagnostic.kind == UNSURE or not vault.readers.allow_fixes(diagnostic.path):
             continue
         is_allowed = diagnostic.severity == "info" and vault.config.unwritten_links == "info"
-        if diagnostic.rule in UNLINKED_RULES and not is_allowed and (fix := unlink(vault, diagnostic)):
+        if diagnostic.rule not in UNLINKED_RULES or is_allowed:
+            continue
+        better = fix_for(workspace.checker, diagnostic)
+        if better and better.suggested_for and better.safety == "safe":
+            continue  # its evidence is new, so the next run repairs it
+        if fix := unlink(vault, diagnostic):
             yield fix._replace(rule=diagnostic.rule)
+
+
+def _has_new_evidence(draft: Draft, current: Workspace, fix: Fix) -> bool:
+    """Whether the fix rests on an alias, title or name that this run has made, and nobody has seen yet."""
+    if not fix.suggested_for:
+        return False
+    old, new = (suggest(state.vault, fix.suggested_for) for state in (draft.original[current.root], current))
+    return not (old and new and old.paths == new.paths and new.kind in (old.kind, "separators"))
 
 
 def add_fixes(draft: Draft, workspace: Workspace, propose: Proposer) -> None:
@@ -89,7 +103,11 @@ def add_fixes(draft: Draft, workspace: Workspace, propose: Proposer) -> None:
     tried_on = draft.stage
     for _ in range(_MAX_ROUNDS):
         before = draft.current(workspace)
-        fixes = tuple(fix for fix in propose(before, before.diagnostics()) if fix_key(fix) not in dropped)
+        fixes = tuple(
+            fix
+            for fix in propose(before, before.diagnostics())
+            if fix_key(fix) not in dropped and not _has_new_evidence(draft, before, fix)
+        )
         waiting = draft.add(before, Plan(fixes)) if fixes else []
         dropped = {fix_key(entry.fix) for entry in draft.dropped}
         if not waiting and draft.current(workspace) is before:

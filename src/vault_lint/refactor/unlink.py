@@ -50,4 +50,6 @@ def unlink(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
         and (mark := _BLOCK_MARK.match(label))
     ):
         label = f"{mark[0]}\\{label[mark.end() :]}"
-    return link_fix(vault, diagnostic, f'unlink "{link.target}"', [Edit(source, start, end, label)], "unsafe")
+    return link_fix(
+        vault, diagnostic, f'unlink "{link.target}"', [Edit(source, start, end, label)], "unsafe", to=None
+    )

@@ -10,6 +10,7 @@ from vault_lint.model.note import Link
 from vault_lint.model.paths import fold, folder_of, name_of, without_md
 from vault_lint.model.plan import Fix
 from vault_lint.rules.link_diagnostics import link_fix
+from vault_lint.rules.safety import would_expose
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
@@ -68,7 +69,7 @@ def _meant(vault: Vault, diagnostic: Diagnostic) -> str | None:
 
 def safety_of_adding_path(vault: Vault, diagnostic: Diagnostic) -> Safety | None:
     """The fix's safety. A full path is never ambiguous, so the fix is tried only if it needs escapes."""
-    if (target := _meant(vault, diagnostic)) is None:
+    if (target := _meant(vault, diagnostic)) is None or would_expose(vault, [target], diagnostic.path):
         return None
     is_plain = target == diagnostic.about and not _NEEDS_ESCAPES.search(target)
     return "unsafe" if is_plain or add_path(vault, diagnostic) else None
@@ -84,5 +85,10 @@ def add_path(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     if edit is None or edit.text == text[edit.start : edit.end]:
         return None
     return link_fix(
-        vault, diagnostic, f'link "{without_md(name_of(target))}" to {target} by its path', [edit], "unsafe"
+        vault,
+        diagnostic,
+        f'link "{without_md(name_of(target))}" to {target} by its path',
+        [edit],
+        "unsafe",
+        to=target,
     )

@@ -17,6 +17,8 @@ BUILT_IN_TYPES = frozenset(
     warning caution attention failure fail missing danger error bug example quote cite""".split()  # noqa: SIM905
 )
 _STYLED_TYPE = regex(r"""data-callout\s*[~|*^]?=\s*["']?([\w-]+)""")
+_LINK_TAIL = regex(r"\(|\[(?!\[)")
+_DEFINITION = regex(r"(?m)^ *+\[([\w-]++)\]:")
 _MESSAGES = {
     "no-space": 'this is a plain quote, since no space follows "[!{type}]"; add one',
     "swapped": 'this is a plain quote; a callout starts with "[!{type}]"',
@@ -31,14 +33,21 @@ def _known_types(vault: Vault) -> frozenset[str]:
     return BUILT_IN_TYPES.union(styled, vault.config.custom_callouts, vault.config.open_callouts)
 
 
+@memoized
+def _defined_labels(vault: Vault, path: str) -> frozenset[str]:
+    return frozenset(_DEFINITION.findall(vault.text(path).lower()))
+
+
 def _repair_marker(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     at, text = diagnostic.at, vault.text(diagnostic.path)
     assert isinstance(at, Span)
     written, following = text[at.start : at.end], text[at.end : at.end + 1]
     listed = (*BUILT_IN_TYPES, *vault.config.custom_callouts, *vault.config.open_callouts)
+    if _LINK_TAIL.match(text, at.end) or diagnostic.subject in _defined_labels(vault, diagnostic.path):
+        return None  # it may be a link or an image
     if diagnostic.kind == "no-space":
         marker = written
-    elif diagnostic.kind == "swapped" and following not in ("(", "["):  # which would make it an image
+    elif diagnostic.kind == "swapped":
         marker = f"[!{written[2:]}"
     elif diagnostic.kind == "unclosed" and not following.strip() and diagnostic.subject in listed:
         marker = written + "]"

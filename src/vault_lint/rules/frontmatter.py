@@ -11,12 +11,11 @@ from vault_lint.vault.vault import Vault
 
 
 def _repair_block(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
-    """Repair the YAML, unless it has Templater code, which is not YAML until it has run."""
     from vault_lint.syntax.frontmatter import find_block
     from vault_lint.syntax.yaml_repair import repair_yaml
 
     path, text = diagnostic.path, vault.text(diagnostic.path)
-    block = find_block(text) if diagnostic.kind != "templated-frontmatter" else None
+    block = find_block(text)
     if block is None or not (repair := repair_yaml(text[slice(*block.yaml)])):
         return None
     repaired = text[: block.yaml.start] + repair.source

@@ -26,6 +26,7 @@ _ADVICE = {
     "alias": "; that is an alias of {names}, and Obsidian does not resolve aliases",
     "encoding": "; Obsidian does not decode this; the file is {paths}",
     "title": "; that is the title of {names}",
+    "heading": "; that is the first heading of {names}",
     "hidden": "; it is in {hidden}, outside the vault",
 }
 

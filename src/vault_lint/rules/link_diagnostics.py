@@ -140,9 +140,18 @@ def _near_link_diagnostic(ctx: Context, near: NearLink) -> Diagnostic:
 
 
 def link_fix(
-    vault: Vault, diagnostic: Diagnostic, title: str, edits: Iterable[Edit], safety: Safety = "safe"
+    vault: Vault,
+    diagnostic: Diagnostic,
+    title: str,
+    edits: Iterable[Edit],
+    safety: Safety = "safe",
+    *,
+    to: str | None,
 ) -> Fix:
-    """A fix that is allowed to change the diagnostic's link, and any property that contains it."""
+    """A fix that is allowed to change the diagnostic's link, and any property that contains it.
+
+    `to` is the file that the link then reaches, or None if the fix takes nothing from another file.
+    """
     edits = tuple(edits)
     retargets = ((diagnostic.path, diagnostic.link.start),) if diagnostic.link else ()
-    return Fix("", title, edits, safety, tuple(routes_of(vault, edits)), retargets)
+    return Fix("", title, edits, safety, tuple(routes_of(vault, edits)), retargets, names=(to,) if to else ())

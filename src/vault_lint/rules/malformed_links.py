@@ -5,7 +5,7 @@ import re
 
 from vault_lint.common.regex import regex
 from vault_lint.links.readers.obsidian import in_obsidian
-from vault_lint.model.diagnostic import Diagnostic
+from vault_lint.model.diagnostic import Diagnostic, Safety
 from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import Span
 from vault_lint.rules.link_diagnostics import link_fix
@@ -16,6 +16,8 @@ from vault_lint.vault.vault import Vault
 _DESTINATION = regex(r"""\]\([ \t]*<?(?P<path>(?:(?!\]\().)+?)>?(?:[ \t]+(?:"[^"]*"|'[^']*'))?[ \t]*\)$""")
 _NEEDS_ENCODING = regex(r" |%(?![0-9a-fA-F]{2})")
 _SCHEMES = {"address": "https://", "email": "mailto:"}
+# As todo.org, ASP.NET and Socket.io/Intro.md may.
+_MAY_BE_FILE = regex(r"(?!www\.)(?:[\w-]+\.org|[^/@A-Z]*[A-Z][^@]*|[^@]*\.md)")
 _STRAY_CLOSER = regex(r"[\]］】}]{2}|[］】]|\)\)")  # typed in place of "]]"
 _LONGEST = 2000  # characters of one malformed link
 
@@ -30,9 +32,9 @@ def repair_link(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     source, at, kind = diagnostic.path, diagnostic.at, diagnostic.kind
     if diagnostic.link and kind in _SCHEMES:
         start = diagnostic.link.target_start
-        return link_fix(
-            vault, diagnostic, f"start it with {_SCHEMES[kind]}", [Edit(source, start, start, _SCHEMES[kind])]
-        )
+        edit = Edit(source, start, start, _SCHEMES[kind])
+        safety: Safety = "unsafe" if _MAY_BE_FILE.fullmatch(diagnostic.link.path) else "safe"
+        return link_fix(vault, diagnostic, f"start it with {_SCHEMES[kind]}", [edit], safety, to=None)
     if not isinstance(at, Span) or at.end - at.start > _LONGEST:
         return None
     text = vault.text(source)
@@ -59,7 +61,11 @@ def repair_link(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     if not _works(vault, source, target):
         return None
     return link_fix(
-        vault, diagnostic, f'{title} the link to "{target}"', [Edit(source, at.start, at.end, repaired)]
+        vault,
+        diagnostic,
+        f'{title} the link to "{target}"',
+        [Edit(source, at.start, at.end, repaired)],
+        to=None,
     )
 
 

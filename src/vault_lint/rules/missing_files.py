@@ -1,13 +1,14 @@
 """The fix for a link to a file that does not exist."""
 
 import re
+from collections.abc import Sequence
 from functools import partial
 from urllib.parse import quote
 
 from vault_lint.links.combining import showing
 from vault_lint.links.fragments import fragments_of
 from vault_lint.links.heading_links import finds_place
-from vault_lint.links.near_names import without_separators
+from vault_lint.links.near_names import without_separators, words_in
 from vault_lint.links.readers.github import GITHUB
 from vault_lint.links.renames import renamed_file
 from vault_lint.links.resolving import chosen_readers
@@ -21,13 +22,15 @@ from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import encode
 from vault_lint.rules.link_diagnostics import link_fix
 from vault_lint.rules.missing_places import fragment_repair
+from vault_lint.rules.safety import links_ahead
 from vault_lint.syntax.quoted import escaped
 from vault_lint.vault.vault import Vault
 
 _FEWEST_OTHER_LINKS = 3
+_OTHER_NAMES = ("alias", "title", "heading")
 _SAFETY: dict[str, Safety] = {
     **dict.fromkeys(("alias", "title", "separators", "spacing"), "safe"),
-    **dict.fromkeys(("folder", "encoding", "typo"), "unsafe"),
+    **dict.fromkeys(("heading", "folder", "encoding", "typo"), "unsafe"),
 }
 
 
@@ -41,14 +44,29 @@ def _evidence(vault: Vault, source: str, link: Link) -> tuple[str, str, Safety] 
     if cut_at_hash(vault, link) or found is None or found.kind not in _SAFETY or len(found.paths) != 1:
         return None
     target, safety = found.paths[0], _SAFETY[found.kind]
-    if vault.obsidian.is_template(target) or (target == source and found.kind in ("title", "typo")):
+    if vault.obsidian.is_template(target) or (
+        target == source and found.kind in ("title", "heading", "typo")
+    ):
         return None
     if found.kind == "folder" and _is_name_with_slash(vault, source, link):
         return None
     if found.kind in ("separators", "spacing", "typo") and not _is_same_folder(path, target):
         # The folder is a guess too, and two guesses are one too many.
         return None if found.kind == "typo" else (target, found.kind, "unsafe")
+    if found.kind in _OTHER_NAMES and (vault.dialect.links_ahead or links_ahead(vault)):
+        return target, found.kind, "unsafe"  # it may as well ask for a new note of that name
+    if found.kind == "separators" and not _has_same_words(path, found.names or found.paths):
+        return target, found.kind, "unsafe"
     return target, found.kind, safety
+
+
+def _has_same_words(link_path: str, names: Sequence[str]) -> bool:
+    """Whether the link has a name's words. `re-sign` is not `resign`, and `_index` is not `index`."""
+    written, *others = (without_md(name_of(name.strip())).rpartition(":")[2] for name in (link_path, *names))
+    return any(
+        words_in(written) == words_in(name) or words_in(written.lower()) == words_in(name.lower())
+        for name in others
+    )
 
 
 def _is_name_with_slash(vault: Vault, source: str, link: Link) -> bool:
@@ -81,7 +99,7 @@ def _converted(vault: Vault, source: str, link: Link) -> tuple[Link, str] | None
 
 def label_for(link_path: str, target: str, kind: str) -> str:
     """The words that a reader saw, if the link's new target would not show them."""
-    if kind in ("alias", "title", "several"):
+    if kind in (*_OTHER_NAMES, "several"):
         return link_path
     old, new = without_md(name_of(link_path.strip())), without_md(name_of(target))
     is_slug = " " not in new and (re.search(r"\w[-_]\w", new) or kind != "rename")
@@ -106,7 +124,9 @@ def link_to_meant_file(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     path = link.path
     if "#" in link.target and (whole := renamed_file(vault, source, link.target)):
         edit = respell(vault, source, link, vault.text(source), Reach(whole, everywhere=True), whole=True)
-        return link_fix(vault, diagnostic, f"link to {whole}, its new name", [edit]) if edit else None
+        return (
+            link_fix(vault, diagnostic, f"link to {whole}, its new name", [edit], to=whole) if edit else None
+        )
     safety: Safety
     if converted := _converted(vault, source, link):
         (like, target), kind, safety = converted, "converted", "safe"
@@ -129,10 +149,9 @@ def link_to_meant_file(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
         safety = "unsafe" if heading[2] == "unsafe" else safety
     edits += label_edits(source, link, text, label_for(like.path, target, kind))
     why = {"rename": "its new name", "folder": "the only file of that name", "typo": "the nearest name"}
-    reason = why.get(
-        kind, f"which has that {kind}" if kind in ("alias", "title") else "with its exact spelling"
-    )
-    return link_fix(vault, diagnostic, f'link "{path}" to {target}, {reason}', edits, safety)
+    reason = why.get(kind, f"which has that {kind}" if kind in _OTHER_NAMES else "with its exact spelling")
+    fix = link_fix(vault, diagnostic, f'link "{path}" to {target}, {reason}', edits, safety, to=target)
+    return fix._replace(suggested_for=path) if kind in _SAFETY else fix
 
 
 def _has_fragment(vault: Vault, source: str, target: str, link: Link) -> bool:

@@ -1,5 +1,6 @@
 """Fixes for links to a heading or block that does not exist."""
 
+import re
 from functools import partial
 from urllib.parse import unquote
 
@@ -56,7 +57,10 @@ def _anchor_repair(vault: Vault, source: str, link: Link, target: str) -> tuple[
     anchor = fragment_for(vault, target, link, places[0], showing(chosen_readers(vault, source), link))
     if not anchor or (target == source and heading.start <= link.start < heading.end):
         return None
-    return fragment_edit(source, link, vault.text(source), [anchor]), heading.text, "safe"
+    # A slug may run the numbers of "1.10" together, but "11-0" is another version.
+    typed, meant = (re.findall(r"\d+", text) for text in (unquote(link.fragment), heading.text))
+    safety: Safety = "unsafe" if len(typed) == len(meant) and typed != meant else "safe"
+    return fragment_edit(source, link, vault.text(source), [anchor]), heading.text, safety
 
 
 def fragment_repair(
@@ -86,7 +90,13 @@ def fragment_repair(
     looks_like_slug = fragment == fold(fragment) and "-" in fragment and " " not in fragment
     if (readers := showing(chosen_readers(vault, source), link)) != [OBSIDIAN]:
         place = vault.note(target).headings.index(headings[-1])
-        anchor = fragment_for(vault, target, link, place, readers) or readers[-1].anchor(vault, target, place)
+        # A site's wikilinks are often written in an unmarked Obsidian vault, where a slug would not work.
+        editors = [OBSIDIAN] if link.form.style == "wiki" else []
+        anchor = (
+            fragment_for(vault, target, link, place, [*readers, *editors])
+            or fragment_for(vault, target, link, place, readers)
+            or readers[-1].anchor(vault, target, place)
+        )
         if not anchor:
             return None
         pieces = [anchor]
@@ -114,7 +124,9 @@ def _link_to_new_note(
         return None
     if not keeps_fragment:
         edit = edit._replace(end=link.target_end)
-    return link_fix(vault, diagnostic, f'link "#{link.fragment}" to {path}, where it has moved', [edit])
+    return link_fix(
+        vault, diagnostic, f'link "#{link.fragment}" to {path}, where it has moved', [edit], to=path
+    )
 
 
 def link_to_meant_heading(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
@@ -131,7 +143,7 @@ def link_to_meant_heading(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
         return None
     edit, heading, safety = found
     title = f'link "#{link.fragment}" to the heading "{heading}"'
-    return link_fix(vault, diagnostic, title, [edit], safety)
+    return link_fix(vault, diagnostic, title, [edit], safety, to=target)
 
 
 def link_to_moved_block(vault: Vault, diagnostic: Diagnostic) -> Fix | None:

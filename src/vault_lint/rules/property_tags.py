@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from vault_lint.links.resolving import chosen_readers, is_placeholder
-from vault_lint.model.diagnostic import Diagnostic, Route
+from vault_lint.model.diagnostic import Diagnostic, Route, Safety
 from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import Span, line_end, line_start
 from vault_lint.rules.contents import parse_problems
@@ -24,13 +24,19 @@ def split_tags(joined: str) -> list[str]:
     return names if all(re.fullmatch(TAG_NAME, name) and name[0] != "-" for name in names) else []
 
 
+def safety_of_splitting(joined: str) -> Safety:
+    """Splitting is safe at a comma or a #. `salt glaze` and `2,4-D` may each be one tag."""
+    return "unsafe" if re.search(r"[^\s,]\s++[^\s,#]|\d,\d", joined) else "safe"
+
+
 def _make_list(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     path, at = diagnostic.path, diagnostic.at
     if isinstance(at, Span):
         return _uncomment(vault, path, at)
-    names = split_tags(vault.note(path).get(diagnostic.subject))
-    steps = (diagnostic.subject,)
-    return value_fix(vault, path, steps, names) if names else space_dashes(vault, path, steps)
+    joined, steps = vault.note(path).get(diagnostic.subject), (diagnostic.subject,)
+    if names := split_tags(joined):
+        return value_fix(vault, path, steps, names, safety_of_splitting(joined))
+    return space_dashes(vault, path, steps)
 
 
 def _uncomment(vault: Vault, path: str, at: Span) -> Fix | None:

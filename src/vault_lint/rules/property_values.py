@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from vault_lint.syntax.yaml_tree import Node
 
 # Without quotes, 007 would lose its zeros, and a long number its last digits.
-_NUMBER_OR_BOOLEAN = r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,15})?|true|True|TRUE|false|False|FALSE"
+_NUMBER_OR_BOOLEAN = r"-?(?!.{17})(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?|true|True|TRUE|false|False|FALSE"
 
 
 def node_at(vault: Vault, path: str, steps: Steps) -> "Node | None":
@@ -93,8 +93,9 @@ def glued_items(vault: Vault, path: str, steps: Steps) -> list[int]:
 
 
 def space_dashes(vault: Vault, path: str, steps: Steps) -> Fix | None:
+    """Make a list of the text. That is a guess, since the dashes of `-5` and `-v` belong to the values."""
     text, dashes = vault.text(path), glued_items(vault, path, steps)
     edits = tuple(Edit(path, at + 1, at + 1, " ") for at in dashes if not text[at + 1].isspace())
     if not edits:
         return None
-    return Fix("", f"put a space after each dash of {steps[-1]}", edits, routes=((path, steps),))
+    return Fix("", f"put a space after each dash of {steps[-1]}", edits, "unsafe", ((path, steps),))

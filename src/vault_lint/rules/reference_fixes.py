@@ -65,7 +65,12 @@ def _fix_path(vault: Vault, diagnostic: Diagnostic, link: Link) -> Fix | None:
     if not found or not (edit := respell_path(vault, diagnostic.path, link, found[0], base)):
         return None
     return link_fix(
-        vault, diagnostic, f'change "{link.target}" to {found[0]}, its new name', [edit], found[1]
+        vault,
+        diagnostic,
+        f'change "{link.target}" to {found[0]}, its new name',
+        [edit],
+        found[1],
+        to=found[0],
     )
 
 
@@ -74,7 +79,8 @@ def _fix_view(vault: Vault, diagnostic: Diagnostic, link: Link) -> Fix | None:
     if not name or not as_fragment(name):
         return None
     edit = requoted(link, fragment_edit(source, unquoted(link), vault.text(source), [as_fragment(name)]))
-    return link_fix(vault, diagnostic, f'show the view "{name}", its new name', [edit]) if edit else None
+    title = f'show the view "{name}", its new name'
+    return link_fix(vault, diagnostic, title, [edit], to=diagnostic.about) if edit else None
 
 
 def fix_reference(vault: Vault, diagnostic: Diagnostic) -> Fix | None:

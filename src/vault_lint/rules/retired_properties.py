@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from vault_lint.links.resolving import is_placeholder
-from vault_lint.model.diagnostic import Diagnostic, Route
+from vault_lint.model.diagnostic import Diagnostic, Route, Safety
 from vault_lint.model.plan import Fix, edit_between
-from vault_lint.rules.property_tags import split_tags
+from vault_lint.rules.property_tags import safety_of_splitting, split_tags
 from vault_lint.rules.property_values import key_fix, node_at, value_fix
 from vault_lint.rules.rule import rule
 from vault_lint.rules.schema import schemas_for
@@ -36,10 +36,14 @@ def _rename(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     items = _items(key, properties[key])
     if node_at(vault, path, (key,)) is None or any(is_placeholder(str(item)) for item in items):
         return None
-    if present := next((other for other in properties if other.lower() == name), None):
-        return _merge(vault, path, key, present, items)
-    fix = key_fix(vault, path, (key,), name, "safe")
     is_joined = isinstance(properties[key], str) and items != [properties[key]]
+    safety: Safety = "safe"
+    if is_joined and name != "cssclasses":  # "Smith, Ada" may be one alias
+        safety = safety_of_splitting(properties[key]) if name == "tags" else "unsafe"
+    if present := next((other for other in properties if other.lower() == name), None):
+        merged = _merge(vault, path, key, present, items)
+        return merged and merged._replace(safety=safety)
+    fix = key_fix(vault, path, (key,), name, safety)
     if fix and is_joined and (listed := value_fix(vault, path, (key,), items)):
         return fix._replace(edits=(*fix.edits, *listed.edits))
     return fix
@@ -49,6 +53,8 @@ def _merge(vault: Vault, path: str, key: str, present: str, items: list[Any]) ->
     from vault_lint.syntax.yaml_splice import append_item, remove_key, set_value
 
     text, kept = vault.text(path), vault.note(path).get(present)
+    if not all(isinstance(item, str) for item in items):
+        return None  # 007 would be copied as 7
     if isinstance(kept, str):
         if _items(key, kept) != [kept]:
             return None

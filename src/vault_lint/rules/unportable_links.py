@@ -19,10 +19,10 @@ def make_portable(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     text = vault.text(source)
     if diagnostic.kind == "citation" and not link.form.embed:
         edit = Edit(source, link.start + 1, link.end - 1, f"\\[{text[link.start + 2 : link.end - 2]}\\]")
-        return link_fix(vault, diagnostic, "escape the inner brackets", [edit])
+        return link_fix(vault, diagnostic, "escape the inner brackets", [edit], to=None)
     if diagnostic.kind == "no-scheme" and link.url.startswith("//"):
         edit = Edit(source, link.target_start, link.target_start, "https:")
-        return link_fix(vault, diagnostic, "start it with https:", [edit])
+        return link_fix(vault, diagnostic, "start it with https:", [edit], to=None)
     if target is None or not vault.exists(target):
         return None
     edit_of_path = respell(vault, source, link, text, Reach(target, everywhere=True))
@@ -32,7 +32,8 @@ def make_portable(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     for ending in _endings(vault, source, link, text, target):
         if _works_in_all(vault, source, with_target(link, unescape_destination(path + ending)), target):
             edit = Edit(source, link.target_start, link.target_end, path + ending)
-            return link_fix(vault, diagnostic, f'write "{path}{ending}", which works in both readers', [edit])
+            title = f'write "{path}{ending}", which works in both readers'
+            return link_fix(vault, diagnostic, title, [edit], to=target)
     return None
 
 

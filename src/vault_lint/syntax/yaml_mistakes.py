@@ -16,9 +16,8 @@ from vault_lint.syntax.yaml_quoting import (
     is_valid_value,
     quoted,
     read_invalid_value,
-    split_comment,
 )
-from vault_lint.syntax.yaml_tree import NO_KEY, TAB_ALONE, TAB_INDENTS, UNDER_INDENTED, plain_value
+from vault_lint.syntax.yaml_tree import NO_KEY, TAB_ALONE, TAB_INDENTS, UNDER_INDENTED
 
 _LINE = regex(r"([^\r\n]*+)(\r\n?|\n)")
 _DASHES = regex(r" *+(?>-(?:[ \t]++|\Z))*+")
@@ -28,6 +27,8 @@ _NAME = r"[^\W\d][\w-]*+"
 _ENTRY = regex(rf"\s*+(?:-(?:\s|\Z)|(?:{_NAME}(?: {_NAME})?|{QUOTED.pattern}):(?:\s|\Z))")
 _GLUED_VALUE = regex(rf"(?P<key>{_NAME})(?::(?P<odd_space>[^\S \t])|:(?![\s:]|//|\\|\Z))")
 _GLUED_ITEM = regex(r"-(?=[^\s-])")
+# Before anything else the dash may be part of the value, as in -5, -.5, -$3 and ->.
+_ITEM_WITHOUT_SIGN = regex(r"""-(?!inf\b)(?:[^\W\d_]|["'\[#@])""")
 _HEADER = regex(r"[|>][-+0-9]{0,2}(?:[ \t]++#.*|[ \t]*+)")
 _PROPERTIES = regex(r"(?>(?:&[\w-]++|!!\w++)(?:[ \t]++|\Z))*+")
 _ALIAS = regex(r"\*([\w-]++)(?=[\s,\]}]|\Z)")
@@ -202,12 +203,10 @@ class MistakeFinder:
         has_siblings = is_in_list or (indent_of(below) == column and below[column : column + 1] == "-")
         starts_list = last.is_open and (column == last.column or (column > last.column and has_siblings))
         if is_in_list or starts_list:
-            is_number = not isinstance(plain_value(split_comment(line[column:])[0]), str)
+            is_sure = _ITEM_WITHOUT_SIGN.match(line, column)
             repaired = f"{line[:column]}- {line[column + 1 :]}"
             message = "a list item needs a space after its dash"
-            self._report(
-                number, column, message, repaired, "unsafe" if is_number and not has_siblings else "safe"
-            )
+            self._report(number, column, message, repaired, "safe" if is_sure else "unsafe")
 
     def _space_after_colon(self, number: int, column: int) -> None:
         """Repair `key:value`, where a key is required."""

@@ -115,7 +115,7 @@ def _in_brackets(value: str) -> Reading:
         or (value.startswith("[[") and value.endswith("]]"))
     ):
         return Reading(f"text follows the closing {closing!r}; remove it, or put the whole value in quotes")
-    return _as_typed(message, value)
+    return _as_typed(message, value, is_sure="," not in value.removesuffix(rest))  # or a list and one more
 
 
 def _list(value: str) -> Reading:
@@ -191,15 +191,17 @@ def _between_quotes(value: str) -> Reading:
         text = re.sub(r"''|(?<=\w)\\'", "'", inner)
         return Reading(stray, "'" + text.replace("'", "''") + "'", text)
     signs = list(_ESCAPE_OR_SIGN.finditer(inner))
+    # The \n of C:\new would become a line end.
+    safety: Safety = "unsafe" if re.search(r"""\\[^"']""", inner) else "safe"
     if not any(sign[0] == "\\" for sign in signs):
-        return _escaped(stray, inner, "safe")
+        return _escaped(stray, inner, safety)
     message = "a backslash in double quotes starts an escape; use single quotes"
     if re.search(r"\w\\'", inner):
         return _escaped(
-            "an apostrophe needs no backslash; remove it", re.sub(r"(?<=\w)\\'", "'", inner), "safe"
+            "an apostrophe needs no backslash; remove it", re.sub(r"(?<=\w)\\'", "'", inner), safety
         )
-    # Whoever wrote \" or \\ knows of escapes, and may mean the others too.
-    if any(sign[0] in ('\\"', "\\\\") for sign in signs):
+    # Whoever wrote \", \\ or \u00e9 knows of escapes, and may mean the others too.
+    if any(sign[0] in ('\\"', "\\\\") or sign[0][1:2] == "u" for sign in signs):
         return _escaped(message, inner, "unsafe")
     return Reading(message, quoted(inner), inner)
 

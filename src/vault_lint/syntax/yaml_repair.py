@@ -41,8 +41,11 @@ def made_valid(source: str) -> Repair | None:
 
 
 def repair_yaml(source: str) -> Repair | None:
-    """The repaired block. None if a mistake has no repair, or if the result depends on a tab's width."""
-    if len(source) > MAX_REPAIRED_CHARACTERS:
+    """The repaired block. None if a mistake has no repair, or if the result depends on a tab's width.
+
+    A block with a template's statements is not YAML until they have run, so it has no repair.
+    """
+    if len(source) > MAX_REPAIRED_CHARACTERS or "<%" in source or "{%" in source:
         return None
     widths = _TAB_WIDTHS if "\t" in source else _TAB_WIDTHS[:1]
     repairs = [repair for width in widths if (repair := _confirmed(source, MistakeFinder(source, width)))]

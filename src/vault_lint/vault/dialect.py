@@ -13,8 +13,8 @@ from vault_lint.model.plan import Fix
 class Suggestion(NamedTuple):
     """What a broken link probably meant."""
 
-    # spacing, folder, encoding, alias, title, several (of those), separators, extension, hidden, typo, or
-    # similar, which is worth only a hint
+    # spacing, folder, encoding, alias, title, heading, several (of those), separators, extension, hidden,
+    # typo, or similar, which is worth only a hint
     kind: str
     paths: tuple[str, ...]  # equally good candidates; with more than one, none is the obvious choice
     names: tuple[str, ...] = ()  # what links call them, where that is not the name of the file
@@ -44,6 +44,8 @@ class ReviewPolicy(NamedTuple):
 
 class Dialect(ABC):
     """How links resolve in one state of a vault. It must not cache reads, which would go unrecorded."""
+
+    links_ahead = False  # whether it is usual to link to a note before writing it
 
     @property
     def identity(self) -> object:

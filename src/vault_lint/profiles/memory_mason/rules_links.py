@@ -67,7 +67,8 @@ def _full_path(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     # Obsidian may resolve the link to a file of the same name outside this knowledge base.
     is_safe = diagnostic.about in (meant, None)
     retargets = () if diagnostic.about == meant else ((diagnostic.path, link.start),)
-    return Fix("", f'link to "{target}"', (edit,), "safe" if is_safe else "unsafe", retargets=retargets)
+    title = f'link to "{target}"'
+    return Fix("", title, (edit,), "safe" if is_safe else "unsafe", retargets=retargets, names=(meant,))
 
 
 @rule("error", fix=_full_path)

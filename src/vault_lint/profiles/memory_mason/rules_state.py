@@ -132,7 +132,8 @@ def _renamed_in_manifest(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     if meant is None:
         return None
     new = json.dumps(base.inner(meant), ensure_ascii=False)
-    return Fix("", f'change "{page}" to {new}, its new name', (Edit(diagnostic.path, *diagnostic.at, new),))
+    edit = Edit(diagnostic.path, *diagnostic.at, new)
+    return Fix("", f'change "{page}" to {new}, its new name', (edit,), names=(meant,))
 
 
 @rule("error", WHOLE_VAULT, fix=_renamed_in_manifest)

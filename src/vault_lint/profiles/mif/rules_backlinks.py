@@ -104,7 +104,8 @@ def _with_inverses(vault: Vault, target: str) -> Fix | None:
     if not edges:
         return None
     title = f"add {len(edges)} inverse edges" if edges[1:] else f'add "{edges[0].type}" back to {edges[0].to}'
-    return rewriting(vault, title, {target: _with_edges(vault, target, edges)}, _RELATIONSHIPS)
+    fix = rewriting(vault, title, {target: _with_edges(vault, target, edges)}, _RELATIONSHIPS)
+    return fix._replace(names=tuple(edge.to for edge in edges))
 
 
 @rule("warning", fix=_add_inverses, fix_on_request=True)
@@ -154,7 +155,8 @@ def relate_orphan(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
         return None
     pairs = ((orphan, match), (match, orphan))
     texts = {path: _with_edges(vault, path, _new_relation(vault, path, other)) for path, other in pairs}
-    return rewriting(vault, f"relate it to {match}", texts, _RELATIONSHIPS, safety="unsafe")
+    fix = rewriting(vault, f"relate it to {match}", texts, _RELATIONSHIPS, safety="unsafe")
+    return fix._replace(names=(match,))
 
 
 @rule("off", fix=relate_orphan)

@@ -113,7 +113,8 @@ def _with_mirrors(vault: Vault, path: str) -> Fix | None:
     if not lines:
         return None
     title = f'add {counted(len(lines), "line")} under "## Relationships"'
-    return rewriting(vault, title, {path: with_mirror_lines(vault.text(path), lines)})
+    fix = rewriting(vault, title, {path: with_mirror_lines(vault.text(path), lines)})
+    return fix._replace(names=tuple(filter(None, (reached(vault, path, edge) for edge in edges))))
 
 
 @rule("error", fix=_add_mirrors)

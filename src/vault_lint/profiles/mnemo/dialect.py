@@ -27,6 +27,8 @@ def _own_settings(vault: Vault) -> MnemoSettings:
 
 
 class MnemoDialect(PlainDialect):
+    links_ahead = True
+
     def __init__(self, vault: Vault, home_config: SettingsFile | None) -> None:
         super().__init__(vault)
         self._home_settings = home_config and MnemoSettings(home_config)
@@ -61,7 +63,8 @@ class MnemoDialect(PlainDialect):
             and self.is_prefixed(link_path)
             and not NearNames(map(self._topic, found.paths)).nearest(self._topic(link_path))
         )
-        return found._replace(kind="similar") if found.kind == "title" or is_other_topic else found
+        is_hint = found.kind in ("title", "heading") or is_other_topic
+        return found._replace(kind="similar") if is_hint else found
 
     def is_entry_point(self, path: str) -> bool:
         """The vault is flat, so only a root note without a type prefix is an entry point."""

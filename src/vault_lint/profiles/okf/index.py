@@ -115,7 +115,9 @@ def _lacking(dialect: BundleDialect, index: IndexNote) -> Iterator[Difference]:
         has_index = not slashed and vault.exists(join(path, OKF_INDEX))
         entries.append((_FOLDERS, entry(path, name_of(path), ending=f"/{OKF_INDEX}" if has_index else "/")))
     title = f"add {counted(len(entries), 'entry', 'entries')}"
-    fix = Fix("", title, merge_insertions(_insertions(vault, index, grouped(entries))))
+    fix = Fix(
+        "", title, merge_insertions(_insertions(vault, index, grouped(entries))), names=(*notes, *folders)
+    )
     for path in (*notes, *folders):
         name = relative(path, folder) + "/" * (path in folders)
         yield Diagnostic(index.path, None, f"this index lacks {name}", "lacks", path), fix

@@ -98,7 +98,8 @@ def _of_project(vault: Vault, index: IndexNote) -> Iterator[Difference]:
         [*_insertions(index, staying, grouped(lines), counts), *map(index.without, misplaced)]
     )
     retargets = tuple(link for item in misplaced for link in index.links_in(item.start, item.end))
-    fix = Fix("", f"list {counted(len(lines), 'entry', 'entries')} by type", edits, retargets=retargets)
+    title = f"list {counted(len(lines), 'entry', 'entries')} by type"
+    fix = Fix("", title, edits, retargets=retargets, names=tuple(lacking))
     for path in lacking:
         diagnostic = Diagnostic(index.path, None, f"this index lacks {relative(path, folder)}", "lacks", path)
         yield diagnostic, None if _UNLINKABLE.search(path) else fix
@@ -158,6 +159,6 @@ def _of_master(vault: Vault, index: IndexNote) -> Iterator[Difference]:
         edit = index.under_heading(heading, "- ", lines)
     else:
         edit = index.new_sections({"## Projects": lines}, "- ")
-    fix = Fix("", f"add {counted(len(lines), 'project')}", (edit,))
+    fix = Fix("", f"add {counted(len(lines), 'project')}", (edit,), names=tuple(lacking.values()))
     for name, path in lacking.items():
         yield Diagnostic(index.path, None, f"this index lacks the project {name}", "lacks", path), fix

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from jsonschema import ValidationError
 
+from vault_lint.links.near_names import without_separators, words_in
 from vault_lint.model.diagnostic import Route, Safety
 from vault_lint.model.plan import Steps
 from vault_lint.rules.property_values import is_single_item, respellings
@@ -102,7 +103,9 @@ def _new_values(
     for steps in filter(lambda steps: is_single_item(typed[steps]), lists):
         items = _candidates(typed[steps], _wanted(in_list[steps]), is_text=True)
         own: Any = errors[steps][0].instance
-        listed = [NewValue([own], "safe"), *(new._replace(value=[new.value]) for new in items)]
+        listed = [new._replace(value=[new.value]) for new in items]
+        if str(own).lower() == typed[steps].lower():  # 1.10 would be written as 1.1
+            listed.insert(0, NewValue([own], "safe"))
         waiting[steps] = iter(sorted([*waiting[steps], *listed], key=lambda new: new.safety != "safe"))
     found: dict[Steps, NewValue] = {}
     while trial := {steps: new for steps, rest in waiting.items() if (new := next(rest, None))}:
@@ -147,8 +150,9 @@ def _candidates(typed: str, wanted: _Wanted, *, is_text: bool) -> Iterator[NewVa
     """Possible new values, the safest first. The type changes only if the schema asks for that type."""
     words = sorted({choice for choice in wanted.choices if isinstance(choice, str)})
     alike = [word for word in words if _folded(word) == _folded(typed)]
+    alike = alike if len(alike) == 1 and _is_respelling(typed, alike[0]) else []
     types = wanted.types | ({"string"} if is_text else set())
-    for value in [*respellings(typed), *(alike if len(alike) == 1 else ())]:
+    for value in [*respellings(typed), *alike]:
         if not types.isdisjoint(_TYPES[type(value)]) or any(same_value(value, one) for one in wanted.choices):
             yield NewValue(value, "safe")
     if (near := _nearest(typed, words)) is not None:
@@ -157,9 +161,14 @@ def _candidates(typed: str, wanted: _Wanted, *, is_text: bool) -> Iterator[NewVa
         yield NewValue(typed.lower() == "yes", "unsafe")
 
 
+def _is_respelling(typed: str, word: str) -> bool:
+    """Whether both have the same words. In a short one, case may have a meaning, as in `m` and `M`."""
+    return words_in(typed.strip()) == words_in(word) and sum(map(str.isalpha, word)) > 2
+
+
 def _folded(word: str) -> str:
     """The word in lower case and without separators. A sign, or a separator between digits, is kept."""
-    return re.sub(r"(?<=[^\W\d_])[\s_-]++|(?<=\d)[\s_-]++(?=[^\W\d])", "", word.strip().casefold())
+    return without_separators(word.strip())
 
 
 def _nearest(word: str, known: Sequence[str]) -> str | None:

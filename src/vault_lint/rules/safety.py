@@ -1,0 +1,92 @@
+"""What no fix may do, whichever rule proposes it, and when evidence for a link is only a guess."""
+
+from collections.abc import Iterable
+
+from vault_lint.common.groups import grouped
+from vault_lint.common.regex import regex
+from vault_lint.links.names import by_name
+from vault_lint.links.resolving import is_placeholder
+from vault_lint.links.suggestions import by_linked_name, by_other_name
+from vault_lint.model.diagnostic import Diagnostic
+from vault_lint.model.note import Note, is_attachment
+from vault_lint.model.paths import without_md
+from vault_lint.model.plan import Edit, Fix, apply_edits
+from vault_lint.vault.recording import Part, memoized
+from vault_lint.vault.vault import Vault
+
+MANY_UNWRITTEN = 20
+_TEMPLATE_CODE = regex(r"\{\{.{1,500}?\}\}|\{%.{1,500}?%\}|<%.{1,500}?%>")
+_CODE_REACH = 504  # the longest match, in characters
+_PUBLISH_KEYS = ("publish", "dg-publish")  # of Obsidian Publish and the Digital Garden plugin
+
+
+def is_allowed(vault: Vault, diagnostic: Diagnostic, fix: Fix) -> bool:
+    """Whether the fix keeps private files out of public ones, and leaves template code as it is."""
+    return not any(
+        would_expose(vault, (diagnostic.path, diagnostic.about, *fix.names), path)
+        or _changes_template_code(vault.text(path), edits)
+        for path, edits in grouped((edit.path, edit) for edit in fix.edits).items()
+    )
+
+
+def would_expose(vault: Vault, paths: Iterable[str | None], into: str) -> bool:
+    """Whether anyone can read the file `into` who cannot read one of these files or folders."""
+    others = {path for path in paths if path and path != into}
+    return any(
+        _is_hidden_from_readers_of(vault, path, into)
+        if vault.exists(path)
+        else _is_hidden_folder(vault, path, into)
+        for path in others
+    )
+
+
+def _is_hidden_folder(vault: Vault, folder: str, public: str) -> bool:
+    files = vault.paths_in(folder)
+    return bool(files) and all(_is_hidden_from_readers_of(vault, file, public) for file in files)
+
+
+def _is_hidden_from_readers_of(vault: Vault, path: str, public: str) -> bool:
+    if vault.target_only(public) == "ignored":
+        return False
+    if vault.target_only(path) == "ignored":
+        return True
+    sites = [site for site in vault.readers.covering(public) if not site.excluding_rule(vault, public)]
+    if any(site.excluding_rule(vault, path) for site in sites):
+        return True
+    if not (vault.is_document(path) and vault.is_document(public)):
+        return False
+    (is_draft, publish), (is_in_draft, publish_here) = (vault.part(_marks, file) for file in (path, public))
+    if sites and is_draft and not is_in_draft:
+        return True
+    return publish_here is not False and (publish is False or (publish_here is True and publish is None))
+
+
+@Part
+def _marks(note: Note) -> tuple[bool, bool | None]:
+    """Whether site generators take the note for a draft, and whether it asks to be published, if it says."""
+
+    def flag(key: str) -> bool | None:
+        return {"true": True, "false": False}.get(str(note.get(key)).lower())
+
+    publish = next((value for value in map(flag, _PUBLISH_KEYS) if value is not None), None)
+    return flag("draft") is True or flag("published") is False, publish
+
+
+def _changes_template_code(text: str, edits: list[Edit]) -> bool:
+    start = max(min(edit.start for edit in edits) - _CODE_REACH, 0)
+    before = text[start : max(edit.end for edit in edits) + _CODE_REACH]
+    if not (code := set(_TEMPLATE_CODE.findall(before))):
+        return False
+    shifted = (edit._replace(start=edit.start - start, end=edit.end - start) for edit in edits)
+    return not code <= set(_TEMPLATE_CODE.findall(apply_edits(before, shifted)))
+
+
+@memoized
+def links_ahead(vault: Vault) -> bool:
+    """Whether the owner links to notes before writing them, by the config or by the look of the vault."""
+    if vault.config.unwritten_links:
+        return vault.config.unwritten_links != "error"
+    known = {without_md(name) for name in vault.keys_of(by_name)}
+    known.update(key.partition(":")[2] for key in vault.keys_of(by_other_name))
+    missing = (name for name in vault.keys_of(by_linked_name) if name and name not in known)
+    return sum(not (is_attachment(name) or is_placeholder(name)) for name in missing) > MANY_UNWRITTEN
