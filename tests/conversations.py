@@ -22,8 +22,8 @@ def run_with_stdin(box, data, *args, **where):
 
 
 class Chat:
-    def __init__(self, box, agent="claude", name="one", cwd="."):
-        self.box, self.agent, self.name, self.cwd = box, agent, name, cwd
+    def __init__(self, box, agent="claude", name="one", cwd=".", args=()):
+        self.box, self.agent, self.name, self.cwd, self.args = box, agent, name, cwd, args
 
     def event(self, moment, **fields):
         name = next(name for name, its in AGENTS[self.agent].events.items() if its == moment)
@@ -34,7 +34,7 @@ class Chat:
         return json.dumps({"hook_event_name": name, **common, **fields}).encode()
 
     def send(self, moment, **fields):
-        outcome = run_with_stdin(self.box, self.event(moment, **fields), "agent-hook", self.agent)
+        outcome = run_with_stdin(self.box, self.event(moment, **fields), "agent-hook", self.agent, *self.args)
         assert (outcome.code, outcome.err) == (0, "")
         return outcome.json if outcome.out else {}
 

@@ -1,11 +1,10 @@
 """What a coding agent is told, and when."""
 
 import contextlib
-import gzip
 import json
-import os
 import re
 import shlex
+import sqlite3
 import subprocess
 import sys
 import threading
@@ -15,10 +14,9 @@ import pytest
 
 from conversations import VAULT, Chat, run_with_stdin
 from sandbox import Sandbox, posix_only
-from vault_lint.agents import watching
+from vault_lint.agents import record
 from vault_lint.agents.contracts import AGENTS
 from vault_lint.agents.hook import answer
-from vault_lint.agents.record import KEPT_RECORDS, record_file
 
 RETITLED = {"Kiln.md": "## Warmth\n\nHot.\n"}
 PROSE = "".join(f"Line {number} of a note that says a good deal about clay.\n" for number in range(40))
@@ -29,8 +27,10 @@ def places(text):
     return sorted(re.findall(r"([\w/]+\.md:\d+)", text))
 
 
-def records(box):
-    return sorted(box.root.glob("**/conversations/*.json.gz"))
+def count_rows(box, table):
+    [file] = box.root.glob("**/conversations/*.sqlite")
+    with contextlib.closing(sqlite3.connect(file)) as database:
+        return database.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
 
 
 @pytest.mark.parametrize("in_git", [True, False])
@@ -141,7 +141,8 @@ HISTORIES = {
     "delete, then write": ({"A.md": FAULTY}, [{"A.md": None}, {"B.md": FAULTY[300:]}], []),
     "move and rewrite": ({"A.md": FAULTY}, [{"A.md": None, "x/A.md": "[[Ghost]]\n"}], []),
     "move and break": ({"A.md": FAULTY}, [{"A.md": None, "B.md": "![[a.png]]\n" + FAULTY}], ["B.md:1"]),
-    "another note": ({"A.md": FAULTY}, [{"A.md": None, "B.md": "[[Ghost]]\n"}], ["B.md:1"]),
+    "another note": ({"A.md": FAULTY}, [{"A.md": None, "B.md": "A [[Ghost]]\n"}], ["B.md:1"]),
+    "extract a section": ({"A.md": FAULTY}, [{"B.md": "[[Ghost]]\n"}, {"A.md": PROSE}], []),
     "copy": ({"A.md": FAULTY}, [{"B.md": FAULTY}], ["B.md:41"]),
     "one more alike": ({"A.md": FAULTY}, [{"A.md": "See [[Ghost]].\n" + FAULTY}], ["A.md:1"]),
     "target moves": (
@@ -272,7 +273,7 @@ def test_outside_a_vault_nothing_is_loaded_or_written(box):
 def test_calls_side_by_side_tell_once(box, monkeypatch):
     chat = Chat(box.write(VAULT)).start()
     box.write(RETITLED)
-    meeting, save = threading.Barrier(2), watching.save
+    meeting, save = threading.Barrier(2), record.Records.save
 
     def save_together(*args):
         """Unless they take turns, both calls have read the record before either saves it."""
@@ -280,7 +281,7 @@ def test_calls_side_by_side_tell_once(box, monkeypatch):
             meeting.wait(timeout=1)
         save(*args)
 
-    monkeypatch.setattr(watching, "save", save_together)
+    monkeypatch.setattr(record.Records, "save", save_together)
     monkeypatch.chdir(box.root)
     problems = []
     with ThreadPoolExecutor() as pool:
@@ -319,33 +320,56 @@ def test_note_text_stays_data(box):
     assert "&lt;b>" in told and "<" not in told and "vault-lint fix" not in told
 
 
-def test_records_expire_and_a_damaged_one_counts_as_none(box):
+def test_records_expire_with_their_text(box, monkeypatch):
     chat = Chat(box.commit(VAULT).write(RETITLED), name="../any\0name").start()
-    [file] = records(box)
-    assert chat.tool() == ""
-    os.utime(file, (0, 0))
+    assert (chat.tool(), count_rows(box, "blobs")) == ("", 2)  # the listing, and the one edited note
+    monkeypatch.setattr(record, "KEPT_SECONDS", -1)
     assert places(chat.tool()) == ["Hub.md:1"]
-    file.write_bytes(file.read_bytes()[:-9])
-    assert places(chat.tool()) == ["Hub.md:1"]
-    os.utime(file, (0, 0))
-    Chat(box, name="two").start()
-    assert not file.exists()
-    for number in range(KEPT_RECORDS):
-        file.with_name(f"{number}.json.gz").touch()
-    Chat(box, name="three").start()
-    assert len(records(box)) == KEPT_RECORDS
+    assert count_rows(box, "blobs") == 0
+    monkeypatch.undo()
+    monkeypatch.setattr(record, "KEPT_RECORDS", 2)
+    for name in "abcd":
+        Chat(box, name=name).start()
+    assert count_rows(box, "records") == 3
 
 
-def test_a_record_of_version_1_opens(box):
-    first = b'{"version": 1, "files": {"Was.md": "", "Kiln.md": ""}}\n'
-    stored = b"""{"old": [["Was.md", "broken-link", null, "old ghost", "Old ghost", null, 1]],
-    "minor": "", "frontmatter": {}, "files": {"Hub.md": "", "Was.md": null}, "samples": {}, "gone": {},
-    "moved": {"Was.md": "Hub.md"}, "added": [], "edited": [],
-    "told": [["Hub.md", "broken-heading", "Kiln.md", "#heat", 1]], "waiting": [], "held": []}"""
-    file = record_file(box.root / ".vault-lint-cache/conversations", "Claude Code one", "")
-    chat = Chat(box.write({**VAULT, **RETITLED, file: gzip.compress(first) + gzip.compress(stored)}))
-    assert chat.tool() == ""
-    assert places(chat.stop()) == ["Hub.md:1"]
+def test_a_damaged_record_counts_as_none(box):
+    chat = Chat(box.commit(VAULT).write(RETITLED)).start()
+    [file] = box.root.glob("**/conversations/*.sqlite")
+    file.write_bytes(b"damaged" * 99)
+    assert run_with_stdin(box, chat.event("tool"), "agent-hook", "claude").code == 0
+    assert places(chat.tool()) == ["Hub.md:1"]
+
+
+def test_old_findings_survive_a_move_without_git(box):
+    """The note is moved in one step and edited in the next."""
+    chat = Chat(box.write({**VAULT, "A.md": FAULTY + "[[Kiln#Cold]]\n"})).start()
+    assert chat.tool({"A.md": None, "x/B.md": FAULTY + "[[Kiln#Cold]]\n"}) == ""
+    assert chat.tool({"x/B.md": "# B\n" + PROSE + "A [[Ghost]], and [[Kiln#Cold]].\n"}) == ""
+    assert chat.stop() == ""
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        ["switch theirs"],
+        ["merge theirs"],
+        ["merge --no-ff --no-commit theirs"],
+        ["rebase theirs"],
+        ["stash pop"],
+    ],
+)
+def test_what_git_brings_in_is_not_the_agents(box, commands):
+    box.commit(VAULT).git("switch", "-qc", "theirs")
+    box.commit({"Theirs.md": "![[theirs.png]]\n"}).git("switch", "-q", "main")
+    box.commit({"Ours.md": "Text.\n"}).write({**RETITLED, "Stashed.md": "![[stashed.png]]\n"}).git(
+        "stash", "-u"
+    )
+    chat = Chat(box).start()
+    for command in commands:
+        box.git(*command.split())
+    assert places(chat.tool({"Own.md": "![[own.png]]\n"})) == ["Own.md:1"]
+    assert places(chat.stop()) == ["Own.md:1"]
 
 
 @pytest.mark.parametrize(

@@ -55,11 +55,35 @@ def test_a_nested_vault_is_its_own_and_a_last_resort(box, place):
             ".obsidian/app.json": "{}",
             "Outer.md": "[[Inner]]",
             "demo/.obsidian/app.json": "{}",
-            "demo/Inner.md": "[[Outer]]",
+            "demo/Inner.md": "[[Outer]]\n[[Gone]]",
         }
     )
-    assert paths(box) == ["demo/Inner.md"]
+    assert box.findings() == [("demo/Inner.md", 2, "broken-link")]
+    assert (
+        box.findings(cwd="demo")
+        == box.findings("--vault", ".", cwd="demo")
+        == [("Inner.md", 2, "broken-link")]
+    )
+    assert paths(box.write({"demo/.vault-lint.toml": ""})) == ["demo/Inner.md"] * 2
+    box.write({"demo/.vault-lint.toml": None})
     assert paths(box.write({".vault-lint.toml": 'exclude = ["demo/"]'})) == []
+
+
+def test_a_config_above_several_vaults_does_not_join_them(box, place):
+    vaults = {"a/.obsidian/app.json": "{}", "a/A.md": "[[B]]", "b/.obsidian/app.json": "{}", "b/B.md": "x"}
+    place({".vault-lint.toml": "", **vaults})
+    assert paths(box) == ["a/A.md"]
+
+
+@pytest.mark.parametrize("cwd", [".", "In"])
+def test_moves_follow_links_into_and_out_of_a_folder_once_opened(box, place, cwd):
+    markers = {".obsidian/app.json": "{}", "In/.obsidian/app.json": "{}"}
+    place(
+        {**markers, "Home.md": "[[Kiln]]", "In/Kiln.md": "[[Glaze]] [[Terms/Glaze]]", "Terms/Glaze.md": "x"}
+    )
+    assert box.run("mv", box.root / "In/Kiln.md", box.root / "In/Oven.md", cwd=cwd).code == 0
+    assert box.run("mv", box.root / "Terms/Glaze.md", box.root / "Terms/Slip.md", cwd=cwd).code == 0
+    assert (box.read("Home.md"), box.read("In/Oven.md")) == ("[[Oven]]", "[[Slip]] [[Terms/Slip]]")
 
 
 def test_an_ignored_marker_still_marks(box):

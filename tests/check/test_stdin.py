@@ -21,7 +21,7 @@ def test_stdin_stands_in_for_the_file_and_is_not_remembered(box, in_git):
 
 def test_the_file_need_not_exist_and_may_be_in_a_nested_vault(box):
     box.commit({**VAULT, "in/.obsidian/app.json": "{}", "in/Own.md": "Text.\n"})
-    assert found(box, b"[[Own]]\n[[Kiln]]\n[[A]]\n", "in/new/A.md") == [("in/new/A.md", 2, "broken-link")]
+    assert found(box, b"[[Own]]\n[[Gone]]\n[[A]]\n", "in/new/A.md") == [("in/new/A.md", 2, "broken-link")]
 
 
 def test_exclusions_and_the_baseline_hold(box):

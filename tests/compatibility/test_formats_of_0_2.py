@@ -53,10 +53,7 @@ def test_a_journal_of_a_creation_is_undone_unless_the_note_was_edited(box, text,
     assert (box.root / "Compost.md").exists() == is_kept
 
 
-def test_a_conversation_goes_on_from_its_record(box):
-    """The agent was told of the heading that it broke. HEAD has that fault too, so only the record knows."""
-    box.commit({**AT_START, **EDITS}).write({RECORD: stored("conversation.json.gz")})
-    chat = Chat(box)
-    assert chat.tool() == ""
-    reason = chat.stop()
+def test_the_record_of_a_conversation_counts_as_missing(box):
+    box.commit(AT_START).write({**EDITS, RECORD: stored("conversation.json.gz")})
+    reason = Chat(box).stop()
     assert "Hub.md:1" in reason and "ghost" not in reason

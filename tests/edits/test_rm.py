@@ -113,7 +113,7 @@ def test_the_text_that_unlinking_leaves_is_not_listed_as_a_mention(box):
     assert "B.md still mentions" in notices and "A.md" not in notices
 
 
-def test_a_reference_counts_as_a_link_if_a_rule_would_report_it(box):
+def test_a_reference_counts_as_a_link(box):
     note = "---\ntype: Job\nexecutor:\n  resource: skills/run.md\nseen: skills/run.md\n---\n"
     files = {
         ".vault-lint.toml": 'profile = "okf"\n',
@@ -123,7 +123,7 @@ def test_a_reference_counts_as_a_link_if_a_rule_would_report_it(box):
     before = box.write(files).tree()
     outcome = box.run("rm", "skills/run.md")
     assert (outcome.code, box.tree()) == (2, before)
-    assert "1 link points" in outcome.err
+    assert "2 links point" in outcome.err
     assert "a.md:4" in outcome.err
     assert box.run("rm", "skills/run.md", "--unlink").code == 0
 

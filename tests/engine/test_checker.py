@@ -9,6 +9,7 @@ import pytest
 from changing_vaults import SCENARIOS, SEEDS, walk
 from memories import memory
 from vault_lint import load_vault
+from vault_lint.engine.comparison import Before, compare
 from vault_lint.engine.opening import open_workspace
 from vault_lint.engine.options import Options
 from vault_lint.engine.results import locate
@@ -71,9 +72,11 @@ def test_a_fork_leaves_its_base_alone(box):
     base = opened(box.write(FILES)).checker
     before = base.diagnostics()
     fork = base.fork({"Kiln.md": b"## Cold\n"}).fork({"Ahead.md": b"More.\n[[Glaze]]"})
-    assert [(one.path, one.rule) for one in fork.new_since(base)] == [("ByHeading.md", "broken-heading")]
+    assert [(one.path, one.rule) for one in compare([Before(base, {})], fork).new] == [
+        ("ByHeading.md", "broken-heading")
+    ]
     assert base.diagnostics() == before
-    assert base.new_since(fork) == []
+    assert compare([Before(fork, {})], base).new == []
 
 
 def test_an_update_lets_go_of_the_earlier_state(box):

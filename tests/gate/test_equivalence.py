@@ -13,7 +13,7 @@ from typing import NamedTuple
 import pytest
 
 from changing_vaults import SCENARIOS, SEEDS, TODAY, Move, remove_empty_folders, walk
-from vault_lint.engine import comparison
+from vault_lint.engine import change
 
 FOLDERS = ["", "a/", "b/", "a/deep/", "Old/"]
 NAMES = ["Kiln", "Clay pot", "index", "v1.2", "Größe", "a&b"]
@@ -102,15 +102,23 @@ def as_a_whole_check_has_it(reported, findings):
     for found in findings:
         if place(found) == place(reported) and found["message"].startswith(message):
             assert is_gone or (message, reported["fix"]) == (found["message"], found["fix"])
-            # A link that used to work is not let off as written ahead.
-            assert reported["severity"] == found["severity"] or found["rule"] == "broken-link"
+            # A link that used to work is not let off.
+            assert reported["severity"] in (found["severity"], "error")
             return found
-    pytest.fail(f"the gate reports what a whole check does not: {reported}")
+    # A check cannot tell that a route or a plain path is dead, but the gate saw its file go.
+    assert is_gone or " is changed in this " in reported["message"], (
+        f"a whole check does not report {reported}"
+    )
+    return None
 
 
 def assert_gate_agrees(box, mode, before, after, renames):
     """Returns how many findings had to be reported."""
-    reported = [as_a_whole_check_has_it(one, after.findings) for one in report(box, *mode)]
+    gated = report(box, *mode)
+    lost = [
+        place(one)[:3] for one in gated if re.search(r" is (deleted|renamed to .*) in this ", one["message"])
+    ]
+    reported = [found for one in gated if (found := as_a_whole_check_has_it(one, after.findings))]
     old_paths = {new: old for old, new in renames.items()}
 
     def tally(key, side, findings):
@@ -127,10 +135,13 @@ def assert_gate_agrees(box, mode, before, after, renames):
         return path, text if is_untouched else "", found["rule"]
 
     may = tally(exactly, after, after.findings) - tally(exactly, before, before.findings)
-    assert not tally(exactly, after, reported) - may, f"{mode} reports old findings"
+    others = [found for found in reported if place(found)[:3] not in lost]
+    assert not tally(exactly, after, others) - may, f"{mode} reports old findings"
 
     hidden = {found["path"] for found in before.findings if found["rule"] == "invalid-frontmatter"}
     visible = [found for found in after.findings if found["path"] not in hidden]
+    visible = [found for found in visible if not (hidden and found["rule"] == "duplicate-id")]
+    reported += [found for found in visible if place(found)[:3] in lost and found not in reported]
     must = tally(by_kind, after, visible) - tally(by_kind, before, before.findings)
     assert not must - tally(by_kind, after, reported), f"{mode} misses new findings"
     return must.total()
@@ -139,10 +150,10 @@ def assert_gate_agrees(box, mode, before, after, renames):
 def follow(box, changes, rng):
     """Stage, check and commit each (files to write, renames) in turn."""
     before, new_findings = whole_check(box), 0
-    for change, renames in changes:
-        print("change:", {path: text and text[-300:] for path, text in change.items()})
-        remove_empty_folders(box.stage(change), change)
-        if ".gitignore" in change:  # git goes on tracking a file that comes to be ignored
+    for edits, renames in changes:
+        print("change:", {path: text and text[-300:] for path, text in edits.items()})
+        remove_empty_folders(box.stage(edits), edits)
+        if ".gitignore" in edits:  # git goes on tracking a file that comes to be ignored
             box.git("rm", "-q", "-r", "--cached", ".")
             box.stage({})
         after = whole_check(box)
@@ -160,13 +171,13 @@ def follow(box, changes, rng):
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_edits_to_each_kind_of_vault(box, name, seed):
     steps = walk(SCENARIOS[name], seed)
-    changes = ((change, {edit.path: edit.to} if isinstance(edit, Move) else {}) for edit, change, _ in steps)
+    changes = ((edits, {edit.path: edit.to} if isinstance(edit, Move) else {}) for edit, edits, _ in steps)
     follow(box.commit(SCENARIOS[name].files), changes, random.Random(seed))
 
 
 @pytest.mark.parametrize("seed", range(3 * len(SEEDS)))
 def test_random_changes_to_random_vaults(box, seed, monkeypatch):
-    monkeypatch.setattr(comparison, "_MANY_FILES", 0)  # so that earlier results come from the cache
+    monkeypatch.setattr(change, "_MANY_FILES", 0)  # so that earlier results come from the cache
     rng = random.Random(seed)
     box.commit(dict(random_file(rng) for _ in range(25)))
     follow(box, (random_change(rng, box.tree()) for _ in range(12)), rng)

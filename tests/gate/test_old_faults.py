@@ -63,7 +63,7 @@ def test_a_vault_moves_with_ignored_files_or_in_with_others(box, marker, old, ne
         {
             ".gitignore": "*.private.md",
             f"{old}/{marker}": "",
-            f"{old}/A.md": "[[Ghost]] [[/B#No]] [[/B]]",
+            f"{old}/A.md": "[[Ghost]] [[/B#No]]",
             f"{old}/B.md": "Text",
             f"{old}/Diary.private.md": "",
             "docs/README.md": "[[Lost]]" if old == "." else "",
@@ -145,7 +145,7 @@ def test_a_partial_clone_is_exit_2_with_a_remedy_that_works(box, tmp_path, name)
     ("before", "change", "new"),
     [
         ({"N.md": "[[Kiln#Heat]]"}, {"Kiln.md": "A start."}, []),
-        ({"N.md": "[[Kiln#Heat]]", "Kiln.md": "No heading."}, {"Kiln.md": None}, []),
+        ({"N.md": "[[Kiln#Heat]]", "Kiln.md": "No heading."}, {"Kiln.md": None}, ["broken-link"]),
         (
             {"N.md": "[[Kiln#Heat]]"},
             {"Kiln.md": "A start.", "N.md": "[[Kiln#Heat]] " * 2},

@@ -46,15 +46,15 @@ def test_links_to_itself_and_to_other_renamed_notes_may_change_too(box):
 
 def test_another_note_with_the_same_fault_is_no_rename(box):
     box.commit({"Index.md": "[[Kiln]]\n[[Kiln|hot]]\n[[Ghost]]\n", "Kiln.md": "Hot.\n", "Pot.md": "Round.\n"})
-    box.stage({"Index.md": None, "Other.md": "[[Pot]]\n[[Pot|round]]\n[[Ghost]]\n"})
+    box.stage({"Index.md": None, "Other.md": "[[Pot]]\n[[Pot|round]]\nOr [[Ghost]]\n"})
     assert box.findings("--staged") == [("Other.md", 3, "broken-link")]
 
 
-def test_two_equal_candidates_are_both_new(box):
+def test_of_two_equal_candidates_one_is_a_copy(box):
     box.run("mv", start(box), NEW)
     twin = NEW.replace("Contents", "Copy")
     box.stage({twin: box.read(NEW)})
-    assert {path for path, _, _ in box.findings("--staged")} == {NEW, twin}
+    assert [path in (NEW, twin) for path, _, _ in box.findings("--staged")] == [True]
 
 
 @pytest.mark.parametrize("record", ["write", "stage", "commit"])

@@ -147,3 +147,12 @@ def test_naming_a_config_above_the_vault_opens_no_other_vault(box):
     for more in ([], ["docs/index.md"]):
         outcome = box.run("check", "mkdocs.yml", *more)
         assert (outcome.code, outcome.err, outcome.out.count("(profile")) == (1, "", 1)
+
+
+@pytest.mark.parametrize(
+    ("config", "severity"), [("", "warning"), ('reader = ["obsidian", "mkdocs"]', "error")]
+)
+def test_a_miss_that_only_one_reader_is_sure_of_is_an_error_if_each_must_work(box, config, severity):
+    site = {"mkdocs.yml": "site_name: a\nhooks: [hook.py]\n", "hook.py": "", "docs/a.md": "[k](kiln.md)\n"}
+    box.write({**site, ".obsidian/app.json": "{}", ".vault-lint.toml": config})
+    assert [(found["rule"], found["severity"]) for found in box.report()] == [("broken-link", severity)]

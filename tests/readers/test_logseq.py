@@ -73,3 +73,11 @@ def test_what_only_the_app_can_rename_is_refused(box, old, new, other, reason):
     before = box.commit(GRAPH | {"pages/a.md": other}).tree()
     outcome = box.run("mv", old, new)
     assert (outcome.code, reason in outcome.err, box.tree()) == (2, True, before), outcome.err
+
+
+def test_each_reader_gets_its_own_parse(box):
+    home = "See [[Kiln|the kiln]] and [[Kiln#^hot]].\n\n\t\t- [[Kiln]], which to Obsidian is code\n"
+    box.write({".obsidian/app.json": "{}", "logseq/config.edn": "{}", "pages/Home.md": home})
+    assert box.write({"pages/Kiln.md": "Hot. ^hot\n"}).findings() == []
+    assert box.run("mv", "pages/Kiln.md", "pages/Oven.md").code == 0
+    assert box.read("pages/Home.md") == home.replace("Kiln", "Oven")

@@ -110,3 +110,9 @@ def test_the_id_of_a_docusaurus_index_is_not_part_of_its_address(box):
 def test_a_move_lists_a_shortcode_that_names_a_static_file(box):
     box.write({**HUGO, "content/x.md": '{{< figure src="/a.png" >}}', "static/a.png": ""})
     assert 'content/x.md still mentions "/a.png"' in box.run("mv", "static/a.png", "static/b.png").err
+
+
+@pytest.mark.parametrize(("ignored", "severity"), [("", "error"), ("/docs/api.md", "warning")])
+def test_the_build_may_make_a_page_that_git_ignores(box, ignored, severity):
+    box.commit({"docusaurus.config.js": "", ".gitignore": ignored, "docs/a.md": "[API](./api.md)\n"})
+    assert [(found["rule"], found["severity"]) for found in box.report()] == [("broken-link", severity)]

@@ -114,3 +114,48 @@ def test_a_route_is_not_mentioned_by_an_address_on_another_host(box, config):
     lines = ["http://example.com/api/v1", "https://Shed.test/api/", "[a](https://example.com),go('/api')"]
     box.write({**config, "docs/api.md": "", "menu.txt": "\n".join(lines)})
     assert 'menu.txt still mentions "/api" on lines 2 and 3' in box.run("mv", "docs/api.md", "docs/b.md").err
+
+
+GALLERY = "```img-gallery\npath: {}\ntype: vertical\n```\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "is_shown"),
+    [
+        (GALLERY.format("Trips/Harbour"), True),
+        (GALLERY.format("Harbour/"), True),
+        (GALLERY.format("Trips"), True),
+        ("---\ngallery: Harbour\n---\n", True),
+        ("Pictures: `gallery: Harbour`\n", True),
+        (GALLERY.format("Harbour/other.png"), False),
+        ("```sh\nls Harbour\n```\nThe Harbour, in `Harbour`.\n", False),
+        ("---\ntags: [Harbour]\nplace: Harbour\n---\n", False),
+    ],
+)
+def test_a_picture_is_in_use_if_a_plugin_shows_its_folder(box, text, is_shown):
+    box.write({"Trip.md": text, "Trips/Harbour/quay.png": "x"})
+    assert bool(box.findings("--select", "unused-attachment")) != is_shown
+    assert ("Trip.md shows" in box.run("rm", "Trips/Harbour/quay.png", "--dry-run").err) == is_shown
+
+
+@pytest.mark.parametrize(
+    ("command", "text"),
+    [
+        ("mv kiln.md oven.md", "---\nrelated: [glaze, kiln]\n---\n"),
+        ("mv kiln.md oven.md", "---\nsee:\n  - kiln\n---\n"),
+        ("mv kiln.md oven.md", "```button\naction: kiln\n```\n"),
+        ("rename property firings uses", "So far: `INPUT[number:firings]`\n"),
+        (
+            "rename property firings uses",
+            '%% kanban:settings\n```json\n{"metadata-keys":["firings"]}\n```\n%%\n',
+        ),
+        ("rename property firings uses", "---\nsort: firings\n---\n"),
+        ("rename tag veg crop", "```tracker\nsearchTarget: veg\n```\n"),
+        ("rename tag veg crop", "---\ntags:\n  - veg\n    - veg/root\n---\n"),
+    ],
+)
+def test_names_that_plugins_and_properties_hold_are_listed(box, command, text):
+    prose = "---\ntitle: kiln\n---\nA kiln, its firings and veg.\n```python\nx = [kiln, firings, veg]\n```\n"
+    box.write({"kiln.md": "---\nfirings: 3\n---\n#veg\n", "Plugin.md": text, "Prose.md": prose})
+    notices = box.run(*command.split(), "--dry-run").err
+    assert ("Plugin.md still mentions" in notices, "Prose.md" in notices) == (True, False)

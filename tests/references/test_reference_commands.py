@@ -57,7 +57,7 @@ def test_every_kind_is_gated_and_fixed_from_history(box):
     box.git("mv", "Plants/Leek.md", "Plants/Onion.md")
     found = box.report("--staged")
     assert {(one["rule"], one["severity"]) for one in found} == {("broken-reference", "warning")}
-    assert len(found) == 15
+    assert len(found) == 16
     assert box.report() and box.run("fix").code == 0
     expected = {**referring_to("Plants", "Onion"), ".obsidian/app.json": "{}"}
     expected["Tip.md"] = expected["Tip.md"].replace("Plants/Onion.md", "Crops/Leek.md")  # it is no finding

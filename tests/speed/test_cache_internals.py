@@ -13,7 +13,7 @@ import time
 import pytest
 
 from sandbox import Sandbox, posix_only
-from vault_lint.engine import comparison
+from vault_lint.engine import change
 from vault_lint.files import snapshot, stamps, workers
 from vault_lint.files.cache import Cache
 from vault_lint.git.trees import working_tree
@@ -150,7 +150,7 @@ def test_a_compared_result_that_nothing_reads_is_dropped(box):
 
 
 def test_a_rejected_commit_of_many_files_leaves_the_cache_as_it_was(box, monkeypatch):
-    monkeypatch.setattr(comparison, "_MANY_FILES", 1)
+    monkeypatch.setattr(change, "_MANY_FILES", 1)
     box.commit({"A.md": "[[C]] [[Gone]]", "B.md": "[[C]]", "C.md": ""}).run("check", "--staged")
     [file] = box.root.rglob("cache/vault-*")
     saved = file.read_bytes()
@@ -163,7 +163,7 @@ def test_a_rejected_commit_of_many_files_leaves_the_cache_as_it_was(box, monkeyp
 
 
 def test_the_gate_takes_no_earlier_result_from_a_cache_that_is_behind(box, monkeypatch):
-    monkeypatch.setattr(comparison, "_MANY_FILES", 0)
+    monkeypatch.setattr(change, "_MANY_FILES", 0)
     box.commit({"A.md": "[[C]] [[Gone]]", "B.md": "[[C]]", "C.md": ""}).run("check", "--staged")
     box.commit({"A.md": "[[C]]", "B.md": "[[C]] [[Gone]]"})
     box.stage({"A.md": "[[C]] [[Gone]]", "B.md": "[[Gone]]"})

@@ -1,23 +1,33 @@
-"""One conversation in one vault: what it has broken, and what the model has not been told yet."""
+"""One conversation: what it has broken in each vault, and what the model has not been told yet."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from vault_lint.agents.contracts import Moment
-from vault_lint.agents.moves import file_ids, follow_files
-from vault_lint.agents.old_findings import accept, minor_id, new_findings
-from vault_lint.agents.record import Record
+from vault_lint.agents.record import Record, Records, VaultFiles, open_records
+from vault_lint.engine.change import Change
+from vault_lint.engine.comparison import Comparison
+from vault_lint.engine.discovery import top_outside_git, usable_repository
+from vault_lint.engine.gate import compare_change, unaccepted
 from vault_lint.engine.identity import identity, subtract, tally
+from vault_lint.engine.options import Options
 from vault_lint.engine.severity import is_unwritten
+from vault_lint.engine.tree import Tree
 from vault_lint.engine.workspace import Workspace
-from vault_lint.files.state import encrypted_files
-from vault_lint.links.names import NameIndex
+from vault_lint.files.notes import blob_id
+from vault_lint.files.repo import Repo
+from vault_lint.files.snapshot import Snapshot
+from vault_lint.files.state import state_folder
+from vault_lint.git.changes import merged_commits, working_changes
+from vault_lint.git.log import reflog
+from vault_lint.git.trees import working_tree
 from vault_lint.model.diagnostic import Diagnostic
-from vault_lint.model.paths import folder_of
+from vault_lint.model.note import Link, is_attachment
 
-_MISSING_NOTE_RULES = ("broken-link", "broken-relationship")
+_MOST_COMMITS = 4  # of other people's that an event is compared with
 
 
 class NewProblem(NamedTuple):
@@ -26,118 +36,171 @@ class NewProblem(NamedTuple):
     moved_to: str | None
     edited: str | None  # the other file concerned, if the conversation has changed it
     added: str | None  # or has added it
+    since: str  # the revision that the conversation started from, or "" without one
 
 
-def _serious_rules(workspace: Workspace) -> set[str]:
-    levels = workspace.checker.levels
-    return set(filter(levels.is_serious, levels.rules))
+def new_problems(
+    vaults: list[Path], conversation: str, moment: Moment, options: Options
+) -> Iterator[tuple[Workspace, list[NewProblem]]]:
+    """Check the vaults, and yield those with problems that the model should hear of now."""
+    tops: dict[Path, tuple[Repo | None, list[Path]]] = {}
+    for vault in vaults:
+        repo = usable_repository(vault)
+        top = repo.top if repo else top_outside_git(vault, options.vault is not None)
+        tops.setdefault(top, (repo, []))[1].append(vault)
+    for top, (repo, folders) in tops.items():
+        # The files are listed under the lock too, or a slow call would set the record back.
+        with open_records(state_folder(Snapshot(top, top, repo, {}), create=True)) as records:
+            tree = Tree(working_tree(top, repo), options)
+            for workspace in tree.workspaces(folders):
+                name = f"{conversation} {workspace.vault.prefix}"
+                if problems := _Event(records, name, tree, workspace).problems(moment):
+                    yield workspace, problems
 
 
-def _storable(workspace: Workspace, found: list[Diagnostic]) -> list[Diagnostic]:
-    """Leave out the findings in encrypted notes, since the record would quote them."""
-    secret = encrypted_files(workspace.vault.snapshot, {diagnostic.path for diagnostic in found})
-    return [diagnostic for diagnostic in found if diagnostic.path not in secret]
+class _Event:
+    """One call of the hook in one vault."""
 
-
-def begin(workspace: Workspace) -> Record:
-    """Return a record in which all of the vault's current findings are old."""
-    found, serious = _storable(workspace, workspace.checker.diagnostics()), _serious_rules(workspace)
-    minor = " ".join(minor_id(identity(one)) for one in found if one.rule not in serious)
-    repo = workspace.vault.snapshot.repo
-    record = Record(
-        files=file_ids(workspace.vault), minor=minor, commit=(repo and repo.commit_id("HEAD")) or ""
-    )
-    accept(record, workspace.vault, [one for one in found if one.rule in serious])
-    return record
-
-
-class Conversation:
-    def __init__(self, record: Record, workspace: Workspace, renames: Mapping[str, str] = {}) -> None:
-        """Bring the record up to date with the vault."""
-        self._record, self._workspace = record, workspace
-        found = _storable(workspace, workspace.checker.diagnostics(rules=_serious_rules(workspace)))
-        self._changed = follow_files(record, workspace.vault, renames)
-        self._new = list(map(self._at_full_severity, new_findings(record, workspace, found)))
-        self._said_before = record.told.copy(), record.waiting.copy(), record.held.copy(), len(record.old)
-        remaining = tally(self._new)
-        for said in (record.told, record.waiting, record.held):
-            said &= remaining  # what is repaired and then broken again is reported again
-
-    @property
-    def has_changed_record(self) -> bool:
-        record = self._record
-        said = record.told, record.waiting, record.held, len(record.old)
-        return bool(self._changed) or said != self._said_before
+    def __init__(self, records: Records, name: str, tree: Tree, workspace: Workspace) -> None:
+        workspace.checker.run()
+        self._records, self._name, self._tree, self._workspace = records, name, tree, workspace
+        self._files, self._repo = VaultFiles(tree, workspace.vault), tree.snapshot.repo
 
     @cached_property
-    def _former_paths(self) -> NameIndex:
-        return NameIndex({*self._record.gone, *self._record.moved} - self._record.files.keys())
+    def _head(self) -> str:
+        return (self._repo and self._repo.commit_id("HEAD")) or ""
 
-    @cached_property
-    def _edited_and_added(self) -> tuple[set[str], set[str]]:
-        return set(self._record.edited), set(self._record.added)
-
-    def _former(self, one: Diagnostic) -> str | None:
-        if one.link is None or one.about or not one.link.path:
-            return None
-        match = self._former_paths.resolve(one.link.path, folder_of(one.path))
-        return match.path if match else None
-
-    def _at_full_severity(self, one: Diagnostic) -> Diagnostic:
-        """Return the diagnostic without the effect of `unwritten-links`, if its link used to work."""
-        if one.kind != "unwritten" or not self._former(one):
-            return one
-        level = self._workspace.checker.levels.of(one._replace(kind=""))
-        return one if level == "off" else one._replace(severity=level)
-
-    def _can_wait(self, one: Diagnostic) -> bool:
-        """Return whether it is a new link to a note that the agent may be about to write."""
-        return (
-            one.rule in _MISSING_NOTE_RULES
-            and one.path in self._changed
-            and not self._former(one)
-            and is_unwritten(self._workspace.vault, one._replace(kind="unwritten"))
-        )
-
-    def _problem(self, one: Diagnostic) -> NewProblem:
-        record, former = self._record, self._former(one)
-        moved_to = record.moved.get(former or "")
-        other = one.about if one.about != one.path else None
-        edited, added = (other if other in paths else None for paths in self._edited_and_added)
-        return NewProblem(one, former, moved_to if moved_to in record.files else None, edited, added)
-
-    def _accept_pulled(self, unseen: list[Diagnostic]) -> list[Diagnostic]:
-        """Count the findings that a `git pull` has brought as old, and return the others."""
-        from vault_lint.agents.pulled import pulled_findings
-
-        pulled, commit = pulled_findings(self._record, self._workspace)
-        own = subtract(unseen, pulled)
-        if accepted := subtract(unseen, tally(own)):
-            accept(self._record, self._workspace.vault, accepted)
-            self._record.commit, self._new = commit, subtract(self._new, tally(accepted))
-        return own
-
-    def problems_to_tell(self, moment: Moment) -> list[NewProblem]:
-        """Return the problems to report now, and mark them as reported in the record."""
-        record = self._record
-        unseen = subtract(self._new, record.told + record.waiting)
-        if moment == "prompt":  # they came between two turns, so they are someone else's
-            accept(record, self._workspace.vault, unseen)
-            record.added = [path for path in record.added if path not in self._changed]
+    def problems(self, moment: Moment) -> list[NewProblem]:
+        record, problems = self._records.load(self._name), []
+        if record is None and moment in ("tool", "stop") and self._head:
+            record = self._new_record("")  # the hooks were installed in mid-conversation
+        if record is None or (moment == "prompt" and not (record.told or record.waiting)):
+            record = self._new_record(self._records.keep_files(self._files))
+        elif moment == "prompt":  # what broke between two turns is someone else's
+            record.turn = self._records.keep_files(self._files)
+        elif moment == "start":  # it is resumed or compacted, and still responsible for what it broke
             return []
-        unseen = self._accept_pulled(unseen) if unseen else []
-        if moment == "stop":
-            errors = [one for one in self._new if one.severity == "error"]
-            counted = tally(errors)
-            told = errors if counted - record.held else []
-            record.held, record.told = counted, record.told | counted
-            record.waiting = (record.waiting + tally(unseen)) & (tally(self._new) - record.told)
         else:
-            told, waiting = [], Counter(record.waiting)
-            for one in unseen:
-                if one.severity == "info" or self._can_wait(one):
-                    waiting[identity(one)] += 1
-                else:
-                    told.append(one)
-            record.told, record.waiting = record.told + tally(told), waiting
-        return list(map(self._problem, told))
+            last, record.last = record.last, self._files.digest()
+            if moment == "tool" and last == record.last:
+                return []
+            problems = self._to_tell(record, is_stopping=moment == "stop")
+        self._records.save(self._name, record)
+        return problems
+
+    def _new_record(self, listing: str) -> Record:
+        self._records.expire()
+        if not (self._repo and self._head):
+            return Record(listing)
+        stashes = [entry.commit for entry in reflog(self._repo, "refs/stash")]
+        return Record(listing, "", self._head, len(reflog(self._repo, "HEAD")), stashes)
+
+    def _change_since(self, listing: str, commit: str) -> Change | None:
+        """The change from a stored listing, or else from a commit; None if there is none."""
+        diff = self._records.changes_since(listing, commit, self._files) if listing else None
+        if diff is None and self._repo and commit:
+            diff = working_changes(self._repo, self._tree.snapshot, commit)
+        return Change(self._workspace, self._tree, diff) if diff and diff.changed else None
+
+    def _to_tell(self, record: Record, *, is_stopping: bool) -> list[NewProblem]:
+        """Return the problems to report now, and mark them as reported in the record."""
+        if (change := self._change_since(record.start, record.commit)) is None:
+            record.told, record.waiting, record.held = {}, {}, {}
+            return []
+        comparison = compare_change([change])
+        lost = {(edge.source, edge.link): edge.target for edge in comparison.lost}
+        said = _Tally(change.old_paths)
+        new = self._own(record, change, _serious(change, comparison), said)
+        # What is repaired and then broken again is reported again.
+        told, waiting, held = (
+            Counter(some) & said.of(new) for some in (record.told, record.waiting, record.held)
+        )
+        if is_stopping:
+            errors = [found for found in new if found.severity == "error"]
+            telling = errors if said.of(errors) - held else []
+            held, told, waiting = said.of(errors), told | said.of(errors), waiting - said.of(errors)
+        else:
+            unseen = said.beyond(new, told + waiting)
+            telling = [found for found in unseen if not self._can_wait(change, found, lost)]
+            told, waiting = told + said.of(telling), waiting + said.of(unseen) - said.of(telling)
+        record.told, record.waiting, record.held = dict(told), dict(waiting), dict(held)
+        since = "" if not telling else "HEAD" if record.commit == self._head != "" else record.commit[:12]
+        return [
+            _problem(change, found, found.link and lost.get((found.path, found.link)), since)
+            for found in telling
+        ]
+
+    def _own(self, record: Record, change: Change, new: list[Diagnostic], said: "_Tally") -> list[Diagnostic]:
+        """Drop the findings that came with states of the vault that the agent did not write."""
+        known = Counter(record.told) + Counter(record.waiting)
+        if not said.beyond(new, known):
+            return new
+        states = [(record.turn, record.commit)] if record.turn else []
+        states += [("", commit) for commit in _others_commits(self._repo, record)] if self._repo else []
+        others = [self._change_since(*state) for state in states]
+        if not others:
+            return new
+        changes = [change, *filter(None, others)]
+        own = _serious(change, compare_change(changes)) if all(others) else []
+        # What it has been told of stays its own, even if a pull brings that back.
+        shared = subtract(new, tally(own))
+        return own + subtract(shared, tally(said.beyond(shared, known - said.of(own))))
+
+    def _can_wait(self, change: Change, found: Diagnostic, lost: Collection[tuple[str, Link]]) -> bool:
+        """Return whether it is a new link to a note that the agent may be about to write."""
+        link = found.link
+        if link is None or found.trouble != "missing" or link.form.role or is_attachment(link.path):
+            return False
+        is_new = found.path in change.changed and (found.path, link) not in lost
+        return is_new and is_unwritten(self._workspace.vault, found._replace(kind="unwritten"))
+
+
+def _serious(change: Change, comparison: Comparison) -> list[Diagnostic]:
+    return [found for found in unaccepted(change, comparison) if found.severity != "info"]
+
+
+class _Tally:
+    """Counts findings by a digest of their identity, under the paths that their files had at the start."""
+
+    def __init__(self, old_paths: Mapping[str, str]) -> None:
+        self._old_paths = old_paths
+
+    def _digest(self, diagnostic: Diagnostic) -> str:
+        return blob_id(ascii(tuple(identity(diagnostic, self._old_paths))).encode())[:16]
+
+    def of(self, diagnostics: Iterable[Diagnostic]) -> Counter[str]:
+        return Counter(map(self._digest, diagnostics))
+
+    def beyond(self, diagnostics: Iterable[Diagnostic], known: Counter[str]) -> list[Diagnostic]:
+        return subtract(diagnostics, known, self._digest)
+
+
+def _problem(change: Change, diagnostic: Diagnostic, lost: str | None, since: str) -> NewProblem:
+    former = lost if lost in change.added_or_deleted else None
+    other = (
+        diagnostic.about
+        if diagnostic.about != diagnostic.path and diagnostic.about in change.changed
+        else None
+    )
+    is_added = other in change.added_or_deleted and other not in change.old_paths
+    moved_to = change.renames.get(former or "")
+    return NewProblem(
+        diagnostic, former, moved_to, None if is_added else other, other if is_added else None, since
+    )
+
+
+def _others_commits(repo: Repo, record: Record) -> list[str]:
+    """The latest commits that have been checked out, merged or unstashed, and that the agent did not make."""
+    entries = reflog(repo, "HEAD")
+    entries = entries[: max(len(entries) - record.reflog, 0)]
+    own = {entry.commit for entry in entries if entry.is_made_here}
+    commits = [*merged_commits(repo)]
+    for entry in entries:
+        parents = entry.parents if entry.is_made_here else ()
+        commits += [entry.commit, *(parent for parent in parents if parent != record.commit)]
+    # `stash apply` leaves no trace, so the latest stash counts whether or not it is still there.
+    kept = {entry.commit for entry in reflog(repo, "refs/stash")} if record.stashes[1:] else set()
+    stashes = [*record.stashes[:1], *(stash for stash in record.stashes[1:] if stash not in kept)]
+    untracked = filter(None, (repo.commit_id(f"{stash}^3") for stash in stashes))
+    others = [commit for commit in dict.fromkeys(commits) if commit not in own]
+    return [*others[:_MOST_COMMITS], *stashes, *untracked]

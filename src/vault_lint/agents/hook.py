@@ -56,11 +56,17 @@ def _text_for_model(agent: Agent, event: dict[str, Any], name: str, vault: Path 
     folders = [Path(one) for one in named if isinstance(one, str) and os.path.isdir(one)] or [Path.cwd()]
     if not (vaults := [vault.resolve(strict=True)] if vault else _vaults(agent, event, folders)):
         return ""
-    from vault_lint.agents.watching import watch
+    from vault_lint.agents.conversation import new_problems
+    from vault_lint.engine.options import Options, saving
 
     conversation = f"{agent.title} {_text(event, agent.id_key) or _text(event, 'session_id')}"
-    with chdir(folders[0]):  # the model reads paths from there
-        return watch(vaults, conversation, moment, agent.max_bytes, is_named=vault is not None)
+    # The model reads paths from that folder.
+    with chdir(folders[0]), saving(Options(vault=vault and vaults[0], parallel=True)) as options:
+        if not (found := list(new_problems(vaults, conversation, moment, options))):
+            return ""
+        from vault_lint.agents.message import message
+
+        return message(found, agent.max_bytes, is_stopping=moment == "stop")
 
 
 def _vaults(agent: Agent, event: dict[str, Any], folders: list[Path]) -> list[Path]:

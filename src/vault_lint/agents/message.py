@@ -9,6 +9,7 @@ from vault_lint.common import shell
 from vault_lint.common.groups import grouped
 from vault_lint.engine.results import Located, locate, path_shower
 from vault_lint.engine.workspace import Workspace, shown_path
+from vault_lint.model.note import is_attachment
 from vault_lint.model.text import counted
 
 _MAX_PLACES = 6
@@ -86,12 +87,13 @@ def _command(workspace: Workspace, words: str, *arguments: str) -> str:
 
 def _repair(workspace: Workspace, problems: list[NewProblem], first: Located) -> str:
     problem, finding, show = problems[0], first.finding, path_shower(workspace)
-    link = problem.diagnostic.link
+    link, trouble = problem.diagnostic.link, problem.diagnostic.trouble
+    fix = f"fix --since {problem.since}" if problem.since else "fix"
     paths = sorted({show(one.diagnostic.path) for one in problems})
-    # Without paths, `fix` would repair the whole vault's older findings too.
+    # Without paths, `fix` would also repair older findings that are not committed.
     paths, others = paths[:_MAX_PATHS], len(paths[_MAX_PATHS:])
     likewise = f", and likewise in {counted(others, 'more note')}" * bool(others)
-    if problem.added and finding.rule == "ambiguous-link":
+    if problem.added and trouble == "ambiguous":
         return f"{_as_data(show(problem.added))} is new. Give it another name, with a plain mv."
     if link and problem.moved_to and (finding.fix != "safe" or len(paths) > 1):
         advice, command = "Repair: {}", _command(workspace, "rename link", link.path, show(problem.moved_to))
@@ -99,14 +101,17 @@ def _repair(workspace: Workspace, problems: list[NewProblem], first: Located) ->
         advice = "Restore the file, remove the links, or point them at another with {}"
         command = _command(workspace, "rename link", link.path, "PATH")
     elif finding.fix == "safe":
-        advice, command = "Repair: {}" + likewise, _command(workspace, f"fix --select {finding.rule}", *paths)
-    elif link and problem.edited and finding.rule == "broken-heading":
+        advice, command = (
+            "Repair: {}" + likewise,
+            _command(workspace, f"{fix} --select {finding.rule}", *paths),
+        )
+    elif link and problem.edited and trouble == "heading":
         advice = "If you renamed the heading: {}"
         command = _command(workspace, "rename link", link.target, f"{show(problem.edited)}#NEW TITLE")
     elif finding.fix:
         advice = "If that guess is right: {}" + likewise
-        command = _command(workspace, f"fix --unsafe-fixes --select {finding.rule}", *paths)
-    elif finding.rule == "broken-link":
+        command = _command(workspace, f"{fix} --unsafe-fixes --select {finding.rule}", *paths)
+    elif link and trouble == "missing" and not link.form.role and not is_attachment(link.path):
         return "Write that note, or correct or remove the link."
     else:
         return f"Edit the note; `vault-lint rule {finding.rule}` explains the rule."

@@ -1,121 +1,199 @@
-"""The stored state of one conversation in one vault. docs/agent-hooks.md has the format."""
+"""What is stored of a conversation: the vault as it was found, and what the model has been told."""
 
-import hashlib
 import json
-import os
-import sys
+import sqlite3
 import time
 import zlib
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, fields
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
-from vault_lint.engine.identity import Identity
+from vault_lint.engine.baseline import BASELINE_NAME
+from vault_lint.engine.tree import Tree
+from vault_lint.files.notes import blob_id
+from vault_lint.files.repo import EMPTY_BLOBS, GitError, split_paths
+from vault_lint.files.snapshot import ON_DISK, changed_keys
+from vault_lint.files.state import encrypted_files
+from vault_lint.git.changes import Diff
+from vault_lint.git.similarity import Files, find_renames
+from vault_lint.git.trees import index_files
+from vault_lint.model.note import kind_of
+from vault_lint.model.paths import join, relative
+from vault_lint.vault.vault import Vault
 
-VERSION = 1
-KEPT_SECONDS = 7 * 24 * 3600  # since the conversation's last event
+KEPT_SECONDS = 7 * 24 * 3600
 KEPT_RECORDS = 50
-_SUFFIX = ".json.gz"
-_GZIP = 31  # zlib's number for that container
-_TALLIES = ("told", "waiting", "held")
+_FILE_NAME = "records-2.sqlite"  # another format gets another name
+_TABLES = (
+    "CREATE TABLE IF NOT EXISTS records (name TEXT PRIMARY KEY, started REAL, data TEXT)",
+    "CREATE TABLE IF NOT EXISTS blobs (id TEXT PRIMARY KEY, used REAL, data BLOB)",
+)
+_SIZE = "size "  # starts an attachment's id
 
 
 @dataclass
 class Record:
-    # The state at the start of the conversation:
-    old: list[list[Any]] = field(default_factory=list)  # the findings; see old_findings.py
-    minor: str = ""  # a checksum for each finding of the rules that only inform, which can be thousands
-    frontmatter: dict[str, str] = field(default_factory=dict)  # of the notes where it could not be read
-    commit: str = ""  # HEAD, or the last pulled commit whose findings were added to `old`
-    # The state after its last event:
-    files: dict[str, str] = field(default_factory=dict)  # each with a short id of its contents, or ""
-    samples: dict[str, str] = field(default_factory=dict)  # of the text of those that `old` concerns
-    gone: dict[str, str] = field(default_factory=dict)  # the deleted files, with their ids
-    moved: dict[str, str] = field(default_factory=dict)  # from each former path to the present one
-    added: list[str] = field(default_factory=list)
-    edited: list[str] = field(default_factory=list)
-    # The new findings that remain:
-    told: Counter[Identity] = field(default_factory=Counter)  # reported to the model
-    waiting: Counter[Identity] = field(default_factory=Counter)  # links to notes that may yet be written
-    held: Counter[Identity] = field(default_factory=Counter)  # those that have blocked a stop
-    # The list of files is most of a record, so it is packed once, and later only what differs from it.
-    first_files: tuple[dict[str, str], bytes] | None = None
+    """One conversation in one vault. Findings are counted by digest, so that no note is quoted."""
+
+    start: str = ""  # the id of a listing: the vault before the agent's first unrepaired problem
+    turn: str = ""  # that of the vault as a later turn found it
+    commit: str = ""  # HEAD at the start. It stands in for a missing listing
+    reflog: int = 0  # how many entries HEAD's log had then
+    stashes: list[str] = field(default_factory=list)
+    started: float = field(default_factory=time.time)
+    last: str = ""  # a digest of the files at the last event
+    told: dict[str, int] = field(default_factory=dict)
+    waiting: dict[str, int] = field(default_factory=dict)  # links to notes that may yet be written
+    held: dict[str, int] = field(default_factory=dict)  # those that have blocked a stop
 
 
-def record_file(folder: Path, conversation: str, vault: str) -> Path:
-    return folder / (hashlib.sha256(ascii((conversation, vault)).encode()).hexdigest()[:32] + _SUFFIX)
+class Records:
+    """The records of one repository, with the text that git could not give back to them."""
 
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
 
-def load(file: Path) -> Record | None:
-    """Return the record, or None if it is missing, expired, damaged or of another version."""
-    try:
-        if time.time() - file.lstat().st_mtime > KEPT_SECONDS or file.is_symlink():
+    def load(self, name: str) -> Record | None:
+        query = "SELECT data FROM records WHERE name = ? AND started > ?"
+        row = self._database.execute(query, (ascii(name), time.time() - KEPT_SECONDS)).fetchone()
+        return Record(**json.loads(row[0])) if row else None
+
+    def save(self, name: str, record: Record) -> None:
+        row = ascii(name), record.started, json.dumps(asdict(record))
+        self._database.execute("INSERT OR REPLACE INTO records VALUES (?, ?, ?)", row)
+
+    def expire(self) -> None:
+        latest = "SELECT name FROM records WHERE started > ? ORDER BY started DESC LIMIT ?"
+        oldest = time.time() - KEPT_SECONDS
+        self._database.execute(f"DELETE FROM records WHERE name NOT IN ({latest})", (oldest, KEPT_RECORDS))
+        self._database.execute("DELETE FROM blobs WHERE used < ?", (oldest,))
+
+    def _read(self, blob: str) -> bytes | None:
+        row = self._database.execute("SELECT data FROM blobs WHERE id = ?", (blob,)).fetchone()
+        return zlib.decompress(row[0]) if row else None
+
+    def _renew(self, blob: str) -> bool:
+        """Keep the blob for longer, and return whether it is there."""
+        query = "UPDATE blobs SET used = ? WHERE id = ?"
+        return self._database.execute(query, (time.time(), blob)).rowcount > 0
+
+    def _keep(self, data: bytes) -> str:
+        if not self._renew(blob := blob_id(data)):
+            self._database.execute(
+                "INSERT INTO blobs VALUES (?, ?, ?)", (blob, time.time(), zlib.compress(data, 1))
+            )
+        return blob
+
+    def keep_files(self, files: "VaultFiles") -> str:
+        """Store the vault as it is now, and return the id of its listing. Encrypted text is left out."""
+        vault, ids = files.vault, files.ids.copy()
+        snapshot, repo = vault.snapshot, vault.snapshot.repo
+        in_git = (
+            set(index_files(split_paths(repo.run("ls-files", "-z", "--stage"))).values()) if repo else set()
+        )
+        unsaved = {path for path, blob in ids.items() if blob and blob not in in_git}
+        for path in unsaved - encrypted_files(snapshot, unsaved):
+            if not self._renew(ids[path]):
+                with suppress(OSError):
+                    ids[path] = self._keep(snapshot.read(path))
+        ids |= files.sizes(path for path in vault.files if not ids[path])
+        return self._keep(json.dumps([ids, snapshot.target_only]).encode())
+
+    def changes_since(self, listing: str, commit: str, files: "VaultFiles") -> Diff | None:
+        """How the disk differs from a stored listing, which was made at `commit`. None if it has expired."""
+        if (data := self._read(listing)) is None:
             return None
-        data, unpacker = file.read_bytes(), zlib.decompressobj(_GZIP)
-        first = json.loads(unpacker.decompress(data))
-        if first["version"] != VERSION:
-            return None
-        document = {"commit": ""} | json.loads(zlib.decompress(unpacker.unused_data, _GZIP))
-        document["first_files"] = first["files"], data[: -len(unpacker.unused_data)]
-        changes = document["files"]
-        document["files"] = first["files"] | changes
-        for path in (path for path, found in changes.items() if found is None):
-            del document["files"][path]
-        for name in _TALLIES:
-            document[name] = Counter({Identity(*row[:-1]): row[-1] for row in document[name]})
-        return Record(**{one.name: document[one.name] for one in fields(Record)})
-    except (OSError, ValueError, LookupError, TypeError, zlib.error):
-        return None
+        ids, target_only = json.loads(data)
+        now, prefix = files.tree.snapshot, files.vault.prefix
+        deleted, added = ids.keys() - files.ids.keys(), files.ids.keys() - ids.keys()
+        suspects = changed_keys(ids, files.ids) - deleted - added
+        edited = {path for path in suspects if _is_text(ids[path]) and ids[path] != files.read_id(path)}
+        old_files, contents, old_target_only = dict(now.files), {}, dict(now.target_only)
+        for path in added:
+            old_files.pop(join(prefix, path), None)
+            old_target_only.pop(join(prefix, path), None)
+        encrypted = encrypted_files(files.vault.snapshot, edited | deleted)
+        for path in edited | deleted:
+            place = join(prefix, path)
+            text = self._read(ids[path]) if _is_text(ids[path]) else b""
+            if path in encrypted and now.repo:
+                with suppress(GitError):
+                    text = now.repo.run("cat-file", "--filters", f"{commit}:{place}")
+            old_files[place] = ids[path] if text is None else ON_DISK
+            if text is not None:
+                contents[place] = text
+            if path in target_only:
+                old_target_only[place] = target_only[path]
+        gone = {join(prefix, path): ids[path] or EMPTY_BLOBS[0] for path in sorted(deleted)}
+        added_ids = dict.fromkeys(added, EMPTY_BLOBS[0]) | (files.ids_for_renames(added) if gone else {})
+        come = {join(prefix, path): blob for path, blob in sorted(added_ids.items())}
+        before = replace(
+            now,
+            files=old_files,
+            target_only=old_target_only,
+            contents=contents,
+            absent=frozenset(come),
+            settings_read=set(),
+        )
+        changed = {*gone, *come, *(join(prefix, path) for path in edited)}
+        return Diff(before, changed, find_renames(Files(gone, before.read), Files(come, now.read)), "")
 
 
-def _packed(document: object) -> bytes:
-    return zlib.compress(json.dumps(document, separators=(",", ":")).encode() + b"\n", 1, _GZIP)
+def _is_text(file_id: str) -> bool:
+    return bool(file_id) and not file_id.startswith(_SIZE)
 
 
-def save(file: Path, record: Record) -> None:
-    """Write the record; call this under the lock. It is not synced: a damaged record counts as missing."""
-    document, files = vars(record).copy(), record.files
-    first, start = document.pop("first_files") or (files, _packed({"version": VERSION, "files": files}))
-    document["files"] = {path: found for path, found in files.items() if first.get(path) != found}
-    document["files"] |= dict.fromkeys(first.keys() - files.keys())
-    for name in _TALLIES:
-        document[name] = [[*found, count] for found, count in document[name].items()]
-    scratch = file.with_name("scratch")
-    scratch.unlink(missing_ok=True)
-    with scratch.open("xb") as output:
-        output.write(start + _packed(document))
-    scratch.replace(file)
+class VaultFiles:
+    """The files that a checked vault sees now. `ids` has the blob id of each that was read, or else ""."""
 
+    def __init__(self, tree: Tree, vault: Vault) -> None:
+        self.tree, self.vault = tree, vault
+        parsed = vault.parsed.content_ids()
+        self.ids = {path: parsed.get(path, "") for path in vault.snapshot.files}
+        outer = (relative(path, vault.prefix) for path in tree.snapshot.settings_read)
+        for path in self.ids.keys() & {*outer, *vault.snapshot.settings_read, BASELINE_NAME}:
+            self.ids[path] = self.read_id(path)
 
-def expire(folder: Path) -> None:
-    dated = sorted(((file.lstat().st_mtime, file) for file in folder.glob("*" + _SUFFIX)), reverse=True)
-    for place, (used, file) in enumerate(dated):
-        if place >= KEPT_RECORDS or time.time() - used > KEPT_SECONDS:
-            with suppress(OSError):
-                file.unlink()
+    def read_id(self, path: str) -> str:
+        try:
+            return self.ids[path] or blob_id(self.vault.snapshot.read(path))
+        except OSError:
+            return ""
+
+    def sizes(self, paths: Iterable[str]) -> dict[str, str]:
+        """An id for each attachment among the paths. Its size is enough to follow it through a move."""
+        attachments = (path for path in paths if not kind_of(path) and not self.vault.target_only(path))
+        return {
+            path: f"{_SIZE}{size}" for path, size in self.vault.snapshot.sizes(attachments).items() if size
+        }
+
+    def ids_for_renames(self, paths: Collection[str]) -> dict[str, str]:
+        return self.sizes(paths) | {path: self.ids[path] for path in paths if self.ids[path]}
+
+    def digest(self) -> str:
+        return blob_id(ascii(self.ids).encode())
 
 
 @contextmanager
-def locked(state: Path) -> Iterator[Path]:
-    """Lock the folder of records and yield it. Agents run tools, and so hooks, in parallel."""
-    folder = state / "conversations"
-    if folder.is_symlink() or (folder / "lock").is_symlink():
-        raise OSError(f"{folder}, or its lock, is a symlink")
-    folder.mkdir(exist_ok=True)
-    if sys.platform == "win32":
-        from filelock import FileLock
-
-        with FileLock(folder / "lock"):
-            yield folder
-    else:
-        import fcntl  # importing filelock would add a tenth to every call
-
-        descriptor = os.open(folder / "lock", os.O_RDWR | os.O_CREAT, 0o666)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-            yield folder
-        finally:
-            os.close(descriptor)
+def open_records(state: Path) -> Iterator[Records]:
+    """Lock the records and yield them. Agents run tools, and so hooks, in parallel."""
+    file = state / "conversations" / _FILE_NAME
+    if file.parent.is_symlink() or file.is_symlink():
+        raise OSError(f"{file}, or its folder, is a symlink")
+    file.parent.mkdir(exist_ok=True)
+    try:
+        with closing(sqlite3.connect(file, timeout=60, isolation_level=None)) as database:
+            for statement in (
+                "PRAGMA synchronous = OFF",
+                "PRAGMA secure_delete = ON",
+                "BEGIN IMMEDIATE",
+                *_TABLES,
+            ):
+                database.execute(statement)
+            yield Records(database)
+            database.execute("COMMIT")
+    except sqlite3.Error as error:
+        if error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            file.unlink()  # the next event starts afresh
+        raise OSError(f"{file}: {error}") from None

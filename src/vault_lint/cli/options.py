@@ -13,6 +13,7 @@ from vault_lint.cli.console import Notices, ProgressLine
 from vault_lint.common.shell import expand_wildcards
 from vault_lint.config.settings import PROFILE_NAMES
 from vault_lint.engine.hints import with_flags
+from vault_lint.engine.modes import Mode, hook_mode
 from vault_lint.engine.options import Options, saving
 from vault_lint.model.errors import VaultLintError
 
@@ -170,3 +171,12 @@ def vault_options(*, rules: bool = True) -> Decorator:
         return with_options
 
     return decorate
+
+
+def chosen_mode(staged: bool, since: str | None, hook: bool) -> Mode:
+    """A user's own flag wins over --hook, which the hook's entry always has."""
+    if staged and since is not None:
+        raise click.UsageError("--staged and --since compare different things; give one.")
+    if staged or since is not None:
+        return Mode("staged") if since is None else Mode("since", since)
+    return hook_mode() if hook else Mode()

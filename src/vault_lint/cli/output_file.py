@@ -44,7 +44,7 @@ _REPORTS = (
     r'\[\s*(?:\]\s*\Z|\{\s*"description": ".*?",\s*"check_name": "[a-z-]+",\s*"fingerprint": )',
     r'\{\s*"\$schema": "[^"]*sarif[^{]*\{\s*"tool": \{\s*"driver": \{\s*"name": "vault-lint"',
     # links
-    r"(?:(?=.+:\d+:\d+: )(?=.* -> ).*\n)++\Z",
+    r"(?>(?=.+:\d+:\d+: )(?=.* -> ).*\n)++\Z",
     # status
     r"╭─.*╮\n(?:│.*\n)*?│ +\d+/100 ",
     r"# Vault health: .*\n\n\*\*Score: \d+/100\*\*",

@@ -13,3 +13,8 @@ def is_marked(folder: Path) -> bool:
 def home_folder() -> Path:
     """Return the home folder, where searches for a vault stop. Unlike `Path.home`, this never raises."""
     return Path(os.path.realpath(os.path.expanduser("~")))
+
+
+def is_only_opened(folder: Path) -> bool:
+    """Whether Obsidian's folder is its only marker. It is then still part of any vault around it."""
+    return [marker for marker in MARKERS if os.path.lexists(folder / marker)] == [".obsidian"]

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from vault_lint.common import shell
+from vault_lint.engine.change import Change
 from vault_lint.engine.comparison import Comparison
 from vault_lint.engine.details import advice_for
 from vault_lint.engine.results import path_shower
@@ -16,31 +17,29 @@ from vault_lint.model.paths import folder_of, is_hidden, is_within, relative
 
 
 class Causes:
-    def __init__(self, comparison: Comparison, is_index: bool) -> None:
-        self._comparison = comparison
+    def __init__(self, change: Change, comparison: Comparison, is_index: bool) -> None:
+        self._change = change
+        self._lost = {(edge.source, edge.link): edge.target for edge in comparison.lost}
         self._is_index = is_index
         self._here = "in this commit" if is_index else "in this change"
-        self._show = path_shower(comparison.after)
-        self._changed_settings = comparison.changed_settings()
+        self._show = path_shower(change.after)
+        self._changed_settings = change.changed_settings()
 
     def explained(self, diagnostic: Diagnostic) -> Diagnostic:
         reached = self._used_to_reach(diagnostic, diagnostic.link) if diagnostic.link else None
-        if reached and diagnostic.kind == "unwritten":
-            diagnostic = diagnostic._replace(kind="")  # it used to resolve, so its note was written
-            if (level := self._comparison.after.checker.levels.of(diagnostic)) != "off":
-                diagnostic = diagnostic._replace(severity=level)
         return diagnostic._replace(advice=self._advice(diagnostic, reached))
 
     def _used_to_reach(self, diagnostic: Diagnostic, link: Link) -> str | None:
-        before = self._comparison.before.vault
-        source = self._comparison.old_path(diagnostic.path)
+        if lost := self._lost.get((diagnostic.path, link)):
+            return lost
+        before, source = self._change.before.vault, self._change.old_path(diagnostic.path)
         if source not in before.snapshot.files and not link.path:
             return None
         outcome = before.follow(source, link)
         return outcome.path if outcome.works or outcome.trouble in ("heading", "block") else outcome.meant
 
     def _advice(self, diagnostic: Diagnostic, reached: str | None) -> str:
-        after, cause = self._comparison.after, self._cause(diagnostic, reached)
+        after, cause = self._change.after, self._cause(diagnostic, reached)
         unstaged = (
             self._unstaged_target(diagnostic, diagnostic.link) if self._is_index and diagnostic.link else None
         )
@@ -54,29 +53,25 @@ class Causes:
         return (f"; {cause} {self._here}" if cause else "") + remedy
 
     def _cause(self, diagnostic: Diagnostic, reached: str | None) -> str:
-        comparison, show = self._comparison, self._show
-        if reached in comparison.renames:
-            return f"{show(reached)} is renamed to {show(comparison.renames[reached])}"
-        if reached in comparison.added_or_deleted:
+        change, show = self._change, self._show
+        if reached in change.renames:
+            return f"{show(reached)} is renamed to {show(change.renames[reached])}"
+        if reached in change.added_or_deleted:
             return f"{show(reached)} is deleted"
-        if (
-            reached
-            and comparison.before.vault.is_folder(reached)
-            and not comparison.after.vault.is_folder(reached)
-        ):
-            is_moved = any(is_within(path, reached) for path in comparison.renames)
+        if reached and change.before.vault.is_folder(reached) and not change.after.vault.is_folder(reached):
+            is_moved = any(is_within(path, reached) for path in change.renames)
             return f"the folder {show(reached)} is {'moved' if is_moved else 'deleted'}"
-        if diagnostic.path in comparison.changed and (reached is None or reached == diagnostic.path):
+        if diagnostic.path in change.changed and (reached is None or reached == diagnostic.path):
             return ""
         if diagnostic.link and not diagnostic.link.form.is_path:
-            candidates = names_of(comparison.after.vault).candidates(diagnostic.link.path)
-            if arrived := next((path for path in candidates if path in comparison.added_or_deleted), None):
+            candidates = names_of(change.after.vault).candidates(diagnostic.link.path)
+            if arrived := next((path for path in candidates if path in change.added_or_deleted), None):
                 return f"{show(arrived)} is added"
-        if diagnostic.about and diagnostic.about in comparison.changed:
+        if diagnostic.about and diagnostic.about in change.changed:
             return f"{show(diagnostic.about)} is edited"
-        if diagnostic.path in comparison.changed:
+        if diagnostic.path in change.changed:
             return ""
-        culprits = self._changed_settings or sorted(comparison.changed)
+        culprits = self._changed_settings or sorted(change.changed)
         if len(culprits) > 3:
             return "other files are changed"
         return f"{' and '.join(map(show, culprits))} {'is' if len(culprits) == 1 else 'are'} changed"
@@ -84,7 +79,7 @@ class Causes:
     def _unstaged_target(self, diagnostic: Diagnostic, link: Link) -> str | None:
         """The file on disk that would make the link work, if it were staged."""
         path, _, fragment = link.target.partition("#")
-        vault = self._comparison.after.vault
+        vault = self._change.after.vault
         trouble = vault.follow(diagnostic.path, link).trouble
         if trouble == "missing" and not link.form.is_path:
             match = self._untracked.resolve(path, folder_of(diagnostic.path))
@@ -107,7 +102,7 @@ class Causes:
 
     @cached_property
     def _untracked(self) -> NameIndex:
-        snapshot = self._comparison.after.vault.snapshot
+        snapshot = self._change.after.vault.snapshot
         assert snapshot.repo
         paths = unstaged_paths(snapshot.repo)
         return NameIndex(

@@ -1,11 +1,8 @@
 """Check a vault, and after a change check again only the files that read what changed."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple
 
-from vault_lint.engine.identity import Identity, subtract
-from vault_lint.engine.old_problems import carried_over
 from vault_lint.engine.running import Rows, Runner
 from vault_lint.engine.severity import Levels
 from vault_lint.files.codec import unpack_diagnostic
@@ -137,9 +134,7 @@ class Checker:
             self._found.put(task, rows or None, keys)
             self.stale.remove(task)
 
-    def diagnostics(
-        self, paths: Iterable[str] | None = None, rules: Collection[str] | None = None
-    ) -> list[Diagnostic]:
+    def diagnostics(self, paths: Iterable[str] | None = None, *, with_off: bool = False) -> list[Diagnostic]:
         """The diagnostics of these files or tasks, or of all, with their severities."""
         if paths is None:
             self.run()
@@ -152,7 +147,7 @@ class Checker:
             for task, rows in sorted(found)
             if rows
             for row, level in zip(rows, self._levels_of(task, rows), strict=True)
-            if level != "off" and (rules is None or row[-1] in rules)
+            if with_off or level != "off"
         ]
 
     def _levels_of(self, task: str, rows: Rows) -> tuple[str, ...]:
@@ -170,31 +165,11 @@ class Checker:
             self.stale.remove(task)
 
     def rechecked_since(self, base: "Checker") -> set[str]:
-        """The tasks whose results may differ between the two, where either is a fork of the other."""
-        if base is self:
-            return set()
-        for later, earlier in ((self, base), (base, self)):
-            for place, (token, _) in enumerate(later._ancestry):
-                if token is earlier._token:
-                    return set().union(*(tasks for _, tasks in later._ancestry[place:]))
+        """The tasks whose results may differ between the two. That is all, unless they share an ancestor."""
+        theirs = [*base._ancestry, (base._token, frozenset())]
+        ours = [*self._ancestry, (self._token, frozenset())]
+        places = {token: place for place, (token, _) in enumerate(theirs) if token}
+        for place, (token, _) in reversed(list(enumerate(ours))):
+            if token in places:
+                return set().union(*(tasks for _, tasks in (*ours[place:], *theirs[places[token] :])))
         return {*self.tasks(), *base.tasks()}
-
-    def compare(self, base: "Checker", renames: Mapping[str, str] = {}) -> "Compared":
-        """What a change from `base` to this state affects. `renames` maps old paths to new ones."""
-        tasks = self.rechecked_since(base).union(renames.values())
-        found = self.diagnostics(tasks)
-        # The earlier side matters only where this one has a finding.
-        old_paths = {new: old for old, new in renames.items()}
-        suspects = {old_paths.get(one.path, one.path) for one in found}.union(base.vault_tasks)
-        old = base.diagnostics(suspects) if found else []
-        return Compared(tasks, found, carried_over(old, found, renames, base.vault, self.vault))
-
-    def new_since(self, base: "Checker", renames: Mapping[str, str] = {}) -> list[Diagnostic]:
-        _, found, known = self.compare(base, renames)
-        return subtract(found, known)
-
-
-class Compared(NamedTuple):
-    tasks: set[str]  # those that the change can affect
-    diagnostics: list[Diagnostic]  # theirs, after it
-    known: Counter[Identity]  # how many of each kind there were before it

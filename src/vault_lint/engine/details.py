@@ -28,7 +28,7 @@ def _fixers(checker: Checker, diagnostic: Diagnostic, quick: bool = False) -> li
     """The profile's fix is tried first."""
     name = diagnostic.rule
     rule = checker.levels.rules[name]
-    if name != "malformed-callout" and not checker.vault.readers.allow_fixes(diagnostic.path):
+    if (diagnostic.link or diagnostic.trouble) and not checker.vault.readers.allow_fixes(diagnostic.path):
         return []  # its links mean something else
     if rule.fix_on_request and name not in checker.levels.requested:
         return []
@@ -48,6 +48,8 @@ def fix_for(checker: Checker, diagnostic: Diagnostic, *, quick: bool = False) ->
             continue
         if fix and checker.vault.unrecorded_snapshot.is_outside(diagnostic.about or ""):
             continue  # it would spell out that file's path
+        if fix and fix.moves and not checker.vault.readers.allow_fixes(diagnostic.path):
+            continue  # and so do its names
         if fix and _changes_anything(checker.vault, fix):
             from vault_lint.rules.safety import is_allowed
 

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from vault_lint.common.markers import MARKERS as MARKERS
+from vault_lint.common.markers import is_marked, is_only_opened
 from vault_lint.config.settings import CONFIG_NAME
 from vault_lint.files.repo import GitError, Repo, find_repo
 from vault_lint.files.snapshot import Snapshot, read_file
@@ -61,16 +62,16 @@ def require_repository(folder: Path, purpose: str) -> Repo:
 
 
 def top_outside_git(start: Path, is_named_vault: bool) -> Path:
-    """The folder to list: the nearest marked one, else the folder named."""
+    """The folder to list: the nearest marked one, or the vault that it is part of; else the folder named."""
     folder = existing_folder(start)
-    if is_named_vault:
+    if is_named_vault and not is_only_opened(folder):
         return folder
     home = Path(os.path.expanduser("~")).resolve()
     marked = bundle = None
     for candidate in (folder, *folder.parents):
         if candidate == home != folder:
             break
-        if marked is None and any(os.path.lexists(candidate / marker) for marker in MARKERS):
+        if (marked is None or is_only_opened(marked)) and is_marked(candidate):
             marked = candidate
         if _declares_bundle(partial(read_file, str(candidate / OKF_INDEX))):
             bundle = candidate

@@ -29,10 +29,7 @@ class _Change(NamedTuple):
     kept: set[str]  # the keys whose values are as they were meant
     removed: set[str]
     is_only_repaired: bool
-
-
-def can_hide_problems(note: Note) -> bool:
-    return _is_unreadable(note) or any(problem.kind.endswith("frontmatter") for problem in note.problems)
+    old_body: str
 
 
 def was_hidden(diagnostic: Diagnostic, old_path: str, before: Vault, after: Vault) -> bool:
@@ -44,18 +41,7 @@ def was_hidden(diagnostic: Diagnostic, old_path: str, before: Vault, after: Vaul
         return False
     change = _change_of(before, old_path, after, path)
     if change is None:
-        # A repair can also show a problem in another note, such as an id that both have.
-        other = (
-            None
-            if link or not diagnostic.about
-            else _change_of(before, diagnostic.about, after, diagnostic.about)
-        )
-        return bool(
-            other
-            and other.is_only_repaired
-            and before.is_document(old_path)
-            and before.note(old_path) == after.note(path)
-        )
+        return False
     lines = after.lines(path)
     if link:
         written = _QUOTING.sub("", lines.text[link.start : link.end])
@@ -71,6 +57,14 @@ def was_hidden(diagnostic: Diagnostic, old_path: str, before: Vault, after: Vaul
     if span is None or span.start >= after.note(path).body_start:
         return False
     return _bare(lines.line(lines.position(span.start)[0])) in change.lines
+
+
+def with_repaired_frontmatter(before: Vault, old_path: str, after: Vault, path: str) -> str | None:
+    """The old text under the new frontmatter, if that says just what the old, invalid one was meant to."""
+    change = _change_of(before, old_path, after, path)
+    if change is None or change.removed or change.kept != (after.note(path).properties or {}).keys():
+        return None
+    return after.text(path)[: after.note(path).body_start] + change.old_body
 
 
 def _is_unreadable(note: Note) -> bool:
@@ -144,7 +138,9 @@ def _compare(old_text: str, opening: int | None, text: str) -> _Change:
     has_same_body = old_text[old.body_start :].split() == text[new.body_start :].split()
     is_only_repaired = len(kept) == len(properties) and not removed and has_same_body
     lines = set(map(_bare, source.splitlines()))
-    return _Change(lines, _QUOTING.sub("", source), kept, removed, is_only_repaired)
+    return _Change(
+        lines, _QUOTING.sub("", source), kept, removed, is_only_repaired, old_text[old.body_start :]
+    )
 
 
 def _block(text: str, opening: int | None) -> "Block":

@@ -1,8 +1,8 @@
 """What makes two findings the same one: the rule, the file and the subject. Never the line or the message."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any, NamedTuple
 
 from vault_lint.model.diagnostic import Diagnostic
 
@@ -29,13 +29,17 @@ def tally(diagnostics: Iterable[Diagnostic], renames: Mapping[str, str] = {}) ->
     return Counter(identity(one, renames) for one in diagnostics)
 
 
-def subtract(diagnostics: Iterable[Diagnostic], known: Counter[Identity]) -> list[Diagnostic]:
+def subtract(
+    diagnostics: Iterable[Diagnostic],
+    known: Mapping[Any, int],
+    key: Callable[[Diagnostic], Hashable] = identity,
+) -> list[Diagnostic]:
     """The diagnostics that are not in `known`. Of several equal ones, the earlier count as known."""
     left = dict(known)
     new = []
     for diagnostic in diagnostics:
-        key = identity(diagnostic)
-        left[key] = count = left.get(key, 0) - 1
+        own = key(diagnostic)
+        left[own] = count = left.get(own, 0) - 1
         if count < 0:
             new.append(diagnostic)
     return new

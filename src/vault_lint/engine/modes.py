@@ -1,9 +1,10 @@
 """What a check looks at: the whole vault, the staged changes, a range of history, or one commit."""
 
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from vault_lint.engine.discovery import existing_folder, require_repository
+from vault_lint.engine.discovery import absolute, existing_folder, require_repository
 from vault_lint.engine.opening import follow_profile, open_workspaces, require_fit, starting_points
 from vault_lint.engine.options import Options
 from vault_lint.engine.results import Result
@@ -51,11 +52,23 @@ def hook_mode() -> Mode:
     return Mode("commit", tip=tip or pushed) if pushed else Mode()  # a first push has no base
 
 
+def without_file_names(options: Options) -> Options:
+    """A hook's options. Some runners append the staged names, but a commit breaks other files too."""
+    folders = (path for path in options.paths if path.is_dir() and not path.is_symlink())
+    # A staged submodule is a name too.
+    paths = (
+        path
+        for path in folders
+        if not os.path.lexists(path / ".git") or Path.cwd().is_relative_to(absolute(path))
+    )
+    return options._replace(paths=tuple(paths), in_hook=True)
+
+
 def run_check(options: Options, mode: Mode, *, everything: bool = False) -> list[Result]:
     """One result for each vault. `everything` drops both the comparison and the baseline."""
     if mode.kind == "whole" or (everything and mode.kind == "since"):
         return [check_whole(workspace, use_baseline=not everything) for workspace in open_workspaces(options)]
-    from vault_lint.engine.comparison import Comparison
+    from vault_lint.engine.change import Change
     from vault_lint.engine.gate import gate
 
     options = follow_profile(options)
@@ -64,16 +77,12 @@ def run_check(options: Options, mode: Mode, *, everything: bool = False) -> list
     # An untracked .obsidian or config still marks a vault.
     listing = repo.start(*LIST_UNTRACKED, "--directory")
     snapshot, parents = _sides(repo, mode)
-    untracked = split_paths(repo.finish(listing))
-    tree = Tree(snapshot, options, untracked)
+    tree = Tree(snapshot, options, split_paths(repo.finish(listing)))
     workspaces = require_fit(options, tree.workspaces(options.paths))
     if everything or mode.kind == "commit":
         return [check_whole(workspace, use_baseline=not everything) for workspace in workspaces]
     return [
-        gate(
-            [Comparison(workspace, tree, changes, untracked) for changes in parents],
-            is_index=mode.kind == "staged",
-        )
+        gate([Change(workspace, tree, diff) for diff in parents], workspace, is_index=mode.kind == "staged")
         for workspace in workspaces
     ]
 

@@ -2,21 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from vault_lint.common.groups import grouped
 from vault_lint.engine.hidden_problems import was_hidden
 from vault_lint.engine.identity import Identity, identity, tally
 from vault_lint.model.diagnostic import Diagnostic, Route
-from vault_lint.model.note import Link
+from vault_lint.model.note import DEAD, Link
 from vault_lint.model.paths import name_of
-from vault_lint.rules.link_diagnostics import BROKEN_LINK_RULES
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
-
-_DEAD_LINK_RULES = (*BROKEN_LINK_RULES, "broken-relationship")
-_DEAD_REFERENCE_RULES = ("broken-reference", "commented-link")  # matched only within the rule
-_DEAD_RULES = (*_DEAD_LINK_RULES, *_DEAD_REFERENCE_RULES)
 
 
 def _likeness(diagnostic: Diagnostic, path: str, has_moved: bool) -> Hashable | None:
@@ -53,21 +48,6 @@ def _identities_now(
         yield own
 
 
-def carried_over(
-    old: Sequence[Diagnostic],
-    new: Sequence[Diagnostic],
-    renames: Mapping[str, str],
-    before: Vault,
-    after: Vault,
-) -> Counter[Identity]:
-    """The old diagnostics, under the identities that they have after a change."""
-
-    def is_uncovered(one: Diagnostic, old_path: str) -> bool:
-        return was_hidden(one, old_path, before, after) or _was_missing(one, old_path, before, after)
-
-    return match_old(old, new, renames, is_uncovered)
-
-
 def _link_key(link: Link, has_moved: bool) -> tuple[str, str]:
     return link.form.place, name_of(link.target) if has_moved else link.target
 
@@ -91,17 +71,19 @@ def _was_missing(diagnostic: Diagnostic, old_path: str, before: Vault, after: Va
     )
 
 
-def _dead_key(link: Link, own: Identity) -> tuple[str, str, str]:
-    return own.path, link.target, own.rule if own.rule in _DEAD_REFERENCE_RULES else ""
+def _dead_key(link: Link, own: Identity) -> Hashable:
+    """A link in a comment or a query is not the same as one in the text."""
+    return own.path, link.target, bool(link.form.role), link.form.place == "comment"
 
 
-def match_old(
+def carried_over(
     old: Sequence[Diagnostic],
     new: Sequence[Diagnostic],
     renames: Mapping[str, str],
-    is_uncovered: Callable[[Diagnostic, str], bool],
+    before: Vault,
+    after: Vault,
 ) -> Counter[Identity]:
-    """Like `carried_over`, but without the earlier vault. `is_uncovered` stands in for `was_hidden`."""
+    """The old diagnostics, under the identities that they have after a change."""
     identities = list(_identities_now(old, new, renames))
     known = Counter(identities)
     now = tally(new)
@@ -110,9 +92,9 @@ def match_old(
     # A link that was dead is not broken again, however it fails now.
     spare = known - now
     dead = grouped(
-        (_dead_key(one.link, own), own)
+        (_dead_key(one.link, own), (own, one.trouble in DEAD))
         for one, own in zip(old, identities, strict=True)
-        if spare[own] and one.link and (one.rule in _DEAD_RULES or not one.about)
+        if spare[own] and one.link and (one.trouble in DEAD or not one.about)
     )
     old_paths = {path: old_path for old_path, path in renames.items()}
     for diagnostic in new:
@@ -120,10 +102,15 @@ def match_old(
             continue
         earlier = dead.get(_dead_key(diagnostic.link, own)) if diagnostic.link else None
         # Under any other rule, such as a profile's, a link was dead if it reached no file and now does.
-        if earlier and spare[earlier[-1]] and (earlier[-1].rule in _DEAD_RULES or diagnostic.about):
-            spare[earlier[-1]] -= 1
-            known[earlier.pop()] -= 1
-        elif not is_uncovered(diagnostic, old_paths.get(own.path, own.path)):
+        old_path = old_paths.get(own.path, own.path)
+        if earlier and spare[earlier[-1][0]] and (earlier[-1][1] or diagnostic.about):
+            key, _ = earlier.pop()
+            spare[key] -= 1
+            known[key] -= 1
+        elif not (
+            was_hidden(diagnostic, old_path, before, after)
+            or _was_missing(diagnostic, old_path, before, after)
+        ):
             continue
         known[own] += 1
         surplus[own] -= 1

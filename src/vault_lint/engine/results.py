@@ -17,6 +17,7 @@ class Result(NamedTuple):
     files: int  # how many were checked
     older: int = 0  # errors and warnings left out, because the other side of a comparison has them too
     baselined: int = 0  # and because the baseline lists them
+    repeat: "Callable[[Workspace], Result] | None" = None  # the gate again, on a fork of the workspace
 
 
 class Located(NamedTuple):

@@ -1,13 +1,15 @@
 """Run the rules on files, and record what each file's checks read."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from vault_lint.engine.severity import Levels
-from vault_lint.engine.suppression import unsuppressed
+from vault_lint.engine.suppression import unsuppressed, without_suppressed
 from vault_lint.files.codec import pack_diagnostic
 from vault_lint.model.note import kind_of
-from vault_lint.rules.link_diagnostics import LINK_RULES
+from vault_lint.rules.link_diagnostics import LINK_RULES, unreported_links
+from vault_lint.rules.rule import Check
 from vault_lint.vault import keys
 from vault_lint.vault.context import Context
 from vault_lint.vault.sharing import record_each
@@ -35,19 +37,32 @@ class Runner:
             rule = self.vault_tasks[task]
             return tuple(pack_diagnostic(found, rule.name) for found in rule.check(Context(vault, "")))
         is_file = vault.listing.is_file(task)
-        if not (is_file or task in vault.settings_files) or not vault.is_checked(task):
+        if not (is_file or task in vault.settings_files):
             return ()
-        ctx, checks = Context(vault, task), self._of_attachments
-        if kind_of(task):
-            checks = self._of_documents if is_file else self._of_settings
-            # So that a file whose links may lead elsewhere is stale, whichever rules are on.
-            _ = ctx.outcomes, ctx.references
-        elif vault.listing.is_parsed(task):
-            checks, _ = self._of_readers_files if is_file else self._of_links, ctx.outcomes
+        if vault.is_checked(task):
+            checks = self._checks_for(task, is_file)
+        elif vault.is_followed(task):
+            checks = []
+        else:
+            return ()
+        ctx = Context(vault, task)
         found = [(name, diagnostic) for name, check in checks for diagnostic in check(ctx)]
+        unreported = []
+        if kind_of(task) or vault.listing.is_parsed(task):
+            outcomes = chain(ctx.outcomes, ctx.references)
+            unreported = unreported_links(task, outcomes, (diagnostic for _, diagnostic in found))
         if ctx.note.suppressions:
             found = list(unsuppressed(ctx, found, self._names))
+            unreported = without_suppressed(ctx, unreported)
+        found += [(diagnostic.rule, diagnostic) for diagnostic in unreported]
         return tuple(pack_diagnostic(diagnostic, name) for name, diagnostic in found) if found else ()
+
+    def _checks_for(self, path: str, is_file: bool) -> list[tuple[str, Check]]:
+        if kind_of(path):
+            return self._of_documents if is_file else self._of_settings
+        if self._vault.listing.is_parsed(path):
+            return self._of_readers_files if is_file else self._of_links
+        return self._of_attachments
 
     def run(self, tasks: Sequence[str]) -> Iterator[tuple[str, Rows, set[str]]]:
         """Each task with its diagnostics and the keys that it read."""

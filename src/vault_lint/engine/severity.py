@@ -3,11 +3,10 @@
 from collections.abc import Collection
 
 from vault_lint.links.combining import IN_ONE_READER
-from vault_lint.model.diagnostic import LEVELS, Diagnostic, Level
-from vault_lint.model.note import UNSURE
+from vault_lint.model.diagnostic import LEVELS, UNREPORTED, Diagnostic, Level
+from vault_lint.model.note import DEAD, UNSURE, Link
 from vault_lint.profiles.profile import Profile
 from vault_lint.rules.core import CORE_RULES
-from vault_lint.rules.link_diagnostics import BROKEN_LINK_RULES
 from vault_lint.vault.vault import Vault
 
 
@@ -40,35 +39,41 @@ class Levels:
         overrides = self._vault.config.overrides
         return self._levels[name] != "off" or any(one.rules.get(name, "off") != "off" for one in overrides)
 
-    def is_serious(self, name: str) -> bool:
-        """Whether the rule can give an error or a warning in any file."""
-        levels = (self._levels[name], *(one.rules.get(name) for one in self._vault.config.overrides))
-        return "error" in levels or "warning" in levels
+    def _set_by_owner(self, diagnostic: Diagnostic) -> Level | None:
+        vault, name = self._vault, diagnostic.rule
+        for override in reversed(vault.config.overrides):
+            if name in override.rules and override.files.match(vault.pattern_path(diagnostic.path)):
+                return override.rules[name]
+        if name in vault.config.rules:
+            return self._levels[name]
+        return None
 
     def of(self, diagnostic: Diagnostic) -> Level:
+        if diagnostic.kind == UNREPORTED:
+            return "off"
         vault, name = self._vault, diagnostic.rule
-        level, is_users = self._levels[name], name in vault.config.rules
-        for override in vault.config.overrides:
-            if name in override.rules and override.files.match(vault.pattern_path(diagnostic.path)):
-                level, is_users = override.rules[name], True
-        if not is_users:
-            level = _under_readers(vault, diagnostic, level)
+        if (level := self._set_by_owner(diagnostic)) is None:
+            level = _under_readers(vault, diagnostic, self._levels[name])
             level = _milder(level, self._profile.ceiling(vault, diagnostic))
-        if (
-            name in ("broken-link", "broken-reference")
-            and _milder(level, self._unwritten) != level
-            and is_unwritten(vault, diagnostic)
-        ):
+        if _milder(level, self._unwritten) != level and is_unwritten(vault, diagnostic):
             return _milder(level, self._unwritten)
         if diagnostic.kind == UNSURE:
             level = _milder(level, "warning")
         return _milder(level, self.rules[name].milder.get(diagnostic.kind))
 
+    def of_lost(self, diagnostic: Diagnostic, link: Link) -> Level:
+        """The level of a link whose file a change took away. No reader or profile softens it."""
+        if level := self._set_by_owner(diagnostic):
+            return level
+        if link.form.place == "comment" and not link.form.role:
+            return "info"
+        return "error" if link.form.is_followed else "warning"
+
 
 def _under_readers(vault: Vault, diagnostic: Diagnostic, level: Level) -> Level:
     readers = vault.readers
-    is_in_one = diagnostic.rule == "unportable-link" and diagnostic.kind == IN_ONE_READER
-    if (is_in_one or diagnostic.rule in BROKEN_LINK_RULES) and readers.is_lenient(diagnostic.path):
+    is_in_one = diagnostic.trouble == "unportable" and diagnostic.kind == IN_ONE_READER
+    if (is_in_one or diagnostic.trouble in DEAD) and readers.is_lenient(diagnostic.path):
         return _milder(level, "warning")
     return "error" if is_in_one and readers.are_listed and level == "warning" else level
 

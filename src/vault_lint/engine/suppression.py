@@ -47,3 +47,8 @@ def unsuppressed(ctx: Context, found: Iterable[Found], ran: set[str]) -> Iterato
             yield _UNUSED, diagnostic._replace(message=problem)
         elif name in ran or not name:
             yield _UNUSED, diagnostic
+
+
+def without_suppressed(ctx: Context, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """The diagnostics that no comment covers. Each must have its rule."""
+    return [kept for _, kept in unsuppressed(ctx, ((found.rule, found) for found in diagnostics), set())]

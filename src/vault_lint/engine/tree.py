@@ -2,11 +2,12 @@
 
 import datetime
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from vault_lint.common.markers import is_only_opened
 from vault_lint.config.obsidian import ObsidianSettings, load_obsidian_settings
 from vault_lint.config.settings import CONFIG_NAME, Config
 from vault_lint.engine.checker import Checker
@@ -27,7 +28,7 @@ from vault_lint.git.path_spelling import as_listed, spelled_like, spellings_in
 from vault_lint.links.choosing import choose_readers
 from vault_lint.links.resolving import PlainDialect
 from vault_lint.model.errors import VaultLintError
-from vault_lint.model.paths import folder_of, is_hidden, is_within, join, relative
+from vault_lint.model.paths import folder_of, folders_up, is_hidden, is_within, join, relative
 from vault_lint.profiles import profile_named, rule_name_problem
 from vault_lint.profiles.detection import detect_profile
 from vault_lint.profiles.profile import Profile
@@ -37,14 +38,14 @@ from vault_lint.vault.vault import Settings, Vault
 class Tree:
     """A snapshot of a whole repository, or of a folder outside git, and the vaults in it."""
 
-    def __init__(self, snapshot: Snapshot, options: Options, untracked: Iterable[str] = ()) -> None:
+    def __init__(self, snapshot: Snapshot, options: Options, untracked: Sequence[str] = ()) -> None:
         granted = [
             absolute(path).parent if path == options.config else absolute(path)
             for path in (options.config, *options.roots)
             if path
         ]
         self.snapshot = replace(snapshot, granted=tuple(granted))
-        self.options = options
+        self.options, self.untracked = options, untracked
         self._marked = marked_folders(snapshot, untracked)
         self._marked |= bundles_beside(snapshot, self._marked)
         self._configs: dict[str, Config | None] = {}
@@ -101,7 +102,11 @@ class Tree:
         options = self.options
         snapshot, extra_roots = self._with_extra_roots(self.snapshot.at(root))
         first = Settings(
-            self.config_for(root), ObsidianSettings(), tuple(self._nested_in(root)), tuple(extra_roots)
+            self.config_for(root),
+            ObsidianSettings(),
+            tuple(self._nested_in(root)),
+            tuple(extra_roots),
+            outer=self._outer(root),
         )
         read_settings = partial(_read_settings, options, snapshot, first)
         effort = Effort(options.cache, options.parallel, options.progress)
@@ -130,6 +135,24 @@ class Tree:
         return sorted(
             relative(folder, root) for folder in inner if folder != root and is_within(folder, root)
         )
+
+    def _outer(self, root: str) -> str:
+        """The outermost vault that the folder is still part of, relative to it, or ""."""
+        outer = root
+        above = (*folders_up(folder_of(root)), "") if root else ()
+        for around in (self._root_of(folder) for folder in above if folder in self._marked):
+            # A config above several of Obsidian's vaults serves them all, and joins none.
+            is_one = (
+                os.path.lexists(self.snapshot.top / around / ".obsidian") or not self._nested_in(around)[1:]
+            )
+            if is_one and is_within(outer, around) and self._is_open(outer):
+                outer = around
+        return relative(outer, root)
+
+    def _is_open(self, root: str) -> bool:
+        """Whether `.obsidian` is all that makes the folder a vault."""
+        is_named = any(self._root_of(folder) == root for folder in self._marked if self._config_in(folder))
+        return not is_named and is_only_opened(self.snapshot.top / root)
 
     def _config_in(self, folder: str) -> Config | None:
         if folder not in self._configs:

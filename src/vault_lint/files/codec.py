@@ -61,14 +61,15 @@ def load_note(dumped: bytes) -> Note:
 
 
 def pack_diagnostic(diagnostic: Diagnostic, rule: str) -> tuple[Any, ...]:
-    path, at, message, subject, about, kind, link, *_ = diagnostic
-    return path, at and tuple(at), message, subject, about, kind, link and _plain_link(link), rule
+    path, at, message, subject, about, kind, link, trouble, *_ = diagnostic
+    return path, at and tuple(at), message, subject, about, kind, link and _plain_link(link), trouble, rule
 
 
 def unpack_diagnostic(row: tuple[Any, ...], severity: str = "error") -> Diagnostic:
-    path, at, message, subject, about, kind, link, rule = row
+    path, at, message, subject, about, kind, link, trouble, rule = row
     at = at and _new(Span if type(at[0]) is int else Route, at)
     diagnostic: Diagnostic = _new(
-        Diagnostic, (path, at, message, subject, about, kind, link and _link(link), rule, severity, None)
+        Diagnostic,
+        (path, at, message, subject, about, kind, link and _link(link), trouble, rule, severity, None),
     )
     return diagnostic

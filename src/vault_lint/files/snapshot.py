@@ -235,6 +235,7 @@ class Snapshot:
             unreadable_folders={seen(path): why for path, why in self.unreadable_folders.items()},
             empty_folders=tuple(map(seen, self.empty_folders)),
             absent=frozenset(map(seen, self.absent)),
+            contents={seen(path): data for path, data in self.contents.items()},
             settings_read=set(),
         )
 

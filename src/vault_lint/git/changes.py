@@ -3,26 +3,23 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
-from vault_lint.common.groups import grouped
-from vault_lint.files.repo import EMPTY_BLOBS, GitError, Repo, split_paths
+from vault_lint.files.repo import EMPTY_BLOBS, GitError, MissingObjectError, Repo, split_paths
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.git.path_spelling import spellings_in
-from vault_lint.git.similarity import pair_by_text
+from vault_lint.git.similarity import Files, find_renames
 from vault_lint.git.trees import NOT_FILES, commit_with_ignored, index_tree, intended_paths, untracked_paths
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import fold
 
-_RAW_DIFF = ("-z", "--raw", "--no-abbrev", "-M", "-l5000", "--ignore-submodules=dirty")
+_RAW_DIFF = ("-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=dirty")
 
 
 class ChangedPath(NamedTuple):
-    old: str | None  # None for an added path
-    new: str | None  # None for a deleted one
+    path: str
+    status: str  # "A" for added, "D" for deleted, or another of git's letters
     old_mode: str = ""
     old_blob: str = ""
 
@@ -33,7 +30,7 @@ class Diff(NamedTuple):
     before: Snapshot
     changed: set[str]  # every path that is added, deleted or edited
     renames: dict[str, str]
-    base: str  # the earlier commit
+    base: str  # the earlier commit, or "" if that state is not one
 
 
 def partial_clone_error(base: str) -> VaultLintError:
@@ -43,11 +40,11 @@ def partial_clone_error(base: str) -> VaultLintError:
     )
 
 
-def _diff(repo: Repo, base: str, *args: str, env: dict[str, str] | None = None) -> list[ChangedPath]:
+def _diff(repo: Repo, base: str, *args: str) -> list[ChangedPath]:
     try:
-        return list(_parse_raw(repo.run(*args, "--", env=env)))
+        return list(_parse_raw(repo.run(*args, "--")))
     except GitError as error:
-        if "promisor" in str(error):  # looking for renames needs the contents
+        if "promisor" in str(error):  # comparing with the disk needs the contents
             raise partial_clone_error(base) from None
         raise
 
@@ -59,52 +56,22 @@ def _parse_raw(output: bytes) -> Iterator[ChangedPath]:
         path = next(fields)
         if status == "U":
             raise VaultLintError(f"{path} has an unresolved conflict; resolve it and `git add` it first")
-        if status[0] == "R" and old_blob in EMPTY_BLOBS:  # git pairs any two empty files
-            yield from (ChangedPath(path, None, old_mode, old_blob), ChangedPath(None, next(fields)))
-        elif status[0] == "R":
-            yield ChangedPath(path, next(fields), old_mode, old_blob)
-        else:
-            yield ChangedPath(
-                None if status == "A" else path, None if status == "D" else path, old_mode, old_blob
-            )
-
-
-def paired_by_name(deleted: list[str], added: list[str]) -> dict[str, str]:
-    """Pair deleted and added files by name. Git goes by content, and misses a rewritten note."""
-    pairs: dict[str, str] = {}
-    depth = 1
-    while deleted and added:
-        olds, news = _by_ending(deleted, depth), _by_ending(added, depth)
-        deleted, added = [], []
-        for ending in olds.keys() & news.keys():
-            if len(olds[ending]) == len(news[ending]) == 1:
-                pairs[olds[ending][0]] = news[ending][0]
-            elif len(ending) == depth:  # files of the same name, which their folders may tell apart
-                deleted += olds[ending]
-                added += news[ending]
-        depth += 1
-    return pairs
-
-
-def _by_ending(paths: list[str], depth: int) -> dict[tuple[str, ...], list[str]]:
-    return grouped((tuple(fold(path).split("/")[-depth:]), path) for path in paths)
+        yield ChangedPath(path, status, old_mode, old_blob)
 
 
 def _undo(after: Snapshot, changes: list[ChangedPath], base: str) -> Diff:
     """Derive the earlier snapshot from the changes, which is cheaper than listing it."""
     files, target_only, deferred = dict(after.files), dict(after.target_only), dict(after.deferred)
-    olds = {change.old for change in changes if change.old is not None}
-    news = {change.new for change in changes if change.new is not None}
+    olds = {change.path for change in changes if change.status != "A"}
+    news = {change.path for change in changes if change.status != "D"}
     for path in olds | news:
         for listing in (files, target_only, deferred):
             listing.pop(path, None)
-    for old, _, mode, blob in changes:
-        if old is not None and mode in NOT_FILES:
-            deferred[old] = NOT_FILES[mode]
-        elif old is not None:
-            files[old] = blob
-    renames = {old: new for old, new, _, _ in changes if old and new and old != new}
-    renames |= paired_by_name(sorted(olds - news - renames.keys()), sorted(news - olds - {*renames.values()}))
+    for path, status, mode, blob in changes:
+        if status != "A" and mode in NOT_FILES:
+            deferred[path] = NOT_FILES[mode]
+        elif status != "A":
+            files[path] = blob
     before = replace(
         after,
         files=files,
@@ -113,16 +80,21 @@ def _undo(after: Snapshot, changes: list[ChangedPath], base: str) -> Diff:
         absent=frozenset(news - olds),
         settings_read=set(),
     )
-    deleted, added = sorted(olds - news - renames.keys()), sorted(news - olds - {*renames.values()})
-    renames |= pair_by_text(deleted, added, before.read, after.read, renames)
-    return Diff(before, olds | news, renames, base)
+    deleted = {path: files.get(path, "") for path in sorted(olds - news)}
+    added = {path: after.files.get(path, "") for path in sorted(news - olds)}
+    try:
+        return Diff(
+            before, olds | news, find_renames(Files(deleted, before.read), Files(added, after.read)), base
+        )
+    except MissingObjectError:
+        raise partial_clone_error(base) from None
 
 
 def _empty_tree(repo: Repo) -> str:
     return os.fsdecode(repo.run("hash-object", "-t", "tree", "--stdin")).strip()
 
 
-def _merged_commits(repo: Repo) -> list[str]:
+def merged_commits(repo: Repo) -> list[str]:
     """The other parents of a merge in progress. Under pre-merge-commit, only the environment names them."""
     try:
         listed = (repo.git_dir / "MERGE_HEAD").read_text("ascii", "replace").split()
@@ -140,10 +112,10 @@ def staged_changes(repo: Repo) -> tuple[Snapshot, list[Diff]]:
         bases = []
     except GitError:
         diffs, bases = {}, [repo.commit_id("HEAD") or _empty_tree(repo)]  # a first commit has no HEAD
-    for base in bases + _merged_commits(repo):
+    for base in bases + merged_commits(repo):
         diffs[base] = _diff(repo, base, "diff-index", "--cached", *_RAW_DIFF, base)
     # `git add -N` lists a file in the index as empty, yet leaves it out of the commit.
-    if any(index.files.get(change.new or "") in EMPTY_BLOBS for diff in diffs.values() for change in diff):
+    if any(index.files.get(change.path) in EMPTY_BLOBS for diff in diffs.values() for change in diff):
         intents = set(intended_paths(repo))
         index = replace(
             index, files={path: blob for path, blob in index.files.items() if path not in intents}
@@ -154,10 +126,10 @@ def staged_changes(repo: Repo) -> tuple[Snapshot, list[Diff]]:
 
 def _without_additions(changes: Iterable[ChangedPath], paths: set[str]) -> Iterator[ChangedPath]:
     for change in changes:
-        if change.new not in paths:
+        if change.path not in paths:
             yield change
-        elif change.old is not None:
-            yield change._replace(new=None)
+        elif change.status != "A":
+            yield change._replace(status="D")
 
 
 def merge_base(repo: Repo, revision: str, tip: str) -> str:
@@ -191,26 +163,7 @@ def working_changes(repo: Repo, tree: Snapshot, base: str) -> Diff:
     # Unlike diff-index, diff looks into files whose timestamps alone have changed.
     command = ("-c", "diff.autoRefreshIndex=true", "diff", "--no-ext-diff", "--no-relative", *_RAW_DIFF, base)
     changes = _diff(repo, base, *command)
-    untracked = _untracked(repo, tree, changes)
-    deleted = next((change for change in changes if change.new is None), None)
-    if not (deleted and untracked):
-        return _undo(tree, changes + [ChangedPath(None, path) for path in untracked], base)
-    import shutil
-    import tempfile
-
-    # A note renamed in a file manager is untracked under its new name, and git pairs only what an index
-    # lists. An entry without timestamps makes it read the file, so the id can be any.
-    placeholder = next(blob for blob in EMPTY_BLOBS if len(blob) == len(deleted.old_blob))
-    entries = "".join(f"100644 {placeholder}\t{path}\0" for path in untracked if not path.endswith("/"))
-    with tempfile.TemporaryDirectory() as folder:
-        env = {"GIT_INDEX_FILE": str(Path(folder, "index"))}
-        with suppress(FileNotFoundError):
-            real = repo.top / repo.environment.get("GIT_INDEX_FILE", repo.git_dir / "index")
-            shutil.copy2(real, env["GIT_INDEX_FILE"])
-        listing = ("-c", "core.splitIndex=false", "update-index", "-z", "--index-info")
-        repo.run(*listing, stdin=os.fsencode(entries), env=env)
-        changes = _diff(repo, base, *command, env=env)
-    return _undo(tree, changes, base)
+    return _undo(tree, changes + [ChangedPath(path, "A") for path in _untracked(repo, tree, changes)], base)
 
 
 def _untracked(repo: Repo, tree: Snapshot, changes: list[ChangedPath]) -> list[str]:
@@ -221,7 +174,7 @@ def _untracked(repo: Repo, tree: Snapshot, changes: list[ChangedPath]) -> list[s
     """
     listed = set(untracked_paths(repo))
     paths = set(map(spellings_in(tree).of, listed))
-    if deleted := {fold(old) for old, new, _, _ in changes if old and new is None}:
+    if deleted := {fold(change.path) for change in changes if change.status == "D"}:
         paths.update(path for path in tree.files if fold(path) in deleted and path not in tree.target_only)
     if paths != listed:
         paths.difference_update(split_paths(repo.run("ls-files", "-z")))

@@ -9,6 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from vault_lint.common.regex import regex
 from vault_lint.files.repo import GitError, Repo, split_paths
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.files.state import state_folder
@@ -18,6 +19,7 @@ _LOG = ("log", "-z", "--no-show-signature", "--no-follow", "--no-color", "--enco
 _FORMAT = "--format=%H %at "
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-relative", "--no-color", "--ignore-submodules", "-l3000")
 _CACHE_VERSION = 3
+_ONLY_MOVES_HEAD = regex(r"(?i)(?:checkout|reset|clone):|[^:]*\((?:start|finish|abort)\):|.*: fast-forward$")
 OLDEST_FIRST = ("--reverse", "--topo-order")
 
 # Git's status letter, the old and new blob, the old and new path. A plain tuple, as there can be millions.
@@ -143,3 +145,22 @@ def _load(file: Path | None) -> tuple[str, Any]:
         if head.isalnum():
             return head, digest
     return "", None
+
+
+class ReflogEntry(NamedTuple):
+    commit: str
+    parents: list[str]
+    is_made_here: bool  # by a commit, a merge or a rebase, and not only checked out
+
+
+def reflog(repo: Repo, ref: str) -> list[ReflogEntry]:
+    """Where the ref has pointed, latest first."""
+    listing = (
+        repo.ask("log", "--walk-reflogs", "--no-show-signature", "--format=%H %P%x01%gs", ref, "--") or ""
+    )
+    entries = []
+    for line in filter(None, listing.split("\n")):
+        commits, _, action = line.partition("\1")
+        commit, *parents = commits.split()
+        entries.append(ReflogEntry(commit, parents, not _ONLY_MOVES_HEAD.match(action)))
+    return entries

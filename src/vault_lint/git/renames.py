@@ -7,14 +7,14 @@ counts here only if the file's distinctive lines carry over. Paths are relative 
 import re
 from collections import Counter
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 
 from vault_lint.common.groups import grouped
 from vault_lint.common.regex import regex
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.git.history import History, Removal
-from vault_lint.git.similarity import LineSet, comparable_lines, pair_by_text, weight
+from vault_lint.git.similarity import Files, LineSet, comparable_lines, find_renames, weight
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import folder_of, join, name_of, relative
 
@@ -33,7 +33,7 @@ class Renames:
         self._prefix = snapshot.prefix
         self._successors: dict[str, str | None] = {}
         self._pairs: dict[int, dict[str, str]] = {}
-        self._pieces: dict[tuple[str, str], LineSet] = {}
+        self._lines: dict[str, LineSet] = {}
 
     @cached_property
     def removed(self) -> list[str]:
@@ -59,9 +59,8 @@ class Renames:
         """The paths that a file has had, latest first."""
         found = [path]
         if path in self._added:
-            found += [
-                old for old in self._candidates(path, self._missing_on_disk) if self.successor(old) == path
-            ]
+            moved = (*self._renamed_on_disk.items(), *self._planned.items())
+            found += dict.fromkeys(old for old, new in moved if new == path)
         for known in found:
             rewritten = (step for commit in self._added_in.get(known, ()) for step in self._by_commit[commit])
             olds = [step.old for step in rewritten if self._with_new_path(step).new == known]
@@ -91,13 +90,8 @@ class Renames:
         if step.commit not in self._pairs:
             removals = self._by_commit[step.commit]
             deleted = {other.old: other.old_blob for other in removals if not other.new}
-            self._pairs[step.commit] = pair_by_text(
-                deleted,
-                added,
-                lambda path: self._read(path, deleted[path]),
-                lambda path: self._read(path, added[path]),
-                {other.old: other.new for other in removals if other.new},
-            )
+            known = {other.old: other.new for other in removals if other.new}
+            self._pairs[step.commit] = self._find_renames(deleted, added, known)
         new = self._pairs[step.commit].get(step.old)
         return step._replace(new=new, new_blob=added[new]) if new else step
 
@@ -138,39 +132,31 @@ class Renames:
         """Pair a file that is gone with a new one, where each is the other's one best match."""
         if planned := self._planned.get(old):
             return planned
-        blob = self._missing_on_disk.get(old)
-        best = self._best(old, blob, self._added) if blob else None
-        if not blob or not best or self._best(best, "", self._missing_on_disk) != old:
-            return None
-        is_evident = name_of(old) == name_of(best) or self._carries_over(
-            self._read(old, blob), self._read(best), best
+        if (new := self._renamed_on_disk.get(old)) is None or name_of(old) == name_of(new):
+            return new
+        return (
+            new
+            if self._carries_over(self._read(old, self._missing_on_disk[old]), self._read(new), new)
+            else None
         )
-        return best if is_evident else None
 
-    def _candidates(self, path: str, others: dict[str, str]) -> list[str]:
-        """The files that could be the same one: those of the same name if any, else all of its kind."""
-        namesakes = self._by_name.get(name_of(path), ())
-        return [other for other in namesakes if other in others] or [
-            other for other in others if _extension(other) == _extension(path)
-        ]
+    @cached_property
+    def _renamed_on_disk(self) -> dict[str, str]:
+        return self._find_renames(self._missing_on_disk, self._added, {})
 
-    def _best(self, path: str, blob: str, others: dict[str, str]) -> str | None:
-        mine, scores = self._content(path, blob), {}
-        for other in self._candidates(path, others):
-            theirs = self._content(other, others[other])
-            likeness = 1.0 if mine == theirs else weight(mine & theirs) / max(weight(mine), weight(theirs))
-            if likeness >= 0.5:
-                scores[other] = likeness
-        top = max(scores.values(), default=0)
-        best = [other for other, likeness in scores.items() if likeness == top]
-        return best[0] if len(best) == 1 else None
+    def _find_renames(
+        self, deleted: dict[str, str], added: dict[str, str], known: dict[str, str]
+    ) -> dict[str, str]:
+        sides = (Files(blobs, partial(self._read_from, blobs)) for blobs in (deleted, added))
+        return find_renames(next(sides), next(sides), known, guess=False)
 
-    def _content(self, path: str, blob: str = "") -> LineSet:
-        """A document's lines, or a digest of an attachment."""
-        if (path, blob) not in self._pieces:
-            data = self._read(path, blob)
-            self._pieces[path, blob] = comparable_lines(data if kind_of(path) else b"%x" % hash(data))
-        return self._pieces[path, blob]
+    def _read_from(self, blobs: dict[str, str], path: str) -> bytes:
+        return self._read(path, blobs[path])
+
+    def _content(self, path: str) -> LineSet:
+        if path not in self._lines:
+            self._lines[path] = comparable_lines(self._read(path))
+        return self._lines[path]
 
     def _read(self, path: str, blob: str = "") -> bytes:
         snapshot = self._snapshot
@@ -213,10 +199,6 @@ class Renames:
             self._history.staged_additions
         )
         return dict.fromkeys(sorted(new - unread), "")
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        return grouped((name_of(path), path) for path in (*self._missing_on_disk, *self._added))
 
     @cached_property
     def _by_old(self) -> dict[str, list[int]]:

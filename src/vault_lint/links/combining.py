@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from vault_lint.links.readers.obsidian import OBSIDIAN
-from vault_lint.model.note import UNSURE, Link, Outcome
+from vault_lint.model.note import SERVED, UNSURE, Link, Outcome
 from vault_lint.vault.reader import Reader
 from vault_lint.vault.vault import Vault
 
@@ -12,7 +12,7 @@ IN_ONE_READER = "reader"  # the `detail` of an unportable link that one of the v
 
 def showing(readers: Sequence[Reader], link: Link) -> list[Reader]:
     """The readers that show the link. If none does, Obsidian, since plugins add wikilinks to generators."""
-    return [reader for reader in readers if reader.shows(link)] or [OBSIDIAN]
+    return [reader for reader in readers if reader.reads(link)] or [OBSIDIAN]
 
 
 def combined(vault: Vault, source: str, link: Link, readers: Sequence[Reader]) -> Outcome:
@@ -21,6 +21,8 @@ def combined(vault: Vault, source: str, link: Link, readers: Sequence[Reader]) -
     failed = {reader: end for reader, end in outcomes.items() if not end.works}
     file = next((end.path for end in working.values() if end.path and vault.exists(end.path)), None)
     if not failed:
+        if not file and all(end.path is not None or end == SERVED for end in working.values()):
+            return SERVED  # such as a folder's page
         noteworthy = (end for end in working.values() if end.path == file and (end.trouble or end.meant))
         return next(noteworthy, Outcome(file))
     if working:

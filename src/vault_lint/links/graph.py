@@ -1,16 +1,80 @@
-"""Which files link to which."""
+"""What depends on a file. Every command asks here, and links/mentions.py for text that cannot be parsed."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from vault_lint.common.groups import grouped
-from vault_lint.model.note import Link
+from vault_lint.links.names import names_of
+from vault_lint.links.resolving import chosen_readers
+from vault_lint.model.note import MISSING, SERVED, Link, Outcome
 from vault_lint.model.paths import fold, folder_of, name_of, without_md
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
 _INDEX_NAMES = frozenset(("index", "_index", "readme", "home"))
+
+
+class Edge(NamedTuple):
+    """A link or a reference, and a file or folder that it reaches."""
+
+    source: str
+    link: Link
+    target: str
+
+
+def edges_from(vault: Vault, source: str) -> Iterator[Edge]:
+    """The file's edges. A link that its readers follow to different files has one for each."""
+    has_several_readers = len(chosen_readers(vault, source)) > 1
+    for link, outcome in vault.all_outcomes(source):
+        others = _ends(vault, source, link).values() if has_several_readers else ()
+        files = (outcome.file, *(end.path for end in others if end.path and vault.exists(end.path)))
+        yield from (Edge(source, link, file) for file in dict.fromkeys(files) if file)
+
+
+def _ends(vault: Vault, source: str, link: Link) -> dict[str, Outcome]:
+    """Where the link leads in each of the file's readers, by name."""
+    readers = [] if link.form.is_path else chosen_readers(vault, source)
+    return {reader.name: reader.resolve(vault, source, link) for reader in readers if reader.reads(link)}
+
+
+def dependents(vault: Vault, paths: Collection[str]) -> list[Edge]:
+    """The edges to these files or folders from every other file that can be read, checked or not."""
+    # Where readers disagree about a link, it is between files of one name.
+    names = {fold(name_of(path)) for path in paths} if vault.readers.others else ()
+    likely = {*paths, *(other for name in names for other in names_of(vault).named(name))}
+    found = {source for path in likely for source in (*vault.backlinks(path), *vault.referring_to(path))}
+    sources = [*vault.settings_files, *vault.dialect.state_files(), *sorted(found)]
+    return [
+        edge
+        for source in sources
+        if source not in paths
+        for edge in edges_from(vault, source)
+        if edge.target in paths
+    ]
+
+
+def lost_target(before: Vault, old_source: str, after: Vault, source: str, link: Link) -> str | None:
+    """The file that the link reached before a change, if a reader now finds no file for it."""
+    if not link.path:
+        return None
+    was, now = before.follow(old_source, link), after.follow(source, link)
+    if now == SERVED:
+        return None
+    if _reached(now) is None:
+        file = _reached(was)
+    else:
+        earlier = _ends(before, old_source, link) if now.trouble == "unportable" else {}
+        ends = _ends(after, source, link) if earlier else {}
+        lost = (name for name, end in ends.items() if end.path is None and end != SERVED)
+        file = next(filter(None, (earlier.get(name, MISSING).path for name in lost)), None)
+    return file if file and before.exists(file) else None
+
+
+def _reached(outcome: Outcome) -> str | None:
+    """A missing link's `meant` is a file that it fails to reach, such as an unpublished page."""
+    return None if outcome.trouble == "missing" else outcome.file
 
 
 def is_index_note(path: str) -> bool:

@@ -1,7 +1,7 @@
 """Find the text that names a file or folder, in whatever language it is written."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -15,6 +15,8 @@ from vault_lint.links.readers.project import host_of
 from vault_lint.model.note import Link, kind_of
 from vault_lint.model.paths import (
     folder_of,
+    folders_holding,
+    folders_up,
     is_hidden,
     is_in_package,
     join,
@@ -24,6 +26,7 @@ from vault_lint.model.paths import (
     without_md,
 )
 from vault_lint.model.text import decode
+from vault_lint.syntax.code_regions import PROSE, Region, Regions
 from vault_lint.vault.vault import Vault
 
 _WORD = regex(r"\w++")
@@ -41,6 +44,8 @@ _MEDIA = regex(rf"(?i)\.(?:{_MEDIA_TYPES})$")
 _FEW_WORDS = 16  # up to this many, searching for each is quicker than splitting the text
 _DOTTED_CAPITAL_I = ("\u0130", "\u0307", "%c4%b0", "%cc%87")  # it counts as "i"
 _CONTEXT = 200
+# How our own reports start. They name the files that they are about, which is no use of those.
+_OWN_REPORT = regex(rb"(?m)^(?:%% Written by vault-lint|# Vault health: |## vault-lint\r?$)")
 _ENDS_NAME = regex(r"(?![\w-]|\.\w)")
 _PAIRS = {'"': '"', "'": "'", "`": "`", "[": "]|#\\", "(": ")#", "“": "”"}
 # Tasks' filters, Obsidian's search, and obsidian:// addresses.
@@ -53,50 +58,107 @@ _ADDRESS = regex(r"""://[^\s<>"'`()\[\]]*+\Z""")
 _FOLDER_OR_EXTENSION = regex(r"\S/|/\S|\S\.[a-zA-Z]")
 
 
+# What stands around a name that is a whole value, as in `path: Harbour` or `[kiln, glaze]`.
+_BEFORE_VALUE = regex(r"""(?:^[ \t>]*+(?:- )?|[:=,\[(])[ \t]*+["']?(?:\.?/)?\Z""")
+_AFTER_VALUE = regex(r"""(?:/\**+)?["']?[ \t]*+(?:[,\])`#]|$)""")
+_FOLDER_KEY = regex(r"(?i)folder|path|dir|gallery|album")
+
+
 class Mention(NamedTuple):
     path: str  # of the file that holds it
     line: int
     text: str  # as it is written there
     about: str  # the path or word that was searched for
+    region: Region = PROSE
+    is_value: bool = False  # whether it is the whole of a value or of a list's item
 
 
 class _Name(NamedTuple):
     text: str
     about: str
+    is_folder: bool = False  # one that is only looked for where a plugin could read it
 
 
-def find_mentions(vault: Vault, paths: Iterable[str] = (), words: Iterable[str] = ()) -> list[Mention]:
-    """What likely still names these paths, which `vault` no longer has, or their routes, or these words."""
+class _Occurrence(NamedTuple):
+    source: str
+    line: int
+    before: str  # the text on its line
+    text: str
+    after: str
+    name: _Name
+    region: Region
+
+    @property
+    def is_value(self) -> bool:
+        return bool(_BEFORE_VALUE.search(self.before) and _AFTER_VALUE.match(self.after))
+
+    def as_mention(self, text: str) -> Mention:
+        is_value = self.is_value or (self.after[:1] == "/" and bool(_BEFORE_VALUE.search(self.before)))
+        return Mention(self.source, self.line, text, self.name.about, self.region, is_value)
+
+
+def find_mentions(
+    vault: Vault, paths: Iterable[str] = (), words: Iterable[str] = (), folders: Iterable[str] = ()
+) -> list[Mention]:
+    """What likely still names these paths, which `vault` no longer has, or their routes, or these words.
+
+    `folders` are those that an attachment has left, for a gallery that shows them.
+    """
     paths, readers = list(paths), vault.readers.others
-    routes = {nfc(name) for one in readers for path in paths for name in one.lost_names(vault, path)}
-    hosts = {one.host for one in readers if one.host}
+    routes = {nfc(name) for reader in readers for path in paths for name in reader.lost_names(vault, path)}
+    hosts = {reader.host for reader in readers if reader.host}
     literal = routes.union(map(nfc, words))
-    names = [_Name(word, word) for word in literal]
+    names = [*(_Name(word, word) for word in literal), *_folder_names(folders)]
     for path in paths:
         name = nfc(name_of(path))
         names += [_Name(text, path) for text in {name, name.removesuffix(".md")}]
-    found = []
-    for source, line, before, written, after, about in _occurrences(vault, names, in_labels=True):
-        if about in literal:
-            if about in routes and _is_on_another_host(before + written, hosts):
-                continue
-            is_whole = not (before[-1:].isalnum() and written[0].isalnum()) and _ENDS_NAME.match(after)
-            text = written if is_whole else ""
-        else:
-            text = _as_path(vault, source, about, before, written, after)
+    mentions = []
+    for found in _occurrences(vault, names, in_labels=True):
+        before, text, about = found.before, found.text, found.name.about
+        if found.name.is_folder:
+            text = text if _shows_folder(found) else ""
+        elif about not in literal:
+            text = _as_path(vault, found)
+        elif not _is_whole_word(found) or (about in routes and _is_on_another_host(before + text, hosts)):
+            continue
         if text:
-            found.append(Mention(source, line, text, about))
-    return sorted(set(found))
+            mentions.append(found.as_mention(text))
+    return sorted({mention[:4]: mention for mention in mentions}.values())
 
 
-def named_files(vault: Vault, paths: Iterable[str]) -> set[str]:
-    """The files whose name appears in any other file, except in a link that leads elsewhere."""
-    names = [_Name(nfc(name_of(path)), path) for path in paths]
-    return {
-        about
-        for source, _, before, _, after, about in _occurrences(vault, names)
-        if source != about and _starts_name(before) and _ENDS_NAME.match(after)
+def _is_whole_word(found: _Occurrence) -> bool:
+    return bool(_ENDS_NAME.match(found.after)) and not (
+        found.before[-1:].isalnum() and found.text[0].isalnum()
+    )
+
+
+def mentioned_files(vault: Vault, paths: Collection[str]) -> set[str]:
+    """The files whose name other text holds, outside working links, or whose folder it shows."""
+    names = [*(_Name(nfc(name_of(path)), path) for path in paths), *_folder_names(folders_holding(paths))]
+    named = {
+        found.name.about
+        for found in _occurrences(vault, names)
+        if found.source != found.name.about and _starts_name(found.before) and _ENDS_NAME.match(found.after)
+        if not found.name.is_folder or _shows_folder(found)
     }
+    return {path for path in paths if not named.isdisjoint(folders_up(path))}
+
+
+def _folder_names(folders: Iterable[str]) -> Iterator[_Name]:
+    """Each folder by its path, and by every end of that."""
+    for folder in folders:
+        parts = nfc(folder).split("/")
+        yield from (_Name("/".join(parts[start:]), folder, is_folder=True) for start in range(len(parts)))
+
+
+def _shows_folder(found: _Occurrence) -> bool:
+    """Whether a plugin is given the folder itself, and not a file in it."""
+    kind, key = found.region
+    if not found.is_value:
+        return False
+    if kind == "property":
+        return "/" in found.text or bool(_FOLDER_KEY.search(key))
+    return kind == "plugin" or found.before.rstrip(" \"'./")[-1:] in (":", "=")
 
 
 def _is_on_another_host(text: str, hosts: Collection[str]) -> bool:
@@ -109,8 +171,9 @@ def _starts_name(before: str) -> bool:
     return not (before[-1:].isalnum() or before.endswith(("_", "-")))
 
 
-def _as_path(vault: Vault, source: str, old: str, before: str, name: str, after: str) -> str:
-    """The text around a name, if it likely stands for the path `old`; else ""."""
+def _as_path(vault: Vault, found: _Occurrence) -> str:
+    """The text around a name, if it likely stands for the old path that was searched for; else ""."""
+    source, _, before, name, after, (_, old, _), region = found
     is_filter = bool(_FILTER.search(before[-30:]))
     is_exact = nfc(name_of(old)).startswith(name)
     if not _starts_name(before) or not _ENDS_NAME.match(after):
@@ -135,7 +198,9 @@ def _as_path(vault: Vault, source: str, old: str, before: str, name: str, after:
     is_enclosed = after[:1] in tuple(_PAIRS.get(before[-1:], "")) and not after.startswith("](")
     if before.endswith("(") and not before.endswith("]("):
         is_enclosed = False  # a remark in prose
-    if not (has_extension or is_enclosed or is_filter):
+    is_own_name = region.kind == "property" and vault.snapshot.origins.get(source) == old
+    is_value = region.kind in ("property", "plugin", "inline") and found.is_value and not is_own_name
+    if not (has_extension or is_enclosed or is_filter or is_value):
         return ""
     is_elsewhere = source.startswith(("../", *(folder + "/" for folder in vault.nested)))
     if is_elsewhere and before.endswith("[["):
@@ -159,28 +224,30 @@ def _is_stale(vault: Vault, source: str, before: str, written: str) -> bool:
     return True
 
 
-def _occurrences(
-    vault: Vault, names: Sequence[_Name], *, in_labels: bool = False
-) -> Iterator[tuple[str, int, str, str, str, str]]:
-    """The file and line of each, the text before it, itself, the text after it, and what it is about."""
+def _occurrences(vault: Vault, names: Sequence[_Name], *, in_labels: bool = False) -> Iterator[_Occurrence]:
     # Names are found by their last word, which for thousands of pictures is one of a few extensions.
-    by_text = grouped((_lowered(name.text), name.about) for name in names)
+    by_text = grouped((_lowered(name.text), name) for name in names)
     shapes: dict[str, set[tuple[int, int]]] = {}  # the start of that word in each name, and its length
     for text in by_text:
         last = [*_WORD.finditer(without_md(text))][-1:]
         shapes.setdefault(last[0][0] if last else text, set()).add(
             (last[0].start() if last else 0, len(text))
         )
-    for source, saved in _texts(vault, list(shapes)) if shapes else ():
-        if not any(_places(_readable(saved), shapes, by_text)):
-            continue
-        text = _readable(_without_links(vault, source, saved, in_labels))
-        line, counted = 1, 0
+
+    def found_in(source: str, text: str) -> Iterator[_Occurrence]:
+        regions, line, counted = None, 1, 0
         for start, end in sorted(_places(text, shapes, by_text)):
-            line, counted = line + text.count("\n", counted, start), start
+            regions = regions or Regions(text if kind_of(source) == "note" else "")
+            line, counted, region = line + text.count("\n", counted, start), start, regions.at(start)
             before = text[max(start - _CONTEXT, 0) : start].rpartition("\n")[2]
-            for about in by_text[_lowered(text[start:end])]:
-                yield source, line, before, text[start:end], text[end : end + 2], about
+            after = text[end : end + _CONTEXT].partition("\n")[0]
+            for name in by_text[_lowered(text[start:end])]:
+                if not name.is_folder or region.kind in ("property", "plugin", "inline"):
+                    yield _Occurrence(source, line, before, text[start:end], after, name, region)
+
+    for source, saved in _texts(vault, list(shapes)) if shapes else ():
+        if any(found_in(source, _readable(saved))):  # finding the links is the costly part
+            yield from found_in(source, _readable(_without_links(vault, source, saved, in_labels)))
 
 
 def _lowered(text: str) -> str:
@@ -189,7 +256,7 @@ def _lowered(text: str) -> str:
 
 
 def _places(
-    text: str, shapes: dict[str, set[tuple[int, int]]], names: dict[str, list[str]]
+    text: str, shapes: dict[str, set[tuple[int, int]]], names: Container[str]
 ) -> Iterator[tuple[int, int]]:
     text, words = _lowered(text), list(shapes)
     if len(words) > _FEW_WORDS:
@@ -218,7 +285,7 @@ def _without_links(vault: Vault, source: str, text: str, keeps_path_labels: bool
         return text
     spans = []
     for link, outcome in vault.all_outcomes(source):
-        if target := outcome.path or outcome.meant:
+        if target := outcome.file:
             # An HTML link spans its whole tag, whose other attributes may name anything.
             start, end = link[3:5] if link.form.style == "html" else link[1:3]
             label = keeps_path_labels and _path_label(text, link, target)
@@ -269,6 +336,7 @@ def _texts(vault: Vault, words: Sequence[str]) -> Iterator[tuple[str, str]]:
             or path in snapshot.contents
             or snapshot.origins.get(path, path) in hits
         )
+        and path != vault.config.report_note
         and not is_in_package(path)
         and not _MEDIA.search(path)
         and not (is_hidden(path) and _GENERATED.search(path))
@@ -276,7 +344,8 @@ def _texts(vault: Vault, words: Sequence[str]) -> Iterator[tuple[str, str]]:
     for path, data in snapshot.read_ahead(paths):
         with suppress(OSError):
             data = snapshot.read(path) if data is None else data
-            if b"\0" not in data[:8000] and (not needles or any(map(data.lower().__contains__, needles))):
+            is_text = b"\0" not in data[:8000] and not _OWN_REPORT.search(data, 0, 500)
+            if is_text and (not needles or any(map(data.lower().__contains__, needles))):
                 yield path, decode(data)
 
 

@@ -8,7 +8,7 @@ from vault_lint.links.readers.github import GITHUB
 from vault_lint.links.readers.obsidian import OBSIDIAN, in_obsidian
 from vault_lint.links.repository import is_unlisted, split_url
 from vault_lint.links.routes import find_route, is_in_site
-from vault_lint.model.note import MISSING, UNKNOWN, UNSURE, Link, Outcome, kind_of
+from vault_lint.model.note import MISSING, SERVED, UNKNOWN, UNSURE, Link, Outcome, kind_of
 from vault_lint.model.paths import folder_of, is_hidden, join, without_md
 from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.reader import Reader
@@ -75,7 +75,9 @@ def apply_allowances(vault: Vault, source: str, link: Link, outcome: Outcome) ->
     if outcome.trouble != "missing":
         return outcome
     path = link.path
-    if (vault.config.allow_missing and _may_be_missing(vault, source, path)) or is_unlisted(vault, path):
+    if is_unlisted(vault, path):
+        return SERVED
+    if vault.config.allow_missing and _may_be_missing(vault, source, path):
         return UNKNOWN
     if folders := vault.partly_listed():
         return outcome._replace(detail=UNSURE, reason=f"unless it is in the unlisted part of {folders[0]}")
@@ -103,7 +105,7 @@ def _beside_github(vault: Vault, source: str, link: Link, obsidian: Outcome) -> 
     file = github.path if github.path and vault.exists(github.path) else None
     if github.trouble in ("", "untracked"):
         if counts_alone:
-            return Outcome(file, github.trouble)
+            return Outcome(file, github.trouble) if file else SERVED
         if obsidian.works:
             return obsidian
         return Outcome(obsidian.path, "unportable", _why_only_github(link, obsidian, github), github.path)
@@ -119,7 +121,7 @@ def _in_neither(vault: Vault, source: str, link: Link) -> Outcome:
     path = split_url(link.url)[0]
     is_site = is_in_site(vault, source)
     if page := find_route(vault, path, source):
-        return UNKNOWN if is_site else Outcome(None, "unportable", "route", page)
+        return Outcome(None, meant=page) if is_site else Outcome(None, "unportable", "route", page)
     if is_site and path.startswith("/") and kind_of(path) is None:
         return UNKNOWN  # only the generator knows what the site's root holds
     return _as_address(link) or MISSING

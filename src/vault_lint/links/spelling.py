@@ -56,7 +56,7 @@ def watching(vault: Vault, source: str, link: Link) -> list[Reader]:
     chosen = chosen_readers(vault, source)
     # A site's wikilinks are often written in an unmarked Obsidian vault, where those to drafts work too.
     is_wiki = bool(chosen) and not link.url and vault.readers.allow_fixes(source)
-    return [one for one in dict.fromkeys((*chosen, GITHUB, *[OBSIDIAN] * is_wiki)) if one.shows(link)]
+    return [one for one in dict.fromkeys((*chosen, GITHUB, *[OBSIDIAN] * is_wiki)) if one.reads(link)]
 
 
 def reach(vault: Vault, source: str, link: Link, outcome: Outcome) -> Reach:
@@ -134,7 +134,7 @@ def respell(
     target = goal.target
     if goal.everywhere:
         readers = chosen_readers(vault, source) or [GITHUB]
-        goal = Reach(target, {one.name: target for one in readers if one.shows(link)})
+        goal = Reach(target, {one.name: target for one in readers if one.reads(link)})
     quoting = link.form.quoting
     for spelling in vault.dialect.spellings(source, link, target):
         if vault.dialect.follow(source, with_target(link, spelling)).path == target:
@@ -192,7 +192,7 @@ def _paths(vault: Vault, source: str, link: Link, goal: Reach, was: str | None) 
     if link.form.style == "card":
         yield goal.target
         return
-    chosen = [one for one in chosen_readers(vault, source) if one is not OBSIDIAN and one.shows(link)]
+    chosen = [one for one in chosen_readers(vault, source) if one is not OBSIDIAN and one.reads(link)]
     asked: list[Reader] = [one for one in (GITHUB, ANY_SITE) if one.name in goal.readers]
     # Obsidian follows nearly any path, so a stricter reader's spelling comes first.
     for reader in [*chosen, *asked, OBSIDIAN] if chosen else asked[:1] or [OBSIDIAN]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from vault_lint.engine.workspace import Workspace
+from vault_lint.links.graph import dependents, edges_from
 from vault_lint.links.heading_links import named_headings
 from vault_lint.lsp.session import Document
 from vault_lint.model.errors import VaultLintError
@@ -96,12 +97,10 @@ def references(vault: Vault, subject: Subject, *, with_itself: bool) -> Iterator
         return
     if with_itself and subject.heading:
         yield target, Span(subject.heading.start, subject.heading.end)
-    for source in sorted({*vault.backlinks(target), *([target] if subject.heading else ())}):
-        for link, outcome in vault.follow_links(source):
-            if target == (outcome.path or outcome.meant) and (
-                subject.heading is None or subject.heading == _heading_named(vault, target, link)
-            ):
-                yield source, Span(link.start, link.end)
+    own = (edge for edge in edges_from(vault, target) if edge.target == target) if subject.heading else ()
+    for source, link, _ in sorted((*dependents(vault, {target}), *own), key=lambda edge: edge.source):
+        if subject.heading is None or subject.heading == _heading_named(vault, target, link):
+            yield source, Span(link.start, link.end)
 
 
 def is_content(document: Document) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from vault_lint.model.note import Link
+from vault_lint.model.note import Link, Trouble
 from vault_lint.model.text import Span
 
 Severity = Literal["error", "warning", "info"]
@@ -14,6 +14,10 @@ SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 LEVELS: tuple[Level, ...] = (*SEVERITIES, "off")
 
 
+# The kind of a link that reaches no file, though no rule reports it. Only a change that took its file does.
+UNREPORTED = "unreported"
+
+
 class Route(NamedTuple):
     """A place in the frontmatter, by keys and indices. It becomes a span only when it is shown."""
 
@@ -22,7 +26,7 @@ class Route(NamedTuple):
 
 
 class Diagnostic(NamedTuple):
-    """One problem in a file. A rule gives the fields up to `link`, and the engine adds the rest."""
+    """One problem in a file. A rule gives the fields up to `trouble`, and the engine adds the rest."""
 
     path: str
     at: Span | Route | None  # None is the whole file
@@ -32,6 +36,7 @@ class Diagnostic(NamedTuple):
     about: str | None = None  # another file involved; it is followed through renames
     kind: str = ""  # a subtype of the rule's problems, which can have its own severity or fix
     link: Link | None = None
+    trouble: Trouble = ""  # the link's
     rule: str = ""
     severity: Severity = "error"
     advice: str | None = None  # follows the message, in place of the rule's own advice

@@ -29,6 +29,7 @@ Role = Literal["", "link", "folder", "file", "source", "path", "project"]
 Quoting = Literal["", "plain", "single", "double", "block", "json"]
 
 Syntax = tuple[str, ...]  # what a reader adds to Markdown: modules of syntax/extensions/
+SHARED = "shared"  # in a syntax: several readers show the file, and each gets its own links
 
 ATTACHMENT_EXTENSIONS = frozenset(
     """avif bmp gif heic ico jpeg jpg png svg tif tiff webp 3gp aac flac m4a mp3 oga ogg opus wav
@@ -81,6 +82,14 @@ class Form(NamedTuple):
     doubtful: bool = False
     role: Role = ""
     quote: str = ""  # the mark that opens the query's string in which it stands
+    parser: str = (
+        ""  # where readers parse the text differently: "+logseq" if only Logseq sees it so, or "-logseq"
+    )
+
+    @property
+    def is_followed(self) -> bool:
+        """Whether it is a link that a reader surely follows. Anything else is a reference."""
+        return not (self.role or self.doubtful)
 
     @property
     def is_path(self) -> bool:
@@ -115,6 +124,9 @@ class Link(NamedTuple):
 Trouble = Literal["", "missing", "heading", "block", "unportable", "malformed", "untracked", "ambiguous"]
 
 
+DEAD: tuple[Trouble, ...] = ("missing", "heading", "block")
+
+
 class Outcome(NamedTuple):
     """Where a link leads. A link has at most one problem, its `trouble`."""
 
@@ -125,6 +137,11 @@ class Outcome(NamedTuple):
     reason: str = ""  # the reader's explanation of the trouble
 
     @property
+    def file(self) -> str | None:
+        """The file or folder that the link depends on, even if it fails in some reader."""
+        return self.path or self.meant
+
+    @property
     def works(self) -> bool:
         """Whether the link opens its target, even if only by luck or only on this computer."""
         return self.trouble in ("", "ambiguous", "untracked")
@@ -132,13 +149,14 @@ class Outcome(NamedTuple):
     @property
     def is_dead(self) -> bool:
         """Whether the file, the heading or the block is not there."""
-        return self.trouble in ("missing", "heading", "block")
+        return self.trouble in DEAD
 
 
 # The subtype of a missing target that something we cannot see may provide: a warning, with no safe fix.
 UNSURE = "unsure"
 MISSING = Outcome(None, "missing")
 UNKNOWN = Outcome(None)  # it reaches no file that we know, and may still work
+SERVED = Outcome(None, detail="served")  # it needs no file: a redirect or a generated page is at its address
 
 
 class NearLink(NamedTuple):

@@ -53,7 +53,7 @@ def repair(
     for workspace in workspaces:
         add_fixes(draft, workspace, propose)
         if consent.unlink:
-            add_fixes(draft, workspace, consent.limiting(_unlinks))
+            add_fixes(draft, workspace, consent.limiting(unlinks))
             add_fixes(draft, workspace, propose)
     results, withheld = [], 0
     for current in map(draft.current, workspaces):
@@ -73,7 +73,7 @@ def proposer(unsafe: bool, *, may_move: bool = True) -> Proposer:
     return propose
 
 
-def _unlinks(workspace: Workspace, diagnostics: list[Diagnostic]) -> Iterable[Fix]:
+def unlinks(workspace: Workspace, diagnostics: list[Diagnostic]) -> Iterable[Fix]:
     """Yield fixes that unlink dead links, except those allowed by the baseline or `unwritten-links`."""
     vault = workspace.vault
     for diagnostic in subtract(diagnostics, read_baseline(workspace)):

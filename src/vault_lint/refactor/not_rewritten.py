@@ -1,13 +1,15 @@
 """Tell the user about references that a move, rename or deletion could not rewrite."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
 from vault_lint.common.groups import grouped
 from vault_lint.engine.workspace import Workspace, path_from, shown_path
 from vault_lint.links.mentions import Mention, find_mentions
 from vault_lint.links.readers.github import GITHUB
+from vault_lint.model.note import is_attachment
+from vault_lint.model.paths import folder_of, folders_up, is_within
 from vault_lint.vault.vault import Vault
 
 _MAX_LINES = 8
@@ -16,17 +18,32 @@ _MAX_LINES = 8
 def notify_of_leftovers(
     before: Workspace,
     after: Workspace,
-    paths: Iterable[str] = (),
+    paths: Collection[str] = (),
     words: Iterable[str] = (),
     keep: Callable[[Mention], bool] | None = None,
 ) -> None:
     """Give a notice for each file that may still name the old paths or words after the change."""
     for path, warning in _other_warnings(before.vault, after.vault):
         before.options.notify(f"{shown_path(before.root / path)} {warning}")
-    mentions = grouped((one.path, one) for one in filter(keep, find_mentions(after.vault, paths, words)))
-    for path, (first, *others) in mentions.items():
-        where = _on_lines(sorted({one.line for one in (first, *others)}))
-        before.options.notify(f'{shown_path(before.root / path)} still mentions "{first.text}" {where}')
+    folders = _folders_left(before.vault, after.vault, paths)
+    mentions = filter(keep, find_mentions(after.vault, paths, words, folders))
+    for path, (first, *others) in grouped((mention.path, mention) for mention in mentions).items():
+        where = _on_lines(sorted({mention.line for mention in (first, *others)}))
+        what = "shows the old folder" if first.about in folders else "still mentions"
+        before.options.notify(f'{shown_path(before.root / path)} {what} "{first.text}" {where}')
+
+
+def _folders_left(before: Vault, after: Vault, paths: Collection[str]) -> set[str]:
+    """Return the folders that attachments among the paths, or in them, are no longer in."""
+    moves = {old: new for new, old in after.snapshot.origins.items()}
+    files = (file for path in paths for file in (path, *before.paths_in(path)) if is_attachment(file))
+    left = {
+        folder
+        for file in files
+        for folder in folders_up(folder_of(file))
+        if not is_within(moves.get(file, ""), folder)
+    }
+    return {folder for folder in left if not any(above in paths for above in folders_up(folder))}
 
 
 def _on_lines(lines: list[int]) -> str:

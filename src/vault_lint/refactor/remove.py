@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from vault_lint.engine.workspace import Workspace, listed_paths, path_from, shown_path
+from vault_lint.links.graph import dependents
 from vault_lint.links.mentions import Mention
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.errors import VaultLintError, refuse_if
@@ -14,7 +15,7 @@ from vault_lint.model.plan import Delete, Fix
 from vault_lint.model.text import counted, first_few
 from vault_lint.refactor.arguments import find_in_vault, find_target, with_extension
 from vault_lint.refactor.not_rewritten import notify_of_leftovers
-from vault_lint.refactor.retarget import Use, all_links, place_of, retarget
+from vault_lint.refactor.retarget import Use, place_of, retarget
 from vault_lint.refactor.unlink import unlink
 from vault_lint.vault.vault import Vault
 from vault_lint.write.bounds import refuse_deletes
@@ -43,12 +44,8 @@ def _files_of(workspace: Workspace, path: str) -> list[str]:
 
 def _uses_of(workspace: Workspace, files: set[Path]) -> list[Use]:
     """Return the links to the files, except those inside the files themselves."""
-    paths = {path_from(workspace.root, file) for file in files}
-    return [
-        use
-        for use, outcome in all_links(workspace.vault)
-        if (outcome.path or outcome.meant) in paths and use.source not in paths
-    ]
+    edges = dependents(workspace.vault, {path_from(workspace.root, file) for file in files})
+    return list(dict.fromkeys(Use(source, link) for source, link, _ in edges))
 
 
 def _unlinking(vault: Vault, use: Use) -> Fix | None:
@@ -99,27 +96,13 @@ def _unlink_all(draft: Draft, workspace: Workspace, files: set[Path]) -> None:
 
 
 def _would_break(workspace: Workspace, files: set[Path]) -> list[Use]:
-    """Return the links to the files, and the references that `check` would report without the files."""
-    paths = {path_from(workspace.root, file) for file in files}
-    folders = folders_holding(paths)
-    uses, unsure = [], set()
-    for use, outcome in all_links(workspace.vault):
-        target, how = outcome.path or outcome.meant, use.link.form
-        if use.source not in paths and (target in paths or (how.is_path and target in folders)):
-            uses.append(use)
-            if how.is_path and (how.doubtful or target not in paths):
-                unsure.add(use)
-    if not unsure:
-        return uses
-    # A folder may keep other files, and a profile may know that a property is a path.
-    after = workspace.fork(dict.fromkeys(paths)).vault
-    dead = {
-        (source, link.start)
-        for source in {use.source for use in unsure}
-        for link, outcome in after.follow_references(source)
-        if outcome.is_dead
-    }
-    return [use for use in uses if use not in unsure or (use.source, use.link.start) in dead]
+    """Return the links and references to the files, and the references to folders that go with them."""
+    vault, paths = workspace.vault, {path_from(workspace.root, file) for file in files}
+    emptied = {folder for folder in folders_holding(paths) if paths.issuperset(vault.paths_in(folder))}
+    to_folders = (edge for edge in dependents(vault, emptied) if edge.source not in paths)
+    # What only looks like a folder's path is listed afterwards.
+    certain = (Use(source, link) for source, link, _ in to_folders if not link.form.doubtful)
+    return [*_uses_of(workspace, files), *certain]
 
 
 def _advice(uses: Sequence[tuple[Workspace, Use]]) -> str:

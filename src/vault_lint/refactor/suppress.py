@@ -47,10 +47,10 @@ def suppression_for(workspace: Workspace, diagnostic: Diagnostic, *, whole_file:
     vault, path, rule = workspace.vault, diagnostic.path, diagnostic.rule
     if kind_of(path) != "note" or vault.note(path).opaque:
         return None
-    before = len(workspace.checker.diagnostics([path], [rule]))
+    before = sum(found.rule == rule for found in workspace.checker.diagnostics([path]))
     for edit in _placements(vault, diagnostic, whole_file):
         after = workspace.checker.fork({path: encode(apply_edits(vault.text(path), [edit]))})
-        is_hidden = len(after.diagnostics([path], [rule])) < before
+        is_hidden = sum(found.rule == rule for found in after.diagnostics([path])) < before
         if is_hidden and _shape(after.vault.note(path)) == _shape(vault.note(path)):
             return Fix(rule, f"ignore {rule} {'in this note' if whole_file else 'on this line'}", (edit,))
     return None

@@ -57,7 +57,7 @@ def query_fences(vault: Vault, path: str) -> list[tuple[str, Span]]:
 
 
 def is_outside_prose(vault: Vault, mention: Mention) -> bool:
-    """Return whether the word is in a schema, a query or invalid frontmatter, and so may be a name."""
+    """Return whether the word is in a schema, a plugin's code or a property's value, and so may be a name."""
     path, config = mention.path, vault.config
     own = {join(config.folder, name) for name in (CONFIG_NAME, *(entry.schema for entry in config.schemas))}
     if path in own or is_within(path, f"{vault.obsidian.folder}/plugins"):
@@ -66,9 +66,10 @@ def is_outside_prose(vault: Vault, mention: Mention) -> bool:
         return False
     if kind_of(path) == "base":
         return mention.text == mention.about  # in another case, it is mostly a column's title
-    note, line = vault.note(path), vault.lines(path).span(mention.line)
+    note, line, kind = vault.note(path), vault.lines(path).span(mention.line), mention.region.kind
     return (
-        (note.has_broken_frontmatter and line.start < note.body_start)
-        or any(start <= line.end and line.start < end for _, (start, end) in query_fences(vault, path))
+        kind in ("plugin", "inline")
+        or (kind == "property" and mention.is_value)
+        or (note.has_broken_frontmatter and line.start < note.body_start)
         or bool(_INLINE_QUERY.search(vault.text(path), *line))
     )

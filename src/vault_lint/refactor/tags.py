@@ -135,8 +135,11 @@ def rename_tag(draft: Draft, workspace: Workspace, typed_old: str, typed_new: st
 
 def _is_left_over(vault: Vault, mention: Mention) -> bool:
     """Return whether the mention may be the tag. Without its #, it is usually an ordinary word."""
-    path = mention.path
-    if mention.about.startswith("#") or is_outside_prose(vault, mention):
-        return True
-    is_joined = vault.is_document(path) and vault.note(path).joined_tags
-    return bool(is_joined) and vault.lines(path).line(mention.line).lower().startswith("tags")
+    return mention.about.startswith("#") or is_outside_prose(vault, mention) or _is_unread_tag(vault, mention)
+
+
+def _is_unread_tag(vault: Vault, mention: Mention) -> bool:
+    """Return whether it is under `tags`, in a string that is not one tag, as in `tags: a, b`."""
+    if mention.region.kind != "tags":
+        return False
+    return any(not re.fullmatch(f"#?{TAG_NAME}", name) for name in vault.note(mention.path).names("tags"))

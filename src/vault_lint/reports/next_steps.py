@@ -30,27 +30,26 @@ def next_steps(
         chosen = "".join(f" {name} {','.join(names)}" for name, names in rules.items() if names)
         return hint(f"check {flag}{' --strict' * strict}{chosen}")
 
+    # Plain `fix` would rewrite the whole vault, older findings included.
+    since = f" --since {shell.quote(mode.base)}"
+    fix = "fix" + {"staged": " --staged", "since": since, "range": since}.get(mode.kind, "")
     steps = []
     if strict and any(located.finding.severity == "warning" for located in shown):
         steps.append("Warnings fail this check, because it runs with --strict.")
     safe, unsafe = (sum(located.finding.fix == safety for located in shown) for safety in ("safe", "unsafe"))
     if safe:
         more = f" ({unsafe:,} more with --unsafe-fixes)" if unsafe else ""
-        steps.append(f"Run `{hint('fix')}` to repair {counted(safe, 'finding')}{more}.")
+        steps.append(f"Run `{hint(fix)}` to repair {counted(safe, 'finding')}{more}.")
     elif unsafe:
         steps.append(
-            f"Run `{hint('fix --unsafe-fixes --dry-run')}` to see {counted(unsafe, 'likely repair')}."
+            f"Run `{hint(fix + ' --unsafe-fixes --dry-run')}` to see {counted(unsafe, 'likely repair')}."
         )
     if not failed:
         return tuple(steps)
     errors = sum(located.finding.severity == "error" for located in shown)
-    if errors >= _MANY_ERRORS and not in_hook:
+    if errors >= _MANY_ERRORS and not in_hook and mode.kind == "whole":
         steps.append(f"Run `{hint('fix --interactive')}` to choose a fix for each group of similar errors.")
-    if (
-        not strict
-        and (in_hook or errors >= _MANY_ERRORS)
-        and any(one.is_unwritten and one.finding.rule == "broken-link" for one in shown)
-    ):
+    if not strict and (in_hook or errors >= _MANY_ERRORS) and any(one.is_unwritten for one in shown):
         steps.append(
             'If you link to notes before writing them, set unwritten-links = "warning" in .vault-lint.toml.'
         )
@@ -69,8 +68,5 @@ def next_steps(
             f"Stage your corrections, then run `{recheck('--staged')}` to see if the commit will pass."
         )
     elif mode.kind == "range":
-        steps.append(
-            "To check your corrections before committing them: "
-            + recheck(f"--since {shell.quote(mode.base)}")
-        )
+        steps.append("To check your corrections before committing them: " + recheck(since.strip()))
     return tuple(steps)

@@ -7,9 +7,9 @@ from vault_lint.links.headings import heading_key
 from vault_lint.links.properties import routes_of
 from vault_lint.links.readers.obsidian import in_obsidian
 from vault_lint.links.resolving import is_placeholder
-from vault_lint.model.diagnostic import Diagnostic, Safety
-from vault_lint.model.note import UNSURE, Link, NearLink, Outcome, is_attachment, kind_of
-from vault_lint.model.paths import fold, folder_of, without_md
+from vault_lint.model.diagnostic import UNREPORTED, Diagnostic, Safety
+from vault_lint.model.note import MISSING, SERVED, UNSURE, Link, NearLink, Outcome, is_attachment, kind_of
+from vault_lint.model.paths import fold, folder_of, name_of, without_md
 from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import Span
 from vault_lint.vault.context import Context
@@ -18,6 +18,7 @@ from vault_lint.vault.vault import Vault
 BROKEN_LINK_RULES = ("broken-link", "missing-attachment", "broken-heading", "broken-block")
 LINK_RULES = (*BROKEN_LINK_RULES, "unportable-link")
 _COMMENTED = "in a comment, "
+_NOUNS = {"folder": "folder", "source": "folder or file"}
 _UNPORTABLE = {
     "citation": 'Obsidian reads this as a wikilink to "{path}"; escape the inner brackets: [\\[{path}\\]](…)',
     "slug": '"#{fragment}" works only on GitHub; Obsidian needs the text of a heading',
@@ -79,7 +80,7 @@ def _sort(link: Link, outcome: Outcome) -> str:
 
 def link_diagnostic(source: str, link: Link, outcome: Outcome) -> Diagnostic:
     path, fragment = link.path, link.fragment
-    reached, kind = outcome.path or outcome.meant, outcome.detail
+    reached, kind = outcome.file, outcome.detail
     if outcome.reason and (kind != UNSURE or outcome.trouble == "unportable"):
         message = outcome.reason
     elif outcome.trouble == "missing":
@@ -104,7 +105,37 @@ def link_diagnostic(source: str, link: Link, outcome: Outcome) -> Diagnostic:
     if link.form.place == "comment" and not link.form.role:
         message = _COMMENTED + message
     subject = "#" + heading_key(fragment) if reached else fold(without_md(path))
-    return Diagnostic(source, Span(link.start, link.end), message, subject, reached, kind, link)
+    return Diagnostic(
+        source, Span(link.start, link.end), message, subject, reached, kind, link, outcome.trouble
+    )
+
+
+def dead_path(source: str, link: Link) -> Diagnostic:
+    message = f'there is no {_NOUNS.get(link.form.role, "file")} "{link.target}"'
+    subject = fold(without_md(name_of(link.target.strip("/"))))  # unchanged if a parent folder moves
+    return Diagnostic(source, Span(link.start, link.end), message, subject, link=link, trouble="missing")
+
+
+def unreported_links(
+    source: str, outcomes: Iterable[tuple[Link, Outcome]], reported: Iterable[Diagnostic]
+) -> list[Diagnostic]:
+    """A diagnostic for each link that reaches no file, and that no rule reports as dead."""
+    links = [link for link, end in outcomes if not (end.path or end.meant or end == SERVED)]
+    if not links:
+        return []
+    dead = {found.link for found in reported if found.trouble in ("missing", "block", "untracked")}
+    return [_as_if_dead(source, link) for link in links if link not in dead]
+
+
+def _as_if_dead(source: str, link: Link) -> Diagnostic:
+    if link.form.place == "comment" and not link.form.role:
+        rule = "commented-link"
+    elif not link.form.is_followed:
+        rule = "broken-reference"
+    else:
+        rule = "missing-attachment" if is_attachment(link.path) else "broken-link"
+    diagnostic = dead_path(source, link) if link.form.is_path else link_diagnostic(source, link, MISSING)
+    return diagnostic._replace(rule=rule, kind=UNREPORTED)
 
 
 def near_link_diagnostics(ctx: Context, *, commented: bool) -> list[Diagnostic]:
@@ -136,7 +167,9 @@ def _near_link_diagnostic(ctx: Context, near: NearLink) -> Diagnostic:
         target=near.target, written=written
     )
     subject = near.mistake if near.mistake == "unclosed" else f"{near.mistake} {fold(near.target)}"
-    return Diagnostic(ctx.path, Span(near.start, near.end), message, subject, kind=near.mistake)
+    return Diagnostic(
+        ctx.path, Span(near.start, near.end), message, subject, kind=near.mistake, trouble="malformed"
+    )
 
 
 def link_fix(

@@ -7,26 +7,18 @@ from vault_lint.links.readers.obsidian import arrive
 from vault_lint.links.resolving import is_placeholder
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import Link, Note, Outcome, is_attachment, kind_of
-from vault_lint.model.paths import fold, folder_of, join, name_of, without_md
+from vault_lint.model.paths import folder_of, join
 from vault_lint.model.text import Span
-from vault_lint.rules.link_diagnostics import link_diagnostic
+from vault_lint.rules.link_diagnostics import dead_path, link_diagnostic
 from vault_lint.rules.rule import deferred, rule
 from vault_lint.vault.context import Context
 from vault_lint.vault.recording import Part
-
-_NOUNS = {"folder": "folder", "source": "folder or file"}
 
 
 @Part
 def view_names(note: Note) -> list[str] | None:
     """The names of a base's views, or None if it cannot be read."""
     return None if note.problems else [symbol.name for symbol in note.symbols if symbol.kind == "view"]
-
-
-def _dead_path(ctx: Context, link: Link) -> Diagnostic:
-    message = f'there is no {_NOUNS.get(link.form.role, "file")} "{link.target}"'
-    subject = fold(without_md(name_of(link.target.strip("/"))))  # unchanged if a parent folder moves
-    return Diagnostic(ctx.path, Span(link.start, link.end), message, subject, link=link)
 
 
 def _dead_link(ctx: Context, link: Link, outcome: Outcome) -> Iterator[Diagnostic]:
@@ -45,7 +37,9 @@ def _dead_view(ctx: Context, link: Link, base: str) -> Iterator[Diagnostic]:
         return
     if key and key not in map(heading_key, names):
         message = f'{base} has no view "{link.fragment}"'
-        yield Diagnostic(ctx.path, Span(link.start, link.end), message, "#" + key, base, "view", link)
+        yield Diagnostic(
+            ctx.path, Span(link.start, link.end), message, "#" + key, base, "view", link, "heading"
+        )
 
 
 def _dead_bookmarks(ctx: Context) -> Iterator[Diagnostic]:
@@ -55,7 +49,7 @@ def _dead_bookmarks(ctx: Context) -> Iterator[Diagnostic]:
     notes = {link.start: outcome.path for link, outcome in ctx.references}
     for start, place in bookmarked_places(ctx.text).items() if notes else ():
         if (note := notes.get(start)) and (outcome := arrive(ctx.vault, note, place.fragment)).is_dead:
-            yield link_diagnostic(ctx.path, place, outcome)._replace(link=None)
+            yield link_diagnostic(ctx.path, place, outcome)._replace(link=None, trouble="")
 
 
 @rule(
@@ -84,7 +78,7 @@ def broken_reference(ctx: Context) -> Iterator[Diagnostic]:
     """
     for link, outcome in (*ctx.outcomes, *ctx.references):
         if outcome.trouble and link.form.role and outcome.is_dead:
-            yield from [_dead_path(ctx, link)] if link.form.is_path else _dead_link(ctx, link, outcome)
+            yield from [dead_path(ctx.path, link)] if link.form.is_path else _dead_link(ctx, link, outcome)
         elif (
             "#" in link.target and outcome.path and kind_of(outcome.path) == "base" and not link.form.is_path
         ):

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from vault_lint.links.graph import is_orphan
+from vault_lint.links.graph import dependents, is_orphan
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import is_attachment
+from vault_lint.model.paths import folders_holding, folders_up
 from vault_lint.rules.rule import rule
 from vault_lint.vault.context import Context
 from vault_lint.vault.recording import memoized
@@ -13,13 +14,15 @@ from vault_lint.vault.vault import Vault
 
 @memoized
 def unused_files(vault: Vault) -> set[str]:
-    """The attachments that no link or reference reaches, and no text names."""
-    from vault_lint.links.mentions import named_files
+    """The attachments that no link or reference reaches, and no text mentions."""
+    from vault_lint.links.mentions import mentioned_files
 
-    vault.load(vault.referrers)
-    referred = {end.path for path in vault.referrers for _, end in vault.follow_references(path)}
-    unused = {path for path in filter(is_attachment, vault.files) if not vault.backlinks(path)} - referred
-    return unused - named_files(vault, unused)
+    unlinked = {path for path in filter(is_attachment, vault.files) if not vault.backlinks(path)}
+    edges = dependents(vault, unlinked | folders_holding(unlinked))
+    # A base lists a folder's attachments too. Other queries and settings that name a folder do not.
+    used = {edge.target for edge in edges if edge.target in unlinked or edge.link.form.place == "base"}
+    unused = {path for path in unlinked if used.isdisjoint(folders_up(path))}
+    return unused - mentioned_files(vault, unused)
 
 
 @rule("off")
@@ -49,6 +52,7 @@ def unused_attachment(ctx: Context) -> Iterator[Diagnostic]:
     """An image, recording or document that nothing links to.
 
     A file counts as used if a query or a property refers to it, or if any text in the repository names it.
+    So does one in a folder that a base or a plugin's gallery shows.
 
     Given:
         ==> plot.png <==

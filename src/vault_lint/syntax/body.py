@@ -22,7 +22,7 @@ _CALLOUT = regex(r"\[!(?P<type>[^\]|]*+)(?:\|[^\]]*+)?\][+-]?")
 _NEAR_CALLOUT = regex(r"\\\[!(?P<escaped>[\w-]+)\\?\]|!\[(?P<swapped>\w+)\]|\[!(?P<unclosed>\w+)")
 _PATH_LIKE = regex(r"/|#\w|\.(?:[a-zA-Z]\w++|3gp)(?![\w.])")
 _RENDERED_FENCE = regex(
-    r"(?P<marker>`{3,}+|~{3,}+)[ \t]*+(?P<language>dataview|base|tasks|query|ad-[\w-]++)(?!\S)"
+    r"(?P<marker>`{3,}+|~{3,}+)[ \t]*+(?P<language>dataview|base|tasks|query|leaflet|ad-[\w-]++)(?!\S)"
 )
 _REFERENCE_LABEL = regex(r"\[((?>[^\[\]\\]|\\.){1,999}+)\](?!:)")
 

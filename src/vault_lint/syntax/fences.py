@@ -2,13 +2,18 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
-from vault_lint.model.note import Problem, Symbol
-from vault_lint.syntax.facts import Facts
+from vault_lint.common.regex import regex
+from vault_lint.model.note import Link, Problem, Symbol
+from vault_lint.syntax.facts import Facts, form
 from vault_lint.syntax.inline import TAG_NAME
+from vault_lint.syntax.targets import wiki_target
 
 _MAX_DEPTH = 8  # of admonitions in each other; each level reads its text again
+_LEAFLET_ENTRY = regex(r"(?m)^(?P<key>\w++):(?P<value>.*+(?>\n[ \t-].*+)*+)")
+_WIKILINK = regex(r"\[\[([^\[\]\n]++)\]\]")
+_IMAGE_PATH = regex(r"""\s*+([^\s\[\]:"'][^\n\[\]:]*\.\w++)\s*+""")
 # In Tasks' filters and Obsidian's search. The rest of both matches by substring, and names nothing for sure.
 TAG_PATTERNS = {
     "tasks": rf"(?i)\btags? (?:includes?|do(?:es)? not include) #({TAG_NAME})",
@@ -28,6 +33,8 @@ def read_fence(text: str, opening: re.Match[str], end: int, facts: Facts) -> Non
         from vault_lint.syntax.bases import read_base
 
         read_base(body, inner)
+    elif language == "leaflet":
+        inner.references = list(_leaflet_links(body))
     elif language in TAG_PATTERNS:
         inner.symbols = [
             Symbol("tag", tag[1], *tag.span(1)) for tag in re.finditer(TAG_PATTERNS[language], body)
@@ -43,6 +50,20 @@ def read_fence(text: str, opening: re.Match[str], end: int, facts: Facts) -> Non
     inner.move(offset)
     facts.references += inner.references
     facts.symbols += [symbol for symbol in inner.symbols if symbol.kind in ("tag", "property")]
+
+
+def _leaflet_links(body: str) -> Iterator[Link]:
+    """A map's pictures. Its markers and other keys may name notes that are not written yet."""
+    for entry in _LEAFLET_ENTRY.finditer(body):
+        how = form("wiki", "query", role="link", doubtful=entry["key"] != "image")
+        for link in _WIKILINK.finditer(body, *entry.span("value")):
+            target, first, last = wiki_target(link[1])
+            if target and "://" not in target:
+                yield Link(target, *link.span(), link.start(1) + first, link.start(1) + last, how)
+        if entry["key"] == "image" and (path := _IMAGE_PATH.fullmatch(body, *entry.span("value"))):
+            yield Link(
+                path[1], *path.span(1), *path.span(1), form("text", "query", doubtful=True, role="path")
+            )
 
 
 def _read_admonition(body: str, facts: Facts) -> None:

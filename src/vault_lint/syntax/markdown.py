@@ -2,10 +2,12 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from copy import copy
 from typing import Any
 
 from vault_lint.common.regex import regex
-from vault_lint.model.note import Syntax
+from vault_lint.model.note import SHARED, Link, Syntax
 from vault_lint.syntax.body import BodyReader
 from vault_lint.syntax.conflicts import find_conflicts
 from vault_lint.syntax.facts import Facts
@@ -69,9 +71,28 @@ def _read_extended(
     for extension in extensions:
         prepared = extension.prepare(prepared, body_start, facts)
     leaves = _read_body(prepared, body_start, facts, shortcuts)
+    is_shared = SHARED in syntax
     for extension in extensions:
+        usual = copy(facts) if is_shared and extension.reader else None
         extension.finish(text, leaves, facts)
+        if usual:
+            _keep_both_readings(usual, facts, extension.reader)
     return properties, body_start, leaves
+
+
+def _keep_both_readings(usual: Facts, facts: Facts, reader: str) -> None:
+    """Add back what the other readers see, and mark the links that only one side has."""
+    own = {(link.start, link.target): link for link in facts.links}
+    shared = own.keys() & {(link.start, link.target) for link in usual.links}
+
+    def marked(links: Iterable[Link], parser: str) -> Iterator[Link]:
+        apart = (link for link in links if (link.start, link.target) not in shared)
+        return (link._replace(form=link.form._replace(parser=link.form.parser or parser)) for link in apart)
+
+    both = (link for link in usual.links if (link.start, link.target) in shared)
+    facts.links = [*both, *marked(usual.links, "-" + reader), *marked(facts.links, "+" + reader)]
+    facts.blocks = list(dict.fromkeys((*usual.blocks, *facts.blocks)))
+    facts.callouts = usual.callouts
 
 
 def _doubt_template_code(text: str, facts: Facts) -> None:

@@ -20,6 +20,7 @@ _ROLES: dict[tuple[str, ...], Role] = {
     ("attachmentFolderPath",): "folder",
     ("newFileFolderPath",): "folder",
     ("userIgnoreFilters",): "source",
+    ("openBehavior",): "file",
     ("folder",): "folder",
     ("template",): "file",
     ("templates_folder",): "folder",
@@ -92,9 +93,13 @@ def read_settings_paths(text: str, facts: Facts) -> None:
             _read_search(source, start, end, facts)
         if not (role := _role(steps)):
             continue
-        value = json.loads(source[start:end])
+        value, first = json.loads(source[start:end]), start + 1
+        if steps[0] == "openBehavior":  # "daily", "new", or "file:" and a path
+            if not source.startswith("file:", first):
+                continue
+            value, first = value.removeprefix("file:"), first + len("file:")
         # "/" is the root, and "./" the folder of whichever note is open.
         if value.strip("/ ") and value.partition("/")[0] != ".":
             how = form("text", "settings", quoting="json", role=role)
             how = how if _is_in_use(settings, steps[0]) else how._replace(doubtful=True)
-            facts.references.append(Link(nfc(value), start, end, start + 1, end - 1, how))
+            facts.references.append(Link(nfc(value), start, end, first, end - 1, how))

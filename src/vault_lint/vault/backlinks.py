@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from vault_lint.vault.vault import Vault
 
 TARGETS = "targets"
+REFERENCE = "\0"  # before the target of a reference, which is not a backlink
 
 
 def build_backlinks(vault: "Vault") -> CacheTable[tuple[str, ...]]:
@@ -24,10 +25,12 @@ def build_backlinks(vault: "Vault") -> CacheTable[tuple[str, ...]]:
 
 
 def _targets(vault: "Vault", path: str) -> tuple[str, ...]:
-    """The other files that a document links to. As in Obsidian's graph, commented links count."""
+    """The other files that a document links or refers to. As in Obsidian's graph, commented links count."""
     if not vault.listing.is_document(path):
         return ()
     reached = {outcome.path or outcome.meant for _, outcome in vault.follow_links(path)}
+    references = vault.follow_references(path) + vault.follow_unchecked(path)
+    reached.update(REFERENCE + file for _, outcome in references if (file := outcome.file))
     return tuple(sorted(target for target in reached if target and target != path))
 
 

@@ -46,6 +46,7 @@ class Dialect(ABC):
     """How links resolve in one state of a vault. It must not cache reads, which would go unrecorded."""
 
     links_ahead = False  # whether it is usual to link to a note before writing it
+    has_unchecked_references = False
 
     @property
     def identity(self) -> object:

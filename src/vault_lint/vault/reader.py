@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from vault_lint.model.note import Link, Outcome, Syntax
+from vault_lint.model.note import SHARED, Link, Outcome, Syntax
 
 if TYPE_CHECKING:
     from vault_lint.vault.vault import Vault
@@ -44,6 +44,11 @@ class Reader(ABC):
     def syntax_of(self, path: str) -> Syntax:
         """How it parses a file that it covers."""
         return self.syntax
+
+    def reads(self, link: Link) -> bool:
+        """Whether the link comes from its own parse of the text, and it shows that."""
+        parser = link.form.parser
+        return (not parser or (parser[1:] == self.name) == (parser[0] == "+")) and self.shows(link)
 
     @abstractmethod
     def shows(self, link: Link) -> bool:
@@ -113,8 +118,11 @@ class Readers(NamedTuple):
         covering = self.covering(path)
         lax = [] if self.obsidian else [name for one in covering for name in one.lax_syntax]
         own = [name for one in covering for name in one.syntax_of(path)]
-        sole = covering[0].sole_syntax if len(covering) == 1 and not (self.obsidian or self.github) else ()
-        return tuple(dict.fromkeys([*lax, *own, *sole]))
+        if len(covering) == 1 and not (self.obsidian or self.github):
+            own += covering[0].sole_syntax
+        elif own:
+            own.append(SHARED)
+        return tuple(dict.fromkeys([*lax, *own]))
 
     def is_lenient(self, path: str) -> bool:
         return bool(self.unchosen_app) or any(reader.is_lenient for reader in self.covering(path))

@@ -25,6 +25,7 @@ class Surroundings(Recorder):
 
     @probe
     def _bytes_of(self, path: str) -> bytes:
+        self.unrecorded_snapshot.settings_read.add(path)
         try:
             return self.unrecorded_snapshot.read(path)
         except OSError:

@@ -17,7 +17,7 @@ from vault_lint.model.note import SETTINGS_FILES, Link, Note, Outcome, Problem
 from vault_lint.model.paths import fold
 from vault_lint.model.text import Lines, Span, decode
 from vault_lint.vault import keys
-from vault_lint.vault.backlinks import build_backlinks
+from vault_lint.vault.backlinks import REFERENCE, build_backlinks
 from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.listing import Listing
 from vault_lint.vault.reader import Readers
@@ -42,6 +42,7 @@ class Settings(NamedTuple):
     nested: tuple[str, ...] = ()  # the folders of vaults inside this one
     extra_roots: tuple[str, ...] = ()  # folders outside it whose files count as its own
     readers: Readers = Readers()
+    outer: str = ""  # the folder of the vault around this one, such as "..", unless a config seals this one
 
 
 class Vault(Surroundings):
@@ -52,7 +53,7 @@ class Vault(Surroundings):
     ) -> None:
         super().__init__(snapshot, now)
         self.settings, self.effort = settings, effort
-        self.config, self.obsidian, self.nested, self.extra_roots, self.readers = settings
+        self.config, self.obsidian, self.nested, self.extra_roots, self.readers, self.outer = settings
         self.root, self.prefix = snapshot.root, snapshot.prefix
         # What follows is for vault/updating.py. Reading it directly records nothing.
         is_owned = self.readers.owns if self.readers.others else None
@@ -156,6 +157,11 @@ class Vault(Surroundings):
         if self.listing.is_own(path):
             return not self.is_excluded(path)
         return path in self.readers.outer_configs and path not in self.listing.target_only
+
+    def is_followed(self, path: str) -> bool:
+        """Whether a change answers for breaking the document's links, as it does for a template's."""
+        is_own = self.is_document(path) and self.listing.is_own(path)
+        return is_own and not self.config.exclude.match(self.pattern_path(path))
 
     def is_checked_document(self, path: str) -> bool:
         """Whether the path is in `checked`."""
@@ -303,12 +309,16 @@ class Vault(Surroundings):
     def follow_references(self, path: str) -> list[tuple[Link, Outcome]]:
         return [(one, self.follow(path, one)) for one in self.references(path)]
 
+    def follow_unchecked(self, path: str) -> list[tuple[Link, Outcome]]:
+        """Each of the references that only a profile knows and no rule sees, with where it leads."""
+        if not (more := self.dialect.unchecked_references(path, self.note(path))):
+            return []
+        known = {link.target_start for link in (*self.links(path), *self.references(path))}
+        return [(link, self.follow(path, link)) for link in more if link.target_start not in known]
+
     def all_outcomes(self, path: str) -> list[tuple[Link, Outcome]]:
         """The file's links and references, each with where it leads."""
-        links, references = self.outcomes(path), self.follow_references(path)
-        if more := self.dialect.unchecked_references(path, self.note(path)):
-            known = {link.target_start for link, _ in (*links, *references)}
-            references += [(one, self.follow(path, one)) for one in more if one.target_start not in known]
+        links, references = self.outcomes(path), self.follow_references(path) + self.follow_unchecked(path)
         return sorted((*links, *references), key=lambda pair: pair[0].start) if references else links
 
     def backlinks(self, path: str) -> Sequence[str]:
@@ -316,6 +326,12 @@ class Vault(Surroundings):
         self.reads.add(keys.backlinks(path))
         return build_backlinks(self).get(path) or ()
 
+    def referring_to(self, path: str) -> Sequence[str]:
+        """The other documents with a reference to a file or folder, sorted."""
+        return self.backlinks(REFERENCE + path)
+
     def all_backlinks(self) -> Mapping[str, Sequence[str]]:
         self.read_everything()
-        return build_backlinks(self).rows()
+        return {
+            path: sources for path, sources in build_backlinks(self).rows().items() if path[0] != REFERENCE
+        }

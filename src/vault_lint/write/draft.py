@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from vault_lint.engine.comparison import Before, compare
 from vault_lint.engine.results import Result
 from vault_lint.engine.workspace import Workspace, path_from, shown_path
 from vault_lint.model.errors import VaultLintError, refuse_if
@@ -110,7 +111,9 @@ class Draft:
         """Return the errors and warnings that the draft adds without being refused for them."""
         results = []
         for root, after in self.stage.workspaces.items():
-            if diagnostics := verify.new_findings(self.original[root].checker, after.checker):
+            moves = {old: new for new, old in after.vault.snapshot.origins.items()}
+            new = compare([Before(self.original[root].checker, moves)], after.checker).new
+            if diagnostics := [found for found in new if found.severity != "info"]:
                 results.append(Result(after, diagnostics, len(after.vault.checked)))
         return results
 

@@ -5,14 +5,13 @@ from typing import Any, NamedTuple
 
 from vault_lint.common.groups import grouped
 from vault_lint.engine.checker import Checker
-from vault_lint.engine.identity import subtract, tally
+from vault_lint.engine.comparison import Before, compare
 from vault_lint.engine.workspace import Workspace, shown_path
 from vault_lint.links.heading_links import named_headings
 from vault_lint.links.headings import heading_key
 from vault_lint.links.readers.github import GITHUB
 from vault_lint.links.resolving import chosen_readers
-from vault_lint.model.diagnostic import Diagnostic
-from vault_lint.model.note import UNKNOWN, Link, Note
+from vault_lint.model.note import DEAD, UNKNOWN, Link, Note
 from vault_lint.model.paths import join, name_of
 from vault_lint.model.plan import Steps, moved_path
 from vault_lint.model.text import Span
@@ -20,7 +19,6 @@ from vault_lint.syntax.yaml_tree import same_value
 from vault_lint.vault.reader import Reader
 from vault_lint.vault.vault import Vault
 
-_BROKEN = ("missing", "heading", "block")
 _ABSENT = "\0absent"
 
 
@@ -109,9 +107,9 @@ def _broken_in_reader(
     chosen = chosen_readers(before, old)
     earlier = next((one for one in chosen if one.name == reader.name), reader)
     later_links = (link for link, _ in after.all_outcomes(new) if not link.form.is_path)
-    ends = (reader.resolve(after, new, link) for link in filter(reader.shows, later_links))
+    ends = (reader.resolve(after, new, link) for link in filter(reader.reads, later_links))
     for link, in_vault in links:
-        was = earlier.resolve(before, old, link) if earlier.shows(link) and not link.form.is_path else UNKNOWN
+        was = earlier.resolve(before, old, link) if earlier.reads(link) and not link.form.is_path else UNKNOWN
         wanted = {moved_path(path, moves) for path in (was.path, in_vault) if path}
         must_work = was.works and earlier in chosen
         if was.detail == "folder" and earlier in chosen:  # a note may become the folder's own page
@@ -181,7 +179,7 @@ def _differences(old: Any, new: Any, steps: Steps) -> Iterator[Steps]:
 def newly_broken_links(earlier: Checker, later: Checker, moves: Mapping[str, str]) -> Iterator[Objection]:
     """Yield objections to new broken links. Findings would mislead: a move can end an exclusion."""
     before, after = earlier.vault, later.vault
-    troubles = (*_BROKEN, "unportable") if before.readers.github else _BROKEN
+    troubles = (*DEAD, "unportable") if before.readers.github else DEAD
     for old, new in paired_documents(earlier, later, moves):
         broken = [link for link, end in after.outcomes(new) if end.trouble in troubles]
         known = [link.target for link, end in before.outcomes(old) if end.trouble in troubles]
@@ -192,21 +190,7 @@ def newly_broken_links(earlier: Checker, later: Checker, moves: Mapping[str, str
 
 def new_errors(before: Checker, after: Checker) -> Iterator[Objection]:
     """Yield objections to new errors. Those that the config lowers count, or two fixes could loop."""
-    for found in after.new_since(before):
+    for found in compare([Before(before, {})], after).new:
         if "error" in (found.severity, after.levels.rules[found.rule].default):
             reason = f"it would cause {found.severity}[{found.rule}]: {found.message}"
             yield Objection(found.path, reason, found.about, after.vault.span_of(found.path, found.at))
-
-
-def new_findings(before: Checker, after: Checker) -> list[Diagnostic]:
-    """Return the errors and warnings that moves cause, such as those of a schema for the new folder."""
-    renames = {old: new for new, old in after.vault.snapshot.origins.items()}
-    old, new = before.diagnostics(), after.diagnostics()
-    return [
-        diagnostic
-        for severity in ("error", "warning")
-        for diagnostic in subtract(
-            (one for one in new if one.severity == severity),
-            tally((one for one in old if one.severity == severity), renames),
-        )
-    ]

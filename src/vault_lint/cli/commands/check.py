@@ -5,26 +5,17 @@ import click
 
 from vault_lint.cli.console import emit
 from vault_lint.cli.hooks import keep_report_notes, run_hook
-from vault_lint.cli.options import format_option, output_option, paths_argument, vault_options
+from vault_lint.cli.options import chosen_mode, format_option, output_option, paths_argument, vault_options
 from vault_lint.cli.reporting import CHECK_FORMATS, build_report, has_failed, print_report, with_mode
 from vault_lint.common.limits import MAX_FILE_BYTES
 from vault_lint.engine.baseline import BASELINE_NAME
-from vault_lint.engine.modes import Mode, hook_mode, run_check
+from vault_lint.engine.modes import Mode, run_check, without_file_names
 from vault_lint.engine.options import Options
 from vault_lint.engine.results import Result
 from vault_lint.engine.workspace import shown_path
 from vault_lint.model.text import counted
 from vault_lint.reports.next_steps import next_steps
 from vault_lint.reports.terminal import printable
-
-
-def _mode(staged: bool, since: str | None, hook: bool) -> Mode:
-    """A user's own flag wins over --hook, which the hook's entry always has."""
-    if staged and since is not None:
-        raise click.UsageError("--staged and --since compare different things; give one.")
-    if staged or since is not None:
-        return Mode("staged") if since is None else Mode("since", since)
-    return hook_mode() if hook else Mode()
 
 
 def _record_baseline(options: Options, output_format: str) -> int:
@@ -100,7 +91,7 @@ def check(
 
     Exits with 1 if there are errors.
     """
-    options, mode = options._replace(in_hook=hook), _mode(staged, since, hook)
+    options, mode = without_file_names(options) if hook else options, chosen_mode(staged, since, hook)
     if stdin_filename and (hook or record or mode.kind != "whole" or {*options.paths} - {Path("-")}):
         raise click.UsageError(
             "--stdin-filename checks one file; it cannot be used with other paths, "

@@ -5,7 +5,7 @@ import click
 
 from vault_lint.cli.console import is_terminal
 from vault_lint.cli.hooks import keep_report_notes, run_hook
-from vault_lint.cli.options import format_option, output_option, paths_argument, vault_options
+from vault_lint.cli.options import chosen_mode, format_option, output_option, paths_argument, vault_options
 from vault_lint.cli.reporting import build_report, has_failed, with_mode
 from vault_lint.cli.writing import (
     WriteFlags,
@@ -15,30 +15,39 @@ from vault_lint.cli.writing import (
     print_plan,
     start_draft,
 )
-from vault_lint.engine.modes import hook_mode, run_check
+from vault_lint.engine.modes import Mode, run_check, without_file_names
 from vault_lint.engine.opening import open_workspaces
 from vault_lint.engine.options import Options
+from vault_lint.engine.results import Result
 from vault_lint.model.errors import VaultLintError
 from vault_lint.refactor.arguments import Request
-from vault_lint.refactor.fix import Consent, repair
-from vault_lint.refactor.hook import repair_new_findings, with_fixable_files_from_disk
+from vault_lint.refactor.fix import Consent, Repaired, repair
+from vault_lint.refactor.gate_repair import repair_gated, with_files_from_disk
 from vault_lint.refactor.move import title_of
 from vault_lint.reports.grouped import summarize_remaining
 from vault_lint.reports.next_steps import next_steps
+from vault_lint.write.draft import Draft
 
 _TITLE = "Repair the vault"
 _TYPED_PATH = click.Path(readable=False)
 
 
-def _as_hook(options: Options, flags: WriteFlags, with_info: bool, is_backup: bool) -> int:
-    mode = hook_mode()
-    gated = run_check(options._replace(in_hook=True), mode)
-    if not gated:
-        return 0
-    # pre-commit fails a hook that changes a file, so a backup gets no repairs.
-    on_disk = [result.workspace if is_backup else with_fixable_files_from_disk(result) for result in gated]
+def _repair_gated(gated: list[Result], flags: WriteFlags, consent: Consent) -> tuple[Draft, Repaired]:
+    on_disk = [with_files_from_disk(result, consent) for result in gated]
     draft = start_draft(on_disk, flags)
-    results = [repair_new_findings(draft, *pair) for pair in zip(gated, on_disk, strict=True)]
+    return draft, repair_gated(draft, zip(gated, on_disk, strict=True), consent)
+
+
+def _as_hook(options: Options, mode: Mode, flags: WriteFlags, with_info: bool, is_backup: bool) -> int:
+    if not (gated := run_check(options, mode)):
+        return 0
+    results = gated
+    if is_backup:  # pre-commit fails a hook that changes a file, so a backup gets no repairs
+        draft = start_draft((result.workspace for result in gated), flags)
+    else:
+        draft, repaired = _repair_gated(gated, flags, Consent())
+        # Without fixes to stage, the gate's verdict stands: the disk may hold unstaged corrections.
+        results = repaired.results if draft.changes else gated
     report = with_mode(build_report(results, with_info=with_info), mode)
     steps = next_steps(results, report.findings, mode, failed=has_failed(report), in_hook=True)
     if draft.changes and not flags.dry_run:
@@ -65,6 +74,8 @@ def _interactively(options: Options, flags: WriteFlags) -> int:
 @paths_argument
 @dry_run_option
 @click.option("--interactive", "-i", is_flag=True, help="Ask how to fix the rest, once for each cause.")
+@click.option("--staged", is_flag=True, help="Fix only what the staged changes break. Nothing is staged.")
+@click.option("--since", metavar="REF", help="Fix only what broke since this branch forked from REF.")
 @click.option("--unsafe-fixes", is_flag=True, help="Also apply fixes that are guesses.")
 @click.option("--unlink", is_flag=True, help="Turn links that cannot be fixed into plain text.")
 @click.option(
@@ -89,6 +100,8 @@ def fix(
     options: Options,
     dry_run: bool,
     interactive: bool,
+    staged: bool,
+    since: str | None,
     unsafe_fixes: bool,
     unlink: bool,
     moves: tuple[Request, ...],
@@ -108,6 +121,10 @@ def fix(
     options = options._replace(leave_no_trace=dry_run)
     flags = WriteFlags(dry_run, commit, output_format, output)
     with_info = output_format == "json" or verbose or bool(options.select)
+    mode, consent = chosen_mode(staged, since, hook), Consent(unsafe_fixes, unlink)
+    is_gated = staged or since is not None
+    if is_gated and (interactive or moves or commit):
+        raise click.UsageError("--staged and --since cannot be used with --interactive, --move or --commit.")
     if interactive:
         if hook or unsafe_fixes or unlink or moves or output or output_format != "text":
             raise click.UsageError(
@@ -118,14 +135,22 @@ def fix(
     if hook:
         if unsafe_fixes or unlink or moves or commit:
             raise click.UsageError("--hook cannot be used with --unsafe-fixes, --unlink, --move or --commit.")
-        return run_hook(options, lambda is_backup: _as_hook(options, flags, with_info, is_backup))
-    workspaces = open_workspaces(options)
-    draft = start_draft(workspaces, flags)
-    repaired = repair(draft, workspaces, Consent(unsafe_fixes, unlink), moves)
+        options = without_file_names(options)
+        return run_hook(options, lambda is_backup: _as_hook(options, mode, flags, with_info, is_backup))
+    if is_gated:
+        draft, repaired = _repair_gated(run_check(options, mode), flags, consent)
+    else:
+        workspaces = open_workspaces(options)
+        draft = start_draft(workspaces, flags)
+        repaired = repair(draft, workspaces, consent, moves)
     after = "the fixes" if dry_run and draft.changes else ""
     report = build_report(repaired.results, with_info=with_info)._replace(after=after)
+    if is_gated:
+        report = with_mode(report, mode)
+    if staged and draft.changes and not dry_run:
+        report = report._replace(next_steps=("The fixes are not staged. Review them, and `git add` them.",))
     title = title_of(moves) + ", with repairs" * bool(draft.applied) if moves else _TITLE
     written = apply_draft(draft, title, flags, repaired.withheld)
-    lists_findings = verbose or output_format == "json"
+    lists_findings = is_gated or verbose or output_format == "json"
     print_plan(written.plan, flags, report if lists_findings else summarize_remaining(report, draft.named))
     return int(has_failed(report) or written.rejected or (dry_run and bool(draft.changes)))

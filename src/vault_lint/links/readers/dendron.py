@@ -11,7 +11,7 @@ from vault_lint.links.readers.github import GITHUB, slug_of_text
 from vault_lint.links.readers.project import Project
 from vault_lint.links.readers.slugged import SlugReader, heading_slugs, positions_of, with_embedded
 from vault_lint.links.repository import split_url, tracked_outcome, written_path
-from vault_lint.model.note import MISSING, UNKNOWN, Link, Outcome, kind_of
+from vault_lint.model.note import MISSING, SERVED, UNKNOWN, Link, Outcome, kind_of
 from vault_lint.model.paths import fold, folder_of, is_within, name_of, without_md
 from vault_lint.vault.recording import path_index
 from vault_lint.vault.vault import Vault
@@ -44,7 +44,8 @@ class Dendron(SlugReader):
             return self._file(vault, source, split_url(link.url)[0], link)
         name, folders = without_md(link.path.strip()), self.folders
         if hierarchy := _HIERARCHIES.get(link.form.style):
-            return Outcome(next(self._notes(vault, source, hierarchy + name, folders), None))
+            note = next(self._notes(vault, source, hierarchy + name, folders), None)
+            return Outcome(note) if note else SERVED  # a tag needs no note
         if name.startswith(_SCHEME):
             label, _, name = name.removeprefix(_SCHEME).partition("/")
             if label not in self.settings.vaults:

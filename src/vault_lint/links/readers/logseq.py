@@ -12,7 +12,7 @@ from vault_lint.links.readers.logseq_pages import is_in_graph, page_key
 from vault_lint.links.readers.logseq_settings import LogseqSettings, load_settings
 from vault_lint.links.readers.project import Project
 from vault_lint.links.repository import tracked_outcome, written_path
-from vault_lint.model.note import MISSING, UNKNOWN, Link, Note, Outcome, kind_of
+from vault_lint.model.note import MISSING, SERVED, UNKNOWN, Link, Note, Outcome, kind_of
 from vault_lint.model.paths import is_hidden, is_within, nfc
 from vault_lint.vault.recording import memoized, note_index
 from vault_lint.vault.vault import Vault
@@ -44,7 +44,8 @@ class Logseq(ProjectReader):
             outcome = self._file(vault, source, link)
         else:
             name = link.target[2:-2] if link.form.style == "tag" and link.target[:2] == "[[" else link.target
-            outcome = Outcome(pages.page_named(vault, self.settings, name))
+            page = pages.page_named(vault, self.settings, name)
+            outcome = Outcome(page) if page else SERVED
         return UNKNOWN if pages.is_backup(source) else outcome
 
     def spell(self, vault: Vault, source: str, link: Link, to: str, was: str | None) -> Iterator[str]:

@@ -12,7 +12,7 @@ from vault_lint.links.readers.mkdocs_addresses import address_of, file_in_docs, 
 from vault_lint.links.readers.mkdocs_settings import ALWAYS_EXCLUDED, MkDocsSettings, load_settings
 from vault_lint.links.readers.project import Project
 from vault_lint.links.repository import exact_file, is_unlisted, tracked_outcome
-from vault_lint.model.note import MISSING, UNKNOWN, UNSURE, Link, Outcome, Syntax, kind_of
+from vault_lint.model.note import MISSING, SERVED, UNKNOWN, UNSURE, Link, Outcome, Syntax, kind_of
 from vault_lint.model.paths import folder_of, is_within, join, name_of, relative
 from vault_lint.vault.vault import Vault
 
@@ -154,7 +154,7 @@ class MkDocs(Generator):
         if site.theme and (file := exact_file(vault, site.theme.join(address))):
             return Outcome(file)
         is_generated = _GENERATED.fullmatch(address) or not set(sources).isdisjoint(site.redirects)
-        return UNKNOWN if is_generated else None
+        return SERVED if is_generated else None
 
     def _arrive_if_published(self, vault: Vault, source: str, file: str, fragment: str) -> Outcome:
         why = why_unpublished(vault, self.settings, file)
@@ -174,7 +174,7 @@ class MkDocs(Generator):
         site, (path, fragment) = self.settings, address_in(link)
         place = site.docs.join(inner)
         if is_unlisted(vault, place) or (link.form.style == "path" and vault.is_folder(place)):
-            return UNKNOWN  # plugins accept a folder in `nav`
+            return SERVED  # plugins accept a folder in `nav`
         if site.finds_by_name and (match := names_of(vault).resolve(path, folder_of(source))):
             return self._arrive(vault, match.path, fragment)
         if is_git_ignored(vault, place):

@@ -7,7 +7,7 @@ from vault_lint.links.headings import as_fragment
 from vault_lint.links.names import NameIndex, names_of
 from vault_lint.links.repository import relative_paths, tracked_outcome, written_path
 from vault_lint.model.note import MISSING, Link, Outcome, kind_of
-from vault_lint.model.paths import fold, folder_of, is_hidden, name_of, nfc, without_md
+from vault_lint.model.paths import fold, folder_of, is_hidden, join, name_of, nfc, relative, without_md
 from vault_lint.vault.reader import Reader
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
@@ -35,7 +35,7 @@ def _from_anywhere(vault: Vault, target: str) -> Outcome | None:
     candidates = names_of(vault).candidates(path)
     if len(candidates) == 1 and ("/" not in path or candidates[0] in (path, path + ".md")):
         return arrive(vault, candidates[0], fragment)
-    return None if candidates or vault.nested else MISSING
+    return None if candidates or vault.nested or vault.outer else MISSING
 
 
 @memoized
@@ -46,13 +46,31 @@ def _nested_names(vault: Vault) -> NameIndex:
 
 
 @memoized
+def _outer_names(vault: Vault) -> NameIndex:
+    """The files of the vault around this one, by their paths in it."""
+    paths = (_in_outer(vault, path) for path in vault.paths_in(""))
+    return NameIndex(path for path in paths if not is_hidden(path))
+
+
+def _in_outer(vault: Vault, path: str) -> str:
+    return relative(join(vault.prefix, path), join(vault.prefix, vault.outer))
+
+
+def _last_resort(vault: Vault, folder: str, path: str) -> str | None:
+    """Obsidian does not know that a folder is a vault of its own, so links cross in both directions."""
+    if match := _nested_names(vault).resolve(path, folder):
+        return match.path
+    match = _outer_names(vault).resolve(path, _in_outer(vault, folder)) if vault.outer else None
+    return match and relative(join(join(vault.prefix, vault.outer), match.path), vault.prefix)
+
+
+@memoized
 def _from_folder(vault: Vault, folder: str, target: str) -> Outcome:
     path, _, fragment = target.partition("#")
     match = names_of(vault).resolve(path, folder)
     if match is None:
-        # Obsidian does not know that a folder is a vault of its own, so its files are the last resort.
-        match = _nested_names(vault).resolve(path, folder)
-        return arrive(vault, match.path, fragment) if match else MISSING
+        file = _last_resort(vault, folder, path)
+        return arrive(vault, file, fragment) if file else MISSING
     outcome = arrive(vault, match.path, fragment)
     if match.rivals and not outcome.trouble:
         others = (rival for rival in match.rivals if rival != match.path and not vault.is_excluded(rival))
@@ -86,6 +104,8 @@ class Obsidian(Reader):
 
     def spell(self, vault: Vault, source: str, link: Link, to: str, was: str | None) -> Iterator[str]:
         old, (near, dotted) = written_path(link), relative_paths(vault, source, to)
+        if vault.outer and to.startswith("../"):
+            to, was = _in_outer(vault, to), was and _in_outer(vault, was)
         paths = [*_like(old, to, was, near, dotted)]
         paths += [near, dotted] if vault.obsidian.link_format == "relative" else []
         paths += [to, dotted, "/" + to]

@@ -9,7 +9,7 @@ from vault_lint.common.groups import grouped
 from vault_lint.config.patterns import Globs
 from vault_lint.links.readers.quartz_addresses import folder_slug, slug_of
 from vault_lint.links.readers.quartz_settings import QuartzSettings
-from vault_lint.model.note import MISSING, UNKNOWN, Note, Outcome, kind_of
+from vault_lint.model.note import MISSING, SERVED, Note, Outcome, kind_of
 from vault_lint.model.paths import folder_of, is_hidden, name_of, nfc
 from vault_lint.vault.recording import Part, memoized, note_index, path_index
 from vault_lint.vault.vault import Vault
@@ -174,4 +174,4 @@ def served_at(vault: Vault, site: QuartzSettings, slug: str) -> Outcome:
     aliases = _other_pages(vault, site, "aliasredirects", name_of(bare))
     if note := max((path for page, path in aliases if page == bare), default=None):
         return Outcome(note)
-    return UNKNOWN if _is_generated(vault, site, slug) else MISSING
+    return SERVED if _is_generated(vault, site, slug) else MISSING

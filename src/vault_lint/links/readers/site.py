@@ -6,6 +6,7 @@ target, and only a link that is certainly broken is reported.
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from vault_lint.common.regex import regex
 from vault_lint.links.ignore_rules import is_git_ignored
@@ -17,13 +18,15 @@ from vault_lint.links.readers.site_addresses import (
     PAGE_ENDING,
     addresses_meant,
     file_at,
+    is_redirected,
     page_at,
+    page_with_alias,
     pages_named,
 )
 from vault_lint.links.readers.site_settings import SiteSettings, load_settings
 from vault_lint.links.readers.site_spelling import spellings
 from vault_lint.links.repository import find, is_unlisted, tracked_outcome
-from vault_lint.model.note import MISSING, UNKNOWN, Link, Outcome, Syntax, is_attachment
+from vault_lint.model.note import MISSING, SERVED, UNKNOWN, Link, Outcome, Syntax, is_attachment
 from vault_lint.model.paths import fold, folder_of, join, name_of
 from vault_lint.vault.vault import Vault
 
@@ -115,7 +118,8 @@ class Site(Generator):
             return file
         if not is_source and not is_attachment(path):
             served = (page_at(vault, site, one) or file_at(vault, site, one) for one in addresses)
-        if file := next(filter(None, served), None):
+        aliased = () if is_source else (page_with_alias(vault, site, address) for address in addresses)
+        if file := next(filter(None, chain(served, aliased)), None):
             return file
         is_by_name = is_tag or (is_source and site.kind.finds_by_name)
         return self._find_by_name(vault, source, path) if is_by_name else None
@@ -140,8 +144,13 @@ class Site(Generator):
     def _missing(self, vault: Vault, source: str, link: Link, path: str) -> Outcome:
         """The outcome of a link for which `_find` has found no file."""
         site, places = self.settings, list(self._places(vault, source, path))
+        addresses = addresses_meant(vault, site, source, path) if link.url else []
+        if any(is_redirected(vault, site, self.config_file, address) for address in addresses):
+            return SERVED
         if any(find(vault, place) is not None for place in places):
-            return UNKNOWN  # a folder, which may have a page of its own
+            return (
+                SERVED if site.kind.lists_folders else UNKNOWN
+            )  # a folder, which may have a page of its own
         if any(is_unlisted(vault, folder.path) for folder in site.static):
             return UNKNOWN
         is_source = bool(PAGE_ENDING.search(path)) or link.form.style == "path"

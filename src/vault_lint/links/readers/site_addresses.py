@@ -11,11 +11,18 @@ from vault_lint.links.readers.base import first_file
 from vault_lint.links.readers.site_settings import Root, SiteSettings
 from vault_lint.model.note import Note
 from vault_lint.model.paths import fold, folder_of, is_within, join, name_of, relative
-from vault_lint.vault.recording import Part, note_index
+from vault_lint.vault.recording import Part, memoized, note_index
 from vault_lint.vault.vault import Vault
 
 PAGE_ENDING = regex(r"(?i)\.(?:mdx?|markdown)$")
 _INDEX_NAMES = ("index", "_index", "readme")
+_ALIAS_KEYS = ("aliases", "redirect_from")
+_HOST_FILES = ("_redirects", "netlify.toml", "vercel.json")
+# The addresses that a redirect starts from: at the start of a line, after `from` or `source`, or as a key.
+_REDIRECTS = regex(
+    r"""(?m)^/\S*+(?=[ \t]++\S)"""
+    r"""|\b(?:from|source)["']?\s*+[:=]\s*+(?:\[[^\[\]]*+|\S++)|["']/[^\s"']*+["']\s*+:"""
+)
 _ADDRESS_KEYS = ("slug", "id", "url", "permalink", "path")
 
 
@@ -114,3 +121,39 @@ def file_at(vault: Vault, site: SiteSettings, address: str) -> str | None:
     for folder, mounts in site.roots:
         places += [folder.join(relative(address, mount)) for mount in mounts if is_within(address, mount)]
     return first_file(vault, (place + end for place in places for end in ("", ".html", "/index.html")))
+
+
+@note_index
+def _by_alias(path: str, note: Note) -> Iterator[tuple[str, tuple[str, str]]]:
+    aliases = (alias for key in _ALIAS_KEYS for alias in note.names(key))
+    return ((name_of(_comparable(alias)), (path, alias)) for alias in aliases)
+
+
+def page_with_alias(vault: Vault, site: SiteSettings, address: str) -> str | None:
+    """The page whose frontmatter redirects this address to it."""
+    wanted = _comparable(address)
+    for page, alias in vault.lookup(_by_alias, name_of(wanted)):
+        starts = ["", *map(folder_of, addresses_of(vault, site, page))]  # an alias may be relative
+        if site.root_of(page) and any(_comparable(join(start, alias)) == wanted for start in starts):
+            return page
+    return None
+
+
+@memoized
+def _redirected_in(vault: Vault, file: str) -> list[str]:
+    entries = _REDIRECTS.findall(vault.text(file)) if vault.exists(file) else []
+    return [address for entry in entries for address in re.findall(r"""(?<![\w:/])/[^\s"',]*+""", entry)]
+
+
+def is_redirected(vault: Vault, site: SiteSettings, config: str | None, address: str) -> bool:
+    """Whether the site's config, or its host's, has a redirect from the address. It is read as text."""
+    files = [folder.join(name) for folder in (site.folder, *site.static) for name in _HOST_FILES]
+    wanted = {_comparable(address), _comparable(join(site.base, address))}
+    for start in (start for file in filter(None, (config, *files)) for start in _redirected_in(vault, file)):
+        fixed, *wildcard = re.split(r"[*:\[(]", start, maxsplit=1)
+        # One for every address serves a "not found" page.
+        if (prefix := _comparable(fixed)) in wanted or (
+            wildcard and prefix and any(is_within(one, prefix) for one in wanted)
+        ):
+            return True
+    return False

@@ -32,6 +32,7 @@ class SiteKind(NamedTuple):
     has_lower_case: bool = True  # whether addresses are in lower case
     transliterates: bool = False  # whether anchors spell other scripts out in ASCII
     finds_by_name: bool = False  # whether a link can name a page without its folder
+    lists_folders: bool = False  # whether a folder without an index gets a page
     has_only_file_routes: bool = False  # whether a route without a file is broken
     extending_setting: str = ""  # brings in files from elsewhere
     plugin_folders: tuple[str, ...] = ()  # of plugins that can do so too
@@ -52,6 +53,7 @@ HUGO = SiteKind(
     pages=(".markdown",),
     address_keys=("url",),
     finds_by_name=True,
+    lists_folders=True,
     extending_setting=r"(?i)\bimports\b",
     lax_syntax=(*_AFTER_BLANK_LINES, "lax_frontmatter.JSON"),
 )

@@ -33,6 +33,8 @@ def _base_folders(vault: Vault) -> list[str]:
 
 
 class MasonDialect(PlainDialect):
+    has_unchecked_references = True
+
     def __init__(self, vault: Vault, subfolder: str | None) -> None:
         super().__init__(vault)
         self._subfolder = subfolder

@@ -41,7 +41,16 @@ def _link_diagnostic(ctx: Context, link: Link, message: str) -> Diagnostic:
     # The identity includes the resolved file, so the gate also notices when such a link breaks.
     reached = ctx.resolve(link).path
     subject = "" if reached else fold(without_md(page_of(link)))
-    return Diagnostic(ctx.path, Span(link.start, link.end), message, subject, reached, link=link)
+    return Diagnostic(
+        ctx.path,
+        Span(link.start, link.end),
+        message,
+        subject,
+        reached,
+        "",
+        link,
+        "" if reached else "missing",
+    )
 
 
 def _advice(base: KnowledgeBase, pages: list[str]) -> str:

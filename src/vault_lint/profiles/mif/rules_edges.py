@@ -91,7 +91,8 @@ def broken_relationship(ctx: Context) -> Iterator[Diagnostic]:
     for link, outcome in ctx.outcomes:
         if link.form.style == "relationship" and outcome.trouble == "missing":
             message = f'no memory {"is at" if is_path(link.target) else "has the id or slug"} "{link.target}"'
-            yield Diagnostic(ctx.path, Span(link.start, link.end), message, fold(link.target), link=link)
+            at = Span(link.start, link.end)
+            yield Diagnostic(ctx.path, at, message, fold(link.target), link=link, trouble="missing")
 
 
 def _add_mirrors(vault: Vault, diagnostic: Diagnostic) -> Fix | None:

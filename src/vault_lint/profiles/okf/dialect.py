@@ -10,7 +10,7 @@ from vault_lint.links.readers.obsidian import arrive
 from vault_lint.links.repository import find, split_url
 from vault_lint.links.resolving import PlainDialect, apply_allowances
 from vault_lint.model.diagnostic import Diagnostic, Level
-from vault_lint.model.note import MISSING, Link, Note, Outcome, kind_of
+from vault_lint.model.note import MISSING, SERVED, Link, Note, Outcome, kind_of
 from vault_lint.model.paths import folder_of, is_within, join, name_of, relative
 from vault_lint.model.plan import Fix
 from vault_lint.profiles.detection import OKF_INDEX, declares_bundles
@@ -35,6 +35,8 @@ def as_destination(path: str) -> str:
 
 
 class BundleDialect(PlainDialect):
+    has_unchecked_references = True
+
     def is_in_bundle(self, path: str) -> bool:
         """Whether the file's Markdown links are bundle paths."""
         return kind_of(path) == "note" and bool(bundle_roots(self.vault, folder_of(path)))
@@ -53,7 +55,7 @@ class BundleDialect(PlainDialect):
         if found and self.vault.exists(found):
             return self._arrive(source, found, link)
         if found is not None:
-            return Outcome(None)  # a folder
+            return SERVED  # a folder
         # Other readers know site routes and bare addresses. What they reach by name is not a bundle path.
         outcome = super().follow(source, link)
         if outcome.path or (outcome.meant and outcome.detail != "route"):

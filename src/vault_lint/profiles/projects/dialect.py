@@ -27,6 +27,8 @@ def _is_related(link: Link) -> bool:
 
 
 class ProjectsDialect(PlainDialect):
+    has_unchecked_references = True
+
     def is_entry_point(self, path: str) -> bool:
         """The skills read system files and proposals by path."""
         return path.startswith(("_system/", "_proposals/")) or super().is_entry_point(path)

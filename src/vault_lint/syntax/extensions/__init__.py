@@ -6,7 +6,7 @@ A `Syntax` lists extensions here as "module.NAME", or as "module" for its `EXTEN
 from functools import cache
 from importlib import import_module
 
-from vault_lint.model.note import Link, Syntax
+from vault_lint.model.note import SHARED, Link, Syntax
 from vault_lint.syntax.facts import Facts
 from vault_lint.syntax.leaves import Leaf
 
@@ -17,6 +17,7 @@ class Extension:
     The text has LF line ends.
     """
 
+    reader = ""  # its name, if `finish` replaces the lists of links and blocks with that reader's own
     is_markdown = True  # if not, the file is given to `prepare` alone
     is_yaml_strict = True  # whether frontmatter must be laid out as Obsidian's parser requires
 
@@ -39,7 +40,7 @@ def unreported(link: Link) -> Link:
 
 @cache
 def extensions_of(syntax: Syntax) -> list[Extension]:
-    places = (name.partition(".") for name in syntax)
+    places = (name.partition(".") for name in syntax if name != SHARED)
     return [getattr(import_module(f"{__name__}.{module}"), name or "EXTENSION") for module, _, name in places]
 
 

@@ -52,6 +52,8 @@ def _listed_tags(text: str, facts: Facts) -> Iterator[Link]:
 
 
 class _Dendron(Extension):
+    reader = "dendron"
+
     def finish(self, text: str, leaves: list[Leaf], facts: Facts) -> None:
         prose = [leaf for leaf in leaves if leaf.kind not in ("code", "indented", "html")]
         links = [*_listed_tags(text, facts), *(link for leaf in prose for link in _tags(text, leaf))]

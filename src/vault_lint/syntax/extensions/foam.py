@@ -9,6 +9,8 @@ from vault_lint.syntax.targets import decode_destination
 
 
 class _Foam(Extension):
+    reader = "foam"
+
     def finish(self, text: str, leaves: list[Leaf], facts: Facts) -> None:
         """The definition is the link that is checked.
 

@@ -73,6 +73,8 @@ def listed_names(value: object) -> list[str]:
 
 
 class _Logseq(Extension):
+    reader = "logseq"
+
     def finish(self, text: str, leaves: list[Leaf], facts: Facts) -> None:
         links = [link for link in facts.links if link.form.place == "frontmatter"]
         blocks, title, aliases = [], "", []
