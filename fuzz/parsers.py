@@ -14,6 +14,7 @@ with atheris.instrument_imports(include=["vault_lint", "markdown_it"]):
     import vault_lint.syntax.dataview
     import vault_lint.syntax.fences
     import vault_lint.syntax.yaml_events  # noqa: F401
+
     from invariants import check_parse
 from strategies import KEYS, LINES, PREFIXES, QUERY_PIECES, VALUES
 

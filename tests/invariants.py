@@ -3,7 +3,7 @@
 import json
 from itertools import pairwise
 
-from vault_lint.files.codec import dump_note, load_note
+from vault_lint.files.notes import dump_note, load_note
 from vault_lint.model.text import decode
 from vault_lint.syntax.parse import parse
 from vault_lint.syntax.targets import wiki_target

@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Any
 from vault_lint.model.diagnostic import Finding
 
 if TYPE_CHECKING:
-    from vault_lint.engine.options import Options
-    from vault_lint.engine.results import Located
-    from vault_lint.engine.workspace import Workspace
+    from vault_lint.workspace.results import Located
+    from vault_lint.workspace.workspace import Options, Workspace
 
 PathLike = str | os.PathLike[str]
 
@@ -88,8 +87,8 @@ class Vault:
 
 
 def _findings(workspace: "Workspace") -> "list[Located]":
-    from vault_lint.engine.results import locate
-    from vault_lint.engine.whole import check_whole
+    from vault_lint.gate.baseline import check_whole
+    from vault_lint.workspace.results import locate
 
     return locate(workspace, check_whole(workspace).diagnostics, with_fixes=True)
 
@@ -97,7 +96,7 @@ def _findings(workspace: "Workspace") -> "list[Located]":
 def _options(
     paths: Iterable[PathLike], config: PathLike | None, profile: str | None, today: datetime.date | None
 ) -> "Options":
-    from vault_lint.engine.options import Options
+    from vault_lint.workspace.workspace import Options
 
     file = Path(config) if config else None
     return Options(tuple(map(Path, paths)), config=file, profile=profile, today=today, leave_no_trace=True)
@@ -111,8 +110,8 @@ def load_vault(
     today: datetime.date | None = None,
 ) -> Vault:
     """Open the vault that holds `path`. Raises VaultLintError for a bad path or config."""
-    from vault_lint.engine.opening import open_workspace
-    from vault_lint.engine.options import saving
+    from vault_lint.workspace.opening import open_workspace
+    from vault_lint.workspace.workspace import saving
 
     with saving(_options([path], config, profile, today)) as options:
         workspace = open_workspace(options)
@@ -132,8 +131,8 @@ def check(
     today: datetime.date | None = None,
 ) -> list[Finding]:
     """What `vault-lint check --format json` reports, with paths relative to the current folder."""
-    from vault_lint.engine.opening import open_workspaces
-    from vault_lint.engine.options import saving
+    from vault_lint.workspace.opening import open_workspaces
+    from vault_lint.workspace.workspace import saving
 
     options = _options(paths, config, profile, today)._replace(select=tuple(select), ignore=tuple(ignore))
     with saving(options) as options:

@@ -13,8 +13,8 @@ from jsonschema import Draft202012Validator
 from referencing.jsonschema import DRAFT202012
 
 from vault_lint.model.errors import VaultLintError
-from vault_lint.rules.schema import bundled_schema
-from vault_lint.rules.schema.load import SchemaLoader
+from vault_lint.schema import bundled_schema
+from vault_lint.schema.load import SchemaLoader
 
 SCHEMAS = Path(__file__).parents[2] / "schemas"
 DRAFTS = [
@@ -87,7 +87,7 @@ def load(part, draft=DRAFTS[-1]):
     snapshot = SimpleNamespace(
         read_setting=lambda name: json.dumps(files[name]).encode() if name in files else None
     )
-    return SchemaLoader(snapshot).load("s.json")
+    return SchemaLoader(snapshot.read_setting).load("s.json")
 
 
 def verdicts(schema):

@@ -1,6 +1,6 @@
 import pytest
 
-from vault_lint.links.names import NameIndex
+from vault_lint.vault.names import NameIndex
 
 
 @pytest.mark.parametrize(

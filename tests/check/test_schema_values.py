@@ -2,8 +2,7 @@
 
 import pytest
 
-from vault_lint.rules.schema.formats import has_format
-from vault_lint.rules.schema.values import pattern_matcher
+from vault_lint.schema.formats import has_format, pattern_matcher
 
 
 @pytest.mark.parametrize(

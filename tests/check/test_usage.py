@@ -7,7 +7,7 @@ import pytest
 
 from sandbox import PROJECT
 from vault_lint.cli import cli
-from vault_lint.common.sections import Column, Section, Table
+from vault_lint.model.sections import Column, Section, Table
 from vault_lint.reports.panels import Audience, Screen
 from vault_lint.reports.sections_text import sections_text
 

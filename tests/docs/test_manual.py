@@ -116,7 +116,7 @@ def test_contributings_commands_exist():
 def test_contributings_reader_works(box, tmp_path):
     source = Sandbox(tmp_path / "src")
     shutil.copytree(PROJECT / "src", source.root, dirs_exist_ok=True)
-    choosing = "vault_lint/links/choosing.py"
+    choosing = "vault_lint/readers/detection.py"
     [marker] = re.findall(r'`("flatwiki": .*?)`', (PROJECT / "CONTRIBUTING.md").read_text("utf-8"))
     source.write(
         {

@@ -3,9 +3,9 @@
 import contextlib
 
 from vault_lint.cli.writing import WriteFlags, apply_draft, start_draft
-from vault_lint.engine.opening import open_workspaces
-from vault_lint.engine.options import Options
 from vault_lint.model.plan import Edit, Fix
+from vault_lint.workspace.opening import open_workspaces
+from vault_lint.workspace.workspace import Options
 
 
 def drafted(box, *plans):

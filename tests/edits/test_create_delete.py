@@ -14,8 +14,7 @@ from edits.test_faults import state
 from sandbox import Sandbox, conforms, posix_only
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.plan import Create, Delete, Edit, Fix, Move, Plan
-from vault_lint.reports.diff import render_diff
-from vault_lint.reports.plans import done_lines, plan_json, summary_lines
+from vault_lint.reports.plans import done_lines, plan_json, render_diff, summary_lines
 from vault_lint.write.transaction import write
 
 PHOTO = bytes(range(256)) * 300

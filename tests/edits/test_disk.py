@@ -10,7 +10,7 @@ import time
 import pytest
 
 from sandbox import posix_only
-from vault_lint.write import attributes, disk
+from vault_lint.write import disk
 
 FILES = {"Home.md": "[[Kiln]] [[Gone#x]]\n", "Kiln.md": "Hot.\n"}
 BASELINE = ".vault-lint-baseline.json"
@@ -42,21 +42,21 @@ def test_attributes_and_creation_time_stay(box, name, commands):
     except OSError:
         pytest.skip("this file system has no extended attributes")
     file.chmod(0o640)
-    mode, created = file.stat().st_mode, attributes.creation_time(file.stat())
+    mode, created = file.stat().st_mode, disk.creation_time(file.stat())
     os.utime(file, (time.time() + 60,) * 2)
-    is_stored = attributes.creation_time(file.stat()) == created  # Wine gives the modification time for it
+    is_stored = disk.creation_time(file.stat()) == created  # Wine gives the modification time for it
     for command in commands:
         data = file.read_bytes()
         assert (box.run(*command).code, file.read_bytes() != data) == (0, True)
         assert (tag(file), file.stat().st_mode) == (b"red", mode)
-        assert not is_stored or attributes.creation_time(file.stat()) == created
+        assert not is_stored or disk.creation_time(file.stat()) == created
 
 
 @posix_only
 def test_the_creation_time_is_set_through_an_early_modification_time(box, monkeypatch):
     """Where Python reports a creation time, it follows the earliest modification time that a file has had."""
     times, utime = [], os.utime
-    monkeypatch.setattr(attributes, "creation_time", lambda status: 10**18)
+    monkeypatch.setattr(disk, "creation_time", lambda status: 10**18)
     monkeypatch.setattr(os, "utime", lambda file, **how: (utime(file, **how), times.append(os.stat(file))))
     disk.write_file(box.write(FILES).root / "Home.md", b"New.\n")
     assert min(status.st_mtime_ns for status in times) == 10**18

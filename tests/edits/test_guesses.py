@@ -3,7 +3,7 @@
 import pytest
 
 from sandbox import posix_only
-from vault_lint.links.typos import Likeness, likeness
+from vault_lint.model.typos import Likeness, likeness
 
 SIBLINGS = """
     Vitamin A/Vitamin D, Chapter 12/Chapter 13, Chapter ２/Chapter ３, Henry VII/Henry VIII,

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from random_decisions import decide_at_random
 from sandbox import Sandbox
-from vault_lint.engine.opening import open_workspace
-from vault_lint.engine.options import Options
+from vault_lint.workspace.opening import open_workspace
+from vault_lint.workspace.workspace import Options
 from vault_lint.write.draft import Draft
 from vault_lint.write.transaction import write
 

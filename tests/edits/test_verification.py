@@ -2,10 +2,10 @@
 
 import pytest
 
-from vault_lint.engine.opening import open_workspace
-from vault_lint.engine.options import Options
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.plan import Edit, Fix, Move, Plan
+from vault_lint.workspace.opening import open_workspace
+from vault_lint.workspace.workspace import Options
 from vault_lint.write.draft import Draft
 from vault_lint.write.transaction import write
 

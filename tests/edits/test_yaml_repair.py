@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from sandbox import Sandbox
 from vault_lint.syntax.parse import parse
-from vault_lint.syntax.yaml_repair import repair_yaml
+from vault_lint.syntax.yaml.repair import repair_yaml
 
 SAFE = [
     ("a: Kilns: a primer  # why", 'a: "Kilns: a primer"  # why', "contains ': '"),

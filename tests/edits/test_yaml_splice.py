@@ -2,7 +2,7 @@ import pytest
 
 from vault_lint.model.errors import SpliceError
 from vault_lint.syntax.frontmatter import parse_frontmatter
-from vault_lint.syntax.yaml_splice import append_item, set_value
+from vault_lint.syntax.yaml.splice import append_item, set_value
 
 EDGE = {"type": "uses", "target": "/a b.md"}
 LINE_ENDS = pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])

@@ -9,11 +9,11 @@ import pytest
 from changing_vaults import SCENARIOS, SEEDS, walk
 from memories import memory
 from vault_lint import load_vault
-from vault_lint.engine.comparison import Before, compare
-from vault_lint.engine.opening import open_workspace
-from vault_lint.engine.options import Options
-from vault_lint.engine.results import locate
 from vault_lint.files.snapshot import Moved
+from vault_lint.gate.comparison import Before, compare
+from vault_lint.workspace.opening import open_workspace
+from vault_lint.workspace.results import locate
+from vault_lint.workspace.workspace import Options
 
 FILES = {
     "Kiln.md": "## Heat\n",

@@ -8,10 +8,10 @@ import pytest
 
 from changing_vaults import SCENARIOS, SEEDS, TODAY, Move, remove_empty_folders, walk
 from conversations import Chat
-from vault_lint.engine.opening import open_workspaces
-from vault_lint.engine.options import Options
 from vault_lint.lsp.navigation import Subject, references
 from vault_lint.model.text import Span
+from vault_lint.workspace.opening import open_workspaces
+from vault_lint.workspace.workspace import Options
 
 FILES_EACH = 4
 

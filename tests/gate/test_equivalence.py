@@ -13,7 +13,7 @@ from typing import NamedTuple
 import pytest
 
 from changing_vaults import SCENARIOS, SEEDS, TODAY, Move, remove_empty_folders, walk
-from vault_lint.engine import change
+from vault_lint.gate import change
 
 FOLDERS = ["", "a/", "b/", "a/deep/", "Old/"]
 NAMES = ["Kiln", "Clay pot", "index", "v1.2", "Größe", "a&b"]

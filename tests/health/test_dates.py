@@ -2,7 +2,7 @@ import datetime
 
 import pytest
 
-from vault_lint.common.dates import AmbiguousDateError, DateError, read_duration, read_moment
+from vault_lint.model.dates import AmbiguousDateError, DateError, read_duration, read_moment
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from sandbox import conforms, posix_only
-from vault_lint.review.judge_command import answers_in
+from vault_lint.review.judge import answers_in
 
 TODAY = ("--today", "2026-06-01")
 

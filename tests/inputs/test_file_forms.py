@@ -8,10 +8,10 @@ import unicodedata
 import pytest
 
 from sandbox import posix_only
-from vault_lint.common.limits import MAX_FILE_BYTES, MAX_YAML_CHARACTERS
-from vault_lint.engine.opening import open_workspace
-from vault_lint.engine.options import Options
-from vault_lint.engine.results import locate
+from vault_lint.model.errors import MAX_FILE_BYTES, MAX_YAML_CHARACTERS
+from vault_lint.workspace.opening import open_workspace
+from vault_lint.workspace.results import locate
+from vault_lint.workspace.workspace import Options
 
 VAULT = {
     ".vault-lint.toml": '# réglages\n[[schemas]]\nfiles = "A.md"\nschema = ".schemas/a.yaml"\n',

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from sandbox import posix_only
-from vault_lint.common import shell
+from vault_lint.model import shell
 
 GONE = "[[Gone]]\n"
 

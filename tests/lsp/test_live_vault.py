@@ -6,12 +6,12 @@ import gc
 import pytest
 
 from changing_vaults import SCENARIOS, TODAY, remove_empty_folders, walk
-from vault_lint.engine.discovery import repository_at
-from vault_lint.engine.opening import open_workspace
-from vault_lint.engine.options import Options
-from vault_lint.engine.whole import check_whole
+from vault_lint.gate.baseline import check_whole
 from vault_lint.lsp import live_vault
 from vault_lint.vault.vault import Vault
+from vault_lint.workspace.discovery import repository_at
+from vault_lint.workspace.opening import open_workspace
+from vault_lint.workspace.workspace import Options
 
 OPTIONS = Options(cache=False, today=datetime.date.fromisoformat(TODAY[-1]))
 

@@ -5,7 +5,7 @@ import pytest
 from memories import BUNDLE, edges, memory
 from vault_lint.profiles.mif.decay import STATE, decayed
 from vault_lint.syntax.parse import parse
-from vault_lint.syntax.yaml_splice import set_value
+from vault_lint.syntax.yaml.splice import set_value
 
 CAPTURED = "strength: 0.8\nhalf_life: P10D\nlast_accessed: 2026-03-01T00:00:00Z\ndecay_model: exponential\n"
 

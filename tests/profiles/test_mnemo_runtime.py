@@ -6,7 +6,7 @@ import re
 import pytest
 
 from sandbox import Sandbox, posix_only
-from vault_lint.profiles.mnemo.index import measure
+from vault_lint.profiles.mnemo.rules import measure
 
 GATES = {
     "cascade": {"claude_mem": {"enabled": True}},

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from vault_lint.config.settings import READER_NAMES
-from vault_lint.links.choosing import MARKERS
+from vault_lint.readers.detection import MARKERS
 
 CONFIG = ".vault-lint.toml"
 SITE = {

@@ -5,7 +5,7 @@ import pytest
 from vault_lint.model.errors import SpliceError
 from vault_lint.syntax.frontmatter import parse_frontmatter
 from vault_lint.syntax.parse import parse
-from vault_lint.syntax.yaml_splice import set_value
+from vault_lint.syntax.yaml.splice import set_value
 
 PAGE = """+++
 title = "Beds = [[Four]]"  # it's "ours"

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from invariants import check_parse
 from strategies import QUERY_PIECES
-from vault_lint.files.codec import dump_note, load_note
+from vault_lint.files.notes import dump_note, load_note
 from vault_lint.model.note import kind_of
 from vault_lint.model.plan import apply_edits
 from vault_lint.syntax.parse import parse
-from vault_lint.syntax.symbols import renamed_symbol
+from vault_lint.syntax.quoted import renamed_symbol
 
 
 def references(text, kind="note"):

@@ -5,7 +5,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from sandbox import posix_only
-from vault_lint.reports import sarif
+from vault_lint.reports import ci as sarif
 
 CI_FORMATS = ("github", "sarif", "gitlab", "markdown")
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from vault_lint.reports.note import MAX_ENTRIES
+from vault_lint.reports.markdown import MAX_ENTRIES
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from vault_lint.reports.markdown_text import escape, table
+from vault_lint.reports.markdown import escape, table
 from vault_lint.reports.terminal import printable
 
 RENDERER = MarkdownIt("commonmark").enable(["table", "strikethrough"])

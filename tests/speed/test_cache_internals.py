@@ -13,11 +13,12 @@ import time
 import pytest
 
 from sandbox import Sandbox, posix_only
-from vault_lint.engine import change
-from vault_lint.files import snapshot, stamps, workers
+from vault_lint.files import cache as stamps
+from vault_lint.files import snapshot, workers
 from vault_lint.files.cache import Cache
+from vault_lint.gate import change
 from vault_lint.git.trees import working_tree
-from vault_lint.vault import sharing
+from vault_lint.vault import results as sharing
 
 FILES = {"A.md": "[[B#Heat]] [[Gone]]\n", "B.md": "## Heat\n"}
 RULES = '[rules]\nrare-tag = "info"\nunused-attachment = "info"\n'

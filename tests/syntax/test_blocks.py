@@ -1,6 +1,6 @@
 import pytest
 
-from vault_lint.common.limits import MAX_BLOCK_DEPTH
+from vault_lint.model.errors import MAX_BLOCK_DEPTH
 from vault_lint.syntax.parse import parse
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from vault_lint.model.text import Lines
 from vault_lint.syntax.parse import parse
-from vault_lint.syntax.yaml_tree import YamlError, parse_yaml
+from vault_lint.syntax.yaml.tree import YamlError, parse_yaml
 
 
 @pytest.mark.parametrize(

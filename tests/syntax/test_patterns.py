@@ -14,7 +14,7 @@ from re import _constants, _parser
 import pytest
 
 import vault_lint
-from vault_lint.common.regex import LazyPattern
+from vault_lint.model.text import LazyPattern
 
 ONE_STEP = {
     _constants.LITERAL,

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 
 from invariants import check_parse
 from strategies import flat_yaml, markdown, notes, plain_markdown, yaml_text
-from vault_lint.common.limits import MAX_YAML_DEPTH
-from vault_lint.files.codec import dump_note, load_note
-from vault_lint.syntax import inline
-from vault_lint.syntax.flat_yaml import read_flat
+from vault_lint.files.notes import dump_note, load_note
+from vault_lint.model.errors import MAX_YAML_DEPTH
+from vault_lint.syntax.markdown import inline
 from vault_lint.syntax.parse import parse
-from vault_lint.syntax.yaml_tree import YamlError, parse_yaml
+from vault_lint.syntax.yaml.flat import read_flat
+from vault_lint.syntax.yaml.tree import YamlError, parse_yaml
 
 
 @settings(max_examples=2500)

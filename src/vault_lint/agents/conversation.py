@@ -8,24 +8,22 @@ from typing import NamedTuple
 
 from vault_lint.agents.contracts import Moment
 from vault_lint.agents.record import Record, Records, VaultFiles, open_records
-from vault_lint.engine.change import Change
-from vault_lint.engine.comparison import Comparison
-from vault_lint.engine.discovery import top_outside_git, usable_repository
-from vault_lint.engine.gate import compare_change, unaccepted
-from vault_lint.engine.identity import identity, subtract, tally
-from vault_lint.engine.options import Options
-from vault_lint.engine.severity import is_unwritten
-from vault_lint.engine.tree import Tree
-from vault_lint.engine.workspace import Workspace
 from vault_lint.files.notes import blob_id
 from vault_lint.files.repo import Repo
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.files.state import state_folder
+from vault_lint.gate.change import Change
+from vault_lint.gate.comparison import Comparison
+from vault_lint.gate.gate import compare_change, unaccepted
 from vault_lint.git.changes import merged_commits, working_changes
-from vault_lint.git.log import reflog
+from vault_lint.git.history import reflog
 from vault_lint.git.trees import working_tree
-from vault_lint.model.diagnostic import Diagnostic
+from vault_lint.model.diagnostic import Diagnostic, identity, subtract, tally
 from vault_lint.model.note import Link, is_attachment
+from vault_lint.workspace.discovery import top_outside_git, usable_repository
+from vault_lint.workspace.severity import is_unwritten
+from vault_lint.workspace.tree import Tree
+from vault_lint.workspace.workspace import Options, Workspace
 
 _MOST_COMMITS = 4  # of other people's that an event is compared with
 

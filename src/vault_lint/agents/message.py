@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vault_lint.agents.conversation import NewProblem
-from vault_lint.common import shell
-from vault_lint.common.groups import grouped
-from vault_lint.engine.results import Located, locate, path_shower
-from vault_lint.engine.workspace import Workspace, shown_path
+from vault_lint.model import shell
+from vault_lint.model.counting import grouped
 from vault_lint.model.note import is_attachment
 from vault_lint.model.text import counted
+from vault_lint.workspace.results import Located, locate, path_shower
+from vault_lint.workspace.workspace import Workspace, shown_path
 
 _MAX_PLACES = 6
 _MAX_PATHS = 8

@@ -9,18 +9,18 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from vault_lint.engine.baseline import BASELINE_NAME
-from vault_lint.engine.tree import Tree
 from vault_lint.files.notes import blob_id
 from vault_lint.files.repo import EMPTY_BLOBS, GitError, split_paths
 from vault_lint.files.snapshot import ON_DISK, changed_keys
 from vault_lint.files.state import encrypted_files
+from vault_lint.gate.baseline import BASELINE_NAME
 from vault_lint.git.changes import Diff
-from vault_lint.git.similarity import Files, find_renames
+from vault_lint.git.renames import Files, find_renames
 from vault_lint.git.trees import index_files
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import join, relative
 from vault_lint.vault.vault import Vault
+from vault_lint.workspace.tree import Tree
 
 KEPT_SECONDS = 7 * 24 * 3600
 KEPT_RECORDS = 50

@@ -64,7 +64,7 @@ class _Commands(click.Group):
         if ctx.resilient_parsing and not args:
             return super().parse_args(ctx, args)  # the shell is completing the command's name
         if args and args[0].isalpha() and not os.path.lexists(args[0]):
-            from vault_lint.common.hints import did_you_mean
+            from vault_lint.model.hints import did_you_mean
 
             hint = did_you_mean(args[0], commands) or "; `vault-lint --help` lists the commands"
             raise VaultLintError(f'"{args[0]}" is not a command, file or folder{hint}')

@@ -5,11 +5,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 from vault_lint.cli.console import Notices, emit
-from vault_lint.reports.github import MAX_SUMMARY_BYTES, render_github, render_job_summary
-from vault_lint.reports.gitlab import render_gitlab
+from vault_lint.reports.ci import (
+    MAX_SUMMARY_BYTES,
+    render_github,
+    render_gitlab,
+    render_job_summary,
+    render_sarif,
+)
 from vault_lint.reports.markdown import render_markdown
 from vault_lint.reports.report import Report
-from vault_lint.reports.sarif import render_sarif
 
 _RENDERERS: dict[str, Callable[[Report], str]] = {
     "github": render_github,

@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
 
-from vault_lint.common.regex import regex
 from vault_lint.model.errors import VaultLintError
+from vault_lint.model.text import regex
 from vault_lint.reports.terminal import printable
 
 _QUIET_SECONDS = 0.5

@@ -2,18 +2,23 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
 
-from vault_lint.engine.options import Options
-from vault_lint.engine.results import Result
+from vault_lint.config.reading import SettingsError, read_settings
+from vault_lint.config.settings import CONFIG_NAME
+from vault_lint.files.repo import find_repo, split_paths
+from vault_lint.files.snapshot import read_file
+from vault_lint.model.errors import VaultLintError
+from vault_lint.model.paths import name_of
+from vault_lint.workspace.results import Result
+from vault_lint.workspace.workspace import Options
 
 
 def run_hook(options: Options, hook: Callable[[bool], int]) -> int:
     """Call `hook`, whose argument says whether the commit is a backup that must pass."""
-    if os.environ.get("OBSIDIAN_GIT") == "1":
-        from vault_lint.cli.backups import let_through, passes_backups
-
-        if passes_backups(options):
-            return let_through(options, lambda: hook(True))
+    if os.environ.get("OBSIDIAN_GIT") == "1" and passes_backups(options):
+        return let_through(options, lambda: hook(True))
     return hook(False)
 
 
@@ -23,3 +28,39 @@ def keep_report_notes(results: Sequence[Result]) -> None:
             from vault_lint.cli.output_file import keep_report_note
 
             keep_report_note(result, name)
+
+
+# Commits that Obsidian Git makes on a timer. If a hook fails it stops pushing, and nobody reads why.
+
+
+def passes_backups(options: Options) -> bool:
+    """Return whether a config in the repository has `backups = "pass"`.
+
+    This reads no more of the config than it must, since a mistake elsewhere in it must not stop the backup.
+    """
+    configs = [options.config.resolve()] if options.config else []
+    if not configs and (repo := find_repo(Path.cwd())):
+        listed = split_paths(repo.run("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+        found = (
+            Path(os.path.realpath(repo.top / path))
+            for path in {CONFIG_NAME, *listed}
+            if name_of(path) == CONFIG_NAME
+        )
+        configs = [config for config in found if config.is_relative_to(repo.top)]
+    for config in configs:
+        with suppress(OSError, SettingsError):
+            if read_settings(read_file(str(config)), "TOML").value.get("backups") == "pass":
+                return True
+    return False
+
+
+def let_through(options: Options, check: Callable[[], int]) -> int:
+    """Run the check, and exit with 0 whatever its result."""
+    try:
+        has_failed = bool(check())
+    except Exception as error:
+        has_failed = True
+        options.notify(str(error) if isinstance(error, VaultLintError) else f"internal error: {error!r}")
+    if has_failed:
+        options.notify('this commit is a backup by Obsidian Git, so backups = "pass" lets it through')
+    return 0

@@ -10,12 +10,12 @@ import click
 from click.shell_completion import CompletionItem
 
 from vault_lint.cli.console import Notices, ProgressLine
-from vault_lint.common.shell import expand_wildcards
 from vault_lint.config.settings import PROFILE_NAMES
-from vault_lint.engine.hints import with_flags
-from vault_lint.engine.modes import Mode, hook_mode
-from vault_lint.engine.options import Options, saving
+from vault_lint.gate.modes import Mode, hook_mode
 from vault_lint.model.errors import VaultLintError
+from vault_lint.model.shell import expand_wildcards
+from vault_lint.workspace.hints import with_flags
+from vault_lint.workspace.workspace import Options, saving
 
 Command = Callable[..., int]
 Decorator = Callable[[Command], Command]

@@ -2,26 +2,27 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from vault_lint.cli.console import is_own_stream
-from vault_lint.common.markers import home_folder, is_marked
-from vault_lint.engine.discovery import existing_folder, top_outside_git, usable_repository
-from vault_lint.engine.hints import as_run
-from vault_lint.engine.identity import subtract, tally
-from vault_lint.engine.opening import follow_profile, starting_points
-from vault_lint.engine.options import Options
-from vault_lint.engine.results import Result, locate, severity_counts
-from vault_lint.engine.whole import check_whole
-from vault_lint.engine.workspace import shown_path
 from vault_lint.files.repo import find_repo
 from vault_lint.files.snapshot import read_file
+from vault_lint.files.state import encrypted_files, refuse_if_interrupted
+from vault_lint.gate.baseline import BASELINE_NAME, check_whole, format_baseline, new_baseline
+from vault_lint.model.diagnostic import subtract, tally
 from vault_lint.model.errors import VaultLintError
-from vault_lint.model.paths import join
-from vault_lint.model.text import BOM, decode
-from vault_lint.reports.note import MAX_ENTRIES, OPENING, render_note
+from vault_lint.model.paths import home_folder, is_marked, join
+from vault_lint.model.text import BOM, counted, decode
+from vault_lint.reports.markdown import MAX_ENTRIES, OPENING, render_note
 from vault_lint.reports.report import Report
+from vault_lint.workspace.discovery import existing_folder, top_outside_git, usable_repository
+from vault_lint.workspace.hints import as_run
+from vault_lint.workspace.opening import follow_profile, starting_points
+from vault_lint.workspace.results import Result, locate, severity_counts
+from vault_lint.workspace.workspace import Options, shown_path
+from vault_lint.write import disk
 from vault_lint.write.disk import create_file, first_symlink, write_file
 
 _FRONTMATTER = r"(?:---\n(?:.*\n)*?---\n)?\s*+"  # plugins add it to every note
@@ -172,3 +173,21 @@ def _keep(gated: Result, name: str) -> None:
             create_file(file, data)
         else:
             write_file(file, data, old)
+
+
+# Write the baseline.
+
+
+def write_baseline(result: Result) -> int:
+    """Write the baseline, and return how many findings it holds."""
+    refuse_if_interrupted(result.workspace.vault.snapshot)
+    known, file = new_baseline(result), result.workspace.root / BASELINE_NAME
+    if secret := encrypted_files(result.workspace.vault.snapshot, {entry.path for entry in known}):
+        known = Counter({entry: count for entry, count in known.items() if entry.path not in secret})
+        notes = counted(len(secret), "encrypted note")
+        result.workspace.options.notify(f"the findings in {notes} are left out, since a baseline quotes them")
+    try:
+        disk.write_file(file, format_baseline(known))
+    except OSError as error:
+        raise VaultLintError(f"{shown_path(file)}: cannot be written: {error.strerror}") from None
+    return known.total()

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vault_lint.cli.console import emit, is_terminal, wants_colour
-from vault_lint.engine.hints import as_run
-from vault_lint.engine.modes import Mode
-from vault_lint.engine.notices import notices
-from vault_lint.engine.results import Result, finding_order, locate, severity_counts
-from vault_lint.engine.workspace import Workspace, shown_path
+from vault_lint.gate.modes import Mode
 from vault_lint.reports.json_output import render_json
 from vault_lint.reports.report import Report
 from vault_lint.reports.text import render_statistics, render_text
+from vault_lint.workspace.hints import as_run
+from vault_lint.workspace.notices import notices
+from vault_lint.workspace.results import Result, finding_order, locate, severity_counts
+from vault_lint.workspace.workspace import Workspace, shown_path
 
 CHECK_FORMATS = ("text", "grouped", "json", "github", "sarif", "gitlab", "markdown", "note")
 
@@ -26,7 +26,7 @@ def build_report(results: Sequence[Result], *, with_info: bool) -> Report:
     for result in results:
         print_notices(result.workspace)
         if any(one.rule == "ambiguous-link" for one in result.diagnostics):
-            from vault_lint.engine.several_vaults import several_vaults
+            from vault_lint.workspace.notices import several_vaults
 
             for notice in several_vaults(result):
                 result.workspace.options.notify(notice)
@@ -58,11 +58,11 @@ def print_report(
     if output_format == "json":
         emit(render_json(report), output)
     elif output_format == "grouped":
-        from vault_lint.reports.grouped import render_grouped
+        from vault_lint.reports.text import render_grouped
 
         emit(render_grouped(report, colour=wants_colour(output)), output)
     elif output_format == "note":
-        from vault_lint.reports.note import render_note
+        from vault_lint.reports.markdown import render_note
 
         emit(render_note(report), output)
     elif output_format != "text":

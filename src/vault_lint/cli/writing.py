@@ -12,17 +12,16 @@ from vault_lint.cli.console import emit, emit_diff, is_terminal, wants_colour
 from vault_lint.cli.options import Command, Decorator, format_option, output_option, vault_options
 from vault_lint.cli.output_file import refuse_to_overwrite
 from vault_lint.cli.reporting import build_report
-from vault_lint.engine.opening import open_workspaces
-from vault_lint.engine.options import Options
-from vault_lint.engine.workspace import Workspace
-from vault_lint.files.interruption import refuse_if_interrupted
+from vault_lint.files.state import refuse_if_interrupted
 from vault_lint.model.errors import VaultLintError
 from vault_lint.reports import plans
-from vault_lint.reports.diff import render_diff
 from vault_lint.reports.json_output import to_json
+from vault_lint.reports.plans import render_diff
 from vault_lint.reports.report import Report
 from vault_lint.reports.terminal import printable
 from vault_lint.reports.text import render_text
+from vault_lint.workspace.opening import open_workspaces
+from vault_lint.workspace.workspace import Options, Workspace
 from vault_lint.write.commit import CommitRejectedError, check_committable, commit
 from vault_lint.write.draft import Draft
 from vault_lint.write.transaction import write

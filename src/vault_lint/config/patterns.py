@@ -4,8 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 
-from vault_lint.common.limits import MAX_PATTERN_SECONDS
-from vault_lint.model.errors import VaultLintError
+from vault_lint.model.errors import MAX_PATTERN_SECONDS, VaultLintError
 from vault_lint.model.paths import folder_of, nfc
 
 _MAX_EXPANDED_REPEATS = 100_000

@@ -73,7 +73,7 @@ def _json(text: str, empty: Any, allow_nan: bool) -> Any:
     try:
         return json.loads(text, parse_constant=None if allow_nan else _refuse_constant)
     except json.JSONDecodeError as error:
-        from vault_lint.common.parse_errors import explain_json_error
+        from vault_lint.model.hints import explain_json_error
 
         line, cause = explain_json_error(error)
         raise SettingsError(cause, line, "JSON") from None
@@ -85,15 +85,15 @@ def _toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        from vault_lint.common.parse_errors import explain_toml_error
+        from vault_lint.model.hints import explain_toml_error
 
         line, cause = explain_toml_error(text, error)
         raise SettingsError(cause, line, "TOML") from None
 
 
 def _yaml(text: str, empty: Any) -> Any:
-    from vault_lint.common.parse_errors import explain_yaml_error
-    from vault_lint.syntax.yaml_tree import YamlError, parse_yaml
+    from vault_lint.model.hints import explain_yaml_error
+    from vault_lint.syntax.yaml.tree import YamlError, parse_yaml
 
     try:
         root = parse_yaml(text)

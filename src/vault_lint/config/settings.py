@@ -1,13 +1,10 @@
 """The settings in `.vault-lint.toml`, with their defaults."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 from vault_lint.config.patterns import Globs
 from vault_lint.model.diagnostic import Level, Severity
-
-if TYPE_CHECKING:
-    from vault_lint.config.entries import Override, SchemaEntry, SectionEntry
 
 CONFIG_NAME = ".vault-lint.toml"
 PROFILE_NAMES = ("obsidian", "mif", "okf", "memory-mason", "mnemo", "projects")
@@ -44,3 +41,44 @@ class Config(NamedTuple):
     folder: str = ""
     # Put before a path when matching patterns, if a nested vault uses the outer vault's config.
     pattern_prefix: str = ""
+
+
+# The `[[schemas]]`, `[[overrides]]` and `[[sections]]` entries of `.vault-lint.toml`.
+
+
+class Selector(NamedTuple):
+    """Chooses notes by path and by property. If `files` or `where` is empty, every note passes it."""
+
+    files: Globs
+    where: Mapping[str, Any]
+
+    def chooses(self, pattern_path: str, properties: Mapping[str, Any]) -> bool:
+        if self.files and not self.files.match(pattern_path):
+            return False
+        return all(_has(properties.get(key), wanted) for key, wanted in self.where.items())
+
+
+def _has(value: Any, wanted: Any) -> bool:
+    """Whether the value is the wanted one. A list on either side means "any of"."""
+    values = value if isinstance(value, list) else [value]
+    choices = wanted if isinstance(wanted, list) else [wanted]
+    return any(
+        item == choice and isinstance(item, bool) == isinstance(choice, bool)
+        for item in values
+        for choice in choices
+    )
+
+
+class SchemaEntry(NamedTuple):
+    selector: Selector
+    schema: str  # relative to the config file
+
+
+class Override(NamedTuple):
+    files: Globs
+    rules: Mapping[str, Level]
+
+
+class SectionEntry(NamedTuple):
+    selector: Selector
+    headings: tuple[str, ...]

@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from vault_lint.engine.workspace import Workspace, path_from
-from vault_lint.links.properties import routes_of
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import is_within, join, name_of, nfc
 from vault_lint.model.plan import Edit, Fix, Move, Plan
@@ -14,8 +12,10 @@ from vault_lint.model.text import Span, counted
 from vault_lint.profiles.mif.graph import relations_of, typed_edges
 from vault_lint.profiles.mif.layout import memories
 from vault_lint.profiles.mif.settings import ONTOLOGY, store_of
-from vault_lint.profiles.okf.layout import is_reserved
+from vault_lint.profiles.okf.dialect import is_reserved
+from vault_lint.rules.safety import routes_of
 from vault_lint.vault.vault import Vault
+from vault_lint.workspace.workspace import Workspace, path_from
 from vault_lint.write.draft import Draft
 from vault_lint.write.exposure import check_exposures
 from vault_lint.write.stage import from_top

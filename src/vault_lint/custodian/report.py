@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from vault_lint.custodian.running import CustodianFinding, CustodianResult
-from vault_lint.engine.workspace import Workspace
 from vault_lint.profiles.mif.layout import checked_memories
 from vault_lint.profiles.okf.dialect import dialect_of
 from vault_lint.reports.json_output import to_json
-from vault_lint.reports.markdown_text import escape, table
+from vault_lint.reports.markdown import escape, table
 from vault_lint.reports.plans import PlanReport, summary_lines
+from vault_lint.workspace.workspace import Workspace
 
 
 def _summary(result: CustodianResult) -> dict[str, Any]:

@@ -5,14 +5,14 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from vault_lint.engine.discovery import MARKERS, repository_at
-from vault_lint.engine.opening import open_workspaces
-from vault_lint.engine.options import Options
-from vault_lint.engine.workspace import Workspace, shown_path
 from vault_lint.files.repo import GitError
 from vault_lint.model.errors import VaultLintError
+from vault_lint.model.paths import MARKERS
 from vault_lint.profiles.mif.layout import memories
 from vault_lint.profiles.settings_files import settings_outside
+from vault_lint.workspace.discovery import repository_at
+from vault_lint.workspace.opening import open_workspaces
+from vault_lint.workspace.workspace import Options, Workspace, shown_path
 
 _PROFILES = ("mif", "okf")
 _CONFIG = "~/.config/mnemonic/config.json"

@@ -6,16 +6,104 @@ import mmap
 import os
 import struct
 import sys
+import time
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any, Generic, TypeVar
 from zlib import crc32
 
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.files.state import encrypted_files, state_folder
-from vault_lint.files.table import CacheTable, CacheTables, Piece
 from vault_lint.model.note import kind_of
+
+# Dictionaries that are stored in pieces, so that a run decodes and encodes only what it touches.
+
+Value = TypeVar("Value")
+Piece = bytes | memoryview
+
+_PIECES = 64
+
+
+def _piece_of(key: str) -> int:
+    return crc32(key.encode("utf-8", "surrogatepass")) % _PIECES
+
+
+class CacheTable(Generic[Value]):
+    """A dictionary of values that marshal can write. Copies share the values, so never change one."""
+
+    def __init__(self, pieces: Mapping[int, Piece] = {}) -> None:
+        self._rows: dict[str, Value] = {}
+        self._stored = dict(pieces)  # the pieces in which no row has changed
+        self._unread = set(self._stored)
+
+    def _read(self, piece: int) -> None:
+        if piece in self._unread:
+            self._unread.remove(piece)
+            self._rows.update(marshal.loads(self._stored[piece]))
+
+    def get(self, key: str) -> Value | None:
+        if self._unread:
+            self._read(_piece_of(key))
+        return self._rows.get(key)
+
+    def put(self, key: str, value: Value | None) -> None:
+        """Set a row, or remove it if the value is None."""
+        if self.get(key) == value:
+            return
+        if self._stored:
+            self._stored.pop(_piece_of(key), None)
+        if value is None:
+            del self._rows[key]
+        else:
+            self._rows[key] = value
+
+    def update(self, rows: Mapping[str, Value]) -> None:
+        if self._stored:
+            for key, value in rows.items():
+                self.put(key, value)
+        else:
+            self._rows.update(rows)
+
+    def rows(self) -> Mapping[str, Value]:
+        """All the rows, in no order."""
+        for piece in list(self._unread):
+            self._read(piece)
+        return self._rows
+
+    def copy(self) -> "CacheTable[Value]":
+        other: CacheTable[Value] = CacheTable()
+        other._rows, other._stored, other._unread = (
+            self._rows.copy(),
+            self._stored.copy(),
+            self._unread.copy(),
+        )
+        return other
+
+    def changed_pieces(self) -> dict[int, Piece]:
+        """The pieces that must be written, by number. For a new table, that is all of them."""
+        groups: dict[int, dict[str, Value]] = {
+            piece: {} for piece in range(_PIECES) if piece not in self._stored
+        }
+        for key, value in self._rows.items() if groups else ():
+            if (group := groups.get(_piece_of(key))) is not None:
+                group[key] = value
+        return {piece: marshal.dumps(group) for piece, group in groups.items()}
+
+
+class CacheTables(dict[str, CacheTable[Any]]):
+    """Tables by name. Asking for a missing one creates it."""
+
+    def __missing__(self, name: str) -> CacheTable[Any]:
+        return self.setdefault(name, CacheTable())
+
+    def copy(self) -> "CacheTables":
+        return CacheTables({name: table.copy() for name, table in self.items()})
+
+
+# The cache: one file of tables for each way of checking a vault. Damage to it only makes a run slower.
 
 _KEPT_FILES = 4  # for each vault: a hook's copy of the tool and the user's own may differ, as may their flags
 _MOST_GROWTH = 1.25  # a file that has grown by more than this over its contents is rewritten
@@ -160,3 +248,30 @@ def _record(tables: Pieces, checksum: int) -> list[Piece]:
     for part in (len(listing).to_bytes(8), *parts):
         checksum = crc32(part, checksum)
     return [_HEADER.pack(checksum, sum(map(len, parts)), len(listing)), *parts]
+
+
+# Tell which files have changed since an earlier run, without reading them.
+
+UNSURE = "?"  # for a file that has to be read again, whatever its stamp is then
+# A file can change again within one tick of its clock, which on FAT is two seconds.
+_SETTLING_NANOSECONDS = 2_000_000_000
+
+
+def take_stamps(snapshot: Snapshot, is_parsed: Callable[[str], object] = kind_of) -> dict[str, str]:
+    """Each document's blob id, or its size, times and inode on disk. Take them before reading any file."""
+    stamps, root = dict(snapshot.files), f"{snapshot.root}/"
+    settled = time.time_ns() - _SETTLING_NANOSECONDS
+    for path, blob in snapshot.files.items():
+        if not blob and is_parsed(path):
+            try:
+                status = os.lstat(root + path)
+            except OSError:
+                stamps[path] = UNSURE
+                continue
+            modified, changed = status.st_mtime_ns, status.st_ctime_ns
+            is_settled = modified < settled and changed < settled
+            stamps[path] = f"{status.st_size} {modified} {changed} {status.st_ino}" if is_settled else UNSURE
+    for path, why in snapshot.target_only.items():
+        if stamps.get(path, UNSURE) != UNSURE:
+            stamps[path] += why
+    return stamps

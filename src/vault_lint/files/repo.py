@@ -9,8 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from vault_lint.common.limits import MAX_FILE_BYTES
-from vault_lint.model.errors import VaultLintError
+from vault_lint.model.errors import MAX_FILE_BYTES, VaultLintError
 
 # protocol.allow keeps a partial clone from fetching what it lacks: we make no network request.
 _GIT = ("git", "--literal-pathspecs", "-c", "protocol.allow=never")

@@ -8,9 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_lint.common.limits import MAX_FILE_BYTES
 from vault_lint.files.repo import BLOBS_PER_REQUEST, Repo
 from vault_lint.files.walk import TargetOnly, names_behind_symlink, walk
+from vault_lint.model.errors import MAX_FILE_BYTES
 from vault_lint.model.note import SETTINGS_FILES
 from vault_lint.model.paths import fold, is_hidden, is_within, name_of, relative, without_md
 

@@ -5,7 +5,7 @@ from collections.abc import Container, Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from vault_lint.common.limits import MAX_SYMLINKED_FILES
+from vault_lint.model.errors import MAX_SYMLINKED_FILES
 
 STATE_FOLDER = ".vault-lint-cache"
 

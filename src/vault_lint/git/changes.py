@@ -9,7 +9,7 @@ from typing import NamedTuple
 from vault_lint.files.repo import EMPTY_BLOBS, GitError, MissingObjectError, Repo, split_paths
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.git.path_spelling import spellings_in
-from vault_lint.git.similarity import Files, find_renames
+from vault_lint.git.renames import Files, find_renames
 from vault_lint.git.trees import NOT_FILES, commit_with_ignored, index_tree, intended_paths, untracked_paths
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import fold

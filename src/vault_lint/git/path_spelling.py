@@ -11,9 +11,9 @@ from functools import cached_property
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-from vault_lint.common.groups import grouped
 from vault_lint.files.repo import Repo
 from vault_lint.files.snapshot import Snapshot
+from vault_lint.model.counting import grouped
 from vault_lint.model.paths import fold, folder_of, folders_holding, name_of, nfc
 
 

@@ -1,234 +1,187 @@
-"""Where a file went: through commits, the index, and what has happened on disk since.
+"""The rename detector: which added file is which deleted one.
 
-Git pairs files by similarity, and so pairs two empty notes, or two made from one template. A pairing
-counts here only if the file's distinctive lines carry over. Paths are relative to the top folder.
+Git's own is not enough. It needs an index, and a move rewrites a note's links, which may be most of the note.
+Patterns find the links, not the parser: a missed one only makes two notes seem less alike.
 """
 
 import re
-from collections import Counter
+from collections import ChainMap, Counter
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property, partial
-from itertools import islice
+from itertools import chain
+from posixpath import splitext
+from typing import NamedTuple
+from urllib.parse import unquote
 
-from vault_lint.common.groups import grouped
-from vault_lint.common.regex import regex
-from vault_lint.files.snapshot import Snapshot
-from vault_lint.git.history import History, Removal
-from vault_lint.git.similarity import Files, LineSet, comparable_lines, find_renames, weight
+from vault_lint.files.notes import blob_id
+from vault_lint.files.repo import EMPTY_BLOBS, MissingObjectError
+from vault_lint.model.counting import grouped
 from vault_lint.model.note import kind_of
-from vault_lint.model.paths import folder_of, join, name_of, relative
+from vault_lint.model.paths import fold, name_of, without_md
+from vault_lint.model.text import decode, encode, regex
 
-_SAMPLE = 20  # notes from which a folder's boilerplate is learned
-_FRONTMATTER = regex(rb"\A(?:\xef\xbb\xbf)?---\r?\n.*?\n---", re.DOTALL)
+LineSet = frozenset[bytes]
+
+# What leads up to a link's path, and the path. It stops at a colon, so a URL's path is not taken.
+_LINK = regex(
+    rb"""(\[\[ | \]\( | ^[ ]{0,3}\[[^\[\]\n]++\]:[ \t]*+ | (?:src|href)=["'] | "file":[ ]?")
+    (?: <([^<>\#:\n]*+)>? | ((?>[^][()<>|\#:"\n]++ | \([^][()\n]*+\))*+) )""",
+    re.VERBOSE | re.MULTILINE,
+)
+_MOST_SHARERS = 20  # text in more documents than this identifies none, and comparing is quadratic
+_PIECE_BYTES = 64  # so that an edit to the end of a long paragraph leaves its start alike
 
 
-def _extension(path: str) -> str:
-    return name_of(path).rpartition(".")[2].lower()
+class Files(NamedTuple):
+    """The files that only one side of a change has."""
+
+    ids: Mapping[str, str]  # each one's blob id or other digest, or "" if it must be read
+    read: Callable[[str], bytes]
+
+    def without(self, paths: Iterable[str]) -> "Files":
+        taken = set(paths)
+        return self._replace(ids={path: digest for path, digest in self.ids.items() if path not in taken})
 
 
-class Renames:
-    def __init__(self, snapshot: Snapshot, history: History) -> None:
-        self._snapshot = snapshot
-        self._history = history
-        self._prefix = snapshot.prefix
-        self._successors: dict[str, str | None] = {}
-        self._pairs: dict[int, dict[str, str]] = {}
-        self._lines: dict[str, LineSet] = {}
+def find_renames(
+    deleted: Files, added: Files, known: Mapping[str, str] = {}, *, guess: bool = True
+) -> dict[str, str]:
+    """Map deleted paths to added ones: by equal contents, then by similar text, then by name.
 
-    @cached_property
-    def removed(self) -> list[str]:
-        """Every path that has existed and does not now."""
-        return [path for path in {*self._by_old, *self._missing_on_disk} if path not in self._present]
+    `known` are the change's other renames. Only with `guess` is a name enough, or one of several copies.
+    """
+    if not deleted.ids or not added.ids:
+        return {}
+    pairs = _paired_copies(deleted, added, guess)
+    deleted, added = deleted.without(pairs), added.without(pairs.values())
+    named = _paired_by_name(deleted.ids, added.ids) if guess else {}
+    if len(named) == len(deleted.ids) == len(added.ids):
+        return pairs | named  # a folder has moved, and nothing need be read
+    pairs |= _paired_by_text(deleted, added, {**known, **pairs})
+    deleted, added = deleted.without(pairs), added.without(pairs.values())
+    return pairs | _paired_by_name(deleted.ids, added.ids) if guess else pairs
 
-    @property
-    def arrivals(self) -> set[str]:
-        """Every path that may have a predecessor."""
-        return {*self._by_new, *self._added_in, *self._added}
 
-    def successor(self, old: str) -> str | None:
-        """The file that `old` is today, if all evidence agrees on one."""
-        if old not in self._successors:
-            # The last removal may not be in git yet.
-            ends = {self._follow(place) for place in self._by_old.get(old, ())}
-            if old in self._missing_on_disk:
-                ends.add(self._on_disk(old))
-            self._successors[old] = ends.pop() if len(ends) == 1 else None
-        return self._successors[old]
+def _paired_copies(deleted: Files, added: Files, guess: bool) -> dict[str, str]:
+    olds = _by_contents(deleted, {splitext(path)[1].lower() for path in added.ids})
+    news = _by_contents(added, {ending for _, ending in olds})
+    pairs: dict[str, str] = {}
+    for key in olds.keys() & news.keys():
+        named = _paired_by_name(olds[key], news[key])
+        others = sorted(set(olds[key]) - named.keys()), sorted(set(news[key]).difference(named.values()))
+        is_evident = len(others[0]) == len(others[1]) == 1
+        pairs |= named | dict(zip(*others, strict=False)) if guess or is_evident else named
+    return pairs
 
-    def predecessors(self, path: str) -> list[str]:
-        """The paths that a file has had, latest first."""
-        found = [path]
-        if path in self._added:
-            moved = (*self._renamed_on_disk.items(), *self._planned.items())
-            found += dict.fromkeys(old for old, new in moved if new == path)
-        for known in found:
-            rewritten = (step for commit in self._added_in.get(known, ()) for step in self._by_commit[commit])
-            olds = [step.old for step in rewritten if self._with_new_path(step).new == known]
-            found += [old for old in dict.fromkeys((*self._by_new.get(known, ()), *olds)) if old not in found]
-        return [old for old in found[1:] if old not in self._present and self.successor(old) == path]
 
-    def _follow(self, place: int) -> str | None:
-        steps = []
-        while True:
-            step = self._with_new_path(self._history.removals[place])
-            if not step.new:
-                end = self._on_disk(step.old) if place >= self._history.staged_from else None
-                break
-            steps.append(step)
-            later = next((other for other in self._by_old.get(step.new, ()) if other > place), None)
-            if later is None:
-                end = step.new if step.new in self._present else self._on_disk(step.new)
-                break
-            place = later
-        return end if end and all(self._is_more_than_chance(step, end) for step in steps) else None
+def _by_contents(files: Files, endings: set[str]) -> dict[tuple[str, str], list[str]]:
+    """The files with one of these endings, by digest and ending. Empty files say nothing."""
+    found = []
+    for path, digest in files.ids.items():
+        if (ending := splitext(path)[1].lower()) in endings:
+            with suppress(OSError):
+                if (digest := digest or blob_id(files.read(path))) not in EMPTY_BLOBS:
+                    found.append(((digest, ending), path))
+    return grouped(found)
 
-    def _with_new_path(self, step: Removal) -> Removal:
-        """What git reports as a deletion may be a rename that rewrote the note's links."""
-        if step.new or step.commit < 0:
-            return step
-        added = self._history.additions[step.commit]
-        if step.commit not in self._pairs:
-            removals = self._by_commit[step.commit]
-            deleted = {other.old: other.old_blob for other in removals if not other.new}
-            known = {other.old: other.new for other in removals if other.new}
-            self._pairs[step.commit] = self._find_renames(deleted, added, known)
-        new = self._pairs[step.commit].get(step.old)
-        return step._replace(new=new, new_blob=added[new]) if new else step
 
-    def _is_more_than_chance(self, step: Removal, end: str) -> bool:
-        if name_of(step.old) == name_of(step.new):
-            return not step.has_twin or not self._has_copy_of_same_name(step)
-        if step.has_twin or _extension(step.old) != _extension(step.new):
-            return False
-        return self._carries_over(
-            self._read(step.old, step.old_blob), self._read(step.new, step.new_blob), end
+def _paired_by_name(deleted: Collection[str], added: Collection[str]) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    depth = 1
+    while deleted and added:
+        olds, news = _by_ending(deleted, depth), _by_ending(added, depth)
+        deleted, added = [], []
+        for ending in olds.keys() & news.keys():
+            if len(olds[ending]) == len(news[ending]) == 1:
+                pairs[olds[ending][0]] = news[ending][0]
+            elif len(ending) == depth:  # files of the same name, which their folders may tell apart
+                deleted += olds[ending]
+                added += news[ending]
+        depth += 1
+    return pairs
+
+
+def _by_ending(paths: Iterable[str], depth: int) -> dict[tuple[str, ...], list[str]]:
+    return grouped((tuple(fold(path).split("/")[-depth:]), path) for path in paths)
+
+
+def _link_name(path: str) -> bytes:
+    return encode(without_md(fold(unquote(name_of(path.strip().rstrip("\\"))))))
+
+
+def comparable_text(data: bytes, names: Mapping[bytes, bytes] = {}) -> bytes:
+    """The text with each link's path cut down to a name, which `names` may replace."""
+
+    def shorten(link: re.Match[bytes]) -> bytes:
+        name = _link_name(decode(link[2] or link[3] or b""))
+        return link[1] + names.get(name, name)
+
+    return _LINK.sub(shorten, data)
+
+
+def comparable_lines(data: bytes, names: Mapping[bytes, bytes] = {}) -> LineSet:
+    return frozenset(map(bytes.strip, comparable_text(data, names).splitlines())) - {b""}
+
+
+def weight(lines: Iterable[bytes]) -> int:
+    return sum(map(len, lines))
+
+
+def _paired_by_text(deleted: Files, added: Files, renames: Mapping[str, str]) -> dict[str, str]:
+    """The documents that are at least half alike and each other's only best match.
+
+    Their links will have followed `renames`.
+    """
+    if not any(map(_is_text, deleted.ids)) or not any(map(_is_text, added.ids)):
+        return {}
+    olds = _pieces(deleted, {_link_name(old): _link_name(new) for old, new in renames.items()})
+    news = _pieces(added, {})
+    common = {
+        piece
+        for side in (olds, news)
+        for piece, count in Counter(chain.from_iterable(side.values())).items()
+        if count > _MOST_SHARERS
+    }
+    holders = grouped((piece, path) for path, pieces in news.items() for piece in pieces - common)
+    weights = {path: weight(pieces - common) for path, pieces in news.items()}
+    scores = []
+    for old, pieces in olds.items():
+        shared: Counter[str] = Counter()
+        for piece in pieces:
+            shared.update(dict.fromkeys(holders.get(piece, ()), len(piece)))
+        own = weight(pieces - common)
+        likenesses = ((size / max(own, weights[new]), new) for new, size in shared.items())
+        scores += [
+            (score, old, new) for score, new in likenesses if score >= 0.5 and kind_of(old) == kind_of(new)
+        ]
+    forwards = _only_best((old, (score, new)) for score, old, new in scores)
+    backwards = _only_best((new, (score, old)) for score, old, new in scores)
+    return {old: new for old, new in forwards.items() if backwards.get(new) == old}
+
+
+def _is_text(path: str) -> bool:
+    return kind_of(path) is not None or path.endswith((".mdx", ".markdown"))
+
+
+def _pieces(files: Files, names: dict[bytes, bytes]) -> dict[str, LineSet]:
+    """The pieces of each document's lines. Raises MissingObjectError if a partial clone lacks one."""
+    found = {}
+    for path in filter(_is_text, files.ids):
+        try:
+            # Its links to itself change with its name.
+            lines = comparable_lines(files.read(path), ChainMap({_link_name(path): b""}, names))
+        except MissingObjectError:
+            raise
+        except OSError:
+            continue
+        found[path] = frozenset(
+            line[start : start + _PIECE_BYTES]
+            for line in lines
+            for start in range(0, len(line), _PIECE_BYTES)
         )
+    return found
 
-    def _has_copy_of_same_name(self, step: Removal) -> bool:
-        """Whether git could have paired it with an identical file of that name in another folder."""
-        if name_of(folder_of(step.old)) == name_of(folder_of(step.new)):
-            return False
-        return self._twins[name_of(step.old), step.old_blob] > 1
 
-    def _carries_over(self, old: bytes, new: bytes, end: str) -> bool:
-        if kind_of(end) is None:
-            return bool(old) and old == new
-        boilerplate = self._boilerplate(end)
-        body = comparable_lines(_FRONTMATTER.sub(b"", old)) - boilerplate
-        if prose := {line for line in body if not line.startswith(b"#")}:
-            return 3 * weight(prose & comparable_lines(new)) >= weight(prose)
-        return comparable_lines(old) == comparable_lines(new) and any(
-            re.search(rb"[\w\x80-\xff]", line) for line in comparable_lines(old) - boilerplate
-        )
-
-    def _boilerplate(self, path: str) -> set[bytes]:
-        """The lines of templates, and those that several notes beside this one have."""
-        beside = (other for other in self._notes_by_folder.get(folder_of(path), ()) if other != path)
-        counts = Counter(line for other in islice(beside, _SAMPLE) for line in self._content(other))
-        in_templates = (line for other in self._templates if other != path for line in self._content(other))
-        return {line for line, count in counts.items() if count > 1}.union(in_templates)
-
-    def _on_disk(self, old: str) -> str | None:
-        """Pair a file that is gone with a new one, where each is the other's one best match."""
-        if planned := self._planned.get(old):
-            return planned
-        if (new := self._renamed_on_disk.get(old)) is None or name_of(old) == name_of(new):
-            return new
-        return (
-            new
-            if self._carries_over(self._read(old, self._missing_on_disk[old]), self._read(new), new)
-            else None
-        )
-
-    @cached_property
-    def _renamed_on_disk(self) -> dict[str, str]:
-        return self._find_renames(self._missing_on_disk, self._added, {})
-
-    def _find_renames(
-        self, deleted: dict[str, str], added: dict[str, str], known: dict[str, str]
-    ) -> dict[str, str]:
-        sides = (Files(blobs, partial(self._read_from, blobs)) for blobs in (deleted, added))
-        return find_renames(next(sides), next(sides), known, guess=False)
-
-    def _read_from(self, blobs: dict[str, str], path: str) -> bytes:
-        return self._read(path, blobs[path])
-
-    def _content(self, path: str) -> LineSet:
-        if path not in self._lines:
-            self._lines[path] = comparable_lines(self._read(path))
-        return self._lines[path]
-
-    def _read(self, path: str, blob: str = "") -> bytes:
-        snapshot = self._snapshot
-        with suppress(OSError):
-            return (
-                snapshot.repo.blob(blob)
-                if blob and snapshot.repo
-                else snapshot.read(relative(path, self._prefix))
-            )
-        return b""
-
-    @cached_property
-    def _present(self) -> set[str]:
-        files = self._snapshot.files
-        return {join(self._prefix, path) for path in files} if self._prefix else set(files)
-
-    @cached_property
-    def _planned(self) -> dict[str, str]:
-        return {
-            join(self._prefix, old): join(self._prefix, new) for new, old in self._snapshot.origins.items()
-        }
-
-    @cached_property
-    def _missing_on_disk(self) -> dict[str, str]:
-        """The tracked files that are missing on disk, with their blobs."""
-        history = self._history
-        deleted = {
-            step.old: step.old_blob for step in history.removals[history.staged_from :] if not step.new
-        }
-        return {
-            path: blob for path, blob in {**deleted, **history.blobs}.items() if path not in self._present
-        }
-
-    @cached_property
-    def _added(self) -> dict[str, str]:
-        if not self._missing_on_disk:
-            return {}
-        unread = {join(self._prefix, path) for path in self._snapshot.target_only}
-        new = (self._present - self._history.blobs.keys()) | self._present.intersection(
-            self._history.staged_additions
-        )
-        return dict.fromkeys(sorted(new - unread), "")
-
-    @cached_property
-    def _by_old(self) -> dict[str, list[int]]:
-        return grouped((step.old, place) for place, step in enumerate(self._history.removals))
-
-    @cached_property
-    def _by_new(self) -> dict[str, list[str]]:
-        return grouped((step.new, step.old) for step in reversed(self._history.removals))
-
-    @cached_property
-    def _by_commit(self) -> dict[int, list[Removal]]:
-        return grouped((step.commit, step) for step in self._history.removals if step.commit >= 0)
-
-    @cached_property
-    def _added_in(self) -> dict[str, list[int]]:
-        return grouped(
-            (path, commit) for commit, added in enumerate(self._history.additions) for path in added
-        )
-
-    @cached_property
-    def _twins(self) -> Counter[tuple[str, str]]:
-        return Counter((name_of(step.old), step.old_blob) for step in self._history.removals if step.has_twin)
-
-    @cached_property
-    def _notes_by_folder(self) -> dict[str, list[str]]:
-        return grouped((folder_of(path), path) for path in sorted(self._present) if path.endswith(".md"))
-
-    @cached_property
-    def _templates(self) -> list[str]:
-        folders = (
-            folder for folder in self._notes_by_folder if name_of(folder).lower().endswith("templates")
-        )
-        return [path for folder in folders for path in self._notes_by_folder[folder][:_SAMPLE]]
+def _only_best(scored: Iterable[tuple[str, tuple[float, str]]]) -> dict[str, str]:
+    ranked = {path: sorted(rivals, reverse=True) for path, rivals in grouped(scored).items()}
+    return {path: best[0][1] for path, best in ranked.items() if len(best) == 1 or best[0][0] > best[1][0]}

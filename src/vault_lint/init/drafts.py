@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vault_lint.engine.workspace import shown_path
 from vault_lint.files.snapshot import read_file
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.text import BOM, line_end
+from vault_lint.workspace.workspace import shown_path
 from vault_lint.write.disk import create_file, remove, write_file
 
 

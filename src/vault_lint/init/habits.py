@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from vault_lint.engine.severity import is_unwritten
-from vault_lint.engine.workspace import Workspace
 from vault_lint.model.paths import fold, folder_of, is_within, name_of, without_md
 from vault_lint.vault.vault import Vault
+from vault_lint.workspace.severity import is_unwritten
+from vault_lint.workspace.workspace import Workspace
 
 UNWRITTEN_LINKS_PASS = (
     "Links to missing notes will not stop a commit, "

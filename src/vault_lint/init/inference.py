@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from vault_lint.common.groups import grouped
-from vault_lint.config.entries import Selector
 from vault_lint.config.patterns import Globs
+from vault_lint.config.settings import Selector
 from vault_lint.init.habits import anchored
+from vault_lint.model.counting import grouped
 from vault_lint.model.paths import folder_of, is_within, name_of
-from vault_lint.rules.schema.formats import has_format
+from vault_lint.schema.formats import has_format
 from vault_lint.vault.vault import Vault
 
 MIN_NOTES = 3  # fewer show no pattern

@@ -1,22 +1,23 @@
 """Set a repository up: draft every file, write them, and check the vault under the new config."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from vault_lint.engine.hints import with_flags
-from vault_lint.engine.opening import open_workspaces
-from vault_lint.engine.options import Options
-from vault_lint.engine.results import severity_counts
-from vault_lint.engine.whole import check_whole
-from vault_lint.files.interruption import refuse_if_interrupted
+from vault_lint.files.state import refuse_if_interrupted
+from vault_lint.gate.baseline import check_whole
 from vault_lint.init.agent import draft_agents
 from vault_lint.init.config import draft_config
 from vault_lint.init.drafts import Setup, write_drafts
 from vault_lint.init.hook import draft_hook, is_hook_installed
-from vault_lint.init.origin import Origin
-from vault_lint.init.workflow import draft_workflow
+from vault_lint.init.origin import Origin, draft_workflow
 from vault_lint.model.diagnostic import Severity
+from vault_lint.model.text import counted
+from vault_lint.reports.terminal import printable
+from vault_lint.workspace.hints import with_flags
+from vault_lint.workspace.opening import open_workspaces
+from vault_lint.workspace.results import severity_counts
+from vault_lint.workspace.workspace import Options, shown_path
 
 
 class Outcome(NamedTuple):
@@ -61,3 +62,53 @@ def set_up(options: Options, setup: Setup) -> Outcome:
         is_hook_installed=bool(repo and is_hook_installed(repo)),
         hint=lambda command: with_flags(f"vault-lint {command}", options),
     )
+
+
+# What `init` found and wrote, and what to do next.
+
+
+def _printed(lines: list[str]) -> str:
+    return "".join(printable(line) + "\n" for text in lines for line in text.split("\n"))
+
+
+def render_drafts(setup: Setup) -> str:
+    lines = list(setup.found)
+    for path, data, old in setup.drafts:
+        lines += ["", f"Would {'write' if old is None else 'extend'} {shown_path(path)}:"]
+        lines += [f"    {line}".rstrip() for line in data.decode().splitlines()]
+    return _printed([*map(printable, lines), "", *setup.left, "Nothing was written, because of --dry-run."])
+
+
+def render_outcome(outcome: Outcome) -> str:
+    setup = outcome.setup
+    written = [
+        f"{'Wrote' if draft.old is None else 'Added to'} {shown_path(draft.path)}." for draft in setup.drafts
+    ]
+    errors, warnings = (counted(outcome.counts[level], level) for level in ("error", "warning"))
+    verdict = f"The vault has {errors} and {warnings}"
+    if outcome.baselined:
+        verdict += f", besides {outcome.baselined:,} in the baseline"
+    steps = [f"  {number}. {step}" for number, step in enumerate(_next_steps(outcome), 1)]
+    verdict += ". Next:" if steps else ". It is all set up."
+    return _printed([*map(printable, (*setup.found, "", *written)), *setup.left, "", verdict, *steps])
+
+
+def _next_steps(outcome: Outcome) -> Iterator[str]:
+    drafts, hint = outcome.setup.drafts, outcome.hint
+    if any(draft.path.name.endswith(".schema.json") for draft in drafts):
+        yield "Read the schemas. They describe today's notes, mistakes included; loosen or tighten them."
+    if not outcome.in_git:
+        yield f"Run `git init`, then `{hint('init')}` again for the hook and the workflow."
+    else:
+        if not outcome.has_commits:
+            yield "Commit the whole vault before you turn the hook on, or it counts every old error as new."
+        elif drafts:
+            yield "Commit these files."
+        if not outcome.is_hook_installed:
+            manager = outcome.setup.hook_manager
+            site = " (pre-commit.com)" if manager == "pre-commit" else ""
+            yield f"Run `{manager} install`{site}. A commit then fails only if it adds an error."
+    yield from outcome.setup.steps
+    if outcome.counts["error"]:
+        yield f"`{hint('check')}` lists the old errors; `{hint('fix --dry-run')}` shows the repairs."
+        yield f"To make whole-vault checks pass until then: `{hint('check --write-baseline')}`."

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from vault_lint.common.groups import grouped
-from vault_lint.links.names import names_of
 from vault_lint.links.resolving import chosen_readers
+from vault_lint.model.counting import grouped
 from vault_lint.model.note import MISSING, SERVED, Link, Outcome
 from vault_lint.model.paths import fold, folder_of, name_of, without_md
+from vault_lint.vault.names import names_of
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 

@@ -7,11 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from vault_lint.common.groups import grouped
-from vault_lint.common.regex import regex
 from vault_lint.files.repo import split_paths
-from vault_lint.links.names import names_of
-from vault_lint.links.readers.project import host_of
+from vault_lint.model.counting import grouped
 from vault_lint.model.note import Link, kind_of
 from vault_lint.model.paths import (
     folder_of,
@@ -25,8 +22,10 @@ from vault_lint.model.paths import (
     relative,
     without_md,
 )
-from vault_lint.model.text import decode
-from vault_lint.syntax.code_regions import PROSE, Region, Regions
+from vault_lint.model.text import decode, regex
+from vault_lint.readers.base import host_of
+from vault_lint.syntax.markdown.code_regions import PROSE, Region, Regions
+from vault_lint.vault.names import names_of
 from vault_lint.vault.vault import Vault
 
 _WORD = regex(r"\w++")

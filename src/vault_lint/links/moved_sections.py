@@ -3,12 +3,8 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from vault_lint.common.groups import grouped
 from vault_lint.files.repo import GitError
-from vault_lint.links.fragments import fragment_pieces
-from vault_lint.links.headings import heading_key
-from vault_lint.links.names import names_of
-from vault_lint.links.renames import (
+from vault_lint.links.history import (
     earlier_versions,
     key_in,
     lowered,
@@ -16,9 +12,12 @@ from vault_lint.links.renames import (
     retitled_heading,
     sections_of,
 )
+from vault_lint.model.counting import grouped
 from vault_lint.model.note import Note
-from vault_lint.model.paths import join
+from vault_lint.model.paths import heading_key, join
 from vault_lint.model.text import decode, encode, line_start
+from vault_lint.vault.anchors import fragment_pieces
+from vault_lint.vault.names import names_of
 from vault_lint.vault.recording import memoized, note_index
 from vault_lint.vault.vault import Vault
 
@@ -52,7 +51,7 @@ def _section_lines(vault: Vault, text: str, key: str) -> frozenset[str]:
 
 def _text_beside(vault: Vault, path: str, blob: str, other: str) -> str:
     """What the other note said when this version of `path` was committed."""
-    from vault_lint.git.log import list_commits
+    from vault_lint.git.history import list_commits
 
     vault.history()
     if repo := vault.unrecorded_snapshot.repo:

@@ -4,9 +4,6 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote, unquote
 
-from vault_lint.links.ignore_rules import is_git_ignored
-from vault_lint.links.names import names_of
-from vault_lint.links.repository import is_unlisted
 from vault_lint.links.resolving import is_placeholder
 from vault_lint.model.note import MISSING, UNKNOWN, Link, Outcome
 from vault_lint.model.paths import (
@@ -20,7 +17,10 @@ from vault_lint.model.paths import (
     relative,
     without_md,
 )
+from vault_lint.vault.ignore_rules import is_git_ignored
+from vault_lint.vault.names import names_of
 from vault_lint.vault.recording import memoized
+from vault_lint.vault.repository import is_unlisted
 from vault_lint.vault.vault import Vault
 
 _EXTENSION = r"\.[0-9]?[a-zA-Z][a-zA-Z0-9]*"

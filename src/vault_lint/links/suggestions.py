@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import unquote
 
-from vault_lint.common.groups import grouped
-from vault_lint.links.names import by_name, names_of
-from vault_lint.links.near_names import NearNames, without_separators
-from vault_lint.links.typos import Likeness, likeness
+from vault_lint.model.counting import grouped
 from vault_lint.model.note import Link, Note
 from vault_lint.model.paths import fold, is_hidden, name_of, nfc, without_md
+from vault_lint.model.typos import Likeness, NearNames, likeness, without_separators
 from vault_lint.vault.dialect import Suggestion
 from vault_lint.vault.keys import presence
+from vault_lint.vault.names import by_name, names_of
 from vault_lint.vault.recording import memoized, note_index
 from vault_lint.vault.vault import Vault
 

@@ -1,25 +1,123 @@
 """Quick fixes, fix-all and suppression. Each is verified before it is offered."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
 from lsprotocol import types
 
-from vault_lint.engine.details import details, fix_for
-from vault_lint.engine.workspace import Workspace
-from vault_lint.lsp.edits import workspace_edit
 from vault_lint.lsp.session import Document, Session, as_unicode
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.errors import VaultLintError
-from vault_lint.model.plan import Fix, Plan
-from vault_lint.model.text import Span
+from vault_lint.model.note import Note, kind_of
+from vault_lint.model.plan import Edit, Fix, Plan, apply_edits
+from vault_lint.model.text import Lines, Span, decode, encode, line_end
 from vault_lint.refactor.choices import LINK_RULES, candidates
 from vault_lint.refactor.fix import add_fixes, proposer
 from vault_lint.refactor.retarget import Use, retargeting
-from vault_lint.refactor.suppress import suppression_for
+from vault_lint.reports.plans import byte_edits
 from vault_lint.vault.vault import Vault
+from vault_lint.workspace.details import details, fix_for
+from vault_lint.workspace.workspace import Workspace, shown_path
 from vault_lint.write.draft import Draft
+from vault_lint.write.stage import Change
+
+# A verified draft as a workspace edit. The editor makes the change, and its own undo takes it back.
+
+
+def _text_edits(session: Session, change: Change) -> list[types.TextEdit]:
+    before = change.before or b""
+    lines, edits = Lines(decode(before)), []
+    byte = offset = 0
+    for start, end, text in byte_edits(change):
+        first = offset + len(decode(before[byte:start]))
+        byte, offset = end, first + len(decode(before[start:end]))
+        edits.append(types.TextEdit(session.positions.range(lines, (first, offset)), text))
+    return edits
+
+
+def workspace_edit(
+    session: Session, draft: Draft, client: types.ClientCapabilities, *, with_moves: bool = True
+) -> types.WorkspaceEdit:
+    """Return the draft as text edits, then moves. Raises VaultLintError if that would be unsafe."""
+    top, able = draft.snapshot.top, client.workspace and client.workspace.workspace_edit
+    edits = []
+    for change in (change for change in draft.changes if change.is_edited):
+        file = top / change.old
+        buffer, before = session.buffer_at(file), change.before or b""
+        if change.is_created or change.is_deleted:
+            raise VaultLintError(f"{shown_path(file)} would be created or deleted; use the command line")
+        if buffer and buffer.data != before:
+            raise VaultLintError(f"save {shown_path(file)} first")
+        if as_unicode(decode(before)) != decode(before):
+            raise VaultLintError(
+                f"{shown_path(file)} is not valid UTF-8, and an editor could damage it; use the command line"
+            )
+        name = types.OptionalVersionedTextDocumentIdentifier(session.uri_of(file), buffer and buffer.version)
+        edits.append((name, _text_edits(session, change)))
+    moves = [
+        types.RenameFile(session.uri_of(top / old), session.uri_of(top / new))
+        for old, new in (draft.stage.moves if with_moves else ())
+    ]
+    if moves and not (able and types.ResourceOperationKind.Rename in (able.resource_operations or ())):
+        raise VaultLintError("this editor cannot rename files for a server; use `vault-lint mv`")
+    if moves or (able and able.document_changes):
+        return types.WorkspaceEdit(
+            document_changes=[*(types.TextDocumentEdit(*one) for one in edits), *moves]
+        )
+    return types.WorkspaceEdit({name.uri: some for name, some in edits})
+
+
+# The comment that hides one finding, placed where it changes nothing else.
+
+# What must stay last on its line: a block's id, a row's closing bar, and a hard line break.
+_LINE_TAIL = re.compile(r"(?:(?<!\s)\s++\^[\w-]++|(?<![\s\\])\s*+\||\\)?(?<!\s)\s*+\Z")
+_INDENT = re.compile(r"[ \t>]*+")
+
+
+def _placements(vault: Vault, diagnostic: Diagnostic, whole_file: bool) -> Iterator[Edit]:
+    path, text = diagnostic.path, vault.text(diagnostic.path)
+    # Unlike %%, this kind of comment is hidden in every reader.
+    comment, newline = f"<!-- vault-lint: ignore{'-file' * whole_file}[{diagnostic.rule}] -->", line_end(text)
+    if whole_file:
+        gap = newline * (2 - text.endswith(("\n", "\r"))) if text else ""
+        yield Edit(path, len(text), len(text), gap + comment + newline)
+        return
+    span, lines = vault.span_of(path, diagnostic.at), vault.lines(path)
+    if span and span.end and span.start >= vault.note(path).body_start:
+        start, end = lines.span(lines.position(span.start)[0])
+        if tail := _LINE_TAIL.search(text, start, end):
+            yield Edit(path, tail.start(), tail.start(), " " + comment)
+        if indent := _INDENT.match(text, start, end):
+            yield Edit(path, start, start, indent[0] + comment + newline)
+
+
+def _shape(note: Note) -> object:
+    return (
+        [heading.text for heading in note.headings],
+        [(block.name, block.dead) for block in note.blocks],
+        [(link.target, link.form) for link in note.links],
+        [(callout.type, callout.mistake) for callout in note.callouts],
+        note.properties,
+    )
+
+
+def suppression_for(workspace: Workspace, diagnostic: Diagnostic, *, whole_file: bool) -> Fix | None:
+    """Return the fix that adds the comment, or None if none would work, as in the frontmatter."""
+    vault, path, rule = workspace.vault, diagnostic.path, diagnostic.rule
+    if kind_of(path) != "note" or vault.note(path).opaque:
+        return None
+    before = sum(found.rule == rule for found in workspace.checker.diagnostics([path]))
+    for edit in _placements(vault, diagnostic, whole_file):
+        after = workspace.checker.fork({path: encode(apply_edits(vault.text(path), [edit]))})
+        is_hidden = sum(found.rule == rule for found in after.diagnostics([path])) < before
+        if is_hidden and _shape(after.vault.note(path)) == _shape(vault.note(path)):
+            return Fix(rule, f"ignore {rule} {'in this note' if whole_file else 'on this line'}", (edit,))
+    return None
+
+
+# Quick fixes, fix-all and suppression. Each is verified before it is offered.
 
 QUICK_FIX, FIX_ALL = "quickfix", "source.fixAll.vault-lint"
 _MAX_CHOICES = 4

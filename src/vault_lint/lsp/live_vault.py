@@ -8,19 +8,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_lint.common.groups import grouped
-from vault_lint.engine.baseline import subtract_baseline
-from vault_lint.engine.options import Options, saving
-from vault_lint.engine.results import Result
-from vault_lint.engine.tree import Tree
-from vault_lint.engine.workspace import Workspace
+from vault_lint.files.cache import UNSURE, take_stamps
 from vault_lint.files.repo import Repo
 from vault_lint.files.snapshot import Snapshot, changed_keys
-from vault_lint.files.stamps import UNSURE, take_stamps
+from vault_lint.gate.baseline import subtract_baseline
 from vault_lint.git.trees import working_tree
+from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import is_within
+from vault_lint.workspace.results import Result
+from vault_lint.workspace.tree import Tree
+from vault_lint.workspace.workspace import Options, Workspace, saving
 
 _SPARE_MEMOS = 2000
 

@@ -3,19 +3,18 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from vault_lint.engine.workspace import Workspace
 from vault_lint.links.graph import dependents, edges_from
-from vault_lint.links.heading_links import named_headings
+from vault_lint.links.headings import named_headings
 from vault_lint.lsp.session import Document
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.note import Heading, Link, Tag, kind_of
 from vault_lint.model.paths import folder_of, is_hidden, join, name_of, without_md
 from vault_lint.model.text import Span
-from vault_lint.refactor.headings import rename_heading
-from vault_lint.refactor.move import add_requests
-from vault_lint.refactor.tags import is_under, rename_tag
+from vault_lint.refactor.move import add_requests, rename_heading
+from vault_lint.refactor.symbols import is_under, rename_tag
 from vault_lint.rules.tags import by_tag
 from vault_lint.vault.vault import Vault
+from vault_lint.workspace.workspace import Workspace
 from vault_lint.write.draft import Draft
 
 Place = tuple[str, Span]

@@ -17,15 +17,13 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from vault_lint import __version__
-from vault_lint.engine.options import Options
-from vault_lint.engine.workspace import Workspace
 from vault_lint.lsp import navigation
-from vault_lint.lsp.actions import FIX_ALL, QUICK_FIX, code_actions
-from vault_lint.lsp.edits import workspace_edit
+from vault_lint.lsp.actions import FIX_ALL, QUICK_FIX, code_actions, workspace_edit
 from vault_lint.lsp.session import SOURCE, Document, Session, as_unicode, file_of
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.text import Lines, first_few
 from vault_lint.refactor.move import add_requests
+from vault_lint.workspace.workspace import Options, Workspace
 from vault_lint.write.draft import Draft
 from vault_lint.write.exposure import private_names
 

@@ -1,8 +1,13 @@
 """Paths as text: always with `/`, and "" for the root folder."""
 
+import os
 import posixpath
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from pathlib import Path
+
+from vault_lint.model.text import regex
 
 
 def folder_of(path: str) -> str:
@@ -69,3 +74,31 @@ def fold(path: str) -> str:
     lowered = unicodedata.normalize("NFC", path.replace("\xa0", " ").replace("\u202f", " ")).lower()
     # A capital sigma lowers one way at the end of a link, and another before ".md".
     return lowered.replace("\u03c2", "\u03c3")
+
+
+# What marks a folder as a vault. This imports almost nothing, so that an agent's hook can ask cheaply.
+
+MARKERS = (".vault-lint.toml", ".obsidian", ".mif")
+
+
+def is_marked(folder: Path) -> bool:
+    return any(os.path.lexists(folder / marker) for marker in MARKERS)
+
+
+def home_folder() -> Path:
+    """Return the home folder, where searches for a vault stop. Unlike `Path.home`, this never raises."""
+    return Path(os.path.realpath(os.path.expanduser("~")))
+
+
+def is_only_opened(folder: Path) -> bool:
+    """Whether Obsidian's folder is its only marker. It is then still part of any vault around it."""
+    return [marker for marker in MARKERS if os.path.lexists(folder / marker)] == [".obsidian"]
+
+
+_PUNCTUATION = regex(r"""[!"#$%&()*+,.:;<=>?@^`{|}~/\[\]\\]""")
+
+
+@lru_cache(maxsize=1 << 14)
+def heading_key(text: str) -> str:
+    """The form in which a heading and a link to it are compared."""
+    return " ".join(_PUNCTUATION.sub(" ", nfc(text)).split()).lower()

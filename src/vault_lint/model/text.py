@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, AnyStr, NamedTuple, cast
 
 BOM = "\ufeff"
 UTF16_BOMS = (b"\xff\xfe", b"\xfe\xff")
@@ -77,3 +77,21 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 def first_few(items: Sequence[str], most: int = 10) -> list[str]:
     return [*items[:most], f"and {len(items) - most:,} more"] if len(items) > most else list(items)
+
+
+# Regular expressions that are compiled on first use. A run uses few of them, and each takes about 0.3 ms.
+
+
+class LazyPattern:
+    def __init__(self, source: str | bytes, flags: int) -> None:
+        self.pattern, self._flags = source, flags
+
+    def __getattr__(self, name: str) -> Any:
+        value = getattr(re.compile(self.pattern, self._flags), name)
+        setattr(self, name, value)  # later calls go straight to the compiled pattern
+        return value
+
+
+def regex(source: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
+    """Use this in place of `re.compile` at the top of a module. Call its methods; `re.sub` cannot take it."""
+    return cast("re.Pattern[AnyStr]", LazyPattern(source, flags))

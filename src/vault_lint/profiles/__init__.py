@@ -3,9 +3,9 @@
 from functools import cache
 from importlib import import_module
 
-from vault_lint.common.hints import did_you_mean
 from vault_lint.config.settings import PROFILE_NAMES
 from vault_lint.model.errors import VaultLintError
+from vault_lint.model.hints import did_you_mean
 from vault_lint.profiles.profile import Profile
 from vault_lint.rules.core import CORE_RULES
 from vault_lint.rules.rule import Rule

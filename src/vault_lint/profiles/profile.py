@@ -8,7 +8,7 @@ from vault_lint.links.resolving import PlainDialect
 from vault_lint.model.diagnostic import Diagnostic, Level, Severity
 from vault_lint.model.note import Note
 from vault_lint.rules.rule import Fixer, Rule
-from vault_lint.rules.schema import bundled_schema
+from vault_lint.schema import bundled_schema
 from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.vault import Vault
 

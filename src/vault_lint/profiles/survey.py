@@ -1,12 +1,13 @@
 """The input and output of a profile's part of `status`. `check` never imports this."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_lint.common.sections import Action, Score, Section
+from vault_lint.model import shell
 from vault_lint.model.diagnostic import Diagnostic
-from vault_lint.rules.schedule import Schedule
+from vault_lint.model.sections import LIST_CAP, Action, Column, Items, Score, Section, Table
+from vault_lint.rules.schedule import BadDate, Schedule
 from vault_lint.vault.vault import Vault
 
 
@@ -49,3 +50,31 @@ class ProfileStatus(NamedTuple):
     markdown: Sequence[Section] | None = None  # the whole of the Markdown report, for a fixed layout
     repeated: Mapping[str, Collection[str]] = {}  # by general section, the keys that appear only in JSON
     folder: str = ""  # narrows the general sections and the findings, as --project does
+
+
+# Parts of a status report that the general sections and the profiles' own have in common.
+
+NOTE = Column("path", "Note", "path")
+
+
+def bad_dates_table(bad_dates: Sequence[BadDate], cap: int | None = LIST_CAP) -> Table:
+    columns = (NOTE, Column("key", "Key"), Column("problem", "Problem"))
+    return Table("bad_dates", "Values that could not be read", columns, [bad[:3] for bad in bad_dates], cap)
+
+
+def dropped_tags_table(vault: Vault, paths: Iterable[str]) -> Table:
+    """A table of values such as `tags: a, b`, which look like two tags but are dropped by Obsidian."""
+    rows = [(path, tag) for path in paths for tag in vault.note(path).names("tags") if len(tag.split()) > 1]
+    title = "Not counted: Obsidian drops a tag with a space; write a list, as in [a, b]"
+    return Table("dropped", title, (NOTE, Column("value", "In tags")), rows)
+
+
+def merge_command(tag: str, twin: str) -> str:
+    names = (shell.quote("#" * name.startswith("-") + name) for name in (tag, twin))
+    return f"vault-lint rename tag {' '.join(names)}"
+
+
+def merges_list(twins: Mapping[str, str | None], hint: Callable[[str], str]) -> Items:
+    """A command for each tag that has a likely twin. `hint` adds the flags of the run."""
+    commands = [hint(merge_command(tag, twin)) for tag, twin in twins.items() if twin]
+    return Items("merges", "To merge the likely twins", commands)

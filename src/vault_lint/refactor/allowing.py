@@ -9,15 +9,15 @@ import tomlkit
 from vault_lint.config.load import load_config
 from vault_lint.config.patterns import Globs
 from vault_lint.config.settings import CONFIG_NAME, Config
-from vault_lint.engine.grouping import missing_path
-from vault_lint.engine.severity import is_unwritten
-from vault_lint.engine.workspace import Workspace, shown_path
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import is_within, join, without_md
 from vault_lint.model.plan import Create, edit_between
 from vault_lint.model.text import BOM, encode
 from vault_lint.vault.vault import Vault
+from vault_lint.workspace.results import missing_path
+from vault_lint.workspace.severity import is_unwritten
+from vault_lint.workspace.workspace import Workspace, shown_path
 from vault_lint.write.draft import Draft
 from vault_lint.write.stage import from_top
 

@@ -4,21 +4,15 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from vault_lint.common.hints import either
-from vault_lint.common.markers import is_marked
-from vault_lint.engine.discovery import (
-    existing_folder,
-    top_outside_git,
-    usable_repository,
-)
-from vault_lint.engine.options import Options
-from vault_lint.engine.workspace import Workspace, path_from, shown_path
 from vault_lint.git.path_spelling import as_listed, spelled_like
-from vault_lint.links.names import names_of
 from vault_lint.links.suggestions import preferred
 from vault_lint.model.errors import VaultLintError
+from vault_lint.model.hints import either
 from vault_lint.model.note import kind_of
-from vault_lint.model.paths import is_within, nfc
+from vault_lint.model.paths import is_marked, is_within, nfc
+from vault_lint.vault.names import names_of
+from vault_lint.workspace.discovery import existing_folder, top_outside_git, usable_repository
+from vault_lint.workspace.workspace import Options, Workspace, path_from, shown_path
 from vault_lint.write.draft import Draft
 
 Request = tuple[str, str]  # OLD and NEW as typed

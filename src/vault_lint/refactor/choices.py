@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vault_lint.common.hints import most_similar
-from vault_lint.engine.grouping import missing_path
-from vault_lint.links.headings import as_fragment
 from vault_lint.links.suggestions import suggest
 from vault_lint.model.diagnostic import Diagnostic
+from vault_lint.model.hints import most_similar
 from vault_lint.model.note import Link, kind_of
 from vault_lint.model.paths import folder_of, join, name_of, without_md
-from vault_lint.rules.ambiguous_links import rivals
 from vault_lint.rules.link_advice import nearest_headings
+from vault_lint.rules.link_fixes import rivals
+from vault_lint.vault.anchors import as_fragment
 from vault_lint.vault.vault import Vault
+from vault_lint.workspace.results import missing_path
 
 MISSING_RULES = ("broken-link", "missing-attachment")
 FRAGMENT_RULES = ("broken-heading", "broken-block")

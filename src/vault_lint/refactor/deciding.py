@@ -5,28 +5,25 @@ from contextlib import contextmanager
 from copy import copy
 from typing import NamedTuple
 
-from vault_lint.common.groups import grouped
-from vault_lint.engine.baseline import read_baseline
-from vault_lint.engine.details import fix_for
-from vault_lint.engine.grouping import Cause, Group, cause_of, missing_path
-from vault_lint.engine.identity import subtract
-from vault_lint.engine.results import locate
-from vault_lint.engine.severity import is_unwritten
-from vault_lint.engine.workspace import Workspace
-from vault_lint.links.fragments import fragment_pieces, is_block_fragment
+from vault_lint.gate.baseline import read_baseline
 from vault_lint.links.suggestions import suggest
-from vault_lint.model.diagnostic import Diagnostic
+from vault_lint.model.counting import grouped
+from vault_lint.model.diagnostic import Diagnostic, subtract
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import join, name_of, without_md
 from vault_lint.model.plan import Create, Fix, Plan
 from vault_lint.refactor.allowing import Allowances, config_path, edited_config, literal
 from vault_lint.refactor.choices import LINK_RULES, Target
-from vault_lint.refactor.fix import add_fixes, proposer
+from vault_lint.refactor.fix import add_fixes, proposer, unlink
 from vault_lint.refactor.retarget import Use, retargeting
-from vault_lint.refactor.unlink import unlink
 from vault_lint.rules.filenames import name_problem
-from vault_lint.rules.missing_files import label_edits, label_for
+from vault_lint.rules.link_fixes import label_edits, label_for
+from vault_lint.vault.anchors import fragment_pieces, is_block_fragment
+from vault_lint.workspace.details import fix_for
+from vault_lint.workspace.results import Cause, Group, cause_of, locate, missing_path
+from vault_lint.workspace.severity import is_unwritten
+from vault_lint.workspace.workspace import Workspace
 from vault_lint.write.draft import Draft
 
 

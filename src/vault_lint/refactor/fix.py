@@ -1,21 +1,76 @@
 """Add a vault's fixes to a draft, round after round, until none is left."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from vault_lint.engine.baseline import read_baseline, subtract_baseline
-from vault_lint.engine.details import fix_for
-from vault_lint.engine.identity import subtract
-from vault_lint.engine.results import Result, count_checked
-from vault_lint.engine.workspace import Workspace
+from vault_lint.files.snapshot import ON_DISK
+from vault_lint.gate.baseline import check_whole, read_baseline, subtract_baseline
 from vault_lint.links.suggestions import suggest
-from vault_lint.model.diagnostic import Diagnostic
+from vault_lint.model.diagnostic import Diagnostic, subtract, tally
 from vault_lint.model.note import UNSURE
-from vault_lint.model.plan import Fix, Plan
+from vault_lint.model.plan import Edit, Fix, Plan
+from vault_lint.model.text import line_start
 from vault_lint.refactor.arguments import Request
 from vault_lint.refactor.move import add_requests
-from vault_lint.refactor.unlink import UNLINKED_RULES, unlink
+from vault_lint.rules.links import link_fix
+from vault_lint.vault.anchors import fragment_pieces
+from vault_lint.vault.vault import Vault
+from vault_lint.workspace.details import fix_for
+from vault_lint.workspace.results import Result, count_checked
+from vault_lint.workspace.workspace import Workspace
 from vault_lint.write.draft import Draft, fix_key
+
+# Turn a link that stays broken into the text that a reader sees.
+
+UNLINKED_RULES = ("broken-link", "missing-attachment")
+# At the start of a line, these would begin a heading, a list or a quote.
+_BLOCK_MARK = re.compile(r"\d+(?=[.)](?:\s|$))|(?=(?:#{1,6}|[-+*])(?:\s|$)|>|```|~~~|[-=]+$)")
+_ONLY_MARKS = re.compile(r"(?>[\s>\ufeff]|[-+*] |\d+[.)] )*+")
+# Plain text inside a wikilink, and outside one an HTML tag, a tag or emphasis.
+_INLINE_MARK = re.compile(r"(?<!\\)<(?=[A-Za-z/!?])|(?<!\S)#(?=[^\W\d])")
+_EMPHASIS = re.compile(r"\*+\S[^*]*\*+|(?<!\w)_+\S.*?_+(?!\w)")
+
+
+def _as_text(label: str, *, is_name: bool) -> str:
+    """Escape markup. A label keeps its emphasis; a name such as `__init__` does not."""
+    if is_name:
+        label = _EMPHASIS.sub(lambda found: re.sub(r"[*_]", r"\\\g<0>", found[0]), label)
+    return _INLINE_MARK.sub(r"\\\g<0>", label)
+
+
+def unlink(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+    source, link = diagnostic.path, diagnostic.link
+    if link is None or link.form.embed or link.form.cited or link.form.style not in ("wiki", "markdown"):
+        return None
+    text, start, end = vault.text(source), link.start, link.end
+    if link.form.style == "markdown":
+        first, last = start + 1, text.rindex("](", start, link.target_start)
+    else:
+        pipe = text.find("|", link.target_end, end)
+        first, last = (pipe + 1, end - 2) if pipe >= 0 else (end, end)
+    label = text[first:last]
+    if is_name := not label.strip():
+        label = " > ".join(
+            piece.strip() for piece in fragment_pieces(text[link.target_start : link.target_end])
+        )
+    elif link.form.style == "wiki":
+        label = label.strip()
+    if not link.form.quoting and (is_name or link.form.style == "wiki"):
+        label = _as_text(label, is_name=is_name)
+    if (
+        not link.form.quoting
+        and _ONLY_MARKS.fullmatch(text, line_start(text, start), start)
+        and (mark := _BLOCK_MARK.match(label))
+    ):
+        label = f"{mark[0]}\\{label[mark.end() :]}"
+    return link_fix(
+        vault, diagnostic, f'unlink "{link.target}"', [Edit(source, start, end, label)], "unsafe", to=None
+    )
+
+
+# Add a vault's fixes to a draft, round after round, until none is left.
 
 _MAX_ROUNDS = 1000  # fixes at one place take a round each
 Proposer = Callable[[Workspace, list[Diagnostic]], Iterable[Fix]]
@@ -115,3 +170,78 @@ def add_fixes(draft: Draft, workspace: Workspace, propose: Proposer) -> None:
                 return
             dropped, tried_on = set(), draft.stage  # the other fixes may have cleared their way
     raise RuntimeError("fixing does not come to an end")
+
+
+# Repair only what the gate reports: `fix --staged`, `fix --since` and the fixing hook.
+
+
+def with_files_from_disk(gated: Result, consent: Consent) -> Workspace:
+    """Read the files to fix from disk: unstaged changes or autocrlf can make them differ from the index.
+
+    Links are still looked up among the files that the gate saw.
+    """
+    workspace, snapshot = gated.workspace, gated.workspace.vault.snapshot
+    if not snapshot.is_from_git:
+        return workspace
+    edited = {
+        edit.path for fix in _text_fixes(consent.unsafe)(workspace, gated.diagnostics) for edit in fix.edits
+    }
+    if not edited and not consent.unlink:
+        return workspace
+    paths = edited.union(diagnostic.path for diagnostic in gated.diagnostics)
+    on_disk = {path: ON_DISK for path in paths if (snapshot.root / path).is_file()}
+    return workspace._replace(checker=workspace.checker.at(replace(snapshot, files=snapshot.files | on_disk)))
+
+
+def _text_fixes(unsafe: bool) -> Proposer:
+    """A fix that moves a file would stage it, so there are none of those."""
+    return proposer(unsafe, may_move=False)
+
+
+def repair_gated(draft: Draft, pairs: Iterable[tuple[Result, Workspace]], consent: Consent) -> Repaired:
+    """Fix each gate's findings on disk. What remains is what it would report once that is staged."""
+    results = [_repair(draft, gated, on_disk, consent) for gated, on_disk in pairs]
+    others = (
+        () if consent.unsafe else (_text_fixes(True)(left.workspace, left.diagnostics) for left in results)
+    )
+    return Repaired(
+        results, {"--unsafe-fixes": len({fix for fixes in others for fix in fixes if fix.safety == "unsafe"})}
+    )
+
+
+def _repair(draft: Draft, gated: Result, on_disk: Workspace, consent: Consent) -> Result:
+    check = gated.repeat or check_whole
+    unstaged = (
+        tally(check(on_disk).diagnostics) - tally(gated.diagnostics) if on_disk is not gated.workspace else {}
+    )
+    staged_lines = {_line_of(gated.workspace, found) for found in gated.diagnostics} if unstaged else set()
+
+    def reported(workspace: Workspace) -> Result:
+        if workspace is gated.workspace:
+            return gated
+        result = check(workspace)
+        if unstaged:
+            result.diagnostics.sort(key=lambda found: _line_of(workspace, found) in staged_lines)
+        return result._replace(diagnostics=subtract(result.diagnostics, unstaged))
+
+    def limited(propose: Proposer) -> Proposer:
+        def propose_on_disk(workspace: Workspace, _: list[Diagnostic]) -> list[Fix]:
+            files, fixes = workspace.vault.snapshot.files, propose(workspace, reported(workspace).diagnostics)
+            return [fix for fix in fixes if all(files[edit.path] == ON_DISK for edit in fix.edits)]
+
+        return propose_on_disk
+
+    if gated.diagnostics:
+        add_fixes(draft, on_disk, limited(_text_fixes(consent.unsafe)))
+        if consent.unlink:
+            add_fixes(draft, on_disk, limited(unlinks))
+    return reported(draft.current(on_disk))
+
+
+def _line_of(workspace: Workspace, diagnostic: Diagnostic) -> tuple[str, str]:
+    """The finding's file and the text of its line, which tell a staged one from a similar unstaged one."""
+    span, lines = (
+        workspace.vault.span_of(diagnostic.path, diagnostic.at),
+        workspace.vault.lines(diagnostic.path),
+    )
+    return diagnostic.path, lines.line(lines.position(span.start)[0]) if span else ""

@@ -4,13 +4,13 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
-from vault_lint.common.groups import grouped
-from vault_lint.engine.workspace import Workspace, path_from, shown_path
 from vault_lint.links.mentions import Mention, find_mentions
-from vault_lint.links.readers.github import GITHUB
+from vault_lint.model.counting import grouped
 from vault_lint.model.note import is_attachment
 from vault_lint.model.paths import folder_of, folders_up, is_within
+from vault_lint.readers.github import GITHUB
 from vault_lint.vault.vault import Vault
+from vault_lint.workspace.workspace import Workspace, path_from, shown_path
 
 _MAX_LINES = 8
 

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from vault_lint.engine.workspace import Workspace, listed_paths, path_from, shown_path
 from vault_lint.links.graph import dependents
 from vault_lint.links.mentions import Mention
 from vault_lint.model.diagnostic import Diagnostic
@@ -14,10 +13,11 @@ from vault_lint.model.paths import folders_holding, is_hidden
 from vault_lint.model.plan import Delete, Fix
 from vault_lint.model.text import counted, first_few
 from vault_lint.refactor.arguments import find_in_vault, find_target, with_extension
+from vault_lint.refactor.fix import unlink
 from vault_lint.refactor.not_rewritten import notify_of_leftovers
 from vault_lint.refactor.retarget import Use, place_of, retarget
-from vault_lint.refactor.unlink import unlink
 from vault_lint.vault.vault import Vault
+from vault_lint.workspace.workspace import Workspace, listed_paths, path_from, shown_path
 from vault_lint.write.bounds import refuse_deletes
 from vault_lint.write.draft import Draft
 

@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from vault_lint.common.regex import regex
-from vault_lint.engine.link_list import ListedLink
 from vault_lint.model.diagnostic import Finding
+from vault_lint.model.text import regex
+from vault_lint.reports.link_list import ListedLink
 from vault_lint.reports.report import Report
 
 # What JSON lets through and a terminal or a CI runner would act on, and stray bytes.

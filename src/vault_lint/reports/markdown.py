@@ -1,15 +1,53 @@
 """Findings as Markdown, for a job summary or a pull-request comment."""
 
+import os
 import re
 from bisect import bisect_right
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
+from pathlib import Path
+from urllib.parse import quote
 
+from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import Finding
-from vault_lint.model.text import counted
-from vault_lint.reports.markdown_text import escape, table
+from vault_lint.model.text import counted, encode
 from vault_lint.reports.report import Report
+from vault_lint.reports.terminal import printable
 from vault_lint.reports.text import shortened, summary_lines
+from vault_lint.workspace.results import Located
+
+# Users' text in Markdown, where it must not become markup in Obsidian or on GitHub.
+
+_MARKUP = re.compile(
+    r"""[\\`*\[\]<>|~&\#$^]
+    | (?<![^\W_])_ | _(?![^\W_])      # an underscore inside a word is not emphasis
+    | %(?=%) | (?<=%)% | =(?==) | (?<==)=   # Obsidian's comments and highlights
+    | :(?=//) | (?<=www)\.            # bare URLs
+    | \A[-+=]                         # lists and heading underlines
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_LIST_NUMBER = re.compile(r"\A(\d{1,9})([.)](?: |\Z))")
+
+
+def escape(text: str) -> str:
+    """Return one line that renders as `text`, in prose, a heading, a list item or a table cell."""
+    return _LIST_NUMBER.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", printable(text).strip()))
+
+
+def table_row(cells: Iterable[str]) -> str:
+    """Join cells that are Markdown already."""
+    return f"| {' | '.join(cells)} |"
+
+
+def table(header: Sequence[str], rows: Iterable[Iterable[str]]) -> list[str]:
+    """Return a table's lines. Every cell is plain text, and is escaped here."""
+    lines = [table_row(map(escape, header)), "|" + "---|" * len(header)]
+    return lines + [table_row(map(escape, row)) for row in rows]
+
+
+# Findings as Markdown, for a job summary or a pull-request comment.
 
 _ESCAPED_COMMAND = re.compile(r"\\`(vault-lint [a-z -]+)\\`")
 
@@ -49,3 +87,37 @@ def _row(finding: Finding) -> tuple[str, ...]:
 
 def _left_out(number: int) -> str:
     return f"\n{counted(number, 'more finding')} did not fit here; the log lists them all.\n"
+
+
+# Findings as a note to read in Obsidian. Its links are URIs, which add nothing to the graph.
+
+OPENING = "%% Written by vault-lint, which replaces this note: edits are lost. %%"
+MAX_ENTRIES = 500  # Obsidian is slow to show a longer list
+
+
+def render_note(report: Report) -> str:
+    """Return the note. It has no date, so that it changes only when the findings do."""
+    errors, warnings = (report.counts.get(severity, 0) for severity in ("error", "warning"))
+    lines = [OPENING, "", f"{counted(errors, 'error')} and {counted(warnings, 'warning')}."]
+    if report.mode:
+        lines[-1] += f" Checked {escape(report.mode)}."
+    shown = report.errors_first()[:MAX_ENTRIES]
+    for severity, some in grouped((one.finding.severity, one) for one in shown).items():
+        lines += ["", f"## {severity.capitalize()}s", ""]
+        for in_note in grouped((one.finding.path, one) for one in some).values():
+            lines.append(f"- [{escape(in_note[0].diagnostic.path)}]({_uri(in_note[0])})")
+            lines += [
+                f"    - Line {one.finding.line}: {escape(shortened(one.finding.message))}" for one in in_note
+            ]
+    if (left := errors + warnings - len(shown)) > 0:
+        lines += ["", f"{counted(left, 'more finding')} did not fit here; `{report.command}` lists them all."]
+    return "\n".join(lines) + "\n"
+
+
+def _uri(located: Located) -> str:
+    """Return a URI that uses the vault's name (its folder's), so that it works on every device."""
+    path, file = located.diagnostic.path, Path(os.path.abspath(located.finding.path))
+    if path.startswith("../"):
+        return f"obsidian://open?path={quote(encode(str(file)), safe='')}"
+    vault = file.parents[path.count("/")].name
+    return f"obsidian://open?vault={quote(encode(vault), safe='')}&file={quote(encode(path), safe='')}"

@@ -1,13 +1,15 @@
 """Sections as people see them, whatever the format: capped, and with every value as text."""
 
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
-from vault_lint.common.sections import (
+from vault_lint.model.sections import (
     Block,
     Breakdown,
     Cell,
     Column,
+    Datum,
     Deduction,
     Figures,
     Items,
@@ -17,6 +19,8 @@ from vault_lint.common.sections import (
     Table,
     Verbatim,
 )
+from vault_lint.reports.markdown import escape, table_row
+from vault_lint.reports.terminal import printable
 
 
 class Panel(NamedTuple):
@@ -114,3 +118,69 @@ def shown_deductions(score: Score) -> list[tuple[str, Deduction]]:
     """Return the deductions that are not zero, each with its points as text."""
     texts = ((f"{one.points:.1f}".removesuffix(".0"), one) for one in score.deductions if one.points > 0)
     return [("−" + (points if points != "0" else "<0.1"), one) for points, one in texts]
+
+
+# The sections of a report as JSON.
+
+
+def blocks_json(blocks: Iterable[Block], show_path: Callable[[str], str]) -> dict[str, Any]:
+    def plain(value: Any, is_path: bool) -> Any:
+        value = value.value if isinstance(value, Cell) else value
+        return show_path(value) if is_path and value is not None else value
+
+    found: dict[str, Any] = {}
+    for block in blocks:
+        if isinstance(block, Figures):
+            found.update((figure.key, figure.value) for figure in block.items)
+        elif isinstance(block, Breakdown):
+            found[block.key] = dict(block.counts)
+        elif isinstance(block, Items):
+            found[block.key] = [plain(item, block.paths) for item in block.items]
+        elif isinstance(block, Table):
+            cells = (zip(block.columns, row, strict=True) for row in block.rows)
+            found[block.key] = [
+                {column.key: plain(value, column.kind == "path") for column, value in row} for row in cells
+            ]
+        elif isinstance(block, Datum):
+            found[block.key] = block.value
+    return found
+
+
+# The sections of a report as Markdown.
+
+
+def as_prose(text: str) -> str:
+    return printable(text) if isinstance(text, Verbatim) else escape(text)
+
+
+def as_code(text: str) -> str:
+    """Return a code span, which no run of backticks inside it can end."""
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    space = " " * ("`" in text)
+    return f"{fence}{space}{printable(text)}{space}{fence}"
+
+
+def _body(panel: Panel) -> str:
+    rows = [[as_prose(cell.text) for cell in row] for row in panel.rows]
+    if panel.kind == "labels":  # without the blank lines, GitHub would run them together
+        return "\n\n".join(f"**{label}:** {value}" for label, value in rows)
+    if panel.kind == "table":
+        rule = "".join("---:|" if column.kind in ("number", "trend") else "---|" for column in panel.columns)
+        header = table_row(as_prose(column.label) for column in panel.columns)
+        return "\n".join((header, f"|{rule}", *map(table_row, rows)))
+    return rows[0][0] if panel.kind == "remark" else "\n".join("- " + ": ".join(row) for row in rows)
+
+
+def section_paragraphs(sections: Iterable[Section], audience: Audience) -> Iterator[str]:
+    for section, panels in audience._replace(group_digits=False).sections(sections):
+        yield f"## {as_prose(section.title)}"
+        for panel in panels:
+            if panel.title:
+                yield f"### {as_prose(panel.title)}"
+            yield _body(panel)
+            if panel.more:
+                yield more_line(panel)
+
+
+def sections_markdown(sections: Iterable[Section], audience: Audience) -> str:
+    return "\n\n".join(section_paragraphs(sections, audience)) + "\n"

@@ -1,10 +1,14 @@
 """What a check has to report, in the form that every format renders."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from vault_lint.engine.results import Located
+from vault_lint.gate.modes import Mode
+from vault_lint.model import shell
 from vault_lint.model.diagnostic import SEVERITIES, Severity
+from vault_lint.model.text import counted
+from vault_lint.workspace.hints import as_run
+from vault_lint.workspace.results import Located, Result
 
 
 class Report(NamedTuple):
@@ -23,3 +27,69 @@ class Report(NamedTuple):
     def errors_first(self) -> list[Located]:
         """The findings, for a reader that keeps only the first few."""
         return sorted(self.findings, key=lambda located: SEVERITIES.index(located.finding.severity))
+
+
+# What to do next after a check.
+
+_MANY_ERRORS = 20
+
+
+def next_steps(
+    results: Sequence[Result],
+    shown: Sequence[Located],
+    mode: Mode,
+    *,
+    failed: bool,
+    in_hook: bool,
+    strict: bool = False,
+) -> tuple[str, ...]:
+    def hint(command: str) -> str:
+        return as_run(f"vault-lint {command}", *(result.workspace for result in results))
+
+    def recheck(flag: str) -> str:
+        """Return a check that fails on the same findings as this one."""
+        options = results[0].workspace.options
+        rules = {"--select": options.select, "--ignore": options.ignore}
+        chosen = "".join(f" {name} {','.join(names)}" for name, names in rules.items() if names)
+        return hint(f"check {flag}{' --strict' * strict}{chosen}")
+
+    # Plain `fix` would rewrite the whole vault, older findings included.
+    since = f" --since {shell.quote(mode.base)}"
+    fix = "fix" + {"staged": " --staged", "since": since, "range": since}.get(mode.kind, "")
+    steps = []
+    if strict and any(located.finding.severity == "warning" for located in shown):
+        steps.append("Warnings fail this check, because it runs with --strict.")
+    safe, unsafe = (sum(located.finding.fix == safety for located in shown) for safety in ("safe", "unsafe"))
+    if safe:
+        more = f" ({unsafe:,} more with --unsafe-fixes)" if unsafe else ""
+        steps.append(f"Run `{hint(fix)}` to repair {counted(safe, 'finding')}{more}.")
+    elif unsafe:
+        steps.append(
+            f"Run `{hint(fix + ' --unsafe-fixes --dry-run')}` to see {counted(unsafe, 'likely repair')}."
+        )
+    if not failed:
+        return tuple(steps)
+    errors = sum(located.finding.severity == "error" for located in shown)
+    if errors >= _MANY_ERRORS and not in_hook and mode.kind == "whole":
+        steps.append(f"Run `{hint('fix --interactive')}` to choose a fix for each group of similar errors.")
+    if not strict and (in_hook or errors >= _MANY_ERRORS) and any(one.is_unwritten for one in shown):
+        steps.append(
+            'If you link to notes before writing them, set unwritten-links = "warning" in .vault-lint.toml.'
+        )
+    if mode.kind in ("whole", "commit") and (in_hook or errors >= _MANY_ERRORS):
+        steps.append(
+            f"To fail only on new findings, run `{hint('check --write-baseline')}` and commit the baseline."
+        )
+    elif mode.kind == "staged" and in_hook:
+        repo = results[0].workspace.vault.snapshot.repo
+        if repo and not repo.commit_id("HEAD"):
+            steps.append(
+                "In a first commit, every problem counts as new. "
+                f"To accept them for now, run `{hint('check --write-baseline')}` and stage the baseline."
+            )
+        steps.append(
+            f"Stage your corrections, then run `{recheck('--staged')}` to see if the commit will pass."
+        )
+    elif mode.kind == "range":
+        steps.append("To check your corrections before committing them: " + recheck(since.strip()))
+    return tuple(steps)

@@ -1,12 +1,42 @@
 """Rules' manual pages, for the terminal and for docs/rules.md."""
 
+import inspect
+import re
+import textwrap
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from vault_lint.profiles import all_profiles, all_rules
 from vault_lint.reports.json_output import to_json
 from vault_lint.rules.core import CORE_RULES
-from vault_lint.rules.manual import manual_of
 from vault_lint.rules.rule import Rule
+
+# A rule's docstring as a page: its prose and its examples.
+
+
+class Manual(NamedTuple):
+    prose: str
+    examples: dict[str, dict[str, str]]  # "Given", "Bad" or "Good", then each file's text by its path
+
+
+def _pairs(parts: list[str]) -> list[tuple[str, str]]:
+    return list(zip(parts[::2], parts[1::2], strict=True))
+
+
+def manual_of(rule: Rule) -> Manual:
+    prose, *sections = re.split(
+        r"^(Given|Bad|Good):\n", inspect.cleandoc(rule.manual) + "\n", flags=re.MULTILINE
+    )
+    examples = {}
+    for title, body in _pairs(sections):
+        files = re.split(r"^==> (.+) <==\n", textwrap.dedent(body), flags=re.MULTILINE)[1:]
+        examples[title] = {
+            path: text.rstrip("\n") + "\n" if text.strip() else "" for path, text in _pairs(files)
+        }
+    return Manual(prose.strip(), examples)
+
+
+# Rules' manual pages, for the terminal and for docs/rules.md.
 
 _LANGUAGES = {
     "md": "markdown",

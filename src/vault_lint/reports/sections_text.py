@@ -10,7 +10,7 @@ from rich.rule import Rule
 from rich.text import Text
 from rich.theme import Theme
 
-from vault_lint.common.sections import Cell, Section
+from vault_lint.model.sections import Cell, Section
 from vault_lint.reports.panels import Audience, Panel, Screen, code_runs, more_line
 from vault_lint.reports.terminal import printable
 

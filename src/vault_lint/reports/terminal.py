@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from vault_lint.common.regex import regex
+from vault_lint.model.text import regex
 
 # Control characters, line and direction overrides, and stray bytes.
 _UNSAFE = regex("[\0-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from vault_lint.common.sections import Column, Table
-from vault_lint.engine.workspace import Workspace
-from vault_lint.profiles.blocks import NOTE
+from vault_lint.model.sections import Column, Table
+from vault_lint.profiles.survey import NOTE
 from vault_lint.rules.schedule import LAST_COMMIT, Clock, Clocks, Schedule
+from vault_lint.workspace.workspace import Workspace
 
 _DUE_COLUMNS = (
     NOTE,

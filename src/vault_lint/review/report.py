@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from vault_lint.common.sections import (
+from vault_lint.model.sections import (
     Block,
     Cell,
     Column,
@@ -16,17 +16,15 @@ from vault_lint.common.sections import (
     Verbatim,
     command_remark,
 )
-from vault_lint.engine.hints import as_run
-from vault_lint.engine.results import path_shower
 from vault_lint.model.text import counted
-from vault_lint.profiles.blocks import NOTE, bad_dates_table
+from vault_lint.profiles.survey import NOTE, bad_dates_table
 from vault_lint.reports.json_output import to_json
-from vault_lint.reports.panels import Audience, Screen
-from vault_lint.reports.sections_json import blocks_json
-from vault_lint.reports.sections_markdown import sections_markdown
+from vault_lint.reports.panels import Audience, Screen, blocks_json, sections_markdown
 from vault_lint.review.due import due_table
 from vault_lint.review.judge import CONTRADICTS, NOT_JUDGED, STILL_VALID, UPDATE_NEEDED
 from vault_lint.review.running import Review
+from vault_lint.workspace.hints import as_run
+from vault_lint.workspace.results import path_shower
 
 _TONES: dict[str, Tone] = {
     STILL_VALID: "good",

@@ -4,17 +4,30 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_lint.engine.hints import as_run
-from vault_lint.engine.workspace import Workspace, shown_path
-from vault_lint.links.names import names_of
-from vault_lint.model.errors import VaultLintError
+from vault_lint.model.errors import SpliceError, VaultLintError
 from vault_lint.model.note import kind_of
-from vault_lint.model.text import counted
+from vault_lint.model.plan import Fix, Plan, edit_between
+from vault_lint.model.text import counted, decode
 from vault_lint.review.due import schedule_of
-from vault_lint.review.judge import NOT_JUDGED, STILL_VALID, Judgement, judge_request, judgements
-from vault_lint.review.judge_command import JudgeError, answers_in, ask
+from vault_lint.review.judge import (
+    NOT_JUDGED,
+    STILL_VALID,
+    JudgeError,
+    Judgement,
+    answers_in,
+    ask,
+    judge_request,
+    judgements,
+)
 from vault_lint.rules.link_advice import advise_on_name
-from vault_lint.rules.schedule import Clocks, Schedule
+from vault_lint.rules.schedule import Clocks, Schedule, steps_to
+from vault_lint.syntax.yaml.splice import set_value
+from vault_lint.vault.names import names_of
+from vault_lint.vault.vault import Vault
+from vault_lint.workspace.hints import as_run
+from vault_lint.workspace.workspace import Workspace, shown_path
+from vault_lint.write.draft import Draft
+from vault_lint.write.transaction import write
 
 
 class Review(NamedTuple):
@@ -57,7 +70,6 @@ def _note_to_stamp(workspace: Workspace, name: Path) -> str:
 
 def stamp_notes(workspace: Workspace, names: Sequence[Path], *, dry_run: bool) -> Review:
     """Stamp all the notes, or none of them."""
-    from vault_lint.review.stamp import plan_stamps
 
     paths = [_note_to_stamp(workspace, name) for name in names]
     key = Clocks(workspace.vault).policy.stamp_key
@@ -97,7 +109,6 @@ def judge_notes(
 
 
 def _stamp_valid(review: Review, schedule: Schedule, texts: Mapping[str, str]) -> Review:
-    from vault_lint.review.stamp import plan_stamps
 
     valid = [one.path for one in review.judgements if one.verdict == STILL_VALID]
     flagged = {one.flagged for one in review.judgements}
@@ -116,3 +127,53 @@ def _stamp_valid(review: Review, schedule: Schedule, texts: Mapping[str, str]) -
         # The verdicts have cost time or money, so they are still shown.
         return review._replace(failed_stamps=dict.fromkeys(wanted, str(error)) | dict(review.failed_stamps))
     return review._replace(stamped=stamps.ready)
+
+
+# Set the review date of notes, verified like any other write.
+
+
+class Stamps(NamedTuple):
+    """Stamps that are verified, but not yet written."""
+
+    draft: Draft
+    ready: list[str]
+    failed: dict[str, str]  # with the reason
+
+    def write(self) -> None:
+        write(self.draft, "Stamp the review date")
+
+
+def _has_changed(vault: Vault, path: str, text: str) -> bool:
+    try:
+        return decode(vault.raw_bytes(path)) != text
+    except OSError:
+        return True
+
+
+def plan_stamps(workspace: Workspace, key: str, texts: Mapping[str, str]) -> Stamps:
+    """Plan the stamps. `texts` has each note as it was reviewed; one that has changed since fails."""
+    vault = workspace.vault
+    today = vault.today().isoformat()
+    failed: dict[str, str] = {}
+    fixes = []
+    for path, text in texts.items():
+        note = vault.note(path)
+        steps = steps_to(note, key)
+        if note.opaque:
+            failed[path] = note.problems[0].message
+        elif _has_changed(vault, path, text):
+            failed[path] = "it has changed since it was read"
+        else:
+            try:
+                stamped = set_value(text, steps, today)
+            except SpliceError as error:
+                failed[path] = str(error)
+                continue
+            if stamped != text:
+                edits = (edit_between(path, text, stamped),)
+                fixes.append(Fix("review", f"set {key} to {today}", edits, routes=((path, steps),)))
+    draft = Draft(workspace)
+    while fixes:  # each is for a different note, so a deferred fix stays valid
+        fixes = draft.add(workspace, Plan(tuple(fixes)))
+    failed |= {entry.fix.edits[0].path: entry.reason for entry in draft.dropped}
+    return Stamps(draft, [path for path in texts if path not in failed], failed)

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 
-from vault_lint.common.hints import did_you_mean
-from vault_lint.common.regex import regex
 from vault_lint.model.diagnostic import Diagnostic
+from vault_lint.model.hints import did_you_mean
 from vault_lint.model.plan import Edit, Fix
-from vault_lint.model.text import Span
-from vault_lint.rules.rule import rule
-from vault_lint.vault.context import Context
+from vault_lint.model.text import Span, regex
+from vault_lint.rules.rule import Context, rule
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 

@@ -6,8 +6,7 @@ from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import ProblemKind
 from vault_lint.model.paths import is_hidden
 from vault_lint.model.text import Span
-from vault_lint.rules.rule import rule
-from vault_lint.vault.context import Context
+from vault_lint.rules.rule import Context, rule
 
 
 def parse_problems(ctx: Context, *kinds: ProblemKind) -> list[Diagnostic]:

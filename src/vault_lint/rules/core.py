@@ -5,14 +5,11 @@ from vault_lint.rules import (
     contents,
     filenames,
     frontmatter,
-    indexes,
     links,
-    property_tags,
     property_types,
     references,
-    retired_properties,
     review,
-    schema_violations,
+    schemas,
     suppressions,
     tags,
     upkeep,
@@ -20,7 +17,6 @@ from vault_lint.rules import (
 from vault_lint.rules.rule import rules_in
 
 CORE_RULES = rules_in(
-    *(links, references),
-    *(frontmatter, property_tags, schema_violations, property_types, retired_properties),
-    *(contents, callouts, filenames, upkeep, tags, suppressions, review, indexes),
+    *(links, references, frontmatter, schemas, property_types),
+    *(contents, callouts, filenames, upkeep, tags, suppressions, review),
 )

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from vault_lint.common.regex import regex
-from vault_lint.links.names import has_namesake
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.paths import fold, folder_of, folders_holding, folders_up, join, name_of
 from vault_lint.model.plan import Fix, Move
-from vault_lint.rules.rule import ALL_FILES, rule
-from vault_lint.vault.context import Context
+from vault_lint.model.text import regex
+from vault_lint.rules.rule import ALL_FILES, Context, rule
+from vault_lint.vault.names import has_namesake
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 

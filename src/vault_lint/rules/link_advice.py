@@ -3,16 +3,16 @@
 import re
 from urllib.parse import unquote
 
-from vault_lint.common.hints import either
-from vault_lint.links.fragments import fragment_pieces, fragments_of
-from vault_lint.links.headings import heading_key
+from vault_lint.links.headings import generator_for, headings_meant
 from vault_lint.links.moved_sections import moved_block, moved_section
-from vault_lint.links.names import names_of
-from vault_lint.links.near_names import NearNames, loose_heading_key, with_spaces
 from vault_lint.links.suggestions import cut_at_hash, suggest
 from vault_lint.model.diagnostic import Diagnostic
+from vault_lint.model.hints import either
 from vault_lint.model.note import UNKNOWN, UNSURE, BlockId, Note
-from vault_lint.model.paths import name_of, without_md
+from vault_lint.model.paths import heading_key, name_of, without_md
+from vault_lint.model.typos import NearNames, loose_heading_key, with_spaces
+from vault_lint.vault.anchors import fragment_pieces, fragments_of
+from vault_lint.vault.names import names_of
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
@@ -134,13 +134,10 @@ def advise_on_link(vault: Vault, diagnostic: Diagnostic) -> str:
         return f'; a link reads the "#" in {whole} as the start of a heading, so rename that file'
     if link and trouble == "missing":
         return advise_on_name(vault, link.path)
-    if link and reached and trouble == "heading" and vault.readers.others:
-        from vault_lint.links.near_anchors import generator_for, headings_meant
-
-        if reader := generator_for(vault, diagnostic.path, link):
-            places = headings_meant(vault, reached, link)[0]
-            anchors = [f'"#{reader.anchor(vault, reached, place)}"' for place in places]
-            return f"; did you mean {either(anchors)}?" if anchors else ""
+    if link and reached and trouble == "heading" and (reader := generator_for(vault, diagnostic.path, link)):
+        places = headings_meant(vault, reached, link)[0]
+        anchors = [f'"#{reader.anchor(vault, reached, place)}"' for place in places]
+        return f"; did you mean {either(anchors)}?" if anchors else ""
     if link and reached and trouble in ("heading", "block"):
         return (advise_on_heading if trouble == "heading" else advise_on_block)(vault, reached, link.fragment)
     return ""

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from vault_lint.common.dates import (
+from vault_lint.links.resolving import is_placeholder
+from vault_lint.model.dates import (
     AmbiguousDateError,
     DateError,
     has_iso_form,
@@ -11,20 +12,11 @@ from vault_lint.common.dates import (
     moment_or_none,
     read_moment,
 )
-from vault_lint.links.resolving import is_placeholder
 from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.plan import Fix
-from vault_lint.rules.property_values import (
-    as_typed,
-    glued_items,
-    node_at,
-    respellings,
-    space_dashes,
-    value_fix,
-)
-from vault_lint.rules.rule import rule
-from vault_lint.rules.schema import shown
-from vault_lint.vault.context import Context
+from vault_lint.rules.property_values import as_typed, glued_items, node_at, space_dashes, value_fix
+from vault_lint.rules.rule import Context, rule
+from vault_lint.schema.values import respellings, shown
 from vault_lint.vault.vault import Vault
 
 

@@ -1,19 +1,14 @@
 """What the fixes of properties share: other spellings of a value, and edits to one value or key."""
 
 import re
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from vault_lint.common.dates import iso_spelling
 from vault_lint.model.diagnostic import Safety
 from vault_lint.model.plan import Edit, Fix, Steps
 from vault_lint.vault.vault import Vault
 
 if TYPE_CHECKING:
-    from vault_lint.syntax.yaml_tree import Node
-
-# Without quotes, 007 would lose its zeros, and a long number its last digits.
-_NUMBER_OR_BOOLEAN = r"-?(?!.{17})(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?|true|True|TRUE|false|False|FALSE"
+    from vault_lint.syntax.yaml.tree import Node
 
 
 def node_at(vault: Vault, path: str, steps: Steps) -> "Node | None":
@@ -33,27 +28,8 @@ def as_typed(vault: Vault, path: str, node: "Node") -> Any:
     return vault.text(path)[node.start : node.end] if isinstance(node.value, int | float) else node.value
 
 
-def respellings(typed: Any) -> Iterator[Any]:
-    """The text itself, and the number, boolean or ISO date that it clearly means."""
-    from vault_lint.syntax.yaml_tree import plain_value
-
-    if isinstance(typed, str):
-        yield typed
-        if re.fullmatch(_NUMBER_OR_BOOLEAN, typed):
-            yield plain_value(typed)
-        if date := iso_spelling(typed):
-            yield date
-
-
-def is_single_item(typed: str) -> bool:
-    """Whether the text is clearly one list item, unlike `a, b` or `-a -b`."""
-    if re.fullmatch(r"\[\[[^\[\]]++\]\]", typed):
-        return True
-    return bool(typed.strip()) and not re.search(r"[,;\n]|\A[-\[]|\]\].*\[\[", typed)
-
-
 def value_fix(vault: Vault, path: str, steps: Steps, value: Any, safety: Safety = "safe") -> Fix | None:
-    from vault_lint.syntax.yaml_splice import scalar_text
+    from vault_lint.syntax.yaml.splice import scalar_text
 
     node, holder = node_at(vault, path, steps), node_at(vault, path, steps[:-1])
     if node is None or holder is None:
@@ -66,7 +42,7 @@ def value_fix(vault: Vault, path: str, steps: Steps, value: Any, safety: Safety 
 
 def key_fix(vault: Vault, path: str, steps: Steps, name: str, safety: Safety) -> Fix | None:
     """Give the key at `steps` another name."""
-    from vault_lint.syntax.yaml_splice import scalar_text
+    from vault_lint.syntax.yaml.splice import scalar_text
 
     node = node_at(vault, path, steps)
     if node is None or node.key is None:

@@ -1,21 +1,21 @@
 """Advice for a broken reference, and a fix if git's history shows that its target was renamed."""
 
-from vault_lint.common.hints import either
-from vault_lint.links.heading_links import fragment_edit
-from vault_lint.links.headings import as_fragment, heading_key
-from vault_lint.links.near_names import NearNames
+from vault_lint.links.headings import fragment_edit
+from vault_lint.links.history import former_files, renamed_view, successor
 from vault_lint.links.paths import folders_by_folded_path, from_root, places
-from vault_lint.links.references import requoted, respell_path, unquoted
-from vault_lint.links.renames import former_files, renamed_view, successor
+from vault_lint.links.spelling import requoted, respell_path, unquoted
 from vault_lint.model.diagnostic import Diagnostic, Safety
+from vault_lint.model.hints import either
 from vault_lint.model.note import Link
-from vault_lint.model.paths import fold, is_hidden, name_of
+from vault_lint.model.paths import fold, heading_key, is_hidden, name_of
 from vault_lint.model.plan import Fix
+from vault_lint.model.typos import NearNames
+from vault_lint.rules.anchor_fixes import link_to_meant_heading
 from vault_lint.rules.link_advice import advise_on_link, advise_on_name
-from vault_lint.rules.link_diagnostics import link_fix
-from vault_lint.rules.missing_files import link_to_meant_file
-from vault_lint.rules.missing_places import link_to_meant_heading
+from vault_lint.rules.link_fixes import link_to_meant_file
+from vault_lint.rules.links import link_fix
 from vault_lint.rules.references import view_names
+from vault_lint.vault.anchors import as_fragment
 from vault_lint.vault.vault import Vault
 
 

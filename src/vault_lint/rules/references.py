@@ -2,16 +2,14 @@
 
 from collections.abc import Iterator
 
-from vault_lint.links.headings import heading_key
-from vault_lint.links.readers.obsidian import arrive
 from vault_lint.links.resolving import is_placeholder
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import Link, Note, Outcome, is_attachment, kind_of
-from vault_lint.model.paths import folder_of, join
+from vault_lint.model.paths import folder_of, heading_key, join
 from vault_lint.model.text import Span
-from vault_lint.rules.link_diagnostics import dead_path, link_diagnostic
-from vault_lint.rules.rule import deferred, rule
-from vault_lint.vault.context import Context
+from vault_lint.readers.obsidian import arrive
+from vault_lint.rules.links import dead_path, link_diagnostic
+from vault_lint.rules.rule import Context, deferred, rule
 from vault_lint.vault.recording import Part
 
 
@@ -44,7 +42,7 @@ def _dead_view(ctx: Context, link: Link, base: str) -> Iterator[Diagnostic]:
 
 def _dead_bookmarks(ctx: Context) -> Iterator[Diagnostic]:
     """A bookmark keeps its heading or block apart from its path."""
-    from vault_lint.syntax.settings_paths import bookmarked_places
+    from vault_lint.syntax.queries.settings import bookmarked_places
 
     notes = {link.start: outcome.path for link, outcome in ctx.references}
     for start, place in bookmarked_places(ctx.text).items() if notes else ():

@@ -8,8 +8,7 @@ from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.note import Heading, kind_of
 from vault_lint.model.paths import fold
 from vault_lint.model.text import counted
-from vault_lint.rules.rule import rule
-from vault_lint.vault.context import Context
+from vault_lint.rules.rule import Context, rule
 
 if TYPE_CHECKING:
     from vault_lint.rules.schedule import BadDate

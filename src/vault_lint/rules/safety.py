@@ -1,18 +1,23 @@
 """What no fix may do, whichever rule proposes it, and when evidence for a link is only a guess."""
 
-from collections.abc import Iterable
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
-from vault_lint.common.groups import grouped
-from vault_lint.common.regex import regex
-from vault_lint.links.names import by_name
 from vault_lint.links.resolving import is_placeholder
 from vault_lint.links.suggestions import by_linked_name, by_other_name
+from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import Diagnostic
-from vault_lint.model.note import Note, is_attachment
+from vault_lint.model.note import Note, is_attachment, kind_of
 from vault_lint.model.paths import without_md
-from vault_lint.model.plan import Edit, Fix, apply_edits
+from vault_lint.model.plan import Edit, Fix, Steps, apply_edits
+from vault_lint.model.text import regex
+from vault_lint.vault.names import by_name
 from vault_lint.vault.recording import Part, memoized
 from vault_lint.vault.vault import Vault
+
+if TYPE_CHECKING:
+    from vault_lint.syntax.yaml.tree import Node
 
 MANY_UNWRITTEN = 20
 _TEMPLATE_CODE = regex(r"\{\{.{1,500}?\}\}|\{%.{1,500}?%\}|<%.{1,500}?%>")
@@ -90,3 +95,48 @@ def links_ahead(vault: Vault) -> bool:
     known.update(key.partition(":")[2] for key in vault.keys_of(by_other_name))
     missing = (name for name in vault.keys_of(by_linked_name) if name and name not in known)
     return sum(not (is_attachment(name) or is_placeholder(name)) for name in missing) > MANY_UNWRITTEN
+
+
+# Which frontmatter values an edit changes.
+
+
+class _Values(NamedTuple):
+    nodes: list[tuple[Steps, "Node"]]  # in the order of the text, each before those inside it
+    starts: list[int]
+    by_steps: dict[Steps, "Node"]
+    aliases: dict[int, list[Steps]]  # by the identity of the value that they repeat
+
+
+def _with_steps(node: "Node", steps: Steps) -> Iterator[tuple[Steps, "Node"]]:
+    yield steps, node
+    for step, child in node.children.items():
+        yield from _with_steps(child, (*steps, step))
+
+
+@memoized
+def _values(vault: Vault, path: str) -> _Values:
+    root = vault.frontmatter(path)
+    nodes = sorted(_with_steps(root, ()), key=lambda pair: pair[1].start) if root else []
+    aliases = grouped((id(node.value), steps) for steps, node in nodes if node.style == "alias")
+    return _Values(nodes, [node.start for _, node in nodes], dict(nodes), aliases)
+
+
+def routes_of(vault: Vault, edits: Iterable[Edit]) -> list[tuple[str, Steps]]:
+    """The frontmatter values that the edits fall in, and any YAML aliases of them."""
+    routes = []
+    for edit in edits:
+        if kind_of(edit.path) != "note" or edit.start >= vault.note(edit.path).body_start:
+            continue
+        nodes, starts, by_steps, aliases = _values(vault, edit.path)
+        if not (last := bisect_right(starts, edit.start)):
+            continue
+        steps = nodes[last - 1][0]
+        above = [steps[:depth] for depth in range(len(steps) + 1)]
+        around = [
+            route
+            for route in above
+            if by_steps[route].start <= edit.start and edit.end <= by_steps[route].end
+        ]
+        repeats = [alias for route in around for alias in aliases.get(id(by_steps[route].value), ())]
+        routes += [(edit.path, route) for route in (*around[1:][-1:], *repeats)]
+    return routes

@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
-from vault_lint.common.dates import (
+from vault_lint.git.history import last_changed
+from vault_lint.links.resolving import is_placeholder
+from vault_lint.model.dates import (
     AmbiguousDateError,
     DateError,
     Moment,
@@ -13,8 +15,6 @@ from vault_lint.common.dates import (
     read_duration,
     read_moment,
 )
-from vault_lint.git.history import last_changed
-from vault_lint.links.resolving import is_placeholder
 from vault_lint.model.note import Note
 from vault_lint.vault.dialect import ReviewPolicy
 from vault_lint.vault.recording import memoized, note_index

@@ -11,7 +11,6 @@ from urllib.parse import quote
 from jinja2 import Environment, StrictUndefined
 
 from vault_lint import __version__
-from vault_lint.engine.results import locate
 from vault_lint.model.diagnostic import SEVERITIES
 from vault_lint.model.paths import folder_of, name_of, without_md
 from vault_lint.model.text import encode
@@ -20,6 +19,7 @@ from vault_lint.reports.terminal import printable
 from vault_lint.reports.text import shortened
 from vault_lint.status.link_sections import note_map
 from vault_lint.status.status import Status
+from vault_lint.workspace.results import locate
 
 _CHART_WIDTH, _CHART_HEIGHT, _CHART_MARGIN = 240, 64, 5
 _MOST_NARROW_COLUMNS, _MOST_NARROW_LETTERS = 4, 66

@@ -6,7 +6,7 @@ from rich.console import Group
 from rich.panel import Panel as Frame
 from rich.text import Text
 
-from vault_lint.common.sections import Cell
+from vault_lint.model.sections import Cell
 from vault_lint.reports.panels import Audience, Screen, shown_deductions
 from vault_lint.reports.sections_text import drawn_sections, fitted, printed, styled, titled
 from vault_lint.reports.terminal import printable

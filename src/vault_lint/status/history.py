@@ -3,16 +3,16 @@
 import gc
 from typing import Any
 
-from vault_lint.common.sections import Cell, Column, Section, Table
-from vault_lint.engine.workspace import Workspace, shown_path
 from vault_lint.git.history import Commit, recent_commits
 from vault_lint.git.trees import commit_with_ignored
 from vault_lint.model.errors import VaultLintError
+from vault_lint.model.sections import Cell, Column, Section, Table
 from vault_lint.model.text import counted
-from vault_lint.rules.link_diagnostics import BROKEN_LINK_RULES
+from vault_lint.rules.links import BROKEN_LINK_RULES
 from vault_lint.rules.schedule import Schedule
 from vault_lint.status.facts import StatusFacts
 from vault_lint.vault.dialect import ReviewPolicy
+from vault_lint.workspace.workspace import Workspace, shown_path
 
 _COLUMNS = (
     Column("date", "Date"),

@@ -3,11 +3,11 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from vault_lint.common.counting import ranked, ratio
-from vault_lint.common.sections import Column, Figure, Figures, Items, Section, Table, count_figure
 from vault_lint.links.graph import graph_of
+from vault_lint.model.counting import ranked, ratio
+from vault_lint.model.sections import Column, Figure, Figures, Items, Section, Table, count_figure
 from vault_lint.model.text import Span
-from vault_lint.profiles.blocks import NOTE
+from vault_lint.profiles.survey import NOTE
 from vault_lint.status.facts import StatusFacts
 
 _HUBS = 10

@@ -6,20 +6,29 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
-from vault_lint.common.sections import Action, Score, Section, without
 from vault_lint.config.settings import CONFIG_NAME
-from vault_lint.engine.baseline import BASELINE_NAME
-from vault_lint.engine.hints import as_run
-from vault_lint.engine.results import path_shower
-from vault_lint.engine.whole import check_whole
-from vault_lint.engine.workspace import Workspace, shown_path
+from vault_lint.gate.baseline import BASELINE_NAME, check_whole
 from vault_lint.model.errors import VaultLintError
+from vault_lint.model.sections import Action, Score, Section, without
 from vault_lint.profiles import all_profiles
 from vault_lint.profiles.survey import ProfileStatus, StatusRequest, Survey
+from vault_lint.reports.json_output import to_json
+from vault_lint.reports.markdown import escape
+from vault_lint.reports.panels import (
+    Audience,
+    as_code,
+    as_prose,
+    blocks_json,
+    section_paragraphs,
+    sections_markdown,
+    shown_deductions,
+)
 from vault_lint.review.due import schedule_of
-from vault_lint.status.facts import StatusFacts
-from vault_lint.status.score import fix_actions, general_actions, general_score, idle_action
+from vault_lint.status.facts import StatusFacts, fix_actions, general_actions, general_score, idle_action
 from vault_lint.status.sections import general_sections
+from vault_lint.workspace.hints import as_run
+from vault_lint.workspace.results import path_shower
+from vault_lint.workspace.workspace import Workspace, shown_path
 
 _MOST_ACTIONS = 5
 
@@ -110,3 +119,53 @@ def take_status(workspace: Workspace, request: StatusRequest, history: int | Non
         None if own.markdown is None else [*own.markdown, *past],
         [*own.sections, *general, *past],
     )
+
+
+# The status report as JSON.
+
+
+def render_status_json(status: Status) -> str:
+    score, show_path = status.score, status.show_path
+    return to_json(
+        {
+            "version": 1,
+            "profile": status.workspace.profile.name,
+            "vault": shown_path(status.workspace.root),
+            "date": status.today.isoformat(),
+            "score": score.value,
+            "band": score.band.name,
+            "deductions": [
+                {"key": one.key, "reason": one.reason, "count": one.amount, "points": round(one.points, 2)}
+                for one in score.deductions
+            ],
+            "sections": {
+                section.key: blocks_json(section.blocks, show_path) for section in status.all_sections
+            },
+            "actions": [action._asdict() for action in status.actions],
+        }
+    )
+
+
+# The status report as Markdown.
+
+
+def render_status_markdown(status: Status, verbose: bool) -> str:
+    audience, score = Audience(status.show_path, verbose), status.score
+    if status.fixed_markdown is not None:
+        return sections_markdown(status.fixed_markdown, audience)
+    actions = (
+        f"{number}. {as_prose(action.text)}" + (f": {as_code(action.command)}" if action.command else "")
+        for number, action in enumerate(status.actions, 1)
+    )
+    paragraphs = (
+        f"# Vault health: {escape(status.name)}",
+        f"**Score: {score.value}/100** {score.band.emoji} {score.band.name} "
+        f"({status.workspace.profile.name} profile, {status.today})",
+        "\n".join(
+            f"- {points}: {as_prose(deduction.reason)}" for points, deduction in shown_deductions(score)
+        ),
+        *section_paragraphs(status.sections, audience),
+        f"## {status.actions_title}",
+        "\n".join(actions),
+    )
+    return "\n\n".join(filter(None, paragraphs)) + "\n"

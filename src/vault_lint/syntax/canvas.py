@@ -3,14 +3,13 @@
 import json
 from typing import Any
 
-from vault_lint.common.parse_errors import explain_json_error
-from vault_lint.common.regex import regex
+from vault_lint.model.hints import explain_json_error
 from vault_lint.model.note import Link, Place, Problem
 from vault_lint.model.paths import nfc
 from vault_lint.model.plan import Steps
-from vault_lint.model.text import BOM, Span
+from vault_lint.model.text import BOM, Span, regex
 from vault_lint.syntax.facts import Facts, form
-from vault_lint.syntax.markdown import read_markdown
+from vault_lint.syntax.markdown.document import read_markdown
 from vault_lint.syntax.quoted import offsets_in_source
 
 _TOKEN = regex(r'"(?>[^"\\]++|\\.)*+"(?P<key>\s*+:)?|[\[\]{},]')

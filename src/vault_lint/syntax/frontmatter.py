@@ -1,18 +1,18 @@
 """Find and parse the properties block at the top of a note."""
 
 import re
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from vault_lint.common.limits import MAX_REPAIRED_CHARACTERS
-from vault_lint.common.parse_errors import explain_yaml_error
-from vault_lint.common.regex import regex
+from vault_lint.model.errors import MAX_REPAIRED_CHARACTERS
+from vault_lint.model.hints import explain_yaml_error
 from vault_lint.model.note import Problem, ProblemKind
-from vault_lint.model.text import Span
+from vault_lint.model.text import Span, regex
 from vault_lint.syntax.facts import Facts
-from vault_lint.syntax.flat_yaml import read_flat
-from vault_lint.syntax.property_links import read_link, read_tags
-from vault_lint.syntax.property_references import read_property_references
-from vault_lint.syntax.yaml_tree import Node, Repeat, YamlError, parse_yaml
+from vault_lint.syntax.markdown.inline import TAG_NAME
+from vault_lint.syntax.properties import read_link, read_property_references, read_tags
+from vault_lint.syntax.yaml.flat import read_flat
+from vault_lint.syntax.yaml.tree import Node, Repeat, YamlError, parse_yaml
 
 _OPENING = regex(r"\ufeff?---(?:\r\n?|\n)")
 _ANY_OPENING = regex(r"---[^\r\n]*+(?:\r\n?|\n)")
@@ -49,7 +49,7 @@ def find_toml_block(text: str) -> Block | None:
 
 
 def _parse_toml(text: str, block: Block) -> Node:
-    from vault_lint.syntax.toml_tree import parse_toml
+    from vault_lint.syntax.yaml.toml import parse_toml
 
     return parse_toml(re.sub(r"\r(?!\n)", "\n", text[slice(*block.yaml)]), block.yaml.start)
 
@@ -132,13 +132,11 @@ def read_frontmatter(
 
 def _read_commented_tags(source: str, block: Block, facts: Facts) -> None:
     if "#" in source and _HASH_AS_VALUE.search(source):
-        from vault_lint.syntax.hash_tags import commented_tags
-
         facts.problems += commented_tags(source, block.yaml.start)
 
 
 def _explained(text: str, block: Block, error: YamlError) -> tuple[str, int, int]:
-    from vault_lint.syntax.yaml_repair import first_mistake
+    from vault_lint.syntax.yaml.repair import first_mistake
 
     source = text[slice(*block.yaml)]
     # Prose or a list between two rules is not a mistake in a line.
@@ -160,7 +158,7 @@ def find_misplaced(text: str, opening: int) -> Block | None:
 
 
 def _has_properties(source: str) -> bool:
-    from vault_lint.syntax.yaml_repair import made_valid
+    from vault_lint.syntax.yaml.repair import made_valid
 
     repair = made_valid(source)
     return repair is not None and repair.safety == "safe"
@@ -194,3 +192,36 @@ def _why_none(text: str) -> list[Problem]:
             "misplaced-frontmatter", f"Obsidian ignores this frontmatter: {cause}", *misplaced.span("opening")
         )
     ]
+
+
+# Tags that are typed in frontmatter with their #, and that YAML therefore reads as a comment.
+
+_TAGS = regex(
+    r"""^["']?tags?["']?:(?P<rest>[ \t][^\n]*+)?(?P<below>(?>\n(?=[ #\n-])[^\n]*+)*+)""",
+    re.MULTILINE | re.IGNORECASE,
+)
+_HASH_TAGS = rf"\#(?!\d++(?![^\s,])){TAG_NAME}(?>[ \t,]++\#?{TAG_NAME})*+,?(?=[ \t]*+$|[ \t]++\#[ \t])"
+_AFTER_KEY = regex(rf"[ \t]++({_HASH_TAGS})")
+_AFTER_DASH = regex(rf"^ *+-[ \t]++({_HASH_TAGS})", re.MULTILINE)
+_BELOW_KEY = regex(rf"\n ++({_HASH_TAGS})[ \t]*+(?=\n*+\Z)", re.MULTILINE)
+_CONTENT = regex(r"^ *+[^\s#]", re.MULTILINE)
+_PROSE = regex(r"(?<!,)(?<![ \t])[ \t]++[^\s#]")
+
+
+def commented_tags(source: str, offset: int) -> Iterator[Problem]:
+    """The tags that valid YAML reads as comments. Several words, or a remark beside a value, are not tags."""
+    for entry in _TAGS.finditer(source):
+        rest = (entry["rest"] or "").strip()
+        if rest[:1] not in ("", "#"):
+            continue
+        places = list(_AFTER_DASH.finditer(source, *entry.span("below")))
+        if not _CONTENT.search(entry["below"]):
+            alone = (
+                _AFTER_KEY.match(source, *entry.span("rest"))
+                if rest
+                else _BELOW_KEY.match(source, *entry.span("below"))
+            )
+            places = [alone] if alone and not _PROSE.search(alone[1]) else []
+        for place in places:
+            message = "YAML reads an unquoted # as a comment, so this gives no tag; leave the # out"
+            yield Problem("commented-tags", message, offset + place.start(1), offset + place.end(1))

@@ -2,12 +2,11 @@
 
 from operator import attrgetter
 
-from vault_lint.common.limits import MAX_FILE_BYTES
-from vault_lint.common.regex import regex
+from vault_lint.model.errors import MAX_FILE_BYTES
 from vault_lint.model.note import Kind, Note, Problem, Syntax
-from vault_lint.model.text import UTF16_BOMS, decode
+from vault_lint.model.text import UTF16_BOMS, decode, regex
 from vault_lint.syntax.facts import Facts
-from vault_lint.syntax.markdown import read_markdown
+from vault_lint.syntax.markdown.document import read_markdown
 
 _STRAY_BYTE = regex("[\udc80-\udcff]")
 _CONTENT = regex(r"\S")
@@ -33,11 +32,11 @@ def parse(data: bytes, kind: Kind = "note", syntax: Syntax = (), *, shortcuts: b
 
         read_canvas(text, facts)
     elif kind == "settings":
-        from vault_lint.syntax.settings_paths import read_settings_paths
+        from vault_lint.syntax.queries.settings import read_settings_paths
 
         read_settings_paths(text, facts)
     else:
-        from vault_lint.syntax.bases import read_base
+        from vault_lint.syntax.queries.bases import read_base
 
         read_base(text, facts)
     if stray:

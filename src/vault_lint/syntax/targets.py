@@ -3,8 +3,8 @@
 import re
 from urllib.parse import unquote
 
-from vault_lint.common.regex import regex
 from vault_lint.model.paths import nfc
+from vault_lint.model.text import regex
 
 _PARENTHESES = r"\((?>[^\s()]|\((?>[^\s()]|\([^\s()]*+\))*+\))*+\)"
 # What follows a Markdown link's closing bracket.

@@ -4,8 +4,8 @@ from bisect import bisect_left
 from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 
-from vault_lint.common.groups import grouped
 from vault_lint.files.walk import TargetOnly
+from vault_lint.model.counting import grouped
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import fold, is_hidden, is_in_package
 

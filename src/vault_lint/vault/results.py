@@ -1,9 +1,15 @@
 """What has been computed for each file, kept until a key that it read changes."""
 
-from collections.abc import Iterable, Mapping
-from typing import Generic, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from vault_lint.files.table import CacheTable, CacheTables
+from vault_lint.files.cache import CacheTable, CacheTables
+from vault_lint.files.workers import CAN_FORK, share_out
+from vault_lint.vault.keys import BACKLINKS
+
+if TYPE_CHECKING:
+    from vault_lint.vault.vault import Vault
 
 Value = TypeVar("Value")
 
@@ -48,3 +54,86 @@ class Results(Generic[Value]):
 
 def extend(table: CacheTable[tuple[str, ...]], added: Mapping[str, list[str]]) -> None:
     table.update({key: (*(table.get(key) or ()), *paths) for key, paths in added.items()})
+
+
+# Compute something for each of many files, in several processes if that pays, and record what it reads.
+
+_SAMPLE = 50
+
+
+def record_each(
+    vault: "Vault",
+    compute: Callable[[str], Value],
+    paths: Sequence[str],
+    prepare: Callable[[Sequence[str]], Iterable[str]] = iter,
+) -> Iterator[tuple[str, tuple[Value, set[str]]]]:
+    """Each path with its result and the keys that were read, in any order.
+
+    `prepare` gives back the paths that it is given, and can read ahead. Marshal must take the results.
+    """
+
+    def here(some: Sequence[str]) -> Iterator[tuple[Any, Any]]:
+        return ((vault.record(compute, path), None) for path in prepare(some))
+
+    def there(some: Sequence[str]) -> list[tuple[Any, Any]]:
+        # The last answer says what the worker has used, which later updates must look at too.
+        answers = list(here(some))
+        used = vault.indexes, vault.probes, BACKLINKS in vault.tables
+        return answers[:-1] + [(recorded, used) for recorded, _ in answers[-1:]]
+
+    processes = vault.effort.processes(len(paths)) if CAN_FORK else 1
+    if processes > 1:
+        # Workers inherit the notes, and the indexes and schemas that a sample of the files has called for.
+        vault.load(vault.listing.documents)
+        sample = paths[:: len(paths) // _SAMPLE + 1]
+        yield from ((path, vault.record(compute, path)) for path in prepare(sample))
+        # This process takes the notes that it has decoded already.
+        paths = sorted(set(paths).difference(sample), key=lambda path: path not in vault.parsed.decoded)
+    for path, (recorded, used) in share_out(paths, processes, here, there):
+        if used:
+            indexes, probes, has_backlinks = used
+            vault.indexes.update(indexes)
+            vault.probes.update(probes)
+            if has_backlinks and BACKLINKS not in vault.tables:
+                vault.record(vault.all_backlinks)
+        yield path, recorded
+
+
+# The table of backlinks. It is built and updated after the indexes, since following a link needs them.
+
+TARGETS = "targets"
+REFERENCE = "\0"  # before the target of a reference, which is not a backlink
+
+
+def build_backlinks(vault: "Vault") -> CacheTable[tuple[str, ...]]:
+    """The table of backlinks. The first call builds it."""
+    if BACKLINKS not in vault.tables:
+        vault.load(vault.listing.documents)
+        relink(vault, vault.listing.documents)
+    return vault.tables[BACKLINKS]
+
+
+def _targets(vault: "Vault", path: str) -> tuple[str, ...]:
+    """The other files that a document links or refers to. As in Obsidian's graph, commented links count."""
+    if not vault.listing.is_document(path):
+        return ()
+    reached = {outcome.path or outcome.meant for _, outcome in vault.follow_links(path)}
+    references = vault.follow_references(path) + vault.follow_unchecked(path)
+    reached.update(REFERENCE + file for _, outcome in references if (file := outcome.file))
+    return tuple(sorted(target for target in reached if target and target != path))
+
+
+def relink(vault: "Vault", sources: Sequence[str]) -> set[str]:
+    """Follow these files' links again. Returns the files whose backlinks have changed."""
+    results: Results[tuple[str, ...]] = Results(vault.tables, TARGETS)
+    toggled: dict[str, set[str]] = {}  # by target, the sources that have gained or lost their link to it
+    for source, (new, read) in record_each(vault, partial(_targets, vault), sources):
+        old = results.values.get(source) or ()
+        results.put(source, new or None, read)
+        for target in set(old).symmetric_difference(new):
+            toggled.setdefault(target, set()).add(source)
+    results.flush()
+    table = vault.tables[BACKLINKS]
+    for target, changed in toggled.items():
+        table.put(target, tuple(sorted(changed.symmetric_difference(table.get(target) or ()))) or None)
+    return set(toggled)

@@ -5,17 +5,15 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
-from vault_lint.common.groups import grouped
+from vault_lint.files.cache import UNSURE, CacheTables
 from vault_lint.files.notes import Notes
 from vault_lint.files.snapshot import changed_keys
-from vault_lint.files.stamps import UNSURE
-from vault_lint.files.table import CacheTables
+from vault_lint.model.counting import grouped
 from vault_lint.model.paths import folders_holding
 from vault_lint.vault import keys
-from vault_lint.vault.backlinks import TARGETS, relink
 from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.recording import Index, Part, find
-from vault_lint.vault.results import Results
+from vault_lint.vault.results import TARGETS, Results, relink
 from vault_lint.vault.vault import NO_NOTE, Vault
 
 

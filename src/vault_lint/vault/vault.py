@@ -1,32 +1,132 @@
 """One vault in one snapshot. Paths are relative to its folder. Every method records what it reads."""
 
 import datetime
+import os
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from vault_lint.common.groups import grouped
 from vault_lint.config.obsidian import ObsidianSettings
 from vault_lint.config.settings import Config
+from vault_lint.files.cache import CacheTable, CacheTables
 from vault_lint.files.notes import Effort, Notes
 from vault_lint.files.snapshot import Snapshot
-from vault_lint.files.table import CacheTable, CacheTables
 from vault_lint.files.walk import TargetOnly
+from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import Route
-from vault_lint.model.note import SETTINGS_FILES, Link, Note, Outcome, Problem
+from vault_lint.model.note import SETTINGS_FILES, Link, Note, Outcome, Problem, Syntax
 from vault_lint.model.paths import fold
 from vault_lint.model.text import Lines, Span, decode
 from vault_lint.vault import keys
-from vault_lint.vault.backlinks import REFERENCE, build_backlinks
 from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.listing import Listing
 from vault_lint.vault.reader import Readers
-from vault_lint.vault.recording import Index, Part, memoized
-from vault_lint.vault.source import Source
-from vault_lint.vault.surroundings import Surroundings
+from vault_lint.vault.recording import Index, Part, Recorder, memoized, probe
+from vault_lint.vault.results import REFERENCE, build_backlinks
 
 if TYPE_CHECKING:
-    from vault_lint.syntax.yaml_tree import Node
+    from vault_lint.syntax.yaml.tree import Node
+
+# What a vault can tell besides its files: its settings files, odd folders, git's state and the date.
+
+
+class Surroundings(Recorder):
+    def __init__(self, snapshot: Snapshot, now: datetime.datetime) -> None:
+        super().__init__()
+        self.unrecorded_snapshot, self.unrecorded_now = snapshot, now
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """A check that reads this runs every time, so prefer the vault's methods."""
+        self.read_everything()
+        return self.unrecorded_snapshot
+
+    @probe
+    def read_setting(self, path: str) -> bytes | None:
+        """A config, schema or state file, or None. It may be one that git does not track. Raises OSError."""
+        return self.unrecorded_snapshot.read_setting(path)
+
+    @probe
+    def _bytes_of(self, path: str) -> bytes:
+        self.unrecorded_snapshot.settings_read.add(path)
+        try:
+            return self.unrecorded_snapshot.read(path)
+        except OSError:
+            return b""
+
+    @probe
+    def unlisted_folders(self) -> list[str]:
+        """The folders whose contents are unknown, such as a submodule that is not checked out."""
+        return sorted(self.unrecorded_snapshot.deferred)
+
+    @probe
+    def partly_listed(self) -> tuple[str, ...]:
+        """The symlinked folders that hold more files than are listed."""
+        return self.unrecorded_snapshot.partly_listed
+
+    @probe
+    def empty_folders(self) -> list[str]:
+        return sorted(self.unrecorded_snapshot.empty_folders)
+
+    @probe
+    def unreadable_folders(self) -> dict[str, str]:
+        """Each with the reason."""
+        return dict(sorted(self.unrecorded_snapshot.unreadable_folders.items()))
+
+    @probe
+    def history(self) -> object:
+        """Read this before asking git about the past. It changes with HEAD and with the index."""
+        repo = self.unrecorded_snapshot.repo
+        if repo is None:
+            return None
+        files = (
+            repo.top / repo.environment.get("GIT_INDEX_FILE", repo.git_dir / "index"),
+            repo.git_dir / "shallow",
+        )
+        statuses = [os.stat(file) for file in files if file.exists()]
+        return repo.commit_id("HEAD"), [(one.st_size, one.st_mtime_ns, one.st_ino) for one in statuses]
+
+    @probe
+    def is_from_git(self) -> bool:
+        return self.unrecorded_snapshot.is_from_git
+
+    @probe
+    def today(self) -> datetime.date:
+        return self.unrecorded_now.date()
+
+    @probe
+    def now(self) -> datetime.datetime:
+        """The time in UTC. A check that reads this runs every time, unless --today is given."""
+        return self.unrecorded_now
+
+
+# A file's text, with its lines and its frontmatter tree, each worked out on first use.
+
+
+class Source:
+    def __init__(self, text: str, is_as_parsed: bool, syntax: Syntax = ()) -> None:
+        self._syntax = syntax
+        self.text = text
+        self.is_as_parsed = is_as_parsed  # False if the file was saved again during the run
+
+    @cached_property
+    def lines(self) -> Lines:
+        return Lines(self.text)
+
+    @cached_property
+    def frontmatter(self) -> "Node | None":
+        from vault_lint.syntax.frontmatter import parse_frontmatter
+
+        if not self._syntax:
+            return parse_frontmatter(self.text)
+        from vault_lint.syntax.extensions import with_frontmatter_prepared
+
+        text, strict = with_frontmatter_prepared(self.text, self._syntax)
+        return parse_frontmatter(text, strict=strict)
+
+
+# One vault in one snapshot. Paths are relative to its folder. Every method records what it reads.
 
 Value = TypeVar("Value")
 NO_NOTE = Note()

@@ -5,14 +5,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from vault_lint.common.limits import MAX_FILE_BYTES
-from vault_lint.common.markers import is_marked
-from vault_lint.engine.options import Options
-from vault_lint.engine.tree import Tree
-from vault_lint.engine.workspace import Workspace, shown_path
 from vault_lint.git.trees import working_tree
-from vault_lint.links.names import names_of
-from vault_lint.model.errors import refuse_if
+from vault_lint.model.errors import MAX_FILE_BYTES, refuse_if
 from vault_lint.model.paths import (
     fold,
     folder_of,
@@ -20,13 +14,17 @@ from vault_lint.model.paths import (
     folders_up,
     is_hidden,
     is_in_package,
+    is_marked,
     is_within,
     join,
     name_of,
 )
 from vault_lint.model.plan import Create, Delete, Move, moved_path
 from vault_lint.model.text import encode
+from vault_lint.vault.names import names_of
 from vault_lint.vault.vault import Vault
+from vault_lint.workspace.tree import Tree
+from vault_lint.workspace.workspace import Options, Workspace, shown_path
 from vault_lint.write.stage import Stage, from_top
 from vault_lint.write.verify import Intent, Objection, unintended_changes
 

@@ -5,11 +5,11 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from vault_lint.engine.workspace import listed_paths
 from vault_lint.files.repo import GitError, Repo
 from vault_lint.files.state import state_folder
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import folders_up
+from vault_lint.workspace.workspace import listed_paths
 from vault_lint.write import index
 from vault_lint.write.draft import Draft
 

@@ -14,7 +14,83 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from vault_lint.files.snapshot import read_file
-from vault_lint.write import attributes
+
+# Carry a file's metadata over to the file that replaces it, as far as the system allows.
+#
+# Obsidian sorts by creation time, and Finder keeps tags in extended attributes.
+
+if sys.platform == "win32":
+    import ctypes
+    import msvcrt
+    from ctypes import wintypes
+
+    _TICKS_BEFORE_1970 = 116_444_736_000_000_000  # Windows counts 100 ns steps from 1601
+    _ACCESS_LIST = 4  # DACL_SECURITY_INFORMATION
+
+    def creation_time(status: os.stat_result) -> int | None:
+        """Return the creation time in nanoseconds, or None if the system has none."""
+        return int(getattr(status, "st_birthtime_ns", None) or status.st_ctime_ns)
+
+    def set_creation_time(file: Path, nanoseconds: int) -> None:
+        ticks = nanoseconds // 100 + _TICKS_BEFORE_1970
+        time = wintypes.FILETIME(ticks & 0xFFFFFFFF, ticks >> 32)
+        with open(file, "r+b") as opened:
+            handle = wintypes.HANDLE(msvcrt.get_osfhandle(opened.fileno()))
+            ctypes.windll.kernel32.SetFileTime(handle, ctypes.byref(time), None, None)
+
+    def start_like(source: Path, file: Path) -> bool:
+        """Create `file` as a copy, which has the source's attributes and named streams. False if that failed.
+
+        ReplaceFile would keep these too, but a failure halfway leaves no file under the old name.
+        """
+        return bool(ctypes.windll.kernel32.CopyFileW(str(source), str(file), True))
+
+    def _copy_access(source: Path, file: Path) -> None:
+        read, size = ctypes.windll.advapi32.GetFileSecurityW, wintypes.DWORD()
+        read(str(source), _ACCESS_LIST, None, 0, ctypes.byref(size))
+        descriptor = ctypes.create_string_buffer(size.value)
+        if read(str(source), _ACCESS_LIST, descriptor, size, ctypes.byref(size)):
+            ctypes.windll.advapi32.SetFileSecurityW(str(file), _ACCESS_LIST, descriptor)
+
+else:
+    _COPYFILE_ACL, _COPYFILE_XATTR = 1, 4
+
+    def creation_time(status: os.stat_result) -> int | None:
+        """Return the creation time in nanoseconds, or None if the system has none."""
+        seconds: float = getattr(status, "st_birthtime", 0)
+        return round(seconds * 1e6) * 1000 if seconds > 0 else None
+
+    def set_creation_time(file: Path, nanoseconds: int) -> None:
+        """Set it through the modification time: macOS and the BSDs never keep a later creation time."""
+        os.utime(file, ns=(nanoseconds, nanoseconds))
+
+    def start_like(source: Path, file: Path) -> bool:
+        return False
+
+    def _copy_access(source: Path, file: Path) -> None:
+        if sys.platform == "darwin":  # where shutil copies neither access lists nor extended attributes
+            import ctypes
+
+            flags = _COPYFILE_ACL | _COPYFILE_XATTR
+            ctypes.CDLL(None).copyfile(os.fsencode(source), os.fsencode(file), None, flags)
+        status = source.stat()
+        os.chown(file, status.st_uid, status.st_gid)
+
+
+def copy_attributes(source: Path, file: Path) -> None:
+    """Copy the owner, permissions, attributes and creation time. What the file system refuses is skipped."""
+    with suppress(OSError):
+        _copy_access(source, file)
+    with suppress(OSError):
+        if created := creation_time(source.stat()):
+            set_creation_time(file, created)
+    with suppress(PermissionError):
+        shutil.copystat(source, file)
+    with suppress(PermissionError):
+        os.utime(file)
+
+
+# Durable steps on single files. Every file of the user's that vault-lint replaces goes through here.
 
 PRIVATE = 0o600
 RETRY_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.6)  # in seconds
@@ -49,7 +125,7 @@ def retry(step: Callable[[], object], should_retry: Callable[[Exception], bool] 
 
 def write_new(file: Path, data: bytes, like: Path | None = None, mode: int = 0o666) -> None:
     """Create a file that survives a power cut, with the metadata of `like`, or else `mode` less the umask."""
-    is_started = like is not None and attributes.start_like(like, file)
+    is_started = like is not None and start_like(like, file)
     mode = PRIVATE if like else mode
     out = open(file, "r+b" if is_started else "xb", opener=lambda path, how: os.open(path, how, mode))  # noqa: SIM115
     try:
@@ -57,7 +133,7 @@ def write_new(file: Path, data: bytes, like: Path | None = None, mode: int = 0o6
             out.write(data)
             out.truncate()
             if like:
-                attributes.copy(like, file)
+                copy_attributes(like, file)
             os.fsync(out.fileno())
     except OSError:
         remove(file)
@@ -179,7 +255,7 @@ def move(old: Path, new: Path, scratch: Path) -> None:
     before = stamp(old)
     try:
         with open(old, "rb") as source, open(scratch, "xb") as copy:
-            attributes.copy(old, scratch)  # before it holds anything private
+            copy_attributes(old, scratch)  # before it holds anything private
             shutil.copyfileobj(source, copy)
             copy.flush()
             os.fsync(copy.fileno())

@@ -6,15 +6,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from vault_lint.common.groups import grouped
-from vault_lint.engine.workspace import Workspace, shown_path
 from vault_lint.files.repo import Repo, split_paths
 from vault_lint.files.walk import walk
+from vault_lint.model.counting import grouped
 from vault_lint.model.errors import refuse_if
 from vault_lint.model.paths import folder_of, folders_holding, name_of, relative
 from vault_lint.model.plan import moved_path
 from vault_lint.model.text import counted
 from vault_lint.vault.vault import Vault
+from vault_lint.workspace.workspace import Workspace, shown_path
 from vault_lint.write.stage import Stage, from_top, moves_within
 from vault_lint.write.verify import Objection, Objections
 

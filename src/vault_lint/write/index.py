@@ -11,12 +11,12 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_lint.engine.workspace import shown_path
 from vault_lint.files.repo import EMPTY_BLOBS, GitError, Repo, split_paths
 from vault_lint.git.trees import intended_paths
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import folder_of, name_of
 from vault_lint.model.plan import Move
+from vault_lint.workspace.workspace import shown_path
 from vault_lint.write import disk
 from vault_lint.write.journal import Journal, MoveChain, Written, digest
 

@@ -14,12 +14,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vault_lint.engine.workspace import shown_path
-from vault_lint.files.interruption import LOCK, UNFINISHED_JOURNAL, journal_folder
 from vault_lint.files.snapshot import Snapshot
+from vault_lint.files.state import LOCK, UNFINISHED_JOURNAL, journal_folder
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import folder_of, folders_up, join
 from vault_lint.model.plan import Move
+from vault_lint.workspace.workspace import shown_path
 from vault_lint.write import disk
 
 HISTORY_LENGTH = 20

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from vault_lint.engine.workspace import shown_path
 from vault_lint.files.repo import Repo
 from vault_lint.files.snapshot import Snapshot, read_file
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import folder_of, join
 from vault_lint.model.text import first_few
+from vault_lint.workspace.workspace import shown_path
 from vault_lint.write import disk, index
 from vault_lint.write.journal import GIT, HISTORY, TRASH, Journal, Journals, Written, digest
 

@@ -1,28 +1,44 @@
-"""The edits that keep a vault's links, and its baseline, correct when files move or headings change."""
+"""Apply moves and edits, with the edits that keep links and the baseline correct, and verify the result."""
 
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 
-from vault_lint.engine.baseline import BASELINE_NAME, format_baseline, read_baseline
-from vault_lint.engine.checker import Checker
-from vault_lint.engine.identity import Identity
-from vault_lint.engine.workspace import Workspace
-from vault_lint.links import heading_links
-from vault_lint.links.combining import showing
-from vault_lint.links.names import names_of
-from vault_lint.links.readers.github import GITHUB
-from vault_lint.links.readers.obsidian import OBSIDIAN
-from vault_lint.links.references import destination, moved_path_edit, requoted, still_reaches, unquoted
-from vault_lint.links.resolving import chosen_readers, is_for_github
-from vault_lint.links.routes import ANY_SITE
-from vault_lint.links.spelling import Reach, reach, respell
+from vault_lint.gate.baseline import BASELINE_NAME, format_baseline, read_baseline
+from vault_lint.links.headings import fragment_edit, fragment_for, named_headings, pieces_for, slug_of
+from vault_lint.links.resolving import chosen_readers, is_for_github, showing
+from vault_lint.links.spelling import (
+    Reach,
+    destination,
+    moved_path_edit,
+    reach,
+    requoted,
+    respell,
+    still_reaches,
+    unquoted,
+)
+from vault_lint.model.diagnostic import Identity
 from vault_lint.model.note import Link, Outcome, kind_of
 from vault_lint.model.paths import folder_of
-from vault_lint.model.plan import Edit, moved_path
+from vault_lint.model.plan import Edit, Move, Steps, moved_path
 from vault_lint.model.text import BOM, decode
+from vault_lint.readers.github import GITHUB
+from vault_lint.readers.obsidian import OBSIDIAN
+from vault_lint.readers.routes import ANY_SITE
+from vault_lint.rules.safety import routes_of
+from vault_lint.syntax.markdown.leaves import LABEL, label_key, label_of_wikilink
+from vault_lint.vault.names import names_of
 from vault_lint.vault.reader import Reader
 from vault_lint.vault.vault import Vault
-from vault_lint.write.verify import Objection, paired_documents
+from vault_lint.workspace.checker import Checker
+from vault_lint.workspace.workspace import Workspace
+from vault_lint.write import verify
+from vault_lint.write.bounds import refused_moves
+from vault_lint.write.stage import Stage, by_path, from_top, moves_within
+from vault_lint.write.verify import Intent, Objection, Objections, paired_documents
+
+# The edits that keep a vault's links, and its baseline, correct when files move or headings change.
 
 
 def config_edits(before: Vault, after: Vault, moves: Mapping[str, str]) -> Iterator[Edit]:
@@ -140,25 +156,21 @@ def fragment_edits(earlier: Checker, later: Checker, moves: Mapping[str, str]) -
             if readers := chosen_readers(after, source):
                 yield from _renamed_anchor(before, after, source, link, retitled[new], new, readers)
                 continue
-            places = heading_links.named_headings(before, retitled[new], link, source)
+            places = named_headings(before, retitled[new], link, source)
             is_slug = not OBSIDIAN.headings(before, retitled[new], link) or (
                 is_for_github(after) and GITHUB.headings(before, retitled[new], link)
             )
             reader = GITHUB.headings if is_slug else OBSIDIAN.headings
             headings = [after.note(new).headings[place] for place in places]
             if headings and reader(after, new, link) != places:
-                pieces = (
-                    [heading_links.slug_of(after, new, headings[-1])]
-                    if is_slug
-                    else heading_links.pieces_for(link, headings)
-                )
-                edit = heading_links.fragment_edit(source, unquoted(link), after.text(source), pieces)
+                pieces = [slug_of(after, new, headings[-1])] if is_slug else pieces_for(link, headings)
+                edit = fragment_edit(source, unquoted(link), after.text(source), pieces)
                 yield from filter(None, [requoted(link, edit)])
 
 
 def _bookmark_edits(before: Vault, after: Vault, retitled: Mapping[str, str]) -> Iterator[Edit]:
     """Yield the edits to bookmarks, which store a heading apart from its path, in a `subpath`."""
-    from vault_lint.syntax.settings_paths import bookmarked_places
+    from vault_lint.syntax.queries.settings import bookmarked_places
 
     for source in filter(kind_of, after.settings_files):
         notes = {link.start: end.path for link, end in after.all_outcomes(source) if end.path in retitled}
@@ -166,8 +178,8 @@ def _bookmark_edits(before: Vault, after: Vault, retitled: Mapping[str, str]) ->
             if new := notes.get(start):
                 places = OBSIDIAN.headings(before, retitled[new], link)
                 if places and OBSIDIAN.headings(after, new, link) != places:
-                    pieces = heading_links.pieces_for(link, [after.note(new).headings[at] for at in places])
-                    yield heading_links.fragment_edit(source, link, after.text(source), pieces)
+                    pieces = pieces_for(link, [after.note(new).headings[at] for at in places])
+                    yield fragment_edit(source, link, after.text(source), pieces)
 
 
 def _renamed_anchor(
@@ -178,11 +190,11 @@ def _renamed_anchor(
     if any(reader.headings(after, new, link) != places for reader, places in named.items()):
         places = next(iter(named.values()))
         if len(places) > 1:
-            pieces = heading_links.pieces_for(link, [after.note(new).headings[place] for place in places])
+            pieces = pieces_for(link, [after.note(new).headings[place] for place in places])
         else:
-            pieces = [heading_links.fragment_for(after, new, link, places[0], list(named)) or ""]
+            pieces = [fragment_for(after, new, link, places[0], list(named)) or ""]
         if all(pieces):
-            yield heading_links.fragment_edit(source, link, after.text(source), pieces)
+            yield fragment_edit(source, link, after.text(source), pieces)
 
 
 def _is_retitled(before: Vault, old: str, after: Vault, new: str) -> bool:
@@ -205,3 +217,108 @@ def baseline_edits(workspace: Workspace, moves: Mapping[str, str]) -> Iterator[E
         old, new = vault.text(BASELINE_NAME), decode(format_baseline(followed))
         new = new.replace("\n", "\r\n") if "\r\n" in old else new
         yield Edit(BASELINE_NAME, int(old.startswith(BOM)), len(old), new)
+
+
+# Keep `[[leek]]` paired with `[leek]: crops/leek.md`, which GitHub and Foam follow in its place.
+
+
+def label_edits(vault: Vault, edits: Iterable[Edit]) -> Iterator[Edit]:
+    """Yield an edit for each definition whose wikilinks these edits change."""
+    for path, some in by_path(edits).items():
+        links = vault.note(path).links
+        if any(link.form.style == "reference" for link in links):
+            yield from _relabelled(path, vault.text(path), links, sorted(some))
+
+
+def _edited(text: str, start: int, end: int, edits: Sequence[Edit]) -> str:
+    pieces: list[str] = []
+    for place in range(bisect_left(edits, start, key=lambda edit: edit.start), len(edits)):
+        if edits[place].end > end:
+            break
+        pieces += text[start : edits[place].start], edits[place].text
+        start = edits[place].end
+    return "".join(pieces) + text[start:end]
+
+
+def _relabelled(path: str, text: str, links: Sequence[Link], edits: Sequence[Edit]) -> Iterator[Edit]:
+    uses = Counter(label_key(label) for label in LABEL.findall(text))
+    labels: dict[str, str] = {}
+    for link in (link for link in links if link.form.style == "wiki" and not link.form.quoting):
+        old = label_of_wikilink(text, link)
+        new = _edited(text, link.start + link.form.embed + 2, link.end - 2, edits)
+        if label_key(new) != old:
+            labels.setdefault(old, new)
+            uses[old] -= 1
+    for link in (link for link in links if link.form.style == "reference"):
+        label = LABEL.match(text, link.start)
+        if label and (new := labels.pop(label_key(label[1]), "")):
+            if uses[label_key(label[1])] == 1:
+                yield Edit(path, *label.span(1), new)
+            else:  # something else needs the old label, so the new one gets a definition of its own
+                line_end = "\r\n" if "\r\n" in text else "\n"
+                copy = f"[{new}]{_edited(text, label.end(), link.end, edits)}"
+                yield Edit(path, link.start, link.start, copy + line_end)
+
+
+# Apply moves and edits to a stage, rewrite the links that they affect, and verify the result.
+
+
+def relocate(
+    start: Stage,
+    workspace: Workspace,
+    moves: Sequence[Move],
+    own_edits: Sequence[Edit],
+    own_intent: Intent,
+) -> tuple[Stage, int, Objections]:
+    """Return the stage with the changes and their link edits, how many those are, and any objections."""
+    if objections := [(workspace, one) for one in refused_moves(start, workspace, moves)]:
+        return start, 0, objections
+    from_the_top = [Move(from_top(workspace, old), from_top(workspace, new)) for old, new in moves]
+    steps = {root: dict(moves_within(one, from_the_top)) for root, one in start.workspaces.items()}
+    stage = start.moved(from_the_top).edited({workspace.root: own_edits})
+    routes: dict[Path, list[tuple[str, Steps]]] = {root: [] for root in steps}
+    routes[workspace.root] += own_intent.routes
+    rewritten = 0
+    # Links are spelled for the readers' settings as they will be.
+    configured = stage.edited(
+        {
+            root: config_edits(one.vault, stage.workspaces[root].vault, steps[root])
+            for root, one in start.workspaces.items()
+            if moves
+        }
+    )
+    # Paths come first: a heading that holds a link changes with it, and its own links must follow.
+    for find in (path_edits, fragment_edits) if moves else (fragment_edits,):
+        edits = {}
+        for root, before in start.workspaces.items():
+            after = stage.workspaces[root].checker
+            found = list(find(before.checker, configured.workspaces[root].checker, steps[root]))
+            objections += [(before, one) for one in found if isinstance(one, Objection)]
+            edits[root] = [one for one in found if isinstance(one, Edit)]
+            routes[root] += routes_of(after.vault, edits[root])
+            rewritten += len(edits[root])
+            edits[root] += [*label_edits(after.vault, edits[root])]
+        if objections:
+            return start, 0, objections
+        stage = configured = stage.edited(edits)
+    for root, before in start.workspaces.items():
+        old, new = before.checker, stage.workspaces[root].checker
+        back = {there: here for here, there in steps[root].items()}
+        retargets = (
+            {*own_intent.retargets, *_links_within(old, own_edits)} if root == workspace.root else set()
+        )
+        intent = Intent(steps[root], [(moved_path(path, back), at) for path, at in routes[root]], retargets)
+        problems = [*verify.unintended_changes(old, new, intent)] or verify.newly_broken_links(
+            old, new, steps[root]
+        )
+        objections += [(before, one) for one in problems]
+    baselines = {root: [*baseline_edits(one, steps[root])] for root, one in stage.workspaces.items()}
+    return stage.edited(baselines), rewritten, objections
+
+
+def _links_within(checker: Checker, edits: Sequence[Edit]) -> Iterator[tuple[str, int]]:
+    for path, in_file in by_path(edits).items():
+        starts = sorted(link.start for link in checker.vault.links(path))
+        for edit in in_file:
+            inside = starts[bisect_left(starts, edit.start) : bisect_left(starts, edit.end)]
+            yield from ((path, start) for start in inside)

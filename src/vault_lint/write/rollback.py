@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_lint.engine.workspace import shown_path
 from vault_lint.files.snapshot import Snapshot, read_file
 from vault_lint.files.walk import walk
 from vault_lint.git.path_spelling import DiskNames
@@ -16,7 +15,8 @@ from vault_lint.model.errors import VaultLintError
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import fold, folder_of, folders_holding, is_hidden, join, nfc
 from vault_lint.model.plan import Move
-from vault_lint.write import attributes, disk, index
+from vault_lint.workspace.workspace import shown_path
+from vault_lint.write import disk, index
 from vault_lint.write.journal import GIT, HISTORY, TRASH, Deleted, Journal, Journals, digest
 from vault_lint.write.keeping import STAGED
 
@@ -247,7 +247,7 @@ def _restore_deleted(snapshot: Snapshot, journal: Journal, journals: Journals, d
         disk.write_new(scratch, deleted.before or b"", mode=disk.PRIVATE)
     with suppress(OSError, OverflowError):
         if deleted.created:
-            attributes.set_creation_time(scratch, deleted.created)
+            disk.set_creation_time(scratch, deleted.created)
     disk.set_modified(scratch, deleted.modified)
     with suppress(PermissionError):
         scratch.chmod(deleted.mode & 0o777)

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_lint.common.groups import grouped
-from vault_lint.engine.workspace import Workspace, shown_path
 from vault_lint.files.snapshot import Moved
+from vault_lint.model.counting import grouped
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import join, relative
 from vault_lint.model.plan import Create, Delete, Edit, Move, apply_edits, moved_path
 from vault_lint.model.text import decode, encode
+from vault_lint.workspace.workspace import Workspace, shown_path
 
 
 class Change(NamedTuple):

@@ -14,15 +14,15 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_lint.engine.workspace import listed_paths, shown_path
-from vault_lint.files.interruption import INTERRUPTED
 from vault_lint.files.snapshot import Snapshot, read_file
+from vault_lint.files.state import INTERRUPTED
 from vault_lint.git.path_spelling import DiskNames
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import fold, folder_of, folders_holding, folders_up, join
 from vault_lint.model.plan import Move
 from vault_lint.model.text import first_few
-from vault_lint.write import attributes, disk, index, keeping
+from vault_lint.workspace.workspace import listed_paths, shown_path
+from vault_lint.write import disk, index, keeping
 from vault_lint.write.draft import Draft
 from vault_lint.write.journal import GIT, TRASH, Deleted, Journal, Journals, Written, digest, locked
 from vault_lint.write.rollback import check_rollback, find_progress, is_same_file, roll_back
@@ -191,9 +191,7 @@ def _stamp(top: Path, change: Change) -> tuple[int, int, int]:
 
 def _deleted(top: Path, path: str, kept: str) -> Deleted:
     status = (top / path).stat()
-    return Deleted(
-        path, stat.S_IMODE(status.st_mode), status.st_mtime_ns, attributes.creation_time(status), kept
-    )
+    return Deleted(path, stat.S_IMODE(status.st_mode), status.st_mtime_ns, disk.creation_time(status), kept)
 
 
 def _remove_emptied(draft: Draft, journal: Journal) -> None:

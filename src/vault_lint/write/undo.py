@@ -4,14 +4,13 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_lint.engine.discovery import absolute, existing_folder, repository_at, top_outside_git
-from vault_lint.engine.opening import starting_points
-from vault_lint.engine.options import Options
-from vault_lint.engine.workspace import listed_paths, shown_path
-from vault_lint.files.interruption import journal_folder, refuse_if_interrupted
 from vault_lint.files.snapshot import Snapshot
+from vault_lint.files.state import journal_folder, refuse_if_interrupted
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import join
+from vault_lint.workspace.discovery import absolute, existing_folder, repository_at, top_outside_git
+from vault_lint.workspace.opening import starting_points
+from vault_lint.workspace.workspace import Options, listed_paths, shown_path
 from vault_lint.write import disk
 from vault_lint.write.journal import Journal, Journals, locked
 from vault_lint.write.keeping import clear_scratch_files, decrypt, secure_old_journal

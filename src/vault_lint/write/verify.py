@@ -3,21 +3,20 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from vault_lint.common.groups import grouped
-from vault_lint.engine.checker import Checker
-from vault_lint.engine.comparison import Before, compare
-from vault_lint.engine.workspace import Workspace, shown_path
-from vault_lint.links.heading_links import named_headings
-from vault_lint.links.headings import heading_key
-from vault_lint.links.readers.github import GITHUB
+from vault_lint.gate.comparison import Before, compare
+from vault_lint.links.headings import named_headings
 from vault_lint.links.resolving import chosen_readers
+from vault_lint.model.counting import grouped
 from vault_lint.model.note import DEAD, UNKNOWN, Link, Note
-from vault_lint.model.paths import join, name_of
+from vault_lint.model.paths import heading_key, join, name_of
 from vault_lint.model.plan import Steps, moved_path
 from vault_lint.model.text import Span
-from vault_lint.syntax.yaml_tree import same_value
+from vault_lint.readers.github import GITHUB
+from vault_lint.syntax.yaml.tree import same_value
 from vault_lint.vault.reader import Reader
 from vault_lint.vault.vault import Vault
+from vault_lint.workspace.checker import Checker
+from vault_lint.workspace.workspace import Workspace, shown_path
 
 _ABSENT = "\0absent"
 

@@ -7,19 +7,18 @@ from vault_lint.cli.console import emit
 from vault_lint.cli.hooks import keep_report_notes, run_hook
 from vault_lint.cli.options import chosen_mode, format_option, output_option, paths_argument, vault_options
 from vault_lint.cli.reporting import CHECK_FORMATS, build_report, has_failed, print_report, with_mode
-from vault_lint.common.limits import MAX_FILE_BYTES
-from vault_lint.engine.baseline import BASELINE_NAME
-from vault_lint.engine.modes import Mode, run_check, without_file_names
-from vault_lint.engine.options import Options
-from vault_lint.engine.results import Result
-from vault_lint.engine.workspace import shown_path
+from vault_lint.gate.baseline import BASELINE_NAME
+from vault_lint.gate.modes import Mode, run_check, without_file_names
+from vault_lint.model.errors import MAX_FILE_BYTES
 from vault_lint.model.text import counted
-from vault_lint.reports.next_steps import next_steps
+from vault_lint.reports.report import next_steps
 from vault_lint.reports.terminal import printable
+from vault_lint.workspace.results import Result
+from vault_lint.workspace.workspace import Options, shown_path
 
 
 def _record_baseline(options: Options, output_format: str) -> int:
-    from vault_lint.write.baseline import write_baseline  # a plain check does not import the write path
+    from vault_lint.cli.output_file import write_baseline  # a plain check does not import the write path
 
     for result in run_check(options, Mode(), everything=True):
         file = shown_path(result.workspace.root / BASELINE_NAME)
@@ -33,7 +32,7 @@ def _record_baseline(options: Options, output_format: str) -> int:
 
 
 def _check_stdin(options: Options, file: Path, everything: bool) -> list[Result]:
-    from vault_lint.engine.buffer import check_buffer
+    from vault_lint.gate.modes import check_buffer
 
     data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if sys.stdin else b""
     return check_buffer(options, file, data, use_baseline=not everything)

@@ -7,7 +7,6 @@ import click
 from vault_lint.cli.console import emit
 from vault_lint.cli.options import format_option, output_option, vault_options
 from vault_lint.cli.writing import WriteFlags, apply_draft, commit_option, start_draft
-from vault_lint.custodian.presets import PRESETS
 from vault_lint.custodian.report import (
     render_custodian_json,
     render_custodian_markdown,
@@ -15,10 +14,10 @@ from vault_lint.custodian.report import (
     scanned,
     total,
 )
-from vault_lint.custodian.running import apply_fixes, inspect, relocate
+from vault_lint.custodian.running import PRESETS, apply_fixes, inspect, relocate
 from vault_lint.custodian.store import open_store
-from vault_lint.engine.options import Options
 from vault_lint.model.errors import VaultLintError
+from vault_lint.workspace.workspace import Options
 
 
 class Request(NamedTuple):

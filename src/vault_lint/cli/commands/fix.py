@@ -15,17 +15,16 @@ from vault_lint.cli.writing import (
     print_plan,
     start_draft,
 )
-from vault_lint.engine.modes import Mode, run_check, without_file_names
-from vault_lint.engine.opening import open_workspaces
-from vault_lint.engine.options import Options
-from vault_lint.engine.results import Result
+from vault_lint.gate.modes import Mode, run_check, without_file_names
 from vault_lint.model.errors import VaultLintError
 from vault_lint.refactor.arguments import Request
-from vault_lint.refactor.fix import Consent, Repaired, repair
-from vault_lint.refactor.gate_repair import repair_gated, with_files_from_disk
+from vault_lint.refactor.fix import Consent, Repaired, repair, repair_gated, with_files_from_disk
 from vault_lint.refactor.move import title_of
-from vault_lint.reports.grouped import summarize_remaining
-from vault_lint.reports.next_steps import next_steps
+from vault_lint.reports.report import next_steps
+from vault_lint.reports.text import summarize_remaining
+from vault_lint.workspace.opening import open_workspaces
+from vault_lint.workspace.results import Result
+from vault_lint.workspace.workspace import Options
 from vault_lint.write.draft import Draft
 
 _TITLE = "Repair the vault"

@@ -3,10 +3,9 @@ import click
 from vault_lint.agents.contracts import AGENTS
 from vault_lint.cli.console import emit
 from vault_lint.cli.options import vault_options
-from vault_lint.engine.options import Options
 from vault_lint.init.origin import choose_origin
-from vault_lint.init.report import render_drafts, render_outcome
-from vault_lint.init.setup import draft_setup, set_up
+from vault_lint.init.setup import draft_setup, render_drafts, render_outcome, set_up
+from vault_lint.workspace.workspace import Options
 
 
 @click.command()

@@ -4,15 +4,14 @@ import click
 
 from vault_lint.cli.console import emit
 from vault_lint.cli.options import ANY_PATH, format_option, output_option, paths_argument, vault_options
-from vault_lint.engine.link_list import list_links
-from vault_lint.engine.opening import open_workspaces
-from vault_lint.engine.options import Options
-from vault_lint.engine.workspace import Workspace
-from vault_lint.links.names import names_of
 from vault_lint.model.errors import VaultLintError
 from vault_lint.reports.json_output import render_links_json
+from vault_lint.reports.link_list import list_links
 from vault_lint.reports.text import render_links
 from vault_lint.rules.link_advice import advise_on_name
+from vault_lint.vault.names import names_of
+from vault_lint.workspace.opening import open_workspaces
+from vault_lint.workspace.workspace import Options, Workspace
 
 
 def _destination(workspace: Workspace, to: Path) -> str | None:

@@ -3,9 +3,9 @@ from importlib.util import find_spec
 import click
 
 from vault_lint.cli.options import vault_options
-from vault_lint.engine.opening import follow_profile, starting_points
-from vault_lint.engine.options import Options
 from vault_lint.model.errors import VaultLintError
+from vault_lint.workspace.opening import follow_profile, starting_points
+from vault_lint.workspace.workspace import Options
 
 
 @click.command()

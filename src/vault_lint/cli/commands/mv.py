@@ -1,10 +1,10 @@
 import click
 
 from vault_lint.cli.writing import WriteFlags, draft_of_whole_vaults, finish_refactoring, refactoring_options
-from vault_lint.common.shell import expand_wildcards
-from vault_lint.engine.options import Options
+from vault_lint.model.shell import expand_wildcards
 from vault_lint.refactor.arguments import options_for
 from vault_lint.refactor.move import add_requests, into_folder, title_of
+from vault_lint.workspace.workspace import Options
 
 
 @click.command()

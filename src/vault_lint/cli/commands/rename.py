@@ -7,12 +7,11 @@ from vault_lint.cli.writing import (
     refactoring_options,
     start_draft,
 )
-from vault_lint.engine.opening import open_workspace
-from vault_lint.engine.options import Options
 from vault_lint.refactor.arguments import find_target, options_for
-from vault_lint.refactor.properties import rename_property
-from vault_lint.refactor.rename_link import rename_link
-from vault_lint.refactor.tags import rename_tag
+from vault_lint.refactor.retarget import rename_link
+from vault_lint.refactor.symbols import rename_property, rename_tag
+from vault_lint.workspace.opening import open_workspace
+from vault_lint.workspace.workspace import Options
 
 
 class _Kinds(click.Group):

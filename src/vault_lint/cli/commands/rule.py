@@ -5,10 +5,10 @@ import click
 from vault_lint.cli.console import emit
 from vault_lint.cli.options import complete_rule, format_option, output_option, traceback_option
 from vault_lint.cli.output_file import refuse_to_overwrite, vault_folders
-from vault_lint.engine.options import Options
 from vault_lint.model.errors import VaultLintError
 from vault_lint.profiles import all_rules, rule_name_problem
 from vault_lint.reports import rule_pages
+from vault_lint.workspace.workspace import Options
 
 
 @click.command()

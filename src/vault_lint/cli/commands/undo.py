@@ -5,11 +5,10 @@ import click
 
 from vault_lint.cli.console import Notices, emit
 from vault_lint.cli.options import FOLDER, profile_option, traceback_option
-from vault_lint.engine.opening import follow_profile
-from vault_lint.engine.options import Options
-from vault_lint.engine.workspace import shown_path
 from vault_lint.model.text import counted, first_few
 from vault_lint.reports.terminal import printable
+from vault_lint.workspace.opening import follow_profile
+from vault_lint.workspace.workspace import Options, shown_path
 from vault_lint.write.undo import NOTHING_TO_UNDO, Undone, forget_last_write, history, undo_last_write
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cache, partial
 
-from vault_lint.links.renames import renamed_file
+from vault_lint.links.history import renamed_file
 from vault_lint.links.resolving import PlainDialect
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import Link, Note, Outcome
@@ -11,9 +11,9 @@ from vault_lint.model.paths import fold, is_within, join
 from vault_lint.profiles.detection import mason_folders
 from vault_lint.profiles.memory_mason.layout import KnowledgeBase, LinkForm, likely_folders, page_of
 from vault_lint.profiles.memory_mason.state import manifest_references
-from vault_lint.profiles.path_fields import as_references, strings_at
 from vault_lint.profiles.profile import schema_warnings
-from vault_lint.vault.context import Context
+from vault_lint.profiles.values import as_references, strings_at
+from vault_lint.rules.rule import Context
 from vault_lint.vault.dialect import ReviewPolicy
 from vault_lint.vault.recording import probe
 from vault_lint.vault.vault import Vault

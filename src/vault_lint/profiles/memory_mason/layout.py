@@ -1,19 +1,124 @@
 """The knowledge bases in a vault, their pages, and the form that their links must have."""
 
+import hashlib
+import re
 from bisect import bisect_left
-from collections.abc import Iterator
-from typing import Literal
+from collections.abc import Iterator, Mapping
+from typing import Literal, NamedTuple
 
-from vault_lint.common.regex import regex
 from vault_lint.links.graph import links_between
-from vault_lint.links.names import names_of
 from vault_lint.model.note import Callout, Link, Note, is_attachment, kind_of
 from vault_lint.model.paths import fold, folder_of, folders_holding, is_within, join, name_of, without_md
-from vault_lint.profiles.memory_mason.captures import Capture, find_captures
-from vault_lint.profiles.memory_mason.index import IndexRow, index_entries
+from vault_lint.model.text import BOM, regex
+from vault_lint.profiles.index_lines import loaded_lines, split_lines
 from vault_lint.profiles.memory_mason.state import State, state_in
+from vault_lint.profiles.settings_files import settings_in
+from vault_lint.vault.names import names_of
 from vault_lint.vault.recording import Part, memoized, note_index, probe
 from vault_lint.vault.vault import Vault
+
+# The raw captures: one folder of chunks a day. They are measured, and never parsed.
+
+LARGE_BYTES = 512_000
+VERY_LARGE_BYTES = 2 * 1024 * 1024
+_CHUNK = regex(r"(?:(?P<time>[0-9]{6})-(?P<session>[a-z0-9]{1,9})-)?(?P<number>[0-9]{3,9})\.md")
+
+
+class Capture:
+    def __init__(self, vault: Vault, folder: str, sizes: Mapping[str, int]) -> None:
+        """`sizes` has each file in the folder, by its path from there."""
+        self.folder = folder
+        self.day = name_of(folder)
+        chunks = filter(None, map(_CHUNK.fullmatch, sizes))
+        self._chunks = sorted(chunks, key=lambda one: (one["time"] or "", one["session"], int(one["number"])))
+        self.chunks = [f"{folder}/{chunk[0]}" for chunk in self._chunks]
+        self.size = sum(sizes[chunk[0]] for chunk in self._chunks)
+        ids = sorted({chunk["session"] for chunk in self._chunks if chunk["session"]})
+        is_current = ids and settings_in(vault, f"{folder}/meta.json").values.get("schemaVersion") == 2
+        # The ids in the chunks' names, if `meta.json` says that the day is kept by session.
+        self.sessions = ids if is_current else []
+
+    @property
+    def compiled_chunks(self) -> list[str]:
+        """The chunks that the compiler reads, in its order."""
+        named = zip(self.chunks, self._chunks, strict=True)
+        return [path for path, chunk in named if self.sessions or not chunk["session"]]
+
+    def has_hash(self, vault: Vault, recorded: str) -> bool:
+        """Whether the chunks have this hash. Memory Mason defines it loosely, so variants are tried.
+
+        Raises OSError.
+        """
+        saved = [vault.raw_bytes(path) for path in self.compiled_chunks]
+        for chunks in (saved, [chunk.replace(b"\r\n", b"\n") for chunk in saved]):
+            trimmed = [chunk.rstrip(b"\n") for chunk in chunks]
+            for pieces in (chunks, [*trimmed[:-1], *chunks[-1:]], trimmed):
+                if hashlib.sha256(b"\n\n".join(pieces)).hexdigest()[:16] == recorded.lower()[:16]:
+                    return True
+        return False
+
+
+@memoized
+def find_captures(vault: Vault, raw: str) -> list[Capture]:
+    """A capture for each folder directly in `raw`, sorted by name."""
+    start, files = raw + "/", list(filter(vault.listing.is_file, vault.paths_in(raw)))
+    sizes = dict.fromkeys(files, 0) | vault.sizes(list(filter(kind_of, files)))
+    sizes.update({folder + "/": 0 for folder in vault.empty_folders() if folder.startswith(start)})
+    days: dict[str, dict[str, int]] = {}
+    for path, size in sizes.items():
+        day, slash, name = path.removeprefix(start).partition("/")
+        if slash and not day.startswith("."):
+            days.setdefault(day, {})[name] = size
+    return [Capture(vault, f"{raw}/{day}", days[day]) for day in sorted(days)]
+
+
+# The table in `index.md`. A language model writes it, so its format varies.
+
+_CELL = regex(r"(?=.)((?>\[\[[^\[\]]*+\]\]|\\.|[^|])*+)\|?")
+
+
+class IndexRow(NamedTuple):
+    type: str
+    article: str
+    summary: str
+    updated: str
+
+
+def bare(cell: str) -> str:
+    return cell.strip("*_` ").lower()
+
+
+def index_entries(text: str) -> list[IndexRow]:
+    """The table's rows. Columns are matched by header where possible, and outer bars are optional."""
+    entries: list[IndexRow] = []
+    columns, last_row, in_table = list(IndexRow._fields), None, False
+    for written, is_code in loaded_lines(split_lines(text)):
+        line = "" if is_code else written.removeprefix(BOM).strip()
+        cells = [cell.strip().replace("\\|", "|") for cell in _CELL.findall(line.removeprefix("|"))]
+        in_table = line.startswith("|") or (in_table and len(cells) > 1)
+        names = list(map(bare, cells))
+        if "|" in line and not line.strip("|-: \t"):
+            if "-" in line and entries and entries[-1] is last_row:
+                entries.pop()  # a header in other words
+            in_table = True
+        elif "type" in names and "article" in names:
+            columns = names
+        elif in_table:
+            by_name = dict(zip(columns, cells, strict=False))
+            entries.append(last_row := IndexRow(*(by_name.get(name, "") for name in IndexRow._fields)))
+            continue
+        last_row = None
+    return entries
+
+
+@memoized
+def indexed_sessions(vault: Vault, index: str) -> set[str]:
+    """The folded names in the index's `session` rows."""
+    cells = (entry.article for entry in index_entries(vault.text(index)) if bare(entry.type) == "session")
+    return {without_md(name.strip()) for cell in cells for name in re.split(r"[\[\]()/|#`*]", fold(cell))}
+
+
+# The knowledge bases in a vault, their pages, and the form that their links must have.
 
 LinkForm = Literal["full", "short", "unprefixed", "foreign"]
 

@@ -1,10 +1,14 @@
 """Memory Mason's status report, with the headings and line shapes of its `mms` command."""
 
+from collections import Counter
 from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
-from vault_lint.common.counting import ratio
-from vault_lint.common.regex import regex
-from vault_lint.common.sections import (
+from vault_lint.model.counting import ratio
+from vault_lint.model.dates import moment_or_none
+from vault_lint.model.errors import VaultLintError
+from vault_lint.model.paths import join, name_of
+from vault_lint.model.sections import (
     Action,
     Block,
     Cell,
@@ -19,18 +23,123 @@ from vault_lint.common.sections import (
     Verbatim,
     count_figure,
 )
-from vault_lint.model.errors import VaultLintError
-from vault_lint.model.paths import join, name_of
-from vault_lint.model.text import counted
-from vault_lint.profiles.memory_mason import figures
-from vault_lint.profiles.memory_mason.captures import LARGE_BYTES, VERY_LARGE_BYTES
-from vault_lint.profiles.memory_mason.dialect import knowledge_bases
-from vault_lint.profiles.memory_mason.index import IndexRow
-from vault_lint.profiles.memory_mason.layout import KnowledgeBase
+from vault_lint.model.text import counted, regex
+from vault_lint.profiles.memory_mason.dialect import knowledge_bases, written_form
+from vault_lint.profiles.memory_mason.layout import (
+    LARGE_BYTES,
+    VERY_LARGE_BYTES,
+    IndexRow,
+    KnowledgeBase,
+    callouts,
+)
 from vault_lint.profiles.memory_mason.settings import NOT_FOUND
-from vault_lint.profiles.memory_mason.state import unreadable_values
+from vault_lint.profiles.memory_mason.state import is_before, unreadable_values
 from vault_lint.profiles.survey import ProfileStatus, Survey
-from vault_lint.profiles.values import string
+from vault_lint.profiles.values import mapping, string, whole_number
+
+# The figures of Memory Mason's status report, as plain data.
+
+MATURITIES = ("seedling", "growing", "evergreen")
+
+
+class LastCapture(NamedTuple):
+    source: str
+    captured_at: str
+    raw_tokens: int
+    stored_tokens: int
+    savings_tokens: int
+    savings_percent: int
+
+
+class Tokens(NamedTuple):
+    captures: int = 0
+    raw: int = 0
+    stored: int = 0
+    saved: int = 0
+    saved_percent: int = 0
+    last: LastCapture | None = None
+
+
+class GraphFigures(NamedTuple):
+    concepts: int
+    links: int
+    isolated: int
+    contradictions: int
+    gaps: int
+    forms: Counter[str]
+
+
+class SessionContext(NamedTuple):
+    state: Literal["missing", "fresh", "stale"]
+    updated: str | None
+
+
+def _whole(value: Any) -> int:
+    return whole_number(value) or 0
+
+
+def tokens_figures(base: KnowledgeBase) -> Tokens:
+    metrics = mapping(base.state.file.values.get("capture_metrics"))
+    count = _whole(metrics.get("capture_count"))
+    if count <= 0:
+        return Tokens()
+    names = ("raw_tokens", "stored_tokens", "savings_tokens", "savings_percent")
+    last = mapping(metrics.get("last_capture"))
+    source, time = string(last.get("source")), string(last.get("captured_at"))
+    latest = (
+        LastCapture(source, time, *(_whole(last.get(name)) for name in names)) if source and time else None
+    )
+    raw, stored, saved, percent = (_whole(metrics.get(f"total_{name}")) for name in names)
+    return Tokens(count, raw, stored, saved, percent, latest)
+
+
+def graph_figures(base: KnowledgeBase) -> GraphFigures:
+    concepts = base.pages("concepts")
+    notes = list(map(base.vault.note, concepts))
+    counts = [len(base.body_links(path)) for path in concepts]
+    return GraphFigures(
+        len(concepts),
+        sum(counts),
+        counts.count(0),
+        sum(len(callouts(note, "contradiction")) for note in notes),
+        sum(len(callouts(note, "gap")) for note in notes),
+        Counter(written_form(base, link) for path in base.linking_pages for link in base.vault.links(path)),
+    )
+
+
+def maturity_figures(base: KnowledgeBase) -> dict[str, int]:
+    """The number of concepts with each status. A superseded one also counts under its status."""
+    counts = dict.fromkeys((*MATURITIES, "superseded"), 0)
+    for note in map(base.vault.note, base.pages("concepts")):
+        counts[note.get("status") if note.get("status") in MATURITIES else "seedling"] += 1
+        counts["superseded"] += bool(note.get("superseded_by"))
+    return counts
+
+
+def context_figures(base: KnowledgeBase) -> SessionContext:
+    if not base.vault.exists(base.context):
+        return SessionContext("missing", None)
+    updated, compiled = base.vault.note(base.context).get("updated"), base.state.last_compiled
+    if moment_or_none(updated) is None:
+        return SessionContext("stale", None)
+    return SessionContext("stale" if is_before(updated, compiled) else "fresh", str(updated))
+
+
+def uncompiled(base: KnowledgeBase) -> list[str]:
+    return [capture.day for capture in base.captures if capture.day not in base.state.ingested]
+
+
+def stale_references(base: KnowledgeBase) -> list[str]:
+    paths = (string(source.get("source_path")) for source in base.state.sources.values())
+    return [path for path in paths if path and not base.has_path(path)]
+
+
+def total_cost(base: KnowledgeBase) -> float:
+    cost: Any = base.state.file.values.get("total_cost_usd")
+    return float(cost) if type(cost) in (int, float) and abs(cost) < 1e15 else 0.0  # and so not NaN
+
+
+# Memory Mason's status report, with the headings and line shapes of its `mms` command.
 
 _INDEX_ROWS = 5
 # A link without other markup in it is not escaped, so it stays a link.
@@ -51,7 +160,7 @@ def report(survey: Survey) -> ProfileStatus:
             # The first keeps the plain keys, so that a script does not break when a project is added.
             sections.append(section._replace(key=f"{section.key}:{base.folder}") if number else section)
             markdown.append(_in_mms_layout(section, base))
-    waiting = sum(len(figures.uncompiled(base)) for base in bases)
+    waiting = sum(len(uncompiled(base)) for base in bases)
     actions = [Action(f"Compile {counted(waiting, 'raw capture')}", "/mmc")] if waiting else []
     folder = bases[0].folder if len(bases) == 1 else ""
     for base in bases:
@@ -87,7 +196,7 @@ def _chosen(survey: Survey) -> list[KnowledgeBase]:
 
 
 def _sections(base: KnowledgeBase, root: str) -> list[Section]:
-    maturity = [count_figure(name, name.title(), number) for name, number in figures.maturity(base).items()]
+    maturity = [count_figure(name, name.title(), number) for name, number in maturity_figures(base).items()]
     no_bases = Verbatim("none (run /mmc to generate)")
     return [
         Section("knowledge_base", "Knowledge Base Status", _summary(base, root)),
@@ -102,10 +211,10 @@ def _sections(base: KnowledgeBase, root: str) -> list[Section]:
 
 
 def _summary(base: KnowledgeBase, root: str) -> list[Block]:
-    state, context = base.state, figures.context(base)
+    state, context = base.state, context_figures(base)
     areas = {"concepts": "concepts", "synthesis": "synthesis", "MOCs": "atlas", "sessions": "sessions"}
     articles = {label: len(base.pages(area)) for label, area in areas.items()}
-    captures = {"total": len(base.captures), "uncompiled": len(figures.uncompiled(base))}
+    captures = {"total": len(base.captures), "uncompiled": len(uncompiled(base))}
     presence = "present" if state.manifest.exists and not state.manifest.damage else "missing"
 
     def tally(key: str, label: str, counts: dict[str, int]) -> Figure:
@@ -142,10 +251,10 @@ def _summary(base: KnowledgeBase, root: str) -> list[Block]:
     ]
     return [
         Figures(lines, bold=True),
-        Items("stale_manifest_references", "Stale manifest references", figures.stale_references(base)),
+        Items("stale_manifest_references", "Stale manifest references", stale_references(base)),
         Items("damaged_files", "Damaged files", _damage(base)),
         Datum("sources", sources),
-        Datum("total_cost_usd", figures.total_cost(base)),
+        Datum("total_cost_usd", total_cost(base)),
     ]
 
 
@@ -157,8 +266,8 @@ def _damage(base: KnowledgeBase) -> list[str]:
 
 
 def _tokens(base: KnowledgeBase) -> list[Block]:
-    tokens = figures.tokens(base)
-    last = tokens.last or figures.LastCapture("", "", 0, 0, 0, 0)
+    tokens = tokens_figures(base)
+    last = tokens.last or LastCapture("", "", 0, 0, 0, 0)
     savings = {"percent": tokens.saved_percent, "tokens": tokens.saved}
     last_savings = {"percent": last.savings_percent, "raw": last.raw_tokens, "stored": last.stored_tokens}
     lines = [
@@ -183,7 +292,7 @@ def _tokens(base: KnowledgeBase) -> list[Block]:
 
 
 def _graph(base: KnowledgeBase) -> list[Block]:
-    graph = figures.graph(base)
+    graph = graph_figures(base)
     mean = ratio(graph.links, graph.concepts)
     lines = [
         Figure("mean_links_per_concept", "Avg wikilinks per concept", mean, f"{mean:.1f}"),
@@ -205,7 +314,7 @@ def _index(base: KnowledgeBase) -> list[Block]:
 
 
 def _health(base: KnowledgeBase) -> list[Block]:
-    days = figures.uncompiled(base)
+    days = uncompiled(base)
     remark = (
         Remark(f"{len(days)} raw captures need compilation", "warning") if days else Remark("healthy", "good")
     )

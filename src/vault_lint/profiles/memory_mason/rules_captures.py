@@ -6,12 +6,10 @@ from typing import Any
 
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.text import counted
-from vault_lint.profiles.memory_mason.captures import LARGE_BYTES, VERY_LARGE_BYTES, Capture
 from vault_lint.profiles.memory_mason.dialect import knowledge_bases
-from vault_lint.profiles.memory_mason.layout import KnowledgeBase
+from vault_lint.profiles.memory_mason.layout import LARGE_BYTES, VERY_LARGE_BYTES, Capture, KnowledgeBase
 from vault_lint.profiles.values import string, whole_number
-from vault_lint.rules.rule import WHOLE_VAULT, rule
-from vault_lint.vault.context import Context
+from vault_lint.rules.rule import WHOLE_VAULT, Context, rule
 from vault_lint.vault.vault import Vault
 
 

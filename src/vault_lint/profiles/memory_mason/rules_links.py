@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from vault_lint.links.readers.obsidian import in_obsidian
 from vault_lint.links.resolving import is_placeholder
 from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.note import Link
@@ -18,9 +17,9 @@ from vault_lint.profiles.memory_mason.dialect import (
     written_form,
 )
 from vault_lint.profiles.memory_mason.layout import ARTICLE_FOLDERS, KnowledgeBase, LinkForm, page_of
-from vault_lint.rules.rule import rule
-from vault_lint.rules.schema import shown
-from vault_lint.vault.context import Context
+from vault_lint.readers.obsidian import in_obsidian
+from vault_lint.rules.rule import Context, rule
+from vault_lint.schema.values import shown
 from vault_lint.vault.vault import Vault
 
 _MOC_CONCEPTS = 3

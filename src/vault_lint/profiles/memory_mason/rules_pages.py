@@ -8,11 +8,9 @@ from vault_lint.model.note import Note, kind_of
 from vault_lint.model.paths import fold, name_of, without_md
 from vault_lint.model.text import BOM, Span, counted
 from vault_lint.profiles.memory_mason.dialect import base_of_page, dialect_of, knowledge_bases
-from vault_lint.profiles.memory_mason.index import indexed_sessions
-from vault_lint.profiles.memory_mason.layout import ARTICLE_FOLDERS, callouts
+from vault_lint.profiles.memory_mason.layout import ARTICLE_FOLDERS, callouts, indexed_sessions
 from vault_lint.profiles.values import is_text_list
-from vault_lint.rules.rule import WHOLE_VAULT, rule
-from vault_lint.vault.context import Context
+from vault_lint.rules.rule import WHOLE_VAULT, Context, rule
 
 _SPARSE_WORDS = 200
 _DEFAULT_BASES = ("sessions-timeline", "decisions", "contradictions", "seedlings")
@@ -238,7 +236,7 @@ def invalid_base_yaml(ctx: Context) -> Iterator[Diagnostic]:
     base = dialect_of(ctx.vault).base_holding(path) if kind_of(path) == "base" else None
     if not base or ctx.note.problems or path not in base.base_files or not base.state.ingested:
         return
-    from vault_lint.syntax.yaml_tree import parse_yaml
+    from vault_lint.syntax.yaml.tree import parse_yaml
 
     text = ctx.vault.text(path)
     root = parse_yaml(text.removeprefix(BOM), int(text.startswith(BOM)))

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 
-from vault_lint.common.dates import moment_or_none
+from vault_lint.model.dates import moment_or_none
 from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import Span
@@ -17,8 +17,7 @@ from vault_lint.profiles.settings_files import (
     value_diagnostic,
 )
 from vault_lint.profiles.values import string
-from vault_lint.rules.rule import WHOLE_VAULT, rule
-from vault_lint.vault.context import Context
+from vault_lint.rules.rule import WHOLE_VAULT, Context, rule
 from vault_lint.vault.vault import Vault
 
 

@@ -7,11 +7,10 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_lint.common.regex import regex
 from vault_lint.config.settings import CONFIG_NAME
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import is_hidden, join
-from vault_lint.model.text import UTF16_BOMS
+from vault_lint.model.text import UTF16_BOMS, regex
 from vault_lint.profiles.detection import MASON_MARKERS
 from vault_lint.profiles.settings_files import read_outside, settings_outside
 from vault_lint.profiles.values import string

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
-from vault_lint.common.dates import moment_or_none
+from vault_lint.model.dates import moment_or_none
 from vault_lint.model.note import Form, Link
 from vault_lint.model.paths import nfc
 from vault_lint.model.text import BOM

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from vault_lint.links.graph import links_between
 from vault_lint.model.note import Link
 from vault_lint.model.paths import folder_of
-from vault_lint.profiles.mif.edges import Edge, parsed_memory
+from vault_lint.profiles.mif.edges import RELATES_TO, Edge, Relations, cased_like, parsed_memory, type_key
 from vault_lint.profiles.mif.layout import flavour
 from vault_lint.profiles.mif.names import other_names
-from vault_lint.profiles.mif.relations import RELATES_TO, Relations, cased_like, type_key
 from vault_lint.profiles.mif.settings import relations_in
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault

@@ -6,22 +6,13 @@ Names are exact and case-sensitive, as they are for mnemonic.
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from vault_lint.common.groups import grouped
-from vault_lint.links.near_names import NearNames, with_spaces, without_separators
-from vault_lint.links.typos import Likeness, likeness
+from vault_lint.model.counting import grouped
 from vault_lint.model.note import Note
 from vault_lint.model.paths import fold, nfc
+from vault_lint.model.typos import Likeness, NearNames, likeness, with_spaces, without_separators
 from vault_lint.profiles.detection import MEMORY_SUFFIX, has_mif_folder
-from vault_lint.profiles.mif.layout import (
-    URN,
-    UUID,
-    id_of,
-    memory_signs,
-    project_of,
-    slug_of,
-    stem_of,
-)
-from vault_lint.profiles.okf.layout import is_reserved
+from vault_lint.profiles.mif.layout import URN, UUID, id_of, memory_signs, project_of, slug_of, stem_of
+from vault_lint.profiles.okf.dialect import is_reserved
 from vault_lint.vault.dialect import Suggestion
 from vault_lint.vault.recording import memoized, note_index
 from vault_lint.vault.vault import Vault

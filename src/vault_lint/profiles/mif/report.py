@@ -2,20 +2,15 @@
 
 from collections import Counter
 
-from vault_lint.common.sections import (
-    Action,
-    Breakdown,
-    Column,
-    Figure,
-    Figures,
-    Section,
-    Table,
-    count_figure,
-)
+from vault_lint.model.sections import Action, Breakdown, Column, Figure, Figures, Section, Table, count_figure
 from vault_lint.model.text import counted
 from vault_lint.profiles.detection import MEMORY_TYPES
-from vault_lint.profiles.mif.compression import WEAK_STRENGTH, compression_candidates
-from vault_lint.profiles.mif.decay import decayed_or_none, stored_strength
+from vault_lint.profiles.mif.decay import (
+    WEAK_STRENGTH,
+    compression_candidates,
+    decayed_or_none,
+    stored_strength,
+)
 from vault_lint.profiles.mif.graph import typed_edges
 from vault_lint.profiles.mif.layout import checked_memories, memory_type
 from vault_lint.profiles.survey import ProfileStatus, Survey

@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator
 
-from vault_lint.common.dates import moment_or_none
-from vault_lint.common.hints import did_you_mean
+from vault_lint.model.dates import moment_or_none
 from vault_lint.model.diagnostic import Diagnostic, Route
+from vault_lint.model.hints import did_you_mean
 from vault_lint.model.paths import fold
 from vault_lint.model.plan import Fix
 from vault_lint.model.text import Span, counted
+from vault_lint.profiles.mif.edges import kebab, type_key
+from vault_lint.profiles.mif.fixes import mirror_line, mirrors, rewriting, with_mirror_lines
 from vault_lint.profiles.mif.graph import reached, relations_of, typed_edges, unmirrored
 from vault_lint.profiles.mif.layout import flavour, is_path
-from vault_lint.profiles.mif.relations import kebab, type_key
 from vault_lint.profiles.mif.settings import store_of, store_problems
-from vault_lint.profiles.mif.splicing import mirror_line, mirrors, rewriting, with_mirror_lines
-from vault_lint.rules.rule import deferred, rule
-from vault_lint.vault.context import Context
+from vault_lint.rules.rule import Context, deferred, rule
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from vault_lint.common.regex import regex
 from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.paths import folder_of, join
-from vault_lint.model.text import Span
+from vault_lint.model.text import Span, regex
 from vault_lint.profiles.detection import MEMORY_TYPES
 from vault_lint.profiles.mif.edges import section
 from vault_lint.profiles.mif.layout import (
@@ -20,8 +19,7 @@ from vault_lint.profiles.mif.layout import (
 from vault_lint.profiles.mif.names import comparable_id, with_same_id, with_same_slug
 from vault_lint.profiles.mif.settings import store_problems
 from vault_lint.profiles.values import texts_in
-from vault_lint.rules.rule import WHOLE_VAULT, rule
-from vault_lint.vault.context import Context
+from vault_lint.rules.rule import WHOLE_VAULT, Context, rule
 
 _CITED = regex(r"(?<![^\r\n])[-*+] ++\[(?P<title>[^\[\]\r\n]*+)\]\(<?(?P<url>https?://[^\s<>]*)>?\)")
 

@@ -6,14 +6,12 @@ from collections.abc import Iterator
 from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.plan import Fix
 from vault_lint.model.text import counted
-from vault_lint.profiles.mif.compression import as_candidate
-from vault_lint.profiles.mif.decay import STATE, DecayError, decayed, decayed_or_none
+from vault_lint.profiles.mif.decay import STATE, DecayError, as_candidate, decayed, decayed_or_none
+from vault_lint.profiles.mif.fixes import rewriting
 from vault_lint.profiles.mif.layout import flavour
-from vault_lint.profiles.mif.splicing import rewriting
 from vault_lint.profiles.values import dig
-from vault_lint.rules.rule import rule
-from vault_lint.syntax.yaml_splice import set_value
-from vault_lint.vault.context import Context
+from vault_lint.rules.rule import Context, rule
+from vault_lint.syntax.yaml.splice import set_value
 from vault_lint.vault.vault import Vault
 
 # Whether a memory can decay does not depend on the time.

@@ -3,13 +3,13 @@
 import re
 from typing import Any, NamedTuple
 
-from vault_lint.links.names import by_name
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import folder_of, join, name_of
 from vault_lint.profiles.detection import has_mif_folder, memory_files
-from vault_lint.profiles.mif.relations import BUILT_IN, Relations
+from vault_lint.profiles.mif.edges import BUILT_IN, Relations
 from vault_lint.profiles.settings_files import damage_diagnostic, must_be, settings_in, value_diagnostic
+from vault_lint.vault.names import by_name
 from vault_lint.vault.recording import memoized, probe
 from vault_lint.vault.vault import Vault
 

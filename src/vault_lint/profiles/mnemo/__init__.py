@@ -8,7 +8,7 @@ from vault_lint.model.diagnostic import Level
 from vault_lint.profiles.detection import MNEMO_CONFIG
 from vault_lint.profiles.mnemo import rules
 from vault_lint.profiles.mnemo.dialect import MnemoDialect
-from vault_lint.profiles.mnemo.fixes import dashes_for_dots
+from vault_lint.profiles.mnemo.rules import dashes_for_dots
 from vault_lint.profiles.mnemo.settings import home_config, is_only_at_home, shareable
 from vault_lint.profiles.profile import Profile, ToolkitChoice
 from vault_lint.profiles.settings_files import SettingsFile

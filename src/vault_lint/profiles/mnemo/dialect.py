@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from vault_lint.links.near_names import NearNames
 from vault_lint.links.resolving import PlainDialect
 from vault_lint.links.suggestions import general_suggestion
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import Note, kind_of
 from vault_lint.model.paths import fold, name_of, nfc, without_md
+from vault_lint.model.typos import NearNames
 from vault_lint.profiles.detection import MNEMO_CONFIG
 from vault_lint.profiles.mnemo.settings import MnemoSettings
 from vault_lint.profiles.profile import schema_warnings

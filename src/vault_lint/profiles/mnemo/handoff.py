@@ -4,11 +4,10 @@ import datetime
 import re
 from typing import Any, NamedTuple
 
-from vault_lint.common.counting import ratio
-from vault_lint.common.dates import moment_or_none
-from vault_lint.common.regex import regex
-from vault_lint.model.text import BOM, encode
-from vault_lint.profiles.text_lines import Fences, split_lines
+from vault_lint.model.counting import ratio
+from vault_lint.model.dates import moment_or_none
+from vault_lint.model.text import BOM, encode, regex
+from vault_lint.profiles.index_lines import Fences, split_lines
 
 CLASSES = ("fresh", "prose-pinned", "already-cold", "fully-resolvable", "partial", "no-anchor")
 _BLOCK_START = regex(r"## ([0-9]{4}-[0-9]{2}-[0-9]{2})")

@@ -1,17 +1,63 @@
 """mnemo's rules. Its checks of sections, file names and review dates are core rules."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from vault_lint.model.diagnostic import Diagnostic
-from vault_lint.model.paths import name_of
-from vault_lint.model.text import encode
+from vault_lint.model.note import kind_of
+from vault_lint.model.paths import folder_of, join, name_of, without_md
+from vault_lint.model.plan import Fix, Move
+from vault_lint.model.text import UTF16_BOMS, decode, encode
 from vault_lint.profiles.detection import MNEMO_CONFIG
+from vault_lint.profiles.index_lines import loaded_lines, split_lines
 from vault_lint.profiles.mnemo.dialect import dialect_of
-from vault_lint.profiles.mnemo.index import INDEX_NAME, measure
 from vault_lint.profiles.settings_files import BadValue, damage_diagnostic, value_diagnostic
-from vault_lint.rules.rule import WHOLE_VAULT, rule
-from vault_lint.vault.context import Context
+from vault_lint.rules.filenames import linkable, name_problem
+from vault_lint.rules.rule import WHOLE_VAULT, Context, rule
+from vault_lint.vault.names import names_of
 from vault_lint.vault.vault import Vault
+
+# How much of a MEMORY.md Claude Code loads. Only sizes are reported, never its text.
+
+INDEX_NAME = "MEMORY.md"
+HARD_BYTES = 25_000
+HARD_LINES = 200
+_INSPECTABLE_BYTES = 256 * 1024
+_REASONS = {
+    "hard_byte_limit": f"over {HARD_BYTES:,} bytes",
+    "hard_line_limit": f"over {HARD_LINES} lines",
+    "early_byte_threshold": "past indexWarnKB",
+    "uninspectable_index": "unreadable, or over 256 KiB",
+}
+
+
+class IndexSize(NamedTuple):
+    raw_bytes: int | None = None
+    raw_lines: int | None = None
+    loaded_bytes: int | None = None
+    loaded_lines: int | None = None
+    reasons: tuple[str, ...] = ("uninspectable_index",)
+
+    @property
+    def explanation(self) -> str:
+        return "; ".join(_REASONS[reason] for reason in self.reasons)
+
+
+def measure(data: bytes, warn_bytes: int) -> IndexSize:
+    if len(data) > _INSPECTABLE_BYTES or data.startswith(UTF16_BOMS):
+        return IndexSize(len(data))
+    lines = split_lines(decode(data))
+    loaded = [line for line, _ in loaded_lines(lines)]
+    size = len(encode("".join(loaded)))
+    tests = {
+        "hard_byte_limit": size > HARD_BYTES,
+        "hard_line_limit": len(loaded) > HARD_LINES,
+        "early_byte_threshold": size > warn_bytes,
+    }
+    return IndexSize(len(data), len(lines), size, len(loaded), tuple(name for name in tests if tests[name]))
+
+
+# mnemo's rules. Its checks of sections, file names and review dates are core rules.
 
 
 def _in_config(vault: Vault, problems: Iterable[BadValue], kind: str = "") -> Iterator[Diagnostic]:
@@ -100,3 +146,27 @@ def oversized_memory_index(ctx: Context) -> Iterator[Diagnostic]:
         if size.reasons:
             message = f"this index is too large ({size.explanation}); move detail into topic files"
             yield Diagnostic(ctx.path, None, message)
+
+
+# mnemo's fix for the core rule `bad-filename`.
+
+
+def good_name(path: str) -> str:
+    """The file's name after the core's fix and mnemo's; "" if nothing is left of it."""
+    name = linkable(name_of(path), True) if name_problem(name_of(path)) else name_of(path)
+    return _with_dashes(name) if kind_of(name) == "note" and not name.endswith(".excalidraw.md") else name
+
+
+def _with_dashes(name: str) -> str:
+    return without_md(name).rstrip(".").replace(".", "-") + name[-3:]
+
+
+def dashes_for_dots(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+    if name_problem(diagnostic.path):
+        return None  # the core's repair comes first
+    old = name_of(diagnostic.path)
+    new = _with_dashes(old)
+    if names_of(vault).candidates(new):
+        return None
+    move = Move(diagnostic.path, join(folder_of(diagnostic.path), new))
+    return Fix("", f'rename "{old}" to "{new}"', (), "unsafe", moves=(move,))

@@ -4,22 +4,49 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote, unquote
 
-from vault_lint.common.regex import regex
-from vault_lint.links.readers.github import has_anchor
-from vault_lint.links.readers.obsidian import arrive
-from vault_lint.links.repository import find, split_url
 from vault_lint.links.resolving import PlainDialect, apply_allowances
 from vault_lint.model.diagnostic import Diagnostic, Level
 from vault_lint.model.note import MISSING, SERVED, Link, Note, Outcome, kind_of
-from vault_lint.model.paths import folder_of, is_within, join, name_of, relative
+from vault_lint.model.paths import folder_of, folders_up, is_within, join, name_of, relative
 from vault_lint.model.plan import Fix
-from vault_lint.profiles.detection import OKF_INDEX, declares_bundles
-from vault_lint.profiles.okf.layout import bundle_roots, declared_roots, is_reserved
-from vault_lint.profiles.path_fields import Field, as_references, strings_at, with_dead_fields
-from vault_lint.rules.link_diagnostics import BROKEN_LINK_RULES
-from vault_lint.rules.schema import bundled_schema
+from vault_lint.model.text import regex
+from vault_lint.profiles.detection import OKF_INDEX, declares_bundles, lists_concepts, okf_versions
+from vault_lint.profiles.values import Field, as_references, strings_at, with_dead_fields
+from vault_lint.readers.github import has_anchor
+from vault_lint.readers.obsidian import arrive
+from vault_lint.rules.links import BROKEN_LINK_RULES
+from vault_lint.schema import bundled_schema
 from vault_lint.vault.dialect import ReviewPolicy
+from vault_lint.vault.recording import memoized
+from vault_lint.vault.repository import find, split_url
 from vault_lint.vault.vault import Vault
+
+# Which folders are bundles, and which of their notes are concepts.
+
+_RESERVED = (OKF_INDEX, "log.md", "readme.md")
+
+
+def is_reserved(path: str) -> bool:
+    """Whether the file is a bundle's index, change log or README, none of which is a concept."""
+    return name_of(path).lower() in _RESERVED
+
+
+@memoized
+def declared_roots(vault: Vault, folder: str) -> tuple[str, ...]:
+    """The folders at or above this one that declare a version, the nearest first."""
+    return tuple(above for above in (*folders_up(folder), "") if vault.lookup(okf_versions, above))
+
+
+@memoized
+def bundle_roots(vault: Vault, folder: str) -> tuple[str, ...]:
+    """The folders where this folder's bundle may start, the likeliest first; none outside bundles."""
+    outermost_first = reversed((*folders_up(folder), ""))
+    return declared_roots(vault, folder) or tuple(
+        one for one in outermost_first if lists_concepts(vault, one)
+    )
+
+
+# How links resolve in an OKF or MIF 1.x bundle: as exact paths, with `/` for the bundle's root.
 
 _CLOCK_KEYS = ("reviewed", "last-validated", "verified.at", "generated.at", "timestamp", "date", "created")
 _PATH_FIELDS = ("resource", "sources.resource", "computation", "executor.resource", "attester.resource")

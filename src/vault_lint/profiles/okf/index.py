@@ -4,20 +4,18 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from vault_lint.common.groups import grouped
-from vault_lint.common.regex import regex
-from vault_lint.links.repository import split_url
+from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import Note, kind_of
 from vault_lint.model.paths import fold, folder_of, folders_holding, join, name_of, nfc, relative, without_md
 from vault_lint.model.plan import Edit, Fix
-from vault_lint.model.text import Span, counted
+from vault_lint.model.text import Span, counted, regex
 from vault_lint.profiles.detection import OKF_INDEX
 from vault_lint.profiles.index_lines import Difference, IndexNote, Item, as_text, merge_insertions
-from vault_lint.profiles.okf.dialect import BundleDialect, as_destination
-from vault_lint.profiles.okf.layout import is_reserved
+from vault_lint.profiles.okf.dialect import BundleDialect, as_destination, is_reserved
 from vault_lint.profiles.values import one_line
 from vault_lint.vault.recording import Part
+from vault_lint.vault.repository import split_url
 from vault_lint.vault.vault import Vault
 
 _FOLDERS = "Subdirectories"  # the heading that OKF's own generator writes

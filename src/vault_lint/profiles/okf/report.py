@@ -2,13 +2,12 @@
 
 from collections import Counter
 
-from vault_lint.common.counting import ranked
-from vault_lint.common.sections import Breakdown, Column, Figure, Figures, Section, Table, count_figure
+from vault_lint.model.counting import ranked
 from vault_lint.model.note import Note
 from vault_lint.model.paths import folder_of, join
+from vault_lint.model.sections import Breakdown, Column, Figure, Figures, Section, Table, count_figure
 from vault_lint.profiles.detection import OKF_INDEX, okf_versions
-from vault_lint.profiles.okf.dialect import dialect_of
-from vault_lint.profiles.okf.layout import bundle_roots
+from vault_lint.profiles.okf.dialect import bundle_roots, dialect_of
 from vault_lint.profiles.survey import ProfileStatus, Survey
 
 TIERS = UNVERIFIED, CONFIRMED, REVIEWED = "unverified", "machine-confirmed", "human-reviewed"

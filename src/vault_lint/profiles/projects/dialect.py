@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 
-from vault_lint.links.names import names_of
 from vault_lint.links.resolving import PlainDialect
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import Link, Note, Outcome
 from vault_lint.model.paths import folder_of
 from vault_lint.model.plan import Fix
-from vault_lint.profiles.path_fields import Field, as_references, strings_at, with_dead_fields
 from vault_lint.profiles.projects.layout import by_id, is_entry, is_pending, is_proposal, is_retired
-from vault_lint.rules.schema import bundled_schema
+from vault_lint.profiles.values import Field, as_references, strings_at, with_dead_fields
+from vault_lint.schema import bundled_schema
 from vault_lint.vault.dialect import ReviewPolicy
+from vault_lint.vault.names import names_of
 
 STALE_DAYS = 30
 

@@ -4,19 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from vault_lint.common.groups import grouped
-from vault_lint.common.regex import regex
-from vault_lint.links.names import names_of
+from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.errors import SpliceError
 from vault_lint.model.note import Heading, Note
 from vault_lint.model.paths import fold, folder_of, name_of, relative, without_md
 from vault_lint.model.plan import Edit, Fix, edit_between
-from vault_lint.model.text import Span, counted
+from vault_lint.model.text import Span, counted, regex
 from vault_lint.profiles.detection import MASTER_INDEX
 from vault_lint.profiles.index_lines import Difference, IndexNote, Item, merge_insertions
 from vault_lint.profiles.projects.layout import GLOBAL, TYPES, is_entry, project_of
-from vault_lint.syntax.yaml_splice import set_value
+from vault_lint.syntax.yaml.splice import set_value
+from vault_lint.vault.names import names_of
 from vault_lint.vault.recording import Part
 from vault_lint.vault.vault import Vault
 

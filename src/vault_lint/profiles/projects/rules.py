@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.paths import nfc
 from vault_lint.profiles.projects import layout
-from vault_lint.rules.rule import rule
-from vault_lint.vault.context import Context
+from vault_lint.rules.rule import Context, rule
 
 
 @rule("warning")

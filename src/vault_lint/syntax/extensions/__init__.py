@@ -8,7 +8,7 @@ from importlib import import_module
 
 from vault_lint.model.note import SHARED, Link, Syntax
 from vault_lint.syntax.facts import Facts
-from vault_lint.syntax.leaves import Leaf
+from vault_lint.syntax.markdown.leaves import Leaf
 
 
 class Extension:

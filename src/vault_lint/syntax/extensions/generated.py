@@ -4,13 +4,12 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from vault_lint.common.regex import regex
 from vault_lint.model.note import ANY_ANCHOR, Link, Style
-from vault_lint.syntax.body import used_labels
-from vault_lint.syntax.definitions import label_key
+from vault_lint.model.text import regex
 from vault_lint.syntax.extensions import Extension, unreported
 from vault_lint.syntax.facts import Facts, form
-from vault_lint.syntax.leaves import DEFINITION, Leaf
+from vault_lint.syntax.markdown.body import used_labels
+from vault_lint.syntax.markdown.leaves import DEFINITION, Leaf, label_key
 
 _FRONTMATTER_END = regex(r"^(---|\.\.\.)[ \t]*+\r?$", re.MULTILINE)
 _CODE_SPAN = regex(r"(?<!`)(`{1,3}+)[^\n]{1,400}?(?<!`)\1(?!`)")

@@ -3,7 +3,7 @@
 import json
 import re
 
-from vault_lint.common.regex import regex
+from vault_lint.model.text import regex
 from vault_lint.syntax.extensions import Extension
 from vault_lint.syntax.facts import Facts
 

@@ -3,13 +3,13 @@
 import re
 from operator import attrgetter
 
-from vault_lint.common.regex import regex
 from vault_lint.model.note import ANY_ANCHOR, Heading, Link, NearLink
+from vault_lint.model.text import regex
 from vault_lint.syntax.extensions import Extension
 from vault_lint.syntax.extensions.generated import allow_any_anchor_if, path_link
 from vault_lint.syntax.facts import Facts, form
-from vault_lint.syntax.html import TAG, read_tag
-from vault_lint.syntax.leaves import Leaf
+from vault_lint.syntax.markdown.html import TAG, read_tag
+from vault_lint.syntax.markdown.leaves import Leaf
 from vault_lint.syntax.targets import decode_destination
 
 _TIGHT_HEADING = regex(r"^(#{1,6}+)([^\s#][^\n]*+)", re.MULTILINE)

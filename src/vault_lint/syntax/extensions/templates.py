@@ -2,11 +2,11 @@
 
 import re
 
-from vault_lint.common.regex import regex
+from vault_lint.model.text import regex
 from vault_lint.syntax.extensions import Extension, unreported
 from vault_lint.syntax.extensions.generated import allow_any_anchor_if, in_prose, is_in_span, path_link
 from vault_lint.syntax.facts import Facts
-from vault_lint.syntax.leaves import Leaf
+from vault_lint.syntax.markdown.leaves import Leaf
 
 _REF = regex(r"""\{\{[<%]\s*+(?:rel)?ref\s++(?:path=)?(["`]?)(?P<path>[^\s"`<>%{}=]++)\1\s*+[>%]\}\}""")
 _LINK = regex(r"""\{%-?\s*+(?:link|post_url)\s++(?P<path>[^\s"'{}%]++)\s*+-?%\}""")

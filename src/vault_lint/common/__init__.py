@@ -1,1 +1,0 @@
-"""Small helpers and shared report data that know nothing of how a vault is checked."""

@@ -1,1 +1,0 @@
-"""Finding vaults, running rules, and deciding which problems count and how much."""

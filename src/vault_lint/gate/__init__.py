@@ -1,0 +1,1 @@
+"""Which findings a change answers for."""

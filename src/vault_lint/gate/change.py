@@ -1,0 +1,128 @@
+"""One vault before and after a change."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+
+from vault_lint.files.repo import MissingObjectError
+from vault_lint.gate.comparison import Before
+from vault_lint.git.changes import Diff, partial_clone_error
+from vault_lint.model.errors import VaultLintError
+from vault_lint.model.note import kind_of
+from vault_lint.model.paths import MARKERS, is_within, join, relative
+from vault_lint.rules.schemas import configured_schemas
+from vault_lint.workspace.tree import Tree
+from vault_lint.workspace.workspace import Workspace
+
+_MANY_FILES = 200  # fewer are checked sooner than the cache is opened again
+
+
+class Change:
+    """A vault on both sides of a change. Paths are relative to the vault on each side."""
+
+    def __init__(self, after: Workspace, tree: Tree, changes: Diff) -> None:
+        self.after = after
+        self.is_earlier_cached = False  # known only for a change that affects many files
+        self._tree, self._changes = tree, changes
+        root = after.vault.prefix
+        self._old_root = old_root = _old_root(root, changes)
+        after.checker.run()  # what its checks read tells which of them the change affects
+        try:
+            self._open_before()
+        except VaultLintError:
+            self.adopt_later_settings()
+        self.is_rerooted = old_root != root
+        self.changed = {relative(path, root) for path in changes.changed} if root else changes.changed
+        moves = changes.renames
+        if self.is_rerooted:  # the vault sees the files that stay in place under other paths
+            stayed = changes.before.files.keys() & tree.snapshot.files.keys()
+            moves = {path: path for path in stayed if is_within(path, root)} | moves
+        pairs = ((relative(old, old_root), relative(new, root)) for old, new in moves.items())
+        self.renames = {old: new for old, new in pairs if old != new}
+        self.old_paths = {new: old for old, new in self.renames.items()}
+
+    def _open_before(self) -> None:
+        # Only the later side gives notices and goes into the cache.
+        options = self._tree.options._replace(notify=lambda notice: None, saves=None)
+        self._old_tree = Tree(self._changes.before, options, self._tree.untracked)
+        self.before = self._old_tree.open(self._old_root, like=self.after.checker)
+        configured_schemas(self.before.vault)
+        # The cache is usually as the last commit left it, so it has the earlier results.
+        checker = self.before.checker
+        if options.cache and len(checker.stale) > _MANY_FILES:
+            checker.adopt(self._old_tree.open(self._old_root).checker)
+            self.is_earlier_cached = not checker.stale.difference(checker.vault_tasks)
+
+    def adopt_later_settings(self) -> None:
+        """Open the earlier side again with the later settings, because its own are broken."""
+        settings, earlier = _settings_of(self.after, self._tree), self._changes.before
+        later = self._tree.snapshot.files
+        files = {path: blob for path, blob in earlier.files.items() if path not in settings}
+        files |= {path: later[path] for path in settings if path in later}
+        self._changes = self._changes._replace(
+            before=replace(earlier, files=files, absent=earlier.absent - settings)
+        )
+        self._open_before()
+
+    def changed_settings(self) -> list[str]:
+        """The changed files among those that either side has read as settings."""
+        read = _settings_of(self.after, self._tree) | _settings_of(self.before, self._old_tree)
+        return sorted(relative(path, self.after.vault.prefix) for path in read & self._changes.changed)
+
+    def old_path(self, path: str) -> str:
+        return self.old_paths.get(path, path)
+
+    @property
+    def earlier(self) -> Before:
+        return Before(self.before.checker, self.renames)
+
+    def require_earlier(self, paths: Iterable[str]) -> None:
+        """Raise VaultLintError if a partial clone lacks the earlier version of one of these files."""
+        for path in filter(self.before.vault.exists, map(self.old_path, paths)) if self._changes.base else ():
+            try:
+                self.before.vault.snapshot.read(path)
+            except MissingObjectError:
+                raise partial_clone_error(self._changes.base) from None
+
+    @cached_property
+    def added_or_deleted(self) -> set[str]:
+        """The paths that only one side has, or that git tracks on one side only."""
+        old, new = self.before.vault.snapshot, self.after.vault.snapshot
+        return {
+            path
+            for path in self.changed
+            if path not in old.files
+            or path not in new.files
+            or old.target_only.get(path) != new.target_only.get(path)
+        }
+
+
+def _settings_of(workspace: Workspace, tree: Tree) -> set[str]:
+    snapshot = workspace.vault.snapshot
+    return tree.snapshot.settings_read | {join(snapshot.prefix, path) for path in snapshot.settings_read}
+
+
+def _old_root(root: str, changes: Diff) -> str:
+    """Where the vault was, if the change moves the whole of it."""
+    documents: Counter[str] = Counter()
+    marked = set()
+    for old, new in sorted(changes.renames.items()):
+        inner = relative(new, root)
+        if is_within(new, root) and ("/" + old).endswith("/" + inner):
+            folder = old[: -len(inner)].rstrip("/")
+            documents[folder] += kind_of(new) is not None
+            if inner.partition("/")[0] in MARKERS:
+                marked.add(folder)
+    if not documents:
+        return root
+    [(source, moved)] = documents.most_common(1)
+    if not root and source not in marked:
+        return root
+    before = changes.before
+    # Ignored files prove nothing: they are where the disk has them now, on both sides.
+    tracked = before.files.keys() - before.target_only.keys()
+    residents = [path for path in tracked if kind_of(path) and is_within(path, root)]
+    if source in marked:
+        return source if moved and moved >= sum(path not in changes.changed for path in residents) else root
+    return root if residents else source

@@ -1,0 +1,212 @@
+"""Which findings are new. The gate, the agent hook and every write ask here."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, reduce
+from operator import or_
+from typing import NamedTuple
+
+from vault_lint.gate.old_problems import carried_over, with_repaired_frontmatter
+from vault_lint.git.renames import comparable_text
+from vault_lint.links.graph import Edge, lost_target
+from vault_lint.model.counting import grouped
+from vault_lint.model.diagnostic import SEVERITIES, Diagnostic, Identity, identity, subtract, tally
+from vault_lint.model.note import Link
+from vault_lint.model.paths import name_of
+from vault_lint.model.text import BOM, Span, encode
+from vault_lint.rules.links import unreported_links
+from vault_lint.vault.vault import Vault
+from vault_lint.workspace.checker import Checker
+
+Moves = Mapping[str, str]  # from each old path to the new one
+
+
+class Before(NamedTuple):
+    """An earlier state of a vault, and where its files have gone since."""
+
+    checker: Checker
+    moves: Moves
+
+
+class Comparison(NamedTuple):
+    new: list[Diagnostic]  # at fault now, and in none of the earlier states
+    old: list[Diagnostic]  # at fault before too, in the files that the change can affect
+    lost: list[Edge]  # each reached its target before, and reaches no file now; its finding is in `new`
+    tasks: set[str]  # the checks that the change can affect
+    unsealed: set[str]  # the files that could not be read before, whose findings count as old
+
+
+def compare(before: Sequence[Before], after: Checker) -> Comparison:
+    """Compare a vault with its earlier states, of which a merge has several. The first is its own past."""
+    sides = [_Side(earlier, after) for earlier in before]
+    tasks = after.rechecked_since(before[0].checker).union(before[0].moves.values())
+    everything = after.diagnostics(tasks, with_off=True)
+    unchecked = _unchecked_references(sides[0], everything)
+    lost, promoted = _lost_links(sides, after, [*everything, *unchecked])
+    taken = {(edge.source, edge.link) for edge in lost}
+    found = [one for one in everything if one.severity in SEVERITIES and (one.path, one.link) not in taken]
+    known = _known(sides, found) if found else Counter()
+
+    # Of several equal problems, blame those on lines that the file did not have, then links that worked.
+    mixed = {key.path for key, count in tally(found).items() if 0 < known[key] < count}
+    found.sort(key=lambda diagnostic: _suspicion(sides, diagnostic) if diagnostic.path in mixed else 0)
+    new = subtract(found, known)
+    unsealed: set[str] = set()
+    for side in sides:
+        unsealed.update(
+            filter(side.was_sealed, {path for one in new for path in (one.path, one.about) if path})
+        )
+        new = [one for one in new if one.path not in unsealed and one.about not in unsealed]
+        new = side.without_moved_text(new, found)
+    return Comparison([*new, *promoted], subtract(found, tally(new)), lost, tasks, unsealed)
+
+
+class _Side:
+    """One earlier state beside the later one. Paths are those of the later state unless called old."""
+
+    def __init__(self, before: Before, after: Checker) -> None:
+        self.checker, self.moves = before
+        self.before, self.after = self.checker.vault, after.vault
+        self._old_paths = {new: old for old, new in self.moves.items()}
+        self._old_lines: dict[str, set[str]] = {}
+
+    def old_path(self, path: str) -> str:
+        return self._old_paths.get(path, path)
+
+    @cached_property
+    def changed(self) -> set[str]:
+        """The paths that differ, on either side."""
+        return self.after.snapshot.differences(self.before.snapshot)
+
+    def known(self, found: Sequence[Diagnostic]) -> Counter[Identity]:
+        """How many findings of each identity there were, in the files that have findings now."""
+        paths = {self.old_path(diagnostic.path) for diagnostic in found}.union(self.checker.vault_tasks)
+        known = carried_over(self.checker.diagnostics(paths), found, self.moves, self.before, self.after)
+        # Repairing one note's frontmatter can show a problem in another, such as an id that both have.
+        if any(not diagnostic.link for diagnostic in subtract(found, known)) and (repairs := self._repairs()):
+            others = paths.difference(repairs)
+            known |= tally(self.checker.fork(repairs).diagnostics(others), self.moves)
+        return known
+
+    def _repairs(self) -> dict[str, bytes]:
+        """By old path, each note that had invalid frontmatter, with that alone repaired."""
+        pairs = ((self.old_path(path), path) for path in self.changed)
+        texts = {old: with_repaired_frontmatter(self.before, old, self.after, new) for old, new in pairs}
+        return {old: encode(text) for old, text in texts.items() if text is not None}
+
+    def is_on_old_line(self, diagnostic: Diagnostic) -> bool:
+        path = diagnostic.path
+        if path not in self._old_lines:
+            self._old_lines[path] = set(self.before.text(self.old_path(path)).removeprefix(BOM).splitlines())
+        return (
+            not isinstance(diagnostic.at, Span) or _line_of(self.after, diagnostic) in self._old_lines[path]
+        )
+
+    def lost_target(self, source: str, link: Link) -> str | None:
+        """The file that the link reached, if a change to that file or a move of its own has cut it off."""
+        old_source = self.old_path(source)
+        target = lost_target(self.before, old_source, self.after, source, link)
+        return target if target and (source != old_source or target in self.changed) else None
+
+    def had_dead(self, source: str, link: Link) -> bool:
+        """Whether the file had this link already, and it reached no file."""
+        old_source = self.old_path(source)
+        outcomes = self.before.all_outcomes(old_source) if self.before.is_document(old_source) else ()
+        return any(other.target == link.target and not end.path for other, end in outcomes)
+
+    def was_sealed(self, path: str) -> bool:
+        """Whether a file can be read now and could not be before, which hides its old problems."""
+        old = self.old_path(path)
+        if path not in self.changed or not self.before.is_document(old) or not self.after.is_document(path):
+            return False
+        problems = self.before.note(old).problems
+        return any(problem.kind == "sealed" for problem in problems) and not self.after.note(path).opaque
+
+    def without_moved_text(self, new: list[Diagnostic], found: Sequence[Diagnostic]) -> list[Diagnostic]:
+        """Drop the findings on lines that have come, with the same fault, from another file."""
+        if not any(diagnostic.path in self.changed and isinstance(diagnostic.at, Span) for diagnostic in new):
+            return new
+        old = self.checker.diagnostics(filter(self.before.is_document, self.changed))
+        left = tally(old, self.moves) - tally(found)  # a copy takes nothing from its source
+        sources = grouped(
+            (_faulty_text(self.before, diagnostic, self.moves), key)
+            for diagnostic in old
+            if isinstance(diagnostic.at, Span) and left[key := identity(diagnostic, self.moves)]
+        )
+
+        def has_moved(diagnostic: Diagnostic) -> bool:
+            if diagnostic.path not in self.changed or not isinstance(diagnostic.at, Span):
+                return False
+            keys = sources.get(_faulty_text(self.after, diagnostic, {}), [])
+            while keys:
+                if left[key := keys.pop()] and key.path != diagnostic.path:
+                    left[key] -= 1
+                    return True
+            return False
+
+        return [diagnostic for diagnostic in new if not has_moved(diagnostic)] if sources else new
+
+
+def _line_of(vault: Vault, diagnostic: Diagnostic) -> str:
+    assert isinstance(diagnostic.at, Span)
+    lines = vault.lines(diagnostic.path)
+    return lines.line(lines.position(diagnostic.at.start)[0])
+
+
+def _faulty_text(vault: Vault, diagnostic: Diagnostic, moves: Moves) -> Hashable:
+    """What a fault keeps when its line goes to another note, list, heading level or folder."""
+    line = comparable_text(encode(_line_of(vault, diagnostic))).lstrip(b" \t#>*+-0123456789.)").rstrip()
+    about = diagnostic.about if diagnostic.about != diagnostic.path else None
+    return diagnostic.rule, name_of(diagnostic.subject), about and moves.get(about, about), line
+
+
+def _known(sides: Sequence[_Side], found: Sequence[Diagnostic]) -> Counter[Identity]:
+    known = sides[0].known(found)
+    if len(sides) == 1 or not tally(found) - known:
+        return known
+    parents = [known, *(side.known(found) for side in sides[1:])]
+    # Each branch may have brought its own copy of a problem.
+    inherited = tally(one for one in found if any(side.is_on_old_line(one) for side in sides))
+    return reduce(or_, parents, sum(parents, Counter()) & inherited)
+
+
+def _suspicion(sides: Sequence[_Side], diagnostic: Diagnostic) -> int:
+    before, path, link = sides[0].before, sides[0].old_path(diagnostic.path), diagnostic.link
+    worked = link is not None and before.is_document(path) and not before.follow(path, link).is_dead
+    is_on_new_line = not any(side.is_on_old_line(diagnostic) for side in sides)
+    return 2 * is_on_new_line + worked
+
+
+def _unchecked_references(side: _Side, found: Sequence[Diagnostic]) -> Iterator[Diagnostic]:
+    """Those that reach no file. No check looks for them, so this does only if a file is gone."""
+    after = side.after
+    if not after.dialect.has_unchecked_references or all(map(after.exists, side.changed)):
+        return
+    after.load(after.documents)
+    reported = {(diagnostic.path, diagnostic.at) for diagnostic in found}  # by a profile's own rule
+    for path in after.referrers:
+        outcomes = after.follow_unchecked(path)
+        if outcomes and (after.is_followed(path) if after.is_document(path) else after.is_checked(path)):
+            dead = unreported_links(path, outcomes, ())
+            yield from (diagnostic for diagnostic in dead if (path, diagnostic.at) not in reported)
+
+
+def _lost_links(
+    sides: Sequence[_Side], after: Checker, diagnostics: Iterable[Diagnostic]
+) -> tuple[list[Edge], list[Diagnostic]]:
+    """The edges that the change has cut, and a finding for each that the owner has not turned off."""
+    lost: dict[tuple[str, Link], tuple[str, Diagnostic]] = {}
+    for diagnostic in diagnostics:
+        source, link = diagnostic.path, diagnostic.link
+        if link is None or diagnostic.trouble not in ("missing", "block", "unportable"):
+            continue
+        target = next(filter(None, (side.lost_target(source, link) for side in sides)), None)
+        # Of two diagnostics for one link, the later is that it reaches nothing.
+        if target and not (sides[1:] and any(side.had_dead(source, link) for side in sides)):
+            lost[source, link] = target, diagnostic
+    found = [
+        diagnostic._replace(severity=level, kind="" if diagnostic.trouble == "missing" else diagnostic.kind)
+        for (_, link), (_, diagnostic) in lost.items()
+        if (level := after.levels.of_lost(diagnostic, link)) != "off"
+    ]
+    return [Edge(source, link, target) for (source, link), (target, _) in lost.items()], found

@@ -1,0 +1,164 @@
+"""The gate: report only the findings that a change causes, in any file."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property, partial
+
+from vault_lint.files.snapshot import read_file
+from vault_lint.gate.baseline import read_baseline
+from vault_lint.gate.change import Change
+from vault_lint.gate.comparison import Comparison, compare
+from vault_lint.git.trees import unstaged_paths
+from vault_lint.model import shell
+from vault_lint.model.diagnostic import Diagnostic, Identity, count_serious, subtract, tally
+from vault_lint.model.errors import VaultLintError
+from vault_lint.model.note import Link
+from vault_lint.model.paths import folder_of, is_hidden, is_within, relative
+from vault_lint.vault.anchors import Fragments, outline
+from vault_lint.vault.names import NameIndex, names_of
+from vault_lint.workspace.checker import Checker
+from vault_lint.workspace.details import advice_for
+from vault_lint.workspace.results import Result, path_shower
+from vault_lint.workspace.workspace import Workspace
+
+# Say what in a change caused a new finding, above all in a file that the change does not touch.
+
+
+class Causes:
+    def __init__(self, change: Change, comparison: Comparison, is_index: bool) -> None:
+        self._change = change
+        self._lost = {(edge.source, edge.link): edge.target for edge in comparison.lost}
+        self._is_index = is_index
+        self._here = "in this commit" if is_index else "in this change"
+        self._show = path_shower(change.after)
+        self._changed_settings = change.changed_settings()
+
+    def explained(self, diagnostic: Diagnostic) -> Diagnostic:
+        reached = self._used_to_reach(diagnostic, diagnostic.link) if diagnostic.link else None
+        return diagnostic._replace(advice=self._advice(diagnostic, reached))
+
+    def _used_to_reach(self, diagnostic: Diagnostic, link: Link) -> str | None:
+        if lost := self._lost.get((diagnostic.path, link)):
+            return lost
+        before, source = self._change.before.vault, self._change.old_path(diagnostic.path)
+        if source not in before.snapshot.files and not link.path:
+            return None
+        outcome = before.follow(source, link)
+        return outcome.path if outcome.works or outcome.trouble in ("heading", "block") else outcome.meant
+
+    def _advice(self, diagnostic: Diagnostic, reached: str | None) -> str:
+        after, cause = self._change.after, self._cause(diagnostic, reached)
+        unstaged = (
+            self._unstaged_target(diagnostic, diagnostic.link) if self._is_index and diagnostic.link else None
+        )
+        if unstaged:
+            shown = self._show(unstaged)
+            argument = "-- " * shown.startswith("-") + shell.quote(shown)
+            remedy = f"; {shown} is not staged as it is on disk: git add {argument}"
+        else:
+            is_gone = reached is not None and not after.vault.exists(reached)
+            remedy = "" if is_gone else advice_for(after.checker, diagnostic)
+        return (f"; {cause} {self._here}" if cause else "") + remedy
+
+    def _cause(self, diagnostic: Diagnostic, reached: str | None) -> str:
+        change, show = self._change, self._show
+        if reached in change.renames:
+            return f"{show(reached)} is renamed to {show(change.renames[reached])}"
+        if reached in change.added_or_deleted:
+            return f"{show(reached)} is deleted"
+        if reached and change.before.vault.is_folder(reached) and not change.after.vault.is_folder(reached):
+            is_moved = any(is_within(path, reached) for path in change.renames)
+            return f"the folder {show(reached)} is {'moved' if is_moved else 'deleted'}"
+        if diagnostic.path in change.changed and (reached is None or reached == diagnostic.path):
+            return ""
+        if diagnostic.link and not diagnostic.link.form.is_path:
+            candidates = names_of(change.after.vault).candidates(diagnostic.link.path)
+            if arrived := next((path for path in candidates if path in change.added_or_deleted), None):
+                return f"{show(arrived)} is added"
+        if diagnostic.about and diagnostic.about in change.changed:
+            return f"{show(diagnostic.about)} is edited"
+        if diagnostic.path in change.changed:
+            return ""
+        culprits = self._changed_settings or sorted(change.changed)
+        if len(culprits) > 3:
+            return "other files are changed"
+        return f"{' and '.join(map(show, culprits))} {'is' if len(culprits) == 1 else 'are'} changed"
+
+    def _unstaged_target(self, diagnostic: Diagnostic, link: Link) -> str | None:
+        """The file on disk that would make the link work, if it were staged."""
+        path, _, fragment = link.target.partition("#")
+        vault = self._change.after.vault
+        trouble = vault.follow(diagnostic.path, link).trouble
+        if trouble == "missing" and not link.form.is_path:
+            match = self._untracked.resolve(path, folder_of(diagnostic.path))
+            return match.path if match else None
+        if (
+            trouble not in ("heading", "block")
+            or diagnostic.about is None
+            or diagnostic.about == diagnostic.path
+        ):
+            return None
+        from vault_lint.syntax.parse import parse
+
+        try:
+            on_disk = parse(read_file(str(vault.root / diagnostic.about)))
+        except OSError:
+            return None
+        return (
+            diagnostic.about if not on_disk.opaque and Fragments(outline.of(on_disk)).has(fragment) else None
+        )
+
+    @cached_property
+    def _untracked(self) -> NameIndex:
+        snapshot = self._change.after.vault.snapshot
+        assert snapshot.repo
+        paths = unstaged_paths(snapshot.repo)
+        return NameIndex(
+            path for path in (relative(path, snapshot.prefix) for path in paths) if not is_hidden(path)
+        )
+
+
+# The gate: report only the findings that a change causes, in any file.
+
+
+def compare_change(changes: Sequence[Change], after: Checker | None = None) -> Comparison:
+    """Compare the vault, or a fork of it, with each parent of its change."""
+    after = after or changes[0].after.checker
+    try:
+        comparison = compare([change.earlier for change in changes], after)
+    except VaultLintError:  # such as an earlier schema that fails only when it is applied
+        for change in changes:
+            change.adopt_later_settings()
+        comparison = compare([change.earlier for change in changes], after)
+    for change in changes:
+        change.require_earlier(comparison.unsealed)
+    return comparison
+
+
+def unaccepted(change: Change, comparison: Comparison) -> list[Diagnostic]:
+    """The new findings that the run reports on and the baseline does not list."""
+    accepted: Counter[Identity] = Counter()
+    for entry, count in read_baseline(change.after).items():
+        moved = entry.renamed(change.renames)
+        accepted[moved] = max(accepted[moved], count)
+    return subtract(change.after.reported(comparison.new), accepted - tally(comparison.old))
+
+
+def gate(changes: Sequence[Change], after: Workspace, *, is_index: bool) -> Result:
+    """The new findings, given one change for each parent. A merge answers for what no parent had."""
+    change = changes[0]
+    comparison = compare_change(changes, after.checker)
+    for path in sorted(comparison.unsealed):
+        after.options.notify(
+            f"the earlier {path_shower(after)(path)} is encrypted or in Git LFS, "
+            "so its problems count as older ones"
+        )
+    if new := unaccepted(change, comparison):
+        new = list(map(Causes(change, comparison, is_index).explained, new))
+    is_rejected = is_index and any(diagnostic.severity == "error" for diagnostic in new)
+    if is_rejected and change.is_earlier_cached and after.options.saves:
+        after.options.saves.clear()  # the next attempt needs the last commit's results, not these
+    files = sum(after.vault.is_checked_document(task) and after.in_scope(task) for task in comparison.tasks)
+    baselined = count_serious(after.reported(comparison.new)) - count_serious(new)
+    older = count_serious(after.reported(comparison.old))
+    return Result(after, new, files, older, baselined, partial(gate, changes, is_index=is_index))

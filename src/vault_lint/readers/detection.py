@@ -1,0 +1,104 @@
+"""Choose a vault's readers: those that its config lists, or else those whose marker files it has."""
+
+from collections.abc import Callable, Iterator
+from importlib import import_module
+
+from vault_lint.config.settings import BOTH_READERS
+from vault_lint.files.snapshot import Snapshot
+from vault_lint.model.paths import is_hidden, is_in_package, is_within, join, relative
+from vault_lint.vault.reader import Reader, Readers
+
+Notify = Callable[[str, str], None]  # takes a file and what is wrong with it
+
+
+def _files(stem: str, endings: str = "js mjs cjs ts mts") -> tuple[str, ...]:
+    return tuple(f"{stem}.{ending}" for ending in endings.split())
+
+
+# The paths that mark a project of each reader. A final slash stands for any file in that folder.
+# If a folder has several markers of one reader, the first counts.
+MARKERS = {
+    "mkdocs": _files("mkdocs", "yml yaml"),
+    "site": (
+        *_files("docusaurus.config"),
+        *_files("astro.config"),
+        *_files(".vitepress/config"),
+        *_files(".vitepress/config/index"),
+        *_files("hugo", "toml yaml yml json"),
+        *_files("config/_default/hugo", "toml yaml yml"),
+        *_files("config/_default/config", "toml yaml yml"),
+        "zola.toml",
+        # Other tools use these names too.
+        *_files("_config", "yml yaml"),
+        *_files("config", "toml yaml"),
+    ),
+    "quartz": _files("quartz.config", "yaml ts default.yaml"),
+    "foam": (".foam/", ".vscode/foam.json", ".vscode/extensions.json"),
+    "logseq": ("logseq/config.edn",),
+    "dendron": ("dendron.yml",),
+}
+# Apps whose links differ so much from Obsidian's that it matters even if the config lists other readers.
+_APPS = {"logseq": "Logseq", "dendron": "Dendron"}
+_READER_OF = {marker: name for name, markers in MARKERS.items() for marker in markers}
+_FILE_MARKERS = tuple(marker for marker in _READER_OF if marker[-1] != "/")
+_FOLDER_MARKERS = tuple(marker for marker in _READER_OF if marker[-1] == "/")
+
+
+def choose_readers(
+    snapshot: Snapshot, listed: tuple[str, ...], has_obsidian: bool, notify: Notify
+) -> Readers:
+    projects = _projects(snapshot)
+    others = [
+        reader
+        for (name, folder), marker in projects.items()
+        if (name in listed or not listed) and (reader := _open(name, snapshot, folder, marker, notify))
+    ]
+    for name in listed:
+        if name not in (*BOTH_READERS, *(reader.name for reader in others)):
+            others += filter(None, [_open(name, snapshot, "", None, notify)])
+    app = next((_APPS[name] for name, folder in projects if name in _APPS and not folder), "")
+    return Readers(
+        others=tuple(others),
+        obsidian="obsidian" in listed if listed else has_obsidian and bool(others),
+        github="github" in listed,
+        are_listed=bool(listed),
+        unchosen_app="" if others else app,
+    )
+
+
+def _projects(snapshot: Snapshot) -> dict[tuple[str, str], str]:
+    """Each project's marker file, by its reader's name and its folder. The innermost come first."""
+    others = [path for path in snapshot.files if path[-3:] != ".md"]
+    likely = [path for path in others if path.endswith(_FILE_MARKERS)]
+    likely += [path for marker in _FOLDER_MARKERS for path in others if marker in path]
+    prefix, found = snapshot.prefix, []
+    for path in likely:
+        if is_in_package(path) or snapshot.target_only.get(path) == "foreign":
+            continue
+        for rank, name, folder in _markers_in(join(prefix, path)):
+            inner = relative(folder, prefix)
+            if is_within(prefix, folder) or not is_hidden(inner):  # above the vault, or in it
+                found.append((-len(folder), inner, rank, name, path))
+    projects: dict[tuple[str, str], str] = {}
+    for _, folder, _, name, path in sorted(found):
+        projects.setdefault((name, folder), path)
+    return projects
+
+
+def _markers_in(path: str) -> Iterator[tuple[int, str, str]]:
+    """For each marker that the path is or lies in: its rank, its reader's name and its project's folder."""
+    for rank, (marker, name) in enumerate(_READER_OF.items()):
+        folder, found, rest = f"/{path}".rpartition(f"/{marker}")
+        if found and (marker[-1] == "/" or not rest):
+            yield rank, name, folder[1:]
+
+
+def _open(name: str, snapshot: Snapshot, folder: str, marker: str | None, notify: Notify) -> Reader | None:
+    """The project's reader, or None if it reads nothing in the vault."""
+    from vault_lint.readers.base import Folder, Project, ProjectReader
+
+    project = Project(snapshot, Folder(folder, snapshot.prefix), marker, notify)
+    reader: ProjectReader | None = import_module(f"vault_lint.readers.{name}").open_reader(project)
+    if reader and any(one.holds("") or not one.path.startswith("..") for one in reader.content):
+        return reader
+    return None

@@ -1,0 +1,65 @@
+"""A link path as a site generator's route."""
+
+import re
+from collections.abc import Iterator
+
+from vault_lint.model.note import MISSING, Link, Outcome
+from vault_lint.model.paths import folder_of, is_within, join, name_of
+from vault_lint.model.text import regex
+from vault_lint.readers.github import GITHUB
+from vault_lint.vault.reader import Reader
+from vault_lint.vault.recording import probe
+from vault_lint.vault.repository import locate, split_url, written_path
+from vault_lint.vault.vault import Vault
+
+_SITE_CONFIG = regex(
+    r"(?:astro|docusaurus)\.config\.\w+|hugo\.(?:toml|ya?ml|json)|_config\.ya?ml|mkdocs\.ya?ml"
+)
+_PAGE_ENDINGS = (".md", ".mdx", "/index.md", "/index.mdx", "/_index.md", "/readme.md")
+_PAGE_ENDING = regex(r"(?i)(?:(?:^|/)(?:_?index|readme))?\.mdx?$")
+
+
+def _pages(vault: Vault, path: str, source: str) -> Iterator[str]:
+    page_folder = source.rpartition(".")[0] + "/"  # pages are served as folders
+    for base in (source, page_folder):
+        route = re.sub(r"(?i)\.html$", "", locate(vault, path, base))
+        for ending in _PAGE_ENDINGS:
+            yield from reversed(vault.paths_like((route + ending).removeprefix("/")))
+
+
+def find_route(vault: Vault, path: str, source: str) -> str | None:
+    """The page that a site generator would serve for the link path."""
+    return next((page for page in _pages(vault, path, source) if page.endswith((".md", ".mdx"))), None)
+
+
+class _AnySite(Reader):
+    """A stand-in for an unknown site generator, for a link that only a generator could follow."""
+
+    name, title = "route", "a site"
+
+    def shows(self, link: Link) -> bool:
+        return GITHUB.shows(link)
+
+    def resolve(self, vault: Vault, source: str, link: Link) -> Outcome:
+        page = find_route(vault, split_url(link.url)[0], source)
+        return Outcome(page) if page else MISSING
+
+    def spell(self, vault: Vault, source: str, link: Link, to: str, was: str | None) -> Iterator[str]:
+        route = _PAGE_ENDING.sub("", to) + (".html" if written_path(link).endswith(".html") else "")
+        return GITHUB.spell(vault, source, link, route, was)
+
+
+ANY_SITE = _AnySite()
+
+
+@probe
+def _site_folders(vault: Vault) -> list[str]:
+    others = (path for path in vault.listing.paths if path[-3:] != ".md")
+    return sorted(
+        {folder_of(join(vault.prefix, path)) for path in others if _SITE_CONFIG.fullmatch(name_of(path))}
+    )
+
+
+def is_in_site(vault: Vault, source: str) -> bool:
+    """Whether a site generator's config stands in the note's folder or above it."""
+    return any(is_within(join(vault.prefix, source), folder) for folder in _site_folders(vault))

@@ -1,0 +1,266 @@
+"""A link on a site that Hugo, Zola, Docusaurus, Astro, Jekyll or VitePress builds.
+
+Themes and plugins change what these do. So a link works if any of their usual ways to follow it finds a
+target, and only a link that is certainly broken is reported.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+from vault_lint.model.note import MISSING, SERVED, UNKNOWN, Link, Outcome, Syntax, is_attachment
+from vault_lint.model.paths import fold, folder_of, is_within, join, name_of, relative
+from vault_lint.model.text import regex
+from vault_lint.readers.base import Project, first_file, folder_with, not_found
+from vault_lint.readers.generator import GIT_IGNORED, Generator, address_in, styled_like
+from vault_lint.readers.site.pages import (
+    PAGE_ENDING,
+    addresses_meant,
+    addresses_of,
+    file_at,
+    has_non_ascii_headings,
+    heading_ids,
+    is_index,
+    is_redirected,
+    may_have_anchor,
+    page_at,
+    page_with_alias,
+    pages_named,
+    positions_of,
+    starts_of,
+)
+from vault_lint.readers.site.settings import SiteSettings, load_settings
+from vault_lint.vault.ignore_rules import is_git_ignored
+from vault_lint.vault.repository import find, is_unlisted, tracked_outcome
+from vault_lint.vault.vault import Vault
+
+# Spell a link on a generated site in its old style: as a source file's path, or as an address.
+
+
+def spellings(
+    vault: Vault, site: SiteSettings, source: str, link: Link, to: str, was: str | None
+) -> Iterator[str]:
+    """Link paths that may reach `to`, those most like the link first."""
+    old = address_in(link).path
+    near = styled_like(old, folder_with(vault, source).steps_to(to))
+    if prefix := site.prefix_of(old):
+        if (inner := site.prefixes[prefix].inner(to)) is not None:
+            yield prefix + inner
+    elif link.form.style == "path" or PAGE_ENDING.search(old):
+        yield from _source_paths(site, old, near, to, was)
+        return
+    elif site.is_page(to) and site.root_of(to):
+        yield from _page_addresses(vault, site, source, old, to)
+        return
+    addresses = _file_addresses(site, to)
+    is_bundled = link.form.style != "html" and site.kind.bundles
+    if not old.startswith("/") and (is_bundled or not addresses):
+        yield near
+    yield from _as_links(vault, site, source, old, addresses)
+    yield near
+
+
+def _source_paths(site: SiteSettings, old: str, near: str, to: str, was: str | None) -> list[str]:
+    """Paths to the file `to`. `near` is the one from the folder of the page with the link."""
+    folders = [*(root.folder for root in site.roots), site.folder]
+    from_roots = [inner for folder in folders if (inner := folder.inner(to)) is not None]
+    paths, has_ending = [near], PAGE_ENDING.search(old)
+    if old.startswith("/"):
+        paths = ["/" + inner for inner in from_roots] + paths
+    elif was and "/" in old and old in (folder.inner(was) for folder in folders):
+        paths = from_roots + paths
+    elif was and site.kind.posts_folder and not has_ending:
+        paths = [to.rpartition(site.kind.posts_folder + "/")[2], *paths]
+    if not has_ending and site.is_page(to):
+        return [re.sub(r"/_?index$", "", PAGE_ENDING.sub("", path.rstrip("/"))) for path in paths]
+    return paths
+
+
+def _page_addresses(vault: Vault, site: SiteSettings, source: str, old: str, to: str) -> Iterator[str]:
+    ending = ""
+    if old.endswith(".html"):
+        ending = "/index.html" if is_index(site, to) or old.endswith("/index.html") else ".html"
+    elif not site.has_folder_addresses:  # then only the address of an index ends in a slash
+        old = old.rstrip("/") + ("/" if is_index(site, to) else "" if old.strip("/") else "/.")
+    addresses = [(one.removesuffix(".html") + ending).lstrip("/") for one in addresses_of(vault, site, to)]
+    return _as_links(vault, site, source, old, addresses)
+
+
+def _file_addresses(site: SiteSettings, file: str) -> list[str]:
+    static = [inner for folder in site.static if (inner := folder.inner(file)) is not None]
+    if static or (root := site.root_of(file)) is None:
+        return static
+    return [join(mount, root.folder.steps_to(file)) for mount in root.mounts]
+
+
+def _as_links(vault: Vault, site: SiteSettings, source: str, old: str, addresses: list[str]) -> Iterator[str]:
+    """The addresses as links on the page `source`. If `old` is relative, a relative one comes first."""
+    if not old.startswith("/") and (starts := starts_of(vault, site, source)) and addresses:
+        # Nothing lies below a page that is not an index, so such a link was read from the page's folder.
+        is_from_folder = not is_index(site, source) and not old.startswith("../")
+        start = folder_of(addresses_of(vault, site, source)[0]) if is_from_folder else starts[0]
+        yield styled_like(old, relative(addresses[0], start))
+    base = site.base if is_within(old.lstrip("/"), site.base) else ""
+    old_mount = old.lstrip("/").removeprefix(base).lstrip("/").partition("/")[0]
+    for address in sorted(addresses, key=lambda one: (one.partition("/")[0] != old_mount, len(one))):
+        yield ("/" + join(base, address)).rstrip("/") + "/" * old.endswith("/") or "/"
+
+
+# A link on a site that Hugo, Zola, Docusaurus, Astro, Jekyll or VitePress builds.
+
+_PARTIAL = regex(r"(?:^|/)_(?:includes/|partials/|(?!index)[^/]*$)")
+_INDEX_LANGUAGE_AND_ENDING = regex(r"(?:/_?index)?(?:(?:\.[a-z]{2}(?:-[a-z]+)?)?\.(?:md|markdown))?/?$")
+
+
+def open_reader(project: Project) -> "Site | None":
+    settings = load_settings(project)
+    return Site(project, settings) if settings else None
+
+
+class Site(Generator):
+    name = "site"
+    syntax = ("generated", "generated.ATTRIBUTES", "templates")
+
+    def __init__(self, project: Project, settings: SiteSettings) -> None:
+        super().__init__(project, *(root.folder for root in settings.roots))
+        self.settings = settings
+        self.host = settings.host
+        self.title = settings.kind.title
+        self.lax_syntax = settings.kind.lax_syntax
+        self.allows_repeated_keys = settings.kind.allows_repeated_keys
+
+    def owns(self, path: str) -> bool:
+        return path.endswith(self.settings.kind.pages) and self.settings.is_page(path)
+
+    def needs_name(self, path: str) -> bool:
+        """A file such as `[slug].md` makes a page for each slug."""
+        site = self.settings
+        return site.kind.bundles and bool(re.search(r"\[[\w.]+\]", site.folder.inner(path) or ""))
+
+    def syntax_of(self, path: str) -> Syntax:
+        return (*self.syntax, "templates.MDX") if path.endswith(".mdx") else self.syntax
+
+    def resolve(self, vault: Vault, source: str, link: Link) -> Outcome:
+        if link.url.startswith("//"):
+            return UNKNOWN
+        path, fragment = address_in(link)
+        if file := self._find(vault, source, link, path) if path else source:
+            return self._arrive(vault, source, file, fragment)
+        return self._missing(vault, source, link, path)
+
+    def spell(self, vault: Vault, source: str, link: Link, to: str, was: str | None) -> Iterator[str]:
+        return spellings(vault, self.settings, source, link, to, was)
+
+    def headings(self, vault: Vault, path: str, link: Link) -> list[int]:
+        is_page = self.settings.is_page(path)
+        return positions_of(vault, path, address_in(link).fragment) if is_page else []
+
+    def anchor(self, vault: Vault, path: str, position: int) -> str | None:
+        return heading_ids(vault, path)[position]
+
+    def lost_names(self, vault: Vault, old: str) -> Iterator[str]:
+        """Shortcodes, properties and styles also name a static file by its address."""
+        yield from super().lost_names(vault, old)
+        for folder in self.settings.static:
+            inner = folder.inner(old)
+            if inner and is_attachment(inner) and not file_at(vault, self.settings, inner):
+                yield "/" + inner
+
+    def _places(self, vault: Vault, source: str, path: str) -> Iterator[str]:
+        """The source files that a link's path may stand for."""
+        site = self.settings
+        if prefix := site.prefix_of(path):
+            yield site.prefixes[prefix].join(path.removeprefix(prefix))
+            return
+        root = site.root_of(source)
+        if not path.startswith("/"):
+            yield folder_with(vault, source).join(path)
+        if not path.startswith(("./", "../")):
+            folders = dict.fromkeys((*([root.folder] if root else ()), *self.content, site.folder))
+            yield from (folder.join(path.lstrip("/")) for folder in folders)
+        elif root and "i18n/" in root.folder.path:  # an untranslated page is taken from the original
+            inner = join(folder_of(root.folder.steps_to(source)), path)
+            yield from (folder.join(inner) for folder in self.content)
+
+    def _find(self, vault: Vault, source: str, link: Link, path: str) -> str | None:
+        """The file that the path reaches: as a source file, as an address, or by its name."""
+        site, is_tag, is_source = self.settings, link.form.style == "path", bool(PAGE_ENDING.search(path))
+        addresses = [] if site.prefix_of(path) else addresses_meant(vault, site, source, path)
+        served = (file_at(vault, site, address) for address in addresses)
+        if path.startswith("/") and not is_source and (file := next(filter(None, served), None)):
+            return file
+        endings = ("", ".md", "/_index.md", "/index.md") if is_tag else ("",)
+        if file := first_file(
+            vault, (one + end for one in self._places(vault, source, path) for end in endings)
+        ):
+            return file
+        if not is_source and not is_attachment(path):
+            served = (page_at(vault, site, one) or file_at(vault, site, one) for one in addresses)
+        aliased = () if is_source else (page_with_alias(vault, site, address) for address in addresses)
+        if file := next(filter(None, chain(served, aliased)), None):
+            return file
+        is_by_name = is_tag or (is_source and site.kind.finds_by_name)
+        return self._find_by_name(vault, source, path) if is_by_name else None
+
+    def _find_by_name(self, vault: Vault, source: str, path: str) -> str | None:
+        """Hugo finds a page in any case and language, or by its name alone. Jekyll finds a post so too."""
+        wanted, places = _stem(path), set(map(_stem, self._places(vault, source, path)))
+        pages = list(filter(self.covers, pages_named(vault, name_of(wanted))))
+        exact = [page for page in pages if _stem(page) in places]
+        return next(iter(exact or (page for page in pages if _stem(page).endswith("/" + wanted))), None)
+
+    def _arrive(self, vault: Vault, source: str, file: str, fragment: str) -> Outcome:
+        site = self.settings
+        # A partial's anchors are those of the pages that include it.
+        is_unchecked = not fragment or not site.is_page(file) or (file == source and _PARTIAL.search(file))
+        if is_unchecked or may_have_anchor(vault, file, fragment):
+            return tracked_outcome(vault, file)
+        if site.kind.transliterates and fragment.isascii() and has_non_ascii_headings(vault, file):
+            return not_found(file, unless=f"{self.title} makes that id from a non-ASCII heading")
+        return not_found(file)
+
+    def _missing(self, vault: Vault, source: str, link: Link, path: str) -> Outcome:
+        """The outcome of a link for which `_find` has found no file."""
+        site, places = self.settings, list(self._places(vault, source, path))
+        addresses = addresses_meant(vault, site, source, path) if link.url else []
+        if any(is_redirected(vault, site, self.config_file, address) for address in addresses):
+            return SERVED
+        if any(find(vault, place) is not None for place in places):
+            return (
+                SERVED if site.kind.lists_folders else UNKNOWN
+            )  # a folder, which may have a page of its own
+        if any(is_unlisted(vault, folder.path) for folder in site.static):
+            return UNKNOWN
+        is_source = bool(PAGE_ENDING.search(path)) or link.form.style == "path"
+        if not (is_source or is_attachment(path) or site.prefix_of(path)):
+            return MISSING if self._needs_file(vault, path, places) else UNKNOWN
+        # The address of a post can have any depth, so any number of "../" steps may be right.
+        if (
+            not is_source
+            and path.startswith("../")
+            and file_at(vault, site, re.sub(r"^(?:\.\./)+", "", path))
+        ):
+            return UNKNOWN
+        if is_git_ignored(vault, places[0]):
+            return not_found(unless=GIT_IGNORED)
+        is_alias = site.kind.has_custom_prefixes and site.prefix_of(path)
+        if site.is_extended or is_alias or (site.lacks_theme and path.startswith("/")):
+            return not_found(unless="a theme, a plugin or a setting supplies it")
+        return MISSING
+
+    def _needs_file(self, vault: Vault, route: str, places: list[str]) -> bool:
+        """Whether a route without a file is broken. Often a layout, list or redirect makes its page."""
+        site, root = self.settings, self.content[0]
+        if (
+            not site.kind.has_only_file_routes
+            or site.is_extended
+            or "." in name_of(route).removesuffix(".html")
+        ):
+            return False
+        # A file such as `[name].md` may make the page.
+        tops = {(root.inner(place) or "").partition("/")[0] for place in places}
+        return not any("[" in path for top in tops for path in vault.paths_in(root.join(top)))
+
+
+def _stem(page: str) -> str:
+    return fold(_INDEX_LANGUAGE_AND_ENDING.sub("", page, count=1))

@@ -1,0 +1,214 @@
+"""The addresses of a generated site's pages and files, and the page or file at an address.
+
+An address has no outer slashes, and is relative to the path in the site's URL.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from vault_lint.model.note import ANY_ANCHOR, Note
+from vault_lint.model.paths import fold, folder_of, is_within, join, name_of, relative
+from vault_lint.model.text import regex
+from vault_lint.readers.base import first_file
+from vault_lint.readers.generator import letters_of, title_and_id
+from vault_lint.readers.github import numbered, shown_text, slug
+from vault_lint.readers.site.settings import Root, SiteSettings
+from vault_lint.vault.anchors import outline
+from vault_lint.vault.recording import Part, memoized, note_index
+from vault_lint.vault.vault import Vault
+
+PAGE_ENDING = regex(r"(?i)\.(?:mdx?|markdown)$")
+_INDEX_NAMES = ("index", "_index", "readme")
+_ALIAS_KEYS = ("aliases", "redirect_from")
+_HOST_FILES = ("_redirects", "netlify.toml", "vercel.json")
+# The addresses that a redirect starts from: at the start of a line, after `from` or `source`, or as a key.
+_REDIRECTS = regex(
+    r"""(?m)^/\S*+(?=[ \t]++\S)"""
+    r"""|\b(?:from|source)["']?\s*+[:=]\s*+(?:\[[^\[\]]*+|\S++)|["']/[^\s"']*+["']\s*+:"""
+)
+_ADDRESS_KEYS = ("slug", "id", "url", "permalink", "path")
+
+
+@Part
+def _address_properties(note: Note) -> dict[str, str]:
+    """The properties that can set the page's address."""
+    return {key: value for key in _ADDRESS_KEYS if isinstance(value := note.get(key), str) and value}
+
+
+def _name_key(name: str) -> str:
+    """The letters that a file's name shares with the last part of any address made from it."""
+    stem = re.sub(r"(?i)(?:\.[a-z]{2}(?:-[a-z]+)?)?\.(?:mdx?|markdown|html)$", "", name)
+    return re.sub(r"[\W\d_]", "", fold(stem))
+
+
+@note_index
+def _by_last_part(path: str, note: Note) -> Iterator[tuple[str, str]]:
+    if PAGE_ENDING.search(path):
+        names = {name_of(one.rstrip("/")) for one in (path, *_address_properties.of(note).values())}
+        if _name_key(name_of(path)) in _INDEX_NAMES:
+            names.add(name_of(folder_of(path)))
+        yield from ((key, path) for key in set(map(_name_key, names)))
+
+
+def pages_named(vault: Vault, name: str) -> Sequence[str]:
+    """The pages whose path or address may end in this name."""
+    return vault.lookup(_by_last_part, _name_key(name))
+
+
+def _has_folder_notes(site: SiteSettings, root: Root) -> bool:
+    """Whether this is one of Docusaurus's docs folders, rather than its blog or its plain pages."""
+    return site.kind.has_folder_notes and not root.folder.path.endswith(("blog", "src/pages"))
+
+
+def is_index(site: SiteSettings, page: str) -> bool:
+    """Whether the page is served at the address of its folder."""
+    name, root = PAGE_ENDING.sub("", name_of(page)).lower(), site.root_of(page)
+    if root and _has_folder_notes(site, root):
+        return name in (*_INDEX_NAMES, name_of(folder_of(root.folder.steps_to(page))).lower())
+    return name in _INDEX_NAMES
+
+
+def addresses_of(vault: Vault, site: SiteSettings, page: str) -> list[str]:
+    """The page's address under each mount of its folder."""
+    if (root := site.root_of(page)) is None:
+        return []
+    kind, own = site.kind, vault.part(_address_properties, page) if vault.is_document(page) else {}
+    parts = PAGE_ENDING.sub("", root.folder.inner(page) or "").split("/")
+    if kind.order_prefix:
+        parts = [one if one == "_index" else re.sub(f"^(?:{kind.order_prefix})", "", one) for one in parts]
+    route = "/".join(parts[:-1] if is_index(site, page) else parts)
+    route = route.lower().replace(" ", "-") if kind.has_lower_case else route
+    if whole := next(filter(None, map(own.get, kind.address_keys)), None):
+        route = whole.strip("/")
+    elif _has_folder_notes(site, root) and is_index(site, page):
+        slug = own.get("slug", "")  # it is added to the folder's address, and `id` does not count
+        route = join("" if slug.startswith("/") else route, slug.strip("/"))
+    elif last := next(filter(None, map(own.get, kind.slug_keys)), None):
+        route = join("" if last[0] == "/" else folder_of(route), last.strip("/"))
+    return [join(mount, route) for mount in root.mounts]
+
+
+def starts_of(vault: Vault, site: SiteSettings, page: str) -> list[str]:
+    """The addresses from which a relative link on the page may start, the likeliest first."""
+    own = addresses_of(vault, site, page)
+    above = [] if is_index(site, page) else list(map(folder_of, own))
+    return own + above if site.has_folder_addresses else above + own
+
+
+def addresses_meant(vault: Vault, site: SiteSettings, source: str, path: str) -> list[str]:
+    """The addresses that a link's path may stand for."""
+    if not path.startswith("/"):
+        return [join("/" + start, path).lstrip("/") for start in starts_of(vault, site, source)]
+    address, base = join("", path.lstrip("/")), site.base
+    return [relative(address, base), address] if base and is_within(address, base) else [address]
+
+
+def _comparable(address: str) -> str:
+    bare = re.sub(r"(?:(?:^|/)index)?(?:\.html)?$", "", address.strip("/"), count=1)
+    return re.sub(r"[\s_]", "-", fold(bare))
+
+
+def page_at(vault: Vault, site: SiteSettings, address: str) -> str | None:
+    wanted = _comparable(address)
+    pages = list(pages_named(vault, name_of(wanted)))
+    if any(wanted == _comparable(mount) for root in site.roots for mount in root.mounts):
+        pages += [*pages_named(vault, "index"), *pages_named(vault, "readme")]
+    found = [page for page in pages if wanted in map(_comparable, addresses_of(vault, site, page))]
+    # If several roots share an address, the outermost is that of the main language.
+    return min(found, key=lambda page: (_name_key(name_of(page)) == "readme", len(page)), default=None)
+
+
+def file_at(vault: Vault, site: SiteSettings, address: str) -> str | None:
+    """The file that is served unchanged at the address, from a static folder or from among the pages."""
+    places = [folder.join(address) for folder in site.static]
+    for folder, mounts in site.roots:
+        places += [folder.join(relative(address, mount)) for mount in mounts if is_within(address, mount)]
+    return first_file(vault, (place + end for place in places for end in ("", ".html", "/index.html")))
+
+
+@note_index
+def _by_alias(path: str, note: Note) -> Iterator[tuple[str, tuple[str, str]]]:
+    aliases = (alias for key in _ALIAS_KEYS for alias in note.names(key))
+    return ((name_of(_comparable(alias)), (path, alias)) for alias in aliases)
+
+
+def page_with_alias(vault: Vault, site: SiteSettings, address: str) -> str | None:
+    """The page whose frontmatter redirects this address to it."""
+    wanted = _comparable(address)
+    for page, alias in vault.lookup(_by_alias, name_of(wanted)):
+        starts = ["", *map(folder_of, addresses_of(vault, site, page))]  # an alias may be relative
+        if site.root_of(page) and any(_comparable(join(start, alias)) == wanted for start in starts):
+            return page
+    return None
+
+
+@memoized
+def _redirected_in(vault: Vault, file: str) -> list[str]:
+    entries = _REDIRECTS.findall(vault.text(file)) if vault.exists(file) else []
+    return [address for entry in entries for address in re.findall(r"""(?<![\w:/])/[^\s"',]*+""", entry)]
+
+
+def is_redirected(vault: Vault, site: SiteSettings, config: str | None, address: str) -> bool:
+    """Whether the site's config, or its host's, has a redirect from the address. It is read as text."""
+    files = [folder.join(name) for folder in (site.folder, *site.static) for name in _HOST_FILES]
+    wanted = {_comparable(address), _comparable(join(site.base, address))}
+    for start in (start for file in filter(None, (config, *files)) for start in _redirected_in(vault, file)):
+        fixed, *wildcard = re.split(r"[*:\[(]", start, maxsplit=1)
+        # One for every address serves a "not found" page.
+        if (prefix := _comparable(fixed)) in wanted or (
+            wildcard and prefix and any(is_within(one, prefix) for one in wanted)
+        ):
+            return True
+    return False
+
+
+# The ids on a page of a generated site.
+
+
+@Part
+def _is_blank(note: Note) -> bool:
+    return note.blank
+
+
+@memoized
+def heading_ids(vault: Vault, path: str) -> list[str]:
+    """The id that each heading sets, or else its slug as most generators make it."""
+    headings = [title_and_id(text) for text, _, _ in vault.part(outline, path).headings]
+    return numbered(own or slug(title.strip().replace("\\", "")) for title, own in headings)
+
+
+def _loosely(anchor: str) -> str:
+    """The anchor without case, punctuation and accents, on which generators differ."""
+    decomposed = unicodedata.normalize("NFKD", anchor)
+    return letters_of("".join(sign for sign in decomposed if not unicodedata.combining(sign)))
+
+
+@memoized
+def _positions(vault: Vault, path: str) -> dict[str, int]:
+    anchors = list(enumerate(heading_ids(vault, path)))
+    loose = {_loosely(anchor): position for position, anchor in reversed(anchors)}
+    return loose | {anchor: position for position, anchor in anchors}
+
+
+def positions_of(vault: Vault, path: str, fragment: str) -> list[int]:
+    """The position of the heading that the fragment names, as a list that may be empty."""
+    positions = _positions(vault, path)
+    position = positions.get(fragment, positions.get(_loosely(fragment))) if fragment else None
+    return [] if position is None else [position]
+
+
+def may_have_anchor(vault: Vault, path: str, fragment: str) -> bool:
+    places = vault.part(outline, path)
+    if places.is_unknown or not {fragment, ANY_ANCHOR}.isdisjoint(places.anchors):
+        return True
+    if fragment in ("top", "_top") or positions_of(vault, path, fragment):
+        return True
+    in_html = (_loosely(shown_text(text)) for _, text in places.html_headings)
+    # Footnotes have ids that start with "fn", and a blank page gets all its content from a layout.
+    return _loosely(fragment) in in_html or fragment.startswith("fn") or vault.part(_is_blank, path)
+
+
+def has_non_ascii_headings(vault: Vault, path: str) -> bool:
+    """Whether a heading has letters that a generator may spell out in ASCII."""
+    return not all(_loosely(anchor).isascii() for anchor in heading_ids(vault, path))

@@ -1,0 +1,282 @@
+"""Which generator a config is for, and where its project keeps pages and static files.
+
+A config may be a program, so its values are picked out by pattern and it is never run.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from vault_lint.config.patterns import GuardedRegex
+from vault_lint.model.note import kind_of
+from vault_lint.model.paths import folders_holding, name_of
+from vault_lint.readers.base import Folder, Project, base_path, host_of
+
+# The generators that the reader `site` stands for, as a table.
+
+
+class SiteKind(NamedTuple):
+    """Folders are relative to the project, and "*" in one stands for any name.
+
+    `marker`, `order_prefix` and the fields that end in `_key` or `_setting` are regular expressions.
+    """
+
+    title: str
+    marker: str  # the config's path
+    typical_setting: str = ""  # identifies a config with a common name, such as config.toml
+    content: Mapping[str, str] = {}  # each folder of pages, with its address; "*" is the folder's own name
+    content_key: str = ""  # names another folder of pages
+    static: tuple[str, ...] = ()  # the folders that are served unchanged
+    static_key: str = ""
+    prefixes: Mapping[str, str] = {}  # what a path may start with, and the folder that it stands for
+    has_custom_prefixes: bool = False  # whether a project can point those at other folders
+    bundles: bool = False  # whether it copies in the files that Markdown names by a relative path
+    base_key: str = ""  # gives the site's URL
+    pages: tuple[str, ...] = ()  # the endings of pages besides .md
+    posts_folder: str = ""  # a template tag names a post by its path in this folder
+    address_keys: tuple[str, ...] = ()  # the properties that set a page's whole address
+    slug_keys: tuple[str, ...] = ("slug",)  # the properties that set its last part
+    has_folder_notes: bool = False  # whether a/a.md is the index of a/
+    order_prefix: str = ""  # the start of a name that addresses leave out
+    has_folder_addresses: bool = True  # whether a/b.md is served at a/b/, so that relative paths start there
+    folder_setting: str = ""  # turns such addresses on
+    has_lower_case: bool = True  # whether addresses are in lower case
+    transliterates: bool = False  # whether anchors spell other scripts out in ASCII
+    finds_by_name: bool = False  # whether a link can name a page without its folder
+    lists_folders: bool = False  # whether a folder without an index gets a page
+    has_only_file_routes: bool = False  # whether a route without a file is broken
+    extending_setting: str = ""  # brings in files from elsewhere
+    plugin_folders: tuple[str, ...] = ()  # of plugins that can do so too
+    lax_syntax: tuple[str, ...] = ("lax_frontmatter",)  # this and the next are explained in `Reader`
+    allows_repeated_keys: bool = False
+
+
+_AFTER_BLANK_LINES = ("lax_frontmatter.AFTER_BLANK_LINES",)
+HUGO = SiteKind(
+    "Hugo",
+    r"(?:config/_default/)?(?:hugo|config)\.\w+",
+    r"(?i)\bbaseURL\b",
+    content={"content": ""},
+    content_key="contentDir|source",
+    static=("static", "assets", "themes/*/static", "themes/*/assets"),
+    static_key="staticDir",
+    base_key="baseURL",
+    pages=(".markdown",),
+    address_keys=("url",),
+    finds_by_name=True,
+    lists_folders=True,
+    extending_setting=r"(?i)\bimports\b",
+    lax_syntax=(*_AFTER_BLANK_LINES, "lax_frontmatter.JSON"),
+)
+KINDS = (
+    SiteKind(
+        "Docusaurus",
+        r"docusaurus\.config\.\w+",
+        content={
+            "docs": "docs",
+            "blog": "blog",
+            "src/pages": "",
+            "versioned_docs/*": "docs/*",
+            "i18n/*/docusaurus-plugin-content-docs/*": "i18n/*",
+            "i18n/*/docusaurus-plugin-content-blog": "i18n/blog",
+        },
+        content_key="path",
+        static=("static",),
+        static_key="staticDirectories",
+        prefixes={"@site/": ""},
+        bundles=True,
+        base_key="baseUrl",
+        pages=(".mdx",),
+        slug_keys=("slug", "id"),
+        has_folder_notes=True,
+        order_prefix=r"\d+\s*[-_.]+\s*(?=[^-_.\s\d])",
+        has_folder_addresses=False,
+        folder_setting=r"trailingSlash:\s*true",
+        has_lower_case=False,
+    ),
+    SiteKind(
+        "Astro",
+        r"astro\.config\.\w+",
+        content={"src/content/docs": "", "src/content/*": "*", "src/data/*": "*", "src/pages": ""},
+        static=("public",),
+        static_key="publicDir",
+        prefixes={"~/": "src", "@/": "src"},
+        has_custom_prefixes=True,
+        bundles=True,
+        base_key="base",
+        pages=(".mdx",),
+        address_keys=("slug",),
+        lax_syntax=_AFTER_BLANK_LINES,
+    ),
+    SiteKind(
+        "VitePress",
+        r"\.vitepress/.*",
+        content={"": ""},
+        content_key="srcDir",
+        static=("public",),
+        prefixes={"@/": ""},
+        bundles=True,
+        base_key="base",
+        slug_keys=(),
+        has_folder_addresses=False,
+        has_lower_case=False,
+        has_only_file_routes=True,
+        extending_setting=r"\b(?:rewrites|ignoreDeadLinks|publicDir)\b",
+    ),
+    SiteKind(
+        "Jekyll",
+        r"_config\.ya?ml",
+        content={"": ""},
+        content_key="source|source_dir",
+        static=("",),
+        base_key="baseurl",
+        pages=(".markdown",),
+        posts_folder="_posts",
+        address_keys=("permalink",),
+        order_prefix=r"_|\d{4}-\d\d-\d\d-",
+        has_folder_addresses=False,
+        folder_setting=r"(?m)^\s*permalink:.*(?:pretty|/)[\"']?\s*$",
+        has_lower_case=False,
+        plugin_folders=("_plugins",),
+        allows_repeated_keys=True,
+    ),
+    SiteKind(
+        "Zola",
+        r"(?:config|zola)\.toml",
+        r"(?m)^\s*base_url\s*=",
+        content={"content": ""},
+        static=("static", "themes/*/static"),
+        prefixes={"@/": "content"},
+        base_key="base_url",
+        address_keys=("path",),
+        order_prefix=r"\d{4}-\d\d-\d\d[-_]",
+        transliterates=True,
+        lax_syntax=_AFTER_BLANK_LINES,
+    ),
+    HUGO,
+)
+# For `reader = "site"` in a project without any of those configs.
+UNKNOWN_KIND = SiteKind("a site", "", content={"": ""}, static=("static", "public", ""), pages=(".mdx",))
+
+
+# Which generator a config is for, and where its project keeps pages and static files.
+
+_URL_KEYS = "url|site|hostname"  # where a generator has the host, if not in its `base_key`
+
+
+class Root(NamedTuple):
+    """A folder of pages."""
+
+    folder: Folder
+    mounts: tuple[str, ...]  # the addresses at which it may be served
+
+
+class SiteSettings(NamedTuple):
+    kind: SiteKind
+    folder: Folder  # that of the project
+    roots: tuple[Root, ...]  # the innermost first
+    static: tuple[Folder, ...]
+    prefixes: dict[str, Folder]
+    host: str
+    base: str  # the path in the site's URL
+    has_folder_addresses: bool
+    lacks_theme: bool  # whether it names a theme that is not in the repository
+    is_extended: bool  # whether a module or a plugin can add files that are not in the repository
+
+    def root_of(self, path: str) -> Root | None:
+        return next((root for root in self.roots if root.folder.holds(path)), None)
+
+    def prefix_of(self, link_path: str) -> str:
+        """The prefix that the link starts with, such as "@/", or ""."""
+        return next(filter(link_path.startswith, self.prefixes), "")
+
+    def is_page(self, path: str) -> bool:
+        return kind_of(path) == "note" or (path.endswith(self.kind.pages) and bool(self.root_of(path)))
+
+
+def load_settings(project: Project) -> SiteSettings | None:
+    """Returns None if the file only has the name of a generator's config, as any `config.toml` does."""
+    config = re.sub(r"(?m)^[ \t]*+(?:#|//).*", "", project.read_text(project.marker))
+    if (kind := _kind_of(project, config)) is None:
+        return None
+    folders = folders_holding(project.snapshot.files)
+    roots = _roots(project.folder, kind, config, folders)
+    # If pages are in the project's own folder, the setting that moves them moves the static files too.
+    home = roots[0].folder if "" in kind.content else project.folder
+    patterns = (*kind.static, *_values_of(config, kind.static_key))
+    top_level = re.split(r"(?m)^\[", re.sub(r"(?m)^[ \t]++\w++:.*", "", config))[0]
+    themes = [project.folder.join(f"themes/{name}") for name in _values_of(top_level, "theme")]
+    has_plugins = any(project.folder.join(folder) in folders for folder in kind.plugin_folders)
+    urls = _values_of(config, kind.base_key) + _values_of(config, _URL_KEYS)
+    return SiteSettings(
+        kind=kind,
+        folder=project.folder,
+        roots=tuple(roots),
+        static=tuple(dict.fromkeys(one for pattern in patterns for one in _matching(home, pattern, folders))),
+        prefixes={prefix: home.subfolder(folder) for prefix, folder in kind.prefixes.items()},
+        host=next(filter(None, map(host_of, urls)), ""),
+        base=base_path(next((url for url in _values_of(config, kind.base_key) if "/" in url), "")),
+        has_folder_addresses=kind.has_folder_addresses or _has(config, kind.folder_setting),
+        lacks_theme="themes/*/static" in kind.static and not folders.issuperset(themes),
+        is_extended=has_plugins or _has(config, kind.extending_setting),
+    )
+
+
+def _has(config: str, pattern: str) -> bool:
+    return bool(pattern and re.search(pattern, config))
+
+
+def _values_of(config: str, keys: str) -> list[str]:
+    """The strings that a config in TOML, YAML, JSON or JavaScript gives to these keys, at any depth."""
+    setting = rf"""(?<![\w.-])["']?(?:{keys})["']?[ \t]*+[:=][ \t]*+(\[[^\[\]]{{0,500}}+\]|[^\s,]*+)"""
+    values = []
+    for written in re.findall(setting, config, re.IGNORECASE) if keys else ():
+        quoted = re.findall(r"""["']([^"'\n]*+)["']""", written)
+        values += quoted or re.findall(r"^[\w./:-]+$", written)
+    return values
+
+
+def _kind_of(project: Project, config: str) -> SiteKind | None:
+    if project.marker is None:
+        return UNKNOWN_KIND
+    marker = project.folder.steps_to(project.marker)
+    has_common_name = marker.startswith("config.")
+    for kind in KINDS:
+        if re.fullmatch(kind.marker, marker) and (not has_common_name or _has(config, kind.typical_setting)):
+            return kind
+    # Hugo needs no setting at all, so only its content folder identifies it.
+    content = project.folder.join("content") + "/"
+    is_hugo = marker == "config.toml" and any(path.startswith(content) for path in project.snapshot.files)
+    return HUGO if is_hugo else None
+
+
+def _matching(home: Folder, pattern: str, folders: set[str]) -> Iterator[Folder]:
+    """The folders that match a pattern, in which "*" stands for any name."""
+    path = home.join(pattern)
+    if "*" not in path:
+        yield home._replace(path=path)
+        return
+    expression = re.escape(path).replace(r"\*", "[^/]+")
+    wanted = GuardedRegex(rf"\A{expression}\Z", f'the site\'s folder pattern "{path}"')
+    yield from (home._replace(path=path) for path in sorted(filter(wanted.search, folders)))
+
+
+def _roots(home: Folder, kind: SiteKind, config: str, folders: set[str]) -> list[Root]:
+    named = [home.subfolder(value) for value in _values_of(config, kind.content_key) if value[:1] != "/"]
+    named = [folder for folder in named if folder.path in folders or not folder.path]
+    if "" in kind.content:
+        return [Root(named[0] if named else home, ("",))]
+    roots: dict[Folder, tuple[str, ...]] = {}
+    routes = tuple(value.strip("/") for value in _values_of(config, "routeBasePath"))
+    for pattern, mount in kind.content.items():
+        for folder in _matching(home, pattern, folders):
+            own = mount.replace("*", name_of(folder.path).removeprefix("version-"))
+            roots.setdefault(folder, (own, *routes) if own == "docs" else (own,))
+    for folder in named:
+        is_below = any(folder.path.startswith(root.path + "/") for root in roots)
+        # Hugo serves the folder of one language at the top, or under its name.
+        if kind is HUGO and (is_below or "content" in folder.path):
+            roots.setdefault(folder, ("", name_of(folder.path)))
+        elif kind is not HUGO and not is_below and folder != home:
+            roots.setdefault(folder, (*routes, "docs", name_of(folder.path)))
+    return sorted((Root(*root) for root in roots.items()), key=lambda root: -len(root.folder.path))

@@ -1,0 +1,155 @@
+"""Fixes for links to a heading or block that does not exist."""
+
+import re
+from functools import partial
+from urllib.parse import unquote
+
+from vault_lint.links.headings import (
+    fragment_edit,
+    fragment_for,
+    generator_for,
+    headings_meant,
+    pieces_for,
+    slug_of,
+)
+from vault_lint.links.history import retitled_heading
+from vault_lint.links.moved_sections import moved_block, moved_section
+from vault_lint.links.resolving import chosen_readers, showing
+from vault_lint.links.spelling import Reach, respell, with_target
+from vault_lint.model.counting import grouped
+from vault_lint.model.diagnostic import Diagnostic, Safety
+from vault_lint.model.note import Heading, Link
+from vault_lint.model.paths import fold
+from vault_lint.model.plan import Edit, Fix
+from vault_lint.model.typos import Likeness, likeness, loose_heading_key
+from vault_lint.readers.github import GITHUB
+from vault_lint.readers.obsidian import OBSIDIAN
+from vault_lint.rules.link_advice import nearest_headings
+from vault_lint.rules.links import link_fix
+from vault_lint.vault.anchors import as_fragment, fragment_pieces, fragments_of, is_block_fragment
+from vault_lint.vault.recording import memoized
+from vault_lint.vault.vault import Vault
+
+
+@memoized
+def _by_loose_key(vault: Vault, path: str) -> dict[str, list[Heading]]:
+    headings = (one for one in vault.note(path).headings if one.top_level)
+    return grouped((loose_heading_key(one.text), one) for one in headings)
+
+
+def _heading_for(vault: Vault, target: str, piece: str) -> tuple[Heading, Safety] | None:
+    if retitled := retitled_heading(vault, target, piece):
+        return retitled, "safe"
+    near = {loose_heading_key(text) for text in nearest_headings(vault, target, piece)}
+    found = [heading for key in near for heading in _by_loose_key(vault, target)[key][:2]]
+    if len(found) != 1:
+        return None
+    if near == {loose_heading_key(unquote(piece))}:
+        return found[0], "safe"
+    is_likely = likeness(unquote(piece), as_fragment(found[0].text)) >= Likeness.LIKELY
+    return (found[0], "unsafe") if is_likely else None
+
+
+def _anchor_repair(vault: Vault, source: str, link: Link, target: str) -> tuple[Edit, str, Safety] | None:
+    """Repair an anchor on a site, where a heading may have a custom id, or be in a list or an admonition."""
+
+    places, is_evident = headings_meant(vault, target, link)
+    if not (is_evident and len(places) == 1 and generator_for(vault, source, link)):
+        return None
+    heading = vault.note(target).headings[places[0]]
+    anchor = fragment_for(vault, target, link, places[0], showing(chosen_readers(vault, source), link))
+    if not anchor or (target == source and heading.start <= link.start < heading.end):
+        return None
+    # A slug may run the numbers of "1.10" together, but "11-0" is another version.
+    typed, meant = (re.findall(r"\d+", text) for text in (unquote(link.fragment), heading.text))
+    safety: Safety = "unsafe" if len(typed) == len(meant) and typed != meant else "safe"
+    return fragment_edit(source, link, vault.text(source), [anchor]), heading.text, safety
+
+
+def fragment_repair(
+    vault: Vault, source: str, link: Link, target: str, for_github: bool
+) -> tuple[Edit, str, Safety] | None:
+    """The edit, the heading's text and the edit's safety. `for_github` says that the path works there."""
+    fragment, fragments = link.fragment, fragments_of(vault, target)
+    if is_block_fragment(fragment):
+        return None
+    if vault.readers.others and (on_site := _anchor_repair(vault, source, link, target)):
+        return on_site
+    headings: list[Heading] = []
+    safety: Safety = "safe"
+    for piece in fragment_pieces(fragment):
+        if existing := fragments.headings_along(piece):
+            headings += [vault.note(target).headings[position] for position in existing]
+        elif found := _heading_for(vault, target, piece):
+            headings.append(found[0])
+            safety = "unsafe" if found[1] == "unsafe" else safety
+        else:
+            return None
+    pieces = pieces_for(link, headings)
+    if not pieces or not fragments.has("#".join(pieces)):
+        return None
+    if target == source and any(one.start <= link.start < one.end for one in headings):
+        return None  # the heading would change with the link
+    looks_like_slug = fragment == fold(fragment) and "-" in fragment and " " not in fragment
+    if (readers := showing(chosen_readers(vault, source), link)) != [OBSIDIAN]:
+        place = vault.note(target).headings.index(headings[-1])
+        # A site's wikilinks are often written in an unmarked Obsidian vault, where a slug would not work.
+        editors = [OBSIDIAN] if link.form.style == "wiki" else []
+        anchor = (
+            fragment_for(vault, target, link, place, [*readers, *editors])
+            or fragment_for(vault, target, link, place, readers)
+            or readers[-1].anchor(vault, target, place)
+        )
+        if not anchor:
+            return None
+        pieces = [anchor]
+    elif for_github and (vault.readers.github or looks_like_slug):
+        pieces = [slug_of(vault, target, headings[-1])]
+    return fragment_edit(source, link, vault.text(source), pieces), headings[-1].text, safety
+
+
+def _link_to_new_note(
+    vault: Vault, diagnostic: Diagnostic, link: Link, path: str, *, keeps_fragment: bool = True
+) -> Fix | None:
+    """Point the link at the note at `path`, to which its heading or block has moved."""
+    source = diagnostic.path
+    if link.form.style == "card" or link.form.quoting == "plain":
+        return None
+    text = vault.text(source)
+    mark = text.find("#", link.target_start, link.target_end)
+    if mark < 0:
+        return None
+    # A link within a note has no path whose style could be kept.
+    like = link if link.path else with_target(link, "x.md" if link.url else "x")
+    spell = partial(respell, vault, source, like, text)
+    edit = spell(Reach(path, everywhere=True)) or (None if vault.readers.github else spell(Reach(path)))
+    if edit is None:
+        return None
+    if not keeps_fragment:
+        edit = edit._replace(end=link.target_end)
+    return link_fix(
+        vault, diagnostic, f'link "#{link.fragment}" to {path}, where it has moved', [edit], to=path
+    )
+
+
+def link_to_meant_heading(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+    source, link, target = diagnostic.path, diagnostic.link, diagnostic.about
+    if link is None or target is None:
+        return None
+    moved = moved_section(vault, target, link.fragment)
+    if moved and (
+        fix := _link_to_new_note(vault, diagnostic, link, moved.path, keeps_fragment=moved.has_heading)
+    ):
+        return fix
+    for_github = GITHUB.shows(link) and GITHUB.resolve(vault, source, link).path == target
+    if not (found := fragment_repair(vault, source, link, target, for_github)):
+        return None
+    edit, heading, safety = found
+    title = f'link "#{link.fragment}" to the heading "{heading}"'
+    return link_fix(vault, diagnostic, title, [edit], safety, to=target)
+
+
+def link_to_moved_block(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+    link, old = diagnostic.link, diagnostic.about
+    moved = moved_block(vault, old, link.fragment) if link and old else None
+    return _link_to_new_note(vault, diagnostic, link, moved) if link and moved else None

@@ -1,0 +1,111 @@
+"""The rule about frontmatter that a schema rejects, and its fix."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from vault_lint.model.diagnostic import Diagnostic, Route
+from vault_lint.model.note import Note, kind_of
+from vault_lint.model.paths import join
+from vault_lint.model.plan import Fix, Steps, edit_between
+from vault_lint.rules.property_values import as_typed, has_toml, key_fix, node_at, space_dashes, value_fix
+from vault_lint.rules.rule import Context, rule
+from vault_lint.schema import BUNDLED_PREFIX, bundled_schema
+from vault_lint.vault.recording import memoized
+from vault_lint.vault.vault import Vault
+
+if TYPE_CHECKING:
+    from vault_lint.config.settings import Selector
+    from vault_lint.schema.repair import Repairs
+    from vault_lint.schema.validate import Schema
+
+
+@memoized
+def configured_schemas(vault: Vault) -> list[tuple["Selector", "Schema"]]:
+    """The schemas that the config lists. Raises VaultLintError, naming the file, if one is broken."""
+    if not vault.config.schemas:
+        return []
+    from vault_lint.schema.load import SchemaLoader
+
+    loader, folder = SchemaLoader(vault.read_setting), vault.config.folder
+    return [
+        (selector, loader.load(name if name.startswith(BUNDLED_PREFIX) else join(folder, name)))
+        for selector, name in vault.config.schemas
+    ]
+
+
+def schemas_for(vault: Vault, path: str, note: Note) -> list["Schema"]:
+    """The schemas from the config and the profile that apply to a note."""
+    place, properties = vault.pattern_path(path), note.properties or {}
+    chosen = [schema for selector, schema in configured_schemas(vault) if selector.chooses(place, properties)]
+    name = vault.dialect.schema_name(path, note)
+    return [*chosen, bundled_schema(name)] if name else chosen
+
+
+# The rule about frontmatter that a schema rejects, and its fix.
+
+
+@memoized
+def _repairs(vault: Vault, path: str) -> "Repairs":
+    from vault_lint.schema.repair import find_repairs
+
+    def typed_at(steps: Steps) -> Any:
+        node = node_at(vault, path, steps)
+        return node and as_typed(vault, path, node)
+
+    note = vault.note(path)
+    return find_repairs(schemas_for(vault, path, note), note.properties or {}, typed_at)
+
+
+def _satisfy(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+    from vault_lint.syntax.yaml.splice import inline, set_value
+
+    path, at = diagnostic.path, diagnostic.at
+    if not isinstance(at, Route) or has_toml(vault, path):
+        return None
+    repairs = _repairs(vault, path)
+    if rename := repairs.renames.get(diagnostic.subject):
+        return key_fix(vault, path, *rename, "unsafe")
+    if addition := repairs.additions.get(diagnostic.subject):
+        steps, value = addition
+        edit = edit_between(path, vault.text(path), set_value(vault.text(path), steps, value))
+        return Fix("", f"add {steps[-1]}: {inline(value)}", (edit,), "unsafe", ((path, steps),))
+    if new := repairs.values.get(at.steps):
+        return value_fix(vault, path, at.steps, *new)
+    return space_dashes(vault, path, at.steps) if diagnostic.subject.endswith(" type") else None
+
+
+@rule("error", fix=_satisfy)
+def schema_violation(ctx: Context) -> Iterator[Diagnostic]:
+    """Frontmatter that does not match a JSON Schema from the config or the profile.
+
+    A note without frontmatter is checked as `{}`.
+
+    Given:
+        ==> .vault-lint.toml <==
+        [[schemas]]
+        files = "Jobs/**"
+        schema = ".schemas/job.yaml"
+        ==> .schemas/job.yaml <==
+        properties:
+          stage: {enum: [open, done]}
+
+    Bad:
+        ==> Jobs/Dig.md <==
+        ---
+        stage: banana
+        ---
+
+    Good:
+        ==> Jobs/Dig.md <==
+        ---
+        stage: open
+        ---
+    """
+    path = ctx.path
+    if kind_of(path) != "note" or ctx.note.has_unknown_properties:
+        return
+    properties = ctx.note.properties or {}
+    for selector, schema in configured_schemas(ctx.vault):
+        if selector.chooses(ctx.vault.pattern_path(path), properties):
+            yield from schema.violations(path, properties)
+    yield from ctx.vault.dialect.schema_violations(path, ctx.note)

@@ -1,0 +1,1 @@
+"""Queries, bases and settings, which name files without linking to them."""

@@ -1,0 +1,180 @@
+"""A Dataview query, in a fence or inline: its sources, links, tags and fields."""
+
+import re
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from vault_lint.model.note import Link, Place, Quoting, Role, Style, Symbol, SymbolSyntax
+from vault_lint.model.paths import nfc
+from vault_lint.model.text import regex
+from vault_lint.syntax.facts import Facts, form
+from vault_lint.syntax.markdown.inline import TAG_NAME
+from vault_lint.syntax.targets import wiki_target
+
+# What the query languages of Bases and Dataview share: tokens, and strings that name something.
+
+# A string that is never closed takes the rest, since nothing after it can be read with confidence.
+STRING = r"""(?P<string>{0}(?>[^{0}\\]++|\\.)*+{0})|(?P<unclosed>{0}.*+)"""
+_ESCAPE = regex(r"""\\(["'\\])""")
+_WIKILINK = regex(r"!?\[\[([^\[\]\n]++)\]\]")
+_TAG = regex(rf"#?({TAG_NAME})")
+_COMPARED: dict[str, Role] = {"folder": "folder", "path": "file"}
+_EQUALITY = ("=", "==", "!=")
+_JOINS = ("+", ".", "[", "-", "*")  # beside one of these, a string is only part of a value
+
+
+class Token(NamedTuple):
+    kind: str
+    text: str
+    start: int
+    end: int
+
+
+_NOTHING = Token("", "", 0, 0)
+
+
+class Expression:
+    """One query or formula. `offset` maps a position in `source` to the file."""
+
+    def __init__(
+        self,
+        source: str,
+        pattern: re.Pattern[str],
+        offset: Callable[[int], int],
+        facts: Facts,
+        place: Place,
+        quoting: Quoting = "",
+    ) -> None:
+        found = (one for one in pattern.finditer(source) if one.lastgroup != "comment")
+        self.tokens = [Token((one.lastgroup or "").rstrip("_"), one[0], *one.span()) for one in found]
+        self._offset, self._facts, self._place, self._quoting = offset, facts, place, quoting
+
+    def at(self, index: int) -> Token:
+        return self.tokens[index] if 0 <= index < len(self.tokens) else _NOTHING
+
+    def follows(self, index: int, *texts: str) -> bool:
+        """Whether these tokens come just before the one at `index`."""
+        return all(self.at(index - back).text == text for back, text in enumerate(reversed(texts), 1))
+
+    def is_argument(self, index: int) -> bool:
+        """Whether the token is a whole argument, and not part of one that is computed."""
+        return self.at(index - 1).text in ("(", ",") and self.at(index + 1).text in (")", ",")
+
+    def compared_role(self, index: int) -> Role:
+        """The role of a string that is compared with `file.folder` or `file.path`, on either side."""
+        before, after = self.at(index - 1).text, self.at(index + 1).text
+        if before in _EQUALITY and after not in _JOINS and self.follows(index - 2, "file", "."):
+            return _COMPARED.get(self.at(index - 2).text, "")
+        is_whole = before not in _JOINS and self.at(index + 5).text not in _JOINS
+        if after in _EQUALITY and is_whole and self.follows(index + 4, "file", "."):
+            return _COMPARED.get(self.at(index + 4).text, "")
+        return ""
+
+    def _add(self, target: str, whole: tuple[int, int], written: tuple[int, int], **how: object) -> None:
+        spans = map(self._offset, (*whole, *written))
+        how = {"place": self._place, "quoting": self._quoting, **how}
+        self._facts.references.append(Link(target, *spans, form(**how)))  # type: ignore[call-arg,arg-type]
+
+    def add_path(self, string: Token, role: Role, *, doubtful: bool = False) -> None:
+        if (value := _value(string)).strip("/ ") and "://" not in value:
+            span = string.start + 1, string.end - 1
+            self._add(
+                nfc(value), string[2:], span, style="text", role=role, quote=string.text[0], doubtful=doubtful
+            )
+
+    def add_link(self, token: Token) -> None:
+        """A wikilink, or a string that holds one or just its target."""
+        quote = token.text[0] if token.kind == "string" else ""
+        written, start = (token.text[1:-1], token.start + 1) if quote else (token.text, token.start)
+        whole = start, start + len(written)
+        style: Style = "text"
+        if brackets := _WIKILINK.fullmatch(written):
+            written, start, style = brackets[1], start + brackets.start(1), "wiki"
+        target, first, last = wiki_target(written)
+        target = _ESCAPE.sub(r"\1", target) if quote else target
+        if target[:1] not in ("", "#") and ":" not in target.partition("#")[0]:
+            self._add(target, whole, (start + first, start + last), style=style, role="link", quote=quote)
+
+    def add_symbol(
+        self, kind: Literal["tag", "property"], token: Token, syntax: SymbolSyntax = "text"
+    ) -> None:
+        name, start, end = token.text, token.start, token.end
+        if token.kind == "string":
+            name, start, end, syntax = _value(token), start + 1, end - 1, '"' if name[0] == '"' else "'"
+        if kind == "tag":
+            if not (tag := _TAG.fullmatch(name)):
+                return
+            name, start = tag[1], start + tag.start(1)
+        if name:
+            span = self._offset(start), self._offset(end)
+            self._facts.symbols.append(Symbol(kind, name, *span, syntax, self._quoting))
+
+
+def _value(string: Token) -> str:
+    return _ESCAPE.sub(r"\1", string.text[1:-1])
+
+
+# A Dataview query, in a fence or inline: its sources, links, tags and fields.
+
+_TOKEN = regex(
+    STRING.format('"')
+    + r"|(?P<comment>//[^\n]*+|<%(?>[^%<]++|%(?!>)|<(?!%))*+%>)|(?P<link>!?\[\[[^\[\]\n]++\]\])"
+    + rf"|(?P<tag>#{TAG_NAME})|(?P<name>[^\W\d][\w-]*+)|\d[\w:-]*+|[!<>]=|\S",
+    re.DOTALL,
+)
+_CLAUSES = frozenset(("from", "where", "sort", "group", "flatten", "limit"))
+_RESERVED = _CLAUSES.union(
+    ("list", "table", "task", "calendar", "without", "by", "as", "and", "or", "true", "false", "null"),
+    ("asc", "desc", "ascending", "descending", "file", "this", "row", "rows"),
+)
+_DATE_WORDS = frozenset(
+    ("today", "now", "tomorrow", "yesterday", "sow", "eow", "som", "eom", "soy", "eoy"),
+)
+
+
+def read_query(source: str, offset: Callable[[int], int], facts: Facts) -> None:
+    query = Expression(source, _TOKEN, offset, facts, "query")
+    clause = ""
+    for index, token in enumerate(query.tokens):
+        if token.kind == "link":
+            query.add_link(token)
+        elif token.kind == "tag":
+            query.add_symbol("tag", token)
+        elif token.kind == "string":
+            _read_string(query, index, clause)
+        elif clause == "from" and token.text in ("=", "!=", ","):
+            clause = ""  # it was a field of that name
+        elif token.kind == "name":
+            if token.text.lower() in _CLAUSES and not query.follows(index, "."):
+                clause = token.text.lower()
+            elif clause != "from" and _is_field(query, index):
+                query.add_symbol("property", token, "field")
+
+
+def _is_field(query: Expression, index: int) -> bool:
+    name, before = query.at(index).text.lower(), query.at(index - 1).text.lower()
+    if name in _RESERVED or query.at(index + 1).text == "(" or before in ("as", "without"):
+        return False
+    if before == ".":
+        owner = query.at(index - 2)
+        return owner.kind == "link" or owner.text in ("this", "row", "rows", "frontmatter")
+    return not before[:1].isdecimal() and not (name in _DATE_WORDS and query.follows(index, "date", "("))
+
+
+def _read_string(query: Expression, index: int, clause: str) -> None:
+    string = query.at(index)
+    if clause == "from":
+        query.add_path(string, "path" if query.follows(index, "csv", "(") else "source")
+    elif role := query.compared_role(index):
+        query.add_path(string, role)
+    elif query.follows(index, "row", "[") and query.at(index + 1).text == "]":
+        query.add_symbol("property", string)
+    elif query.is_argument(index):
+        if query.follows(index, "link", "("):
+            query.add_link(string)
+        elif any(query.follows(index, field, ",") for field in ("tags", "etags")):
+            query.add_symbol("tag", string)
+        elif any(
+            query.follows(index, "startswith", "(", "file", ".", one, ",") for one in ("folder", "path")
+        ):
+            query.add_path(string, "folder", doubtful=True)  # it may be part of a folder's name

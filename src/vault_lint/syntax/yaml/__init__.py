@@ -1,0 +1,1 @@
+"""YAML and TOML frontmatter: parsing with spans, naming mistakes, and splicing."""

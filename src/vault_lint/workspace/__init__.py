@@ -1,0 +1,1 @@
+"""Finding vaults, checking them, and keeping the results."""

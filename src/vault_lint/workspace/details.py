@@ -1,0 +1,125 @@
+"""What only a finding that is shown needs: its line and column, its advice, and its fix."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from vault_lint.model.counting import grouped
+from vault_lint.model.diagnostic import Diagnostic, Safety
+from vault_lint.model.errors import SpliceError
+from vault_lint.model.note import UNSURE
+from vault_lint.model.plan import Fix
+from vault_lint.rules.rule import Fixer
+from vault_lint.vault.results import record_each
+from vault_lint.vault.vault import Vault
+from vault_lint.workspace.checker import Checker
+from vault_lint.workspace.severity import is_unwritten
+
+
+class Detail(NamedTuple):
+    start: tuple[int, int]  # line and column
+    end: tuple[int, int]
+    source_line: str
+    advice: str
+    fix: Safety | None
+    is_unwritten: bool  # an error about a link to a note that was perhaps never written
+
+
+def _fixers(checker: Checker, diagnostic: Diagnostic, quick: bool = False) -> list[Fixer]:
+    """The profile's fix is tried first."""
+    name = diagnostic.rule
+    rule = checker.levels.rules[name]
+    if (diagnostic.link or diagnostic.trouble) and not checker.vault.readers.allow_fixes(diagnostic.path):
+        return []  # its links mean something else
+    if rule.fix_on_request and name not in checker.levels.requested:
+        return []
+    own = checker.profile.quick_fixers() if quick else checker.profile.fixers()
+    return [fixer for fixer in (own.get(name), rule.fix) if fixer]
+
+
+def _changes_anything(vault: Vault, fix: Fix) -> bool:
+    return bool(fix.moves) or any(vault.text(path)[start:end] != text for path, start, end, text in fix.edits)
+
+
+def fix_for(checker: Checker, diagnostic: Diagnostic, *, quick: bool = False) -> Fix | None:
+    for fixer in _fixers(checker, diagnostic, quick):
+        try:
+            fix = fixer(checker.vault, diagnostic)
+        except SpliceError:
+            continue
+        if fix and checker.vault.unrecorded_snapshot.is_outside(diagnostic.about or ""):
+            continue  # it would spell out that file's path
+        if fix and fix.moves and not checker.vault.readers.allow_fixes(diagnostic.path):
+            continue  # and so do its names
+        if fix and _changes_anything(checker.vault, fix):
+            from vault_lint.rules.safety import is_allowed
+
+            if not is_allowed(checker.vault, diagnostic, fix):
+                return None
+            safety = "unsafe" if diagnostic.kind == UNSURE else fix.safety
+            return fix._replace(rule=fix.rule or diagnostic.rule, safety=safety)
+    return None
+
+
+def may_have_fix(checker: Checker, diagnostic: Diagnostic) -> bool:
+    return bool(_fixers(checker, diagnostic))
+
+
+def safety_of(checker: Checker, diagnostic: Diagnostic) -> Safety | None:
+    rule = checker.levels.rules[diagnostic.rule]
+    if rule.fix_safety and _fixers(checker, diagnostic) == [rule.fix]:
+        return rule.fix_safety(checker.vault, diagnostic)
+    fix = fix_for(checker, diagnostic, quick=True)
+    return fix.safety if fix else None
+
+
+def advice_for(checker: Checker, diagnostic: Diagnostic) -> str:
+    advise = checker.levels.rules[diagnostic.rule].advice
+    if diagnostic.advice is not None:
+        return diagnostic.advice
+    return advise(checker.vault, diagnostic) if advise else ""
+
+
+def _detail(checker: Checker, diagnostic: Diagnostic, with_fix: bool) -> tuple[Any, ...]:
+    start = end = (1, 1)
+    source_line = ""
+    if (span := checker.vault.span_of(diagnostic.path, diagnostic.at)) and span.end:
+        lines = checker.vault.lines(diagnostic.path)
+        start, end = lines.position(span.start), lines.position(span.end)
+        source_line = lines.line(start[0])
+    fix = safety_of(checker, diagnostic) if with_fix else None
+    is_ahead = diagnostic.severity == "error" and is_unwritten(checker.vault, diagnostic)
+    return start, end, source_line, advice_for(checker, diagnostic), fix, is_ahead
+
+
+def details(
+    checker: Checker, diagnostics: Iterable[Diagnostic], *, with_fixes: bool
+) -> Iterator[tuple[Diagnostic, Detail]]:
+    """Each diagnostic with its detail. Details are stored by file, with the checker's other results."""
+
+    def key(one: Diagnostic) -> tuple[Any, ...]:
+        return (
+            with_fixes,
+            one.rule,
+            one.at and tuple(one.at),
+            one.message,
+            one.about,
+            one.kind,
+            one.severity,
+            one.advice,
+        )
+
+    def compute(path: str) -> dict[Any, Any]:
+        return {key(one): _detail(checker, one, with_fixes) for one in by_path[path]}
+
+    vault, results = checker.vault, checker.details
+    by_path = grouped((one.path, one) for one in diagnostics)
+    missing = [
+        path
+        for path, some in by_path.items()
+        if not (results.values.get(path) or {}).keys() >= set(map(key, some))
+    ]
+    for path, (computed, keys) in record_each(vault, compute, missing, vault.reading):
+        results.put(path, computed, keys)
+    for path, some in by_path.items():
+        known = results.values.get(path) or {}
+        yield from ((one, Detail(*known[key(one)])) for one in some)
