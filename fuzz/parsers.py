@@ -6,7 +6,7 @@ from pathlib import Path
 
 import atheris
 
-sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests/helpers"))
 with atheris.instrument_imports(include=["vault_lint", "markdown_it"]):
     # These are imported late otherwise, and so would not be instrumented.
     import vault_lint.syntax.bases

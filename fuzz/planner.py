@@ -11,22 +11,19 @@ from urllib.parse import quote
 
 import atheris
 
-sys.path.append(str(Path(__file__).parent.parent / "tests"))
+sys.path.append(str(Path(__file__).parent.parent / "tests/helpers"))
 
 with atheris.instrument_imports(include=["vault_lint"]):
     import vault_lint.profiles.mif  # noqa: F401
     from random_decisions import decide_at_random
     from vault_lint.model.errors import VaultLintError
     from vault_lint.model.note import kind_of
-    from vault_lint.model.text import decode
-    from vault_lint.model.text import encode
-    from vault_lint.refactor.fix import Consent
-    from vault_lint.refactor.fix import repair
+    from vault_lint.model.text import decode, encode
+    from vault_lint.refactor.fix import Consent, repair
     from vault_lint.refactor.move import add_requests
     from vault_lint.refactor.remove import remove
     from vault_lint.refactor.retarget import rename_link
-    from vault_lint.refactor.symbols import rename_property
-    from vault_lint.refactor.symbols import rename_tag
+    from vault_lint.refactor.symbols import rename_property, rename_tag
     from vault_lint.workspace.opening import open_workspace
     from vault_lint.workspace.workspace import Options
     from vault_lint.write.draft import Draft

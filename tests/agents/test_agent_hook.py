@@ -105,7 +105,7 @@ def test_a_deleted_notes_links_are_errors_at_once(box):
     "change",
     [
         {"notes/Kiln.md": None, "notes/-It's an oven.md": VAULT["Kiln.md"]},
-        {"notes/Kiln.md": "## Heat!\n\nHot.\n", "notes/A.md": "[[kiln ]] [[K-iln]]\n"},
+        {"notes/raku-kiln.md": "Hot.\n", "notes/A.md": "[[Raku Kiln]]\n"},
     ],
 )
 def test_the_command_that_it_is_given_repairs(box, in_git, change):
@@ -266,7 +266,7 @@ def test_outside_a_vault_nothing_is_loaded_or_written(box):
     command = [sys.executable, "-X", "importtime", "-m", "vault_lint", "agent-hook", "claude"]
     done = subprocess.run(command, input=Chat(box).event("stop"), capture_output=True)
     assert (done.returncode, done.stdout) == (0, b"")
-    assert b"agents.places" in done.stderr and not re.search(rb"vault_lint\.(engine|files)", done.stderr)
+    assert b"agents.hook" in done.stderr and not re.search(rb"vault_lint\.(workspace|files)", done.stderr)
     assert not (box.root / ".git/vault-lint").exists()
 
 

@@ -120,7 +120,7 @@ def test_contributings_reader_works(box, tmp_path):
     [marker] = re.findall(r'`("flatwiki": .*?)`', (PROJECT / "CONTRIBUTING.md").read_text("utf-8"))
     source.write(
         {
-            "vault_lint/links/readers/flatwiki.py": blocks("CONTRIBUTING.md", "python")[-1],
+            "vault_lint/readers/flatwiki.py": blocks("CONTRIBUTING.md", "python")[-1],
             choosing: source.read(choosing).replace("\nMARKERS = {", f"\nMARKERS = {{{marker},"),
         }
     )

@@ -8,8 +8,8 @@ import pytest_asyncio
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from editor import PATIENCE, Editor
 from installs import attempt
-from lsp.editor import PATIENCE, Editor
 from sandbox import posix_only
 
 VAULT = {

@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from sandbox import PROJECT, posix_only
-from snapshots.stored import EXPECTED, assert_snapshot
-from snapshots.transcript import transcript
+from stored import EXPECTED, assert_snapshot
+from transcript import transcript
 
 # A note of each example that others link to.
 LINKED = {

@@ -14,9 +14,9 @@ from vault_lint.files.state import encrypted_files
 from vault_lint.init.drafts import Setup, quoted, toml_value, with_lines
 from vault_lint.init.habits import UNWRITTEN_LINKS_PASS, Exclusion, anchored, count_unwritten, exclusions
 from vault_lint.init.inference import MIN_NOTES, groups
+from vault_lint.links.suggestions import MANY_UNWRITTEN
 from vault_lint.model.paths import fold, is_within, join
 from vault_lint.model.text import counted
-from vault_lint.rules.safety import MANY_UNWRITTEN
 from vault_lint.vault.reader import Readers
 from vault_lint.workspace.discovery import absolute
 from vault_lint.workspace.workspace import Workspace, path_from, shown_path

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import unquote
 
+from vault_lint.links.resolving import is_placeholder
 from vault_lint.model.counting import grouped
-from vault_lint.model.note import Link, Note
+from vault_lint.model.note import Link, Note, is_attachment
 from vault_lint.model.paths import fold, is_hidden, name_of, nfc, without_md
 from vault_lint.model.typos import Likeness, NearNames, likeness, without_separators
 from vault_lint.vault.dialect import Suggestion
@@ -171,3 +172,17 @@ def cut_at_hash(vault: Vault, link: Link) -> str | None:
     wholes = ("#".join(pieces[:count]) for count in range(min(len(pieces), _MOST_HASHES + 1), 1, -1))
     found = (path for whole in wholes for path in names_of(vault).candidates(whole) if "#" in path)
     return next(found, None)
+
+
+MANY_UNWRITTEN = 20
+
+
+@memoized
+def links_ahead(vault: Vault) -> bool:
+    """Whether the owner links to notes before writing them, by the config or by the look of the vault."""
+    if vault.config.unwritten_links:
+        return vault.config.unwritten_links != "error"
+    known = {without_md(name) for name in vault.keys_of(by_name)}
+    known.update(key.partition(":")[2] for key in vault.keys_of(by_other_name))
+    missing = (name for name in vault.keys_of(by_linked_name) if name and name not in known)
+    return sum(not (is_attachment(name) or is_placeholder(name)) for name in missing) > MANY_UNWRITTEN

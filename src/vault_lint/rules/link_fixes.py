@@ -10,7 +10,7 @@ from vault_lint.links.headings import finds_place, fragment_edit, fragment_for, 
 from vault_lint.links.history import renamed_file
 from vault_lint.links.resolving import chosen_readers, readers_of, showing
 from vault_lint.links.spelling import Reach, path_end, respell, with_target
-from vault_lint.links.suggestions import as_paths, cut_at_hash, preferred, suggest
+from vault_lint.links.suggestions import as_paths, cut_at_hash, links_ahead, preferred, suggest
 from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import Diagnostic, Safety
 from vault_lint.model.note import Link, kind_of
@@ -22,7 +22,7 @@ from vault_lint.readers.github import GITHUB
 from vault_lint.readers.obsidian import in_obsidian
 from vault_lint.rules.anchor_fixes import fragment_repair
 from vault_lint.rules.links import link_fix
-from vault_lint.rules.safety import links_ahead, would_expose
+from vault_lint.rules.safety import would_expose
 from vault_lint.syntax.quoted import escaped
 from vault_lint.syntax.targets import decode_destination, unescape_destination, wiki_target
 from vault_lint.vault.anchors import fragments_of

@@ -1,25 +1,20 @@
-"""What no fix may do, whichever rule proposes it, and when evidence for a link is only a guess."""
+"""What no fix may do, whichever rule proposes it."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from vault_lint.links.resolving import is_placeholder
-from vault_lint.links.suggestions import by_linked_name, by_other_name
 from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import Diagnostic
-from vault_lint.model.note import Note, is_attachment, kind_of
-from vault_lint.model.paths import without_md
+from vault_lint.model.note import Note, kind_of
 from vault_lint.model.plan import Edit, Fix, Steps, apply_edits
 from vault_lint.model.text import regex
-from vault_lint.vault.names import by_name
 from vault_lint.vault.recording import Part, memoized
 from vault_lint.vault.vault import Vault
 
 if TYPE_CHECKING:
     from vault_lint.syntax.yaml.tree import Node
 
-MANY_UNWRITTEN = 20
 _TEMPLATE_CODE = regex(r"\{\{.{1,500}?\}\}|\{%.{1,500}?%\}|<%.{1,500}?%>")
 _CODE_REACH = 504  # the longest match, in characters
 _PUBLISH_KEYS = ("publish", "dg-publish")  # of Obsidian Publish and the Digital Garden plugin
@@ -84,17 +79,6 @@ def _changes_template_code(text: str, edits: list[Edit]) -> bool:
         return False
     shifted = (edit._replace(start=edit.start - start, end=edit.end - start) for edit in edits)
     return not code <= set(_TEMPLATE_CODE.findall(apply_edits(before, shifted)))
-
-
-@memoized
-def links_ahead(vault: Vault) -> bool:
-    """Whether the owner links to notes before writing them, by the config or by the look of the vault."""
-    if vault.config.unwritten_links:
-        return vault.config.unwritten_links != "error"
-    known = {without_md(name) for name in vault.keys_of(by_name)}
-    known.update(key.partition(":")[2] for key in vault.keys_of(by_other_name))
-    missing = (name for name in vault.keys_of(by_linked_name) if name and name not in known)
-    return sum(not (is_attachment(name) or is_placeholder(name)) for name in missing) > MANY_UNWRITTEN
 
 
 # Which frontmatter values an edit changes.

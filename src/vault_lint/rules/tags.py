@@ -7,7 +7,7 @@ from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import Note
 from vault_lint.model.text import Span
 from vault_lint.model.typos import Likeness, NearNames, likeness, with_spaces, without_separators
-from vault_lint.rules.rule import Context, deferred, rule
+from vault_lint.rules.rule import Context, rule
 from vault_lint.vault.recording import memoized, note_index
 from vault_lint.vault.vault import Vault
 
@@ -31,31 +31,6 @@ def tag_uses(vault: Vault) -> dict[str, list[str]]:
 
 def _is_rare(vault: Vault, name: str) -> bool:
     return len(list(islice(tagged(vault, name), 2))) < 2
-
-
-@rule("off", advice=deferred("tag_typos", "advise_on_tag"))
-def rare_tag(ctx: Context) -> Iterator[Diagnostic]:
-    """A tag that only one note uses, which is often a typo.
-
-    Given:
-        ==> Leek.md <==
-        #allium
-        ==> Onion.md <==
-        #allium
-
-    Bad:
-        ==> Garlic.md <==
-        #alium
-
-    Good:
-        ==> Garlic.md <==
-        #allium
-    """
-    for name, tag in {tag.name.lower(): tag for tag in reversed(ctx.note.tags)}.items():
-        if _is_rare(ctx.vault, name):
-            yield Diagnostic(
-                ctx.path, Span(tag.start, tag.end), f"no other note has the tag #{tag.name}", name
-            )
 
 
 # Find the common tag that a rare one was probably meant to be.
@@ -87,3 +62,28 @@ def rare_tags(vault: Vault) -> dict[str, str | None]:
 def advise_on_tag(vault: Vault, diagnostic: Diagnostic) -> str:
     meant = _intended_tag(vault, diagnostic.subject)
     return f"; did you mean #{meant}?" if meant else ""
+
+
+@rule("off", advice=advise_on_tag)
+def rare_tag(ctx: Context) -> Iterator[Diagnostic]:
+    """A tag that only one note uses, which is often a typo.
+
+    Given:
+        ==> Leek.md <==
+        #allium
+        ==> Onion.md <==
+        #allium
+
+    Bad:
+        ==> Garlic.md <==
+        #alium
+
+    Good:
+        ==> Garlic.md <==
+        #allium
+    """
+    for name, tag in {tag.name.lower(): tag for tag in reversed(ctx.note.tags)}.items():
+        if _is_rare(ctx.vault, name):
+            yield Diagnostic(
+                ctx.path, Span(tag.start, tag.end), f"no other note has the tag #{tag.name}", name
+            )

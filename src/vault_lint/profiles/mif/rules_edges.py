@@ -68,7 +68,7 @@ def unknown_relationship(ctx: Context) -> Iterator[Diagnostic]:
         )
 
 
-@rule("error", advice=_advise, fix=deferred("missing_files", "link_to_meant_file"))
+@rule("error", advice=_advise, fix=deferred("link_fixes", "link_to_meant_file"))
 def broken_relationship(ctx: Context) -> Iterator[Diagnostic]:
     """A frontmatter relationship whose target is not a memory's id, slug, `urn:mif:` name or path.
 

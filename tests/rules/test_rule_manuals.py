@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from sandbox import PROJECT
-from snapshots.stored import assert_section
-from snapshots.transcript import changes
+from stored import assert_section
+from transcript import changes
 
 LISTING = subprocess.check_output([sys.executable, "-m", "vault_lint", "rule", "--format", "json"])
 RULES = [rule["name"] for rule in json.loads(LISTING)["rules"]]

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from edits import faults
+import faults
 from sandbox import Sandbox
 
 FILES = {"Home.md": "[[Kiln]] [[Old]]\n", "a/Kiln.md": "Hot.\n", "Old.md": "Cold.\n"}

@@ -15,7 +15,7 @@ import pytest
 
 from vault_lint.cli import run
 
-PROJECT = Path(__file__).parent.parent
+PROJECT = Path(__file__).parents[2]
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX file names, modes or signals")
 
 

@@ -131,7 +131,7 @@ def test_obsidians_settings_are_named_when_they_exclude_a_path(box):
     assert "Forms is Obsidian's template folder" in box.run("check", "Forms").err
     assert "Day.md is in Obsidian's template folder" in box.run("check", "Forms/Day.md").err
     assert 'Old matches "Excluded files"' in box.run("check", "Old").err
-    assert "template folder holds 1 more file," in box.run("init", "--dry-run").out
+    assert "1 more file as templates," in box.run("init", "--dry-run").out
 
 
 def test_a_sites_config_counts_as_a_checked_file_and_not_as_a_canvas(box):

@@ -159,7 +159,7 @@ def test_a_note_that_passes_a_bundled_schema_does_not_import_the_library():
         "relationships": [{"type": "supersedes", "target": "b.md"}],
     }
     script = (
-        "import sys; from vault_lint.rules.schema import bundled_schema\n"
+        "import sys; from vault_lint.schema import bundled_schema\n"
         f"print(bundled_schema('mif-level-2').violations('A.md', {properties}), 'jsonschema' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[] False"

@@ -8,9 +8,9 @@ import subprocess
 
 import pytest
 
-from edits import faults
-from edits.plans import deliver, drafted, relinking
-from edits.test_faults import state
+import faults
+from faults import state
+from plans import deliver, drafted, relinking
 from sandbox import Sandbox, conforms, posix_only
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.plan import Create, Delete, Edit, Fix, Move, Plan

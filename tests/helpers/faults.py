@@ -38,3 +38,9 @@ def striking(step, strike):
 if __name__ == "__main__":
     with striking(int(sys.argv[1]), lambda: os._exit(KILLED)):
         sys.exit(run(sys.argv[2:]))
+
+
+def state(box):
+    folders = sorted(path.relative_to(box.root).as_posix() for path in box.root.rglob("*") if path.is_dir())
+    index = box.git("ls-files", "--stage") if (box.root / ".git").exists() else None
+    return box.tree(), [path for path in folders if not path.startswith(".")], index

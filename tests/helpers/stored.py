@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-EXPECTED = Path(__file__).parent / "expected"
+EXPECTED = Path(__file__).parents[1] / "snapshots/expected"
 IS_UPDATING = bool(os.environ.get("UPDATE_SNAPSHOTS"))
 
 

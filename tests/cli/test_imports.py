@@ -1,10 +1,9 @@
 """A check that finds nothing does not pay for the imports of fixes and advice."""
 
 ONLY_FOR_FINDINGS = (
-    "links.renames",
+    "links.history",
     "links.spelling",
     "links.suggestions",
-    "links.typos",
     "rules.link_advice",
 )
 

@@ -13,7 +13,8 @@ import sys
 import pytest
 from filelock import FileLock
 
-from edits import faults
+import faults
+from faults import state
 from sandbox import Sandbox, posix_only
 
 FILES = {
@@ -23,12 +24,6 @@ FILES = {
     "a/p.png": "x",
 }
 MOVE = ("fix", "--no-cache", "--move", "a/Kiln.md", "b/c/Oven.md", "--move", "a/p.png", "a/P.png")
-
-
-def state(box):
-    folders = sorted(path.relative_to(box.root).as_posix() for path in box.root.rglob("*") if path.is_dir())
-    index = box.git("ls-files", "--stage") if (box.root / ".git").exists() else None
-    return box.tree(), [path for path in folders if not path.startswith(".")], index
 
 
 @pytest.fixture(params=["in git", "outside git", "without an exchange of names"])

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from edits.plans import deliver, relinking
+from plans import deliver, relinking
 from vault_lint.model.plan import Create, Delete, Move, Plan
 
 GAP = "\n".join("abcdefgh") + "\n"

@@ -1,4 +1,4 @@
-"""A vault in which each note holds one reference, for tests/changing_vaults.py."""
+"""A vault in which each note holds one reference, for tests/helpers/changing_vaults.py."""
 
 
 def query(text):
