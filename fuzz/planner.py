@@ -19,7 +19,7 @@ with atheris.instrument_imports(include=["vault_lint"]):
     from vault_lint.model.errors import VaultLintError
     from vault_lint.model.note import kind_of
     from vault_lint.model.text import decode, encode
-    from vault_lint.refactor.fix import Consent, repair
+    from vault_lint.refactor.fix import FixOptions, repair
     from vault_lint.refactor.move import add_requests
     from vault_lint.refactor.remove import remove
     from vault_lint.refactor.retarget import rename_link
@@ -251,17 +251,17 @@ def reopened(scratch, files, draft, before):
 
 
 def check_plan(picker, scratch):
-    mode, consent = picker.pick(MODES), Consent(picker.pick([False, True]), picker.pick([False, True]))
+    mode, fix_options = picker.pick(MODES), FixOptions(picker.pick([False, True]), picker.pick([False, True]))
     paths = random_paths(picker)
     old, new = request(picker, paths) if mode == "mv" else (picker.pick(paths), picker.pick(paths))
     if mode in ("tag", "property"):
         old, new = "veg" if mode == "tag" else "see", picker.pick(NEW_NAMES)
-    files = random_files(picker, paths, (mode, consent[:2] if mode == "fix" else (old, new)))
+    files = random_files(picker, paths, (mode, fix_options[:2] if mode == "fix" else (old, new)))
     before = opened(scratch / "before", files)
     draft = Draft(before)
     with chdir(before.root):
         if mode == "fix":
-            repair(draft, [before], consent)
+            repair(draft, [before], fix_options)
         else:
             try:
                 PLANNERS[mode](draft, before, old, new)
@@ -279,7 +279,7 @@ def check_plan(picker, scratch):
         check_relinked(before.vault, after.vault, mode, old, new)
     else:
         check_fix(before, after, places)
-        repair(again := Draft(after), [after], consent)
+        repair(again := Draft(after), [after], fix_options)
         assert not again.changes, again.changes
 
 

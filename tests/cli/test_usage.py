@@ -8,7 +8,7 @@ import pytest
 from sandbox import PROJECT
 from vault_lint.cli import cli
 from vault_lint.model.sections import Column, Section, Table
-from vault_lint.reports.panels import Audience, Screen
+from vault_lint.reports.panels import DisplayOptions, Screen
 from vault_lint.reports.sections_text import sections_text
 
 
@@ -114,7 +114,7 @@ def test_a_narrow_terminal_keeps_paths_whole_and_drops_minor_columns():
     columns = (Column("path", "Note", "path"), Column("a", "Days"), Column("b", "Since", minor=True))
     sections = [Section("due", "Due", [Table("due", "", columns, [("n" * 45, 7, "2026-01-01")])])]
     narrow, wide = (
-        sections_text(sections, Audience(str), Screen(width, drops_columns=True)) for width in (50, 80)
+        sections_text(sections, DisplayOptions(str), Screen(width, drops_columns=True)) for width in (50, 80)
     )
     assert narrow.split()[-2:] == ["n" * 45, "7"]
     assert wide.split()[-1] == "2026-01-01"

@@ -12,7 +12,7 @@ from vault_lint.profiles.mif.decay import Candidate, compression_candidates
 from vault_lint.profiles.mif.layout import flavour
 from vault_lint.profiles.mif.settings import store_of
 from vault_lint.profiles.okf.dialect import dialect_of, is_reserved
-from vault_lint.refactor.fix import Consent, repair
+from vault_lint.refactor.fix import FixOptions, repair
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.hints import as_run
 from vault_lint.workspace.results import locate, path_shower
@@ -190,7 +190,7 @@ def apply_fixes(
 ) -> CustodianResult:
     """Add the fixes to the draft. Except in a dry run, remaining findings have their new line numbers."""
     found = [_found(preset, workspace) for workspace in workspaces]
-    withheld = repair(draft, workspaces, Consent(unsafe, preset.unlinks, preset.covers)).withheld
+    withheld = repair(draft, workspaces, FixOptions(unsafe, preset.unlinks, preset.covers)).withheld
     items: list[CustodianFinding] = []
     for workspace, before in zip(workspaces, found, strict=True):
         current = draft.current(workspace)

@@ -91,7 +91,7 @@ UNREAD = ""  # in place of the id of a file that could not be read
 _NOT_DUMPED = b""
 
 
-class Effort(NamedTuple):
+class RunOptions(NamedTuple):
     """How a run may go about its work. None of this changes a result."""
 
     cache: bool = False
@@ -132,12 +132,16 @@ def _parse(
 
 class Notes:
     def __init__(
-        self, snapshot: Snapshot, rows: CacheTable[tuple[str, bytes]], effort: Effort, syntax_of: SyntaxOf
+        self,
+        snapshot: Snapshot,
+        rows: CacheTable[tuple[str, bytes]],
+        run_options: RunOptions,
+        syntax_of: SyntaxOf,
     ) -> None:
         self._syntax_of = syntax_of
         self._snapshot = snapshot
         self._rows = rows  # each parsed file's content id, and its note dumped
-        self._effort = effort
+        self._run_options = run_options
         self.decoded: dict[str, Note] = {}
         self.unread: set[str] = set()
 
@@ -173,8 +177,8 @@ class Notes:
         for path in missing:
             if path not in self._snapshot.files:
                 raise KeyError(path)
-        total, progress = len(missing), self._effort.progress
-        processes = self._effort.processes(total)
+        total, progress = len(missing), self._run_options.progress
+        processes = self._run_options.processes(total)
         here, there = (partial(_parse, self._snapshot, self._syntax_of, dump=dump) for dump in (False, True))
         rows = {}
         for done, (path, (content_id, note)) in enumerate(share_out(missing, processes, here, there), 1):
@@ -190,7 +194,7 @@ class Notes:
 
     def following(self, snapshot: Snapshot, suspects: Iterable[str]) -> tuple["Notes", set[str]]:
         """The notes of another snapshot, and those of the `suspects` that may have other contents there."""
-        later = Notes(snapshot, self._rows.copy(), self._effort, self._syntax_of)
+        later = Notes(snapshot, self._rows.copy(), self._run_options, self._syntax_of)
         later.decoded = self.decoded.copy()
         suspects = set(suspects)
         parsed = {path: row[0] for path in suspects if (row := self._rows.get(path))}

@@ -92,7 +92,7 @@ def _retitled(vault: Vault, key: str, old_text: str, new_text: str) -> str | Non
 def _history(vault: Vault) -> "History":
     from vault_lint.git.history import history_of
 
-    return history_of(vault.unrecorded_snapshot, vault.history(), use_cache=vault.effort.cache)
+    return history_of(vault.unrecorded_snapshot, vault.history(), use_cache=vault.run_options.cache)
 
 
 @memoized

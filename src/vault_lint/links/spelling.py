@@ -51,7 +51,7 @@ class Reach(NamedTuple):
         return Reach(self.vault, {name: path for name, path in self.readers.items() if name in names})
 
 
-def watching(vault: Vault, source: str, link: Link) -> list[Reader]:
+def readers_showing(vault: Vault, source: str, link: Link) -> list[Reader]:
     """The readers that show the link. GitHub shows every repository, whether or not it counts."""
     chosen = chosen_readers(vault, source)
     # A site's wikilinks are often written in an unmarked Obsidian vault, where those to drafts work too.
@@ -63,7 +63,7 @@ def reach(vault: Vault, source: str, link: Link, outcome: Outcome) -> Reach:
     file = outcome.path
     if link.form.style == "card" and file and nfc(file) == link.path:
         return Reach(file, {_CARD: file})
-    ends = ((one.name, one.resolve(vault, source, link).path) for one in watching(vault, source, link))
+    ends = ((one.name, one.resolve(vault, source, link).path) for one in readers_showing(vault, source, link))
     found = {name: path for name, path in ends if path is not None}
     if file is None and not found and ANY_SITE.shows(link) and not chosen_readers(vault, source):
         page = ANY_SITE.resolve(vault, source, link).path

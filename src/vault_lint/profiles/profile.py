@@ -13,7 +13,7 @@ from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.vault import Vault
 
 if TYPE_CHECKING:
-    from vault_lint.profiles.survey import ProfileStatus, Survey
+    from vault_lint.profiles.survey import ProfileStatus, StatusInput
 
 _LEVEL_OF_KIND: dict[str, Level] = {"warning": "warning", "info": "info"}
 
@@ -80,7 +80,7 @@ class Profile:
         """
         return _LEVEL_OF_KIND.get(diagnostic.kind)
 
-    def status(self, survey: "Survey") -> "ProfileStatus | None":
+    def status(self, survey: "StatusInput") -> "ProfileStatus | None":
         """The profile's own sections, score and next actions for `status`."""
         return None
 

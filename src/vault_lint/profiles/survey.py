@@ -21,7 +21,7 @@ class StatusRequest(NamedTuple):
     codex_dir: Path | None = None
 
 
-class Survey(NamedTuple):
+class StatusInput(NamedTuple):
     """What `status` knows about the vault when it asks the profile for its part."""
 
     vault: Vault

@@ -76,7 +76,7 @@ _MAX_ROUNDS = 1000  # fixes at one place take a round each
 Proposer = Callable[[Workspace, list[Diagnostic]], Iterable[Fix]]
 
 
-class Consent(NamedTuple):
+class FixOptions(NamedTuple):
     """What the user allows beyond safe fixes."""
 
     unsafe: bool = False
@@ -96,26 +96,26 @@ class Repaired(NamedTuple):
 
 
 def repair(
-    draft: Draft, workspaces: Sequence[Workspace], consent: Consent, moves: Sequence[Request] = ()
+    draft: Draft, workspaces: Sequence[Workspace], fix_options: FixOptions, moves: Sequence[Request] = ()
 ) -> Repaired:
     """Fix the findings of the rules that each workspace selects, and make the moves too."""
     if moves:
         # Links are fixed first, so that they follow the moves.
         for workspace in workspaces:
-            add_fixes(draft, workspace, proposer(consent.unsafe, may_move=False))
+            add_fixes(draft, workspace, proposer(fix_options.unsafe, may_move=False))
         add_requests(draft, moves)
-    propose = consent.limiting(proposer(consent.unsafe))
+    propose = fix_options.limiting(proposer(fix_options.unsafe))
     for workspace in workspaces:
         add_fixes(draft, workspace, propose)
-        if consent.unlink:
-            add_fixes(draft, workspace, consent.limiting(unlinks))
+        if fix_options.unlink:
+            add_fixes(draft, workspace, fix_options.limiting(unlinks))
             add_fixes(draft, workspace, propose)
     results, withheld = [], 0
     for current in map(draft.current, workspaces):
         diagnostics = current.diagnostics()
         results.append(subtract_baseline(Result(current, diagnostics, count_checked(current))))
-        if not consent.unsafe:
-            fixes = consent.limiting(proposer(unsafe=True))(current, diagnostics)
+        if not fix_options.unsafe:
+            fixes = fix_options.limiting(proposer(unsafe=True))(current, diagnostics)
             withheld += len({fix for fix in fixes if fix.safety == "unsafe"})
     return Repaired(results, {"--unsafe-fixes": withheld})
 
@@ -175,7 +175,7 @@ def add_fixes(draft: Draft, workspace: Workspace, propose: Proposer) -> None:
 # Repair only what the gate reports: `fix --staged`, `fix --since` and the fixing hook.
 
 
-def with_files_from_disk(gated: Result, consent: Consent) -> Workspace:
+def with_files_from_disk(gated: Result, fix_options: FixOptions) -> Workspace:
     """Read the files to fix from disk: unstaged changes or autocrlf can make them differ from the index.
 
     Links are still looked up among the files that the gate saw.
@@ -184,9 +184,11 @@ def with_files_from_disk(gated: Result, consent: Consent) -> Workspace:
     if not snapshot.is_from_git:
         return workspace
     edited = {
-        edit.path for fix in _text_fixes(consent.unsafe)(workspace, gated.diagnostics) for edit in fix.edits
+        edit.path
+        for fix in _text_fixes(fix_options.unsafe)(workspace, gated.diagnostics)
+        for edit in fix.edits
     }
-    if not edited and not consent.unlink:
+    if not edited and not fix_options.unlink:
         return workspace
     paths = edited.union(diagnostic.path for diagnostic in gated.diagnostics)
     on_disk = {path: ON_DISK for path in paths if (snapshot.root / path).is_file()}
@@ -198,18 +200,22 @@ def _text_fixes(unsafe: bool) -> Proposer:
     return proposer(unsafe, may_move=False)
 
 
-def repair_gated(draft: Draft, pairs: Iterable[tuple[Result, Workspace]], consent: Consent) -> Repaired:
+def repair_gated(
+    draft: Draft, pairs: Iterable[tuple[Result, Workspace]], fix_options: FixOptions
+) -> Repaired:
     """Fix each gate's findings on disk. What remains is what it would report once that is staged."""
-    results = [_repair(draft, gated, on_disk, consent) for gated, on_disk in pairs]
+    results = [_repair(draft, gated, on_disk, fix_options) for gated, on_disk in pairs]
     others = (
-        () if consent.unsafe else (_text_fixes(True)(left.workspace, left.diagnostics) for left in results)
+        ()
+        if fix_options.unsafe
+        else (_text_fixes(True)(left.workspace, left.diagnostics) for left in results)
     )
     return Repaired(
         results, {"--unsafe-fixes": len({fix for fixes in others for fix in fixes if fix.safety == "unsafe"})}
     )
 
 
-def _repair(draft: Draft, gated: Result, on_disk: Workspace, consent: Consent) -> Result:
+def _repair(draft: Draft, gated: Result, on_disk: Workspace, fix_options: FixOptions) -> Result:
     check = gated.repeat or check_whole
     unstaged = (
         tally(check(on_disk).diagnostics) - tally(gated.diagnostics) if on_disk is not gated.workspace else {}
@@ -232,8 +238,8 @@ def _repair(draft: Draft, gated: Result, on_disk: Workspace, consent: Consent) -
         return propose_on_disk
 
     if gated.diagnostics:
-        add_fixes(draft, on_disk, limited(_text_fixes(consent.unsafe)))
-        if consent.unlink:
+        add_fixes(draft, on_disk, limited(_text_fixes(fix_options.unsafe)))
+        if fix_options.unlink:
             add_fixes(draft, on_disk, limited(unlinks))
     return reported(draft.current(on_disk))
 

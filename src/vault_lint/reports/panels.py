@@ -40,7 +40,7 @@ class Screen(NamedTuple):
     drops_columns: bool = False  # whether a table that is too wide loses its last minor columns
 
 
-class Audience(NamedTuple):
+class DisplayOptions(NamedTuple):
     show_path: Callable[[str], str]
     verbose: bool = False
     group_digits: bool = True
@@ -171,8 +171,8 @@ def _body(panel: Panel) -> str:
     return rows[0][0] if panel.kind == "remark" else "\n".join("- " + ": ".join(row) for row in rows)
 
 
-def section_paragraphs(sections: Iterable[Section], audience: Audience) -> Iterator[str]:
-    for section, panels in audience._replace(group_digits=False).sections(sections):
+def section_paragraphs(sections: Iterable[Section], display: DisplayOptions) -> Iterator[str]:
+    for section, panels in display._replace(group_digits=False).sections(sections):
         yield f"## {as_prose(section.title)}"
         for panel in panels:
             if panel.title:
@@ -182,5 +182,5 @@ def section_paragraphs(sections: Iterable[Section], audience: Audience) -> Itera
                 yield more_line(panel)
 
 
-def sections_markdown(sections: Iterable[Section], audience: Audience) -> str:
-    return "\n\n".join(section_paragraphs(sections, audience)) + "\n"
+def sections_markdown(sections: Iterable[Section], display: DisplayOptions) -> str:
+    return "\n\n".join(section_paragraphs(sections, display)) + "\n"

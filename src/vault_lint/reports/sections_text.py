@@ -11,7 +11,7 @@ from rich.text import Text
 from rich.theme import Theme
 
 from vault_lint.model.sections import Cell, Section
-from vault_lint.reports.panels import Audience, Panel, Screen, code_runs, more_line
+from vault_lint.reports.panels import DisplayOptions, Panel, Screen, code_runs, more_line
 from vault_lint.reports.terminal import printable
 
 _INDENT = "  "
@@ -152,11 +152,11 @@ def titled(title: str, lines: Iterable[Text]) -> Iterator[RenderableType]:
 
 
 def drawn_sections(
-    sections: Iterable[Section], audience: Audience, screen: Screen
+    sections: Iterable[Section], display: DisplayOptions, screen: Screen
 ) -> Iterator[RenderableType]:
     width = screen.width - len(_INDENT)
-    screen = screen._replace(truncates=screen.truncates and not audience.verbose)
-    for section, panels in audience.sections(sections):
+    screen = screen._replace(truncates=screen.truncates and not display.verbose)
+    for section, panels in display.sections(sections):
         _, *lines = _side_by_side([_box(panel, width, screen) for panel in panels], width)
         yield from titled(section.title, lines)
 
@@ -177,5 +177,5 @@ def printed(parts: Iterable[RenderableType], screen: Screen) -> str:
     return output.getvalue().strip("\n") + "\n"
 
 
-def sections_text(sections: Iterable[Section], audience: Audience, screen: Screen) -> str:
-    return printed(drawn_sections(sections, audience, screen), screen)
+def sections_text(sections: Iterable[Section], display: DisplayOptions, screen: Screen) -> str:
+    return printed(drawn_sections(sections, display, screen), screen)

@@ -19,7 +19,7 @@ from vault_lint.model.sections import (
 from vault_lint.model.text import counted
 from vault_lint.profiles.survey import NOTE, bad_dates_table
 from vault_lint.reports.json_output import to_json
-from vault_lint.reports.panels import Audience, Screen, blocks_json, sections_markdown
+from vault_lint.reports.panels import DisplayOptions, Screen, blocks_json, sections_markdown
 from vault_lint.review.due import due_table
 from vault_lint.review.judge import CONTRADICTS, NOT_JUDGED, STILL_VALID, UPDATE_NEEDED
 from vault_lint.review.running import Review
@@ -107,13 +107,15 @@ def render_review(review: Review, output_format: str, screen: Screen) -> str:
     workspace, show_path = review.workspace, path_shower(review.workspace)
     sections = (_due(review), _verdicts(review, for_people=output_format != "json"), _stamps(review))
     if output_format == "markdown":
-        return sections_markdown(sections, Audience(show_path))
+        return sections_markdown(sections, DisplayOptions(show_path))
     if output_format == "text":
         from vault_lint.reports.sections_text import sections_text
 
         # Paths and reasons are not shortened, so that they can be copied and read.
         return sections_text(
-            sections, Audience(show_path), screen._replace(truncates=False, drops_columns=screen.truncates)
+            sections,
+            DisplayOptions(show_path),
+            screen._replace(truncates=False, drops_columns=screen.truncates),
         )
     about = {"profile": workspace.profile.name, "date": workspace.vault.today().isoformat()}
     blocks = blocks_json((block for section in sections for block in section.blocks), show_path)

@@ -63,9 +63,9 @@ def _by_trouble(ctx: Context) -> dict[str, list[Diagnostic]]:
 
 def _in_a_clone(ctx: Context, link: Link, outcome: Outcome) -> Outcome:
     """An attachment that no clone can have is untracked, not missing. The detail is the ignore rule."""
-    from vault_lint.vault.ignore_rules import rule_keeping_out
+    from vault_lint.vault.ignore_rules import ignore_rule_for
 
-    rule = rule_keeping_out(ctx.vault, folder_of(ctx.path), link.path)
+    rule = ignore_rule_for(ctx.vault, folder_of(ctx.path), link.path)
     return Outcome(None, "untracked", str(rule)) if rule else outcome
 
 

@@ -14,7 +14,7 @@ from vault_lint import __version__
 from vault_lint.model.diagnostic import SEVERITIES
 from vault_lint.model.paths import folder_of, name_of, without_md
 from vault_lint.model.text import encode
-from vault_lint.reports.panels import Audience, Panel, code_runs, shown_deductions
+from vault_lint.reports.panels import DisplayOptions, Panel, code_runs, shown_deductions
 from vault_lint.reports.terminal import printable
 from vault_lint.reports.text import shortened
 from vault_lint.status.link_sections import note_map
@@ -106,7 +106,7 @@ def render_status_html(status: Status, verbose: bool) -> str:
     environment.filters.update(printable=printable, code_runs=code_runs)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     script = _asset("map.js") + _asset("findings.js")
-    sections = Audience(status.show_path, verbose, expands=True).sections(status.sections)
+    sections = DisplayOptions(status.show_path, verbose, expands=True).sections(status.sections)
     page = environment.from_string(_asset("status.html")).render(
         status=status,
         version=__version__,

@@ -7,7 +7,7 @@ from rich.panel import Panel as Frame
 from rich.text import Text
 
 from vault_lint.model.sections import Cell
-from vault_lint.reports.panels import Audience, Screen, shown_deductions
+from vault_lint.reports.panels import DisplayOptions, Screen, shown_deductions
 from vault_lint.reports.sections_text import drawn_sections, fitted, printed, styled, titled
 from vault_lint.reports.terminal import printable
 from vault_lint.status.status import Status
@@ -42,7 +42,7 @@ def _actions(status: Status) -> Iterator[Text]:
 
 def render_dashboard(status: Status, verbose: bool, screen: Screen) -> str:
     """The score comes again at the end, which is all that a long report leaves on the screen."""
-    sections = drawn_sections(status.sections, Audience(status.show_path, verbose), screen)
+    sections = drawn_sections(status.sections, DisplayOptions(status.show_path, verbose), screen)
     actions, score = titled(status.actions_title, _actions(status)), status.score
     last = Text.assemble("\nScore ", (f"{score.value}/100, {score.band.name}", score.band.tone))
     return printed((_score(status, screen.width), *sections, *actions, last), screen)

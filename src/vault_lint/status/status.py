@@ -11,11 +11,11 @@ from vault_lint.gate.baseline import BASELINE_NAME, check_whole
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.sections import Action, Score, Section, without
 from vault_lint.profiles import all_profiles
-from vault_lint.profiles.survey import ProfileStatus, StatusRequest, Survey
+from vault_lint.profiles.survey import ProfileStatus, StatusInput, StatusRequest
 from vault_lint.reports.json_output import to_json
 from vault_lint.reports.markdown import escape
 from vault_lint.reports.panels import (
-    Audience,
+    DisplayOptions,
     as_code,
     as_prose,
     blocks_json,
@@ -96,7 +96,7 @@ def take_status(workspace: Workspace, request: StatusRequest, history: int | Non
     schedule = schedule_of(workspace, request.stale_days)
     hint = partial(_as_run, workspace=workspace, stale_days=request.stale_days)
     root, notify = shown_path(workspace.root), workspace.options.notify
-    survey = Survey(workspace.vault, request, root, diagnostics, schedule, hint, notify)
+    survey = StatusInput(workspace.vault, request, root, diagnostics, schedule, hint, notify)
     own = workspace.profile.status(survey) or ProfileStatus()
     facts = StatusFacts(workspace.vault, diagnostics, schedule, own.folder)
     past = []
@@ -150,9 +150,9 @@ def render_status_json(status: Status) -> str:
 
 
 def render_status_markdown(status: Status, verbose: bool) -> str:
-    audience, score = Audience(status.show_path, verbose), status.score
+    display, score = DisplayOptions(status.show_path, verbose), status.score
     if status.fixed_markdown is not None:
-        return sections_markdown(status.fixed_markdown, audience)
+        return sections_markdown(status.fixed_markdown, display)
     actions = (
         f"{number}. {as_prose(action.text)}" + (f": {as_code(action.command)}" if action.command else "")
         for number, action in enumerate(status.actions, 1)
@@ -164,7 +164,7 @@ def render_status_markdown(status: Status, verbose: bool) -> str:
         "\n".join(
             f"- {points}: {as_prose(deduction.reason)}" for points, deduction in shown_deductions(score)
         ),
-        *section_paragraphs(status.sections, audience),
+        *section_paragraphs(status.sections, display),
         f"## {status.actions_title}",
         "\n".join(actions),
     )

@@ -118,7 +118,7 @@ def _places(vault: Vault, folder: str, link_path: str) -> Iterator[str]:
 
 
 @memoized
-def rule_keeping_out(vault: Vault, folder: str, link_path: str) -> IgnoreRule | None:
+def ignore_rule_for(vault: Vault, folder: str, link_path: str) -> IgnoreRule | None:
     """The rule that would cover what a note in `folder` links to, if no file that it covers is here."""
     if not _is_in_git(vault):
         return None

@@ -81,7 +81,7 @@ def record_each(
         used = vault.indexes, vault.probes, BACKLINKS in vault.tables
         return answers[:-1] + [(recorded, used) for recorded, _ in answers[-1:]]
 
-    processes = vault.effort.processes(len(paths)) if CAN_FORK else 1
+    processes = vault.run_options.processes(len(paths)) if CAN_FORK else 1
     if processes > 1:
         # Workers inherit the notes, and the indexes and schemas that a sample of the files has called for.
         vault.load(vault.listing.documents)

@@ -69,8 +69,8 @@ class Update:
         old_stamps = dict(stored["stamps"].rows())
         snapshot = replace(vault.unrecorded_snapshot, files=old_stamps, target_only=target_only)
         settings = vault.settings._replace(nested=nested, extra_roots=extra_roots)
-        earlier = Vault(snapshot, settings, vault.unrecorded_now, vault.effort)
-        earlier.parsed = Notes(snapshot, stored["notes"], vault.effort, vault.readers.syntax_of)
+        earlier = Vault(snapshot, settings, vault.unrecorded_now, vault.run_options)
+        earlier.parsed = Notes(snapshot, stored["notes"], vault.run_options, vault.readers.syntax_of)
         earlier.tables = CacheTables(
             {name[6:]: table for name, table in stored.items() if name[:6] == "index "}
         )

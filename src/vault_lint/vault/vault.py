@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from vault_lint.config.obsidian import ObsidianSettings
 from vault_lint.config.settings import Config
 from vault_lint.files.cache import CacheTable, CacheTables
-from vault_lint.files.notes import Effort, Notes
+from vault_lint.files.notes import Notes, RunOptions
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.files.walk import TargetOnly
 from vault_lint.model.counting import grouped
@@ -149,16 +149,16 @@ class Vault(Surroundings):
     dialect: Dialect  # see `use`
 
     def __init__(
-        self, snapshot: Snapshot, settings: Settings, now: datetime.datetime, effort: Effort
+        self, snapshot: Snapshot, settings: Settings, now: datetime.datetime, run_options: RunOptions
     ) -> None:
         super().__init__(snapshot, now)
-        self.settings, self.effort = settings, effort
+        self.settings, self.run_options = settings, run_options
         self.config, self.obsidian, self.nested, self.extra_roots, self.readers, self.outer = settings
         self.root, self.prefix = snapshot.root, snapshot.prefix
         # What follows is for vault/updating.py. Reading it directly records nothing.
         is_owned = self.readers.owns if self.readers.others else None
         self.listing = Listing(snapshot.files, snapshot.target_only, self.nested, self.extra_roots, is_owned)
-        self.parsed = Notes(snapshot, CacheTable(), effort, self.readers.syntax_of)
+        self.parsed = Notes(snapshot, CacheTable(), run_options, self.readers.syntax_of)
         self.tables = CacheTables()  # the indexes that have been built, and the backlinks
         self._sources: dict[str, Source] = {}
 

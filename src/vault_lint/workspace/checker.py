@@ -171,7 +171,7 @@ class Checker:
             kinds = map(kind_of, snapshot.differences(old.unrecorded_snapshot))
             is_same = {None, "settings"}.isdisjoint(kinds)
             settings = old.settings if is_same else self._read_settings(snapshot)
-        vault = Vault(snapshot, settings, old.unrecorded_now, old.effort)
+        vault = Vault(snapshot, settings, old.unrecorded_now, old.run_options)
         return Checker(vault, self.profile, self._read_settings, self._select, self.as_earlier(vault))
 
     def fork(self, changes: Changes) -> "Checker":
@@ -190,7 +190,7 @@ class Checker:
     def selecting(self, select: Collection[str]) -> "Checker":
         """A checker of the same files that runs these rules too."""
         old = self.vault
-        vault = Vault(old.unrecorded_snapshot, old.settings, old.unrecorded_now, old.effort)
+        vault = Vault(old.unrecorded_snapshot, old.settings, old.unrecorded_now, old.run_options)
         return Checker(vault, self.profile, self._read_settings, select, self.as_earlier(vault))
 
     def run(self, tasks: Iterable[str] | None = None) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from vault_lint.config.obsidian import ObsidianSettings, load_obsidian_settings
 from vault_lint.config.settings import CONFIG_NAME, Config
-from vault_lint.files.notes import Effort
+from vault_lint.files.notes import RunOptions
 from vault_lint.files.snapshot import ON_DISK, Snapshot, read_file
 from vault_lint.files.state import INTERRUPTED, is_interrupted
 from vault_lint.files.walk import walk
@@ -101,8 +101,8 @@ class Tree:
             outer=self._outer(root),
         )
         read_settings = partial(_read_settings, options, snapshot, first)
-        effort = Effort(options.cache, options.parallel, options.progress)
-        vault = Vault(snapshot, read_settings(snapshot), _now(options), effort)
+        run_options = RunOptions(options.cache, options.parallel, options.progress)
+        vault = Vault(snapshot, read_settings(snapshot), _now(options), run_options)
         store = _open_store(vault, options) if options.cache and not like else None
         earlier = like.as_earlier(vault) if like else store.earlier(vault) if store else None
         checker = Checker(vault, _profile_of(vault, options), read_settings, options.select, earlier)

@@ -18,7 +18,7 @@ from vault_lint.cli.writing import (
 from vault_lint.gate.modes import Mode, run_check, without_file_names
 from vault_lint.model.errors import VaultLintError
 from vault_lint.refactor.arguments import Request
-from vault_lint.refactor.fix import Consent, Repaired, repair, repair_gated, with_files_from_disk
+from vault_lint.refactor.fix import FixOptions, Repaired, repair, repair_gated, with_files_from_disk
 from vault_lint.refactor.move import title_of
 from vault_lint.reports.report import next_steps
 from vault_lint.reports.text import summarize_remaining
@@ -31,10 +31,10 @@ _TITLE = "Repair the vault"
 _TYPED_PATH = click.Path(readable=False)
 
 
-def _repair_gated(gated: list[Result], flags: WriteFlags, consent: Consent) -> tuple[Draft, Repaired]:
-    on_disk = [with_files_from_disk(result, consent) for result in gated]
+def _repair_gated(gated: list[Result], flags: WriteFlags, fix_options: FixOptions) -> tuple[Draft, Repaired]:
+    on_disk = [with_files_from_disk(result, fix_options) for result in gated]
     draft = start_draft(on_disk, flags)
-    return draft, repair_gated(draft, zip(gated, on_disk, strict=True), consent)
+    return draft, repair_gated(draft, zip(gated, on_disk, strict=True), fix_options)
 
 
 def _as_hook(options: Options, mode: Mode, flags: WriteFlags, with_info: bool, is_backup: bool) -> int:
@@ -44,7 +44,7 @@ def _as_hook(options: Options, mode: Mode, flags: WriteFlags, with_info: bool, i
     if is_backup:  # pre-commit fails a hook that changes a file, so a backup gets no repairs
         draft = start_draft((result.workspace for result in gated), flags)
     else:
-        draft, repaired = _repair_gated(gated, flags, Consent())
+        draft, repaired = _repair_gated(gated, flags, FixOptions())
         # Without fixes to stage, the gate's verdict stands: the disk may hold unstaged corrections.
         results = repaired.results if draft.changes else gated
     report = with_mode(build_report(results, with_info=with_info), mode)
@@ -120,7 +120,7 @@ def fix(
     options = options._replace(leave_no_trace=dry_run)
     flags = WriteFlags(dry_run, commit, output_format, output)
     with_info = output_format == "json" or verbose or bool(options.select)
-    mode, consent = chosen_mode(staged, since, hook), Consent(unsafe_fixes, unlink)
+    mode, fix_options = chosen_mode(staged, since, hook), FixOptions(unsafe_fixes, unlink)
     is_gated = staged or since is not None
     if is_gated and (interactive or moves or commit):
         raise click.UsageError("--staged and --since cannot be used with --interactive, --move or --commit.")
@@ -137,11 +137,11 @@ def fix(
         options = without_file_names(options)
         return run_hook(options, lambda is_backup: _as_hook(options, mode, flags, with_info, is_backup))
     if is_gated:
-        draft, repaired = _repair_gated(run_check(options, mode), flags, consent)
+        draft, repaired = _repair_gated(run_check(options, mode), flags, fix_options)
     else:
         workspaces = open_workspaces(options)
         draft = start_draft(workspaces, flags)
-        repaired = repair(draft, workspaces, consent, moves)
+        repaired = repair(draft, workspaces, fix_options, moves)
     after = "the fixes" if dry_run and draft.changes else ""
     report = build_report(repaired.results, with_info=with_info)._replace(after=after)
     if is_gated:

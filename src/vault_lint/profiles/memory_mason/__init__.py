@@ -14,7 +14,7 @@ from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.vault import Vault
 
 if TYPE_CHECKING:
-    from vault_lint.profiles.survey import ProfileStatus, Survey
+    from vault_lint.profiles.survey import ProfileStatus, StatusInput
 
 
 class MemoryMason(Profile):
@@ -45,7 +45,7 @@ class MemoryMason(Profile):
             return "off" if base_of(vault, diagnostic.path, "concepts") else None
         return super().ceiling(vault, diagnostic)
 
-    def status(self, survey: "Survey") -> "ProfileStatus":
+    def status(self, survey: "StatusInput") -> "ProfileStatus":
         from vault_lint.profiles.memory_mason.report import report
 
         return report(survey)

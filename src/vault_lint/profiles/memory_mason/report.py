@@ -34,7 +34,7 @@ from vault_lint.profiles.memory_mason.layout import (
 )
 from vault_lint.profiles.memory_mason.settings import NOT_FOUND
 from vault_lint.profiles.memory_mason.state import is_before, unreadable_values
-from vault_lint.profiles.survey import ProfileStatus, Survey
+from vault_lint.profiles.survey import ProfileStatus, StatusInput
 from vault_lint.profiles.values import mapping, string, whole_number
 
 # The figures of Memory Mason's status report, as plain data.
@@ -152,7 +152,7 @@ _SAVINGS = Verbatim(
 _MEGABYTE = 1024 * 1024
 
 
-def report(survey: Survey) -> ProfileStatus:
+def report(survey: StatusInput) -> ProfileStatus:
     bases = _chosen(survey)
     sections, markdown = [], []
     for number, base in enumerate(bases):
@@ -180,7 +180,7 @@ def _in_mms_layout(section: Section, base: KnowledgeBase) -> Section:
     return section
 
 
-def _chosen(survey: Survey) -> list[KnowledgeBase]:
+def _chosen(survey: StatusInput) -> list[KnowledgeBase]:
     """The knowledge base that --project names or that holds the current folder, else all."""
     bases, project = knowledge_bases(survey.vault), survey.request.project
     if not bases:

@@ -14,7 +14,7 @@ from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.vault import Vault
 
 if TYPE_CHECKING:
-    from vault_lint.profiles.survey import ProfileStatus, Survey
+    from vault_lint.profiles.survey import ProfileStatus, StatusInput
 
 
 class Mif(Profile):
@@ -35,7 +35,7 @@ class Mif(Profile):
     def ceiling(self, vault: Vault, diagnostic: Diagnostic) -> Level | None:
         return bundle_ceiling(vault, diagnostic) or super().ceiling(vault, diagnostic)
 
-    def status(self, survey: "Survey") -> "ProfileStatus":
+    def status(self, survey: "StatusInput") -> "ProfileStatus":
         from vault_lint.profiles.mif.report import report
 
         return report(survey)

@@ -13,7 +13,7 @@ from vault_lint.profiles.mif.decay import (
 )
 from vault_lint.profiles.mif.graph import typed_edges
 from vault_lint.profiles.mif.layout import checked_memories, memory_type
-from vault_lint.profiles.survey import ProfileStatus, Survey
+from vault_lint.profiles.survey import ProfileStatus, StatusInput
 
 # Each band's lowest strength. MIF suggests archiving a memory below 0.1.
 _BANDS = {"0.7 to 1": 0.7, "0.3 to 0.7": WEAK_STRENGTH, "0.1 to 0.3": 0.1, "under 0.1": 0.0}
@@ -30,7 +30,7 @@ def _band(strength: float | None) -> str:
     return _NONE if strength is None else next(name for name, floor in _BANDS.items() if strength >= floor)
 
 
-def report(survey: Survey) -> ProfileStatus:
+def report(survey: StatusInput) -> ProfileStatus:
     vault = survey.vault
     paths = checked_memories(vault)
     notes = [vault.note(path) for path in paths]

@@ -17,7 +17,7 @@ from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.vault import Vault
 
 if TYPE_CHECKING:
-    from vault_lint.profiles.survey import ProfileStatus, Survey
+    from vault_lint.profiles.survey import ProfileStatus, StatusInput
 
 
 class Mnemo(Profile):
@@ -53,7 +53,7 @@ class Mnemo(Profile):
     def dialect(self, vault: Vault) -> Dialect:
         return MnemoDialect(vault, self._home_config)
 
-    def status(self, survey: "Survey") -> "ProfileStatus":
+    def status(self, survey: "StatusInput") -> "ProfileStatus":
         from vault_lint.profiles.mnemo.report import report
 
         return report(survey)

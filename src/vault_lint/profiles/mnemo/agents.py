@@ -16,7 +16,7 @@ from vault_lint.profiles.index_lines import loaded_lines, split_lines
 from vault_lint.profiles.mnemo.rules import HARD_BYTES, HARD_LINES, INDEX_NAME, IndexSize, measure
 from vault_lint.profiles.mnemo.settings import MnemoSettings
 from vault_lint.profiles.settings_files import SettingsFile, read_outside, settings_outside
-from vault_lint.profiles.survey import Survey
+from vault_lint.profiles.survey import StatusInput
 from vault_lint.profiles.values import dig, mapping, string
 
 _SETTINGS = ("settings.local.json", "settings.json")
@@ -203,7 +203,7 @@ def codex_memory(folder: Path, project: AgentProject | None) -> str:
 class AgentSections:
     """Each section appears only if a flag names the agent's folder and the config turns it on."""
 
-    def __init__(self, survey: Survey, settings: MnemoSettings) -> None:
+    def __init__(self, survey: StatusInput, settings: MnemoSettings) -> None:
         self._vault, self._settings = survey.vault, settings
         claude_dir, self._codex_dir = survey.request.claude_dir, survey.request.codex_dir
         self._project = project_at(Path.cwd().resolve()) if claude_dir or self._codex_dir else None

@@ -36,7 +36,7 @@ from vault_lint.profiles.mnemo.settings import MnemoSettings
 from vault_lint.profiles.survey import (
     NOTE,
     ProfileStatus,
-    Survey,
+    StatusInput,
     bad_dates_table,
     dropped_tags_table,
     merges_list,
@@ -143,7 +143,7 @@ _MIGRATION = (
 _REPEATED = {"graph": ("hubs",), "links": ("orphans", "orphan_count", "isolated", "wanted")}
 
 
-def report(survey: Survey) -> ProfileStatus:
+def report(survey: StatusInput) -> ProfileStatus:
     vault = survey.vault
     settings, counts = dialect_of(vault).settings, Counts(vault)
     agents = AgentSections(survey, settings)
@@ -250,7 +250,7 @@ def _structure(orphans: list[str], unsectioned: list[str], misnamed: list[str]) 
     ]
 
 
-def _unresolved(counts: Counts, survey: Survey) -> list[Block]:
+def _unresolved(counts: Counts, survey: StatusInput) -> list[Block]:
     columns = [
         Column("target", "Target"),
         _NOTES,
@@ -317,7 +317,7 @@ def _candidates(schedule: Schedule, hint: Callable[[str], str]) -> list[Block]:
     ]
 
 
-def _content_lint(survey: Survey, settings: MnemoSettings) -> list[Section]:
+def _content_lint(survey: StatusInput, settings: MnemoSettings) -> list[Section]:
     """Show the command for the content lint. It needs a language model, so the report does not run it."""
     if not settings.lints_content:
         return []

@@ -8,7 +8,7 @@ from vault_lint.model.paths import folder_of, join
 from vault_lint.model.sections import Breakdown, Column, Figure, Figures, Section, Table, count_figure
 from vault_lint.profiles.detection import OKF_INDEX, okf_versions
 from vault_lint.profiles.okf.dialect import bundle_roots, dialect_of
-from vault_lint.profiles.survey import ProfileStatus, Survey
+from vault_lint.profiles.survey import ProfileStatus, StatusInput
 
 TIERS = UNVERIFIED, CONFIRMED, REVIEWED = "unverified", "machine-confirmed", "human-reviewed"
 STATUSES = ("draft", "stable", "deprecated")
@@ -33,7 +33,7 @@ def _status(note: Note) -> str:
     return written if written in STATUSES else "other"
 
 
-def report(survey: Survey) -> ProfileStatus:
+def report(survey: StatusInput) -> ProfileStatus:
     vault = survey.vault
     paths = list(filter(dialect_of(vault).is_concept, vault.notes))
     notes = [vault.note(path) for path in paths]

@@ -10,7 +10,7 @@ from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.vault import Vault
 
 if TYPE_CHECKING:
-    from vault_lint.profiles.survey import ProfileStatus, Survey
+    from vault_lint.profiles.survey import ProfileStatus, StatusInput
 
 
 class Projects(Profile):
@@ -23,7 +23,7 @@ class Projects(Profile):
     def dialect(self, vault: Vault) -> Dialect:
         return ProjectsDialect(vault)
 
-    def status(self, survey: "Survey") -> "ProfileStatus":
+    def status(self, survey: "StatusInput") -> "ProfileStatus":
         from vault_lint.profiles.projects.report import report
 
         return report(survey)

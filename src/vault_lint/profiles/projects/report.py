@@ -30,7 +30,7 @@ from vault_lint.model.text import counted
 from vault_lint.profiles.detection import MASTER_INDEX, has_master_index
 from vault_lint.profiles.projects import layout
 from vault_lint.profiles.projects.dialect import STALE_DAYS
-from vault_lint.profiles.survey import ProfileStatus, Survey, bad_dates_table
+from vault_lint.profiles.survey import ProfileStatus, StatusInput, bad_dates_table
 from vault_lint.rules.schedule import Schedule
 from vault_lint.vault.vault import Vault
 
@@ -134,7 +134,7 @@ class Dashboard:
 _PATH, _TYPE, _PROJECT = Column("path", "Entry", "path"), Column("type", "Type"), Column("project", "Project")
 
 
-def report(survey: Survey) -> ProfileStatus:
+def report(survey: StatusInput) -> ProfileStatus:
     vault, project = survey.vault, survey.request.project
     if not has_master_index(vault):
         raise VaultLintError(f"{survey.root} has no {MASTER_INDEX}, so it is not a project vault yet")
