@@ -115,11 +115,11 @@ def test_a_plain_vault_imports_no_other_reader(box):
     script = "import sys, vault_lint.cli as c; c.run(['check']); print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", script], cwd=box.root, capture_output=True, text=True)
     modules = done.stdout.splitlines()[-1].replace("vault_lint.", "").split()
-    ours = {name for name in modules if name.startswith(("config.", "links.readers.", "syntax.extensions"))}
+    ours = {name for name in modules if name.startswith(("config.", "readers.", "syntax.extensions"))}
     assert "config.settings" in ours
     assert ours <= {
         *("config.obsidian", "config.patterns", "config.reading", "config.settings"),
-        *("links.readers.github", "links.readers.obsidian"),
+        *("readers.detection", "readers.github", "readers.obsidian", "readers.routes"),
     }
 
 

@@ -21,10 +21,16 @@ from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
 
+def reader_of_headings(vault: Vault, path: str, link: Link, source: str) -> Reader | None:
+    """The first of the link's readers in which it names a heading of the note `path`."""
+    readers = showing(readers_of(vault, source), link)
+    return next((reader for reader in readers if reader.headings(vault, path, link)), None)
+
+
 def named_headings(vault: Vault, path: str, link: Link, source: str | None = None) -> list[int]:
     """The positions of the headings that the link names, in the first reader that finds any."""
-    readers = showing(readers_of(vault, path if source is None else source), link)
-    return next(filter(None, (reader.headings(vault, path, link) for reader in readers)), [])
+    reader = reader_of_headings(vault, path, link, path if source is None else source)
+    return reader.headings(vault, path, link) if reader else []
 
 
 def finds_place(vault: Vault, reader: Reader, path: str, link: Link) -> bool:

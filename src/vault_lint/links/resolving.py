@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from vault_lint.model.note import MISSING, SERVED, UNKNOWN, UNSURE, Link, Outcome, kind_of
 from vault_lint.model.paths import folder_of, is_hidden, join, without_md
 from vault_lint.model.text import regex
+from vault_lint.readers.detection import GENERAL_READERS
 from vault_lint.readers.github import GITHUB
 from vault_lint.readers.obsidian import OBSIDIAN, in_obsidian
 from vault_lint.readers.routes import find_route, is_in_site
@@ -15,6 +16,7 @@ from vault_lint.vault.vault import Vault
 
 # Combine the outcomes of a link in several readers into one.
 
+HOSTS = tuple(reader for reader in GENERAL_READERS if reader.is_host)
 IN_ONE_READER = "reader"  # the `detail` of an unportable link that one of the vault's readers cannot follow
 
 
@@ -77,21 +79,19 @@ def is_placeholder(target: str) -> bool:
 def chosen_readers(vault: Vault, source: str) -> list[Reader]:
     """The readers of a file that a generator or another app reads; [] for any other file."""
     readers = vault.readers
-    if not (readers.others and (covering := readers.covering(source))):
-        return []
-    return [*[OBSIDIAN] * readers.obsidian, *[GITHUB] * readers.github, *covering]
+    covering = readers.others and readers.covering(source)
+    return [*readers.general, *covering] if covering else []
 
 
 def readers_of(vault: Vault, source: str) -> Sequence[Reader]:
     """The readers in which this file's links should work, the vault's own first."""
-    return chosen_readers(vault, source) or (
-        (GITHUB, OBSIDIAN) if is_for_github(vault) else (OBSIDIAN, GITHUB)
-    )
+    return chosen_readers(vault, source) or list(dict.fromkeys((*vault.readers.general, *GENERAL_READERS)))
 
 
-def is_for_github(vault: Vault) -> bool:
-    """Whether GitHub counts, and Obsidian does not."""
-    return vault.readers.github and not vault.readers.obsidian
+def strict_reader(vault: Vault, link: Link) -> Reader | None:
+    """The reader that counts, shows the link and needs it to be portable, if there is one."""
+    strict = (reader for reader in vault.readers.general if reader.needs_portable_links)
+    return next((reader for reader in strict if reader.shows(link)), None)
 
 
 class PlainDialect(Dialect):
@@ -108,7 +108,7 @@ class PlainDialect(Dialect):
                 outcome = _as_address(link) or outcome
         else:
             outcome = in_obsidian(vault, source, link.target)
-            if link.url and (outcome.trouble or vault.readers.github):
+            if link.url and (outcome.trouble or GITHUB in vault.readers.general):
                 outcome = _beside_github(vault, source, link, outcome)
         return apply_allowances(vault, source, link, outcome) if outcome.trouble else outcome
 
@@ -147,7 +147,7 @@ def _beside_github(vault: Vault, source: str, link: Link, obsidian: Outcome) -> 
 
     Without a marker or a config we cannot tell which is used, so the link may work in either.
     """
-    counts = vault.readers.github and GITHUB.shows(link)
+    counts = GITHUB in vault.readers.general and GITHUB.shows(link)
     counts_alone = counts and not vault.readers.obsidian
     if obsidian.works and not counts:
         return obsidian

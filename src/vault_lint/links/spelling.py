@@ -6,12 +6,12 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from vault_lint.links.paths import from_root, path_spellings, places
-from vault_lint.links.resolving import chosen_readers
+from vault_lint.links.resolving import HOSTS, chosen_readers
 from vault_lint.model.note import Link, Outcome, Quoting
 from vault_lint.model.paths import nfc
 from vault_lint.model.plan import Edit, moved_path
 from vault_lint.model.text import encode, regex
-from vault_lint.readers.github import GITHUB
+from vault_lint.readers.detection import GENERAL_READERS
 from vault_lint.readers.obsidian import OBSIDIAN
 from vault_lint.readers.routes import ANY_SITE
 from vault_lint.syntax.quoted import escaped, in_query
@@ -52,11 +52,11 @@ class Reach(NamedTuple):
 
 
 def readers_showing(vault: Vault, source: str, link: Link) -> list[Reader]:
-    """The readers that show the link. GitHub shows every repository, whether or not it counts."""
+    """The readers that show the link, whether or not they count."""
     chosen = chosen_readers(vault, source)
     # A site's wikilinks are often written in an unmarked Obsidian vault, where those to drafts work too.
-    is_wiki = bool(chosen) and not link.url and vault.readers.allow_fixes(source)
-    return [one for one in dict.fromkeys((*chosen, GITHUB, *[OBSIDIAN] * is_wiki)) if one.reads(link)]
+    editors = [OBSIDIAN] if chosen and not link.url and vault.readers.allow_fixes(source) else []
+    return [reader for reader in dict.fromkeys((*chosen, *HOSTS, *editors)) if reader.reads(link)]
 
 
 def reach(vault: Vault, source: str, link: Link, outcome: Outcome) -> Reach:
@@ -69,6 +69,18 @@ def reach(vault: Vault, source: str, link: Link, outcome: Outcome) -> Reach:
         page = ANY_SITE.resolve(vault, source, link).path
         return Reach(None, {ANY_SITE.name: page} if page else {})
     return Reach(file, found)
+
+
+def goals_after_move(vault: Vault, source: str, moved: Reach) -> list[Reach]:
+    """What a link that reached `moved` should reach, best first. A site's readers come before a host."""
+    chosen = chosen_readers(vault, source)
+    if not chosen:
+        return [moved.within([*HOSTS, ANY_SITE])]
+    needed = moved.within(chosen)
+    if needed == Reach():
+        return [moved.within(GENERAL_READERS)]
+    agreeing = [host for host in HOSTS if moved.readers.get(host.name) == needed.target]
+    return [moved.within([*chosen, *agreeing]), needed] if agreeing else [needed]
 
 
 def url_part(part: str, link: Link, text: str, also: str = "") -> str:
@@ -131,8 +143,8 @@ def respell(
         link = link._replace(target=link.target.replace("#", " "), url=link.url.replace("#", "%20"))
     target = goal.target
     if goal.everywhere:
-        readers = chosen_readers(vault, source) or [GITHUB]
-        goal = Reach(target, {one.name: target for one in readers if one.reads(link)})
+        readers = chosen_readers(vault, source) or HOSTS
+        goal = Reach(target, {reader.name: target for reader in readers if reader.reads(link)})
     quoting = link.form.quoting
     for spelling in vault.dialect.spellings(source, link, target):
         if vault.dialect.follow(source, with_target(link, spelling)).path == target:
@@ -157,6 +169,14 @@ def respell(
             source, link.target_start, link.target_end, _in_scalar(spelling + mark + fragment, quoting)
         )
     return Edit(source, link.target_start, end, _as_before(spelling, text[link.target_start : end], link))
+
+
+def respell_portably(vault: Vault, source: str, link: Link, text: str, target: str) -> Edit | None:
+    """Like `respell`, for every reader that shows the link, or failing that for those that must follow it."""
+    edit = respell(vault, source, link, text, Reach(target, everywhere=True))
+    if edit or vault.readers.need_portable_links:
+        return edit
+    return respell(vault, source, link, text, Reach(target))
 
 
 def _in_scalar(text: str, quoting: Quoting) -> str:
@@ -191,7 +211,7 @@ def _paths(vault: Vault, source: str, link: Link, goal: Reach, was: str | None) 
         yield goal.target
         return
     chosen = [one for one in chosen_readers(vault, source) if one is not OBSIDIAN and one.reads(link)]
-    asked: list[Reader] = [one for one in (GITHUB, ANY_SITE) if one.name in goal.readers]
+    asked = [reader for reader in (*HOSTS, ANY_SITE) if reader.name in goal.readers]
     # Obsidian follows nearly any path, so a stricter reader's spelling comes first.
     for reader in [*chosen, *asked, OBSIDIAN] if chosen else asked[:1] or [OBSIDIAN]:
         yield from reader.spell(vault, source, link, goal.readers.get(reader.name, goal.target), was)

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator
 from importlib import import_module
 
-from vault_lint.config.settings import BOTH_READERS
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.model.paths import is_hidden, is_in_package, is_within, join, relative
+from vault_lint.readers.github import GITHUB
+from vault_lint.readers.obsidian import OBSIDIAN
 from vault_lint.vault.reader import Reader, Readers
 
 Notify = Callable[[str, str], None]  # takes a file and what is wrong with it
@@ -15,6 +16,7 @@ def _files(stem: str, endings: str = "js mjs cjs ts mts") -> tuple[str, ...]:
     return tuple(f"{stem}.{ending}" for ending in endings.split())
 
 
+GENERAL_READERS = (OBSIDIAN, GITHUB)  # they read any folder, and need no project
 # The paths that mark a project of each reader. A final slash stands for any file in that folder.
 # If a folder has several markers of one reader, the first counts.
 MARKERS = {
@@ -54,13 +56,13 @@ def choose_readers(
         if (name in listed or not listed) and (reader := _open(name, snapshot, folder, marker, notify))
     ]
     for name in listed:
-        if name not in (*BOTH_READERS, *(reader.name for reader in others)):
+        if name not in (reader.name for reader in (*GENERAL_READERS, *others)):
             others += filter(None, [_open(name, snapshot, "", None, notify)])
     app = next((_APPS[name] for name, folder in projects if name in _APPS and not folder), "")
+    counting = listed or (("obsidian",) if has_obsidian and others else ())
     return Readers(
+        general=tuple(reader for reader in GENERAL_READERS if reader.name in counting),
         others=tuple(others),
-        obsidian="obsidian" in listed if listed else has_obsidian and bool(others),
-        github="github" in listed,
         are_listed=bool(listed),
         unchosen_app="" if others else app,
     )

@@ -115,6 +115,8 @@ def has_anchor(vault: Vault, path: str, fragment: str) -> bool:
 class GitHub(Reader):
     name = "github"
     title = "GitHub"
+    needs_portable_links = True
+    is_host = True
 
     def shows(self, link: Link) -> bool:
         """GitHub shows no wikilink, and no link in frontmatter or in a canvas."""

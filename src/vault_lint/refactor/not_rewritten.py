@@ -5,10 +5,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
 from vault_lint.links.mentions import Mention, find_mentions
+from vault_lint.links.resolving import HOSTS
 from vault_lint.model.counting import grouped
 from vault_lint.model.note import is_attachment
 from vault_lint.model.paths import folder_of, folders_up, is_within
-from vault_lint.readers.github import GITHUB
+from vault_lint.vault.reader import Reader
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.workspace import Workspace, path_from, shown_path
 
@@ -67,15 +68,15 @@ def _other_warnings(before: Vault, after: Vault) -> Iterator[tuple[str, str]]:
         if is_symlink and path_from(snapshot.root, Path(os.path.realpath(file))) in gone:
             yield path, "is a symlink to a moved file, and was not updated"
     for path in after.documents:
-        if _loses_an_anchor(before, after, path):
-            yield path, "has a link that no longer works on GitHub, which needs another anchor than Obsidian"
+        for where in (host.where for host in HOSTS if _loses_an_anchor(host, before, after, path)):
+            yield path, f"has a link that no longer works {where}, which needs another anchor than Obsidian"
 
 
-def _loses_an_anchor(before: Vault, after: Vault, path: str) -> bool:
+def _loses_an_anchor(reader: Reader, before: Vault, after: Vault, path: str) -> bool:
     if path not in before.snapshot.files or before.note(path) is after.note(path):
         return False
     was, now = (
-        sum(bool(GITHUB.headings(vault, end.path, link)) for link, end in vault.outcomes(path) if end.path)
+        sum(bool(reader.headings(vault, end.path, link)) for link, end in vault.outcomes(path) if end.path)
         for vault in (before, after)
     )
     return now < was

@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from vault_lint.links.headings import fragment_edit, fragment_for, named_headings, slug_of
-from vault_lint.links.resolving import chosen_readers, showing
+from vault_lint.links.headings import fragment_edit, fragment_for, named_headings
+from vault_lint.links.resolving import chosen_readers, showing, strict_reader
 from vault_lint.links.spelling import Reach, requoted, respell, unquoted, url_part
 from vault_lint.model.errors import VaultLintError, refuse_if
 from vault_lint.model.note import Link, Outcome, kind_of
 from vault_lint.model.paths import fold, heading_key, name_of, without_md
 from vault_lint.model.plan import Edit, Fix
-from vault_lint.readers.github import GITHUB
 from vault_lint.rules.anchor_fixes import fragment_repair
 from vault_lint.rules.safety import routes_of
 from vault_lint.syntax.quoted import escaped
@@ -96,7 +95,7 @@ def _adjusted_fragment(vault: Vault, use: Use, target: str) -> Edit | None:
     source, link = use
     if has_fragment(vault, target, link):
         return None
-    repair = fragment_repair(vault, source, unquoted(link), target, GITHUB.shows(link))
+    repair = fragment_repair(vault, source, unquoted(link), target)
     return requoted(link, repair[0]) if repair and repair[2] == "safe" else None
 
 
@@ -106,10 +105,9 @@ def _fragment_edits(vault: Vault, use: Use, target: str, fragment: str) -> list[
     pieces = fragment_pieces(fragment)
     if kind_of(target) == "note" and (places := heading_chain(vault, target, fragment)):
         headings = [vault.note(target).headings[place] for place in places]
-        is_slug = GITHUB.shows(link) and vault.readers.github
-        pieces = (
-            [slug_of(vault, target, headings[-1])] if is_slug else [as_fragment(h.text) for h in headings]
-        )
+        pieces = [as_fragment(heading.text) for heading in headings]
+        if strict := strict_reader(vault, link):
+            pieces = [strict.anchor(vault, target, places[-1]) or ""]
         if len(places) == 1 and (readers := chosen_readers(vault, source)):
             pieces = [fragment_for(vault, target, link, places[0], showing(readers, link)) or pieces[0]]
     if "#" in link.target:

@@ -1,7 +1,6 @@
 """Fixes for links to a heading or block that does not exist."""
 
 import re
-from functools import partial
 from urllib.parse import unquote
 
 from vault_lint.links.headings import (
@@ -14,8 +13,8 @@ from vault_lint.links.headings import (
 )
 from vault_lint.links.history import retitled_heading
 from vault_lint.links.moved_sections import moved_block, moved_section
-from vault_lint.links.resolving import chosen_readers, showing
-from vault_lint.links.spelling import Reach, respell, with_target
+from vault_lint.links.resolving import chosen_readers, showing, strict_reader
+from vault_lint.links.spelling import respell_portably, with_target
 from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import Diagnostic, Safety
 from vault_lint.model.note import Heading, Link
@@ -67,9 +66,9 @@ def _anchor_repair(vault: Vault, source: str, link: Link, target: str) -> tuple[
 
 
 def fragment_repair(
-    vault: Vault, source: str, link: Link, target: str, for_github: bool
+    vault: Vault, source: str, link: Link, target: str, *, keeps_path: bool = False
 ) -> tuple[Edit, str, Safety] | None:
-    """The edit, the heading's text and the edit's safety. `for_github` says that the path works there."""
+    """The edit, the heading's text and the edit's safety. `keeps_path` says that the path stays as it is."""
     fragment, fragments = link.fragment, fragments_of(vault, target)
     if is_block_fragment(fragment):
         return None
@@ -103,8 +102,10 @@ def fragment_repair(
         if not anchor:
             return None
         pieces = [anchor]
-    elif for_github and (vault.readers.github or looks_like_slug):
-        pieces = [slug_of(vault, target, headings[-1])]
+    elif GITHUB.shows(link) and (looks_like_slug or strict_reader(vault, link)):
+        is_followed = not keeps_path or GITHUB.resolve(vault, source, link).path == target
+        if is_followed:
+            pieces = [slug_of(vault, target, headings[-1])]
     return fragment_edit(source, link, vault.text(source), pieces), headings[-1].text, safety
 
 
@@ -121,8 +122,7 @@ def _link_to_new_note(
         return None
     # A link within a note has no path whose style could be kept.
     like = link if link.path else with_target(link, "x.md" if link.url else "x")
-    spell = partial(respell, vault, source, like, text)
-    edit = spell(Reach(path, everywhere=True)) or (None if vault.readers.github else spell(Reach(path)))
+    edit = respell_portably(vault, source, like, text, path)
     if edit is None:
         return None
     if not keeps_fragment:
@@ -141,8 +141,7 @@ def link_to_meant_heading(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
         fix := _link_to_new_note(vault, diagnostic, link, moved.path, keeps_fragment=moved.has_heading)
     ):
         return fix
-    for_github = GITHUB.shows(link) and GITHUB.resolve(vault, source, link).path == target
-    if not (found := fragment_repair(vault, source, link, target, for_github)):
+    if not (found := fragment_repair(vault, source, link, target, keeps_path=True)):
         return None
     edit, heading, safety = found
     title = f'link "#{link.fragment}" to the heading "{heading}"'

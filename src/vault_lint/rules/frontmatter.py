@@ -264,7 +264,7 @@ def retired_property(ctx: Context) -> Iterator[Diagnostic]:
     for key, value in (ctx.note.properties or {}).items():
         if key.lower() not in _SUCCESSORS or not _items(key, value):
             continue
-        if readers.unchosen_app or readers.covering(ctx.path) or (readers.github and not readers.obsidian):
+        if readers.unchosen_app or readers.covering(ctx.path) or (readers.general and not readers.obsidian):
             return
         if not any(schema.describes(key) for schema in schemas_for(ctx.vault, ctx.path, ctx.note)):
             message = f"Obsidian no longer reads {key}; rename it to {_SUCCESSORS[key.lower()]}"

@@ -3,13 +3,12 @@
 import json
 import re
 from collections.abc import Sequence
-from functools import partial
 from urllib.parse import quote
 
 from vault_lint.links.headings import finds_place, fragment_edit, fragment_for, named_headings
 from vault_lint.links.history import renamed_file
 from vault_lint.links.resolving import chosen_readers, readers_of, showing
-from vault_lint.links.spelling import Reach, path_end, respell, with_target
+from vault_lint.links.spelling import Reach, path_end, respell, respell_portably, with_target
 from vault_lint.links.suggestions import as_paths, cut_at_hash, links_ahead, preferred, suggest
 from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import Diagnostic, Safety
@@ -18,7 +17,6 @@ from vault_lint.model.paths import fold, folder_of, name_of, without_md
 from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import Span, encode, regex
 from vault_lint.model.typos import corrected, without_separators, words_in
-from vault_lint.readers.github import GITHUB
 from vault_lint.readers.obsidian import in_obsidian
 from vault_lint.rules.anchor_fixes import fragment_repair
 from vault_lint.rules.links import link_fix
@@ -141,15 +139,14 @@ def link_to_meant_file(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     else:
         return None
     text = vault.text(source)
-    spell = partial(respell, vault, source, like, text)
-    edit = spell(Reach(target, everywhere=True)) or (None if vault.readers.github else spell(Reach(target)))
+    edit = respell_portably(vault, source, like, text, target)
     if edit is None:
         return None
     edits = [edit]
     if path.startswith("[") and not name_of(target).startswith("[") and text.startswith("]", link.end):
         edits.append(Edit(source, link.end, link.end + 1, ""))  # the partner of the bracket that is dropped
     if not _has_fragment(vault, source, target, link):
-        if not (heading := fragment_repair(vault, source, link, target, GITHUB.shows(link))):
+        if not (heading := fragment_repair(vault, source, link, target)):
             return None
         edits.append(heading[0])
         safety = "unsafe" if heading[2] == "unsafe" else safety
@@ -166,7 +163,7 @@ def _has_fragment(vault: Vault, source: str, target: str, link: Link) -> bool:
         return any(finds_place(vault, reader, target, link) for reader in showing(readers, link))
     if not fragment or kind_of(target) != "note" or fragments_of(vault, target).has(fragment):
         return True
-    return bool(GITHUB.headings(vault, target, link))
+    return bool(named_headings(vault, target, link, source))
 
 
 # The fix for a link that matches several files.

@@ -1,4 +1,4 @@
-"""What each reader offers, and which readers count for a file. links/readers/ has one module for each."""
+"""What each reader offers, and which readers count for a file. readers/ has a module for each."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -25,9 +25,16 @@ class Reader(ABC):
     is_lenient = False  # whether link problems are only warnings
     splits_tags = False  # whether `tags: a, b` is two tags
     allows_fixes = True  # whether links and names may be repaired
+    needs_portable_links = False  # whether, if it counts, a link that only another reader follows is an error
+    is_host = False  # whether it shows every repository, so that a move keeps its links even if not listed
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({vars(self)!r})"
+
+    @property
+    def where(self) -> str:
+        """Its title in a message, as in "in Foam"."""
+        return f"on {self.title}" if self.is_host else f"in {self.title}"
 
     def covers(self, path: str) -> bool:
         """Whether it reads the links of this file."""
@@ -90,11 +97,19 @@ class Reader(ABC):
 class Readers(NamedTuple):
     """The readers of one vault. A file that none of `others` covers is read by Obsidian, GitHub or both."""
 
-    others: tuple[Reader, ...] = ()  # the innermost project first
-    obsidian: bool = False  # whether it counts beside the others: it is marked, or listed
-    github: bool = False  # whether it is listed
+    general: tuple[Reader, ...] = ()  # those of Obsidian and GitHub that are listed, or marked beside others
+    others: tuple[Reader, ...] = ()  # those that have a project, the innermost first
     are_listed: bool = False  # by the config, so that each must work
     unchosen_app: str = ""  # an app that keeps the vault, though its links are read as Obsidian's
+
+    @property
+    def obsidian(self) -> bool:
+        """Whether Obsidian is among `general`."""
+        return any(reader.name == "obsidian" for reader in self.general)
+
+    @property
+    def need_portable_links(self) -> bool:
+        return any(reader.needs_portable_links for reader in self.general)
 
     def covering(self, path: str) -> list[Reader]:
         """The readers in `others` that read the file. If several have one name, the innermost counts."""
@@ -118,7 +133,7 @@ class Readers(NamedTuple):
         covering = self.covering(path)
         lax = [] if self.obsidian else [name for one in covering for name in one.lax_syntax]
         own = [name for one in covering for name in one.syntax_of(path)]
-        if len(covering) == 1 and not (self.obsidian or self.github):
+        if len(covering) == 1 and not self.general:
             own += covering[0].sole_syntax
         elif own:
             own.append(SHARED)
@@ -133,7 +148,5 @@ class Readers(NamedTuple):
     @property
     def titles(self) -> list[str]:
         """The titles of the readers that count, or none if Obsidian is the only one."""
-        if not (self.others or self.github):
-            return []
-        pair = ["Obsidian"] * self.obsidian + ["GitHub"] * self.github
-        return [*pair, *sorted({reader.title for reader in self.others})]
+        titles = [reader.title for reader in self.general] + sorted({reader.title for reader in self.others})
+        return [] if titles == ["Obsidian"] else titles

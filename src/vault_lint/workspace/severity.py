@@ -21,7 +21,7 @@ class Levels:
         self.rules = {rule.name: rule for rule in (*CORE_RULES, *profile.rules())}
         levels: dict[str, Level] = {name: rule.default for name, rule in self.rules.items()}
         levels.update(profile.levels)
-        if vault.readers.github:
+        if vault.readers.need_portable_links:
             levels["unportable-link"] = "error"
         levels.update(config.rules)
         # The selected rules that would not run, or not be fixed, otherwise.

@@ -6,11 +6,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from vault_lint.gate.baseline import BASELINE_NAME, format_baseline, read_baseline
-from vault_lint.links.headings import fragment_edit, fragment_for, named_headings, pieces_for, slug_of
-from vault_lint.links.resolving import chosen_readers, is_for_github, showing
+from vault_lint.links.headings import (
+    fragment_edit,
+    fragment_for,
+    pieces_for,
+    reader_of_headings,
+)
+from vault_lint.links.resolving import chosen_readers, showing
 from vault_lint.links.spelling import (
     Reach,
     destination,
+    goals_after_move,
     moved_path_edit,
     reach,
     requoted,
@@ -23,9 +29,7 @@ from vault_lint.model.note import Link, Outcome, kind_of
 from vault_lint.model.paths import folder_of
 from vault_lint.model.plan import Edit, Move, Steps, moved_path
 from vault_lint.model.text import BOM, decode
-from vault_lint.readers.github import GITHUB
 from vault_lint.readers.obsidian import OBSIDIAN
-from vault_lint.readers.routes import ANY_SITE
 from vault_lint.rules.safety import routes_of
 from vault_lint.syntax.markdown.leaves import LABEL, label_key, label_of_wikilink
 from vault_lint.vault.names import names_of
@@ -68,18 +72,6 @@ def path_edits(earlier: Checker, later: Checker, moves: Mapping[str, str]) -> It
                     yield from [edit] if edit else []
 
 
-def _goals(vault: Vault, source: str, link: Link, moved: Reach) -> list[Reach]:
-    """Return what the link should reach, best first. A site's readers come before GitHub."""
-    chosen = chosen_readers(vault, source)
-    if not chosen:
-        return [moved.within([GITHUB, ANY_SITE])]
-    needed = moved.within(chosen)
-    if needed == Reach():
-        return [moved.within([GITHUB, OBSIDIAN])]
-    agrees = moved.readers.get(GITHUB.name) == needed.target
-    return [moved.within([*chosen, GITHUB]), needed] if agrees else [needed]
-
-
 def _link_edits(
     before: Vault, after: Vault, old: str, new: str, link: Link, was: Reach, moved: Reach
 ) -> Iterator[Edit | Objection]:
@@ -87,7 +79,7 @@ def _link_edits(
     is_folder = before.is_folder(was.target)
     if is_folder and now.vault and folder_of(now.vault) == moved.target == was.target:
         return  # a note has become the folder's own page
-    for goal in _goals(after, new, link, moved):
+    for goal in goals_after_move(after, new, moved):
         if now.includes(goal):
             return
         if goal.vault:  # where the readers disagreed, the vault's own reader wins
@@ -156,14 +148,13 @@ def fragment_edits(earlier: Checker, later: Checker, moves: Mapping[str, str]) -
             if readers := chosen_readers(after, source):
                 yield from _renamed_anchor(before, after, source, link, retitled[new], new, readers)
                 continue
-            places = named_headings(before, retitled[new], link, source)
-            is_slug = not OBSIDIAN.headings(before, retitled[new], link) or (
-                is_for_github(after) and GITHUB.headings(before, retitled[new], link)
-            )
-            reader = GITHUB.headings if is_slug else OBSIDIAN.headings
-            headings = [after.note(new).headings[place] for place in places]
-            if headings and reader(after, new, link) != places:
-                pieces = [slug_of(after, new, headings[-1])] if is_slug else pieces_for(link, headings)
+            reader = reader_of_headings(before, retitled[new], link, source) or OBSIDIAN
+            places = reader.headings(before, retitled[new], link)
+            if places and reader.headings(after, new, link) != places:
+                if reader is OBSIDIAN:
+                    pieces = pieces_for(link, [after.note(new).headings[place] for place in places])
+                else:
+                    pieces = [reader.anchor(after, new, places[-1]) or ""]
                 edit = fragment_edit(source, unquoted(link), after.text(source), pieces)
                 yield from filter(None, [requoted(link, edit)])
 

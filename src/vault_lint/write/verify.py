@@ -5,13 +5,12 @@ from typing import Any, NamedTuple
 
 from vault_lint.gate.comparison import Before, compare
 from vault_lint.links.headings import named_headings
-from vault_lint.links.resolving import chosen_readers
+from vault_lint.links.resolving import HOSTS, chosen_readers
 from vault_lint.model.counting import grouped
 from vault_lint.model.note import DEAD, UNKNOWN, Link, Note
 from vault_lint.model.paths import heading_key, join, name_of
 from vault_lint.model.plan import Steps, moved_path
 from vault_lint.model.text import Span
-from vault_lint.readers.github import GITHUB
 from vault_lint.syntax.yaml.tree import same_value
 from vault_lint.vault.reader import Reader
 from vault_lint.vault.vault import Vault
@@ -88,8 +87,8 @@ def _redirected_links(before: Vault, after: Vault, old: str, new: str, intent: I
             yield Objection(old, f'the link to "{link.target}" would no longer reach the same target', file)
             return
     chosen = chosen_readers(after, new)
-    for reader in chosen or ([GITHUB] if moves else []):
-        if reader is GITHUB or reader.name in (one.name for one in chosen_readers(before, old)):
+    for reader in chosen or (HOSTS if moves else ()):
+        if reader.is_host or reader.name in (one.name for one in chosen_readers(before, old)):
             yield from _broken_in_reader(reader, before, after, old, new, links, moves)
 
 
@@ -114,8 +113,7 @@ def _broken_in_reader(
         if was.detail == "folder" and earlier in chosen:  # a note may become the folder's own page
             wanted |= {join(folder, name) for folder in wanted for name in _pages_of(folder)}
         if was.path and not any(end.path in wanted and (end.works or not must_work) for end in ends):
-            where = "on GitHub" if reader is GITHUB else f"in {reader.title}"
-            yield Objection(old, f'the link to "{link.target}" would no longer work {where}', was.path)
+            yield Objection(old, f'the link to "{link.target}" would no longer work {reader.where}', was.path)
             return
 
 
@@ -178,7 +176,7 @@ def _differences(old: Any, new: Any, steps: Steps) -> Iterator[Steps]:
 def newly_broken_links(earlier: Checker, later: Checker, moves: Mapping[str, str]) -> Iterator[Objection]:
     """Yield objections to new broken links. Findings would mislead: a move can end an exclusion."""
     before, after = earlier.vault, later.vault
-    troubles = (*DEAD, "unportable") if before.readers.github else DEAD
+    troubles = (*DEAD, "unportable") if before.readers.need_portable_links else DEAD
     for old, new in paired_documents(earlier, later, moves):
         broken = [link for link, end in after.outcomes(new) if end.trouble in troubles]
         known = [link.target for link, end in before.outcomes(old) if end.trouble in troubles]
