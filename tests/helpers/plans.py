@@ -6,6 +6,7 @@ from vault_lint.cli.writing import WriteFlags, apply_draft, start_draft
 from vault_lint.model.plan import Edit, Fix
 from vault_lint.workspace.opening import open_workspaces
 from vault_lint.workspace.workspace import Options
+from vault_lint.write.planning import add_plan
 
 
 def drafted(box, *plans):
@@ -13,8 +14,8 @@ def drafted(box, *plans):
         (workspace,) = open_workspaces(Options(vault=box.root, cache=False))
         draft = start_draft([workspace], WriteFlags())
         for plan in plans:
-            assert draft.add(workspace, plan) == []
-    assert draft.dropped == []
+            assert add_plan(draft, workspace, plan) == []
+    assert not draft.dropped
     return draft
 
 

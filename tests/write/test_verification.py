@@ -7,6 +7,7 @@ from vault_lint.model.plan import Edit, Fix, Move, Plan
 from vault_lint.workspace.opening import open_workspace
 from vault_lint.workspace.workspace import Options
 from vault_lint.write.draft import Draft
+from vault_lint.write.planning import add_plan
 from vault_lint.write.transaction import write
 
 HOME = "---\nrank: 1\nlist: [a]\n---\n[[Kiln#Heat]] [[Oven]] one two three\n"
@@ -40,8 +41,10 @@ def replacing(old, new, path="Home.md", **more):
 )
 def test_a_harmful_fix_is_dropped_and_the_others_are_made(box, workspace, fix, reason):
     draft, innocent = Draft(workspace), replacing("three", "3")
-    waiting = draft.add(workspace, Plan((innocent, fix)))
-    assert draft.add(workspace, Plan(tuple(waiting))) == []  # the innocent fix shifts no other's offsets
+    waiting = add_plan(draft, workspace, Plan((innocent, fix)))
+    assert (
+        add_plan(draft, workspace, Plan(tuple(waiting))) == []
+    )  # the innocent fix shifts no other's offsets
     write(draft, "test")
     assert [(entry.fix, reason in entry.reason) for entry in draft.dropped] == [(fix, True)]
     assert {path: box.read(path) for path in FILES} == {**FILES, "Home.md": HOME.replace("three", "3")}
@@ -53,7 +56,7 @@ def test_what_is_intended_passes(box, workspace):
         replacing("Oven", "Kiln", retargets=(("Home.md", HOME.index("[[Oven")),)),
         replacing("1", "2\nnew:\n  key: x", routes=(("Home.md", ("rank",)), ("Home.md", ("new", "key")))),
     )
-    assert draft.add(workspace, Plan(fixes, (Move("Kiln.md", "a/Furnace.md"),))) == []
+    assert add_plan(draft, workspace, Plan(fixes, (Move("Kiln.md", "a/Furnace.md"),))) == []
     write(draft, "test")
     assert box.read("Home.md") == (
         "---\nrank: 2\nnew:\n  key: x\nlist: [a]\n---\n[[Furnace#Heat]] [[Furnace]] one two three\n"
@@ -62,11 +65,11 @@ def test_what_is_intended_passes(box, workspace):
 
 def test_of_overlapping_fixes_the_later_waits(workspace):
     first, second = replacing("one two", "1 2"), replacing("two three", "2 3")
-    assert Draft(workspace).add(workspace, Plan((first, second, first))) == [second]
+    assert add_plan(Draft(workspace), workspace, Plan((first, second, first))) == [second]
 
 
 def test_offsets_are_not_applied_to_other_bytes(box, workspace):
     workspace.vault.note("Home.md")
     box.write({"Home.md": HOME.replace("rank", "ranking")})
     with pytest.raises(VaultLintError, match="changed while"):
-        Draft(workspace).add(workspace, Plan((replacing("one", "1"),)))
+        add_plan(Draft(workspace), workspace, Plan((replacing("one", "1"),)))

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from copy import copy
 from pathlib import Path
 
 from vault_lint.model.errors import VaultLintError
@@ -16,9 +17,9 @@ from vault_lint.profiles.okf.dialect import is_reserved
 from vault_lint.rules.safety import routes_of
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.workspace import Workspace, path_from
-from vault_lint.write.draft import Draft
+from vault_lint.write.draft import Draft, from_top
 from vault_lint.write.exposure import check_exposures
-from vault_lint.write.stage import from_top
+from vault_lint.write.planning import add_plan
 
 _BEFORE = r"(?<![\w./\\~@%+-])"
 _AFTER = r"(?![\w@%+-]|\.\w)(?P<rest>(?>/[\w.@%+-]*+)*+)"
@@ -63,13 +64,13 @@ def add_relocation(draft: Draft, workspace: Workspace, move: Move) -> list[str]:
     depth = move.old.count("/") + 1
     places = {path: join(move.new, "/".join(path.split("/")[depth:])) for path in below}
     moving.update(path for path in _companions(vault, places) if places[path] not in vault.snapshot.files)
-    start = draft.stage
-    draft.add(workspace, Plan(moves=tuple(Move(path, places[path]) for path in sorted(moving))))
-    draft.exposed += check_exposures(start, draft.stage, {from_top(workspace, move.old)})
+    start = copy(draft)
+    add_plan(draft, workspace, Plan(moves=tuple(Move(path, places[path]) for path in sorted(moving))))
+    check_exposures(start, draft, {from_top(workspace, move.old)})
     staying = sorted(set(below).difference(moving))
     fixes = list(_mention_fixes(draft.current(workspace), move, set(staying)))
     while fixes:  # each is for a different file, so a deferred fix stays valid
-        fixes = draft.add(workspace, Plan(tuple(fixes)))
+        fixes = add_plan(draft, workspace, Plan(tuple(fixes)))
     return staying
 
 

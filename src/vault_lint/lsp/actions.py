@@ -20,8 +20,8 @@ from vault_lint.reports.plans import byte_edits
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.details import details, fix_for
 from vault_lint.workspace.workspace import Workspace, shown_path
-from vault_lint.write.draft import Draft
-from vault_lint.write.stage import Change
+from vault_lint.write.draft import Change, Draft
+from vault_lint.write.planning import add_plan
 
 # A verified draft as a workspace edit. The editor makes the change, and its own undo takes it back.
 
@@ -58,7 +58,7 @@ def workspace_edit(
         edits.append((name, _text_edits(session, change)))
     moves = [
         types.RenameFile(session.uri_of(top / old), session.uri_of(top / new))
-        for old, new in (draft.stage.moves if with_moves else ())
+        for old, new in (draft.moves if with_moves else ())
     ]
     if moves and not (able and types.ResourceOperationKind.Rename in (able.resource_operations or ())):
         raise VaultLintError("this editor cannot rename files for a server; use `vault-lint mv`")
@@ -153,7 +153,7 @@ def _choices(vault: Vault, diagnostic: Diagnostic, guess: Fix | None) -> Iterato
 
 
 def _add(fix: Fix, draft: Draft, workspace: Workspace) -> None:
-    draft.add(workspace, Plan((fix,)))
+    add_plan(draft, workspace, Plan((fix,)))
 
 
 def code_actions(

@@ -25,7 +25,7 @@ from vault_lint.model.text import Lines, first_few
 from vault_lint.refactor.move import add_requests
 from vault_lint.workspace.workspace import Options, Workspace
 from vault_lint.write.draft import Draft
-from vault_lint.write.exposure import private_names
+from vault_lint.write.exposure import exposure_lines
 
 _BURST_SECONDS = 0.002  # edits that are waiting already are checked as one
 _WATCH_SECONDS = 0.1  # a checkout is reported file by file
@@ -251,7 +251,7 @@ class Server:
 
 
 def _notify_of_exposures(draft: Draft, workspace: Workspace) -> None:
-    for line in (*draft.exposed, *private_names(draft.original, draft.stage)):
+    for line in exposure_lines(draft):
         workspace.options.notify(line)
 
 

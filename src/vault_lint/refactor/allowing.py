@@ -18,8 +18,7 @@ from vault_lint.vault.vault import Vault
 from vault_lint.workspace.results import missing_path
 from vault_lint.workspace.severity import is_unwritten
 from vault_lint.workspace.workspace import Workspace, shown_path
-from vault_lint.write.draft import Draft
-from vault_lint.write.stage import from_top
+from vault_lint.write.draft import Draft, from_top
 
 
 def literal(path: str) -> str:
@@ -113,9 +112,9 @@ def add_allowances(draft: Draft, workspace: Workspace, allowances: Allowances) -
         return workspace
     vault, (text, config) = workspace.vault, edited_config(workspace, path, allowances)
     if vault.exists(path):
-        draft.stage = draft.stage.edited({workspace.root: [edit_between(path, vault.text(path), text)]})
+        draft.adopt(draft.edited({workspace.root: [edit_between(path, vault.text(path), text)]}))
     else:
-        draft.stage = draft.stage.created(workspace, [Create(path, text)])
+        draft.adopt(draft.created(workspace, [Create(path, text)]))
     checker = draft.current(workspace).checker
     settings = vault.settings._replace(config=config)
     return workspace._replace(checker=checker.at(checker.vault.snapshot, settings))

@@ -51,7 +51,7 @@ def options_for(options: Options, requests: Sequence[Request]) -> Options:
 
 def owning_vault(draft: Draft, path: Path) -> Workspace:
     """Return the innermost vault that holds the path."""
-    workspaces = draft.stage.workspaces.values()
+    workspaces = draft.workspaces.values()
     holders = [one for one in workspaces if one.root in spelled_like(one.root, path).parents] or [
         one
         for one in workspaces

@@ -25,6 +25,7 @@ from vault_lint.workspace.results import Cause, Group, cause_of, locate, missing
 from vault_lint.workspace.severity import is_unwritten
 from vault_lint.workspace.workspace import Workspace
 from vault_lint.write.draft import Draft
+from vault_lint.write.planning import add_plan, require_fixes
 
 
 class Question(NamedTuple):
@@ -93,9 +94,7 @@ class Decisions:
 
     @contextmanager
     def _deciding(self) -> Iterator[None]:
-        saved = copy(self._draft)
-        saved.applied, saved.dropped = [*saved.applied], [*saved.dropped]
-        self._earlier.append(_State(saved, self.allowances, self._skipped))
+        self._earlier.append(_State(copy(self._draft), self.allowances, self._skipped))
         try:
             yield
             if self.allowances is not self._earlier[-1].allowances and (path := config_path(self.workspace)):
@@ -106,7 +105,7 @@ class Decisions:
 
     def undo_last(self) -> None:
         saved, self.allowances, self._skipped = self._earlier.pop()
-        vars(self._draft).update(vars(saved))
+        self._draft.adopt(saved)
 
     def skip(self, question: Question) -> None:
         with self._deciding():
@@ -117,9 +116,9 @@ class Decisions:
             found = (propose(one) for one in self._open() if cause_of(one) == cause)
             return [fix._replace(rule=cause.rule) for fix in found if fix]
 
-        before = self._draft.stage
+        before = self._draft.workspaces
         add_fixes(self._draft, self._workspace, fixes)
-        if self._draft.stage is before:
+        if self._draft.workspaces is before:
             reasons = [entry.reason for entry in self._draft.dropped]
             raise VaultLintError(reasons[-1] if reasons else "that changes nothing")
         add_fixes(self._draft, self._workspace, proposer(unsafe=False))
@@ -154,7 +153,7 @@ class Decisions:
                     edits=(*fix.edits, *label_edits(one.path, link, vault.text(one.path), label))
                 )
             fixes += [fix._replace(rule=one.rule)] if fix.edits else []
-        self._draft.require(self.workspace, fixes, f"cannot link to {target}")
+        require_fixes(self._draft, self.workspace, fixes, f"cannot link to {target}")
         add_fixes(self._draft, self._workspace, proposer(unsafe=False))
 
     def create(self, question: Question, path: str) -> None:
@@ -172,7 +171,7 @@ class Decisions:
         ]
         text = "\n\n".join([f"# {without_md(name_of(path))}", *headings]) + "\n"
         with self._deciding():
-            self._draft.add(self.workspace, Plan(creates=(Create(path, text),)))
+            add_plan(self._draft, self.workspace, Plan(creates=(Create(path, text),)))
             left = [one for one in self._open() if cause_of(one) == question.group.cause]
             self._point_at(left, Target(path))
 

@@ -20,7 +20,8 @@ from vault_lint.vault.vault import Vault
 from vault_lint.workspace.details import fix_for
 from vault_lint.workspace.results import Result, count_checked
 from vault_lint.workspace.workspace import Workspace
-from vault_lint.write.draft import Draft, fix_key
+from vault_lint.write.draft import Draft
+from vault_lint.write.planning import add_plan, fix_key
 
 # Turn a link that stays broken into the text that a reader sees.
 
@@ -155,7 +156,7 @@ def _has_new_evidence(draft: Draft, current: Workspace, fix: Fix) -> bool:
 def add_fixes(draft: Draft, workspace: Workspace, propose: Proposer) -> None:
     """Propose and add fixes for the vault as the draft has it, until that changes nothing more."""
     dropped: set[Hashable] = set()
-    tried_on = draft.stage
+    tried_on = draft.workspaces
     for _ in range(_MAX_ROUNDS):
         before = draft.current(workspace)
         fixes = tuple(
@@ -163,12 +164,12 @@ def add_fixes(draft: Draft, workspace: Workspace, propose: Proposer) -> None:
             for fix in propose(before, before.diagnostics())
             if fix_key(fix) not in dropped and not _has_new_evidence(draft, before, fix)
         )
-        waiting = draft.add(before, Plan(fixes)) if fixes else []
+        waiting = add_plan(draft, before, Plan(fixes)) if fixes else []
         dropped = {fix_key(entry.fix) for entry in draft.dropped}
         if not waiting and draft.current(workspace) is before:
-            if not dropped or draft.stage is tried_on:
+            if not dropped or draft.workspaces is tried_on:
                 return
-            dropped, tried_on = set(), draft.stage  # the other fixes may have cleared their way
+            dropped, tried_on = set(), draft.workspaces  # the other fixes may have cleared their way
     raise RuntimeError("fixing does not come to an end")
 
 

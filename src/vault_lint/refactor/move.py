@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from copy import copy
 from pathlib import Path
 
 from vault_lint.git.path_spelling import as_git_will_list, as_listed
@@ -23,9 +24,9 @@ from vault_lint.refactor.arguments import (
 from vault_lint.refactor.not_rewritten import notify_of_leftovers
 from vault_lint.vault.anchors import as_fragment, fragment_pieces, fragments_of
 from vault_lint.workspace.workspace import Workspace, path_from, shown_path
-from vault_lint.write.draft import Draft
+from vault_lint.write.draft import Draft, from_top
 from vault_lint.write.exposure import check_exposures
-from vault_lint.write.stage import from_top
+from vault_lint.write.planning import add_plan, require_fixes
 
 # Rename a heading, and update the links to it.
 
@@ -74,8 +75,8 @@ def rename_heading(draft: Draft, workspace: Workspace, path: str, heading: Headi
     if own_id and "{" not in title and workspace.vault.readers.covering(path):
         end = heading.start + own_id.start()  # the id stays, and so do the links to it
     action = f'rename the heading "{heading.text}" to "{title}"'
-    draft.require(
-        workspace, [Fix("mv", action, (Edit(path, heading.start, end, title),))], f"cannot {action}"
+    require_fixes(
+        draft, workspace, [Fix("mv", action, (Edit(path, heading.start, end, title),))], f"cannot {action}"
     )
 
 
@@ -95,7 +96,7 @@ def add_requests(draft: Draft, requests: Sequence[Request], *, force: bool = Fal
     """
     moves: dict[Path, list[Move]] = {}
     headings: dict[Path, list[str]] = {}
-    earlier = draft.stage.workspaces
+    earlier = draft.workspaces
     for old, new in requests:
         if heading := split_heading(old):
             add_heading_request(draft, *heading, new)
@@ -107,14 +108,12 @@ def add_requests(draft: Draft, requests: Sequence[Request], *, force: bool = Fal
             workspace = owning_vault(draft, absolute_path(old))
             moves.setdefault(workspace.root, []).append(_move(workspace, old, new))
     for root, group in moves.items():
-        workspace, start = draft.original[root], draft.stage
-        draft.add(workspace, Plan(moves=tuple(dict.fromkeys(group))))
-        draft.exposed += check_exposures(
-            start, draft.stage, {from_top(workspace, old) for old, _ in group}, force
-        )
+        workspace, start = draft.original[root], copy(draft)
+        add_plan(draft, workspace, Plan(moves=tuple(dict.fromkeys(group))))
+        check_exposures(start, draft, {from_top(workspace, old) for old, _ in group}, force)
     for root, before in earlier.items():
         olds = [move.old for move in moves.get(root, ())]
-        notify_of_leftovers(before, draft.stage.workspaces[root], olds, headings.get(root, ()))
+        notify_of_leftovers(before, draft.workspaces[root], olds, headings.get(root, ()))
 
 
 def _move(workspace: Workspace, typed_old: str, typed_new: str) -> Move:

@@ -18,8 +18,8 @@ from vault_lint.refactor.not_rewritten import notify_of_leftovers
 from vault_lint.refactor.retarget import Use, place_of, retarget
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.workspace import Workspace, listed_paths, path_from, shown_path
-from vault_lint.write.bounds import refuse_deletes
 from vault_lint.write.draft import Draft
+from vault_lint.write.planning import add_deletes, refuse_deletes, require_fixes
 
 _SIZE = re.compile(r"\\?\|\s*+\d++(?:x\d++)?\s*+\]\]\Z")
 _NO_TEXT = {
@@ -92,7 +92,7 @@ def _unlink_all(draft: Draft, workspace: Workspace, files: set[Path]) -> None:
             if fix is None
         ]
         refuse_if(reasons, "cannot unlink")
-        draft.require(workspace, list(filter(None, fixes.values())), "cannot unlink")
+        require_fixes(draft, workspace, list(filter(None, fixes.values())), "cannot unlink")
 
 
 def _would_break(workspace: Workspace, files: set[Path]) -> list[Use]:
@@ -122,7 +122,7 @@ def _advice(uses: Sequence[tuple[Workspace, Use]]) -> str:
 
 
 def _refuse_while_linked(draft: Draft, files: set[Path]) -> None:
-    uses = [(one, use) for one in draft.stage.workspaces.values() for use in _would_break(one, files)]
+    uses = [(one, use) for one in draft.workspaces.values() for use in _would_break(one, files)]
     if places := [f'{place_of(workspace, use)}: "{use.link.target}"' for workspace, use in uses]:
         what = shown_path(next(iter(files))) if len(files) == 1 else "these files"
         lines = [f"{counted(len(places), 'link points', 'links point')} to {what}:", *first_few(places, 20)]
@@ -140,12 +140,12 @@ def remove(draft: Draft, typed: Sequence[str], *, to: str | None = None, unlinks
     for path in typed:
         if os.path.isdir(path) and with_extension(path) != path:
             raise VaultLintError(f'"{path}" is both a folder and a note; write "{path}/" or "{path}.md"')
-    earlier, named = draft.stage.workspaces, [find_in_vault(draft, with_extension(path)) for path in typed]
+    earlier, named = draft.workspaces, [find_in_vault(draft, with_extension(path)) for path in typed]
     deletes: dict[Path, list[Delete]] = {}
     for workspace, path in named:
         deletes.setdefault(workspace.root, []).extend(map(Delete, _files_of(workspace, path)))
     for root, group in deletes.items():
-        refuse_deletes(draft.stage, earlier[root], group)
+        refuse_deletes(draft, earlier[root], group)
     files = {root / path for root, group in deletes.items() for (path,) in group}
     if to is not None:
         owner, path, fragment = find_target(draft, to)
@@ -159,9 +159,9 @@ def remove(draft: Draft, typed: Sequence[str], *, to: str | None = None, unlinks
             _unlink_all(draft, workspace, files)
     else:
         _refuse_while_linked(draft, files)
-    left = {root: _uses_of(workspace, files) for root, workspace in draft.stage.workspaces.items()}
-    draft.delete(
-        deletes, {root: {(use.source, use.link.start) for use in uses} for root, uses in left.items()}
+    left = {root: _uses_of(workspace, files) for root, workspace in draft.workspaces.items()}
+    add_deletes(
+        draft, deletes, {root: {(use.source, use.link.start) for use in uses} for root, uses in left.items()}
     )
     for root, before in earlier.items():
         after = draft.current(before)

@@ -20,6 +20,7 @@ from vault_lint.vault.vault import Vault
 from vault_lint.workspace.hints import as_run
 from vault_lint.workspace.workspace import Workspace, path_from, shown_path
 from vault_lint.write.draft import Draft
+from vault_lint.write.planning import require_fixes
 
 
 class Use(NamedTuple):
@@ -155,7 +156,7 @@ def retarget(
         elif fix.edits:
             fixes.append(fix._replace(rule=command))
     refuse_if(reasons, f"cannot link to {shown}")
-    draft.require(workspace, fixes, f"cannot link to {shown}")
+    require_fixes(draft, workspace, fixes, f"cannot link to {shown}")
 
 
 def _loses_its_fragment(vault: Vault, use: Use, target: str) -> bool:
@@ -223,8 +224,8 @@ def rename_link(draft: Draft, workspace: Workspace, name: str, target: str, frag
         raise VaultLintError('name the links as they are written, such as "Kiln" or "Kiln#Heat"')
     vault, is_found = draft.current(workspace).vault, False
     files = [workspace.root / path for path in _files_named(vault, name.partition("#")[0])]
-    for root in list(draft.stage.workspaces):
-        other = draft.stage.workspaces[root]
+    for root in list(draft.workspaces):
+        other = draft.workspaces[root]
         uses = _links_to_name(other.vault, name) if root == workspace.root else []
         if root != workspace.root and len(files) == 1:
             # A vault around this one can link to its files, but its dead links are its own.

@@ -25,6 +25,7 @@ from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.workspace import Workspace, shown_path
 from vault_lint.write.draft import Draft
+from vault_lint.write.planning import require_fixes
 
 # What renaming a tag and renaming a property share: their names in queries, and what is left over.
 
@@ -46,7 +47,7 @@ def require_renamed(
     if not fixes:
         return
     before, refusal = draft.current(workspace).vault, f"cannot {fixes[0].title}"
-    draft.require(workspace, fixes, refusal)
+    require_fixes(draft, workspace, fixes, refusal)
     after, reasons = draft.current(workspace).vault, []
     for path in (fix.edits[0].path for fix in fixes):
         old, new = before.note(path), after.note(path)

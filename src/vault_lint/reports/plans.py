@@ -1,7 +1,7 @@
 """What a write does, or would do, as text and as JSON."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from difflib import SequenceMatcher, unified_diff
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,10 +16,9 @@ from vault_lint.reports.report import Report
 from vault_lint.reports.terminal import paint, printable
 from vault_lint.workspace.hints import as_run
 from vault_lint.workspace.workspace import path_from, shown_path
-from vault_lint.write.draft import Draft, Entry
-from vault_lint.write.exposure import private_names
+from vault_lint.write.draft import Change, Draft, Entry
+from vault_lint.write.exposure import exposure_lines
 from vault_lint.write.index import file_blob_id, id_width
-from vault_lint.write.stage import Change
 from vault_lint.write.transaction import Trashed
 
 # Changes as a unified diff that `git apply` accepts, and as byte edits.
@@ -128,7 +127,7 @@ def describe(draft: Draft, withheld: Mapping[str, int], *, dry_run: bool) -> Pla
             for one in draft.changes
         ]
 
-    def placed(entries: list[Entry]) -> list[tuple[str, Entry]]:
+    def placed(entries: Iterable[Entry]) -> list[tuple[str, Entry]]:
         return [(shown_path(one.file), one) for one in sorted(entries, key=lambda one: (one.file, one.line))]
 
     changes = seen_from(here)
@@ -149,7 +148,7 @@ def describe(draft: Draft, withheld: Mapping[str, int], *, dry_run: bool) -> Pla
     return PlanReport(
         placed(draft.applied),
         placed(draft.dropped),
-        [Move(shown_path(top / old), shown_path(top / new)) for old, new in draft.stage.moves],
+        [Move(shown_path(top / old), shown_path(top / new)) for old, new in draft.moves],
         changes,
         patch,
         draft.links_rewritten,
@@ -157,7 +156,7 @@ def describe(draft: Draft, withheld: Mapping[str, int], *, dry_run: bool) -> Pla
         dry_run,
         blobs=blobs,
         undo=as_run("vault-lint undo", *draft.named),
-        exposed=(*draft.exposed, *private_names(draft.original, draft.stage)),
+        exposed=tuple(exposure_lines(draft)),
     )
 
 

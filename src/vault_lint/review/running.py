@@ -27,6 +27,7 @@ from vault_lint.vault.vault import Vault
 from vault_lint.workspace.hints import as_run
 from vault_lint.workspace.workspace import Workspace, shown_path
 from vault_lint.write.draft import Draft
+from vault_lint.write.planning import add_plan
 from vault_lint.write.transaction import write
 
 
@@ -174,6 +175,6 @@ def plan_stamps(workspace: Workspace, key: str, texts: Mapping[str, str]) -> Sta
                 fixes.append(Fix("review", f"set {key} to {today}", edits, routes=((path, steps),)))
     draft = Draft(workspace)
     while fixes:  # each is for a different note, so a deferred fix stays valid
-        fixes = draft.add(workspace, Plan(tuple(fixes)))
+        fixes = add_plan(draft, workspace, Plan(tuple(fixes)))
     failed |= {entry.fix.edits[0].path: entry.reason for entry in draft.dropped}
     return Stamps(draft, [path for path in texts if path not in failed], failed)

@@ -1,12 +1,10 @@
-"""Where a plan may write: the vaults that it can affect, and the operations that are always refused."""
+"""Where a plan may write, and the moves, creations and deletions that are always refused."""
 
 import os
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
-from vault_lint.git.trees import working_tree
-from vault_lint.model.errors import MAX_FILE_BYTES, refuse_if
+from vault_lint.model.errors import MAX_FILE_BYTES
 from vault_lint.model.paths import (
     fold,
     folder_of,
@@ -14,7 +12,6 @@ from vault_lint.model.paths import (
     folders_up,
     is_hidden,
     is_in_package,
-    is_marked,
     is_within,
     join,
     name_of,
@@ -23,26 +20,9 @@ from vault_lint.model.plan import Create, Delete, Move, moved_path
 from vault_lint.model.text import encode
 from vault_lint.vault.names import names_of
 from vault_lint.vault.vault import Vault
-from vault_lint.workspace.tree import Tree
-from vault_lint.workspace.workspace import Options, Workspace, shown_path
-from vault_lint.write.stage import Stage, from_top
-from vault_lint.write.verify import Intent, Objection, unintended_changes
-
-# By each vault's root, the file and offset of the references that may lose their target.
-MayBreak = Mapping[Path, Collection[tuple[str, int]]]
-
-
-def related_vaults(workspace: Workspace) -> list[Workspace]:
-    """Return the vaults around this one and inside it, whose links can reach its files."""
-    vault, root = workspace.vault, workspace.root
-    top = vault.snapshot.top
-    around = [folder for folder in root.parents if folder.is_relative_to(top) and is_marked(folder)]
-    if not around and not vault.nested:
-        return []
-    options = Options(today=workspace.options.today, cache=workspace.options.cache)
-    tree = Tree(working_tree(top, vault.snapshot.repo), options)
-    outer = [other for other in tree.workspaces(around) if other.root in root.parents] if around else []
-    return outer + [tree.open(join(vault.prefix, folder)) for folder in vault.nested]
+from vault_lint.workspace.workspace import Workspace, shown_path
+from vault_lint.write.draft import Draft, from_top
+from vault_lint.write.verify import Objection
 
 
 def why_outside(vault: Vault, path: str, *, to_edit: bool = False) -> str:
@@ -69,14 +49,14 @@ def why_outside(vault: Vault, path: str, *, to_edit: bool = False) -> str:
     return ""
 
 
-def refused_moves(stage: Stage, workspace: Workspace, moves: Sequence[Move]) -> Iterator[Objection]:
+def refused_moves(draft: Draft, workspace: Workspace, moves: Sequence[Move]) -> Iterator[Objection]:
     vault = workspace.vault
     files, steps = vault.snapshot.files, dict(moves)
     folders = folders_holding(files)
     # Compared as macOS and Windows would, where names that differ in case are the same file.
     staying = {fold(path): path for path in files if moved_path(path, steps) == path}
-    vacated = {move.old for move in stage.moves}
-    created = {place for one in stage.changes.values() if one.is_created for place in folders_up(one.new)}
+    vacated = {move.old for move in draft.moves}
+    created = {place for change in draft.changes if change.is_created for place in folders_up(change.new)}
     sources = Counter(move.old for move in moves)
     for old, new in moves:
         if why := why_outside(vault, old):
@@ -111,11 +91,11 @@ def refused_moves(stage: Stage, workspace: Workspace, moves: Sequence[Move]) -> 
         staying[fold(new)] = new
 
 
-def refused_creates(stage: Stage, workspace: Workspace, creates: Sequence[Create]) -> Iterator[Objection]:
+def refused_creates(draft: Draft, workspace: Workspace, creates: Sequence[Create]) -> Iterator[Objection]:
     files = workspace.vault.snapshot.files
     taken, folders = {fold(path): path for path in files}, folders_holding(files)
     taken_by_folders = set(map(fold, folders))
-    vacated = {fold(move.old) for move in stage.moves} | {fold(one.old) for one in stage.changes.values()}
+    vacated = {fold(move.old) for move in draft.moves} | {fold(file.old) for file in draft.files.values()}
     for path, text in creates:
         if why := why_outside(workspace.vault, path):
             reason = f"it {why}"
@@ -135,9 +115,9 @@ def refused_creates(stage: Stage, workspace: Workspace, creates: Sequence[Create
         taken_by_folders.update(folders_up(fold(folder_of(path))))
 
 
-def refused_deletes(stage: Stage, workspace: Workspace, deletes: Sequence[Delete]) -> Iterator[Objection]:
+def refused_deletes(draft: Draft, workspace: Workspace, deletes: Sequence[Delete]) -> Iterator[Objection]:
     for (path,) in deletes:
-        change = stage.changes.get(from_top(workspace, path))
+        change = draft.files.get(from_top(workspace, path))
         if why := why_outside(workspace.vault, path):
             yield Objection(path, f"it {why}")
         elif path not in workspace.vault.snapshot.files:
@@ -184,39 +164,3 @@ def _why_folder_cannot_move(vault: Vault, old: str, new: str, staying: dict[str,
         if twin := staying.get(fold(new + path[len(old) :])):
             return f"{twin} exists, and nothing is ever overwritten"
     return ""
-
-
-def with_creates(stage: Stage, workspace: Workspace, creates: Sequence[Create]) -> Stage:
-    """Return the new stage. Raises VaultLintError if a name is taken, or would capture other links."""
-    workspace, creates = stage.workspaces[workspace.root], list(dict.fromkeys(creates))
-    _refuse("create", workspace, refused_creates(stage, workspace, creates))
-    return _verified("create", stage, stage.created(workspace, creates), {})
-
-
-def refuse_deletes(stage: Stage, workspace: Workspace, deletes: Sequence[Delete]) -> None:
-    """Raise VaultLintError if a file is absent or outside the vault."""
-    _refuse("delete", workspace, refused_deletes(stage, workspace, list(dict.fromkeys(deletes))))
-
-
-def with_deletes(stage: Stage, deletes: Mapping[Path, Sequence[Delete]], may_break: MayBreak) -> Stage:
-    """Return the new stage. Raises VaultLintError if a file cannot be deleted, or is still linked to."""
-    after = stage
-    for root, group in deletes.items():
-        refuse_deletes(after, after.workspaces[root], group)
-        after = after.deleted(after.workspaces[root], group)
-    return _verified("delete", stage, after, may_break)
-
-
-def _verified(verb: str, before: Stage, after: Stage, may_break: MayBreak) -> Stage:
-    for root, workspace in before.workspaces.items():
-        intent = Intent(retargets=may_break.get(root, ()))
-        _refuse(
-            verb,
-            workspace,
-            unintended_changes(workspace.checker, after.workspaces[root].checker, intent),
-        )
-    return after
-
-
-def _refuse(verb: str, workspace: Workspace, objections: Iterable[Objection]) -> None:
-    refuse_if((objection.describe(workspace) for objection in objections), f"cannot {verb} the files")

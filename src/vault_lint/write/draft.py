@@ -1,91 +1,50 @@
-"""The changes of one write, collected and verified before anything touches the disk."""
+"""The changes of one write, and the vaults as they would leave them. Nothing here verifies or writes.
 
-from bisect import bisect_left, insort
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+Paths are relative to the top folder, which all the vaults of a repository share.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from pathlib import Path
 from typing import NamedTuple
 
+from vault_lint.files.snapshot import Moved
 from vault_lint.gate.comparison import Before, compare
-from vault_lint.model.errors import VaultLintError, refuse_if
-from vault_lint.model.paths import is_within
-from vault_lint.model.plan import Delete, Edit, Fix, Move, Plan
+from vault_lint.git.trees import working_tree
+from vault_lint.model.counting import grouped
+from vault_lint.model.errors import VaultLintError
+from vault_lint.model.paths import is_marked, join, relative
+from vault_lint.model.plan import Create, Delete, Edit, Fix, Move, apply_edits, moved_path
+from vault_lint.model.text import decode, encode
 from vault_lint.workspace.results import Result
-from vault_lint.workspace.workspace import Workspace, path_from, shown_path
-from vault_lint.write import verify
-from vault_lint.write.bounds import MayBreak, related_vaults, why_outside, with_creates, with_deletes
-from vault_lint.write.exposure import exposure_objections
-from vault_lint.write.relink import relocate
-from vault_lint.write.stage import Change, Stage, by_path
-from vault_lint.write.verify import Intent, Objection, Objections
-
-# Find the fixes that overlap each other, and those that caused an objection.
+from vault_lint.workspace.tree import Tree
+from vault_lint.workspace.workspace import Options, Workspace, path_from, shown_path
 
 
-def without_overlaps(fixes: Iterable[Fix]) -> tuple[list[Fix], list[Fix]]:
-    """Return the fixes that can be made together, and the rest. Edits that touch count as overlapping."""
-    taken: dict[str, list[Edit]] = {}
+class Change(NamedTuple):
+    """One file that is edited, moved or both, or else created or deleted.
 
-    def is_free(edit: Edit) -> bool:
-        others = taken.get(edit.path, [])
-        place = bisect_left(others, edit)
-        nearby = others[max(place - 1, 0) : place + 1]
-        return not any(edit.start <= other.end and other.start <= edit.end for other in nearby)
+    A created file has no bytes `before`, and a deleted one none `after`. A moved attachment has neither.
+    """
 
-    together, waiting = [], []
-    for fix in fixes:
-        if all(map(is_free, fix.edits)):
-            together.append(fix)
-            for edit in fix.edits:
-                insort(taken.setdefault(edit.path, []), edit)
-        else:
-            waiting.append(fix)
-    return together, waiting
+    old: str
+    new: str
+    before: bytes | None
+    after: bytes | None
+    is_deleted_unread: bool = False  # an attachment that is deleted has no bytes either
 
+    @property
+    def is_edited(self) -> bool:
+        """Return whether the bytes differ, as they do for a file that is created or deleted."""
+        return self.before != self.after or self.is_deleted_unread
 
-def blame(
-    workspace: Workspace, fixes: Sequence[Fix], objections: Objections
-) -> tuple[dict[Fix, str], set[Fix]]:
-    """Return the fixes to drop, with reasons, and those to postpone: half of any group of suspects."""
-    owners = {edit: fix for fix in fixes for edit in fix.edits}
-    in_file = by_path(owners)
-    movers = [fix for fix in fixes if fix.moves]
-    rejected: dict[Fix, str] = {}
-    undecided = []
-    for where, objection in objections:
-        paths = [path for path in (objection.path, objection.about) if path and where.root == workspace.root]
-        near = _edits_at(in_file.get(objection.path, []), objection) if paths else []
-        edits = near or [edit for path in paths for edit in in_file.get(path, [])]
-        suspects = [owners[edit] for edit in edits] + [
-            fix
-            for fix in movers
-            if not near and any(is_within(path, old) for path in paths for old, _ in fix.moves)
-        ]
-        suspects = list(dict.fromkeys(suspects or fixes))
-        if len(suspects) == 1:
-            edited = {edit.path for edit in suspects[0].edits}
-            is_here = where.root == workspace.root and objection.path in edited
-            rejected.setdefault(suspects[0], objection.reason if is_here else objection.describe(where))
-        else:
-            undecided.append(suspects)
-    postponed: set[Fix] = set()
-    for suspects in undecided:
-        if not any(fix in rejected or fix in postponed for fix in suspects):
-            postponed.update(suspects[len(suspects) // 2 :])
-    return rejected, postponed
+    @property
+    def is_created(self) -> bool:
+        return self.before is None and self.after is not None
 
-
-def _edits_at(edits: Sequence[Edit], objection: Objection) -> list[Edit]:
-    """Return those of one file's sorted edits whose new text touches the objection's span."""
-    found, shift = [], 0
-    for edit in edits if objection.span else ():
-        start = edit.start + shift
-        if objection.span and start <= objection.span.end and objection.span.start <= start + len(edit.text):
-            found.append(edit)
-        shift += len(edit.text) - (edit.end - edit.start)
-    return found
-
-
-# The changes of one write, collected and verified before anything touches the disk.
+    @property
+    def is_deleted(self) -> bool:
+        return (self.before is not None and self.after is None) or self.is_deleted_unread
 
 
 class Entry(NamedTuple):
@@ -97,149 +56,173 @@ class Entry(NamedTuple):
     reason: str = ""  # why it was dropped
 
 
-def fix_key(fix: Fix) -> Hashable:
-    """Return a key for the fix that stays the same when other fixes shift its offsets."""
-    return fix.rule, fix.title, fix.moves, *((edit.path, edit.text) for edit in fix.edits)
+def from_top(workspace: Workspace, path: str) -> str:
+    prefix = workspace.vault.prefix
+    return join(prefix, path) if prefix else path
+
+
+def moves_within(workspace: Workspace, moves: Iterable[Move]) -> list[Move]:
+    prefix = workspace.vault.prefix
+    return [Move(relative(move.old, prefix), relative(move.new, prefix)) for move in moves]
+
+
+def by_path(edits: Iterable[Edit]) -> dict[str, list[Edit]]:
+    return grouped((edit.path, edit) for edit in sorted(set(edits)))
 
 
 class Draft:
-    """Collects plans for `transaction.write`. Each plan must be for the vault that `current` returns."""
+    """A write that is being planned. `planning.py` adds to it, and `transaction.py` writes it.
 
-    def __init__(self, *workspaces: Workspace) -> None:
-        self.snapshot = workspaces[0].vault.snapshot
-        if any(workspace.vault.snapshot.top != self.snapshot.top for workspace in workspaces):
+    Its attributes are replaced and never changed in place, so `copy(draft)` is a snapshot.
+    `edited`, `created`, `deleted` and `moved` return such a copy, to be verified and then adopted.
+    """
+
+    def __init__(self, *named: Workspace) -> None:
+        self.snapshot = named[0].vault.snapshot
+        if any(workspace.vault.snapshot.top != self.snapshot.top for workspace in named):
             raise VaultLintError("one write cannot span repositories; run the command in each")
-        # A hook needs no related vaults: it checks the index, and never edits a heading.
-        related = [other for one in workspaces if not one.options.in_hook for other in related_vaults(one)]
-        self.original = {workspace.root: workspace for workspace in (*related, *workspaces)}
-        self.named = workspaces  # without the related ones
-        self.stage = Stage(self.original)
-        self.applied: list[Entry] = []
-        self.dropped: list[Entry] = []
+        related = [other for workspace in named for other in _related_vaults(workspace)]
+        self.named = named
+        self.original: Mapping[Path, Workspace] = {vault.root: vault for vault in (*related, *named)}
+        self.workspaces = self.original  # by root, as the changes leave them
+        self.files: Mapping[str, Change] = {}  # by new path; some may have ended up unchanged
+        self.moves: tuple[Move, ...] = ()  # of files and whole folders, in order
+        self.applied: tuple[Entry, ...] = ()
+        self.dropped: tuple[Entry, ...] = ()
         self.links_rewritten = 0
-        self.exposed: list[str] = []  # lines for the summary, from `check_exposures`
+        self.exposed: tuple[str, ...] = ()  # lines for the summary, from `check_exposures`
 
     @property
     def changes(self) -> list[Change]:
-        return sorted(one for one in self.stage.changes.values() if one.is_edited or one.old != one.new)
+        return sorted(file for file in self.files.values() if file.is_edited or file.old != file.new)
 
     def changes_file(self, file: Path) -> bool:
         path = path_from(self.snapshot.top, file.resolve())
         return any(path in (change.old, change.new) for change in self.changes)
 
     def current(self, workspace: Workspace) -> Workspace:
-        """Return the vault as it would be after everything that has been added."""
-        return self.stage.workspaces[workspace.root]
-
-    def add(self, workspace: Workspace, plan: Plan) -> list[Fix]:
-        """Add the plan, and return the fixes that overlapped others. Compute those again, and add them."""
-        if plan.creates:
-            self.stage = with_creates(self.stage, workspace, plan.creates)
-        workspace = self.current(workspace)
-        for one in self.stage.workspaces.values():
-            one.checker.run()  # then each trial checks only what it affects
-        if self.dropped:
-            tried_again = set(map(fix_key, plan.fixes))
-            self.dropped = [entry for entry in self.dropped if fix_key(entry.fix) not in tried_again]
-        fixes, waiting = without_overlaps(self._in_bounds(workspace, dict.fromkeys(plan.fixes)))
-        while fixes:
-            stage, rewritten, objections = self._trial(workspace, fixes)
-            if not objections:
-                self.applied += _entries(workspace, dict.fromkeys(fixes, ""))
-                self.stage, self.links_rewritten = stage, self.links_rewritten + rewritten
-                break
-            rejected, postponed = blame(workspace, fixes, objections)
-            self.dropped += _entries(workspace, rejected)
-            waiting += [fix for fix in fixes if fix in postponed and fix not in rejected]
-            fixes = [fix for fix in fixes if fix not in rejected and fix not in postponed]
-        if plan.moves:
-            self._apply_or_raise(self.current(workspace), plan.moves, (), "cannot move the files")
-        if plan.deletes:
-            self.delete({workspace.root: plan.deletes}, {})
-        return waiting
-
-    def delete(self, deletes: Mapping[Path, Sequence[Delete]], may_break: MayBreak) -> None:
-        """Delete files of several vaults, keyed by root, in one step, since they may link to each other."""
-        self.stage = with_deletes(self.stage, deletes, may_break)
-
-    def require(self, workspace: Workspace, fixes: Sequence[Fix], refusal: str) -> None:
-        """Make all the fixes, which must not overlap, or raise VaultLintError, which starts with `refusal`.
-
-        Links to a heading that changes are rewritten. As for a move, a link that would break refuses the
-        change, and other new findings do not.
-        """
-        workspace, edits = self.current(workspace), [edit for fix in fixes for edit in fix.edits]
-        for path in sorted({edit.path for edit in edits}):
-            if why := why_outside(workspace.vault, path, to_edit=True):
-                raise VaultLintError(f"{refusal}: {shown_path(workspace.root / path)} {why}")
-        if edits:
-            workspace.checker.run()
-            self._apply_or_raise(workspace, (), fixes, refusal)
-            self.applied += _entries(workspace, dict.fromkeys(fixes, ""))
+        """Return the vault as the changes leave it."""
+        return self.workspaces[workspace.root]
 
     def new_findings(self) -> list[Result]:
         """Return the errors and warnings that the draft adds without being refused for them."""
         results = []
-        for root, after in self.stage.workspaces.items():
+        for root, after in self.workspaces.items():
             moves = {old: new for new, old in after.vault.snapshot.origins.items()}
             new = compare([Before(self.original[root].checker, moves)], after.checker).new
             if diagnostics := [found for found in new if found.severity != "info"]:
                 results.append(Result(after, diagnostics, len(after.vault.checked)))
         return results
 
-    def _in_bounds(self, workspace: Workspace, fixes: Iterable[Fix]) -> list[Fix]:
-        paths = {edit.path for fix in fixes for edit in fix.edits}
-        outside = {path: why for path in paths if (why := why_outside(workspace.vault, path, to_edit=True))}
-        refused = {
-            fix: f"{edit.path} {outside[edit.path]}"
-            for fix in fixes
-            for edit in fix.edits
-            if edit.path in outside
-        }
-        self.dropped += _entries(workspace, refused)
-        return [fix for fix in fixes if fix not in refused and (fix.edits or fix.moves)]
+    def adopt(self, other: "Draft") -> None:
+        """Take on the state of a copy."""
+        vars(self).update(vars(other))
 
-    def _trial(self, workspace: Workspace, fixes: Sequence[Fix]) -> tuple[Stage, int, Objections]:
-        stage = self.stage.edited({workspace.root: [edit for fix in fixes for edit in fix.edits]})
-        intent = _intent_of(fixes)
-        objections: Objections = []
-        for root, before in self.stage.workspaces.items() if stage is not self.stage else ():
-            after = stage.workspaces[root]
-            changes = verify.unintended_changes(
-                before.checker, after.checker, intent if before is workspace else Intent()
-            )
-            objections += [
-                (before, one) for one in (*verify.new_errors(before.checker, after.checker), *changes)
+    def edited(self, edits: Mapping[Path, Iterable[Edit]]) -> "Draft":
+        """Return a copy with the edits, which are keyed by their vault's root and use its paths."""
+        changes: dict[str, Change] = {}
+        for root, group in edits.items():
+            workspace, files = self.workspaces[root], by_path(group)
+            places = {path: from_top(workspace, path) for path in files}
+            unread = [
+                path for path in files if places[path] not in self.files and places[path] not in changes
             ]
-        moves = list(dict.fromkeys(move for fix in fixes for move in fix.moves))
-        if objections or not moves:
-            return stage, 0, objections
-        moved, rewritten, objections = relocate(stage, stage.workspaces[workspace.root], moves, (), Intent())
-        return moved, rewritten, objections or exposure_objections(stage, moved, workspace)
+            changes |= _first_changes(workspace, unread)
+            for path, place in places.items():
+                change = changes.get(place) or self.files[place]
+                text = apply_edits(decode(change.after or b""), files[path])
+                changes[place] = change._replace(after=encode(text))
+        return self._with_contents(changes)
 
-    def _apply_or_raise(
-        self, workspace: Workspace, moves: Sequence[Move], fixes: Sequence[Fix], refusal: str
-    ) -> None:
-        edits = [edit for fix in fixes for edit in fix.edits]
-        stage, rewritten, objections = relocate(self.stage, workspace, moves, edits, _intent_of(fixes))
-        refuse_if((one.describe(where) for where, one in objections), refusal)
-        self.stage, self.links_rewritten = stage, self.links_rewritten + rewritten
+    def created(self, workspace: Workspace, creates: Iterable[Create]) -> "Draft":
+        contents = {from_top(workspace, path): encode(text) for path, text in creates}
+        return self._with_contents({path: Change(path, path, None, data) for path, data in contents.items()})
+
+    def deleted(self, workspace: Workspace, deletes: Iterable[Delete]) -> "Draft":
+        """Return a copy without the files, which must not have been moved."""
+        changes = {}
+        for (path,) in deletes:
+            change = self.files.get(from_top(workspace, path)) or _unedited_change(workspace, path)
+            is_unread = change.before is None and not change.is_created
+            changes[change.new] = change._replace(after=None, is_deleted_unread=is_unread)
+        return self._with_contents(changes)
+
+    def moved(self, moves: Sequence[Move]) -> "Draft":
+        """Return a copy with the moves, which must not move any path twice."""
+        draft = copy(self)
+        if not moves:
+            return draft
+        files, workspaces = dict(self.files), {}
+        arrived: dict[str, Change] = {}
+        for root, workspace in self.workspaces.items():
+            snapshot, steps = workspace.vault.snapshot, dict(moves_within(workspace, moves))
+            renames = {path: new for path in snapshot.files if (new := moved_path(path, steps)) != path}
+            workspace.vault.load(workspace.vault.documents)
+            for old, new in renames.items():
+                place, new_place = from_top(workspace, old), from_top(workspace, new)
+                if new_place not in arrived:
+                    change = files.pop(place, None) or _unedited_change(workspace, old)
+                    arrived[new_place] = change._replace(new=new_place)
+            scope = tuple(moved_path(path, steps) for path in workspace.scope)
+            moved = workspace.fork({new: Moved(old) for old, new in renames.items()})
+            workspaces[root] = moved._replace(scope=scope)
+        draft.workspaces, draft.files, draft.moves = workspaces, files | arrived, (*self.moves, *moves)
+        return draft
+
+    def _with_contents(self, changes: Mapping[str, Change]) -> "Draft":
+        def forked(workspace: Workspace) -> Workspace:
+            prefix = workspace.vault.prefix
+            return workspace.fork({relative(path, prefix): file.after for path, file in changes.items()})
+
+        draft = copy(self)
+        if changes:
+            draft.files = {**self.files, **changes}
+            draft.workspaces = {root: forked(workspace) for root, workspace in self.workspaces.items()}
+        return draft
 
 
-def _intent_of(fixes: Sequence[Fix]) -> Intent:
-    return Intent(
-        routes=[route for fix in fixes for route in fix.routes],
-        retargets={link for fix in fixes for link in fix.retargets},
-    )
+def _related_vaults(workspace: Workspace) -> list[Workspace]:
+    """Return the vaults around this one and inside it, whose links can reach its files."""
+    if workspace.options.in_hook:  # a hook checks the index, and never edits a heading
+        return []
+    vault, root = workspace.vault, workspace.root
+    top = vault.snapshot.top
+    around = [folder for folder in root.parents if folder.is_relative_to(top) and is_marked(folder)]
+    if not around and not vault.nested:
+        return []
+    options = Options(today=workspace.options.today, cache=workspace.options.cache)
+    tree = Tree(working_tree(top, vault.snapshot.repo), options)
+    outer = [other for other in tree.workspaces(around) if other.root in root.parents] if around else []
+    return outer + [tree.open(join(vault.prefix, folder)) for folder in vault.nested]
 
 
-def _entries(workspace: Workspace, reasons: Mapping[Fix, str]) -> list[Entry]:
-    entries, path, lines = [], None, None
-    for fix in sorted(reasons, key=lambda fix: fix.edits[:1]):
-        if fix.edits and fix.edits[0].path != path:
-            path = fix.edits[0].path
-            lines = workspace.vault.lines(path)
-        line = lines.position(fix.edits[0].start)[0] if fix.edits and lines else 1
-        file = fix.edits[0].path if fix.edits else fix.moves[0].old
-        entries.append(Entry(fix, workspace.root / file, line, reasons[fix]))
-    return entries
+def _read(workspace: Workspace, path: str) -> bytes:
+    try:
+        return workspace.vault.snapshot.read(path)
+    except OSError as error:
+        name = shown_path(workspace.root / path)
+        raise VaultLintError(f"{name}: cannot be read: {error.strerror or error}") from None
+
+
+def _first_changes(workspace: Workspace, paths: Iterable[str]) -> dict[str, Change]:
+    """Read files for their first edit, and check that the edits' offsets come from these bytes."""
+    vault, found = workspace.vault, {}
+    contents = {path: _read(workspace, path) for path in paths}
+    vault.load(contents)
+    for path in filter(vault.listing.is_parsed, contents):
+        if (note := vault.note(path)).opaque:
+            raise VaultLintError(f"{shown_path(workspace.root / path)}: {note.problems[0].message}")
+        if not vault.parsed.was_parsed_from(path, contents[path]):
+            name = shown_path(workspace.root / path)
+            raise VaultLintError(f"{name} changed while vault-lint was reading it; run the command again")
+    for path, data in contents.items():
+        place = from_top(workspace, path)
+        found[place] = Change(place, place, data, data)
+    return found
+
+
+def _unedited_change(workspace: Workspace, path: str) -> Change:
+    place = from_top(workspace, path)
+    is_read = workspace.vault.listing.is_parsed(path) and not workspace.vault.note(path).opaque
+    data = _read(workspace, path) if is_read else None
+    return Change(place, place, data, data)

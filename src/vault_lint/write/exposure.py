@@ -15,7 +15,7 @@ from vault_lint.model.plan import moved_path
 from vault_lint.model.text import counted
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.workspace import Workspace, shown_path
-from vault_lint.write.stage import Stage, from_top, moves_within
+from vault_lint.write.draft import Draft, from_top, moves_within
 from vault_lint.write.verify import Objection, Objections
 
 _RULE_FILES = {".gitignore": "core.excludesFile", ".gitattributes": "core.attributesFile"}
@@ -31,8 +31,8 @@ class Exposure(NamedTuple):
     leaves_filter: bool = False
 
 
-def exposures(before: Stage, after: Stage) -> list[Exposure]:
-    """Return what the moves between the two stages change about being ignored, published or filtered."""
+def exposures(before: Draft, after: Draft) -> list[Exposure]:
+    """Return what the moves between the two drafts change about being ignored, published or filtered."""
     if len(after.moves) == len(before.moves):
         return []
     found = list(_in_git(before, after))
@@ -42,14 +42,12 @@ def exposures(before: Stage, after: Stage) -> list[Exposure]:
     return sorted(set(found))
 
 
-def check_exposures(
-    before: Stage, after: Stage, named: Collection[str] = (), force: bool = False
-) -> list[str]:
-    """Raise VaultLintError if the moves expose or hide a file. Returns a line for each case that is allowed.
+def check_exposures(before: Draft, after: Draft, named: Collection[str] = (), force: bool = False) -> None:
+    """Raise VaultLintError if the moves expose or hide a file. Each case that is allowed is noted in `after`.
 
     A file in `named`, a path from the top, is allowed everything but to leave a filter.
     """
-    top, found = _any_vault(before).snapshot.top, exposures(before, after)
+    top, found = before.snapshot.top, exposures(before, after)
     refused = [file for file in found if not force and (file.leaves_filter or file.old not in named)]
     refuse_if(
         (
@@ -59,13 +57,13 @@ def check_exposures(
         ),
         "cannot move the files",
     )
-    return [
+    after.exposed += tuple(
         f"{_shown(top, [file.new for file in files])} will be {change}; see {rule}."
         for (change, rule), files in _by_cause(found).items()
-    ]
+    )
 
 
-def exposure_objections(before: Stage, after: Stage, workspace: Workspace) -> Objections:
+def exposure_objections(before: Draft, after: Draft, workspace: Workspace) -> Objections:
     """Return the objections to fixes that move files. They are allowed no exposure."""
     return [
         (
@@ -76,13 +74,14 @@ def exposure_objections(before: Stage, after: Stage, workspace: Workspace) -> Ob
     ]
 
 
-def private_names(before: Mapping[Path, Workspace], after: Stage) -> Iterator[str]:
-    """Yield a line for each public note into which the write puts a private file's name or folder."""
-    for root, workspace in after.workspaces.items():
-        old, new = before[root].vault, workspace.vault
+def exposure_lines(draft: Draft) -> Iterator[str]:
+    """Yield a line for each exposure that was allowed, and each private name that a public note gains."""
+    yield from draft.exposed
+    for root, workspace in draft.workspaces.items():
+        old, new = draft.original[root].vault, workspace.vault
         if not (new.readers.others or "ignored" in new.listing.target_only.values()):
             continue
-        for change in after.changes.values():
+        for change in draft.files.values():
             was, source = relative(change.old, new.prefix), relative(change.new, new.prefix)
             if not (change.is_edited and old.is_document(was) and new.is_document(source)):
                 continue
@@ -113,10 +112,6 @@ def _shown(top: Path, paths: list[str]) -> str:
     return shown_path(top / paths[0]) + others
 
 
-def _any_vault(stage: Stage) -> Vault:
-    return next(iter(stage.workspaces.values())).vault
-
-
 def _on_sites(workspace: Workspace, after: Vault, steps: Mapping[str, str]) -> Iterator[Exposure]:
     before = workspace.vault
     # A site's config may move with its pages.
@@ -131,8 +126,8 @@ def _on_sites(workspace: Workspace, after: Vault, steps: Mapping[str, str]) -> I
                     yield Exposure(from_top(workspace, old), from_top(workspace, new), change, was or now)
 
 
-def _in_git(before: Stage, after: Stage) -> Iterator[Exposure]:
-    repo = _any_vault(before).snapshot.repo
+def _in_git(before: Draft, after: Draft) -> Iterator[Exposure]:
+    repo = before.snapshot.repo
     if repo is None:
         return
     steps = dict(after.moves[len(before.moves) :])
@@ -154,10 +149,10 @@ def _in_git(before: Stage, after: Stage) -> Iterator[Exposure]:
             yield Exposure(old, new, change, f'"filter={was or now}" in .gitattributes', bool(was))
 
 
-def _files_on_disk(stage: Stage, steps: Mapping[str, str]) -> dict[str, str]:
-    """Return each of the stage's files in the repository, with its place on disk."""
+def _files_on_disk(draft: Draft, steps: Mapping[str, str]) -> dict[str, str]:
+    """Return each of the draft's files in the repository, with its place on disk."""
     found = {}
-    for workspace in stage.workspaces.values():
+    for workspace in draft.workspaces.values():
         snapshot = workspace.vault.snapshot
         for path in (path for path in snapshot.files if snapshot.target_only.get(path) != "linked"):
             found[from_top(workspace, path)] = from_top(workspace, snapshot.origins.get(path, path))

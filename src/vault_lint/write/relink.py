@@ -39,7 +39,7 @@ from vault_lint.workspace.checker import Checker
 from vault_lint.workspace.workspace import Workspace
 from vault_lint.write import verify
 from vault_lint.write.bounds import refused_moves
-from vault_lint.write.stage import Stage, by_path, from_top, moves_within
+from vault_lint.write.draft import Draft, by_path, from_top, moves_within
 from vault_lint.write.verify import Intent, Objection, Objections, paired_documents
 
 # The edits that keep a vault's links, and its baseline, correct when files move or headings change.
@@ -251,29 +251,28 @@ def _relabelled(path: str, text: str, links: Sequence[Link], edits: Sequence[Edi
                 yield Edit(path, link.start, link.start, copy + line_end)
 
 
-# Apply moves and edits to a stage, rewrite the links that they affect, and verify the result.
+# Apply moves and edits to a draft, rewrite the links that they affect, and verify the result.
 
 
 def relocate(
-    start: Stage,
+    start: Draft,
     workspace: Workspace,
     moves: Sequence[Move],
     own_edits: Sequence[Edit],
     own_intent: Intent,
-) -> tuple[Stage, int, Objections]:
-    """Return the stage with the changes and their link edits, how many those are, and any objections."""
+) -> tuple[Draft, Objections]:
+    """Return a copy of the draft with the changes and their link edits, and any objections."""
     if objections := [(workspace, one) for one in refused_moves(start, workspace, moves)]:
-        return start, 0, objections
+        return start, objections
     from_the_top = [Move(from_top(workspace, old), from_top(workspace, new)) for old, new in moves]
     steps = {root: dict(moves_within(one, from_the_top)) for root, one in start.workspaces.items()}
-    stage = start.moved(from_the_top).edited({workspace.root: own_edits})
+    draft = start.moved(from_the_top).edited({workspace.root: own_edits})
     routes: dict[Path, list[tuple[str, Steps]]] = {root: [] for root in steps}
     routes[workspace.root] += own_intent.routes
-    rewritten = 0
     # Links are spelled for the readers' settings as they will be.
-    configured = stage.edited(
+    configured = draft.edited(
         {
-            root: config_edits(one.vault, stage.workspaces[root].vault, steps[root])
+            root: config_edits(one.vault, draft.workspaces[root].vault, steps[root])
             for root, one in start.workspaces.items()
             if moves
         }
@@ -282,18 +281,18 @@ def relocate(
     for find in (path_edits, fragment_edits) if moves else (fragment_edits,):
         edits = {}
         for root, before in start.workspaces.items():
-            after = stage.workspaces[root].checker
+            after = draft.workspaces[root].checker
             found = list(find(before.checker, configured.workspaces[root].checker, steps[root]))
             objections += [(before, one) for one in found if isinstance(one, Objection)]
             edits[root] = [one for one in found if isinstance(one, Edit)]
             routes[root] += routes_of(after.vault, edits[root])
-            rewritten += len(edits[root])
+            draft.links_rewritten += len(edits[root])
             edits[root] += [*label_edits(after.vault, edits[root])]
         if objections:
-            return start, 0, objections
-        stage = configured = stage.edited(edits)
+            return start, objections
+        draft = configured = draft.edited(edits)
     for root, before in start.workspaces.items():
-        old, new = before.checker, stage.workspaces[root].checker
+        old, new = before.checker, draft.workspaces[root].checker
         back = {there: here for here, there in steps[root].items()}
         retargets = (
             {*own_intent.retargets, *_links_within(old, own_edits)} if root == workspace.root else set()
@@ -303,8 +302,8 @@ def relocate(
             old, new, steps[root]
         )
         objections += [(before, one) for one in problems]
-    baselines = {root: [*baseline_edits(one, steps[root])] for root, one in stage.workspaces.items()}
-    return stage.edited(baselines), rewritten, objections
+    baselines = {root: [*baseline_edits(one, steps[root])] for root, one in draft.workspaces.items()}
+    return draft.edited(baselines), objections
 
 
 def _links_within(checker: Checker, edits: Sequence[Edit]) -> Iterator[tuple[str, int]]:

@@ -23,10 +23,9 @@ from vault_lint.model.plan import Move
 from vault_lint.model.text import first_few
 from vault_lint.workspace.workspace import listed_paths, shown_path
 from vault_lint.write import disk, index, keeping
-from vault_lint.write.draft import Draft
+from vault_lint.write.draft import Change, Draft
 from vault_lint.write.journal import GIT, TRASH, Deleted, Journal, Journals, Written, digest, locked
 from vault_lint.write.rollback import check_rollback, find_progress, is_same_file, roll_back
-from vault_lint.write.stage import Change
 
 _IN_USE = " (close any program or terminal that has it open)"
 _ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
@@ -150,7 +149,7 @@ def signals_held() -> Iterator[Callable[[], None]]:
 def _journal(draft: Draft, title: str, journals: Journals) -> Journal:
     top, repo, token, changes = draft.snapshot.top, draft.snapshot.repo, secrets.token_hex(4), draft.changes
     moves = []
-    for number, (old, new) in enumerate(draft.stage.moves):
+    for number, (old, new) in enumerate(draft.moves):
         # Where case does not count, the new name is taken until the old one has gone.
         aside = join(folder_of(old), f".vault-lint-{token}-{number}.moving")
         moves += [Move(old, aside), Move(aside, new)] if fold(old) == fold(new) else [Move(old, new)]
