@@ -2,7 +2,8 @@ import pytest
 
 from vault_lint.model.text import Lines
 from vault_lint.syntax.parse import parse
-from vault_lint.syntax.yaml.tree import YamlError, parse_yaml
+from vault_lint.syntax.yaml import parse_yaml
+from vault_lint.syntax.yaml.tree import YamlError
 
 
 @pytest.mark.parametrize(

@@ -15,8 +15,9 @@ from vault_lint.files.notes import dump_note, load_note
 from vault_lint.model.errors import MAX_YAML_DEPTH
 from vault_lint.syntax.markdown import inline
 from vault_lint.syntax.parse import parse
+from vault_lint.syntax.yaml import parse_yaml
 from vault_lint.syntax.yaml.flat import read_flat
-from vault_lint.syntax.yaml.tree import YamlError, parse_yaml
+from vault_lint.syntax.yaml.tree import YamlError
 
 
 @settings(max_examples=2500)

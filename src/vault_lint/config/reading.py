@@ -93,7 +93,8 @@ def _toml(text: str) -> dict[str, Any]:
 
 def _yaml(text: str, empty: Any) -> Any:
     from vault_lint.model.hints import explain_yaml_error
-    from vault_lint.syntax.yaml.tree import YamlError, parse_yaml
+    from vault_lint.syntax.yaml import parse_yaml
+    from vault_lint.syntax.yaml.tree import YamlError
 
     try:
         root = parse_yaml(text)

@@ -12,7 +12,8 @@ from vault_lint.files.repo import Repo
 from vault_lint.init.drafts import FileDraft, Setup, existing_text, quoted, toml_value, with_lines
 from vault_lint.init.origin import Origin
 from vault_lint.model.text import BOM, Lines
-from vault_lint.syntax.yaml.tree import Node, YamlError, parse_yaml
+from vault_lint.syntax.yaml import parse_yaml
+from vault_lint.syntax.yaml.tree import Node, YamlError
 
 # The hook's entry in prek's TOML configs.
 

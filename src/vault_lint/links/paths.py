@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote, unquote
 
-from vault_lint.links.resolving import is_placeholder
 from vault_lint.model.note import MISSING, UNKNOWN, Link, Outcome
 from vault_lint.model.paths import (
     fold,
@@ -17,6 +16,7 @@ from vault_lint.model.paths import (
     relative,
     without_md,
 )
+from vault_lint.syntax.targets import is_placeholder
 from vault_lint.vault.ignore_rules import is_git_ignored
 from vault_lint.vault.names import names_of
 from vault_lint.vault.recording import memoized

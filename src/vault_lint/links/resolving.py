@@ -9,6 +9,7 @@ from vault_lint.readers.detection import GENERAL_READERS
 from vault_lint.readers.github import GITHUB
 from vault_lint.readers.obsidian import OBSIDIAN, in_obsidian
 from vault_lint.readers.routes import find_route, is_in_site
+from vault_lint.syntax.targets import is_placeholder
 from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.reader import Reader
 from vault_lint.vault.repository import is_unlisted, split_url
@@ -70,10 +71,6 @@ _BARE_ADDRESS = regex(
     r"(?i)www\.[\w-]+\.\w|[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|edu|io)$"
     r"|[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|edu|gov|io|dev)(?:[/?#]|$)"
 )
-
-
-def is_placeholder(target: str) -> bool:
-    return "{{" in target or "<%" in target or "${" in target
 
 
 def chosen_readers(vault: Vault, source: str) -> list[Reader]:

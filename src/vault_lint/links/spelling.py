@@ -16,7 +16,8 @@ from vault_lint.readers.obsidian import OBSIDIAN
 from vault_lint.readers.routes import ANY_SITE
 from vault_lint.syntax.quoted import escaped, in_query
 from vault_lint.syntax.targets import decode_destination, is_internal
-from vault_lint.syntax.yaml.tree import YamlError, parse_yaml, plain_value
+from vault_lint.syntax.yaml import parse_yaml
+from vault_lint.syntax.yaml.tree import YamlError, plain_value
 from vault_lint.vault.reader import Reader
 from vault_lint.vault.vault import Vault
 

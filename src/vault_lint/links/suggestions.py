@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import unquote
 
-from vault_lint.links.resolving import is_placeholder
 from vault_lint.model.counting import grouped
 from vault_lint.model.note import Link, Note, is_attachment
 from vault_lint.model.paths import fold, is_hidden, name_of, nfc, without_md
 from vault_lint.model.typos import Likeness, NearNames, likeness, without_separators
+from vault_lint.syntax.targets import is_placeholder
 from vault_lint.vault.dialect import Suggestion
 from vault_lint.vault.keys import presence
 from vault_lint.vault.names import by_name, names_of

@@ -18,8 +18,8 @@ from vault_lint.refactor.not_rewritten import notify_of_leftovers
 from vault_lint.rules.safety import routes_of
 from vault_lint.rules.tags import by_tag
 from vault_lint.syntax.frontmatter import find_toml_block
-from vault_lint.syntax.markdown.inline import TAG_NAME
 from vault_lint.syntax.quoted import renamed_symbol
+from vault_lint.syntax.targets import TAG_NAME
 from vault_lint.syntax.yaml.tree import Node, plain_value, same_value
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from vault_lint.links.resolving import chosen_readers, is_placeholder
+from vault_lint.links.resolving import chosen_readers
 from vault_lint.model.diagnostic import Diagnostic, Route, Safety
 from vault_lint.model.plan import Edit, Fix, edit_between
 from vault_lint.model.text import BOM, Span, counted, line_end, line_start
@@ -13,6 +13,7 @@ from vault_lint.rules.property_values import key_fix, node_at, space_dashes, val
 from vault_lint.rules.rule import Context, rule
 from vault_lint.rules.schemas import schemas_for
 from vault_lint.schema.values import shown
+from vault_lint.syntax.targets import is_placeholder
 from vault_lint.vault.vault import Vault
 
 # Rules about frontmatter that is not read at all, and their fixes.
@@ -115,7 +116,7 @@ def misplaced_frontmatter(ctx: Context) -> list[Diagnostic]:
 
 def split_tags(joined: str) -> list[str]:
     """The tags in a string, or [] if any part is not a valid tag, as in `raised beds, clay`."""
-    from vault_lint.syntax.markdown.inline import TAG_NAME
+    from vault_lint.syntax.targets import TAG_NAME
 
     parts = re.split(r",|\s(?=#)", joined) if "," in joined else joined.split()
     names = [part.strip().removeprefix("#") for part in parts if part.strip()]

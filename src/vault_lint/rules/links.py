@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable
 
-from vault_lint.links.resolving import is_placeholder
 from vault_lint.model.diagnostic import UNREPORTED, Diagnostic, Safety
 from vault_lint.model.note import MISSING, SERVED, UNSURE, Link, NearLink, Outcome, is_attachment, kind_of
 from vault_lint.model.paths import fold, folder_of, heading_key, name_of, without_md
@@ -12,6 +11,7 @@ from vault_lint.model.text import Span
 from vault_lint.readers.obsidian import in_obsidian
 from vault_lint.rules.rule import Context, deferred, rule
 from vault_lint.rules.safety import routes_of
+from vault_lint.syntax.targets import is_placeholder
 from vault_lint.vault.vault import Vault
 
 # What the link rules share. A link has at most one trouble, so it gets at most one finding.

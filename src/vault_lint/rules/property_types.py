@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from vault_lint.links.resolving import is_placeholder
 from vault_lint.model.dates import (
     AmbiguousDateError,
     DateError,
@@ -17,6 +16,7 @@ from vault_lint.model.plan import Fix
 from vault_lint.rules.property_values import as_typed, glued_items, node_at, space_dashes, value_fix
 from vault_lint.rules.rule import Context, rule
 from vault_lint.schema.values import respellings, shown
+from vault_lint.syntax.targets import is_placeholder
 from vault_lint.vault.vault import Vault
 
 

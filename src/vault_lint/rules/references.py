@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from vault_lint.links.resolving import is_placeholder
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import Link, Note, Outcome, is_attachment, kind_of
 from vault_lint.model.paths import folder_of, heading_key, join
@@ -10,6 +9,7 @@ from vault_lint.model.text import Span
 from vault_lint.readers.obsidian import arrive
 from vault_lint.rules.links import dead_path, link_diagnostic
 from vault_lint.rules.rule import Context, deferred, rule
+from vault_lint.syntax.targets import is_placeholder
 from vault_lint.vault.recording import Part
 
 

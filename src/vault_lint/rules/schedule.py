@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from vault_lint.git.history import last_changed
-from vault_lint.links.resolving import is_placeholder
 from vault_lint.model.dates import (
     AmbiguousDateError,
     DateError,
@@ -16,6 +15,7 @@ from vault_lint.model.dates import (
     read_moment,
 )
 from vault_lint.model.note import Note
+from vault_lint.syntax.targets import is_placeholder
 from vault_lint.vault.dialect import ReviewPolicy
 from vault_lint.vault.recording import memoized, note_index
 from vault_lint.vault.vault import NO_NOTE, Vault

@@ -9,10 +9,11 @@ from vault_lint.model.hints import explain_yaml_error
 from vault_lint.model.note import Problem, ProblemKind
 from vault_lint.model.text import Span, regex
 from vault_lint.syntax.facts import Facts
-from vault_lint.syntax.markdown.inline import TAG_NAME
 from vault_lint.syntax.properties import read_link, read_property_references, read_tags
+from vault_lint.syntax.targets import TAG_NAME
+from vault_lint.syntax.yaml import parse_yaml
 from vault_lint.syntax.yaml.flat import read_flat
-from vault_lint.syntax.yaml.tree import Node, Repeat, YamlError, parse_yaml
+from vault_lint.syntax.yaml.tree import Node, Repeat, YamlError
 
 _OPENING = regex(r"\ufeff?---(?:\r\n?|\n)")
 _ANY_OPENING = regex(r"---[^\r\n]*+(?:\r\n?|\n)")

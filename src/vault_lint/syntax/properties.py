@@ -8,9 +8,8 @@ from vault_lint.model.note import Link, NearLink, Tag
 from vault_lint.model.paths import nfc
 from vault_lint.model.text import regex
 from vault_lint.syntax.facts import Facts, form
-from vault_lint.syntax.markdown.inline import TAG_NAME
 from vault_lint.syntax.quoted import offsets_in_source, quoting_of
-from vault_lint.syntax.targets import DESTINATION, unescape_destination, wiki_target
+from vault_lint.syntax.targets import DESTINATION, TAG_NAME, unescape_destination, wiki_target
 from vault_lint.syntax.yaml.tree import Node
 
 # The links and tags in the values of properties.

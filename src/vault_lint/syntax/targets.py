@@ -1,4 +1,4 @@
-"""From a link's source text to its target, by Obsidian's steps."""
+"""From the source text of a link or a tag to its target, by Obsidian's steps."""
 
 import re
 from urllib.parse import unquote
@@ -6,6 +6,7 @@ from urllib.parse import unquote
 from vault_lint.model.paths import nfc
 from vault_lint.model.text import regex
 
+TAG_NAME = r"[^\s!-,.:-@\[-^`{-~\u2000-\u200c\u200e-\u206f\u2e00-\u2e7f]++"
 _PARENTHESES = r"\((?>[^\s()]|\((?>[^\s()]|\([^\s()]*+\))*+\))*+\)"
 # What follows a Markdown link's closing bracket.
 DESTINATION = regex(
@@ -44,6 +45,10 @@ def unescape(text: str) -> str:
 def unescape_destination(written: str) -> str:
     """Undo Markdown's backslash escapes and entities."""
     return _ESCAPE.sub(lambda escape: escape[1] or unescape(escape[0]), written)
+
+
+def is_placeholder(target: str) -> bool:
+    return "{{" in target or "<%" in target or "${" in target
 
 
 def is_internal(url: str) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from vault_lint.links.resolving import is_placeholder
 from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.note import Link
 from vault_lint.model.paths import fold, without_md
@@ -20,6 +19,7 @@ from vault_lint.profiles.memory_mason.layout import ARTICLE_FOLDERS, KnowledgeBa
 from vault_lint.readers.obsidian import in_obsidian
 from vault_lint.rules.rule import Context, rule
 from vault_lint.schema.values import shown
+from vault_lint.syntax.targets import is_placeholder
 from vault_lint.vault.vault import Vault
 
 _MOC_CONCEPTS = 3

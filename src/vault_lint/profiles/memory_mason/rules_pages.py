@@ -236,7 +236,7 @@ def invalid_base_yaml(ctx: Context) -> Iterator[Diagnostic]:
     base = dialect_of(ctx.vault).base_holding(path) if kind_of(path) == "base" else None
     if not base or ctx.note.problems or path not in base.base_files or not base.state.ingested:
         return
-    from vault_lint.syntax.yaml.tree import parse_yaml
+    from vault_lint.syntax.yaml import parse_yaml
 
     text = ctx.vault.text(path)
     root = parse_yaml(text.removeprefix(BOM), int(text.startswith(BOM)))

@@ -6,7 +6,8 @@ from vault_lint.model.note import Form, Link
 from vault_lint.syntax.extensions import Extension
 from vault_lint.syntax.facts import Facts
 from vault_lint.syntax.quoted import offsets_in_source
-from vault_lint.syntax.yaml.tree import Node, YamlError, parse_yaml
+from vault_lint.syntax.yaml import parse_yaml
+from vault_lint.syntax.yaml.tree import Node, YamlError
 
 # From the docs folder.
 _ASSETS = ("extra_css", "extra_javascript", "extra_templates", "theme/logo", "theme/favicon")

@@ -1,5 +1,6 @@
 """A note's body: each leaf gives up its links, tags, heading, block id or callout."""
 
+import re
 from typing import Any
 
 from vault_lint.model.errors import MAX_BLOCK_DEPTH
@@ -33,6 +34,7 @@ class BodyReader:
     def __init__(self, text: str, facts: Facts) -> None:
         self._text = text
         self._facts = facts
+        self.rendered_fences: list[tuple[re.Match[str], int]] = []  # each one's opening and end, left unread
         self._last_id_owner = IN_LIST_ITEM
         self._used_labels: set[str] | None = None
 
@@ -62,9 +64,7 @@ class BodyReader:
                 self._definition(leaf)
             elif kind == "code":
                 if opening := _RENDERED_FENCE.match(text, start, end):
-                    from vault_lint.syntax.queries.fences import read_fence
-
-                    read_fence(text, opening, end, facts)
+                    self.rendered_fences.append((opening, end))
             elif kind == "footnote":
                 facts.footnotes.append(text[start:end].lower())
             elif kind == "too-deep" and not any(problem.kind == "partly-read" for problem in facts.problems):

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from copy import copy
+from functools import partial
 from typing import Any
 
 from vault_lint.model.note import SHARED, Link, Problem, Syntax
@@ -83,7 +84,12 @@ def read_markdown(
 
 def _read_body(text: str, start: int, facts: Facts, shortcuts: bool) -> list[Leaf]:
     leaves = (find_leaves if shortcuts else leaves_of_whole)(text, start)
-    BodyReader(text, facts).read(leaves)
+    body = BodyReader(text, facts)
+    body.read(leaves)
+    for opening, end in body.rendered_fences:
+        from vault_lint.syntax.queries.fences import read_fence
+
+        read_fence(text, opening, end, facts, partial(read_markdown, with_frontmatter=False))
     return leaves
 
 

@@ -11,9 +11,8 @@ from vault_lint.model.note import Link, NearLink, Place, Symbol, Tag
 from vault_lint.model.text import regex
 from vault_lint.syntax.facts import Facts, form
 from vault_lint.syntax.markdown.html import TAG, read_suppression, read_tag
-from vault_lint.syntax.targets import DESTINATION, unescape_destination, wiki_target
+from vault_lint.syntax.targets import DESTINATION, TAG_NAME, unescape_destination, wiki_target
 
-TAG_NAME = r"[^\s!-,.:-@\[-^`{-~\u2000-\u200c\u200e-\u206f\u2e00-\u2e7f]++"
 _WEB_LINK = r"""\[[^\[\]\\`$<%\#\n]*+\]\(https?:[^\s()\\]*+(?:\ "[^"\\\n]*+")?\)"""
 # After a space, with nothing to trim or unescape, and nothing that could claim its brackets.
 _PLAIN_WIKILINK = (

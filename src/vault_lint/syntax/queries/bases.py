@@ -9,7 +9,8 @@ from vault_lint.model.text import BOM, regex
 from vault_lint.syntax.facts import Facts
 from vault_lint.syntax.queries.dataview import STRING, Expression
 from vault_lint.syntax.quoted import offsets_in_source, quoting_of
-from vault_lint.syntax.yaml.tree import Node, YamlError, parse_yaml
+from vault_lint.syntax.yaml import parse_yaml
+from vault_lint.syntax.yaml.tree import Node, YamlError
 
 _TOKEN = regex(
     "|".join(

@@ -8,8 +8,7 @@ from vault_lint.model.note import Link, Place, Quoting, Role, Style, Symbol, Sym
 from vault_lint.model.paths import nfc
 from vault_lint.model.text import regex
 from vault_lint.syntax.facts import Facts, form
-from vault_lint.syntax.markdown.inline import TAG_NAME
-from vault_lint.syntax.targets import wiki_target
+from vault_lint.syntax.targets import TAG_NAME, wiki_target
 
 # What the query languages of Bases and Dataview share: tokens, and strings that name something.
 

@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterator
 from vault_lint.model.note import Link, Problem, Symbol
 from vault_lint.model.text import regex
 from vault_lint.syntax.facts import Facts, form
-from vault_lint.syntax.markdown.inline import TAG_NAME
-from vault_lint.syntax.targets import wiki_target
+from vault_lint.syntax.targets import TAG_NAME, wiki_target
 
 _MAX_DEPTH = 8  # of admonitions in each other; each level reads its text again
 _LEAFLET_ENTRY = regex(r"(?m)^(?P<key>\w++):(?P<value>.*+(?>\n[ \t-].*+)*+)")
@@ -21,7 +20,9 @@ TAG_PATTERNS = {
 }
 
 
-def read_fence(text: str, opening: re.Match[str], end: int, facts: Facts) -> None:
+def read_fence(
+    text: str, opening: re.Match[str], end: int, facts: Facts, read_markdown: Callable[[str, Facts], object]
+) -> None:
     """Collect the references in a fence. `opening` has its `marker` and `language`."""
     body, offset = _body(text, opening, end)
     language, inner = opening["language"], Facts()
@@ -41,7 +42,8 @@ def read_fence(text: str, opening: re.Match[str], end: int, facts: Facts) -> Non
         ]
     elif facts.depth < _MAX_DEPTH:
         inner.depth = facts.depth + 1
-        _read_admonition(body, inner)
+        read_markdown(body, inner)
+        _as_admonition(inner)
     else:
         inner.problems.append(Problem("deep-fence", ""))
     if any(problem.kind == "deep-fence" for problem in inner.problems):
@@ -66,10 +68,8 @@ def _leaflet_links(body: str) -> Iterator[Link]:
             )
 
 
-def _read_admonition(body: str, facts: Facts) -> None:
-    from vault_lint.syntax.markdown.document import read_markdown
-
-    read_markdown(body, facts, with_frontmatter=False)
+def _as_admonition(facts: Facts) -> None:
+    """Obsidian indexes nothing in an admonition, so its tags and links count as symbols and references."""
     facts.symbols += [Symbol("tag", tag.name, tag.start + 1, tag.end) for tag in facts.tags]
     for link in facts.links:
         doubtful = link.form.doubtful or link.form.place == "comment" or link.form.cited

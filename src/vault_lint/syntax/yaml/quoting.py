@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from vault_lint.model.diagnostic import Safety
 from vault_lint.model.text import regex
-from vault_lint.syntax.yaml.tree import GLUED_COMMENT, YamlError, parse_yaml
+from vault_lint.syntax.yaml import parse_yaml
+from vault_lint.syntax.yaml.tree import GLUED_COMMENT, YamlError
 
 # "#12" and "#draft" are text: reading them as comments would cut the value short.
 _COMMENT = regex(r"(?<![ \t])[ \t]++#(?=[ \t#]|\Z)")

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from vault_lint.model.diagnostic import Safety
 from vault_lint.model.errors import MAX_REPAIRED_CHARACTERS
 from vault_lint.model.text import Lines, regex
+from vault_lint.syntax.yaml import parse_yaml
 from vault_lint.syntax.yaml.mistakes import MistakeFinder
-from vault_lint.syntax.yaml.tree import Node, Repeat, YamlError, parse_yaml, same_value
+from vault_lint.syntax.yaml.tree import Node, Repeat, YamlError, same_value
 
 _TAB_WIDTHS = (2, 4, 8)
 _COMMENT = regex(r"(?<!\S)#")

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from vault_lint.model.diagnostic import Route
-from vault_lint.model.errors import MAX_YAML_CHARACTERS
 from vault_lint.model.text import Span, regex
 
 NodeStyle = Literal["plain", "single", "double", "block", "flow", "alias"]
@@ -28,8 +27,6 @@ _NUMBER = regex(
     |(?P<special>[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))""",
     re.VERBOSE,
 )
-# Obsidian's parser takes these as text; ours would reject them or see YAML 1.1 line breaks.
-_ODD_CHARACTER = regex("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
 class YamlError(Exception):
@@ -103,23 +100,3 @@ def plain_value(text: str) -> Any:
 def same_value(one: Any, other: Any) -> bool:
     """Equality that tells `true` from 1, and finds .nan equal to itself."""
     return json.dumps(one, sort_keys=True) == json.dumps(other, sort_keys=True)
-
-
-def parse_yaml(
-    text: str,
-    offset: int = 0,
-    *,
-    strict: bool = False,
-    repeats: list[Repeat] | None = None,
-    use_c: bool = True,
-) -> Node | None:
-    """The document in `text`, or None if it is empty. Spans are shifted by `offset`.
-
-    `strict` is for what Obsidian reads: most other programs are lax about indentation and comments.
-    With `repeats`, a repeated key is added to that list instead of raising an error.
-    """
-    if len(text) > MAX_YAML_CHARACTERS:
-        raise YamlError(f"it is over the limit of {MAX_YAML_CHARACTERS:,} characters", offset)
-    from vault_lint.syntax.yaml.events import compose
-
-    return compose(_ODD_CHARACTER.sub("\ufffd", text), offset, use_c, strict, repeats)
