@@ -14,7 +14,7 @@ from vault_lint.gate.baseline import BASELINE_NAME, check_whole, format_baseline
 from vault_lint.model.diagnostic import subtract, tally
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import home_folder, is_marked, join
-from vault_lint.model.text import BOM, counted, decode
+from vault_lint.model.text import counted, decode, without_bom
 from vault_lint.reports.markdown import MAX_ENTRIES, OPENING, render_note
 from vault_lint.reports.report import Report
 from vault_lint.workspace.discovery import existing_folder, top_outside_git, usable_repository
@@ -65,7 +65,7 @@ _REPORTS = (
 
 def _is_replaceable(data: bytes) -> bool:
     """Return whether a file is blank, or is a report of any command in any format."""
-    text = decode(data).removeprefix(BOM).replace("\r\n", "\n")
+    text = without_bom(decode(data)).replace("\r\n", "\n")
     opening = re.match(_FRONTMATTER, text)
     body = text[opening.end() :] if opening else text
     return not text.strip() or any(re.match(report, body, re.MULTILINE) for report in _REPORTS)

@@ -13,7 +13,7 @@ from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import SEVERITIES, Diagnostic, Identity, identity, subtract, tally
 from vault_lint.model.note import Link
 from vault_lint.model.paths import name_of
-from vault_lint.model.text import BOM, Span, encode
+from vault_lint.model.text import Span, encode, without_bom
 from vault_lint.rules.links import unreported_links
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.checker import Checker
@@ -97,7 +97,7 @@ class _Side:
     def is_on_old_line(self, diagnostic: Diagnostic) -> bool:
         path = diagnostic.path
         if path not in self._old_lines:
-            self._old_lines[path] = set(self.before.text(self.old_path(path)).removeprefix(BOM).splitlines())
+            self._old_lines[path] = set(without_bom(self.before.text(self.old_path(path))).splitlines())
         return (
             not isinstance(diagnostic.at, Span) or _line_of(self.after, diagnostic) in self._old_lines[path]
         )

@@ -12,7 +12,7 @@ from vault_lint.agents.contracts import AGENTS, Agent
 from vault_lint.config.reading import SettingsError, read_settings
 from vault_lint.init.drafts import Setup, existing_text
 from vault_lint.model.paths import home_folder
-from vault_lint.model.text import BOM, line_end
+from vault_lint.model.text import line_end, without_bom
 from vault_lint.workspace.workspace import Workspace, shown_path
 
 # Add to a JSON file without changing a byte of what it has.
@@ -175,10 +175,10 @@ def _why_not(text: str | None) -> str:
 
 def _merged(text: str, agent: Agent, entries: dict[str, list[Any]]) -> str | None:
     """Return the text with the hooks added, or None if it is not plain JSON of the usual shape."""
-    if not text.removeprefix(BOM).strip():
+    if not without_bom(text).strip():
         text += "{}\n"
     try:
-        settings = json.loads(text.removeprefix(BOM))
+        settings = json.loads(without_bom(text))
         for key, value in (agent.flat_settings or {}).items():
             text = text if key in settings else with_addition(text, [key], value)
         for event, entry in entries.items():

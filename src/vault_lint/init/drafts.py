@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from vault_lint.files.snapshot import read_file
 from vault_lint.model.errors import VaultLintError
-from vault_lint.model.text import BOM, line_end
+from vault_lint.model.text import line_end, text_start, without_bom
 from vault_lint.workspace.workspace import shown_path
 from vault_lint.write.disk import create_file, remove, write_file
 
@@ -71,7 +71,7 @@ def existing_text(path: Path) -> str | None:
 def toml_value(text: str, key: str) -> Any:
     """Return the value of a dotted key, or None if there is none, or if the text is not TOML."""
     try:
-        value: Any = tomllib.loads(text.removeprefix(BOM))
+        value: Any = tomllib.loads(without_bom(text))
     except (ValueError, RecursionError):
         return None
     for step in key.split("."):
@@ -81,7 +81,7 @@ def toml_value(text: str, key: str) -> Any:
 
 def with_lines(text: str, offset: int, addition: str) -> str:
     """Insert whole lines, with the line ends that the text has."""
-    if text[:offset].strip(BOM) and text[offset - 1] not in "\r\n":
+    if offset > text_start(text) and text[offset - 1] not in "\r\n":
         addition = "\n" + addition
     return text[:offset] + addition.replace("\n", line_end(text)) + text[offset:]
 

@@ -11,8 +11,8 @@ import tomlkit
 from vault_lint.files.repo import Repo
 from vault_lint.init.drafts import FileDraft, Setup, existing_text, quoted, toml_value, with_lines
 from vault_lint.init.origin import Origin
-from vault_lint.model.text import BOM, Lines
-from vault_lint.syntax.yaml import parse_yaml
+from vault_lint.model.text import Lines
+from vault_lint.syntax.yaml import parse_yaml_file
 from vault_lint.syntax.yaml.tree import Node, YamlError
 
 # The hook's entry in prek's TOML configs.
@@ -134,9 +134,8 @@ def is_hook_installed(repo: Repo) -> bool:
 
 
 def _parsed(text: str) -> Node | None:
-    body = text.removeprefix(BOM)
     try:
-        return parse_yaml(body, len(text) - len(body))
+        return parse_yaml_file(text)
     except YamlError:
         return None
 

@@ -27,6 +27,20 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
+def text_start(text: str) -> int:
+    """Where a file's text starts. Offsets count a BOM, which is no part of the first line."""
+    return int(text.startswith(BOM))
+
+
+def without_bom(text: str) -> str:
+    return text[text_start(text) :]
+
+
+def bom_as_space(text: str) -> str:
+    """The text for a JSON parser, with its offsets unchanged."""
+    return without_bom(text).rjust(len(text))
+
+
 class Lines:
     """Turns offsets into 1-based lines and columns. A BOM takes no column."""
 
@@ -36,7 +50,7 @@ class Lines:
             ends = [end.end() for end in _LINE_END.finditer(text)]
         else:
             ends = list(accumulate([len(line) + 1 for line in text.split("\n")[:-1]]))
-        self._starts = [int(text.startswith(BOM)), *ends]
+        self._starts = [text_start(text), *ends]
 
     def position(self, offset: int) -> tuple[int, int]:
         line = bisect_right(self._starts, offset) or 1

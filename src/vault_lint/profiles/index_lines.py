@@ -8,7 +8,7 @@ from typing import NamedTuple
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import Heading, Link, Outcome
 from vault_lint.model.plan import Edit, Fix
-from vault_lint.model.text import BOM, Span, line_end, line_start, regex
+from vault_lint.model.text import Span, line_end, line_start, regex, without_bom
 from vault_lint.vault.vault import Vault
 
 # Markdown line by line, as the toolkits' own scripts read it.
@@ -44,7 +44,7 @@ class Fences:
 
 
 def _after_frontmatter(lines: list[str]) -> Iterable[str]:
-    if not lines or lines[0].removeprefix(BOM).rstrip("\r\n") != "---":
+    if not lines or without_bom(lines[0]).rstrip("\r\n") != "---":
         return lines
     ends = (at for at, line in enumerate(lines) if at and line.rstrip("\r\n") in ("---", "..."))
     return lines[next(ends, len(lines)) + 1 :]
@@ -57,7 +57,7 @@ def loaded_lines(lines: list[str]) -> Iterator[tuple[str, bool]]:
     """
     fences, in_comment = Fences(), False
     for line in _after_frontmatter(lines):
-        bare = line.removeprefix(BOM)
+        bare = without_bom(line)
         if not in_comment and fences.holds(bare):
             yield line, True
         elif in_comment or _COMMENT.match(bare):
@@ -162,7 +162,7 @@ class IndexNote:
             for heading, entries in sections.items()
             for line in ("", heading, "", *(bullet + entry for entry in entries))
         ]
-        if not self.text.removeprefix(BOM).strip():
+        if not without_bom(self.text).strip():
             text = "".join(line + line_end(self.text) for line in lines[1:])
             return Edit(self.path, len(self.text), len(self.text), text)
         return self._insert(end_of(REST_OF_LINE, self.text, len(self.text.rstrip())), lines)

@@ -13,7 +13,7 @@ from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import is_within, join, without_md
 from vault_lint.model.plan import Create, edit_between
-from vault_lint.model.text import BOM, encode
+from vault_lint.model.text import encode, text_start, without_bom
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.results import missing_path
 from vault_lint.workspace.severity import is_unwritten
@@ -72,7 +72,7 @@ def _array(items: Iterable[str]) -> tomlkit.items.Array:
 
 def _with_allowances(text: str, allowances: Allowances) -> str:
     is_crlf = "\r\n" in text and text.count("\n") == text.count("\r\n")
-    body = text.removeprefix(BOM).replace("\r\n", "\n") if is_crlf else text.removeprefix(BOM)
+    body = without_bom(text).replace("\r\n", "\n") if is_crlf else without_bom(text)
     config = tomlkit.parse(body)
     if patterns := allowances.missing.patterns:
         known = config.get("allow-missing", [])
@@ -92,7 +92,7 @@ def _with_allowances(text: str, allowances: Allowances) -> str:
             entry.append("files", _array("/" + literal(path) for path in paths)).append("rules", rules)
         )
     body = config.as_string()
-    return BOM * text.startswith(BOM) + (body.replace("\n", "\r\n") if is_crlf else body)
+    return text[: text_start(text)] + (body.replace("\n", "\r\n") if is_crlf else body)
 
 
 def edited_config(workspace: Workspace, path: str, allowances: Allowances) -> tuple[str, Config]:

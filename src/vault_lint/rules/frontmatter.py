@@ -7,7 +7,7 @@ from typing import Any
 from vault_lint.links.resolving import chosen_readers
 from vault_lint.model.diagnostic import Diagnostic, Route, Safety
 from vault_lint.model.plan import Edit, Fix, edit_between
-from vault_lint.model.text import BOM, Span, counted, line_end, line_start
+from vault_lint.model.text import BOM, Span, counted, line_end, line_start, text_start
 from vault_lint.rules.contents import parse_problems
 from vault_lint.rules.property_values import key_fix, node_at, space_dashes, value_fix
 from vault_lint.rules.rule import Context, rule
@@ -46,7 +46,7 @@ def _move_to_top(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
         return None
     line_end = text[text.index("---") : block.yaml.start]
     line_end = line_end[len(line_end.rstrip("\r\n")) :]
-    repaired = BOM * text.startswith(BOM) + "---" + line_end + repair.source
+    repaired = text[: text_start(text)] + "---" + line_end + repair.source
     edit = edit_between(path, text[: block.yaml.end], repaired)
     # As a property, a link counts only if it is a whole value.
     links = tuple((path, link.start) for link in vault.links(path) if link.start < block.body_start)

@@ -18,9 +18,10 @@ def node_at(vault: Vault, path: str, steps: Steps) -> "Node | None":
 
 
 def has_toml(vault: Vault, path: str) -> bool:
-    from vault_lint.syntax.frontmatter import find_toml_block
 
-    return find_toml_block(vault.text(path).lstrip("\ufeff \t\r\n")) is not None
+    from vault_lint.syntax.frontmatter import starts_with_toml
+
+    return starts_with_toml(vault.text(path))
 
 
 def as_typed(vault: Vault, path: str, node: "Node") -> Any:

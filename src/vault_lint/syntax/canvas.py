@@ -7,7 +7,7 @@ from vault_lint.model.hints import explain_json_error
 from vault_lint.model.note import Link, Place, Problem
 from vault_lint.model.paths import nfc
 from vault_lint.model.plan import Steps
-from vault_lint.model.text import BOM, Span, regex
+from vault_lint.model.text import Span, bom_as_space, regex
 from vault_lint.syntax.facts import Facts, form
 from vault_lint.syntax.markdown.document import read_markdown
 from vault_lint.syntax.quoted import offsets_in_source
@@ -36,7 +36,7 @@ def string_spans(text: str, depths: range = range(3, 4)) -> dict[Steps, Span]:
 
 
 def read_canvas(text: str, facts: Facts) -> None:
-    source = text.replace(BOM, " ", 1) if text.startswith(BOM) else text
+    source = bom_as_space(text)
     if not source.strip():
         return  # a new canvas
     try:

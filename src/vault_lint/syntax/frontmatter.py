@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from vault_lint.model.errors import MAX_REPAIRED_CHARACTERS
 from vault_lint.model.hints import explain_yaml_error
 from vault_lint.model.note import Problem, ProblemKind
-from vault_lint.model.text import Span, regex
+from vault_lint.model.text import Span, regex, text_start, without_bom
 from vault_lint.syntax.facts import Facts
 from vault_lint.syntax.properties import read_link, read_property_references, read_tags
 from vault_lint.syntax.targets import TAG_NAME
@@ -15,7 +15,7 @@ from vault_lint.syntax.yaml import parse_yaml
 from vault_lint.syntax.yaml.flat import read_flat
 from vault_lint.syntax.yaml.tree import Node, Repeat, YamlError
 
-_OPENING = regex(r"\ufeff?---(?:\r\n?|\n)")
+_OPENING = regex(r"---(?:\r\n?|\n)")
 _ANY_OPENING = regex(r"---[^\r\n]*+(?:\r\n?|\n)")
 _CLOSING = regex(r"---(?<=[\r\n]---)[^\r\n]*+(?:\r\n?|\n)?")
 _KEY_LINE = r"[\w\"'-][\w \"'.-]{0,60}+:(?:[ \t]|$)"
@@ -25,7 +25,7 @@ _MISPLACED = regex(
     (?P<opening>-{{3,}}+)[^\S\n]*+\n(?P<yaml>(?-x:{_KEY_LINE})(?:[^\n]*+\n){{1,200}}?)---""",
     re.MULTILINE | re.VERBOSE,
 )
-_TOML_BLOCK = regex(r"(?s)\ufeff?\+\+\+[ \t]*+(?:\r\n?|\n)(.*?)(?<=[\r\n])\+\+\+[ \t]*+(?:\r\n?|\n|\Z)")
+_TOML_BLOCK = regex(r"(?s)\+\+\+[ \t]*+(?:\r\n?|\n)(.*?)(?<=[\r\n])\+\+\+[ \t]*+(?:\r\n?|\n|\Z)")
 _TOML_KEY = regex(r"(?<![^\r\n])[ \t]*+[\w\"'][\w \t\"'.-]*+=")
 _HASH_AS_VALUE = regex(r"[:-]\s++#[^\s#]")
 
@@ -36,17 +36,23 @@ class Block(NamedTuple):
 
 
 def find_block(text: str) -> Block | None:
-    opening = _OPENING.match(text)
+    opening = _OPENING.match(text, text_start(text))
     closing = opening and _CLOSING.search(text, opening.end())
     return Block(Span(opening.end(), closing.start()), closing.end()) if opening and closing else None
 
 
 def find_toml_block(text: str) -> Block | None:
     """The block between +++ lines, as in Hugo and Zola. Without a `key =` in it, it is text."""
-    found = text.startswith(("+++", "\ufeff+++")) and _TOML_BLOCK.match(text)
+    start = text_start(text)
+    found = text.startswith("+++", start) and _TOML_BLOCK.match(text, start)
     if not found or (found[1].strip() and not _TOML_KEY.search(found[1])):
         return None
     return Block(Span(*found.span(1)), found.end())
+
+
+def starts_with_toml(text: str) -> bool:
+    """Whether the note has TOML frontmatter, even after blank lines."""
+    return find_toml_block(without_bom(text).lstrip(" \t\r\n")) is not None
 
 
 def _parse_toml(text: str, block: Block) -> Node:
@@ -100,7 +106,7 @@ def read_frontmatter(
         if toml := find_toml_block(text):
             return _read_toml(text, toml, facts), toml.body_start
         facts.problems.extend(_why_none(text))
-        return None, int(text.startswith("\ufeff"))
+        return None, text_start(text)
     source = text[block.yaml.start : block.yaml.end]
     if shortcuts and (flat := read_flat(source, block.yaml.start)):
         for node in flat.bracketed:
@@ -166,7 +172,7 @@ def _has_properties(source: str) -> bool:
 
 
 def _why_none(text: str) -> list[Problem]:
-    if opening := _OPENING.match(text):
+    if opening := _OPENING.match(text, text_start(text)):
         if not _STARTS_WITH_KEY.match(text, opening.end()):
             return []  # a horizontal rule
         return [
@@ -177,7 +183,7 @@ def _why_none(text: str) -> list[Problem]:
     misplaced = _MISPLACED.match(text)
     if not misplaced or not _has_properties(misplaced["yaml"]):
         return []
-    above = text[: misplaced.start("opening")].removeprefix("\ufeff")
+    above = text[text_start(text) : misplaced.start("opening")]
     if misplaced["title"] or misplaced["comment"]:
         what = "title" if misplaced["title"] else "comment"
         cause = f"there is a {what} above it; move the {what} below it"

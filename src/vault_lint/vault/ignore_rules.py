@@ -11,7 +11,7 @@ from typing import NamedTuple
 from vault_lint.config.patterns import Exclusions
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import folder_of, folders_up, is_hidden, is_within, join, nfc, relative
-from vault_lint.model.text import BOM, decode
+from vault_lint.model.text import decode, without_bom
 from vault_lint.vault.recording import memoized, probe
 from vault_lint.vault.vault import Vault
 
@@ -40,7 +40,7 @@ def _rules_in(vault: Vault, folder: str) -> list[tuple[str, IgnoreRule]]:
     if not vault.exists(file) or vault.target_only(file):
         return []
     try:
-        lines = decode(vault.read_setting(file) or b"").removeprefix(BOM).split("\n")
+        lines = without_bom(decode(vault.read_setting(file) or b"")).split("\n")
     except OSError:
         return []
     return [

@@ -28,7 +28,7 @@ from vault_lint.model.diagnostic import Identity
 from vault_lint.model.note import Link, Outcome, kind_of
 from vault_lint.model.paths import folder_of
 from vault_lint.model.plan import Edit, Move, Steps, moved_path
-from vault_lint.model.text import BOM, decode
+from vault_lint.model.text import decode, text_start
 from vault_lint.readers.obsidian import OBSIDIAN
 from vault_lint.rules.safety import routes_of
 from vault_lint.syntax.markdown.leaves import LABEL, label_key, label_of_wikilink
@@ -207,7 +207,7 @@ def baseline_edits(workspace: Workspace, moves: Mapping[str, str]) -> Iterator[E
     if followed != known:
         old, new = vault.text(BASELINE_NAME), decode(format_baseline(followed))
         new = new.replace("\n", "\r\n") if "\r\n" in old else new
-        yield Edit(BASELINE_NAME, int(old.startswith(BOM)), len(old), new)
+        yield Edit(BASELINE_NAME, text_start(old), len(old), new)
 
 
 # Keep `[[leek]]` paired with `[leek]: crops/leek.md`, which GitHub and Foam follow in its place.

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from vault_lint.links.graph import links_between
 from vault_lint.model.note import Callout, Link, Note, is_attachment, kind_of
 from vault_lint.model.paths import fold, folder_of, folders_holding, is_within, join, name_of, without_md
-from vault_lint.model.text import BOM, regex
+from vault_lint.model.text import regex, without_bom
 from vault_lint.profiles.index_lines import loaded_lines, split_lines
 from vault_lint.profiles.memory_mason.state import State, state_in
 from vault_lint.profiles.settings_files import settings_in
@@ -93,7 +93,7 @@ def index_entries(text: str) -> list[IndexRow]:
     entries: list[IndexRow] = []
     columns, last_row, in_table = list(IndexRow._fields), None, False
     for written, is_code in loaded_lines(split_lines(text)):
-        line = "" if is_code else written.removeprefix(BOM).strip()
+        line = "" if is_code else without_bom(written).strip()
         cells = [cell.strip().replace("\\|", "|") for cell in _CELL.findall(line.removeprefix("|"))]
         in_table = line.startswith("|") or (in_table and len(cells) > 1)
         names = list(map(bare, cells))

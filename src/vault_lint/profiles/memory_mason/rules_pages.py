@@ -6,7 +6,7 @@ from typing import Any
 from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.note import Note, kind_of
 from vault_lint.model.paths import fold, name_of, without_md
-from vault_lint.model.text import BOM, Span, counted
+from vault_lint.model.text import Span, counted
 from vault_lint.profiles.memory_mason.dialect import base_of_page, dialect_of, knowledge_bases
 from vault_lint.profiles.memory_mason.layout import ARTICLE_FOLDERS, callouts, indexed_sessions
 from vault_lint.profiles.values import is_text_list
@@ -236,10 +236,10 @@ def invalid_base_yaml(ctx: Context) -> Iterator[Diagnostic]:
     base = dialect_of(ctx.vault).base_holding(path) if kind_of(path) == "base" else None
     if not base or ctx.note.problems or path not in base.base_files or not base.state.ingested:
         return
-    from vault_lint.syntax.yaml import parse_yaml
+    from vault_lint.syntax.yaml import parse_yaml_file
 
     text = ctx.vault.text(path)
-    root = parse_yaml(text.removeprefix(BOM), int(text.startswith(BOM)))
+    root = parse_yaml_file(text)
     views = root.children.get("views") if root else None
     for owner in filter(None, (root, *(views.children.values() if views else ()))):
         filters, order = owner.children.get("filters"), owner.children.get("order")

@@ -8,7 +8,7 @@ from typing import Any
 from vault_lint.model.dates import moment_or_none
 from vault_lint.model.note import Form, Link
 from vault_lint.model.paths import nfc
-from vault_lint.model.text import BOM
+from vault_lint.model.text import bom_as_space
 from vault_lint.profiles.settings_files import BadValue, SettingsFile, must_be, settings_in
 from vault_lint.profiles.values import dig, is_text_list, mapping, string, whole_number
 from vault_lint.vault.recording import memoized
@@ -53,7 +53,7 @@ def manifest_references(text: str) -> list[Link]:
     """The paths of each source's folder, chunks and pages."""
     from vault_lint.syntax.canvas import string_spans
 
-    text = text.replace(BOM, " ", 1) if text.startswith(BOM) else text
+    text = bom_as_space(text)
     try:
         json.loads(text)
     except (ValueError, RecursionError):

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from vault_lint.files.repo import GitError, find_repo
 from vault_lint.model.paths import name_of
 from vault_lint.model.sections import Block, Datum, Figure, Figures, Items, Remark, Section, Verbatim
-from vault_lint.model.text import BOM, counted, decode
+from vault_lint.model.text import counted, decode, without_bom
 from vault_lint.profiles.index_lines import loaded_lines, split_lines
 from vault_lint.profiles.mnemo.rules import HARD_BYTES, HARD_LINES, INDEX_NAME, IndexSize, measure
 from vault_lint.profiles.mnemo.settings import MnemoSettings
@@ -171,7 +171,7 @@ def _task_group_folders(text: str) -> Iterator[str]:
     """The folder of each task group that names exactly one before its first subsection."""
     groups: list[list[str]] = []
     is_preamble = in_html = False
-    for line, is_code in loaded_lines(split_lines(text.removeprefix(BOM))):
+    for line, is_code in loaded_lines(split_lines(without_bom(text))):
         in_html = bool(line.strip()) and (in_html or (not is_code and line.lstrip().startswith("<")))
         if is_code or in_html:
             continue

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from vault_lint.model.counting import ratio
 from vault_lint.model.dates import moment_or_none
-from vault_lint.model.text import BOM, encode, regex
+from vault_lint.model.text import encode, regex, without_bom
 from vault_lint.profiles.index_lines import Fences, split_lines
 
 CLASSES = ("fresh", "prose-pinned", "already-cold", "fully-resolvable", "partial", "no-anchor")
@@ -71,7 +71,7 @@ def _outside_code_spans(line: str) -> str:
 
 
 def _block(lines: list[str], keep_from: int) -> HandoffBlock:
-    header, fences = lines[0].removeprefix(BOM).strip(), Fences()
+    header, fences = without_bom(lines[0]).strip(), Fences()
     date, inherited, items = header[3:13], anchors_in(header), []
     for line in lines:
         if not fences.holds(line.lstrip()) and "[ ]" in _outside_code_spans(line):
@@ -99,7 +99,7 @@ def _block(lines: list[str], keep_from: int) -> HandoffBlock:
 def blocks_of(text: str, today: datetime.date, keep_days: int) -> list[HandoffBlock]:
     groups: list[list[str]] = []
     for line in split_lines(text):
-        if _BLOCK_START.match(line.removeprefix(BOM)):
+        if _BLOCK_START.match(without_bom(line)):
             groups.append([])
         if groups:
             groups[-1].append(line)

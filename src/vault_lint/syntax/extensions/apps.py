@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from vault_lint.model.note import BlockId, Link, Style
 from vault_lint.model.paths import fold, name_of, nfc, without_md
-from vault_lint.model.text import regex
+from vault_lint.model.text import regex, text_start
 from vault_lint.syntax.extensions import Extension, unreported
 from vault_lint.syntax.facts import Facts, form
 from vault_lint.syntax.frontmatter import find_block
@@ -15,7 +15,7 @@ from vault_lint.syntax.targets import decode_destination, is_internal
 # A page as Logseq reads it. Its outlines are not CommonMark's lists, so links are found line by line.
 
 _UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
-_LINE = regex(r"\ufeff?[ \t]*+(?P<bullet>-(?:[ \t]++|(?!.)))?(?P<text>.*+)\n?")
+_LINE = regex(r"[ \t]*+(?P<bullet>-(?:[ \t]++|(?!.)))?(?P<text>.*+)\n?")
 _CODE_OPENING = regex(r"(?i)(```|~~~)(?!.*\1)|#\+begin_(src|example|query|export|comment)\b")
 _PROPERTY = regex(r"([^\s:]++)::(?:[ \t]++|\Z)")
 _PLAIN_VALUE = regex(r"(?:^|(?<=[,，]))\s*+([^,，\[\]#]++)(?=[,，]|$)")
@@ -82,8 +82,8 @@ class _Logseq(Extension):
         links = [link for link in facts.links if link.form.place == "frontmatter"]
         blocks, title, aliases = [], "", []
         is_leading = True  # among the page's own properties
-        frontmatter = find_block(text)
-        for number, line in enumerate(_prose_lines(text, frontmatter.body_start if frontmatter else 0)):
+        body_start = block.body_start if (block := find_block(text)) else text_start(text)
+        for number, line in enumerate(_prose_lines(text, body_start)):
             start, end = line.span("text")
             found = _PROPERTY.match(text, start, end)
             key, value = (found[1].lower(), text[found.end() : end].rstrip()) if found else ("", "")

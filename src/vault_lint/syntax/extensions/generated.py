@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from vault_lint.model.note import ANY_ANCHOR, Link, Style
-from vault_lint.model.text import regex
+from vault_lint.model.text import regex, text_start
 from vault_lint.syntax.extensions import Extension, unreported
 from vault_lint.syntax.facts import Facts, form
 from vault_lint.syntax.markdown.body import used_labels
@@ -48,7 +48,8 @@ def allow_any_anchor_if(pattern: re.Pattern[str], text: str, leaves: list[Leaf],
 class _Generated(Extension):
     def prepare_frontmatter(self, text: str) -> str:
         """MkDocs and Jekyll let three dots close the frontmatter."""
-        closer = _FRONTMATTER_END.search(text, 4) if re.match(r"\ufeff?---\r?\n", text) else None
+        has_opening = text.startswith(("---\n", "---\r\n"), text_start(text))
+        closer = _FRONTMATTER_END.search(text, 4) if has_opening else None
         if closer is None or closer[1] == "---":
             return text
         return f"{text[: closer.start()]}---{text[closer.start() + 3 :]}"

@@ -3,11 +3,11 @@
 import json
 import re
 
-from vault_lint.model.text import regex
+from vault_lint.model.text import regex, text_start
 from vault_lint.syntax.extensions import Extension
 from vault_lint.syntax.facts import Facts
 
-_JSON_START = regex(r'\ufeff?\s*+(?=\{\s*+")')
+_JSON_START = regex(r'\s*+(?=\{\s*+")')
 
 
 class _Lax(Extension):
@@ -16,24 +16,23 @@ class _Lax(Extension):
     is_yaml_strict = False
 
     def __init__(self, before_opening: str = "") -> None:
-        self._opening = regex(rf"(\ufeff?){before_opening}(---|\+\+\+)[ \t]*+(?=[\r\n])")
+        self._opening = regex(rf"{before_opening}(---|\+\+\+)[ \t]*+(?=[\r\n])")
 
     def prepare_frontmatter(self, text: str) -> str:
-        opening = self._opening.match(text)
-        if opening is None or opening[0] == opening[1] + opening[2]:
+        opening = self._opening.match(text, text_start(text))
+        if opening is None or opening[0] == opening[1]:
             return text
-        prepared = (opening[1] + opening[2]).ljust(opening.end(), "\n") + text[opening.end() :]
-        # Without a key below them, the dashes are a horizontal rule.
-        return (
-            prepared if re.match(r"\s*+(?>#.*+\s++)*+[\w\"'][^\n:=]*+[:=]", text[opening.end() :]) else text
-        )
+        rest = text[opening.end() :]
+        if not re.match(r"\s*+(?>#.*+\s++)*+[\w\"'][^\n:=]*+[:=]", rest):
+            return text  # without a key below them, the dashes are a horizontal rule
+        return text[: opening.start()] + opening[1].ljust(len(opening[0]), "\n") + rest
 
 
 class _Json(Extension):
     """Hugo also takes a JSON object for frontmatter. It is skipped, so that its lists are not wikilinks."""
 
     def prepare(self, text: str, body_start: int, facts: Facts) -> str:
-        if not (start := _JSON_START.match(text)):
+        if not (start := _JSON_START.match(text, text_start(text))):
             return text
         try:
             end = json.JSONDecoder().raw_decode(text, start.end())[1]

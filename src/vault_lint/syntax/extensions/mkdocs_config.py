@@ -6,7 +6,7 @@ from vault_lint.model.note import Form, Link
 from vault_lint.syntax.extensions import Extension
 from vault_lint.syntax.facts import Facts
 from vault_lint.syntax.quoted import offsets_in_source
-from vault_lint.syntax.yaml import parse_yaml
+from vault_lint.syntax.yaml import parse_yaml_file
 from vault_lint.syntax.yaml.tree import Node, YamlError
 
 # From the docs folder.
@@ -49,9 +49,8 @@ class _Config(Extension):
     is_markdown = False
 
     def prepare(self, text: str, body_start: int, facts: Facts) -> str:
-        start = int(text.startswith("\ufeff"))
         try:
-            root = parse_yaml(text[start:], start)
+            root = parse_yaml_file(text)
         except YamlError:
             root = None  # loading the settings has reported it
         if root is None:

@@ -3,7 +3,7 @@
 import re
 
 from vault_lint.model.note import Place, Suppression
-from vault_lint.model.text import regex
+from vault_lint.model.text import regex, text_start
 from vault_lint.syntax.facts import Facts, form
 from vault_lint.syntax.targets import unescape
 
@@ -12,7 +12,7 @@ from vault_lint.syntax.targets import unescape
 _DIRECTIVE = regex(
     r"(?:%%|<!--)\s*+vault-lint:\s*+(?:ignore(?P<file>-file)?\s*+\[(?P<rules>[^\]\n]*+)\]|ignore|disable)"
 )
-_NO_CONTENT = regex(r"[ \t>\ufeff]*+")
+_NO_CONTENT = regex(r"[ \t>]*+")
 _NEXT_LINE = regex(
     r"[\s>]*+(?>(?:%%|<!--)[ \t]*+vault-lint:[^\n]*(?:%%|-->)[ \t]*+\n[\s>]*+){0,8}+(?P<line>[^\n]*+)"
 )
@@ -26,7 +26,8 @@ def read_suppression(text: str, start: int, end: int, facts: Facts) -> None:
     line_start = text.rfind("\n", 0, start) + 1
     line_end = text.find("\n", end)
     covered = line_start, line_end if line_end >= 0 else len(text)
-    if _NO_CONTENT.fullmatch(text, line_start, start) and _NO_CONTENT.fullmatch(text, end, covered[1]):
+    starts_line = _NO_CONTENT.fullmatch(text, line_start or text_start(text), start)
+    if starts_line and _NO_CONTENT.fullmatch(text, end, covered[1]):
         following = _NEXT_LINE.match(text, end)
         assert following
         covered = following.span("line")

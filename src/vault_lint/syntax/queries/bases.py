@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Literal
 
 from vault_lint.model.note import Problem, Symbol
-from vault_lint.model.text import BOM, regex
+from vault_lint.model.text import regex
 from vault_lint.syntax.facts import Facts
 from vault_lint.syntax.queries.dataview import STRING, Expression
 from vault_lint.syntax.quoted import offsets_in_source, quoting_of
-from vault_lint.syntax.yaml import parse_yaml
+from vault_lint.syntax.yaml import parse_yaml_file
 from vault_lint.syntax.yaml.tree import Node, YamlError
 
 _TOKEN = regex(
@@ -30,9 +30,8 @@ _LIST_TESTS = frozenset(("contains", "containsAny", "containsAll"))
 
 
 def read_base(text: str, facts: Facts) -> None:
-    start = int(text.startswith(BOM))
     try:
-        root = parse_yaml(text[start:], start, strict=True)
+        root = parse_yaml_file(text, strict=True)
     except YamlError as error:
         facts.problems.append(Problem("base", f"this is not valid YAML: {error.message}", *error.span))
         return

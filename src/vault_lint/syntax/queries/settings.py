@@ -7,7 +7,7 @@ from typing import Any
 from vault_lint.model.note import Link, Role, Symbol
 from vault_lint.model.paths import nfc
 from vault_lint.model.plan import Steps
-from vault_lint.model.text import BOM, regex
+from vault_lint.model.text import bom_as_space, regex
 from vault_lint.syntax.canvas import string_spans
 from vault_lint.syntax.facts import Facts, form
 from vault_lint.syntax.quoted import offsets_in_source
@@ -78,7 +78,7 @@ def bookmarked_places(text: str) -> dict[int, Link]:
 
 
 def read_settings_paths(text: str, facts: Facts) -> None:
-    source = text.replace(BOM, " ", 1) if text.startswith(BOM) else text
+    source = bom_as_space(text)
     try:
         settings = json.loads(source)
     except (ValueError, RecursionError):

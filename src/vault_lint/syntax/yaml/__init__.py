@@ -1,7 +1,7 @@
 """Parse YAML into a tree with spans. ruamel.yaml is slow to import, so it is loaded on first use."""
 
 from vault_lint.model.errors import MAX_YAML_CHARACTERS
-from vault_lint.model.text import regex
+from vault_lint.model.text import regex, text_start, without_bom
 from vault_lint.syntax.yaml.tree import Node, Repeat, YamlError
 
 # Obsidian's parser takes these as text; ours would reject them or see YAML 1.1 line breaks.
@@ -26,3 +26,8 @@ def parse_yaml(
     from vault_lint.syntax.yaml.events import compose
 
     return compose(_ODD_CHARACTER.sub("\ufffd", text), offset, use_c, strict, repeats)
+
+
+def parse_yaml_file(text: str, *, strict: bool = False) -> Node | None:
+    """The document in a file's whole text, as it is saved."""
+    return parse_yaml(without_bom(text), text_start(text), strict=strict)

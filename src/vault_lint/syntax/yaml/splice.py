@@ -10,9 +10,14 @@ from typing import Any
 
 from vault_lint.model.errors import SpliceError
 from vault_lint.model.plan import Steps
-from vault_lint.model.text import BOM, line_end, line_start, regex
+from vault_lint.model.text import line_end, line_start, regex, text_start
 from vault_lint.syntax.facts import Facts
-from vault_lint.syntax.frontmatter import find_block, find_toml_block, parse_frontmatter, read_frontmatter
+from vault_lint.syntax.frontmatter import (
+    find_block,
+    parse_frontmatter,
+    read_frontmatter,
+    starts_with_toml,
+)
 from vault_lint.syntax.yaml.tree import Node, plain_value, same_value
 
 _LINE_END = regex(r"\r\n?|\n")
@@ -78,7 +83,7 @@ def _shown(steps: Steps) -> str:
 
 
 def _properties(text: str) -> dict[str, Any]:
-    if find_toml_block(text.lstrip(BOM + " \t\r\n")):
+    if starts_with_toml(text):
         raise SpliceError("its frontmatter is TOML, which is read but not changed")
     facts = Facts()
     properties, _ = read_frontmatter(text, facts)
@@ -109,7 +114,7 @@ def _checked(text: str, wanted: dict[str, Any]) -> str:
 def _with_block(text: str) -> str:
     if find_block(text):
         return text
-    start = int(text.startswith(BOM))
+    start = text_start(text)
     return text[:start] + f"---{line_end(text)}" * 2 + text[start:]
 
 
