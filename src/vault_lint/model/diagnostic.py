@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from vault_lint.model.note import Link, Trouble
+from vault_lint.model.note import DEAD, Link, Trouble
 from vault_lint.model.text import Span
 
 Severity = Literal["error", "warning", "info"]
@@ -42,6 +42,19 @@ class Diagnostic(NamedTuple):
     rule: str = ""
     severity: Severity = "error"
     advice: str | None = None  # follows the message, in place of the rule's own advice
+
+    @property
+    def link_trouble(self) -> Trouble:
+        """The trouble of an ordinary link; "" for a reference, a view, a relationship or a commented link."""
+        form = self.link.form if self.link else None
+        if form is None or not form.is_followed or form.place == "comment" or self.kind == "view":
+            return ""
+        return "" if form.style == "relationship" and self.trouble == "missing" else self.trouble
+
+    @property
+    def is_broken_link(self) -> bool:
+        """Whether an ordinary link's note, attachment, heading or block is not there."""
+        return self.link_trouble in DEAD
 
 
 @dataclass(frozen=True, slots=True)

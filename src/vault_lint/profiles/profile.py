@@ -65,10 +65,6 @@ class Profile:
         """Its own fixes for core rules, by name. Each is tried before the rule's own."""
         return {}
 
-    def quick_fixers(self) -> Mapping[str, Fixer]:
-        """Like `fixers`, but only used to mark findings as fixable, so costly edits may be left out."""
-        return self.fixers()
-
     def dialect(self, vault: Vault) -> Dialect:
         """What the core rules need to know: how links resolve, the schemas and the review policy."""
         return PlainDialect(vault)

@@ -14,7 +14,7 @@ from vault_lint.model.plan import Edit, Fix, Plan
 from vault_lint.model.text import line_start
 from vault_lint.refactor.arguments import Request
 from vault_lint.refactor.move import add_requests
-from vault_lint.rules.links import link_fix
+from vault_lint.rules.safety import link_fix
 from vault_lint.vault.anchors import fragment_pieces
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.details import fix_for

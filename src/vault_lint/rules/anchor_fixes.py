@@ -24,7 +24,7 @@ from vault_lint.model.typos import Likeness, likeness, loose_heading_key
 from vault_lint.readers.github import GITHUB
 from vault_lint.readers.obsidian import OBSIDIAN
 from vault_lint.rules.link_advice import nearest_headings
-from vault_lint.rules.links import link_fix
+from vault_lint.rules.safety import link_fix
 from vault_lint.vault.anchors import as_fragment, fragment_pieces, fragments_of, is_block_fragment
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault

@@ -19,8 +19,7 @@ from vault_lint.model.text import Span, encode, regex
 from vault_lint.model.typos import corrected, without_separators, words_in
 from vault_lint.readers.obsidian import in_obsidian
 from vault_lint.rules.anchor_fixes import fragment_repair
-from vault_lint.rules.links import link_fix
-from vault_lint.rules.safety import would_expose
+from vault_lint.rules.safety import link_fix, would_expose
 from vault_lint.syntax.quoted import escaped
 from vault_lint.syntax.targets import decode_destination, unescape_destination, wiki_target
 from vault_lint.vault.anchors import fragments_of

@@ -6,18 +6,13 @@ from collections.abc import Iterable
 from vault_lint.model.diagnostic import UNREPORTED, Diagnostic, Safety
 from vault_lint.model.note import MISSING, SERVED, UNSURE, Link, NearLink, Outcome, is_attachment, kind_of
 from vault_lint.model.paths import fold, folder_of, heading_key, name_of, without_md
-from vault_lint.model.plan import Edit, Fix
+from vault_lint.model.plan import Fix
 from vault_lint.model.text import Span
 from vault_lint.readers.obsidian import in_obsidian
-from vault_lint.rules.rule import Context, deferred, rule
-from vault_lint.rules.safety import routes_of
+from vault_lint.rules.rule import FILES_WITH_LINKS, Context, CostlyFixer, rule
 from vault_lint.syntax.targets import is_placeholder
 from vault_lint.vault.vault import Vault
 
-# What the link rules share. A link has at most one trouble, so it gets at most one finding.
-
-BROKEN_LINK_RULES = ("broken-link", "missing-attachment", "broken-heading", "broken-block")
-LINK_RULES = (*BROKEN_LINK_RULES, "unportable-link")
 _COMMENTED = "in a comment, "
 _NOUNS = {"folder": "folder", "source": "folder or file"}
 _UNPORTABLE = {
@@ -173,31 +168,58 @@ def _near_link_diagnostic(ctx: Context, near: NearLink) -> Diagnostic:
     )
 
 
-def link_fix(
-    vault: Vault,
-    diagnostic: Diagnostic,
-    title: str,
-    edits: Iterable[Edit],
-    safety: Safety = "safe",
-    *,
-    to: str | None,
-) -> Fix:
-    """A fix that is allowed to change the diagnostic's link, and any property that contains it.
-
-    `to` is the file that the link then reaches, or None if the fix takes nothing from another file.
-    """
-    edits = tuple(edits)
-    retargets = ((diagnostic.path, diagnostic.link.start),) if diagnostic.link else ()
-    return Fix("", title, edits, safety, tuple(routes_of(vault, edits)), retargets, names=(to,) if to else ())
+# The advice and the fixes need many imports, which a check without findings should not pay for.
 
 
-# Rules about links. Their fixes and advice need many imports, so they are in modules of their own.
+def _advise(vault: Vault, diagnostic: Diagnostic) -> str:
+    from vault_lint.rules.link_advice import advise_on_link
 
-_advise = deferred("link_advice", "advise_on_link")
-_link_to_meant_file = deferred("link_fixes", "link_to_meant_file")
+    return advise_on_link(vault, diagnostic)
 
 
-@rule("error", advice=_advise, fix=_link_to_meant_file)
+def fix_missing_file(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+    from vault_lint.rules.link_fixes import link_to_meant_file
+
+    return link_to_meant_file(vault, diagnostic)
+
+
+def _fix_heading(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+    from vault_lint.rules.anchor_fixes import link_to_meant_heading
+
+    return link_to_meant_heading(vault, diagnostic)
+
+
+def _fix_block(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+    from vault_lint.rules.anchor_fixes import link_to_moved_block
+
+    return link_to_moved_block(vault, diagnostic)
+
+
+def _fix_unportable(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+    from vault_lint.rules.link_fixes import make_portable
+
+    return make_portable(vault, diagnostic)
+
+
+def _fix_ambiguous(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+    from vault_lint.rules.link_fixes import add_path
+
+    return add_path(vault, diagnostic)
+
+
+def _safety_of_ambiguous(vault: Vault, diagnostic: Diagnostic) -> Safety | None:
+    from vault_lint.rules.link_fixes import safety_of_adding_path
+
+    return safety_of_adding_path(vault, diagnostic)
+
+
+def _fix_malformed(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+    from vault_lint.rules.link_fixes import repair_link
+
+    return repair_link(vault, diagnostic)
+
+
+@rule("error", FILES_WITH_LINKS, advice=_advise, fix=fix_missing_file)
 def broken_link(ctx: Context) -> list[Diagnostic]:
     """A link to a note that does not exist.
 
@@ -219,7 +241,7 @@ def broken_link(ctx: Context) -> list[Diagnostic]:
     return link_diagnostics(ctx, "missing")
 
 
-@rule("error", advice=_advise, fix=_link_to_meant_file)
+@rule("error", FILES_WITH_LINKS, advice=_advise, fix=fix_missing_file)
 def missing_attachment(ctx: Context) -> list[Diagnostic]:
     """A link to an image, recording or document that does not exist.
 
@@ -239,7 +261,7 @@ def missing_attachment(ctx: Context) -> list[Diagnostic]:
     return link_diagnostics(ctx, "attachment")
 
 
-@rule("error", advice=_advise, fix=deferred("anchor_fixes", "link_to_meant_heading"))
+@rule("error", FILES_WITH_LINKS, advice=_advise, fix=_fix_heading)
 def broken_heading(ctx: Context) -> list[Diagnostic]:
     """A link to a heading that its note does not have.
 
@@ -261,7 +283,7 @@ def broken_heading(ctx: Context) -> list[Diagnostic]:
     return link_diagnostics(ctx, "heading")
 
 
-@rule("error", advice=_advise, fix=deferred("anchor_fixes", "link_to_moved_block"))
+@rule("error", FILES_WITH_LINKS, advice=_advise, fix=_fix_block)
 def broken_block(ctx: Context) -> list[Diagnostic]:
     """A link to a block id that its note does not have.
 
@@ -282,7 +304,7 @@ def broken_block(ctx: Context) -> list[Diagnostic]:
     return link_diagnostics(ctx, "block")
 
 
-@rule("warning", fix=deferred("link_fixes", "make_portable"))
+@rule("warning", FILES_WITH_LINKS, fix=_fix_unportable)
 def unportable_link(ctx: Context) -> list[Diagnostic]:
     """A link that works in one reader and fails in another.
 
@@ -304,11 +326,7 @@ def unportable_link(ctx: Context) -> list[Diagnostic]:
     return link_diagnostics(ctx, "unportable")
 
 
-@rule(
-    "warning",
-    fix=deferred("link_fixes", "add_path"),
-    fix_safety=deferred("link_fixes", "safety_of_adding_path"),
-)
+@rule("warning", fix=CostlyFixer(_fix_ambiguous, _safety_of_ambiguous))
 def ambiguous_link(ctx: Context) -> list[Diagnostic]:
     """A link that matches several files.
 
@@ -331,7 +349,7 @@ def ambiguous_link(ctx: Context) -> list[Diagnostic]:
     return link_diagnostics(ctx, "ambiguous")
 
 
-@rule("warning", fix=deferred("link_fixes", "repair_link"))
+@rule("warning", fix=_fix_malformed)
 def malformed_link(ctx: Context) -> list[Diagnostic]:
     """Text that was meant as a link but is not read as one.
 

@@ -13,9 +13,8 @@ from vault_lint.model.typos import NearNames
 from vault_lint.rules.anchor_fixes import link_to_meant_heading
 from vault_lint.rules.link_advice import advise_on_link, advise_on_name
 from vault_lint.rules.link_fixes import link_to_meant_file
-from vault_lint.rules.links import link_fix
-from vault_lint.rules.references import view_names
-from vault_lint.vault.anchors import as_fragment
+from vault_lint.rules.safety import link_fix
+from vault_lint.vault.anchors import as_fragment, view_names
 from vault_lint.vault.vault import Vault
 
 

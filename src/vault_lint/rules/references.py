@@ -3,20 +3,16 @@
 from collections.abc import Iterator
 
 from vault_lint.model.diagnostic import Diagnostic
-from vault_lint.model.note import Link, Note, Outcome, is_attachment, kind_of
+from vault_lint.model.note import Link, Outcome, is_attachment, kind_of
 from vault_lint.model.paths import folder_of, heading_key, join
+from vault_lint.model.plan import Fix
 from vault_lint.model.text import Span
 from vault_lint.readers.obsidian import arrive
 from vault_lint.rules.links import dead_path, link_diagnostic
-from vault_lint.rules.rule import Context, deferred, rule
+from vault_lint.rules.rule import Context, rule
 from vault_lint.syntax.targets import is_placeholder
-from vault_lint.vault.recording import Part
-
-
-@Part
-def view_names(note: Note) -> list[str] | None:
-    """The names of a base's views, or None if it cannot be read."""
-    return None if note.problems else [symbol.name for symbol in note.symbols if symbol.kind == "view"]
+from vault_lint.vault.anchors import view_names
+from vault_lint.vault.vault import Vault
 
 
 def _dead_link(ctx: Context, link: Link, outcome: Outcome) -> Iterator[Diagnostic]:
@@ -50,12 +46,19 @@ def _dead_bookmarks(ctx: Context) -> Iterator[Diagnostic]:
             yield link_diagnostic(ctx.path, place, outcome)._replace(link=None, trouble="")
 
 
-@rule(
-    "warning",
-    ("documents", "settings"),
-    advice=deferred("reference_fixes", "advise_on_reference"),
-    fix=deferred("reference_fixes", "fix_reference"),
-)
+def _advise(vault: Vault, diagnostic: Diagnostic) -> str:
+    from vault_lint.rules.reference_fixes import advise_on_reference
+
+    return advise_on_reference(vault, diagnostic)
+
+
+def _fix(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+    from vault_lint.rules.reference_fixes import fix_reference
+
+    return fix_reference(vault, diagnostic)
+
+
+@rule("warning", ("documents", "settings"), advice=_advise, fix=_fix)
 def broken_reference(ctx: Context) -> Iterator[Diagnostic]:
     """A query, base, setting or property that names a missing file, folder or view.
 

@@ -5,7 +5,6 @@ with `==> path <==`. The tests run them.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from importlib import import_module
 from types import ModuleType
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -14,8 +13,6 @@ from vault_lint.model.note import Link, Note, Outcome, kind_of
 from vault_lint.model.plan import Fix
 from vault_lint.vault.recording import Index
 from vault_lint.vault.vault import Vault
-
-# All that a rule sees.
 
 Value = TypeVar("Value")
 
@@ -69,16 +66,25 @@ class Context:
         return self.vault.lookup(index, key)
 
 
-# What a rule is. A function's name is the rule's name, and its docstring is the rule's manual page.
-
 Check = Callable[[Context], Iterable[Diagnostic]]
 Fixer = Callable[[Vault, Diagnostic], Fix | None]
 # What a rule is asked about: each checked note, canvas and base; each checked attachment; each of
-# Obsidian's settings files; or the vault once, for problems in other files. Only in a document can a comment
-# suppress a finding.
-Input = Literal["documents", "attachments", "settings", "vault"]
+# Obsidian's settings files; each other file in which a reader finds links, such as `mkdocs.yml`; or the vault
+# once, for problems in other files. Only in a document can a comment suppress a finding.
+Input = Literal["documents", "attachments", "settings", "linking-files", "vault"]
 ALL_FILES: tuple[Input, ...] = ("documents", "attachments")
+FILES_WITH_LINKS: tuple[Input, ...] = ("documents", "linking-files")
 WHOLE_VAULT: tuple[Input, ...] = ("vault",)
+
+
+class CostlyFixer:
+    """A fixer with a cheaper way to tell its fix's safety, which is all that `check` shows."""
+
+    def __init__(self, fix: Fixer, safety: Callable[[Vault, Diagnostic], Safety | None]) -> None:
+        self.fix, self.safety = fix, safety
+
+    def __call__(self, vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+        return self.fix(vault, diagnostic)
 
 
 class Rule(NamedTuple):
@@ -91,7 +97,6 @@ class Rule(NamedTuple):
     advice: Callable[[Vault, Diagnostic], str] | None
     fix: Fixer | None
     fix_on_request: bool
-    fix_safety: Callable[[Vault, Diagnostic], Safety | None] | None
 
     @property
     def summary(self) -> str:
@@ -106,29 +111,18 @@ def rule(
     advice: Callable[[Vault, Diagnostic], str] | None = None,
     fix: Fixer | None = None,
     fix_on_request: bool = False,
-    fix_safety: Callable[[Vault, Diagnostic], Safety | None] | None = None,
 ) -> Callable[[Check], Rule]:
     """Declare a rule.
 
     `milder` is the most that diagnostics of these kinds can be. `advice` ends the message, and runs only
     for findings that are shown. A fix that is `fix_on_request` is made only when --select names its rule.
-    `fix_safety` tells `check` what `fix` would, more cheaply, for findings that come in thousands.
     """
 
     def declare(check: Check) -> Rule:
         name, manual = check.__name__.replace("_", "-"), check.__doc__ or ""
-        return Rule(name, manual, check, default, inputs, milder, advice, fix, fix_on_request, fix_safety)
+        return Rule(name, manual, check, default, inputs, milder, advice, fix, fix_on_request)
 
     return declare
-
-
-def deferred(module: str, function: str) -> Callable[[Vault, Diagnostic], Any]:
-    """A fix or an advice from a module of this package, which is imported only when a finding needs it."""
-
-    def call(vault: Vault, diagnostic: Diagnostic) -> Any:
-        return getattr(import_module(f"{__package__}.{module}"), function)(vault, diagnostic)
-
-    return call
 
 
 def rules_in(*modules: ModuleType) -> tuple[Rule, ...]:

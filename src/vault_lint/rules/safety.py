@@ -1,11 +1,11 @@
-"""What no fix may do, whichever rule proposes it."""
+"""What no fix may do, whichever rule proposes it, and how a fix declares what it changes."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from vault_lint.model.counting import grouped
-from vault_lint.model.diagnostic import Diagnostic
+from vault_lint.model.diagnostic import Diagnostic, Safety
 from vault_lint.model.note import Note, kind_of
 from vault_lint.model.plan import Edit, Fix, Steps, apply_edits
 from vault_lint.model.text import regex
@@ -79,6 +79,24 @@ def _changes_template_code(text: str, edits: list[Edit]) -> bool:
         return False
     shifted = (edit._replace(start=edit.start - start, end=edit.end - start) for edit in edits)
     return not code <= set(_TEMPLATE_CODE.findall(apply_edits(before, shifted)))
+
+
+def link_fix(
+    vault: Vault,
+    diagnostic: Diagnostic,
+    title: str,
+    edits: Iterable[Edit],
+    safety: Safety = "safe",
+    *,
+    to: str | None,
+) -> Fix:
+    """A fix that is allowed to change the diagnostic's link, and any property that contains it.
+
+    `to` is the file that the link then reaches, or None if the fix takes nothing from another file.
+    """
+    edits = tuple(edits)
+    retargets = ((diagnostic.path, diagnostic.link.start),) if diagnostic.link else ()
+    return Fix("", title, edits, safety, tuple(routes_of(vault, edits)), retargets, names=(to,) if to else ())
 
 
 # Which frontmatter values an edit changes.

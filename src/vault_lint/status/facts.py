@@ -14,7 +14,6 @@ from vault_lint.model.paths import fold, is_hidden, is_within, without_md
 from vault_lint.model.sections import Action, Deduction, Score
 from vault_lint.model.text import counted
 from vault_lint.profiles.survey import merge_command
-from vault_lint.rules.links import BROKEN_LINK_RULES
 from vault_lint.rules.schedule import Schedule
 from vault_lint.rules.tags import rare_tags, tag_uses
 from vault_lint.rules.upkeep import unused_files
@@ -29,7 +28,7 @@ class Wanted(NamedTuple):
 
 
 def is_broken_link(diagnostic: Diagnostic) -> bool:
-    return diagnostic.rule in BROKEN_LINK_RULES and diagnostic.severity != "info"
+    return diagnostic.is_broken_link and diagnostic.severity != "info"
 
 
 def count_links(vault: Vault, paths: Iterable[str]) -> int:

@@ -8,7 +8,7 @@ from vault_lint.git.trees import commit_with_ignored
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.sections import Cell, Column, Section, Table
 from vault_lint.model.text import counted
-from vault_lint.rules.links import BROKEN_LINK_RULES
+from vault_lint.rules.links import broken_block, broken_heading, broken_link, missing_attachment
 from vault_lint.rules.schedule import Schedule
 from vault_lint.status.facts import StatusFacts
 from vault_lint.vault.dialect import ReviewPolicy
@@ -41,8 +41,9 @@ def history_section(workspace: Workspace, count: int, folder: str = "") -> Secti
     commits = recent_commits(snapshot, count)
     if len(commits) < count and snapshot.repo.is_shallow():
         options.notify(f"this shallow clone has {counted(len(commits), 'commit')}; see git fetch --unshallow")
-    is_off = (name for name in BROKEN_LINK_RULES if workspace.vault.config.rules.get(name) == "off")
-    past = workspace.selecting(BROKEN_LINK_RULES, (*options.ignore, *is_off))
+    counted_rules = (broken_link.name, missing_attachment.name, broken_heading.name, broken_block.name)
+    is_off = (name for name in counted_rules if workspace.vault.config.rules.get(name) == "off")
+    past = workspace.selecting(counted_rules, (*options.ignore, *is_off))
     rows = []
     for commit in commits:
         files = commit_with_ignored(snapshot.repo, commit.id).at(snapshot.prefix)

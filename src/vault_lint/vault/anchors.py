@@ -107,3 +107,9 @@ class Fragments:
 @memoized
 def fragments_of(vault: Vault, path: str) -> Fragments:
     return Fragments(vault.part(outline, path))
+
+
+@Part
+def view_names(note: Note) -> list[str] | None:
+    """The names of a base's views, or None if it cannot be read."""
+    return None if note.problems else [symbol.name for symbol in note.symbols if symbol.kind == "view"]

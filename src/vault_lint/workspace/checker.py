@@ -11,7 +11,7 @@ from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import kind_of
 from vault_lint.profiles import rule_name_problem
 from vault_lint.profiles.profile import Profile
-from vault_lint.rules.links import LINK_RULES, unreported_links
+from vault_lint.rules.links import unreported_links
 from vault_lint.rules.rule import Check, Context
 from vault_lint.rules.schemas import configured_schemas
 from vault_lint.rules.suppressions import unsuppressed, without_suppressed
@@ -34,7 +34,7 @@ class Runner:
         self._names = {rule.name for rule in rules}
         self._of_documents = [(rule.name, rule.check) for rule in rules if "documents" in rule.inputs]
         self._of_attachments = [(rule.name, rule.check) for rule in rules if "attachments" in rule.inputs]
-        self._of_links = [(rule.name, rule.check) for rule in rules if rule.name in LINK_RULES]
+        self._of_links = [(rule.name, rule.check) for rule in rules if "linking-files" in rule.inputs]
         self._of_readers_files = self._of_attachments + self._of_links
         self._of_settings = [(rule.name, rule.check) for rule in rules if "settings" in rule.inputs]
         self.vault_tasks = {_VAULT_TASK + rule.name: rule for rule in rules if "vault" in rule.inputs}

@@ -8,7 +8,8 @@ from vault_lint.model.diagnostic import Diagnostic, Safety
 from vault_lint.model.errors import SpliceError
 from vault_lint.model.note import UNSURE
 from vault_lint.model.plan import Fix
-from vault_lint.rules.rule import Fixer
+from vault_lint.rules.rule import CostlyFixer, Fixer
+from vault_lint.rules.safety import is_allowed
 from vault_lint.vault.results import record_each
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.checker import Checker
@@ -24,7 +25,7 @@ class Detail(NamedTuple):
     is_unwritten: bool  # an error about a link to a note that was perhaps never written
 
 
-def _fixers(checker: Checker, diagnostic: Diagnostic, quick: bool = False) -> list[Fixer]:
+def _fixers(checker: Checker, diagnostic: Diagnostic) -> list[Fixer]:
     """The profile's fix is tried first."""
     name = diagnostic.rule
     rule = checker.levels.rules[name]
@@ -32,28 +33,29 @@ def _fixers(checker: Checker, diagnostic: Diagnostic, quick: bool = False) -> li
         return []  # its links mean something else
     if rule.fix_on_request and name not in checker.levels.requested:
         return []
-    own = checker.profile.quick_fixers() if quick else checker.profile.fixers()
-    return [fixer for fixer in (own.get(name), rule.fix) if fixer]
+    return [fixer for fixer in (checker.profile.fixers().get(name), rule.fix) if fixer]
 
 
 def _changes_anything(vault: Vault, fix: Fix) -> bool:
     return bool(fix.moves) or any(vault.text(path)[start:end] != text for path, start, end, text in fix.edits)
 
 
-def fix_for(checker: Checker, diagnostic: Diagnostic, *, quick: bool = False) -> Fix | None:
-    for fixer in _fixers(checker, diagnostic, quick):
+def fix_for(checker: Checker, diagnostic: Diagnostic) -> Fix | None:
+    return _first_fix(checker.vault, diagnostic, _fixers(checker, diagnostic))
+
+
+def _first_fix(vault: Vault, diagnostic: Diagnostic, fixers: Iterable[Fixer]) -> Fix | None:
+    for fixer in fixers:
         try:
-            fix = fixer(checker.vault, diagnostic)
+            fix = fixer(vault, diagnostic)
         except SpliceError:
             continue
-        if fix and checker.vault.unrecorded_snapshot.is_outside(diagnostic.about or ""):
+        if fix and vault.unrecorded_snapshot.is_outside(diagnostic.about or ""):
             continue  # it would spell out that file's path
-        if fix and fix.moves and not checker.vault.readers.allow_fixes(diagnostic.path):
+        if fix and fix.moves and not vault.readers.allow_fixes(diagnostic.path):
             continue  # and so do its names
-        if fix and _changes_anything(checker.vault, fix):
-            from vault_lint.rules.safety import is_allowed
-
-            if not is_allowed(checker.vault, diagnostic, fix):
+        if fix and _changes_anything(vault, fix):
+            if not is_allowed(vault, diagnostic, fix):
                 return None
             safety = "unsafe" if diagnostic.kind == UNSURE else fix.safety
             return fix._replace(rule=fix.rule or diagnostic.rule, safety=safety)
@@ -65,10 +67,12 @@ def may_have_fix(checker: Checker, diagnostic: Diagnostic) -> bool:
 
 
 def safety_of(checker: Checker, diagnostic: Diagnostic) -> Safety | None:
-    rule = checker.levels.rules[diagnostic.rule]
-    if rule.fix_safety and _fixers(checker, diagnostic) == [rule.fix]:
-        return rule.fix_safety(checker.vault, diagnostic)
-    fix = fix_for(checker, diagnostic, quick=True)
+    fixers = _fixers(checker, diagnostic)
+    if fixers and isinstance(fixers[0], CostlyFixer):
+        if safety := fixers[0].safety(checker.vault, diagnostic):
+            return safety
+        fixers = fixers[1:]
+    fix = _first_fix(checker.vault, diagnostic, fixers)
     return fix.safety if fix else None
 
 

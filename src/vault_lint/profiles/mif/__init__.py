@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from vault_lint.model.diagnostic import Diagnostic, Level
 from vault_lint.profiles.mif import rules_backlinks, rules_edges, rules_fields, rules_upkeep
 from vault_lint.profiles.mif.dialect import MifDialect
-from vault_lint.profiles.mif.fixes import repair_field, repair_field_alone
+from vault_lint.profiles.mif.fixes import repair_field, safety_of_repair
 from vault_lint.profiles.okf.dialect import bundle_ceiling
 from vault_lint.profiles.profile import Profile
-from vault_lint.rules.rule import Fixer, Rule, rules_in
+from vault_lint.rules.rule import CostlyFixer, Fixer, Rule, rules_in
 from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.vault import Vault
 
@@ -24,10 +24,10 @@ class Mif(Profile):
         return rules_in(rules_fields, rules_edges, rules_backlinks, rules_upkeep)
 
     def fixers(self) -> Mapping[str, Fixer]:
-        return {"schema-violation": repair_field, "orphan-note": rules_backlinks.relate_orphan}
-
-    def quick_fixers(self) -> Mapping[str, Fixer]:
-        return {**self.fixers(), "schema-violation": repair_field_alone}
+        return {
+            "schema-violation": CostlyFixer(repair_field, safety_of_repair),
+            "orphan-note": rules_backlinks.relate_orphan,
+        }
 
     def dialect(self, vault: Vault) -> Dialect:
         return MifDialect(vault)

@@ -18,6 +18,7 @@ from vault_lint.profiles.mif.edges import Edge, kebab, parse_memory, section
 from vault_lint.profiles.mif.layout import PLACEHOLDER, URN, UUID, flavour, id_of, slug_of, title_of
 from vault_lint.profiles.okf.dialect import as_destination
 from vault_lint.profiles.values import texts_in
+from vault_lint.rules.safety import is_allowed
 from vault_lint.syntax.parse import parse
 from vault_lint.syntax.yaml.splice import set_value
 from vault_lint.vault.recording import memoized
@@ -85,7 +86,7 @@ def with_mirror_lines(text: str, lines: Sequence[str]) -> str:
 
 def repair_field(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     """Repair the field and, for an id, every reference to it. Finding those reads the whole store."""
-    fix, path = repair_field_alone(vault, diagnostic), diagnostic.path
+    fix, path = _repair_field_alone(vault, diagnostic), diagnostic.path
     if not fix or not diagnostic.subject.startswith("/id ") or not (old := id_of(vault.note(path))):
         return fix
     new, references = _new_id(vault, path), dict(_references(vault, path, old))
@@ -96,7 +97,16 @@ def repair_field(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     return fix._replace(edits=(*fix.edits, *edits), routes=(*fix.routes, *routes))
 
 
-def repair_field_alone(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+def safety_of_repair(vault: Vault, diagnostic: Diagnostic) -> Safety | None:
+    """The safety of `repair_field`, which does not depend on the references."""
+    try:
+        fix = _repair_field_alone(vault, diagnostic)
+    except SpliceError:
+        return None
+    return fix.safety if fix and is_allowed(vault, diagnostic, fix) else None
+
+
+def _repair_field_alone(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     """Repair what a bundled schema reports as an error or a warning. A slug id is only info, and stays."""
     if not flavour(vault, diagnostic.path) or diagnostic.kind not in ("error", "warning"):
         return None

@@ -13,7 +13,8 @@ from vault_lint.profiles.mif.fixes import mirror_line, mirrors, rewriting, with_
 from vault_lint.profiles.mif.graph import reached, relations_of, typed_edges, unmirrored
 from vault_lint.profiles.mif.layout import flavour, is_path
 from vault_lint.profiles.mif.settings import store_of, store_problems
-from vault_lint.rules.rule import Context, deferred, rule
+from vault_lint.rules.links import fix_missing_file
+from vault_lint.rules.rule import Context, rule
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
@@ -68,7 +69,7 @@ def unknown_relationship(ctx: Context) -> Iterator[Diagnostic]:
         )
 
 
-@rule("error", advice=_advise, fix=deferred("link_fixes", "link_to_meant_file"))
+@rule("error", advice=_advise, fix=fix_missing_file)
 def broken_relationship(ctx: Context) -> Iterator[Diagnostic]:
     """A frontmatter relationship whose target is not a memory's id, slug, `urn:mif:` name or path.
 

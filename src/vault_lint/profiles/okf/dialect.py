@@ -14,7 +14,6 @@ from vault_lint.profiles.detection import OKF_INDEX, declares_bundles, lists_con
 from vault_lint.profiles.values import Field, as_references, strings_at, with_dead_fields
 from vault_lint.readers.github import has_anchor
 from vault_lint.readers.obsidian import arrive
-from vault_lint.rules.links import BROKEN_LINK_RULES
 from vault_lint.schema import bundled_schema
 from vault_lint.vault.dialect import ReviewPolicy
 from vault_lint.vault.recording import memoized
@@ -215,7 +214,7 @@ def bundle_ceiling(vault: Vault, diagnostic: Diagnostic) -> Level | None:
         # In OKF a footnote mark may be the id of a source, and then it needs no definition.
         ids = strings_at(vault.note(diagnostic.path).properties, ("sources", "id"))
         return "info" if any(name.lower() == diagnostic.subject for _, name in ids) else None
-    if diagnostic.rule in BROKEN_LINK_RULES:
+    if diagnostic.is_broken_link:
         # OKF's readers must accept a dead link: its target may not be written yet.
         return "warning" if dialect_of(vault).is_in_bundle(diagnostic.path) else None
     return None
