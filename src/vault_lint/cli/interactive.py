@@ -18,11 +18,10 @@ from vault_lint.cli.reporting import build_report, has_failed
 from vault_lint.cli.writing import WriteFlags, apply_draft, print_diff
 from vault_lint.gate.baseline import subtract_baseline
 from vault_lint.model.errors import VaultLintError
-from vault_lint.model.note import UNSURE
+from vault_lint.model.note import UNSURE, is_attachment
 from vault_lint.model.text import counted
 from vault_lint.refactor import choices
 from vault_lint.refactor.allowing import add_allowances, config_path
-from vault_lint.refactor.choices import LINK_RULES, MISSING_RULES
 from vault_lint.refactor.deciding import Decisions, Question, pattern_for
 from vault_lint.refactor.fix import unlink
 from vault_lint.reports import plans
@@ -138,20 +137,20 @@ def _allow_pattern(decisions: Decisions, question: Question) -> str:
 
 def _repairs(decisions: Decisions, question: Question) -> Iterator[Offer]:
     vault, first = decisions.workspace.vault, question.diagnostics[0]
-    if first.rule not in LINK_RULES and (fix := decisions.fix(first)):
+    if not choices.needs_target(first) and (fix := decisions.fix(first)):
         yield Offer(Choice("f", f"Fix: {fix.title}"), partial(decisions.accept_fix, question), "fixed")
     link = first.link
-    if link is None or first.rule not in LINK_RULES or not vault.readers.allow_fixes(first.path):
+    if link is None or not choices.needs_target(first) or not vault.readers.allow_fixes(first.path):
         return
     for number, target in enumerate(choices.candidates(vault, first, link), 1):
         text = f"#{target.fragment}" if target.fragment else target.path  # the message names the note
         choice = Choice(str(number), text, target.why)
         yield Offer(choice, partial(decisions.link_to, question, target), f"linked to {target}")
     yield Offer(Choice("/", "Search for another"), partial(_search, decisions, question))
-    if first.rule == "broken-link":
+    if first.trouble == "missing" and not is_attachment(link.path):
         path = choices.new_note_path(vault, first.path, link)
         yield Offer(Choice("c", "Create the note", path), partial(_create, decisions, question, path))
-    is_dead = first.kind != UNSURE and first.rule != "ambiguous-link"
+    is_dead = first.kind != UNSURE and first.trouble != "ambiguous"
     if is_dead and any(unlink(vault, one) for one in question.diagnostics):
         yield Offer(Choice("u", "Unlink", "keeps the text"), partial(decisions.unlink, question), "unlinked")
 
@@ -160,7 +159,7 @@ def _allowances(decisions: Decisions, question: Question) -> Iterator[Offer]:
     first = question.diagnostics[0]
     if config_path(decisions.workspace) is None:
         return
-    if first.rule in MISSING_RULES and first.link:
+    if choices.is_missing_file(first):
         choice = Choice("a", "Allow it in the config", "allow-missing")
         yield Offer(choice, partial(decisions.allow_missing, question), "allowed")
         yield Offer(Choice("p", "Allow a pattern"), partial(_allow_pattern, decisions, question))
@@ -197,7 +196,7 @@ def _ask_all(decisions: Decisions, colour: bool) -> bool:
         ]
         first = question.diagnostics[0]
         # Enter alone skips, unless the first candidate is a likely one.
-        is_likely = "1" in by_key and first.rule != "ambiguous-link" and decisions.fix(first)
+        is_likely = "1" in by_key and first.trouble != "ambiguous" and decisions.fix(first)
         key = choose(_heading(question, colour), menu, "1" if is_likely else "s", colour)
         if key == "q":
             return False

@@ -9,7 +9,7 @@ from vault_lint.reports.json_output import render_json
 from vault_lint.reports.report import Report
 from vault_lint.reports.text import render_statistics, render_text
 from vault_lint.workspace.hints import as_run
-from vault_lint.workspace.notices import notices
+from vault_lint.workspace.notices import notices, several_vaults
 from vault_lint.workspace.results import Result, finding_order, locate, severity_counts
 from vault_lint.workspace.workspace import Workspace, shown_path
 
@@ -25,11 +25,8 @@ def build_report(results: Sequence[Result], *, with_info: bool) -> Report:
     findings = []
     for result in results:
         print_notices(result.workspace)
-        if any(one.rule == "ambiguous-link" for one in result.diagnostics):
-            from vault_lint.workspace.notices import several_vaults
-
-            for notice in several_vaults(result):
-                result.workspace.options.notify(notice)
+        for notice in several_vaults(result):
+            result.workspace.options.notify(notice)
         if shown := [
             diagnostic for diagnostic in result.diagnostics if with_info or diagnostic.severity != "info"
         ]:

@@ -13,7 +13,7 @@ from vault_lint.model.errors import VaultLintError
 from vault_lint.model.note import Note, kind_of
 from vault_lint.model.plan import Edit, Fix, Plan, apply_edits
 from vault_lint.model.text import Lines, Span, decode, encode, line_end
-from vault_lint.refactor.choices import LINK_RULES, candidates
+from vault_lint.refactor.choices import candidates, needs_target
 from vault_lint.refactor.fix import add_fixes, proposer
 from vault_lint.refactor.retarget import Use, retargeting
 from vault_lint.reports.plans import byte_edits
@@ -145,7 +145,7 @@ def _on_lines(document: Document, selected: Span) -> list[Diagnostic]:
 
 def _choices(vault: Vault, diagnostic: Diagnostic, guess: Fix | None) -> Iterator[Fix]:
     """Yield the targets that `fix --interactive` would offer for the link, as fixes."""
-    if diagnostic.rule in LINK_RULES and (link := diagnostic.link):
+    if needs_target(diagnostic) and (link := diagnostic.link):
         for target in candidates(vault, diagnostic, link)[:_MAX_CHOICES]:
             fix = retargeting(vault, Use(diagnostic.path, link), target.path, target.fragment)
             if fix and not (guess and guess.edits[:1] == fix.edits[:1]):

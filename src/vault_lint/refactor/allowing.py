@@ -14,6 +14,7 @@ from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import is_within, join, without_md
 from vault_lint.model.plan import Create, edit_between
 from vault_lint.model.text import encode, text_start, without_bom
+from vault_lint.refactor.choices import is_missing_file
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.results import missing_path
 from vault_lint.workspace.severity import is_unwritten
@@ -45,12 +46,12 @@ class Allowances(NamedTuple):
     def cover(self, vault: Vault, diagnostic: Diagnostic) -> bool:
         if any(rule == diagnostic.rule and diagnostic.path in paths for rule, paths in self.lowered):
             return True
-        if diagnostic.link is None or diagnostic.rule not in ("broken-link", "missing-attachment"):
+        if diagnostic.link is None or not is_missing_file(diagnostic):
             return False
         path = missing_path(diagnostic.path, diagnostic.link.path)
         if any(map(self.missing.match, (path, without_md(path), path + ".md"))):
             return True
-        return self.unwritten and diagnostic.rule == "broken-link" and is_unwritten(vault, diagnostic)
+        return self.unwritten and is_unwritten(vault, diagnostic)
 
 
 def config_path(workspace: Workspace) -> str | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from vault_lint.links.suggestions import suggest
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.hints import most_similar
-from vault_lint.model.note import Link, kind_of
+from vault_lint.model.note import Link, is_attachment, kind_of
 from vault_lint.model.paths import folder_of, join, name_of, without_md
 from vault_lint.rules.link_advice import nearest_headings
 from vault_lint.rules.link_fixes import rivals
@@ -14,9 +14,6 @@ from vault_lint.vault.anchors import as_fragment
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.results import missing_path
 
-MISSING_RULES = ("broken-link", "missing-attachment")
-FRAGMENT_RULES = ("broken-heading", "broken-block")
-LINK_RULES = (*MISSING_RULES, *FRAGMENT_RULES, "ambiguous-link")
 _MAX_CANDIDATES, _MAX_SIMILAR = 9, 4
 _WHY = {
     **dict.fromkeys(("alias", "title", "several"), "has that alias or title"),
@@ -34,22 +31,45 @@ class Target(NamedTuple):
         return f"{self.path}#{self.fragment}" if self.fragment else self.path
 
 
+def needs_target(diagnostic: Diagnostic) -> bool:
+    """Return whether it is about a link that is dead or ambiguous, so that choosing a target repairs it."""
+    link, trouble = diagnostic.link, diagnostic.trouble
+    if link is None or not link.form.is_followed or link.form.place == "comment":
+        return False
+    if trouble == "missing":
+        return link.form.style != "relationship"  # its profile repairs those
+    return trouble in ("heading", "block", "ambiguous")
+
+
+def is_missing_file(diagnostic: Diagnostic) -> bool:
+    """Return whether it is about a link to a note or an attachment that does not exist."""
+    return diagnostic.trouble == "missing" and needs_target(diagnostic)
+
+
+def _lacks_fragment(diagnostic: Diagnostic) -> bool:
+    return diagnostic.trouble in ("heading", "block")
+
+
 def _fragments_in(vault: Vault, path: str) -> list[str]:
     note = vault.note(path)
     headings = [as_fragment(heading.text) for heading in note.headings if heading.top_level]
-    return [*dict.fromkeys(filter(None, headings)), *(f"^{one.name}" for one in note.blocks if not one.dead)]
+    return [
+        *dict.fromkeys(filter(None, headings)),
+        *(f"^{block.name}" for block in note.blocks if not block.dead),
+    ]
 
 
 def all_targets(vault: Vault, diagnostic: Diagnostic) -> list[Target]:
     """Return what a search can find: files of the link's kind, and headings and blocks in its note."""
-    wants_note = diagnostic.rule != "missing-attachment"
+    link = diagnostic.link
+    wants_note = not (link and diagnostic.trouble == "missing" and is_attachment(link.path))
     files = [
         path
         for path in vault.files
-        if diagnostic.rule == "ambiguous-link" or bool(kind_of(path)) == wants_note
+        if diagnostic.trouble == "ambiguous" or bool(kind_of(path)) == wants_note
         if not vault.unrecorded_snapshot.is_outside(path)
     ]
-    if diagnostic.rule in FRAGMENT_RULES and (note := diagnostic.about):
+    if _lacks_fragment(diagnostic) and (note := diagnostic.about):
         return [
             *(Target(note, place) for place in _fragments_in(vault, note)),
             *(Target(path, "") for path in files),
@@ -59,11 +79,11 @@ def all_targets(vault: Vault, diagnostic: Diagnostic) -> list[Target]:
 
 def candidates(vault: Vault, diagnostic: Diagnostic, link: Link) -> list[Target]:
     """Return the targets that the link may mean, likeliest first."""
-    if diagnostic.rule == "ambiguous-link":
+    if diagnostic.trouble == "ambiguous":
         reached = vault.dialect.follow(diagnostic.path, link).path
         paths = rivals(vault, diagnostic.path, link)
-        found = [Target(path, None, "its current target" * (path == reached)) for path in paths]
-    elif diagnostic.rule in FRAGMENT_RULES and (note := diagnostic.about):
+        found = [Target(path, None, "its current target" if path == reached else "") for path in paths]
+    elif _lacks_fragment(diagnostic) and (note := diagnostic.about):
         near = [*map(as_fragment, nearest_headings(vault, note, link.fragment))]
         places = _fragments_in(vault, note)
         near += most_similar(link.fragment, places, _MAX_SIMILAR)
@@ -79,7 +99,7 @@ def _files_for(vault: Vault, diagnostic: Diagnostic, link: Link) -> list[Target]
     found = {}
     if (evidence := suggest(vault, link.path)) and evidence.kind != "hidden":
         found = {path: Target(path, None, _WHY.get(evidence.kind, "")) for path in evidence.paths}
-    others = [one.path for one in all_targets(vault, diagnostic) if one.path != diagnostic.path]
+    others = [path for path, *_ in all_targets(vault, diagnostic) if path != diagnostic.path]
     by_name = {without_md(name_of(path)): path for path in others}
     for name in most_similar(without_md(name_of(link.path)), [*by_name], _MAX_SIMILAR):
         found.setdefault(by_name[name], Target(by_name[name]))

@@ -14,7 +14,7 @@ from vault_lint.model.note import kind_of
 from vault_lint.model.paths import join, name_of, without_md
 from vault_lint.model.plan import Create, Fix, Plan
 from vault_lint.refactor.allowing import Allowances, config_path, edited_config, literal
-from vault_lint.refactor.choices import LINK_RULES, Target
+from vault_lint.refactor.choices import Target, is_missing_file, needs_target
 from vault_lint.refactor.fix import add_fixes, proposer, unlink
 from vault_lint.refactor.retarget import Use, retargeting
 from vault_lint.rules.filenames import name_problem
@@ -74,8 +74,7 @@ class Decisions:
         groups = [
             (cause, some)
             for cause, some in grouped((cause_of(one), one) for one in found).items()
-            if cause not in self._skipped
-            and (_has_error(some) or cause.rule in LINK_RULES or self.fix(some[0]))
+            if cause not in self._skipped and (_has_error(some) or needs_target(some[0]) or self.fix(some[0]))
         ]
         if not groups:
             return None
@@ -89,7 +88,7 @@ class Decisions:
     def unwritten_errors(self) -> int:
         """Return how many errors `unwritten-links = "warning"` would make warnings."""
         vault = self.workspace.vault
-        errors = (one for one in self._open() if one.rule == "broken-link" and one.severity == "error")
+        errors = (one for one in self._open() if is_missing_file(one) and one.severity == "error")
         return sum(is_unwritten(vault, one) for one in errors)
 
     @contextmanager

@@ -13,6 +13,7 @@ from vault_lint.model.note import UNSURE
 from vault_lint.model.plan import Edit, Fix, Plan
 from vault_lint.model.text import line_start
 from vault_lint.refactor.arguments import Request
+from vault_lint.refactor.choices import is_missing_file
 from vault_lint.refactor.move import add_requests
 from vault_lint.rules.safety import link_fix
 from vault_lint.vault.anchors import fragment_pieces
@@ -25,7 +26,6 @@ from vault_lint.write.planning import add_plan, fix_key
 
 # Turn a link that stays broken into the text that a reader sees.
 
-UNLINKED_RULES = ("broken-link", "missing-attachment")
 # At the start of a line, these would begin a heading, a list or a quote.
 _BLOCK_MARK = re.compile(r"\d+(?=[.)](?:\s|$))|(?=(?:#{1,6}|[-+*])(?:\s|$)|>|```|~~~|[-=]+$)")
 _ONLY_MARKS = re.compile(r"(?>[\s>\ufeff]|[-+*] |\d+[.)] )*+")
@@ -136,7 +136,7 @@ def unlinks(workspace: Workspace, diagnostics: list[Diagnostic]) -> Iterable[Fix
         if diagnostic.kind == UNSURE or not vault.readers.allow_fixes(diagnostic.path):
             continue
         is_allowed = diagnostic.severity == "info" and vault.config.unwritten_links == "info"
-        if diagnostic.rule not in UNLINKED_RULES or is_allowed:
+        if not is_missing_file(diagnostic) or is_allowed:
             continue
         better = fix_for(workspace.checker, diagnostic)
         if better and better.suggested_for and better.safety == "safe":
