@@ -79,3 +79,42 @@ def test_stdout_that_the_shell_appends_to_a_note(box):
         command = [sys.executable, "-m", "vault_lint", "check", "--output", "/dev/stdout"]
         subprocess.run(command, cwd=box.root, stdout=log, check=True)
     assert box.read("Log.md").startswith("Mine.\nChecked 1 file")
+
+
+SITE = {
+    "mkdocs.yml": "site_name: x\nexclude_docs: private/\n",
+    "docs/index.md": "[p](Divorse.md) [k](Kilm.md)\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "is_named"),
+    [
+        ("check", "Report.md", False),
+        ("check", "report.json", False),
+        ("fix --verbose", "report.txt", False),
+        ("status", "report.html", False),
+        ("check", "private/Report.md", True),
+        ("check", "../Report.md", True),
+    ],
+)
+def test_advice_names_no_ignored_note_in_a_file_that_git_sees(box, command, output, is_named):
+    box.commit(
+        {".gitignore": "private/\n", "Home.md": "[[Divorse]] [[Plans]] [[Kilm]]\n", "Kiln.md": "Hot.\n"}
+    )
+    box.write({"private/Divorce.md": "---\naliases: [Plans]\n---\n"})
+    assert "Divorce" in box.run("check").out
+    for _ in ("new", "replaced"):
+        box.run(*command.split(), "--output", output)
+        assert ("Divorce" in box.read(output), "did you mean" in box.read(output)) == (is_named, True)
+    assert "Divorce" in box.run("check").out
+
+
+def test_advice_names_no_unpublished_note_in_a_published_report(box):
+    config = {".vault-lint.toml": 'report-note = "docs/Problems.md"\n', ".gitignore": "Problems.md\n"}
+    box.commit({**SITE, **config, "docs/private/Divorce.md": "Soon.\n", "docs/Kiln.md": "Hot.\n"})
+    for name in ("docs/Report.md", "Report.md"):
+        box.run("check", "--hook", "--output", name)
+    assert "Divorce" in box.read("Report.md")
+    for name in ("docs/Report.md", "docs/Problems.md"):
+        assert ("Divorce" in box.read(name), "Kiln" in box.read(name)) == (False, True)

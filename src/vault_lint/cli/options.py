@@ -150,14 +150,15 @@ def vault_options(*, rules: bool = True) -> Decorator:
                 ignore=_names(given.pop("ignore", ())),
                 today=today.date() if today else None,
                 cache=not given.pop("no_cache"),
+                output=given.get("output"),
                 parallel=True,
                 progress=ProgressLine(),
                 notify=Notices(),
             )
-            if output := given.get("output"):
+            if options.output:
                 from vault_lint.cli.output_file import refuse_to_overwrite, vault_folders
 
-                refuse_to_overwrite(output, vault_folders(options))
+                refuse_to_overwrite(options.output, vault_folders(options))
             with saving(options) as options:
                 try:
                     return command(options=options, **given)

@@ -166,7 +166,8 @@ def _keep(gated: Result, name: str) -> None:
     )
     counts = severity_counts([whole._replace(diagnostics=found)])
     command = as_run("vault-lint check", workspace)
-    report = Report(locate(workspace, found[:MAX_ENTRIES]), counts, whole.files, [], command=command)
+    shown = locate(workspace._replace(options=workspace.options._replace(output=file)), found[:MAX_ENTRIES])
+    report = Report(shown, counts, whole.files, [], command=command)
     if (data := render_note(report).encode("utf-8", "backslashreplace")) != old:
         file.parent.mkdir(parents=True, exist_ok=True)
         if old is None:

@@ -50,6 +50,11 @@ def _is_hidden_from_readers_of(vault: Vault, path: str, public: str) -> bool:
         return False
     if vault.target_only(path) == "ignored":
         return True
+    return would_publish(vault, path, public)
+
+
+def would_publish(vault: Vault, path: str, public: str) -> bool:
+    """Whether the file `public` is published somewhere that `path` is kept from."""
     sites = [site for site in vault.readers.covering(public) if not site.excluding_rule(vault, public)]
     if any(site.excluding_rule(vault, path) for site in sites):
         return True

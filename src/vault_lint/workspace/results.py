@@ -1,15 +1,18 @@
 """A checked vault, and its diagnostics as findings with lines and columns."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import SEVERITIES, Diagnostic, Finding, Severity
-from vault_lint.model.paths import fold, folder_of, join, without_md
-from vault_lint.workspace.details import details
-from vault_lint.workspace.workspace import Workspace, shown_path
+from vault_lint.model.paths import fold, folder_of, join, name_of, without_md
+from vault_lint.rules.safety import would_expose, would_publish
+from vault_lint.workspace.details import advice_for, details
+from vault_lint.workspace.workspace import Workspace, path_from, shown_path
 
 
 class Result(NamedTuple):
@@ -57,6 +60,8 @@ def locate(
 ) -> list[Located]:
     """The findings, by path, position and rule. This reads files, so pass only what will be shown."""
     show, prefix = cache(path_shower(workspace)), workspace.vault.prefix
+    if workspace.options.output:
+        diagnostics = _without_private_advice(workspace, diagnostics, workspace.options.output)
     located = []
     for one, (start, end, line, advice, fix, is_unwritten) in details(
         workspace.checker, diagnostics, with_fixes=with_fixes
@@ -69,6 +74,43 @@ def locate(
             Located(finding, join(prefix, one.path) if prefix else one.path, line, one, is_unwritten)
         )
     return sorted(located, key=finding_order)
+
+
+def _hidden_from(workspace: Workspace, output: Path) -> set[str]:
+    """Return the vault's files that some readers of the output file cannot read."""
+    file, snapshot = output.resolve(), workspace.vault.snapshot
+    if not file.is_relative_to(snapshot.top):
+        return set()
+    into = path_from(workspace.root, file)
+    # The file may not exist yet, and a report has no properties that would keep it from being published.
+    vault = workspace.fork({into: b""}).vault if file.is_relative_to(workspace.root) else workspace.vault
+    if snapshot.repo and snapshot.repo.ignores([path_from(snapshot.top, file)]):
+        return {path for path in vault.files if would_publish(vault, path, into)}
+    return {path for path in vault.files if would_expose(vault, [path], into)}
+
+
+def _without_private_advice(
+    workspace: Workspace, diagnostics: Iterable[Diagnostic], output: Path
+) -> Iterable[Diagnostic]:
+    """Drop each piece of advice that names, or draws on, a file that is more private than `output`."""
+    vault = workspace.vault
+    if not (hidden := _hidden_from(workspace, output)):
+        return diagnostics
+    public_names = {name_of(path) for path in vault.files if path not in hidden}
+    names = set(map(without_md, hidden.union({name_of(path) for path in hidden} - public_names)))
+    longest = max(map(len, names))
+
+    @cache
+    def has_name(advice: str) -> bool:
+        edges = [edge.start() for edge in re.finditer(r"(?<!\w)|(?!\w)", advice)]
+        spans = ((start, end) for at, start in enumerate(edges) for end in edges[at : at + longest + 1])
+        return any(advice[start:end] in names for start, end in spans)
+
+    def is_private(diagnostic: Diagnostic) -> bool:
+        advice = advice_for(workspace.checker, diagnostic)
+        return bool(advice) and (diagnostic.about in hidden or has_name(advice))
+
+    return [found._replace(advice="") if is_private(found) else found for found in diagnostics]
 
 
 def finding_order(located: Located) -> tuple[str, int, int, str, str]:

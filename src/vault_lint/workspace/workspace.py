@@ -35,6 +35,7 @@ class Options(NamedTuple):
     # Outside git the cache lives in the vault, so a command that promises not to write makes none.
     leave_no_trace: bool = False
     in_hook: bool = False  # nothing outside the repository is then followed
+    output: Path | None = None  # where the report goes; its advice must name nothing more private
     parallel: bool = False
     progress: Progress | None = None
     notify: Callable[[str], None] = lambda notice: None
