@@ -156,3 +156,17 @@ def test_a_miss_that_only_one_reader_is_sure_of_is_an_error_if_each_must_work(bo
     site = {"mkdocs.yml": "site_name: a\nhooks: [hook.py]\n", "hook.py": "", "docs/a.md": "[k](kiln.md)\n"}
     box.write({**site, ".obsidian/app.json": "{}", ".vault-lint.toml": config})
     assert [(found["rule"], found["severity"]) for found in box.report()] == [("broken-link", severity)]
+
+
+@pytest.mark.parametrize(
+    ("marker", "rules"),
+    [
+        ("hugo.toml", []),
+        ("zola.toml", []),
+        (".vitepress/config.ts", []),
+        ("config.toml", ["unportable-link"]),
+    ],
+)
+def test_every_generators_config_excuses_a_route_though_it_is_not_a_reader(box, marker, rules):
+    box.write({CONFIG: 'reader = "obsidian"', marker: "", "a/one.md": "[b](../two/)", "a/two.md": "B"})
+    assert [rule for _, _, rule in box.findings()] == rules

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from importlib import import_module
+from itertools import chain
 
 from vault_lint.files.snapshot import Snapshot
-from vault_lint.model.paths import is_hidden, is_in_package, is_within, join, relative
+from vault_lint.model.paths import is_hidden, is_in_package, is_within, join, name_of, relative
 from vault_lint.readers.github import GITHUB
 from vault_lint.readers.obsidian import OBSIDIAN
 from vault_lint.vault.reader import Reader, Readers
@@ -17,23 +18,26 @@ def _files(stem: str, endings: str = "js mjs cjs ts mts") -> tuple[str, ...]:
 
 
 GENERAL_READERS = (OBSIDIAN, GITHUB)  # they read any folder, and need no project
+# The configs of each generator that the reader `site` stands for.
+COMMON_NAMES = _files("config", "toml yaml")  # other tools use these too
+SITE_MARKERS = {
+    "Docusaurus": _files("docusaurus.config"),
+    "Astro": _files("astro.config"),
+    "VitePress": (*_files(".vitepress/config"), *_files(".vitepress/config/index")),
+    "Hugo": (
+        *_files("hugo", "toml yaml yml json"),
+        *_files("config/_default/hugo", "toml yaml yml"),
+        *_files("config/_default/config", "toml yaml yml"),
+        *COMMON_NAMES,
+    ),
+    "Zola": ("zola.toml", "config.toml"),
+    "Jekyll": _files("_config", "yml yaml"),
+}
 # The paths that mark a project of each reader. A final slash stands for any file in that folder.
 # If a folder has several markers of one reader, the first counts.
 MARKERS = {
     "mkdocs": _files("mkdocs", "yml yaml"),
-    "site": (
-        *_files("docusaurus.config"),
-        *_files("astro.config"),
-        *_files(".vitepress/config"),
-        *_files(".vitepress/config/index"),
-        *_files("hugo", "toml yaml yml json"),
-        *_files("config/_default/hugo", "toml yaml yml"),
-        *_files("config/_default/config", "toml yaml yml"),
-        "zola.toml",
-        # Other tools use these names too.
-        *_files("_config", "yml yaml"),
-        *_files("config", "toml yaml"),
-    ),
+    "site": tuple(sorted(chain(*SITE_MARKERS.values()), key=COMMON_NAMES.__contains__)),
     "quartz": _files("quartz.config", "yaml ts default.yaml"),
     "foam": (".foam/", ".vscode/foam.json", ".vscode/extensions.json"),
     "logseq": ("logseq/config.edn",),
@@ -65,6 +69,11 @@ def choose_readers(
         others=tuple(others),
         are_listed=bool(listed),
         unchosen_app="" if others else app,
+        site_folders=tuple(
+            join(snapshot.prefix, folder)
+            for (name, folder), marker in projects.items()
+            if name in ("mkdocs", "site") and name_of(marker) not in COMMON_NAMES
+        ),
     )
 
 

@@ -4,17 +4,13 @@ import re
 from collections.abc import Iterator
 
 from vault_lint.model.note import MISSING, Link, Outcome
-from vault_lint.model.paths import folder_of, is_within, join, name_of
+from vault_lint.model.paths import is_within, join
 from vault_lint.model.text import regex
 from vault_lint.readers.github import GITHUB
 from vault_lint.vault.reader import Reader
-from vault_lint.vault.recording import probe
 from vault_lint.vault.repository import locate, split_url, written_path
 from vault_lint.vault.vault import Vault
 
-_SITE_CONFIG = regex(
-    r"(?:astro|docusaurus)\.config\.\w+|hugo\.(?:toml|ya?ml|json)|_config\.ya?ml|mkdocs\.ya?ml"
-)
 _PAGE_ENDINGS = (".md", ".mdx", "/index.md", "/index.mdx", "/_index.md", "/readme.md")
 _PAGE_ENDING = regex(r"(?i)(?:(?:^|/)(?:_?index|readme))?\.mdx?$")
 
@@ -52,14 +48,6 @@ class _AnySite(Reader):
 ANY_SITE = _AnySite()
 
 
-@probe
-def _site_folders(vault: Vault) -> list[str]:
-    others = (path for path in vault.listing.paths if path[-3:] != ".md")
-    return sorted(
-        {folder_of(join(vault.prefix, path)) for path in others if _SITE_CONFIG.fullmatch(name_of(path))}
-    )
-
-
 def is_in_site(vault: Vault, source: str) -> bool:
     """Whether a site generator's config stands in the note's folder or above it."""
-    return any(is_within(join(vault.prefix, source), folder) for folder in _site_folders(vault))
+    return any(is_within(join(vault.prefix, source), folder) for folder in vault.readers.site_folders)

@@ -101,6 +101,7 @@ class Readers(NamedTuple):
     others: tuple[Reader, ...] = ()  # those that have a project, the innermost first
     are_listed: bool = False  # by the config, so that each must work
     unchosen_app: str = ""  # an app that keeps the vault, though its links are read as Obsidian's
+    site_folders: tuple[str, ...] = ()  # those with a generator's config, from the top of the repository
 
     @property
     def obsidian(self) -> bool:

@@ -11,6 +11,7 @@ from vault_lint.config.patterns import GuardedRegex
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import folders_holding, name_of
 from vault_lint.readers.base import Folder, Project, base_path, host_of
+from vault_lint.readers.detection import COMMON_NAMES, SITE_MARKERS
 
 # The generators that the reader `site` stands for, as a table.
 
@@ -18,11 +19,10 @@ from vault_lint.readers.base import Folder, Project, base_path, host_of
 class SiteKind(NamedTuple):
     """Folders are relative to the project, and "*" in one stands for any name.
 
-    `marker`, `order_prefix` and the fields that end in `_key` or `_setting` are regular expressions.
+    `order_prefix` and the fields that end in `_key` or `_setting` are regular expressions.
     """
 
-    title: str
-    marker: str  # the config's path
+    title: str  # as in `SITE_MARKERS`
     typical_setting: str = ""  # identifies a config with a common name, such as config.toml
     content: Mapping[str, str] = {}  # each folder of pages, with its address; "*" is the folder's own name
     content_key: str = ""  # names another folder of pages
@@ -54,7 +54,6 @@ class SiteKind(NamedTuple):
 _AFTER_BLANK_LINES = ("lax_frontmatter.AFTER_BLANK_LINES",)
 HUGO = SiteKind(
     "Hugo",
-    r"(?:config/_default/)?(?:hugo|config)\.\w+",
     r"(?i)\bbaseURL\b",
     content={"content": ""},
     content_key="contentDir|source",
@@ -71,7 +70,6 @@ HUGO = SiteKind(
 KINDS = (
     SiteKind(
         "Docusaurus",
-        r"docusaurus\.config\.\w+",
         content={
             "docs": "docs",
             "blog": "blog",
@@ -96,7 +94,6 @@ KINDS = (
     ),
     SiteKind(
         "Astro",
-        r"astro\.config\.\w+",
         content={"src/content/docs": "", "src/content/*": "*", "src/data/*": "*", "src/pages": ""},
         static=("public",),
         static_key="publicDir",
@@ -110,7 +107,6 @@ KINDS = (
     ),
     SiteKind(
         "VitePress",
-        r"\.vitepress/.*",
         content={"": ""},
         content_key="srcDir",
         static=("public",),
@@ -125,7 +121,6 @@ KINDS = (
     ),
     SiteKind(
         "Jekyll",
-        r"_config\.ya?ml",
         content={"": ""},
         content_key="source|source_dir",
         static=("",),
@@ -142,7 +137,6 @@ KINDS = (
     ),
     SiteKind(
         "Zola",
-        r"(?:config|zola)\.toml",
         r"(?m)^\s*base_url\s*=",
         content={"content": ""},
         static=("static", "themes/*/static"),
@@ -156,7 +150,7 @@ KINDS = (
     HUGO,
 )
 # For `reader = "site"` in a project without any of those configs.
-UNKNOWN_KIND = SiteKind("a site", "", content={"": ""}, static=("static", "public", ""), pages=(".mdx",))
+UNKNOWN_KIND = SiteKind("a site", content={"": ""}, static=("static", "public", ""), pages=(".mdx",))
 
 
 # Which generator a config is for, and where its project keeps pages and static files.
@@ -240,9 +234,9 @@ def _kind_of(project: Project, config: str) -> SiteKind | None:
     if project.marker is None:
         return UNKNOWN_KIND
     marker = project.folder.steps_to(project.marker)
-    has_common_name = marker.startswith("config.")
     for kind in KINDS:
-        if re.fullmatch(kind.marker, marker) and (not has_common_name or _has(config, kind.typical_setting)):
+        is_plausible = marker not in COMMON_NAMES or _has(config, kind.typical_setting)
+        if marker in SITE_MARKERS[kind.title] and is_plausible:
             return kind
     # Hugo needs no setting at all, so only its content folder identifies it.
     content = project.folder.join("content") + "/"
