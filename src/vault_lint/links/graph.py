@@ -8,12 +8,10 @@ from urllib.parse import unquote
 from vault_lint.links.resolving import chosen_readers
 from vault_lint.model.counting import grouped
 from vault_lint.model.note import MISSING, SERVED, Link, Outcome
-from vault_lint.model.paths import fold, folder_of, name_of, without_md
+from vault_lint.model.paths import FOLDER_PAGE_STEMS, fold, folder_of, name_of, without_md
 from vault_lint.vault.names import names_of
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
-
-_INDEX_NAMES = frozenset(("index", "_index", "readme", "home"))
 
 
 class Edge(NamedTuple):
@@ -80,7 +78,7 @@ def _reached(outcome: Outcome) -> str | None:
 def is_index_note(path: str) -> bool:
     """An `index`, `README` or `Home` note, or a folder note named like its folder."""
     name = fold(without_md(name_of(path)))
-    return name in _INDEX_NAMES or name == fold(name_of(folder_of(path)))
+    return name in (*FOLDER_PAGE_STEMS, "home", fold(name_of(folder_of(path))))
 
 
 def is_orphan(vault: Vault, path: str) -> bool:

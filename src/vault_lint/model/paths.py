@@ -9,6 +9,11 @@ from pathlib import Path
 
 from vault_lint.model.text import regex
 
+# The files that may stand for their folder: in any reader, and in those that do not know Hugo's `_index`.
+FOLDER_PAGES = ("index.md", "_index.md", "README.md")
+PLAIN_FOLDER_PAGES = tuple(name for name in FOLDER_PAGES if name[0] != "_")
+FOLDER_PAGE_STEMS = tuple(name[:-3].lower() for name in FOLDER_PAGES)
+
 
 def folder_of(path: str) -> str:
     return path.rpartition("/")[0]

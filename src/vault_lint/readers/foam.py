@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from vault_lint.model.note import MISSING, UNKNOWN, Link, Outcome, kind_of
-from vault_lint.model.paths import fold, folder_of, join, name_of, without_md
+from vault_lint.model.paths import PLAIN_FOLDER_PAGES, fold, folder_of, join, name_of, without_md
 from vault_lint.readers.base import (
     Folder,
     Project,
@@ -20,7 +20,7 @@ from vault_lint.vault.recording import memoized, path_index
 from vault_lint.vault.repository import split_url, tracked_outcome, written_path
 from vault_lint.vault.vault import Vault
 
-_INDEXES = ("index.md", "readme.md")
+_INDEXES = tuple(map(fold, PLAIN_FOLDER_PAGES))
 
 
 def open_reader(project: Project) -> "Foam | None":

@@ -10,10 +10,10 @@ from vault_lint.model.paths import nfc
 from vault_lint.model.text import regex
 from vault_lint.readers.base import ProjectReader
 from vault_lint.readers.github import shown_text
+from vault_lint.readers.routes import PAGE_ENDINGS, route_of
 from vault_lint.vault.vault import Vault
 
 GIT_IGNORED = "the build makes it: git ignores that path"  # follows "unless"
-_PAGE_ENDINGS = (".md", ".mdx", "/index.md", "/index.mdx", "/_index.md", "/README.md")
 _TRAILING_ID = regex(r"\{(?:/\*|:)?([^{}]*+)\}$|<!--\s*+(#[^\s<>]++)\s*+-->$")
 _ID = regex(r"""(?<!\S)(?:\#|id=["']?)([^\s"'*]++)""")
 
@@ -28,8 +28,8 @@ class Generator(ProjectReader):
 
     def lost_names(self, vault: Vault, old: str) -> Iterator[str]:
         for folder in self.content:
-            route = re.sub(r"(?:/(?:_?index|README))?\.mdx?$", "", folder.inner(old) or "")
-            if route and not any(vault.exists(folder.join(route) + end) for end in _PAGE_ENDINGS):
+            route = route_of(folder.inner(old) or "")
+            if route and not any(vault.exists(folder.join(route) + end) for end in PAGE_ENDINGS):
                 yield route if "/" in route else "/" + route
 
 

@@ -4,22 +4,27 @@ import re
 from collections.abc import Iterator
 
 from vault_lint.model.note import MISSING, Link, Outcome
-from vault_lint.model.paths import is_within, join
+from vault_lint.model.paths import FOLDER_PAGE_STEMS, FOLDER_PAGES, is_within, join
 from vault_lint.model.text import regex
 from vault_lint.readers.github import GITHUB
 from vault_lint.vault.reader import Reader
 from vault_lint.vault.repository import locate, split_url, written_path
 from vault_lint.vault.vault import Vault
 
-_PAGE_ENDINGS = (".md", ".mdx", "/index.md", "/index.mdx", "/_index.md", "/readme.md")
-_PAGE_ENDING = regex(r"(?i)(?:(?:^|/)(?:_?index|readme))?\.mdx?$")
+PAGE_ENDINGS = (".md", ".mdx", *("/" + name for name in FOLDER_PAGES), "/index.mdx")  # after a route
+_PAGE_ENDING = regex(rf"(?i)(?:(?:^|/)(?:{'|'.join(FOLDER_PAGE_STEMS)}))?\.mdx?$")
+
+
+def route_of(page: str) -> str:
+    """The page's path without its ending, or its folder if it is that folder's page."""
+    return _PAGE_ENDING.sub("", page)
 
 
 def _pages(vault: Vault, path: str, source: str) -> Iterator[str]:
     page_folder = source.rpartition(".")[0] + "/"  # pages are served as folders
     for base in (source, page_folder):
         route = re.sub(r"(?i)\.html$", "", locate(vault, path, base))
-        for ending in _PAGE_ENDINGS:
+        for ending in PAGE_ENDINGS:
             yield from reversed(vault.paths_like((route + ending).removeprefix("/")))
 
 
@@ -41,7 +46,7 @@ class _AnySite(Reader):
         return Outcome(page) if page else MISSING
 
     def spell(self, vault: Vault, source: str, link: Link, to: str, was: str | None) -> Iterator[str]:
-        route = _PAGE_ENDING.sub("", to) + (".html" if written_path(link).endswith(".html") else "")
+        route = route_of(to) + (".html" if written_path(link).endswith(".html") else "")
         return GITHUB.spell(vault, source, link, route, was)
 
 

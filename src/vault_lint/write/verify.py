@@ -8,7 +8,7 @@ from vault_lint.links.headings import named_headings
 from vault_lint.links.resolving import HOSTS, chosen_readers
 from vault_lint.model.counting import grouped
 from vault_lint.model.note import DEAD, UNKNOWN, Link, Note
-from vault_lint.model.paths import heading_key, join, name_of
+from vault_lint.model.paths import FOLDER_PAGES, heading_key, join, name_of
 from vault_lint.model.plan import Steps, moved_path
 from vault_lint.model.text import Span
 from vault_lint.syntax.yaml.tree import same_value
@@ -118,7 +118,7 @@ def _broken_in_reader(
 
 
 def _pages_of(folder: str) -> tuple[str, ...]:
-    return "index.md", "_index.md", name_of(folder) + ".md"
+    return *FOLDER_PAGES, name_of(folder) + ".md"
 
 
 def _may_lose_target(

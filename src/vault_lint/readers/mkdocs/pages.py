@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from vault_lint.model.note import ANY_ANCHOR, Note, kind_of
-from vault_lint.model.paths import folder_of, join, name_of
+from vault_lint.model.paths import PLAIN_FOLDER_PAGES, folder_of, join, name_of
 from vault_lint.readers.base import first_file
 from vault_lint.readers.generator import letters_of, title_and_id
 from vault_lint.readers.github import shown_text
@@ -18,8 +18,6 @@ from vault_lint.vault.vault import Vault
 #
 # Addresses, and paths called `inner`, are relative to the docs folder.
 
-_INDEXES = ("index.md", "README.md")
-
 
 def file_in_docs(vault: Vault, site: MkDocsSettings, inners: Iterable[str]) -> str | None:
     """The first of these files that the docs folder has."""
@@ -30,7 +28,7 @@ def address_of(site: MkDocsSettings, inner: str) -> str:
     """The file's address on the site. A folder's address ends with a slash, except at the root."""
     if kind_of(inner) != "note":
         return inner
-    page = join(folder_of(inner), "index") if name_of(inner) in _INDEXES else inner[:-3]
+    page = join(folder_of(inner), "index") if name_of(inner) in PLAIN_FOLDER_PAGES else inner[:-3]
     if not site.has_folder_addresses:
         return page + ".html"
     return page.removesuffix("index") if name_of(page) == "index" else page + "/"
@@ -39,9 +37,9 @@ def address_of(site: MkDocsSettings, inner: str) -> str:
 def sources_of(site: MkDocsSettings, address: str) -> list[str]:
     """The files that would be served at the address, if they existed."""
     folder = folder_of(address) if name_of(address) == "index.html" else address
-    pages = [join(folder, index) for index in (*_INDEXES, "index.html")]
+    pages = [join(folder, index) for index in (*PLAIN_FOLDER_PAGES, "index.html")]
     stem = folder if site.has_folder_addresses else address.removesuffix(".html")
-    if stem and not (site.has_folder_addresses and name_of(stem) + ".md" in _INDEXES):
+    if stem and not (site.has_folder_addresses and name_of(stem) + ".md" in PLAIN_FOLDER_PAGES):
         pages.append(stem + ".md")
     return pages if kind_of(address) == "note" else [address, *pages]
 

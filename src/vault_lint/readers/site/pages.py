@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from vault_lint.model.note import ANY_ANCHOR, Note
-from vault_lint.model.paths import fold, folder_of, is_within, join, name_of, relative
+from vault_lint.model.paths import FOLDER_PAGE_STEMS, fold, folder_of, is_within, join, name_of, relative
 from vault_lint.model.text import regex
 from vault_lint.readers.base import first_file
 from vault_lint.readers.generator import letters_of, title_and_id
@@ -19,7 +19,6 @@ from vault_lint.vault.recording import Part, memoized, note_index
 from vault_lint.vault.vault import Vault
 
 PAGE_ENDING = regex(r"(?i)\.(?:mdx?|markdown)$")
-_INDEX_NAMES = ("index", "_index", "readme")
 _ALIAS_KEYS = ("aliases", "redirect_from")
 _HOST_FILES = ("_redirects", "netlify.toml", "vercel.json")
 # The addresses that a redirect starts from: at the start of a line, after `from` or `source`, or as a key.
@@ -46,7 +45,7 @@ def _name_key(name: str) -> str:
 def _by_last_part(path: str, note: Note) -> Iterator[tuple[str, str]]:
     if PAGE_ENDING.search(path):
         names = {name_of(one.rstrip("/")) for one in (path, *_address_properties.of(note).values())}
-        if _name_key(name_of(path)) in _INDEX_NAMES:
+        if _name_key(name_of(path)) in FOLDER_PAGE_STEMS:
             names.add(name_of(folder_of(path)))
         yield from ((key, path) for key in set(map(_name_key, names)))
 
@@ -65,8 +64,8 @@ def is_index(site: SiteSettings, page: str) -> bool:
     """Whether the page is served at the address of its folder."""
     name, root = PAGE_ENDING.sub("", name_of(page)).lower(), site.root_of(page)
     if root and _has_folder_notes(site, root):
-        return name in (*_INDEX_NAMES, name_of(folder_of(root.folder.steps_to(page))).lower())
-    return name in _INDEX_NAMES
+        return name in (*FOLDER_PAGE_STEMS, name_of(folder_of(root.folder.steps_to(page))).lower())
+    return name in FOLDER_PAGE_STEMS
 
 
 def addresses_of(vault: Vault, site: SiteSettings, page: str) -> list[str]:
