@@ -7,6 +7,7 @@ import pytest
 
 from vault_lint.config.settings import READER_NAMES
 from vault_lint.readers.detection import MARKERS
+from vault_lint.vault.reader import Viewer
 
 CONFIG = ".vault-lint.toml"
 SITE = {
@@ -170,3 +171,11 @@ def test_a_miss_that_only_one_reader_is_sure_of_is_an_error_if_each_must_work(bo
 def test_every_generators_config_excuses_a_route_though_it_is_not_a_reader(box, marker, rules):
     box.write({CONFIG: 'reader = "obsidian"', marker: "", "a/one.md": "[b](../two/)", "a/two.md": "B"})
     assert [rule for _, _, rule in box.findings()] == rules
+
+
+def test_a_reader_that_leaves_a_question_out_cannot_be_made():
+    class Forgetful(Viewer):
+        shows = resolve = spell = anchor = None
+
+    with pytest.raises(TypeError, match="headings"):
+        Forgetful()

@@ -21,6 +21,7 @@ from vault_lint.readers.base import (
 )
 from vault_lint.readers.github import GITHUB, slug_of_text
 from vault_lint.vault.anchors import outline
+from vault_lint.vault.reader import Viewer
 from vault_lint.vault.recording import path_index
 from vault_lint.vault.repository import split_url, tracked_outcome, written_path
 from vault_lint.vault.vault import Vault
@@ -59,7 +60,7 @@ def open_reader(project: Project) -> "Dendron":
     return Dendron(project, load_settings(project))
 
 
-class Dendron(SlugReader):
+class Dendron(SlugReader, Viewer):
     name = "dendron"
     title = "Dendron"
     syntax = ("apps.DENDRON",)

@@ -16,6 +16,7 @@ from vault_lint.readers.github import GITHUB, has_anchor, slug_of_text
 from vault_lint.readers.obsidian import OBSIDIAN
 from vault_lint.vault.anchors import outline
 from vault_lint.vault.names import names_of
+from vault_lint.vault.reader import Viewer
 from vault_lint.vault.recording import memoized, path_index
 from vault_lint.vault.repository import split_url, tracked_outcome, written_path
 from vault_lint.vault.vault import Vault
@@ -31,7 +32,7 @@ def open_reader(project: Project) -> "Foam | None":
     return Foam(project, project.folder)
 
 
-class Foam(SlugReader):
+class Foam(SlugReader, Viewer):
     name = "foam"
     title = "Foam"
     syntax = ("apps.FOAM",)

@@ -9,7 +9,7 @@ from vault_lint.model.note import MISSING, UNKNOWN, Link, Outcome, kind_of
 from vault_lint.model.paths import join, nfc
 from vault_lint.model.text import regex
 from vault_lint.vault.anchors import Outline, outline
-from vault_lint.vault.reader import Reader
+from vault_lint.vault.reader import Viewer
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.repository import find, locate, relative_paths, split_url, tracked_outcome, written_path
 from vault_lint.vault.vault import Vault
@@ -112,7 +112,7 @@ def has_anchor(vault: Vault, path: str, fragment: str) -> bool:
     return fragment in anchors or bool(re.fullmatch(r"l\d+(?:-l\d+)?", fragment))
 
 
-class GitHub(Reader):
+class GitHub(Viewer):
     name = "github"
     title = "GitHub"
     needs_portable_links = True

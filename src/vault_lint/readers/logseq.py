@@ -12,6 +12,7 @@ from vault_lint.model.text import regex
 from vault_lint.readers.base import Folder, Project, ProjectReader, first_file_in_any_case, folder_with
 from vault_lint.readers.github import GITHUB
 from vault_lint.syntax.extensions.apps import listed_names
+from vault_lint.vault.reader import Viewer
 from vault_lint.vault.recording import Part, memoized, note_index
 from vault_lint.vault.repository import tracked_outcome, written_path
 from vault_lint.vault.vault import Vault
@@ -125,7 +126,7 @@ def open_reader(project: Project) -> "Logseq":
     return Logseq(project, load_settings(project))
 
 
-class Logseq(ProjectReader):
+class Logseq(ProjectReader, Viewer):
     name = "logseq"
     title = "Logseq"
     syntax = ("apps.LOGSEQ",)
@@ -156,6 +157,13 @@ class Logseq(ProjectReader):
         elif link.form.style != "block" and kind_of(to) == "note":
             name = name_of_page(vault, self.settings, to)
             yield f"[[{name}]]" if link.form.style == "tag" and not _BARE_TAG.fullmatch(name) else name
+
+    def headings(self, vault: Vault, path: str, link: Link) -> list[int]:
+        """A link names a page or a block, and never a heading."""
+        return []
+
+    def anchor(self, vault: Vault, path: str, position: int) -> None:
+        return None
 
     def refuses_move(self, vault: Vault, old: str, new: str) -> str:
         graph = self.settings

@@ -6,7 +6,7 @@ from vault_lint.model.note import MISSING, Link, Outcome, kind_of
 from vault_lint.model.paths import fold, folder_of, is_hidden, join, name_of, nfc, relative, without_md
 from vault_lint.vault.anchors import as_fragment, fragment_pieces, fragments_of, is_block_fragment, outline
 from vault_lint.vault.names import NameIndex, names_of
-from vault_lint.vault.reader import Reader
+from vault_lint.vault.reader import Viewer
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.repository import relative_paths, tracked_outcome, written_path
 from vault_lint.vault.vault import Vault
@@ -91,7 +91,7 @@ def _like(old: str, to: str, was: str | None, near: str, dotted: str) -> Iterato
         yield to
 
 
-class Obsidian(Reader):
+class Obsidian(Viewer):
     name, title = "obsidian", "Obsidian"
 
     def shows(self, link: Link) -> bool:

@@ -7,7 +7,7 @@ from vault_lint.model.note import MISSING, Link, Outcome
 from vault_lint.model.paths import FOLDER_PAGE_STEMS, FOLDER_PAGES, is_within, join
 from vault_lint.model.text import regex
 from vault_lint.readers.github import GITHUB
-from vault_lint.vault.reader import Reader
+from vault_lint.vault.reader import Viewer
 from vault_lint.vault.repository import locate, split_url, written_path
 from vault_lint.vault.vault import Vault
 
@@ -33,7 +33,7 @@ def find_route(vault: Vault, path: str, source: str) -> str | None:
     return next((page for page in _pages(vault, path, source) if page.endswith((".md", ".mdx"))), None)
 
 
-class _AnySite(Reader):
+class _AnySite(Viewer):
     """A stand-in for an unknown site generator, for a link that only a generator could follow."""
 
     name, title = "route", "a site"
@@ -48,6 +48,13 @@ class _AnySite(Reader):
     def spell(self, vault: Vault, source: str, link: Link, to: str, was: str | None) -> Iterator[str]:
         route = route_of(to) + (".html" if written_path(link).endswith(".html") else "")
         return GITHUB.spell(vault, source, link, route, was)
+
+    def headings(self, vault: Vault, path: str, link: Link) -> list[int]:
+        """Nobody knows how it makes anchors."""
+        return []
+
+    def anchor(self, vault: Vault, path: str, position: int) -> None:
+        return None
 
 
 ANY_SITE = _AnySite()

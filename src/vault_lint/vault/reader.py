@@ -69,28 +69,44 @@ class Reader(ABC):
     def spell(self, vault: "Vault", source: str, link: Link, to: str, was: str | None) -> Iterable[str]:
         """Link paths that may reach `to`, the most like the link first. `was` is the file it reached."""
 
+    @abstractmethod
     def headings(self, vault: "Vault", path: str, link: Link) -> list[int]:
         """The positions, among the headings of the note `path`, of those that the link's fragment names."""
-        return []
 
+    @abstractmethod
     def anchor(self, vault: "Vault", path: str, position: int) -> str | None:
-        """The fragment that names the note's heading at this position."""
-        return None
+        """The fragment that names the note's heading at this position, if one does."""
 
+    @abstractmethod
     def lost_names(self, vault: "Vault", old: str) -> Iterable[str]:
         """The names, other than its path, that menus and templates may use for a moved page or folder."""
+
+    @abstractmethod
+    def losses(self, before: "Vault", after: "Vault") -> Iterable[tuple[str, str]]:
+        """A path and a warning for each thing that it needs and a write removes. It reads `after`."""
+
+    @abstractmethod
+    def excluding_rule(self, vault: "Vault", path: str) -> str:
+        """The setting that keeps the file off the site that it builds, or "" if none does."""
+
+    @abstractmethod
+    def refuses_move(self, vault: "Vault", old: str, new: str) -> str:
+        """Why this file or folder cannot be moved without harm, or ""."""
+
+
+class Viewer(Reader):
+    """A reader that shows the files as they are. It builds no site, so it has no menus and hides nothing."""
+
+    def lost_names(self, vault: "Vault", old: str) -> Iterable[str]:
         return ()
 
     def losses(self, before: "Vault", after: "Vault") -> Iterable[tuple[str, str]]:
-        """A path and a warning for each thing that it needs and a write removes. It reads `after`."""
         return ()
 
     def excluding_rule(self, vault: "Vault", path: str) -> str:
-        """The setting that keeps the file off the site that it builds, or "" if none does."""
         return ""
 
     def refuses_move(self, vault: "Vault", old: str, new: str) -> str:
-        """Why this file or folder cannot be moved without harm, or ""."""
         return ""
 
 

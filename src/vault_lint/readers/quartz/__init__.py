@@ -102,6 +102,14 @@ class Quartz(SlugReader):
     def headings(self, vault: Vault, path: str, link: Link) -> list[int]:
         return positions_of(vault, path, _anchor(link))
 
+    def lost_names(self, vault: Vault, old: str) -> tuple[()]:
+        """Its menu is made from the files."""
+        return ()
+
+    def losses(self, before: Vault, after: Vault) -> tuple[()]:
+        """Its config names no file in the content folder that the build needs."""
+        return ()
+
     def _find(self, vault: Vault, source: str, link: Link) -> Outcome:
         """Where the link's path leads, whatever its fragment."""
         site = self.settings

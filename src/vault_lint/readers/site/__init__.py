@@ -166,6 +166,14 @@ class Site(Generator):
             if inner and is_attachment(inner) and not file_at(vault, self.settings, inner):
                 yield "/" + inner
 
+    def losses(self, before: Vault, after: Vault) -> tuple[()]:
+        """What a theme or a config needs is not known."""
+        return ()
+
+    def excluding_rule(self, vault: Vault, path: str) -> str:
+        """Drafts and the generators' lists of excluded files are not read."""
+        return ""
+
     def _places(self, vault: Vault, source: str, path: str) -> Iterator[str]:
         """The source files that a link's path may stand for."""
         site = self.settings
