@@ -149,7 +149,7 @@ class VaultFiles:
 
     def __init__(self, tree: Tree, vault: Vault) -> None:
         self.tree, self.vault = tree, vault
-        parsed = vault.parsed.content_ids()
+        parsed = vault.content_ids()
         self.ids = {path: parsed.get(path, "") for path in vault.snapshot.files}
         outer = (relative(path, vault.prefix) for path in tree.snapshot.settings_read)
         for path in self.ids.keys() & {*outer, *vault.snapshot.settings_read, BASELINE_NAME}:

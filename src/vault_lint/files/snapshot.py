@@ -204,12 +204,8 @@ class Snapshot:
         moved = replace(moved, outside_links=tuple(sorted(outside)), partly_listed=tuple(sorted(partly)))
         return replace(moved, files=files, target_only=target_only, deferred=deferred)
 
-    def is_outside(self, path: str) -> bool:
-        """Whether the file is behind a symlink that leaves the repository. No message may name it."""
-        return any(path.startswith(link + "/") for link in self.outside_links)
-
     def without_outside_names(self, text: str, written: str = "") -> str:
-        """The text with "…" for each such file's name, unless the link `written` spells that name out."""
+        """The text with "…" for each name behind `outside_links`, unless the link `written` has it."""
         for link in self.outside_links:
             start = -1
             while (start := text.find(link + "/", start + 1)) >= 0:

@@ -92,7 +92,7 @@ def _parse(output: bytes) -> Iterator[LogEntry]:
 
 
 def digest_log(
-    snapshot: Snapshot,
+    repo: Repo | None,
     key: str,
     digest: Digest,
     extend: Callable[[Digest, str], None],
@@ -105,10 +105,9 @@ def digest_log(
     `digest` is the empty summary, and must be JSON-serialisable. `key` names it in the cache.
     `is_ordered` says that it depends on the order of the commits, which `extend` reads OLDEST_FIRST.
     """
-    repo = snapshot.repo
     if repo is None or (head := repo.commit_id("HEAD")) is None:
         return digest
-    file = _cache_file(snapshot, key) if use_cache else None
+    file = _cache_file(repo, key) if use_cache else None
     seen, stored = _load(file)
     if seen and (seen == head or _continues(repo, seen, head, is_ordered)):
         digest = stored
@@ -136,9 +135,9 @@ def _continues(repo: Repo, seen: str, head: str, is_ordered: bool) -> bool:
     return whole == b"".join(parts)
 
 
-def _cache_file(snapshot: Snapshot, key: str) -> Path | None:
+def _cache_file(repo: Repo, key: str) -> Path | None:
     try:
-        folder = state_folder(snapshot, create=True) / "cache"
+        folder = state_folder(Snapshot(repo.top, repo.top, repo, {}), create=True) / "cache"
     except OSError:
         return None
     file = folder / f"log-{_CACHE_VERSION}-{sha256(os.fsencode(key)).hexdigest()[:16]}"
@@ -230,9 +229,8 @@ def recent_commits(snapshot: Snapshot, count: int) -> list[Commit]:
     return [Commit(entry.id, _moment(entry.seconds).date(), entry.subject) for entry in entries][::-1]
 
 
-def last_changed(snapshot: Snapshot, *, cache: bool) -> dict[str, datetime.date]:
+def last_changed(repo: Repo | None, folder: str, *, cache: bool) -> dict[str, datetime.date]:
     """The day of each note's latest commit."""
-    repo, folder = snapshot.repo, snapshot.prefix
     skipped = len(folder) + 1 if folder else 0
 
     def extend(times: dict[str, int], revisions: str) -> None:
@@ -245,22 +243,21 @@ def last_changed(snapshot: Snapshot, *, cache: bool) -> dict[str, datetime.date]
                     times[path] = seconds
 
     try:
-        times: dict[str, int] = digest_log(snapshot, f"dates {folder}", {}, extend, use_cache=cache)
+        times: dict[str, int] = digest_log(repo, f"dates {folder}", {}, extend, use_cache=cache)
     except GitError:  # a partial clone may lack past trees; its notes then count as undated
         return {}
     days = {seconds: _moment(seconds).date() for seconds in set(times.values())}
     return {path: days[seconds] for path, seconds in times.items()}
 
 
-def lifetimes(snapshot: Snapshot) -> dict[str, Lifetime]:
+def lifetimes(repo: Repo | None, folder: str) -> dict[str, Lifetime]:
     """When each file was first and last committed, through renames. A shallow clone cannot tell.
 
     Not cached: a later merge can reorder the log, and these dates are written into notes.
     """
-    repo = snapshot.repo
     if repo is None or repo.commit_id("HEAD") is None or repo.is_shallow():
         return {}
-    inside = snapshot.prefix and snapshot.prefix + "/"
+    inside = folder and folder + "/"
     found: dict[str, Lifetime] = {}
     for entry in read_log(repo, *OLDEST_FIRST, "HEAD", folder=inside or ".", renames=True):
         now = _moment(entry.seconds)
@@ -274,30 +271,29 @@ def lifetimes(snapshot: Snapshot) -> dict[str, Lifetime]:
 _asked: "WeakKeyDictionary[Repo, tuple[object, History]]" = WeakKeyDictionary()
 
 
-def history_of(snapshot: Snapshot, state: object, *, use_cache: bool) -> History:
+def history_of(repo: Repo | None, state: object, *, use_cache: bool) -> History:
     """The history, read again only when `state` differs, which must change with HEAD and the index.
 
     It only improves advice, so it is empty if git fails.
     """
-    repo = snapshot.repo
     if repo is None:
         return History([], {}, [], {})
     if repo not in _asked or _asked[repo][0] != state:
         try:
-            _asked[repo] = state, _read_history(snapshot, repo, use_cache)
+            _asked[repo] = state, _read_history(repo, use_cache)
         except GitError:
             _asked[repo] = state, History([], {}, [], {})
     return _asked[repo][1]
 
 
-def _read_history(snapshot: Snapshot, repo: Repo, use_cache: bool) -> History:
+def _read_history(repo: Repo, use_cache: bool) -> History:
     def extend(known: _Changes, revisions: str) -> None:
         for entry in read_log(repo, *OLDEST_FIRST, revisions, renames=True, first_commit=False):
             _record(known, entry.changes)
 
     listing = repo.start("ls-files", "-z", "--stage")
     empty = _Changes(removals=[], versions={}, additions=[])
-    known = digest_log(snapshot, "changes", empty, extend, use_cache=use_cache, is_ordered=True)
+    known = digest_log(repo, "changes", empty, extend, use_cache=use_cache, is_ordered=True)
     known["removals"] = list(map(Removal._make, known["removals"]))  # JSON gives lists
     staged_from, staged = len(known["removals"]), read_staged(repo)
     _record(known, staged)

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import chain, pairwise
 from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
@@ -92,7 +91,7 @@ def _retitled(vault: Vault, key: str, old_text: str, new_text: str) -> str | Non
 def _history(vault: Vault) -> "History":
     from vault_lint.git.history import history_of
 
-    return history_of(vault.unrecorded_snapshot, vault.history(), use_cache=vault.run_options.cache)
+    return history_of(vault.history(), vault.git_state(), use_cache=vault.run_options.cache)
 
 
 @memoized
@@ -111,8 +110,7 @@ def _gone_and_arrived(vault: Vault) -> tuple[list[str], list[str]]:
     """
     from vault_lint.git.successors import Renames
 
-    vault.paths_in("")
-    renames = Renames(vault.unrecorded_snapshot, _history(vault))
+    renames = Renames(vault.listed, _history(vault))
     gone = (relative(path, vault.prefix) for path in renames.removed)
     return (
         sorted(path for path in gone if not is_hidden(path)),
@@ -175,11 +173,7 @@ def successor(vault: Vault, old: str) -> str | None:
 
 @memoized
 def _blob_text(vault: Vault, blob: str) -> str | None:
-    repo = vault.unrecorded_snapshot.repo
-    with suppress(OSError):
-        return decode(repo.blob(blob)) if repo else None
-    vault.read_everything()  # a partial clone may fetch it later
-    return None
+    return None if (data := vault.blob(blob)) is None else decode(data)
 
 
 @compared

@@ -53,8 +53,7 @@ def _text_beside(vault: Vault, path: str, blob: str, other: str) -> str:
     """What the other note said when this version of `path` was committed."""
     from vault_lint.git.history import list_commits
 
-    vault.history()
-    if repo := vault.unrecorded_snapshot.repo:
+    if repo := vault.history():
         with suppress(OSError, GitError):
             commits = [*list_commits(repo, f"--find-object={blob}", "HEAD", folder=join(vault.prefix, path))]
             return decode(repo.blob(f"{commits[-1].id if commits else 'HEAD'}:{join(vault.prefix, other)}"))

@@ -95,9 +95,7 @@ def follow_path(vault: Vault, source: str, link: Link) -> Outcome:
 def _folder_like(vault: Vault, path: str) -> str | None:
     if vault.is_folder(path):
         return path
-    # That has recorded every spelling of the path, so the caller need not depend on the other folders.
-    folders, _ = vault.record(folders_by_folded_path, vault)
-    return folders.get(fold(path))
+    return vault.narrowed_to(path, folders_by_folded_path, vault).get(fold(path))
 
 
 @memoized

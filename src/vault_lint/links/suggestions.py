@@ -10,7 +10,6 @@ from vault_lint.model.paths import fold, is_hidden, name_of, nfc, without_md
 from vault_lint.model.typos import Likeness, NearNames, likeness, without_separators
 from vault_lint.syntax.targets import is_placeholder
 from vault_lint.vault.dialect import Suggestion
-from vault_lint.vault.keys import presence
 from vault_lint.vault.names import by_name, names_of
 from vault_lint.vault.recording import memoized, note_index
 from vault_lint.vault.vault import Vault
@@ -145,13 +144,10 @@ def _searches(vault: Vault, link_path: str) -> Iterator[tuple[str, Sequence[str]
 
 def preferred(vault: Vault, paths: Iterable[str]) -> tuple[str, ...]:
     """The paths, sorted. Files outside the repository are left out, and excluded ones if there are others."""
-    found = sorted(path for path in set(paths) if not vault.unrecorded_snapshot.is_outside(path))
+    found = sorted(path for path in set(paths) if not vault.is_outside(path))
     if len(found) < 2:
         return tuple(found)
-    vault.paths_in("")  # one key for the list of files, in place of one for each of many namesakes
-    checked, read = vault.record(lambda: tuple(filter(vault.is_checked, found)))
-    vault.reads |= read.difference(map(presence, found))
-    return checked or tuple(found)
+    return vault.narrowed_to("", tuple, filter(vault.is_checked, found)) or tuple(found)
 
 
 def general_suggestion(vault: Vault, link_path: str) -> Suggestion | None:

@@ -113,7 +113,7 @@ class LiveVault:
         # Two snapshots of the disk count as alike, so the checker is first shown what has changed.
         contents = {}
         for path in filter(
-            self.workspace.vault.listing.is_parsed, changed & snapshot.files.keys() & old.files.keys()
+            self.workspace.vault.is_parsed, changed & snapshot.files.keys() & old.files.keys()
         ):
             with suppress(OSError):
                 contents[path] = snapshot.read(path)

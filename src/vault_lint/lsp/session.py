@@ -175,7 +175,7 @@ class Session:
         if document is None:
             return None
         vault, path = document.workspace.vault, document.path
-        if is_hidden(path) or not vault.listing.is_parsed(path) or vault.target_only(path) == "linked":
+        if is_hidden(path) or not vault.is_parsed(path) or vault.target_only(path) == "linked":
             return None
         typed = Path(to_fs_path(self.buffers[file].uri) or file)
         for real, spelled in zip(file.parents, typed.parents, strict=False):

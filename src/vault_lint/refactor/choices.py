@@ -67,7 +67,7 @@ def all_targets(vault: Vault, diagnostic: Diagnostic) -> list[Target]:
         path
         for path in vault.files
         if diagnostic.trouble == "ambiguous" or bool(kind_of(path)) == wants_note
-        if not vault.unrecorded_snapshot.is_outside(path)
+        if not vault.is_outside(path)
     ]
     if _lacks_fragment(diagnostic) and (note := diagnostic.about):
         return [

@@ -25,7 +25,7 @@ class Context:
     def __init__(self, vault: Vault, path: str) -> None:
         self.vault = vault
         self.path = path  # "" for a rule about the vault as a whole
-        self.note = vault.unrecorded_note(path)  # a file is always checked again when it changes itself
+        self.note = vault.note(path)
         self.is_note = kind_of(path) == "note"
         self._outcomes: list[tuple[Link, Outcome]] | None = None
         self._references: list[tuple[Link, Outcome]] | None = None

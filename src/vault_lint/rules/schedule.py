@@ -159,8 +159,7 @@ def _policy(vault: Vault, default_days: int | None) -> ReviewPolicy:
 
 @memoized
 def last_commits(vault: Vault) -> dict[str, datetime.date]:
-    vault.history()
-    return last_changed(vault.unrecorded_snapshot, cache=vault.run_options.cache)
+    return last_changed(vault.history(), vault.prefix, cache=vault.run_options.cache)
 
 
 class Clocks:

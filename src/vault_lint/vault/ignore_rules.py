@@ -12,7 +12,7 @@ from vault_lint.config.patterns import Exclusions
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import folder_of, folders_up, is_hidden, is_within, join, nfc, relative
 from vault_lint.model.text import decode, without_bom
-from vault_lint.vault.recording import memoized, probe
+from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
 _USUAL_FOLDERS = ("attachments", "Attachments", "_attachments", "assets", "Assets", "images", "media")
@@ -26,11 +26,6 @@ class IgnoreRule(NamedTuple):
 
     def __str__(self) -> str:
         return f'"{self.pattern}" ({join(self.folder, ".gitignore")}:{self.line})'
-
-
-@probe
-def _is_in_git(vault: Vault) -> bool:
-    return vault.unrecorded_snapshot.repo is not None
 
 
 @memoized
@@ -96,7 +91,7 @@ def is_git_ignored(vault: Vault, path: str) -> bool:
 @memoized
 def _covers_a_file(vault: Vault, rule: IgnoreRule) -> bool:
     here = relative(rule.folder, vault.prefix) if is_within(rule.folder, vault.prefix) else ""
-    ignored = (path for path in vault.paths_in(here) if vault.listing.target_only.get(path) == "ignored")
+    ignored = (path for path in vault.paths_in(here) if vault._listing.target_only.get(path) == "ignored")
     paths = (join(vault.prefix, path) for path in ignored if not is_hidden(path))
     return any(_matches(relative(path, rule.folder), rule.pattern) for path in paths)
 
@@ -119,8 +114,11 @@ def _places(vault: Vault, folder: str, link_path: str) -> Iterator[str]:
 
 @memoized
 def ignore_rule_for(vault: Vault, folder: str, link_path: str) -> IgnoreRule | None:
-    """The rule that would cover what a note in `folder` links to, if no file that it covers is here."""
-    if not _is_in_git(vault):
+    """The rule that ignores the missing target of a link from a note in `folder`.
+
+    None if the rule covers a file that is here, since this clone then has such files.
+    """
+    if not vault.is_in_git():
         return None
     places = (join(vault.prefix, place) for place in _places(vault, folder, link_path))
     rules = [

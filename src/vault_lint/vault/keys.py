@@ -3,6 +3,7 @@
 from vault_lint.model.paths import fold
 
 ALWAYS = "!"  # counts as changed every time
+LISTING = "@"  # starts each key that depends on the list of files alone
 BACKLINKS = "backlinks"  # the name of their table
 
 
@@ -13,7 +14,7 @@ def content(path: str) -> str:
 
 def presence(path: str) -> str:
     """Which files are at this path or below it, in any case or Unicode form."""
-    return "@" + fold(path)
+    return LISTING + fold(path)
 
 
 def backlinks(path: str) -> str:
@@ -23,3 +24,8 @@ def backlinks(path: str) -> str:
 def entry(index: str, key: str) -> str:
     """The values under one key of an index. The index's name alone stands for the list of its keys."""
     return f"{index}\0{key}"
+
+
+def needed(reads: set[str]) -> set[str]:
+    """The keys that are worth keeping. Beside ALWAYS, no other is."""
+    return {ALWAYS} if ALWAYS in reads else reads

@@ -108,9 +108,7 @@ def by_name(path: str) -> list[str]:
 
 def has_namesake(vault: Vault, path: str) -> bool:
     """A quick test before `paths_like`. Like that, it depends on other spellings of the whole path alone."""
-    vault.exists(path)
-    namesakes, _ = vault.record(vault.lookup, by_name, fold(name_of(path)))
-    return len(namesakes) > 1
+    return len(vault.narrowed_to(path, vault.lookup, by_name, fold(name_of(path)))) > 1
 
 
 @memoized

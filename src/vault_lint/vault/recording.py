@@ -1,73 +1,23 @@
-"""Record the keys that a computation reads, and the ways in which computations share work."""
+"""The ways in which computations share work, while each still depends on what was read for it."""
 
 import hashlib
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import wraps
 from importlib import import_module
 from operator import attrgetter
-from typing import Any, Generic, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
-from vault_lint.model.errors import VaultLintError
 from vault_lint.model.note import Note
-from vault_lint.vault.keys import ALWAYS
+from vault_lint.vault.keys import ALWAYS, LISTING, needed
+
+if TYPE_CHECKING:
+    from vault_lint.vault.vault import Vault
 
 Value = TypeVar("Value")
 Function = TypeVar("Function", bound=Callable[..., Any])
-
-
+Entries = Callable[[str, Note], Iterable[tuple[str, Value]]]
 # Where the function is defined, a digest of its value, and for a compared result the keys that it read.
 Probes = dict[str, tuple[str, str, tuple[str, ...] | None]]
-
-
-class Recorder:
-    def __init__(self) -> None:
-        self.reads: set[str] = set()  # of the computation under way
-        self.memos: dict[tuple[Any, ...], tuple[Any, tuple[str, ...]]] = {}
-        # What an update must look at again: each index with the place where it is defined, and probes by key.
-        self.indexes: dict[str, str] = {}
-        self.probes: Probes = {}
-        self.probed: dict[str, Any] = {}  # their values
-
-    def read_everything(self) -> None:
-        """Make the current computation stale after any change. Its other keys are then not kept."""
-        self.reads.add(ALWAYS)
-
-    def record(self, compute: Callable[..., Value], *args: Any) -> tuple[Value, set[str]]:
-        """The result, and the keys that were read for it."""
-        outer, self.reads = self.reads, set()
-        try:
-            return compute(*args), _needed(self.reads)
-        finally:
-            self.reads = outer
-
-    def compare_probes(self, earlier: "Recorder", changed: set[str], *, recompute: bool) -> None:
-        """Add the keys of the probes whose values differ from the earlier ones to `changed`.
-
-        Without `recompute`, a compared result counts as changed as soon as something that it read has.
-        """
-        for key, (place, digest, reads) in earlier.probes.items():  # each comes after those that it read
-            if reads is not None and key not in self.probes and changed.isdisjoint(reads):
-                self.probes[key] = earlier.probes[key]
-                if key in earlier.probed:
-                    self.probed[key] = earlier.probed[key]
-            elif reads is None or (recompute and ALWAYS not in reads):
-                with suppress(OSError, ValueError, VaultLintError):  # the failure is its value
-                    find(place)(self, *key.split("\0", 1)[1:])
-            if key not in self.probes or self.probes[key][1] != digest:
-                changed.add(key)
-
-    def needed_probes(self, is_read: Callable[[str], bool]) -> Probes:
-        """The probes, less the compared results that nothing reads, which no update should recompute."""
-        needed: set[str] = set()
-        for key, (_, _, reads) in reversed(self.probes.items()):
-            if reads is None or key in needed or is_read(key):
-                needed.update((key, *(reads or ())))
-        return {key: probe for key, probe in self.probes.items() if key in needed}
-
-
-def _needed(reads: set[str]) -> set[str]:
-    return {ALWAYS} if ALWAYS in reads else reads
 
 
 def _place(function: Callable[..., Any]) -> str:
@@ -91,12 +41,12 @@ def memoized(function: Function) -> Function:
     """
 
     @wraps(function)
-    def remembered(vault: Recorder, *args: Any) -> Any:
+    def remembered(vault: "Vault", *args: Any) -> Any:
         memo = vault.memos.get((function, *args))
         if memo is None:
             outer, vault.reads = vault.reads, set()
             try:
-                memo = vault.memos[(function, *args)] = function(vault, *args), tuple(_needed(vault.reads))
+                memo = vault.memos[(function, *args)] = function(vault, *args), tuple(needed(vault.reads))
             finally:
                 outer |= vault.reads
                 vault.reads = outer
@@ -128,7 +78,7 @@ def _by_value(function: Function, *, is_probe: bool) -> Function:
     name, place = _short_name(function), _place(function)
 
     @wraps(function)
-    def probed(vault: Recorder, *texts: str) -> Any:
+    def probed(vault: "Vault", *texts: str) -> Any:
         key = "\0".join((name, *texts)) if texts else name
         vault.reads.add(key)
         if key not in vault.probed:
@@ -145,9 +95,6 @@ def _by_value(function: Function, *, is_probe: bool) -> Function:
     return cast(Function, probed)
 
 
-Entries = Callable[[str, Note], Iterable[tuple[str, Value]]]
-
-
 class Index(Generic[Value]):
     """Values by key, gathered from every file. A file's entries depend on its path and its note alone.
 
@@ -158,7 +105,8 @@ class Index(Generic[Value]):
     def __init__(
         self, function: Callable[..., Any], entries: Entries[Value], *, reads_notes: bool, ending: str = ""
     ) -> None:
-        self.name, self.place = _short_name(function), _place(function)
+        self.name = _short_name(function) if reads_notes else LISTING + _short_name(function)
+        self.place = _place(function)
         self.entries = entries
         self.reads_notes = reads_notes
         self._ending = ending

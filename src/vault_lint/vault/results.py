@@ -78,23 +78,23 @@ def record_each(
     def there(some: Sequence[str]) -> list[tuple[Any, Any]]:
         # The last answer says what the worker has used, which later updates must look at too.
         answers = list(here(some))
-        used = vault.indexes, vault.probes, BACKLINKS in vault.tables
+        used = vault.indexes, vault.probes, BACKLINKS in vault._tables
         return answers[:-1] + [(recorded, used) for recorded, _ in answers[-1:]]
 
     processes = vault.run_options.processes(len(paths)) if CAN_FORK else 1
     if processes > 1:
         # Workers inherit the notes, and the indexes and schemas that a sample of the files has called for.
-        vault.load(vault.listing.documents)
+        vault.load(vault._listing.documents)
         sample = paths[:: len(paths) // _SAMPLE + 1]
         yield from ((path, vault.record(compute, path)) for path in prepare(sample))
         # This process takes the notes that it has decoded already.
-        paths = sorted(set(paths).difference(sample), key=lambda path: path not in vault.parsed.decoded)
+        paths = sorted(set(paths).difference(sample), key=lambda path: path not in vault._notes.decoded)
     for path, (recorded, used) in share_out(paths, processes, here, there):
         if used:
             indexes, probes, has_backlinks = used
             vault.indexes.update(indexes)
             vault.probes.update(probes)
-            if has_backlinks and BACKLINKS not in vault.tables:
+            if has_backlinks and BACKLINKS not in vault._tables:
                 vault.record(vault.all_backlinks)
         yield path, recorded
 
@@ -107,15 +107,15 @@ REFERENCE = "\0"  # before the target of a reference, which is not a backlink
 
 def build_backlinks(vault: "Vault") -> CacheTable[tuple[str, ...]]:
     """The table of backlinks. The first call builds it."""
-    if BACKLINKS not in vault.tables:
-        vault.load(vault.listing.documents)
-        relink(vault, vault.listing.documents)
-    return vault.tables[BACKLINKS]
+    if BACKLINKS not in vault._tables:
+        vault.load(vault._listing.documents)
+        relink(vault, vault._listing.documents)
+    return vault._tables[BACKLINKS]
 
 
 def _targets(vault: "Vault", path: str) -> tuple[str, ...]:
     """The other files that a document links or refers to. As in Obsidian's graph, commented links count."""
-    if not vault.listing.is_document(path):
+    if not vault._listing.is_document(path):
         return ()
     reached = {outcome.path or outcome.meant for _, outcome in vault.follow_links(path)}
     references = vault.follow_references(path) + vault.follow_unchecked(path)
@@ -125,7 +125,7 @@ def _targets(vault: "Vault", path: str) -> tuple[str, ...]:
 
 def relink(vault: "Vault", sources: Sequence[str]) -> set[str]:
     """Follow these files' links again. Returns the files whose backlinks have changed."""
-    results: Results[tuple[str, ...]] = Results(vault.tables, TARGETS)
+    results: Results[tuple[str, ...]] = Results(vault._tables, TARGETS)
     toggled: dict[str, set[str]] = {}  # by target, the sources that have gained or lost their link to it
     for source, (new, read) in record_each(vault, partial(_targets, vault), sources):
         old = results.values.get(source) or ()
@@ -133,7 +133,7 @@ def relink(vault: "Vault", sources: Sequence[str]) -> set[str]:
         for target in set(old).symmetric_difference(new):
             toggled.setdefault(target, set()).add(source)
     results.flush()
-    table = vault.tables[BACKLINKS]
+    table = vault._tables[BACKLINKS]
     for target, changed in toggled.items():
         table.put(target, tuple(sorted(changed.symmetric_difference(table.get(target) or ()))) or None)
     return set(toggled)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -9,10 +10,11 @@ from vault_lint.files.cache import UNSURE, CacheTables
 from vault_lint.files.notes import Notes
 from vault_lint.files.snapshot import changed_keys
 from vault_lint.model.counting import grouped
+from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import folders_holding
 from vault_lint.vault import keys
 from vault_lint.vault.dialect import Dialect
-from vault_lint.vault.recording import Index, Part, find
+from vault_lint.vault.recording import Index, Part, Probes, find
 from vault_lint.vault.results import TARGETS, Results, relink
 from vault_lint.vault.vault import NO_NOTE, Vault
 
@@ -30,7 +32,7 @@ class Update:
     ) -> None:
         """`suspects` are the paths that may differ. `earlier` is left as it is."""
         self.vault, self._earlier, self._earlier_identity = vault, earlier, earlier_identity
-        old, new = earlier.listing, vault.listing
+        old, new = earlier._listing, vault._listing
         suspects = set(suspects)
         relisted = {
             path
@@ -42,15 +44,15 @@ class Update:
         is_same_syntax = earlier_readers == ascii(vault.readers.others)
         edited = suspects
         if is_same_syntax:
-            vault.parsed, edited = earlier.parsed.following(vault.unrecorded_snapshot, suspects)
+            vault._notes, edited = earlier._notes.following(vault._snapshot, suspects)
         self.paths = edited | relisted  # the files that have changed
         self.keys = {keys.ALWAYS, *map(keys.content, self.paths)}  # the keys that have
         if relisted:
             self.keys.update(map(keys.presence, ("", *relisted, *folders_holding(relisted))))
         if is_same_syntax and (earlier.nested, earlier.extra_roots) == (vault.nested, vault.extra_roots):
             if not relisted:
-                vault.listing = old
-            vault.tables, vault.indexes = earlier.tables.copy(), earlier.indexes.copy()
+                vault._listing = old
+            vault._tables, vault.indexes = earlier._tables.copy(), earlier.indexes.copy()
             for place in earlier.indexes.values() if self.paths else ():
                 if isinstance(source := find(place), Index):
                     self._reindex(source, self.paths if source.reads_notes else relisted)
@@ -59,7 +61,7 @@ class Update:
 
     @classmethod
     def following(cls, vault: Vault, earlier: Vault) -> "Update":
-        suspects = vault.unrecorded_snapshot.differences(earlier.unrecorded_snapshot)
+        suspects = vault._snapshot.differences(earlier._snapshot)
         return cls(vault, earlier, identity_of(earlier), suspects, ascii(earlier.readers.others))
 
     @classmethod
@@ -67,11 +69,11 @@ class Update:
         state: Any = stored["vault"].get("state")
         identity, target_only, nested, extra_roots, indexes, probes = state
         old_stamps = dict(stored["stamps"].rows())
-        snapshot = replace(vault.unrecorded_snapshot, files=old_stamps, target_only=target_only)
+        snapshot = replace(vault._snapshot, files=old_stamps, target_only=target_only)
         settings = vault.settings._replace(nested=nested, extra_roots=extra_roots)
-        earlier = Vault(snapshot, settings, vault.unrecorded_now, vault.run_options)
-        earlier.parsed = Notes(snapshot, stored["notes"], vault.run_options, vault.readers.syntax_of)
-        earlier.tables = CacheTables(
+        earlier = vault.at(snapshot, settings)
+        earlier._notes = Notes(snapshot, stored["notes"], vault.run_options, vault.readers.syntax_of)
+        earlier._tables = CacheTables(
             {name[6:]: table for name, table in stored.items() if name[:6] == "index "}
         )
         earlier.indexes, earlier.probes = indexes, probes
@@ -81,17 +83,15 @@ class Update:
 
     def _entries(self, vault: Vault, index: Index[Any], paths: Iterable[str]) -> Counter[tuple[str, Any]]:
         if not index.reads_notes:
-            files = filter(vault.listing.is_file, paths)
+            files = filter(vault._listing.is_file, paths)
             return Counter(entry for path in files for entry in index.entries(path, NO_NOTE))
-        vault.load(documents := list(filter(vault.listing.is_document, index.among(paths))))
-        return Counter(
-            entry for path in documents for entry in index.entries(path, vault.unrecorded_note(path))
-        )
+        vault.load(documents := list(filter(vault._listing.is_document, index.among(paths))))
+        return Counter(entry for path in documents for entry in index.entries(path, vault._note(path)))
 
     def _reindex(self, index: Index[Any], paths: set[str]) -> None:
         old, new = (self._entries(vault, index, paths) for vault in (self._earlier, self.vault))
         gone, come = grouped((old - new).elements()), grouped((new - old).elements())
-        table = self.vault.tables.get(index.name)  # None if only a worker process has built it
+        table = self.vault._tables.get(index.name)  # None if only a worker process has built it
         for key in {*gone, *come}:
             self.keys.add(keys.entry(index.name, key))
             before = table.get(key) or () if table else ()
@@ -107,33 +107,50 @@ class Update:
         known = {
             path
             for path in self.paths
-            if old.parsed.content_id(path) is not None and path in new.listing.paths
+            if old._notes.content_id(path) is not None and path in new._listing.paths
         }
         new.load(known)
         self.keys.update(
             keys.entry(part.name, path)
             for path in self.paths
-            if path not in known or part.of(old.unrecorded_note(path)) != part.of(new.unrecorded_note(path))
+            if path not in known or part.of(old._note(path)) != part.of(new._note(path))
         )
 
     def finish(self, dialect: Dialect) -> bool:
         """Completes `keys`. Returns False if the settings differ, so that no earlier result holds."""
-        vault, earlier = self.vault, self._earlier
+        vault = self.vault
         vault.use(dialect)
         if identity_of(vault) != self._earlier_identity:
-            vault.tables = CacheTables(
-                {name: vault.tables[name] for name in vault.tables.keys() & vault.indexes}
+            vault._tables = CacheTables(
+                {name: vault._tables[name] for name in vault._tables.keys() & vault.indexes}
             )
             return False
         # A commit shows few findings, so redoing their advice is quicker than finding out whether it holds.
-        vault.compare_probes(earlier, self.keys, recompute=not vault.unrecorded_snapshot.is_from_git)
+        self._compare_probes(recompute=not vault._snapshot.is_from_git)
         self._keep_memos()
-        if keys.BACKLINKS in vault.tables:
-            sources = Results(vault.tables, TARGETS).readers_of(self.keys) | self.paths
-            vault.load(filter(vault.listing.is_document, sources))
+        if keys.BACKLINKS in vault._tables:
+            sources = Results(vault._tables, TARGETS).readers_of(self.keys) | self.paths
+            vault.load(filter(vault._listing.is_document, sources))
             self.keys.update(map(keys.backlinks, relink(vault, sorted(sources))))
             self._keep_memos()
         return True
+
+    def _compare_probes(self, *, recompute: bool) -> None:
+        """Add the keys of the probes whose values differ from the earlier ones.
+
+        Without `recompute`, a compared result counts as changed as soon as something that it read has.
+        """
+        vault, earlier = self.vault, self._earlier
+        for key, (place, digest, reads) in earlier.probes.items():  # each comes after those that it read
+            if reads is not None and key not in vault.probes and self.keys.isdisjoint(reads):
+                vault.probes[key] = earlier.probes[key]
+                if key in earlier.probed:
+                    vault.probed[key] = earlier.probed[key]
+            elif reads is None or (recompute and keys.ALWAYS not in reads):
+                with suppress(OSError, ValueError, VaultLintError):  # the failure is its value
+                    find(place)(vault, *key.split("\0", 1)[1:])
+            if key not in vault.probes or vault.probes[key][1] != digest:
+                self.keys.add(key)
 
     def _keep_memos(self) -> None:
         # Nearly all stay, and copying a dictionary is quicker than building one.
@@ -147,6 +164,15 @@ def identity_of(vault: Vault) -> str:
     return ascii((vault.prefix, vault.settings, vault.dialect.identity))
 
 
+def _needed_probes(probes: Probes, is_read: Callable[[str], bool]) -> Probes:
+    """The probes, less the compared results that nothing reads, which no update should recompute."""
+    needed: set[str] = set()
+    for key, (_, _, reads) in reversed(probes.items()):
+        if reads is None or key in needed or is_read(key):
+            needed.update((key, *(reads or ())))
+    return {key: probe for key, probe in probes.items() if key in needed}
+
+
 def to_store(
     vault: Vault, stamps: dict[str, str], stored: CacheTables, is_read: Callable[[str], bool]
 ) -> None:
@@ -154,13 +180,13 @@ def to_store(
 
     `is_read` tells whether any result that is stored with them has read a key.
     """
-    probes = vault.needed_probes(is_read)
-    target_only = dict(vault.listing.target_only)
+    probes = _needed_probes(vault.probes, is_read)
+    target_only = dict(vault._listing.target_only)
     state = identity_of(vault), target_only, vault.nested, vault.extra_roots, vault.indexes, probes
     stored["vault"].put("state", state)
-    stamps = stamps | dict.fromkeys(vault.parsed.unread, UNSURE)
+    stamps = stamps | dict.fromkeys(vault._notes.unread, UNSURE)
     for path in changed_keys(stored["stamps"].rows(), stamps):
         stored["stamps"].put(path, stamps.get(path))
     stored["vault"].put("readers", ascii(vault.readers.others))
-    stored["notes"] = vault.parsed.to_store()
-    stored.update({f"index {name}": table for name, table in vault.tables.items()})
+    stored["notes"] = vault._notes.to_store()
+    stored.update({f"index {name}": table for name, table in vault._tables.items()})

@@ -3,14 +3,16 @@
 import datetime
 import os
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from vault_lint.config.obsidian import ObsidianSettings
 from vault_lint.config.settings import Config
 from vault_lint.files.cache import CacheTable, CacheTables
 from vault_lint.files.notes import Notes, RunOptions
+from vault_lint.files.repo import Repo
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.files.walk import TargetOnly
 from vault_lint.model.counting import grouped
@@ -22,89 +24,21 @@ from vault_lint.vault import keys
 from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.listing import Listing
 from vault_lint.vault.reader import Readers
-from vault_lint.vault.recording import Index, Part, Recorder, memoized, probe
+from vault_lint.vault.recording import Index, Part, Probes, memoized, probe
 from vault_lint.vault.results import REFERENCE, build_backlinks
 
 if TYPE_CHECKING:
     from vault_lint.syntax.yaml.tree import Node
 
-# What a vault can tell besides its files: its settings files, odd folders, git's state and the date.
+Value = TypeVar("Value")
+NO_NOTE = Note()
+_BEHIND_SYMLINK = Note(problems=(Problem("sealed", "a symlink is not followed"),))
+_KEPT_SOURCES = 8
 
 
-class Surroundings(Recorder):
-    def __init__(self, snapshot: Snapshot, now: datetime.datetime) -> None:
-        super().__init__()
-        self.unrecorded_snapshot, self.unrecorded_now = snapshot, now
+class _Source:
+    """A file's text, with its lines and its frontmatter tree, each worked out on first use."""
 
-    @property
-    def snapshot(self) -> Snapshot:
-        """A check that reads this runs every time, so prefer the vault's methods."""
-        self.read_everything()
-        return self.unrecorded_snapshot
-
-    @probe
-    def read_setting(self, path: str) -> bytes | None:
-        """A config, schema or state file, or None. It may be one that git does not track. Raises OSError."""
-        return self.unrecorded_snapshot.read_setting(path)
-
-    @probe
-    def _bytes_of(self, path: str) -> bytes:
-        self.unrecorded_snapshot.settings_read.add(path)
-        try:
-            return self.unrecorded_snapshot.read(path)
-        except OSError:
-            return b""
-
-    @probe
-    def unlisted_folders(self) -> list[str]:
-        """The folders whose contents are unknown, such as a submodule that is not checked out."""
-        return sorted(self.unrecorded_snapshot.deferred)
-
-    @probe
-    def partly_listed(self) -> tuple[str, ...]:
-        """The symlinked folders that hold more files than are listed."""
-        return self.unrecorded_snapshot.partly_listed
-
-    @probe
-    def empty_folders(self) -> list[str]:
-        return sorted(self.unrecorded_snapshot.empty_folders)
-
-    @probe
-    def unreadable_folders(self) -> dict[str, str]:
-        """Each with the reason."""
-        return dict(sorted(self.unrecorded_snapshot.unreadable_folders.items()))
-
-    @probe
-    def history(self) -> object:
-        """Read this before asking git about the past. It changes with HEAD and with the index."""
-        repo = self.unrecorded_snapshot.repo
-        if repo is None:
-            return None
-        files = (
-            repo.top / repo.environment.get("GIT_INDEX_FILE", repo.git_dir / "index"),
-            repo.git_dir / "shallow",
-        )
-        statuses = [os.stat(file) for file in files if file.exists()]
-        return repo.commit_id("HEAD"), [(one.st_size, one.st_mtime_ns, one.st_ino) for one in statuses]
-
-    @probe
-    def is_from_git(self) -> bool:
-        return self.unrecorded_snapshot.is_from_git
-
-    @probe
-    def today(self) -> datetime.date:
-        return self.unrecorded_now.date()
-
-    @probe
-    def now(self) -> datetime.datetime:
-        """The time in UTC. A check that reads this runs every time, unless --today is given."""
-        return self.unrecorded_now
-
-
-# A file's text, with its lines and its frontmatter tree, each worked out on first use.
-
-
-class Source:
     def __init__(self, text: str, is_as_parsed: bool, syntax: Syntax = ()) -> None:
         self._syntax = syntax
         self.text = text
@@ -126,14 +60,6 @@ class Source:
         return parse_frontmatter(text, strict=strict)
 
 
-# One vault in one snapshot. Paths are relative to its folder. Every method records what it reads.
-
-Value = TypeVar("Value")
-NO_NOTE = Note()
-_BEHIND_SYMLINK = Note(problems=(Problem("sealed", "a symlink is not followed"),))
-_KEPT_SOURCES = 8
-
-
 class Settings(NamedTuple):
     """What a check may use without recording it. If their `repr` changes, every file is checked again."""
 
@@ -145,22 +71,34 @@ class Settings(NamedTuple):
     outer: str = ""  # the folder of the vault around this one, such as "..", unless a config seals this one
 
 
-class Vault(Surroundings):
+class Vault:
+    """Members with an underscore record nothing. Only this package may use them."""
+
     dialect: Dialect  # see `use`
 
     def __init__(
         self, snapshot: Snapshot, settings: Settings, now: datetime.datetime, run_options: RunOptions
     ) -> None:
-        super().__init__(snapshot, now)
         self.settings, self.run_options = settings, run_options
         self.config, self.obsidian, self.nested, self.extra_roots, self.readers, self.outer = settings
         self.root, self.prefix = snapshot.root, snapshot.prefix
-        # What follows is for vault/updating.py. Reading it directly records nothing.
+        self._snapshot, self._now = snapshot, now
         is_owned = self.readers.owns if self.readers.others else None
-        self.listing = Listing(snapshot.files, snapshot.target_only, self.nested, self.extra_roots, is_owned)
-        self.parsed = Notes(snapshot, CacheTable(), run_options, self.readers.syntax_of)
-        self.tables = CacheTables()  # the indexes that have been built, and the backlinks
-        self._sources: dict[str, Source] = {}
+        self._listing = Listing(snapshot.files, snapshot.target_only, self.nested, self.extra_roots, is_owned)
+        self._notes = Notes(snapshot, CacheTable(), run_options, self.readers.syntax_of)
+        self._tables = CacheTables()  # the indexes that have been built, and the backlinks
+        self._sources: dict[str, _Source] = {}
+
+        self.reads: set[str] = set()  # of the computation under way
+        self.memos: dict[tuple[Any, ...], tuple[Any, tuple[str, ...]]] = {}
+        # What an update must look at again: each index with the place where it is defined, and probes by key.
+        self.indexes: dict[str, str] = {}
+        self.probes: Probes = {}
+        self.probed: dict[str, Any] = {}  # their values
+
+    def at(self, snapshot: Snapshot, settings: Settings) -> "Vault":
+        """A new vault for the same run, which knows nothing yet."""
+        return Vault(snapshot, settings, self._now, self.run_options)
 
     def use(self, dialect: Dialect) -> None:
         """Set the dialect, and forget what was computed under the last.
@@ -170,54 +108,178 @@ class Vault(Surroundings):
         self.dialect = dialect
         self.memos, self.probes, self.probed = {}, {}, {}
 
+    # Recording
+
+    def record(self, compute: Callable[..., Value], *args: Any) -> tuple[Value, set[str]]:
+        """The result, and the keys that were read for it."""
+        outer, self.reads = self.reads, set()
+        try:
+            return compute(*args), keys.needed(self.reads)
+        finally:
+            self.reads = outer
+
+    def narrowed_to(self, path: str, compute: Callable[..., Value], *args: Any) -> Value:
+        """The result, with one key in place of all that it reads of the list of files.
+
+        Only the files at or below `path`, in any spelling, may matter to the caller.
+        """
+        value, reads = self.record(compute, *args)
+        self.reads.add(keys.presence(path))
+        self.reads.update([key for key in reads if key[0] != keys.LISTING])
+        return value
+
+    def read_everything(self) -> None:
+        """Make the current computation stale after any change. Its other keys are then not kept."""
+        self.reads.add(keys.ALWAYS)
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """A check that reads this runs every time, so prefer the vault's methods."""
+        self.read_everything()
+        return self._snapshot
+
+    @property
+    def listed(self) -> Snapshot:
+        """The snapshot, for a caller that looks at its paths and reads no file."""
+        self.reads.add(keys.presence(""))
+        return self._snapshot
+
+    # Settings files, odd folders, git and the date
+
+    @probe
+    def read_setting(self, path: str) -> bytes | None:
+        """A config, schema or state file, or None. It may be one that git does not track. Raises OSError."""
+        return self._snapshot.read_setting(path)
+
+    @probe
+    def _bytes_of(self, path: str) -> bytes:
+        self._snapshot.settings_read.add(path)
+        try:
+            return self._snapshot.read(path)
+        except OSError:
+            return b""
+
+    @probe
+    def unlisted_folders(self) -> list[str]:
+        """The folders whose contents are unknown, such as a submodule that is not checked out."""
+        return sorted(self._snapshot.deferred)
+
+    @probe
+    def partly_listed(self) -> tuple[str, ...]:
+        """The symlinked folders that hold more files than are listed."""
+        return self._snapshot.partly_listed
+
+    @probe
+    def _outside_links(self) -> tuple[str, ...]:
+        return self._snapshot.outside_links
+
+    def is_outside(self, path: str) -> bool:
+        """Whether the file is behind a symlink that leaves the repository. No message may name it."""
+        return any(path.startswith(link + "/") for link in self._outside_links())
+
+    @probe
+    def empty_folders(self) -> list[str]:
+        return sorted(self._snapshot.empty_folders)
+
+    @probe
+    def unreadable_folders(self) -> dict[str, str]:
+        """Each with the reason."""
+        return dict(sorted(self._snapshot.unreadable_folders.items()))
+
+    @probe
+    def git_state(self) -> object:
+        """A value that changes with HEAD and with the index."""
+        repo = self._snapshot.repo
+        if repo is None:
+            return None
+        files = (
+            repo.top / repo.environment.get("GIT_INDEX_FILE", repo.git_dir / "index"),
+            repo.git_dir / "shallow",
+        )
+        stats = [os.stat(file) for file in files if file.exists()]
+        return repo.commit_id("HEAD"), [(stat.st_size, stat.st_mtime_ns, stat.st_ino) for stat in stats]
+
+    def history(self) -> Repo | None:
+        """The repository, for questions about its past. The caller depends on HEAD and the index."""
+        self.git_state()
+        return self._snapshot.repo
+
+    def blob(self, blob_id: str) -> bytes | None:
+        """The bytes that git has under an id, which never change, or None."""
+        with suppress(OSError):
+            return self._snapshot.repo.blob(blob_id) if self._snapshot.repo else None
+        self.read_everything()  # a partial clone may fetch it later
+        return None
+
+    @probe
+    def is_in_git(self) -> bool:
+        return self._snapshot.repo is not None
+
+    @probe
+    def is_from_git(self) -> bool:
+        return self._snapshot.is_from_git
+
+    @probe
+    def today(self) -> datetime.date:
+        return self._now.date()
+
+    @probe
+    def now(self) -> datetime.datetime:
+        """The time in UTC. A check that reads this runs every time, unless --today is given."""
+        return self._now
+
     # Which files there are
 
     def exists(self, path: str) -> bool:
         """Whether the repository has a file at exactly this path, in the vault or not."""
         self.reads.add(keys.presence(path))
-        return path in self.listing.paths
+        return path in self._listing.paths
 
     def is_folder(self, path: str) -> bool:
         """Whether the repository has a file below exactly this path."""
         self.reads.add(keys.presence(path))
-        return bool(self.listing.below(path))
+        return bool(self._listing.below(path))
 
     def paths_in(self, folder: str) -> list[str]:
         """The repository's files below a folder, sorted, hidden ones included."""
         self.reads.add(keys.presence(folder))
-        return self.listing.paths_in(folder)
+        return self._listing.paths_in(folder)
+
+    def files_in(self, folder: str) -> list[str]:
+        """Those of `files` that lie below a folder."""
+        return list(filter(self._listing.is_file, self.paths_in(folder)))
 
     def paths_like(self, path: str) -> Sequence[str]:
         """The repository's files at this path in any case or Unicode form, sorted."""
         self.reads.add(keys.presence(path))
-        return self.listing.by_folded_path.get(fold(path), ())
+        return self._listing.by_folded_path.get(fold(path), ())
 
     def target_only(self, path: str) -> TargetOnly | None:
         """Why a file is only a target of links, if it is."""
         self.reads.add(keys.presence(path))
-        return self.listing.target_only.get(path)
+        return self._listing.target_only.get(path)
 
     def is_file(self, path: str) -> bool:
         """Whether the path is in `files`."""
         self.reads.add(keys.presence(path))
-        return self.listing.is_file(path)
+        return self._listing.is_file(path)
 
     def is_document(self, path: str) -> bool:
         """Whether the path is in `documents`."""
         self.reads.add(keys.presence(path))
-        return self.listing.is_document(path)
+        return self._listing.is_document(path)
 
     @property
     def files(self) -> list[str]:
         """Everything that Obsidian would show, sorted."""
         self.reads.add(keys.presence(""))
-        return self.listing.files
+        return self._listing.files
 
     @property
     def documents(self) -> list[str]:
         """The notes, canvases and bases whose links count: excluded and git-ignored ones too."""
         self.reads.add(keys.presence(""))
-        return self.listing.documents
+        return self._listing.documents
 
     @property
     def settings_files(self) -> list[str]:
@@ -234,13 +296,17 @@ class Vault(Surroundings):
     @memoized
     def checked(self) -> list[str]:
         """The documents that rules look at."""
-        return [path for path in self.documents if self.listing.is_own(path) and not self.is_excluded(path)]
+        return [path for path in self.documents if self._listing.is_own(path) and not self.is_excluded(path)]
 
     @property
     @memoized
     def notes(self) -> list[str]:
         """The Markdown files among `checked`."""
         return [path for path in self.checked if path[-3:].lower() == ".md"]
+
+    def is_parsed(self, path: str) -> bool:
+        """Whether a file at this path is a note, canvas or base, or another in which a reader finds links."""
+        return self._listing.is_parsed(path)
 
     def pattern_path(self, path: str) -> str:
         """The path as the config's patterns see it."""
@@ -254,13 +320,13 @@ class Vault(Surroundings):
     def is_checked(self, path: str) -> bool:
         """Whether one of `files` or `settings_files` may get findings."""
         self.reads.add(keys.presence(path))
-        if self.listing.is_own(path):
+        if self._listing.is_own(path):
             return not self.is_excluded(path)
-        return path in self.readers.outer_configs and path not in self.listing.target_only
+        return path in self.readers.outer_configs and path not in self._listing.target_only
 
     def is_followed(self, path: str) -> bool:
         """Whether a change answers for breaking the document's links, as it does for a template's."""
-        is_own = self.is_document(path) and self.listing.is_own(path)
+        is_own = self.is_document(path) and self._listing.is_own(path)
         return is_own and not self.config.exclude.match(self.pattern_path(path))
 
     def is_checked_document(self, path: str) -> bool:
@@ -271,41 +337,56 @@ class Vault(Surroundings):
 
     def load(self, paths: Iterable[str]) -> None:
         """Parse many documents at once, which is quicker than one by one."""
-        target_only, is_parsed = self.listing.target_only, self.listing.is_parsed
-        self.parsed.load(path for path in paths if is_parsed(path) and target_only.get(path) != "linked")
+        target_only, is_parsed = self._listing.target_only, self._listing.is_parsed
+        self._notes.load(path for path in paths if is_parsed(path) and target_only.get(path) != "linked")
+
+    def load_checked(self, paths: Sequence[str]) -> Sequence[str]:
+        """Parse the checked documents among the paths, and return all the paths."""
+        self.load(path for path in paths if not self._notes.has(path) and self.is_checked_document(path))
+        return paths
+
+    def was_parsed_from(self, path: str, data: bytes) -> bool:
+        """Whether the note's offsets point into these bytes."""
+        self.reads.add(keys.content(path))
+        return self._notes.was_parsed_from(path, data)
+
+    def content_ids(self) -> dict[str, str]:
+        """The blob id of every file that has been parsed."""
+        self.read_everything()
+        return self._notes.content_ids()
 
     def note(self, path: str) -> Note:
         """The parsed file; an empty note for an attachment. Raises KeyError if there is no such document."""
         self.reads.add(keys.content(path))
-        return self.unrecorded_note(path)
+        return self._note(path)
 
-    def unrecorded_note(self, path: str) -> Note:
-        if note := self.parsed.decoded.get(path):
+    def _note(self, path: str) -> Note:
+        if note := self._notes.decoded.get(path):
             return note
-        if self.listing.target_only.get(path) == "linked":
+        if self._listing.target_only.get(path) == "linked":
             return _BEHIND_SYMLINK
-        return self.parsed.get(path) if self.listing.is_parsed(path) else NO_NOTE
+        return self._notes.get(path) if self._listing.is_parsed(path) else NO_NOTE
 
     @memoized
     def part(self, part: Part[Value], path: str) -> Value:
         """A part of the note. The caller depends on that part alone."""
         self.indexes[part.name] = part.place
         self.reads.add(keys.entry(part.name, path))
-        return part.of(self.unrecorded_note(path))
+        return part.of(self._note(path))
 
-    def _source(self, path: str, data: bytes | None = None) -> Source:
-        if not self.listing.is_parsed(path):
+    def _source(self, path: str, data: bytes | None = None) -> _Source:
+        if not self._listing.is_parsed(path):
             return self._other_source(path)
         self.reads.add(keys.content(path))
         if (source := self._sources.get(path)) is None:
-            snapshot = self.unrecorded_snapshot
+            snapshot = self._snapshot
             try:
                 data = snapshot.read(path) if data is None else data
-                self.parsed.load([path])
-                is_as_parsed = self.parsed.was_parsed_from(path, data)
-                source = Source(decode(data), is_as_parsed, self.readers.syntax_of(path))
+                self._notes.load([path])
+                is_as_parsed = self._notes.was_parsed_from(path, data)
+                source = _Source(decode(data), is_as_parsed, self.readers.syntax_of(path))
             except OSError:
-                source = Source("", False)
+                source = _Source("", False)
             if len(self._sources) == _KEPT_SOURCES:
                 del self._sources[next(iter(self._sources))]
             self._sources[path] = source
@@ -314,8 +395,8 @@ class Vault(Surroundings):
         return source
 
     @memoized
-    def _other_source(self, path: str) -> Source:
-        return Source(decode(self._bytes_of(path)), True)
+    def _other_source(self, path: str) -> _Source:
+        return _Source(decode(self._bytes_of(path)), True)
 
     def text(self, path: str) -> str:
         """The text that the file's offsets point into; "" if it cannot be read."""
@@ -337,8 +418,8 @@ class Vault(Surroundings):
 
     def reading(self, paths: Sequence[str]) -> Iterator[str]:
         """Yield the paths, with each document's text read ahead, which is much faster with git."""
-        is_parsed = self.listing.is_parsed
-        ahead = self.unrecorded_snapshot.read_ahead(list(filter(is_parsed, paths)))
+        is_parsed = self._listing.is_parsed
+        ahead = self._snapshot.read_ahead(list(filter(is_parsed, paths)))
         for path in paths:
             if is_parsed(path) and (data := next(ahead)[1]) is not None:
                 self._source(path, data)
@@ -347,25 +428,25 @@ class Vault(Surroundings):
     def sizes(self, documents: Sequence[str]) -> dict[str, int]:
         """Each document's size in bytes. This parses nothing."""
         self.reads.update(map(keys.content, documents))
-        return self.unrecorded_snapshot.sizes(documents)
+        return self._snapshot.sizes(documents)
 
     def raw_bytes(self, document: str) -> bytes:
         """The document's bytes. This parses nothing. Raises OSError."""
         self.reads.add(keys.content(document))
-        return self.unrecorded_snapshot.read(document)
+        return self._snapshot.read(document)
 
     # Indexes
 
     def _table(self, index: Index[Value]) -> CacheTable[tuple[Value, ...]]:
-        if index.name not in self.tables:
+        if index.name not in self._tables:
             self.indexes[index.name] = index.place
-            paths = index.among(self.listing.documents if index.reads_notes else self.listing.files)
+            paths = index.among(self._listing.documents if index.reads_notes else self._listing.files)
             if index.reads_notes:
                 self.load(paths)
-            note = self.unrecorded_note if index.reads_notes else lambda path: NO_NOTE
+            note = self._note if index.reads_notes else lambda path: NO_NOTE
             groups = grouped(entry for path in paths for entry in index.entries(path, note(path)))
-            self.tables[index.name].update({key: tuple(sorted(group)) for key, group in groups.items()})
-        return self.tables[index.name]
+            self._tables[index.name].update({key: tuple(sorted(group)) for key, group in groups.items()})
+        return self._tables[index.name]
 
     def lookup(self, index: Index[Value], key: str) -> Sequence[Value]:
         self.reads.add(keys.entry(index.name, key))
@@ -397,9 +478,9 @@ class Vault(Surroundings):
             return ()
         starts = sorted(link.target_start for link in self.links(path))
         return [
-            one
-            for one in references
-            if bisect_left(starts, one.target_start) == bisect_left(starts, one.target_end)
+            reference
+            for reference in references
+            if bisect_left(starts, reference.target_start) == bisect_left(starts, reference.target_end)
         ]
 
     def follow(self, source: str, link: Link) -> Outcome:
@@ -407,7 +488,7 @@ class Vault(Surroundings):
         return (self.dialect.follow_path if link.form.is_path else self.dialect.follow)(source, link)
 
     def follow_references(self, path: str) -> list[tuple[Link, Outcome]]:
-        return [(one, self.follow(path, one)) for one in self.references(path)]
+        return [(reference, self.follow(path, reference)) for reference in self.references(path)]
 
     def follow_unchecked(self, path: str) -> list[tuple[Link, Outcome]]:
         """Each of the references that only a profile knows and no rule sees, with where it leads."""

@@ -44,7 +44,7 @@ class Runner:
         if task.startswith(_VAULT_TASK):
             rule = self.vault_tasks[task]
             return tuple(pack_diagnostic(found, rule.name) for found in rule.check(Context(vault, "")))
-        is_file = vault.listing.is_file(task)
+        is_file = vault.is_file(task)
         if not (is_file or task in vault.settings_files):
             return ()
         if vault.is_checked(task):
@@ -56,7 +56,7 @@ class Runner:
         ctx = Context(vault, task)
         found = [(name, diagnostic) for name, check in checks for diagnostic in check(ctx)]
         unreported = []
-        if kind_of(task) or vault.listing.is_parsed(task):
+        if kind_of(task) or vault.is_parsed(task):
             outcomes = chain(ctx.outcomes, ctx.references)
             unreported = unreported_links(task, outcomes, (diagnostic for _, diagnostic in found))
         if ctx.note.suppressions:
@@ -68,20 +68,15 @@ class Runner:
     def _checks_for(self, path: str, is_file: bool) -> list[tuple[str, Check]]:
         if kind_of(path):
             return self._of_documents if is_file else self._of_settings
-        if self._vault.listing.is_parsed(path):
+        if self._vault.is_parsed(path):
             return self._of_readers_files if is_file else self._of_links
         return self._of_attachments
 
     def run(self, tasks: Sequence[str]) -> Iterator[tuple[str, Rows, set[str]]]:
         """Each task with its diagnostics and the keys that it read."""
-        for task, (rows, read) in record_each(self._vault, self._find, tasks, self._parsed):
+        for task, (rows, read) in record_each(self._vault, self._find, tasks, self._vault.load_checked):
             read.discard(content(task))  # a changed file is stale anyway
             yield task, rows, read
-
-    def _parsed(self, tasks: Sequence[str]) -> Sequence[str]:
-        vault = self._vault
-        vault.load(task for task in tasks if not vault.parsed.has(task) and vault.is_checked_document(task))
-        return tasks
 
 
 # Check a vault, and after a change check again only the files that read what changed.
@@ -168,15 +163,15 @@ class Checker:
         """A checker of other files, under the same profile. The settings are read again unless given."""
         old = self.vault
         if settings is None:
-            kinds = map(kind_of, snapshot.differences(old.unrecorded_snapshot))
+            kinds = map(kind_of, snapshot.differences(old.snapshot))
             is_same = {None, "settings"}.isdisjoint(kinds)
             settings = old.settings if is_same else self._read_settings(snapshot)
-        vault = Vault(snapshot, settings, old.unrecorded_now, old.run_options)
+        vault = old.at(snapshot, settings)
         return Checker(vault, self.profile, self._read_settings, self._select, self.as_earlier(vault))
 
     def fork(self, changes: Changes) -> "Checker":
         """The vault as the changes would leave it. This checker stays as it is."""
-        return self.at(self.vault.unrecorded_snapshot.changed(changes))
+        return self.at(self.vault.snapshot.changed(changes))
 
     def update(self, changes: Changes) -> set[str]:
         """Apply the changes. Returns the paths that it checked again."""
@@ -189,8 +184,7 @@ class Checker:
 
     def selecting(self, select: Collection[str]) -> "Checker":
         """A checker of the same files that runs these rules too."""
-        old = self.vault
-        vault = Vault(old.unrecorded_snapshot, old.settings, old.unrecorded_now, old.run_options)
+        vault = self.vault.at(self.vault.snapshot, self.vault.settings)
         return Checker(vault, self.profile, self._read_settings, select, self.as_earlier(vault))
 
     def run(self, tasks: Iterable[str] | None = None) -> None:
@@ -251,9 +245,9 @@ _PREFIX = "results "
 
 class Store:
     def __init__(self, vault: Vault, purpose: object, *, create: bool) -> None:
-        snapshot = vault.unrecorded_snapshot
+        snapshot = vault.snapshot
         self._cache = Cache(snapshot, purpose, create=create)
-        self._stamps = take_stamps(snapshot, vault.listing.is_parsed if vault.readers.others else kind_of)
+        self._stamps = take_stamps(snapshot, vault.is_parsed if vault.readers.others else kind_of)
         self._tables = self._cache.load()
 
     def earlier(self, vault: Vault) -> Earlier | None:

@@ -50,7 +50,7 @@ def _first_fix(vault: Vault, diagnostic: Diagnostic, fixers: Iterable[Fixer]) ->
             fix = fixer(vault, diagnostic)
         except SpliceError:
             continue
-        if fix and vault.unrecorded_snapshot.is_outside(diagnostic.about or ""):
+        if fix and vault.is_outside(diagnostic.about or ""):
             continue  # it would spell out that file's path
         if fix and fix.moves and not vault.readers.allow_fixes(diagnostic.path):
             continue  # and so do its names

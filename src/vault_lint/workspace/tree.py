@@ -268,7 +268,7 @@ def _profile_of(vault: Vault, options: Options) -> Profile:
 
 
 def _open_store(vault: Vault, options: Options) -> Store:
-    snapshot = vault.unrecorded_snapshot
+    snapshot = vault.snapshot
     # The index and the disk can differ in every file, as under autocrlf, so each has a file of its own.
     purpose = snapshot.is_from_git, options.profile, options.config, options.roots, sorted(options.select)
     return Store(vault, purpose, create=snapshot.repo is not None or not options.leave_no_trace)

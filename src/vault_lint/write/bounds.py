@@ -132,7 +132,7 @@ def _why_absent(workspace: Workspace, old: str) -> str:
     if (workspace.root / old).is_dir():
         return "it contains no files"
     match = names_of(workspace.vault).resolve(name_of(old), old)
-    if match is None or workspace.vault.snapshot.is_outside(match.path):
+    if match is None or workspace.vault.is_outside(match.path):
         return "there is no such file or folder"
     return f'there is no such file or folder; did you mean "{shown_path(workspace.root / match.path)}"?'
 

@@ -209,10 +209,10 @@ def _first_changes(workspace: Workspace, paths: Iterable[str]) -> dict[str, Chan
     vault, found = workspace.vault, {}
     contents = {path: _read(workspace, path) for path in paths}
     vault.load(contents)
-    for path in filter(vault.listing.is_parsed, contents):
+    for path in filter(vault.is_parsed, contents):
         if (note := vault.note(path)).opaque:
             raise VaultLintError(f"{shown_path(workspace.root / path)}: {note.problems[0].message}")
-        if not vault.parsed.was_parsed_from(path, contents[path]):
+        if not vault.was_parsed_from(path, contents[path]):
             name = shown_path(workspace.root / path)
             raise VaultLintError(f"{name} changed while vault-lint was reading it; run the command again")
     for path, data in contents.items():
@@ -223,6 +223,6 @@ def _first_changes(workspace: Workspace, paths: Iterable[str]) -> dict[str, Chan
 
 def _unedited_change(workspace: Workspace, path: str) -> Change:
     place = from_top(workspace, path)
-    is_read = workspace.vault.listing.is_parsed(path) and not workspace.vault.note(path).opaque
+    is_read = workspace.vault.is_parsed(path) and not workspace.vault.note(path).opaque
     data = _read(workspace, path) if is_read else None
     return Change(place, place, data, data)

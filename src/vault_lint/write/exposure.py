@@ -79,7 +79,7 @@ def exposure_lines(draft: Draft) -> Iterator[str]:
     yield from draft.exposed
     for root, workspace in draft.workspaces.items():
         old, new = draft.original[root].vault, workspace.vault
-        if not (new.readers.others or "ignored" in new.listing.target_only.values()):
+        if not (new.readers.others or "ignored" in new.listed.target_only.values()):
             continue
         for change in draft.files.values():
             was, source = relative(change.old, new.prefix), relative(change.new, new.prefix)

@@ -61,7 +61,7 @@ class Capture:
 @memoized
 def find_captures(vault: Vault, raw: str) -> list[Capture]:
     """A capture for each folder directly in `raw`, sorted by name."""
-    start, files = raw + "/", list(filter(vault.listing.is_file, vault.paths_in(raw)))
+    start, files = raw + "/", vault.files_in(raw)
     sizes = dict.fromkeys(files, 0) | vault.sizes(list(filter(kind_of, files)))
     sizes.update({folder + "/": 0 for folder in vault.empty_folders() if folder.startswith(start)})
     days: dict[str, dict[str, int]] = {}
@@ -179,8 +179,8 @@ class KnowledgeBase:
         return folder if folder in LAYOUT_FOLDERS and kind_of(path) == "note" else ""
 
     def pages(self, *areas: str) -> list[str]:
-        below = (path for area in areas for path in self.vault.paths_in(self.path(area)))
-        return [path for path in below if self.area(path) in areas and self.vault.listing.is_file(path)]
+        below = (path for area in areas for path in self.vault.files_in(self.path(area)))
+        return [path for path in below if self.area(path) in areas]
 
     @property
     def linking_pages(self) -> list[str]:
@@ -276,7 +276,7 @@ class KnowledgeBase:
 
 @memoized
 def _folded_paths(vault: Vault, folder: str) -> set[str]:
-    paths = [*filter(vault.listing.is_file, vault.paths_in(folder)), *filter(None, vault.empty_folders())]
+    paths = [*vault.files_in(folder), *filter(None, vault.empty_folders())]
     return set(map(fold, [*paths, *folders_holding(paths)]))
 
 

@@ -197,5 +197,4 @@ def _from_history(vault: Vault, path: str, key: str) -> datetime.datetime | None
 
 @memoized
 def _lifetimes(vault: Vault) -> dict[str, Lifetime]:
-    vault.history()
-    return lifetimes(vault.unrecorded_snapshot)
+    return lifetimes(vault.history(), vault.prefix)
