@@ -31,6 +31,11 @@ class SettingsFile(NamedTuple):
     text: str  # with LF line ends
 
 
+def decode_any(data: bytes, errors: str = "replace") -> str:
+    """The text of a file in UTF-8, UTF-16 or UTF-32, without its BOM. Not for text that is written back."""
+    return data.decode(json.detect_encoding(data), errors)
+
+
 def read_settings(
     data: bytes, language: Language, *, empty: Any = None, allow_nan: bool = True
 ) -> SettingsFile:
@@ -38,7 +43,7 @@ def read_settings(
     if cause := _placeholder_cause(data):
         raise SettingsError(cause, is_placeholder=True)
     try:
-        text = re.sub(r"\r\n?", "\n", data.decode(json.detect_encoding(data)))
+        text = re.sub(r"\r\n?", "\n", decode_any(data, "strict"))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise SettingsError(f"line {line} is not valid UTF-8; save the file as UTF-8") from None

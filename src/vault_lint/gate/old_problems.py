@@ -7,11 +7,12 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from vault_lint.config.reading import decode_any
 from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import Diagnostic, Identity, Route, identity, tally
 from vault_lint.model.note import DEAD, Link, Note
 from vault_lint.model.paths import fold, name_of
-from vault_lint.model.text import UTF16_BOMS, Span, decode, regex
+from vault_lint.model.text import Span, regex
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
@@ -82,8 +83,7 @@ def _unreadable_text(vault: Vault, path: str) -> str:
     """What the file was meant to say; "" if it can be parsed."""
     if vault.is_document(path) and _is_unreadable(vault.note(path)):
         with suppress(OSError):
-            data = vault.raw_bytes(path)
-            return data.decode("utf-16", "replace") if data.startswith(UTF16_BOMS) else decode(data)
+            return decode_any(vault.raw_bytes(path))
     return ""
 
 

@@ -7,10 +7,11 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from vault_lint.config.reading import decode_any
 from vault_lint.config.settings import CONFIG_NAME
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import is_hidden, join
-from vault_lint.model.text import UTF16_BOMS, regex, without_bom
+from vault_lint.model.text import regex, without_bom
 from vault_lint.profiles.detection import MASON_MARKERS
 from vault_lint.profiles.settings_files import read_outside, settings_outside
 from vault_lint.profiles.values import string
@@ -36,9 +37,8 @@ class MasonSettings(NamedTuple):
 
 def parse_env(data: bytes) -> dict[str, str]:
     """The values of Memory Mason's two keys. The file's other values are secrets, so they are not kept."""
-    text = data.decode("utf-16", "replace") if data.startswith(UTF16_BOMS) else os.fsdecode(data)
     values = {}
-    for line in re.split(r"[\r\n]", without_bom(text)):
+    for line in re.split(r"[\r\n]", without_bom(decode_any(data))):
         key, equals, rest = line.partition("=")
         if equals and key.strip() in _ENV_KEYS and (written := _BEFORE_COMMENT.match(rest)):
             value = written[0].strip()
