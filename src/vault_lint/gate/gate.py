@@ -156,8 +156,8 @@ def gate(changes: Sequence[Change], after: Workspace, *, is_index: bool) -> Resu
     if new := unaccepted(change, comparison):
         new = list(map(Causes(change, comparison, is_index).explained, new))
     is_rejected = is_index and any(diagnostic.severity == "error" for diagnostic in new)
-    if is_rejected and change.is_earlier_cached and after.options.saves:
-        after.options.saves.clear()  # the next attempt needs the last commit's results, not these
+    if is_rejected and change.is_earlier_cached:
+        change.after.checker.is_worth_saving = False  # the next attempt needs the last commit's results
     files = sum(after.vault.is_checked_document(task) and after.in_scope(task) for task in comparison.tasks)
     baselined = count_serious(after.reported(comparison.new)) - count_serious(new)
     older = count_serious(after.reported(comparison.old))

@@ -58,10 +58,7 @@ def open_vault(top: Path, repo: Repo | None, file: Path, options: Options) -> "L
         if not holders:
             return None
         workspace = max(holders, key=lambda one: len(one.root.parts))
-        vault = LiveVault(workspace._replace(scope=("",), options=options))
-    if cached.saves:
-        cached.saves.clear()  # they hold the cache's tables
-    return vault
+        return LiveVault(workspace._replace(scope=("",), options=options))
 
 
 class LiveVault:

@@ -120,6 +120,7 @@ class Checker:
         self._runner = Runner(vault, self.levels)
         self.vault_tasks = self._runner.vault_tasks.keys()
         self.identity = ascii((profile.name, self.levels.requested))
+        self.is_worth_saving = True  # in the cache
         self._token = object()
         if earlier and has_same_settings and earlier.identity == self.identity:
             self._open(earlier.tables.copy())
@@ -245,12 +246,12 @@ _PREFIX = "results "
 
 class Store:
     def __init__(self, vault: Vault, purpose: object, *, create: bool) -> None:
-        snapshot = vault.snapshot
+        self._vault, snapshot = vault, vault.snapshot
         self._cache = Cache(snapshot, purpose, create=create)
         self._stamps = take_stamps(snapshot, vault.is_parsed if vault.readers.others else kind_of)
         self._tables = self._cache.load()
 
-    def earlier(self, vault: Vault) -> Earlier | None:
+    def earlier(self) -> Earlier | None:
         if "checker" not in self._tables:
             return None
         identity, stale = self._tables["checker"].get("") or ("", ())
@@ -260,11 +261,13 @@ class Store:
             if name.startswith(_PREFIX)
         }
         return Earlier(
-            Update.from_cache(vault, self._tables, self._stamps), CacheTables(results), identity, stale
+            Update.from_cache(self._vault, self._tables, self._stamps), CacheTables(results), identity, stale
         )
 
     def save(self, checker: Checker) -> None:
-        """Save a checker of the snapshot that this store was opened for."""
+        """Save the checker's results, unless it has moved on from this store's vault."""
+        if checker.vault is not self._vault or not checker.is_worth_saving:
+            return
         tables = CacheTables({name: self._tables[name] for name in ("checker", "vault", "stamps")})
         to_store(checker.vault, self._stamps, tables, checker.is_read)
         tables["checker"].put("", (checker.identity, sorted(checker.stale)))

@@ -104,10 +104,10 @@ class Tree:
         run_options = RunOptions(options.cache, options.parallel, options.progress)
         vault = Vault(snapshot, read_settings(snapshot), _now(options), run_options)
         store = _open_store(vault, options) if options.cache and not like else None
-        earlier = like.as_earlier(vault) if like else store.earlier(vault) if store else None
+        earlier = like.as_earlier(vault) if like else store.earlier() if store else None
         checker = Checker(vault, _profile_of(vault, options), read_settings, options.select, earlier)
         if store and options.saves is not None:
-            options.saves.append(lambda: store.save(checker) if checker.vault is vault else None)
+            options.saves.append(partial(store.save, checker))
         return Workspace(checker, options, ("",))
 
     def _with_extra_roots(self, snapshot: Snapshot) -> tuple[Snapshot, list[str]]:

@@ -47,8 +47,8 @@ def saving(options: Options) -> Iterator[Options]:
     """At the end, save the results of the vaults that were opened with these options in the cache."""
     saves: list[Callable[[], None]] = []
     yield options._replace(saves=saves)
-    for save in saves:
-        save()
+    while saves:  # each holds the cache's tables, so none is kept
+        saves.pop(0)()
 
 
 # One opened vault: its files, its profile, and the part of it that a run reports on.
