@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from vault_lint.agents.contracts import Moment
 from vault_lint.agents.record import Record, Records, VaultFiles, open_records
-from vault_lint.files.notes import blob_id
-from vault_lint.files.repo import Repo
+from vault_lint.files.repo import Repo, blob_id
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.files.state import state_folder
 from vault_lint.gate.change import Change

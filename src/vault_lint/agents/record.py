@@ -9,8 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from vault_lint.files.notes import blob_id
-from vault_lint.files.repo import EMPTY_BLOBS, GitError, split_paths
+from vault_lint.files.repo import EMPTY_BLOBS, GitError, blob_id, split_paths
 from vault_lint.files.snapshot import ON_DISK, changed_keys
 from vault_lint.files.state import encrypted_files
 from vault_lint.gate.baseline import BASELINE_NAME

@@ -1,6 +1,5 @@
 """The parsed notes of one snapshot. A file is parsed when first needed, and again once it changes."""
 
-import hashlib
 import marshal
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
@@ -8,7 +7,7 @@ from itertools import repeat
 from typing import Any, NamedTuple, get_args
 
 from vault_lint.files.cache import CacheTable
-from vault_lint.files.repo import MissingObjectError
+from vault_lint.files.repo import MissingObjectError, blob_id
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.files.workers import process_count, share_out
 from vault_lint.model.diagnostic import Diagnostic, Route
@@ -100,11 +99,6 @@ class RunOptions(NamedTuple):
 
     def processes(self, files: int) -> int:
         return process_count(files) if self.parallel and files > 1 else 1
-
-
-def blob_id(data: bytes) -> str:
-    """Git's name for these bytes, so that a file on disk can be matched with one in the index."""
-    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
 def _parse(

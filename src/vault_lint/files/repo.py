@@ -1,5 +1,6 @@
 """A git repository, through the `git` binary."""
 
+import hashlib
 import os
 import re
 import subprocess
@@ -36,6 +37,22 @@ class MissingObjectError(OSError):
 def split_paths(output: bytes) -> list[str]:
     """The fields of a `-z` listing."""
     return os.fsdecode(output).split("\0")[:-1]
+
+
+def blob_id(data: bytes, width: int = 40) -> str:
+    """Git's id for these bytes, in a repository whose ids have this length."""
+    return _blob_hash(len(data), width, data).hexdigest()
+
+
+def file_blob_id(file: Path, width: int) -> str:
+    """Like `blob_id`, for a file of any size."""
+    with file.open("rb") as opened:
+        return hashlib.file_digest(opened, lambda: _blob_hash(file.stat().st_size, width)).hexdigest()
+
+
+def _blob_hash(size: int, width: int, data: bytes = b"") -> "hashlib._Hash":
+    algorithm = hashlib.sha256 if width == 64 else hashlib.sha1
+    return algorithm(b"blob %d\0%b" % (size, data), usedforsecurity=False)
 
 
 class Repo:

@@ -13,8 +13,7 @@ from posixpath import splitext
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from vault_lint.files.notes import blob_id
-from vault_lint.files.repo import EMPTY_BLOBS, MissingObjectError
+from vault_lint.files.repo import EMPTY_BLOBS, MissingObjectError, blob_id
 from vault_lint.model.counting import grouped
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import fold, name_of, without_md

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher, unified_diff
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from vault_lint.files.repo import file_blob_id
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.files.state import encrypted_files
 from vault_lint.model.errors import VaultLintError
@@ -18,7 +19,7 @@ from vault_lint.workspace.hints import as_run
 from vault_lint.workspace.workspace import path_from, shown_path
 from vault_lint.write.draft import Change, Draft, Entry
 from vault_lint.write.exposure import exposure_lines
-from vault_lint.write.index import file_blob_id, id_width
+from vault_lint.write.index import id_width
 from vault_lint.write.transaction import Trashed
 
 # Changes as a unified diff that `git apply` accepts, and as byte edits.

@@ -1,6 +1,5 @@
 """Git's index: reading and setting entries, moving tracked files, and reverting a write in it."""
 
-import hashlib
 import os
 import shutil
 import sys
@@ -11,7 +10,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_lint.files.repo import EMPTY_BLOBS, GitError, Repo, split_paths
+from vault_lint.files.repo import EMPTY_BLOBS, GitError, Repo, blob_id, split_paths
 from vault_lint.git.trees import intended_paths
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import folder_of, name_of
@@ -73,25 +72,6 @@ def set_entries(repo: Repo, entries: Entries, flags: Flags) -> None:
 
 def id_width(repo: Repo) -> int:
     return 64 if repo.run("rev-parse", "--show-object-format").strip() == b"sha256" else 40
-
-
-def blob_id(data: bytes, width: int) -> str:
-    """Return git's id for the bytes. `width` is the length of the repository's ids."""
-    return hashlib.new(_algorithm(width), b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
-
-
-def file_blob_id(file: Path, width: int) -> str:
-    """Like `blob_id`, for a file of any size."""
-    header = b"blob %d\0" % file.stat().st_size
-    with file.open("rb") as opened:
-        found = hashlib.new(_algorithm(width), header, usedforsecurity=False)
-        while piece := opened.read(1 << 20):
-            found.update(piece)
-    return found.hexdigest()
-
-
-def _algorithm(width: int) -> str:
-    return "sha256" if width == 64 else "sha1"
 
 
 def check_out(repo: Repo, path: str, blob: str, file: Path) -> None:
