@@ -244,7 +244,7 @@ def reopened(scratch, files, draft, before):
     after = opened(
         scratch / "after", {places.get(path, path): data for path, data in files.items() if data is not None}
     )
-    is_alike = after.profile is before.profile and all(
+    is_alike = after.profile.name == before.profile.name and all(
         file_type(old) == file_type(places[old]) for old in places
     )
     return after if is_alike else None, places

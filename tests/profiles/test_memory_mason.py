@@ -279,3 +279,9 @@ def test_fix_follows_a_rename_into_short_links_and_the_manifest(example, mover):
     assert box.run("fix").code == 0
     assert f"and [[ai-knowledge/{new}]]." in box.read("ai-knowledge/concepts/retry-budget.md")
     assert box.read("ai-knowledge/_meta/manifest.json") == manifest.replace(old, new)
+
+
+def test_a_dead_link_in_the_wrong_form_is_not_counted_as_a_broken_link_too(box, status):
+    box.commit({**BASE, A: HEAD + "[[gone]] [[kb/concepts/lost]]\n"})
+    assert [rule for _, _, rule in errors(box)] == ["short-form-link", "broken-link"]
+    assert [link["target"] for link in status()["sections"]["links"]["broken"]] == ["kb/concepts/lost"]

@@ -13,7 +13,7 @@ from vault_lint.model.text import Span, counted
 from vault_lint.profiles.mif.graph import relations_of, typed_edges
 from vault_lint.profiles.mif.layout import memories
 from vault_lint.profiles.mif.settings import ONTOLOGY, store_of
-from vault_lint.profiles.okf.dialect import is_reserved
+from vault_lint.profiles.okf.layout import is_reserved
 from vault_lint.rules.safety import routes_of
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.workspace import Workspace, path_from

@@ -7,7 +7,7 @@ from typing import Any
 
 from vault_lint.custodian.running import CustodianFinding, CustodianResult
 from vault_lint.profiles.mif.layout import checked_memories
-from vault_lint.profiles.okf.dialect import dialect_of
+from vault_lint.profiles.okf import bundle_profile
 from vault_lint.reports.json_output import to_json
 from vault_lint.reports.markdown import escape, table
 from vault_lint.reports.plans import PlanReport, summary_lines
@@ -108,7 +108,7 @@ def scanned(workspaces: Sequence[Workspace]) -> str:
     for workspace in workspaces:
         vault = workspace.vault
         is_okf = workspace.profile.name == "okf"
-        paths = filter(dialect_of(vault).is_concept, vault.notes) if is_okf else checked_memories(vault)
+        paths = filter(bundle_profile(vault).is_concept, vault.notes) if is_okf else checked_memories(vault)
         count += sum(map(workspace.in_scope, paths))
     return f"Scanning {count} memories across {sum(len(one.scope) for one in workspaces)} roots"
 

@@ -11,7 +11,8 @@ from vault_lint.model.plan import moved_path
 from vault_lint.profiles.mif.decay import Candidate, compression_candidates
 from vault_lint.profiles.mif.layout import flavour
 from vault_lint.profiles.mif.settings import store_of
-from vault_lint.profiles.okf.dialect import dialect_of, is_reserved
+from vault_lint.profiles.okf import bundle_profile
+from vault_lint.profiles.okf.layout import is_reserved
 from vault_lint.refactor.fix import FixOptions, repair
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.hints import as_run
@@ -50,7 +51,7 @@ def _category_of(diagnostic: Diagnostic) -> str:
 
 
 def _is_in_bundle(vault: Vault, path: str) -> bool:
-    return kind_of(path) != "note" or dialect_of(vault).is_in_bundle(path)
+    return kind_of(path) != "note" or bundle_profile(vault).is_in_bundle(path)
 
 
 def _is_missing_title(vault: Vault, diagnostic: Diagnostic) -> bool:

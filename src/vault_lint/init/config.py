@@ -96,7 +96,7 @@ def draft_config(setup: Setup, workspace: Workspace, *, infer_schemas: bool) -> 
     if templates:
         more = counted(len(templates), "more file")
         setup.found.append(f"Obsidian's settings name {more} as templates, which will not be checked.")
-    for name, text in workspace.profile.settings_to_copy(vault, workspace.options.notify).items():
+    for name, text in workspace.profile.settings_to_copy(workspace.options.notify).items():
         setup.found.append(f"The settings in ~/{name} will be copied, so that hooks and CI have them too.")
         setup.create(workspace.root / name, text)
     if workspace.profile.name == "okf":

@@ -18,6 +18,8 @@ LEVELS: tuple[Level, ...] = (*SEVERITIES, "off")
 
 # The kind of a link that reaches no file, though no rule reports it. Only a change that took its file does.
 UNREPORTED = "unreported"
+# The kind of a link that is not written as its profile requires. It may be dead too.
+WRONG_FORM = "form"
 
 
 class Route(NamedTuple):
@@ -45,9 +47,9 @@ class Diagnostic(NamedTuple):
 
     @property
     def link_trouble(self) -> Trouble:
-        """The trouble of an ordinary link; "" for a reference, a view, a relationship or a commented link."""
+        """The trouble of an ordinary link; "" for one in a comment, and for what other rules report."""
         form = self.link.form if self.link else None
-        if form is None or not form.is_followed or form.place == "comment" or self.kind == "view":
+        if not form or not form.is_followed or form.place == "comment" or self.kind in ("view", WRONG_FORM):
             return ""
         return "" if form.style == "relationship" and self.trouble == "missing" else self.trouble
 

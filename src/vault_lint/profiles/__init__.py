@@ -11,23 +11,23 @@ from vault_lint.rules.core import CORE_RULES
 from vault_lint.rules.rule import Rule
 
 
-def profile_named(name: str) -> Profile:
+def profile_named(name: str) -> type[Profile]:
     """Import the profile's package, and no other's."""
     if name not in PROFILE_NAMES:
         raise VaultLintError(f'unknown profile "{name}"; known: {", ".join(PROFILE_NAMES)}')
     if name == Profile.name:
-        return Profile()
-    profile: Profile = import_module(f"{__name__}.{name.replace('-', '_')}").PROFILE
+        return Profile
+    profile: type[Profile] = import_module(f"{__name__}.{name.replace('-', '_')}").PROFILE
     return profile
 
 
-def all_profiles() -> dict[str, Profile]:
+def all_profiles() -> dict[str, type[Profile]]:
     return {name: profile_named(name) for name in sorted(PROFILE_NAMES)}
 
 
 @cache
 def all_rules() -> dict[str, Rule]:
-    added = (rule for profile in all_profiles().values() for rule in profile.rules())
+    added = (rule for profile in all_profiles().values() for rule in profile.rules)
     rules: dict[str, Rule] = {}
     for rule in (*CORE_RULES, *added):
         rules.setdefault(rule.name, rule)  # where profiles share a name, the first has the manual page

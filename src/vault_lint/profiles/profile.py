@@ -9,7 +9,6 @@ from vault_lint.model.diagnostic import Diagnostic, Level, Severity
 from vault_lint.model.note import Note
 from vault_lint.rules.rule import Fixer, Rule
 from vault_lint.schema import bundled_schema
-from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.vault import Vault
 
 if TYPE_CHECKING:
@@ -21,23 +20,32 @@ _LEVEL_OF_KIND: dict[str, Level] = {"warning": "warning", "info": "info"}
 class ToolkitChoice(NamedTuple):
     """The profile and vault that a toolkit's own settings specify."""
 
-    profile: "Profile"  # one that carries those settings
+    profile: "ProfileFactory"  # passes those settings on
     vault: Path | None = None  # None leaves the vault to be found as usual
 
 
-class Profile:
-    """A subclass overrides what it needs. `status` imports the report itself, so that `check` does not."""
+class Profile(PlainDialect):
+    """A kind of vault, in one state of one vault. A subclass overrides what it needs, here and in `Dialect`.
+
+    `status` imports the report itself, so that `check` does not.
+    """
 
     name: ClassVar[str] = "obsidian"
+    rules: ClassVar[tuple[Rule, ...]] = ()  # those that it adds to the core rules
+    fixers: ClassVar[
+        Mapping[str, Fixer]
+    ] = {}  # its own fixes for core rules; each is tried before the rule's
     levels: ClassVar[Mapping[str, Level]] = {}  # its own defaults for core rules
     unwritten_links: ClassVar[Severity | None] = None
     status_flags: ClassVar[tuple[str, ...]] = ()  # which of --project, --claude-dir and --codex-dir it takes
 
-    def as_detected(self) -> "Profile":
+    @classmethod
+    def as_detected(cls) -> "ProfileFactory":
         """The variant of this profile to use when it was detected, and not named by the user."""
-        return self
+        return cls
 
-    def locate(self, named: Sequence[Path], notify: Callable[[str], None]) -> ToolkitChoice | None:
+    @classmethod
+    def find_vault(cls, named: Sequence[Path], notify: Callable[[str], None]) -> ToolkitChoice | None:
         """Find the vault through the toolkit's own settings, which may be in the home folder.
 
         This is called only for --profile, and never in a hook. `named` has the vault or the paths that
@@ -45,31 +53,19 @@ class Profile:
         """
         return None
 
-    def notices(self, vault: Vault, *, in_hook: bool) -> Sequence[str]:
+    def notices(self, *, in_hook: bool) -> Sequence[str]:
         """Notices for the user about anything that would make the result misleading."""
         return ()
 
-    def settings_to_copy(self, vault: Vault, notify: Callable[[str], None]) -> Mapping[str, str]:
+    def settings_to_copy(self, notify: Callable[[str], None]) -> Mapping[str, str]:
         """The files, by path, that `init` writes to copy the home folder's settings into the vault."""
         return {}
 
-    def why_unfit(self, vault: Vault) -> str:
+    def why_unfit(self) -> str:
         """Why --profile cannot be used for this vault, or "" if it can."""
         return ""
 
-    def rules(self) -> tuple[Rule, ...]:
-        """The rules that it adds to the core rules."""
-        return ()
-
-    def fixers(self) -> Mapping[str, Fixer]:
-        """Its own fixes for core rules, by name. Each is tried before the rule's own."""
-        return {}
-
-    def dialect(self, vault: Vault) -> Dialect:
-        """What the core rules need to know: how links resolve, the schemas and the review policy."""
-        return PlainDialect(vault)
-
-    def ceiling(self, vault: Vault, diagnostic: Diagnostic) -> Level | None:
+    def ceiling(self, diagnostic: Diagnostic) -> Level | None:
         """The highest severity for this finding, unless the user has set the rule's level.
 
         A rule can lower one of its findings by giving it the kind "warning" or "info".
@@ -79,6 +75,9 @@ class Profile:
     def status(self, survey: "StatusInput") -> "ProfileStatus | None":
         """The profile's own sections, score and next actions for `status`."""
         return None
+
+
+ProfileFactory = Callable[[Vault], Profile]
 
 
 def schema_warnings(schema: str, path: str, note: Note) -> list[Diagnostic]:

@@ -53,7 +53,7 @@ def rule_groups() -> dict[str, list[Rule]]:
     groups = {"core": list(CORE_RULES)}
     for name, profile in all_profiles().items():
         listed = {rule.name for rules in groups.values() for rule in rules}
-        if added := [rule for rule in profile.rules() if rule.name not in listed]:
+        if added := [rule for rule in profile.rules if rule.name not in listed]:
             groups[name] = added
     return groups
 

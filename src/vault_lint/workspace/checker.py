@@ -10,7 +10,7 @@ from vault_lint.files.snapshot import Changes, Snapshot
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import kind_of
 from vault_lint.profiles import rule_name_problem
-from vault_lint.profiles.profile import Profile
+from vault_lint.profiles.profile import ProfileFactory
 from vault_lint.rules.links import unreported_links
 from vault_lint.rules.rule import Check, Context
 from vault_lint.rules.schemas import configured_schemas
@@ -105,17 +105,19 @@ class Checker:
     def __init__(
         self,
         vault: Vault,
-        profile: Profile,
+        make_profile: ProfileFactory,
         read_settings: Callable[[Snapshot], Settings],
         select: Collection[str] = (),
         earlier: Earlier | None = None,
     ) -> None:
         """`select` names rules to run even if they are off."""
-        self.vault, self.profile, self._read_settings, self._select = vault, profile, read_settings, select
+        self.vault, self._read_settings, self._select = vault, read_settings, select
+        self._make_profile = make_profile
+        self.profile = profile = make_profile(vault)
         if earlier:
-            has_same_settings = earlier.update.finish(profile.dialect(vault))
+            has_same_settings = earlier.update.finish(profile)
         else:
-            vault.use(profile.dialect(vault))
+            vault.use(profile)
         self.levels = Levels(vault, profile, select)
         self._runner = Runner(vault, self.levels)
         self.vault_tasks = self._runner.vault_tasks.keys()
@@ -168,7 +170,7 @@ class Checker:
             is_same = {None, "settings"}.isdisjoint(kinds)
             settings = old.settings if is_same else self._read_settings(snapshot)
         vault = old.at(snapshot, settings)
-        return Checker(vault, self.profile, self._read_settings, self._select, self.as_earlier(vault))
+        return Checker(vault, self._make_profile, self._read_settings, self._select, self.as_earlier(vault))
 
     def fork(self, changes: Changes) -> "Checker":
         """The vault as the changes would leave it. This checker stays as it is."""
@@ -186,7 +188,7 @@ class Checker:
     def selecting(self, select: Collection[str]) -> "Checker":
         """A checker of the same files that runs these rules too."""
         vault = self.vault.at(self.vault.snapshot, self.vault.settings)
-        return Checker(vault, self.profile, self._read_settings, select, self.as_earlier(vault))
+        return Checker(vault, self._make_profile, self._read_settings, select, self.as_earlier(vault))
 
     def run(self, tasks: Iterable[str] | None = None) -> None:
         """Run the tasks that have no current result: those given, or else all."""

@@ -33,7 +33,7 @@ def _fixers(checker: Checker, diagnostic: Diagnostic) -> list[Fixer]:
         return []  # its links mean something else
     if rule.fix_on_request and name not in checker.levels.requested:
         return []
-    return [fixer for fixer in (checker.profile.fixers().get(name), rule.fix) if fixer]
+    return [fixer for fixer in (checker.profile.fixers.get(name), rule.fix) if fixer]
 
 
 def _changes_anything(vault: Vault, fix: Fix) -> bool:

@@ -83,7 +83,7 @@ def notices(workspace: Workspace) -> Iterator[str]:
     # A nested vault shares the config, and most of its entries are about other folders.
     if not vault.config.pattern_prefix:
         yield from _entries_without_effect(vault)
-    yield from workspace.profile.notices(vault, in_hook=workspace.options.in_hook)
+    yield from workspace.profile.notices(in_hook=workspace.options.in_hook)
     yield from empty_selections(workspace)
     for name in workspace.options.select:
         if name not in workspace.checker.levels.rules:

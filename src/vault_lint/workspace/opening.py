@@ -17,7 +17,7 @@ def follow_profile(options: Options) -> Options:
     if not options.profile or options.in_hook:
         return options
     named = [absolute(path) for path in ([options.vault] if options.vault else options.paths)]
-    located = profile_named(options.profile).locate(named, options.notify)
+    located = profile_named(options.profile).find_vault(named, options.notify)
     if located is None:
         return options
     return options._replace(located=located.profile, vault=options.vault or located.vault)
@@ -26,7 +26,7 @@ def follow_profile(options: Options) -> Options:
 def require_fit(options: Options, workspaces: list[Workspace]) -> list[Workspace]:
     """Refuse a --profile that suits none of the vaults."""
     if options.profile and not options.in_hook:
-        reasons = [workspace.profile.why_unfit(workspace.vault) for workspace in workspaces]
+        reasons = [workspace.profile.why_unfit() for workspace in workspaces]
         if reasons and all(reasons):
             raise VaultLintError(reasons[0])
     return workspaces

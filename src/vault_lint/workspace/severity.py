@@ -18,7 +18,7 @@ class Levels:
     def __init__(self, vault: Vault, profile: Profile, select: Collection[str]) -> None:
         self._vault, self._profile = vault, profile
         config = vault.config
-        self.rules = {rule.name: rule for rule in (*CORE_RULES, *profile.rules())}
+        self.rules = {rule.name: rule for rule in (*CORE_RULES, *profile.rules)}
         levels: dict[str, Level] = {name: rule.default for name, rule in self.rules.items()}
         levels.update(profile.levels)
         if vault.readers.need_portable_links:
@@ -54,7 +54,7 @@ class Levels:
         vault, name = self._vault, diagnostic.rule
         if (level := self._set_by_owner(diagnostic)) is None:
             level = _under_readers(vault, diagnostic, self._levels[name])
-            level = _milder(level, self._profile.ceiling(vault, diagnostic))
+            level = _milder(level, self._profile.ceiling(diagnostic))
         if _milder(level, self._unwritten) != level and is_unwritten(vault, diagnostic):
             return _milder(level, self._unwritten)
         if diagnostic.kind == UNSURE:

@@ -19,7 +19,7 @@ from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import folder_of, folders_up, is_hidden, is_only_opened, is_within, join, relative
 from vault_lint.profiles import profile_named, rule_name_problem
 from vault_lint.profiles.detection import detect_profile
-from vault_lint.profiles.profile import Profile
+from vault_lint.profiles.profile import ProfileFactory
 from vault_lint.readers.detection import choose_readers
 from vault_lint.vault.vault import Settings, Vault
 from vault_lint.workspace.checker import Checker, Store
@@ -259,7 +259,7 @@ def _read_settings(options: Options, opened: Snapshot, first: Settings, snapshot
     )
 
 
-def _profile_of(vault: Vault, options: Options) -> Profile:
+def _profile_of(vault: Vault, options: Options) -> ProfileFactory:
     name = options.profile or vault.config.profile
     vault.use(PlainDialect(vault))
     if name:

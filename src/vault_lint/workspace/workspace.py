@@ -13,7 +13,7 @@ from vault_lint.git.path_spelling import as_listed, spelled_like
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.paths import is_within, join
 from vault_lint.model.text import first_few
-from vault_lint.profiles.profile import Profile
+from vault_lint.profiles.profile import Profile, ProfileFactory
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.checker import Checker
 from vault_lint.workspace.discovery import absolute
@@ -26,7 +26,7 @@ class Options(NamedTuple):
     vault: Path | None = None
     config: Path | None = None
     profile: str | None = None
-    located: Profile | None = None  # that profile, with the settings that its toolkit keeps
+    located: ProfileFactory | None = None  # that profile, with the settings that its toolkit keeps
     roots: tuple[Path, ...] = ()  # further folders whose files count as the vault's own
     select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()

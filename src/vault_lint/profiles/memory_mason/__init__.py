@@ -1,49 +1,170 @@
 """Memory Mason's knowledge bases. docs/memory-mason.md describes the profile."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vault_lint.model.diagnostic import Diagnostic, Level
+from vault_lint.model.note import Link, Note, Outcome
+from vault_lint.model.paths import fold, is_within, join
+from vault_lint.profiles.detection import mason_folders
 from vault_lint.profiles.memory_mason import rules_captures, rules_links, rules_pages, rules_state
-from vault_lint.profiles.memory_mason.dialect import MasonDialect, base_of, knowledge_bases
+from vault_lint.profiles.memory_mason.layout import (
+    KnowledgeBase,
+    base_of,
+    likely_folders,
+    page_of,
+    successor_link,
+    written_form,
+)
 from vault_lint.profiles.memory_mason.settings import NOT_FOUND, MasonSettings, enclosing_layout, settings_for
-from vault_lint.profiles.profile import Profile, ToolkitChoice
-from vault_lint.rules.rule import Rule, rules_in
-from vault_lint.vault.dialect import Dialect
+from vault_lint.profiles.memory_mason.state import manifest_references
+from vault_lint.profiles.profile import Profile, ToolkitChoice, schema_warnings
+from vault_lint.profiles.values import as_references, strings_at
+from vault_lint.rules.rule import rules_in
+from vault_lint.vault.dialect import ReviewPolicy
+from vault_lint.vault.recording import probe
 from vault_lint.vault.vault import Vault
 
 if TYPE_CHECKING:
     from vault_lint.profiles.survey import ProfileStatus, StatusInput
 
+_SCHEMAS = {"concepts": "concept", "synthesis": "synthesis", "atlas": "moc", "sessions": "session"}
+_MANIFEST = "_meta/manifest.json"
+_RULE_OF_FORM = {
+    "short": "short-form-link",
+    "unprefixed": "missing-subfolder-prefix",
+    "foreign": "cross-project-link",
+}
+
+
+@probe
+def _base_folders(vault: Vault) -> list[str]:
+    return mason_folders(vault) or likely_folders(vault)
+
 
 class MemoryMason(Profile):
     name = "memory-mason"
+    rules = rules_in(rules_links, rules_pages, rules_captures, rules_state)
     status_flags = ("--project",)
+    has_unchecked_references = True
 
-    def __init__(self, settings: MasonSettings | None = None) -> None:
-        self._settings = settings
+    def __init__(self, vault: Vault, settings: MasonSettings | None = None) -> None:
+        super().__init__(vault)
+        self._subfolder = settings.subfolder if settings and settings.vault == vault.root else None
+        self._base = cache(partial(KnowledgeBase, vault, is_configured=self._subfolder is not None))
 
-    def locate(self, named: Sequence[Path], notify: Callable[[str], None]) -> ToolkitChoice | None:
+    @classmethod
+    def find_vault(cls, named: Sequence[Path], notify: Callable[[str], None]) -> ToolkitChoice | None:
         if settings := settings_for(named, notify):
-            return ToolkitChoice(MemoryMason(settings), settings.vault)
-        return None if named else ToolkitChoice(self, enclosing_layout(Path.cwd().resolve()))
+            return ToolkitChoice(partial(cls, settings=settings), settings.vault)
+        return None if named else ToolkitChoice(cls, enclosing_layout(Path.cwd().resolve()))
 
-    def why_unfit(self, vault: Vault) -> str:
-        return "" if knowledge_bases(vault) else NOT_FOUND
+    @property
+    def identity(self) -> object:
+        return super().identity, self._subfolder
 
-    def rules(self) -> tuple[Rule, ...]:
-        return rules_in(rules_links, rules_pages, rules_captures, rules_state)
+    @property
+    def knowledge_bases(self) -> list[KnowledgeBase]:
+        """The knowledge base that Memory Mason's config names, or else all those in the vault."""
+        return list(
+            map(self._base, _base_folders(self.vault) if self._subfolder is None else [self._subfolder])
+        )
 
-    def dialect(self, vault: Vault) -> Dialect:
-        settings = self._settings
-        return MasonDialect(vault, settings.subfolder if settings and settings.vault == vault.root else None)
+    def base_holding(self, path: str) -> KnowledgeBase | None:
+        return next((base for base in reversed(self.knowledge_bases) if is_within(path, base.folder)), None)
 
-    def ceiling(self, vault: Vault, diagnostic: Diagnostic) -> Level | None:
+    def skips(self, path: str) -> bool:
+        if "_raw/" not in path:
+            return False
+        folders = {*mason_folders(self.vault), *(base.folder for base in self.knowledge_bases)}
+        return any(path.startswith(join(folder, "_raw") + "/") for folder in folders)
+
+    def is_entry_point(self, path: str) -> bool:
+        """The tools read `_meta/` by path, and no page template links to the two maps."""
+        base = self.base_holding(path)
+        is_read = base is not None and (base.inner(path).startswith("_meta/") or base.is_entry_point(path))
+        return is_read or super().is_entry_point(path)
+
+    def reach(self, base: KnowledgeBase, source: str, link: Link) -> Outcome:
+        """Resolve a link as Obsidian does, even if its root is above the repository's."""
+        outcome = super().follow(source, link)
+        if outcome.trouble == "missing" and base.prefix and fold(link.target).startswith(fold(base.prefix)):
+            inner = base.path(link.target[len(base.prefix) :])
+            return super().follow(source, link._replace(target=inner))
+        return outcome
+
+    def follow(self, source: str, link: Link) -> Outcome:
+        """A link gets one finding, so a problem that one of Memory Mason's rules reports is dropped."""
+        base = self.base_holding(source)
+        if base is None:
+            return super().follow(source, link)
+        outcome = self.reach(base, source, link)
+        if outcome.trouble and base.is_raw_link(link):
+            return Outcome(outcome.path)
+        if outcome.trouble in ("missing", "ambiguous"):
+            rule = self._rule_for(base, source, link)
+            if rule and self.vault.config.rules.get(rule) != "off":
+                return Outcome(outcome.path)
+        return outcome
+
+    def _rule_for(self, base: KnowledgeBase, source: str, link: Link) -> str | None:
+        if base.area(source) == "concepts" and link == successor_link(self.vault.note(source)):
+            return "broken-superseded-by"
+        return _RULE_OF_FORM.get(written_form(base, link)) if base.needs_full_links(source) else None
+
+    def spellings(self, source: str, link: Link, target: str) -> Iterable[str]:
+        base = self.base_holding(source)
+        if (
+            base
+            and base is self.base_holding(target)
+            and (page := page_of(link))
+            and base.form_of(page) == "full"
+        ):
+            yield base.full_target(target) + link.target[len(page) :]
+
+    def state_files(self) -> Sequence[str]:
+        return list(filter(self.vault.exists, (base.path(_MANIFEST) for base in self.knowledge_bases)))
+
+    def unchecked_references(self, path: str, note: Note) -> Sequence[Link]:
+        """Paths that only follow moves: the manifest has its own rule, and a capture may be deleted."""
+        base = self.base_holding(path)
+        if base and path == base.path(_MANIFEST):
+            return manifest_references(self.vault.text(path))
+        fields = [one for key in ("concepts", "sources") for one in strings_at(note.properties, (key,))]
+        return as_references(self.vault, path, fields, doubtful=True) if base else ()
+
+    def path_bases(self, source: str, link: Link) -> Sequence[str]:
+        base, usual = self.base_holding(source), super().path_bases(source, link)
+        return (base.folder, *usual) if base and not link.target.startswith(("/", ".")) else usual
+
+    def review_policy(self) -> ReviewPolicy:
+        return ReviewPolicy(clock=("reviewed", "updated", "created"), covers=self._is_reviewed)
+
+    def _is_reviewed(self, path: str, note: Note) -> bool:
+        """Maps and sessions are rewritten or historical. Notes outside a knowledge base are the user's."""
+        base = self.base_holding(path)
+        return base is None or (
+            base.area(path) in ("concepts", "synthesis") and not note.get("superseded_by")
+        )
+
+    def schema_name(self, path: str, note: Note) -> str | None:
+        base = base_of(self.vault, path, *_SCHEMAS)
+        return f"memory-mason-{_SCHEMAS[base.area(path)]}" if base else None
+
+    def schema_violations(self, path: str, note: Note) -> Iterable[Diagnostic]:
+        name = self.schema_name(path, note)
+        return schema_warnings(name, path, note) if name else ()
+
+    def why_unfit(self) -> str:
+        return "" if self.knowledge_bases else NOT_FOUND
+
+    def ceiling(self, diagnostic: Diagnostic) -> Level | None:
         # In a concept, these two callouts have rules of their own.
         if diagnostic.rule == "open-callout" and diagnostic.subject in ("contradiction", "gap"):
-            return "off" if base_of(vault, diagnostic.path, "concepts") else None
-        return super().ceiling(vault, diagnostic)
+            return "off" if base_of(self.vault, diagnostic.path, "concepts") else None
+        return super().ceiling(diagnostic)
 
     def status(self, survey: "StatusInput") -> "ProfileStatus":
         from vault_lint.profiles.memory_mason.report import report
@@ -51,4 +172,4 @@ class MemoryMason(Profile):
         return report(survey)
 
 
-PROFILE = MemoryMason()
+PROFILE = MemoryMason

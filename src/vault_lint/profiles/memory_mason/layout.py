@@ -4,18 +4,23 @@ import hashlib
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, cast
 
 from vault_lint.links.graph import links_between
+from vault_lint.links.history import renamed_file
 from vault_lint.model.note import Callout, Link, Note, is_attachment, kind_of
 from vault_lint.model.paths import fold, folder_of, folders_holding, is_within, join, name_of, without_md
 from vault_lint.model.text import regex, without_bom
 from vault_lint.profiles.index_lines import loaded_lines, split_lines
 from vault_lint.profiles.memory_mason.state import State, state_in
 from vault_lint.profiles.settings_files import settings_in
+from vault_lint.rules.rule import Context
 from vault_lint.vault.names import names_of
 from vault_lint.vault.recording import Part, memoized, note_index, probe
 from vault_lint.vault.vault import Vault
+
+if TYPE_CHECKING:
+    from vault_lint.profiles.memory_mason import MemoryMason
 
 # The raw captures: one folder of chunks a day. They are measured, and never parsed.
 
@@ -320,3 +325,41 @@ def _prefix_of(vault: Vault, folder: str) -> str:
     if not in_use or (folder and start in in_use):
         return start
     return max(in_use, key=lambda used: sum(votes(used))) if in_use[1:] else in_use[0]
+
+
+def written_form(base: KnowledgeBase, link: Link) -> LinkForm:
+    """The link's form. One outside the body counts as "full", since the convention does not cover it."""
+    page = page_of(link)
+    return base.form_of(page) if page and link.form.place == "body" else "full"
+
+
+def successor_link(note: Note) -> Link | None:
+    """The wikilink in `superseded_by`."""
+    written = str(note.get("superseded_by"))
+    links = (link for link in note.links if link.form.place == "frontmatter")
+    return next((one for one in links if any(f"[[{one.target}{end}" in written for end in "]|")), None)
+
+
+def profile_of(vault: Vault) -> "MemoryMason":
+    return cast("MemoryMason", vault.dialect)
+
+
+def knowledge_bases(vault: Vault) -> list[KnowledgeBase]:
+    return profile_of(vault).knowledge_bases
+
+
+def base_of(vault: Vault, path: str, *areas: str) -> KnowledgeBase | None:
+    """The knowledge base that has this page in one of these folders."""
+    base = profile_of(vault).base_holding(path)
+    return base if base and base.area(path) in areas else None
+
+
+def base_of_page(ctx: Context, *areas: str) -> KnowledgeBase | None:
+    """Like `base_of` for the file under check, but None if its contents cannot be read."""
+    return None if ctx.note.opaque else base_of(ctx.vault, ctx.path, *areas)
+
+
+def renamed_page(base: KnowledgeBase, source: str, link_path: str) -> str | None:
+    """The page of this knowledge base to which git shows that a missing page was renamed."""
+    path = renamed_file(base.vault, source, link_path)
+    return path if path and profile_of(base.vault).base_holding(path) is base else None

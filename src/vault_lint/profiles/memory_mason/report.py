@@ -24,13 +24,14 @@ from vault_lint.model.sections import (
     count_figure,
 )
 from vault_lint.model.text import counted, regex
-from vault_lint.profiles.memory_mason.dialect import knowledge_bases, written_form
 from vault_lint.profiles.memory_mason.layout import (
     LARGE_BYTES,
     VERY_LARGE_BYTES,
     IndexRow,
     KnowledgeBase,
     callouts,
+    knowledge_bases,
+    written_form,
 )
 from vault_lint.profiles.memory_mason.settings import NOT_FOUND
 from vault_lint.profiles.memory_mason.state import is_before, unreadable_values

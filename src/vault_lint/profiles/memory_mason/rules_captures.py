@@ -6,8 +6,13 @@ from typing import Any
 
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.text import counted
-from vault_lint.profiles.memory_mason.dialect import knowledge_bases
-from vault_lint.profiles.memory_mason.layout import LARGE_BYTES, VERY_LARGE_BYTES, Capture, KnowledgeBase
+from vault_lint.profiles.memory_mason.layout import (
+    LARGE_BYTES,
+    VERY_LARGE_BYTES,
+    Capture,
+    KnowledgeBase,
+    knowledge_bases,
+)
 from vault_lint.profiles.values import string, whole_number
 from vault_lint.rules.rule import WHOLE_VAULT, Context, rule
 from vault_lint.vault.vault import Vault

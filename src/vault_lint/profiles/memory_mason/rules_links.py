@@ -2,20 +2,23 @@
 
 from collections.abc import Iterator
 
-from vault_lint.model.diagnostic import Diagnostic, Route
+from vault_lint.model.diagnostic import WRONG_FORM, Diagnostic, Route
 from vault_lint.model.note import Link
 from vault_lint.model.paths import fold, without_md
 from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import Span, counted
-from vault_lint.profiles.memory_mason.dialect import (
+from vault_lint.profiles.memory_mason.layout import (
+    ARTICLE_FOLDERS,
+    KnowledgeBase,
+    LinkForm,
     base_of,
     base_of_page,
-    dialect_of,
+    page_of,
+    profile_of,
     renamed_page,
     successor_link,
     written_form,
 )
-from vault_lint.profiles.memory_mason.layout import ARTICLE_FOLDERS, KnowledgeBase, LinkForm, page_of
 from vault_lint.readers.obsidian import in_obsidian
 from vault_lint.rules.rule import Context, rule
 from vault_lint.schema.values import shown
@@ -27,7 +30,7 @@ _MOC_CONCEPTS = 3
 
 def _written_as(ctx: Context, form: LinkForm) -> Iterator[tuple[KnowledgeBase, Link, str]]:
     """The page's links of this form that have no other finding, each with the page that it names."""
-    base = dialect_of(ctx.vault).base_holding(ctx.path)
+    base = profile_of(ctx.vault).base_holding(ctx.path)
     if not base or not base.needs_full_links(ctx.path):
         return
     for link, outcome in ctx.outcomes:
@@ -40,16 +43,8 @@ def _link_diagnostic(ctx: Context, link: Link, message: str) -> Diagnostic:
     # The identity includes the resolved file, so the gate also notices when such a link breaks.
     reached = ctx.resolve(link).path
     subject = "" if reached else fold(without_md(page_of(link)))
-    return Diagnostic(
-        ctx.path,
-        Span(link.start, link.end),
-        message,
-        subject,
-        reached,
-        "",
-        link,
-        "" if reached else "missing",
-    )
+    at = Span(link.start, link.end)
+    return Diagnostic(ctx.path, at, message, subject, reached, WRONG_FORM, link, "" if reached else "missing")
 
 
 def _advice(base: KnowledgeBase, pages: list[str]) -> str:
@@ -60,7 +55,7 @@ def _advice(base: KnowledgeBase, pages: list[str]) -> str:
 
 
 def _full_path(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
-    base, link = dialect_of(vault).base_holding(diagnostic.path), diagnostic.link
+    base, link = profile_of(vault).base_holding(diagnostic.path), diagnostic.link
     if base is None or link is None:
         return None
     page = page_of(link)
@@ -200,7 +195,7 @@ def broken_superseded_by(ctx: Context) -> Iterator[Diagnostic]:
     if not base or not value:
         return
     if link := successor_link(ctx.note):
-        named, is_absent = link.target, dialect_of(ctx.vault).reach(base, path, link).trouble == "missing"
+        named, is_absent = link.target, profile_of(ctx.vault).reach(base, path, link).trouble == "missing"
     elif isinstance(value, str):
         named = value
         is_absent = in_obsidian(ctx.vault, path, value.removeprefix(base.prefix)).trouble == "missing"

@@ -7,8 +7,14 @@ from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.note import Note, kind_of
 from vault_lint.model.paths import fold, name_of, without_md
 from vault_lint.model.text import Span, counted
-from vault_lint.profiles.memory_mason.dialect import base_of_page, dialect_of, knowledge_bases
-from vault_lint.profiles.memory_mason.layout import ARTICLE_FOLDERS, callouts, indexed_sessions
+from vault_lint.profiles.memory_mason.layout import (
+    ARTICLE_FOLDERS,
+    base_of_page,
+    callouts,
+    indexed_sessions,
+    knowledge_bases,
+    profile_of,
+)
 from vault_lint.profiles.values import is_text_list
 from vault_lint.rules.rule import WHOLE_VAULT, Context, rule
 
@@ -233,7 +239,7 @@ def invalid_base_yaml(ctx: Context) -> Iterator[Diagnostic]:
           and: [status == "seedling"]
     """
     path = ctx.path
-    base = dialect_of(ctx.vault).base_holding(path) if kind_of(path) == "base" else None
+    base = profile_of(ctx.vault).base_holding(path) if kind_of(path) == "base" else None
     if not base or ctx.note.problems or path not in base.base_files or not base.state.ingested:
         return
     from vault_lint.syntax.yaml import parse_yaml_file

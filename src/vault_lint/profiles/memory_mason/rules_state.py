@@ -7,7 +7,7 @@ from vault_lint.model.dates import moment_or_none
 from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import Span
-from vault_lint.profiles.memory_mason.dialect import base_of, dialect_of, knowledge_bases, renamed_page
+from vault_lint.profiles.memory_mason.layout import base_of, knowledge_bases, profile_of, renamed_page
 from vault_lint.profiles.memory_mason.state import is_before, unreadable_values
 from vault_lint.profiles.settings_files import (
     BadValue,
@@ -121,7 +121,7 @@ def manifest_drift(ctx: Context) -> Iterator[Diagnostic]:
 
 
 def _renamed_in_manifest(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
-    base, text = dialect_of(vault).base_holding(diagnostic.path), vault.text(diagnostic.path)
+    base, text = profile_of(vault).base_holding(diagnostic.path), vault.text(diagnostic.path)
     if base is None or not isinstance(diagnostic.at, Span) or not text.startswith('"', diagnostic.at.start):
         return None
     page = json.loads(text[diagnostic.at.start : diagnostic.at.end])

@@ -7,7 +7,7 @@ from vault_lint.model.note import Note
 from vault_lint.model.paths import folder_of, name_of, nfc, without_md
 from vault_lint.model.text import regex
 from vault_lint.profiles.detection import MEMORY_SUFFIX, MEMORY_TYPES, has_mif_folder
-from vault_lint.profiles.okf.dialect import is_reserved
+from vault_lint.profiles.okf.layout import is_reserved
 from vault_lint.vault.recording import Part, memoized
 from vault_lint.vault.vault import Vault
 

@@ -12,7 +12,7 @@ from vault_lint.model.paths import fold, nfc
 from vault_lint.model.typos import Likeness, NearNames, likeness, with_spaces, without_separators
 from vault_lint.profiles.detection import MEMORY_SUFFIX, has_mif_folder
 from vault_lint.profiles.mif.layout import URN, UUID, id_of, memory_signs, project_of, slug_of, stem_of
-from vault_lint.profiles.okf.dialect import is_reserved
+from vault_lint.profiles.okf.layout import is_reserved
 from vault_lint.vault.dialect import Suggestion
 from vault_lint.vault.recording import memoized, note_index
 from vault_lint.vault.vault import Vault

@@ -26,7 +26,8 @@ from vault_lint.profiles.mif.layout import (
     title_of,
 )
 from vault_lint.profiles.mif.names import is_id, named
-from vault_lint.profiles.okf.dialect import BundleDialect, as_destination
+from vault_lint.profiles.okf import bundle_profile
+from vault_lint.profiles.okf.layout import as_destination
 from vault_lint.rules.rule import Context, rule
 from vault_lint.syntax.yaml.splice import append_item
 from vault_lint.vault.recording import memoized
@@ -118,8 +119,7 @@ def _reference(vault: Vault, source: str, new: _NewEdge) -> str:
     for name in () if is_path(model) else names:
         if name and named(vault, name, source) == [new.to]:
             return prefix + name
-    assert isinstance(vault.dialect, BundleDialect)
-    path = next(vault.dialect.paths_like(model if is_path(model) else "/", source, new.to))
+    path = next(bundle_profile(vault).paths_like(model if is_path(model) else "/", source, new.to))
     return as_destination(path) if is_concept else path
 
 

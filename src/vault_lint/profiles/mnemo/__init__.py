@@ -1,57 +1,131 @@
 """mnemo's vaults, whose file names carry a type prefix. docs/mnemo.md describes the profile."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from vault_lint.model.diagnostic import Level
+from vault_lint.links.suggestions import general_suggestion
+from vault_lint.model.diagnostic import Diagnostic, Level
+from vault_lint.model.note import Note, kind_of
+from vault_lint.model.paths import fold
+from vault_lint.model.typos import NearNames
 from vault_lint.profiles.detection import MNEMO_CONFIG
-from vault_lint.profiles.mnemo import rules
-from vault_lint.profiles.mnemo.dialect import MnemoDialect
-from vault_lint.profiles.mnemo.rules import dashes_for_dots
-from vault_lint.profiles.mnemo.settings import home_config, is_only_at_home, shareable
-from vault_lint.profiles.profile import Profile, ToolkitChoice
-from vault_lint.profiles.settings_files import SettingsFile
-from vault_lint.rules.rule import Fixer, Rule, rules_in
-from vault_lint.vault.dialect import Dialect
+from vault_lint.profiles.mnemo import rules as mnemo_rules
+from vault_lint.profiles.mnemo.settings import (
+    MnemoSettings,
+    home_config,
+    is_only_at_home,
+    shareable,
+    title_of,
+)
+from vault_lint.profiles.profile import Profile, ToolkitChoice, schema_warnings
+from vault_lint.profiles.settings_files import SettingsFile, settings_in
+from vault_lint.rules.rule import Fixer, rules_in
+from vault_lint.vault.dialect import ReviewPolicy, Suggestion
+from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
 if TYPE_CHECKING:
     from vault_lint.profiles.survey import ProfileStatus, StatusInput
 
 
+@memoized
+def _own_settings(vault: Vault) -> MnemoSettings:
+    return MnemoSettings(settings_in(vault, MNEMO_CONFIG))
+
+
 class Mnemo(Profile):
     name = "mnemo"
+    rules = rules_in(mnemo_rules)
+    fixers: ClassVar[Mapping[str, Fixer]] = {"bad-filename": mnemo_rules.dashes_for_dots}
     levels: ClassVar[Mapping[str, Level]] = {"missing-section": "warning"}
     unwritten_links = "info"
     status_flags = ("--claude-dir", "--codex-dir")
+    links_ahead = True
 
-    def __init__(self, home_config: SettingsFile | None = None) -> None:
-        self._home_config = home_config
+    def __init__(self, vault: Vault, home: SettingsFile | None = None) -> None:
+        super().__init__(vault)
+        self._home_settings = home and MnemoSettings(home)
 
-    def locate(self, named: Sequence[Path], notify: Callable[[str], None]) -> ToolkitChoice | None:
-        return ToolkitChoice(Mnemo(home_config(notify)))
+    @classmethod
+    def find_vault(cls, named: Sequence[Path], notify: Callable[[str], None]) -> ToolkitChoice | None:
+        return ToolkitChoice(partial(cls, home=home_config(notify)))
 
-    def notices(self, vault: Vault, *, in_hook: bool) -> Sequence[str]:
-        if self._home_config or not is_only_at_home(vault):
+    @property
+    def identity(self) -> object:
+        return super().identity, self._home_settings and self._home_settings.file
+
+    @property
+    def settings(self) -> MnemoSettings:
+        own = _own_settings(self.vault)
+        return own if own.file.exists else self._home_settings or own
+
+    def notices(self, *, in_hook: bool) -> Sequence[str]:
+        if self._home_settings or not is_only_at_home(self.vault):
             return ()
         how = "a hook never reads it" if in_hook else "--profile mnemo reads it"
         return [
             f"~/{MNEMO_CONFIG} is ignored: {how}, and the init command copies its settings into the vault"
         ]
 
-    def settings_to_copy(self, vault: Vault, notify: Callable[[str], None]) -> Mapping[str, str]:
-        file = home_config(notify) if is_only_at_home(vault) else None
+    def settings_to_copy(self, notify: Callable[[str], None]) -> Mapping[str, str]:
+        file = home_config(notify) if is_only_at_home(self.vault) else None
         return {MNEMO_CONFIG: shareable(file)} if file and file.values else {}
 
-    def rules(self) -> tuple[Rule, ...]:
-        return rules_in(rules)
+    def _topic(self, path: str) -> str:
+        title = title_of(path)
+        return fold(title.removeprefix(next(filter(title.startswith, self.settings.prefixes), "")))
 
-    def fixers(self) -> Mapping[str, Fixer]:
-        return {"bad-filename": dashes_for_dots}
+    def suggestion(self, link_path: str) -> Suggestion | None:
+        """A note that only resembles the wanted one is a hint: it causes no error and no fix.
 
-    def dialect(self, vault: Vault) -> Dialect:
-        return MnemoDialect(vault, self._home_config)
+        `Source — Kaolin` may have the title "Kaolin", but `[[Kaolin]]` asks for another note. A type prefix
+        does not count as part of a name either, so `Atom — Slab` is not a typo for `Atom — Slip`.
+        """
+        found = general_suggestion(self.vault, link_path)
+        if found is None:
+            return None
+        is_other_topic = (
+            found.kind == "typo"
+            and self.settings.is_prefixed(link_path)
+            and not NearNames(map(self._topic, found.paths)).nearest(self._topic(link_path))
+        )
+        is_hint = found.kind in ("title", "heading") or is_other_topic
+        return found._replace(kind="similar") if is_hint else found
+
+    def is_entry_point(self, path: str) -> bool:
+        """The vault is flat, so only a root note without a type prefix is an entry point."""
+        return super().is_entry_point(path) and not self.settings.is_prefixed(path)
+
+    def name_problem(self, path: str) -> str:
+        """mnemo forbids "." in a name, but the Excalidraw plugin needs its double extension."""
+        if kind_of(path) == "note" and "." in title_of(path).removesuffix(".excalidraw"):
+            return 'mnemo does not allow "." in a name'
+        return ""
+
+    def required_sections(self, path: str, note: Note) -> Sequence[str]:
+        return (self.settings.links_section,) if self.settings.is_prefixed(path) else ()
+
+    def schema_name(self, path: str, note: Note) -> str | None:
+        return "mnemo-note" if self.settings.is_prefixed(path) else None
+
+    def schema_violations(self, path: str, note: Note) -> Iterable[Diagnostic]:
+        return schema_warnings("mnemo-note", path, note) if self.settings.is_prefixed(path) else ()
+
+    def review_policy(self) -> ReviewPolicy:
+        settings = self.settings
+        return ReviewPolicy(
+            clock=("reviewed", "date"),
+            birth_key="date",
+            use_last_commit=False,
+            ttl_units=False,
+            type_days=settings.type_days,
+            default_days=settings.default_days,
+            max_candidates=settings.max_candidates,
+            model=settings.model,
+            auto_stamp=settings.auto_stamp,
+        )
 
     def status(self, survey: "StatusInput") -> "ProfileStatus":
         from vault_lint.profiles.mnemo.report import report
@@ -59,4 +133,4 @@ class Mnemo(Profile):
         return report(survey)
 
 
-PROFILE = Mnemo()
+PROFILE = Mnemo

@@ -29,10 +29,9 @@ from vault_lint.model.sections import (
 from vault_lint.model.text import counted, encode
 from vault_lint.model.typos import without_separators
 from vault_lint.profiles.mnemo.agents import AgentSections
-from vault_lint.profiles.mnemo.dialect import dialect_of, title_of
 from vault_lint.profiles.mnemo.handoff import triage
 from vault_lint.profiles.mnemo.rules import good_name
-from vault_lint.profiles.mnemo.settings import MnemoSettings
+from vault_lint.profiles.mnemo.settings import MnemoSettings, settings_of, title_of
 from vault_lint.profiles.survey import (
     NOTE,
     ProfileStatus,
@@ -70,8 +69,7 @@ class Counts:
     def __init__(self, vault: Vault) -> None:
         vault.load(vault.checked)
         self._vault = vault
-        self._dialect = dialect_of(vault)
-        self._settings = self._dialect.settings
+        self._settings = settings_of(vault)
         notes = set(vault.notes)
         self._tagged = {tag: notes.intersection(uses) for tag, uses in tag_uses(vault).items()}
         self.tags = ranked({tag: len(paths) for tag, paths in self._tagged.items() if paths})
@@ -107,7 +105,7 @@ class Counts:
 
     def hub_for(self, target: str) -> str | None:
         prefix = self._settings.prefix_of_role("moc")
-        if self._dialect.is_prefixed(target):
+        if self._settings.is_prefixed(target):
             return None  # the name has a type prefix already
         return prefix + name_of(target) if prefix else None
 
@@ -145,7 +143,7 @@ _REPEATED = {"graph": ("hubs",), "links": ("orphans", "orphan_count", "isolated"
 
 def report(survey: StatusInput) -> ProfileStatus:
     vault = survey.vault
-    settings, counts = dialect_of(vault).settings, Counts(vault)
+    settings, counts = settings_of(vault), Counts(vault)
     agents = AgentSections(survey, settings)
     unsectioned, misnamed = (
         sorted({seen.path for seen in survey.diagnostics if seen.rule == rule})

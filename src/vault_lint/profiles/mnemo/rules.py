@@ -10,7 +10,7 @@ from vault_lint.model.plan import Fix, Move
 from vault_lint.model.text import UTF16_BOMS, decode, encode
 from vault_lint.profiles.detection import MNEMO_CONFIG
 from vault_lint.profiles.index_lines import loaded_lines, split_lines
-from vault_lint.profiles.mnemo.dialect import dialect_of
+from vault_lint.profiles.mnemo.settings import settings_of
 from vault_lint.profiles.settings_files import BadValue, damage_diagnostic, value_diagnostic
 from vault_lint.rules.filenames import linkable, name_problem
 from vault_lint.rules.rule import WHOLE_VAULT, Context, rule
@@ -62,7 +62,7 @@ def measure(data: bytes, warn_bytes: int) -> IndexSize:
 
 def _in_config(vault: Vault, problems: Iterable[BadValue], kind: str = "") -> Iterator[Diagnostic]:
     """Report bad values in the vault's config. Those in the home folder's appear only in `status`."""
-    if dialect_of(vault).settings.file.path == MNEMO_CONFIG:
+    if settings_of(vault).file.path == MNEMO_CONFIG:
         yield from (value_diagnostic(vault, MNEMO_CONFIG, bad, kind) for bad in problems)
 
 
@@ -80,7 +80,7 @@ def invalid_mnemo_config(ctx: Context) -> Iterator[Diagnostic]:
         ==> .mnemo/config.json <==
         {"vault": "Studio", "links_section": "## Links"}
     """
-    settings = dialect_of(ctx.vault).settings
+    settings = settings_of(ctx.vault)
     if settings.file.damage and settings.file.path == MNEMO_CONFIG:
         yield damage_diagnostic(ctx.vault, settings.file)
     yield from _in_config(ctx.vault, settings.problems, "value")
@@ -98,7 +98,7 @@ def invalid_taxonomy(ctx: Context) -> Iterator[Diagnostic]:
         ==> .mnemo/config.json <==
         {"taxonomy": {"atom": {"prefix": "Atom — ", "tag": "atom"}}}
     """
-    return _in_config(ctx.vault, dialect_of(ctx.vault).settings.taxonomy_problems)
+    return _in_config(ctx.vault, settings_of(ctx.vault).taxonomy_problems)
 
 
 @rule("warning", WHOLE_VAULT, milder={"legacy": "info"})
@@ -117,7 +117,7 @@ def invalid_taxonomy_roles(ctx: Context) -> Iterator[Diagnostic]:
         {"taxonomy_roles": {"fact": "atom", "insight": "molecule", "source": "source",
                             "session": "session", "moc": "moc"}}
     """
-    settings = dialect_of(ctx.vault).settings
+    settings = settings_of(ctx.vault)
     problems = [BadValue(("taxonomy_roles",), settings.role_advice)] if settings.role_advice else []
     return _in_config(ctx.vault, problems, settings.routing)
 
@@ -142,7 +142,7 @@ def oversized_memory_index(ctx: Context) -> Iterator[Diagnostic]:
         <!-- The kiln fires at cone 6. -->
     """
     if name_of(ctx.path) == INDEX_NAME and not ctx.note.opaque:
-        size = measure(encode(ctx.text), dialect_of(ctx.vault).settings.index_warn_bytes)
+        size = measure(encode(ctx.text), settings_of(ctx.vault).index_warn_bytes)
         if size.reasons:
             message = f"this index is too large ({size.explanation}); move detail into topic files"
             yield Diagnostic(ctx.path, None, message)

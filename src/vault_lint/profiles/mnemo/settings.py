@@ -6,13 +6,16 @@ import re
 from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
-from vault_lint.model.paths import nfc
+from vault_lint.model.paths import name_of, nfc, without_md
 from vault_lint.profiles.detection import MNEMO_CONFIG, MNEMO_PREFIXES
 from vault_lint.profiles.settings_files import BadValue, SettingsFile, must_be, settings_outside
 from vault_lint.profiles.values import dig, mapping, string, whole_number
 from vault_lint.vault.vault import Vault
+
+if TYPE_CHECKING:
+    from vault_lint.profiles.mnemo import Mnemo
 
 Routing = Literal["configured", "legacy", "unavailable"]
 LEGACY_ROLES = {"fact": "atom", "insight": "molecule", "source": "source", "session": "session", "moc": "moc"}
@@ -20,6 +23,10 @@ _READ_KEYS = """
     vault taxonomy taxonomy_roles links_section handoff_note handoff.maxKB handoff.keepDays
     review.staleDays review.lint memory.indexWarnKB hooks.autocompactNudge cascade.claude_mem.enabled
     recall.runtimeMemory.enabled""".split()  # noqa: SIM905
+
+
+def title_of(path: str) -> str:
+    return nfc(without_md(name_of(path)))
 
 
 class NoteType(NamedTuple):
@@ -59,6 +66,9 @@ class MnemoSettings:
     @property
     def _is_read(self) -> bool:
         return self.file.exists and not self.file.damage
+
+    def is_prefixed(self, path: str) -> bool:
+        return title_of(path).startswith(self.prefixes)
 
     def prefix_of_role(self, role: str) -> str:
         """The role's file name prefix; "" if routing is unavailable."""
@@ -131,6 +141,10 @@ class MnemoSettings:
             if role in ("session", "moc") and name != role:
                 return f'the role "{role}" must map to the type "{role}"'
         return ""
+
+
+def settings_of(vault: Vault) -> MnemoSettings:
+    return cast("Mnemo", vault.dialect).settings
 
 
 def home_config(notify: Callable[[str], None]) -> SettingsFile:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import Diagnostic
@@ -12,11 +12,14 @@ from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import Span, counted, regex
 from vault_lint.profiles.detection import OKF_INDEX
 from vault_lint.profiles.index_lines import Difference, IndexNote, Item, as_text, merge_insertions
-from vault_lint.profiles.okf.dialect import BundleDialect, as_destination, is_reserved
+from vault_lint.profiles.okf.layout import as_destination, is_reserved
 from vault_lint.profiles.values import one_line
 from vault_lint.vault.recording import Part
 from vault_lint.vault.repository import split_url
 from vault_lint.vault.vault import Vault
+
+if TYPE_CHECKING:
+    from vault_lint.profiles.okf import BundleProfile
 
 _FOLDERS = "Subdirectories"  # the heading that OKF's own generator writes
 _BEFORE_DESCRIPTION = regex(r"[*_]{0,2}(?P<dash>[ \t]*+[-–—:][ \t]++)?")
@@ -37,13 +40,13 @@ def _plain(text: str) -> str:
     return nfc(one_line(re.sub(r"\\(?=[^\w\s]|_)", "", text)))
 
 
-def differences(dialect: BundleDialect, path: str) -> Iterator[Difference]:
-    index = IndexNote(dialect.vault, path)
-    yield from _lacking(dialect, index)
+def differences(profile: "BundleProfile", path: str) -> Iterator[Difference]:
+    index = IndexNote(profile.vault, path)
+    yield from _lacking(profile, index)
     for item in index.items:
         target = item.outcome.path
         if target and kind_of(target) == "note" and not is_reserved(target) and not item.link.fragment:
-            yield from _differing(index, item, target, dialect.vault.part(summary_of, target))
+            yield from _differing(index, item, target, profile.vault.part(summary_of, target))
     yield from index.dead_items()
 
 
@@ -87,10 +90,10 @@ def _members(vault: Vault, folder: str) -> tuple[list[str], list[str]]:
     return notes, list(folders.values())
 
 
-def _lacking(dialect: BundleDialect, index: IndexNote) -> Iterator[Difference]:
-    vault, folder = dialect.vault, folder_of(index.path)
+def _lacking(profile: "BundleProfile", index: IndexNote) -> Iterator[Difference]:
+    vault, folder = profile.vault, folder_of(index.path)
     places = (
-        outcome.path or outcome.meant or (link.url and dialect.locate(index.path, split_url(link.url)[0]))
+        outcome.path or outcome.meant or (link.url and profile.locate(index.path, split_url(link.url)[0]))
         for link, outcome in index.outcomes
     )
     listed = {place for place in places if place}
@@ -102,7 +105,7 @@ def _lacking(dialect: BundleDialect, index: IndexNote) -> Iterator[Difference]:
     slashed = any(item.link.url.endswith("/") for item in index.items)
 
     def entry(path: str, title: str, description: str = "", ending: str = "") -> str:
-        url = as_destination(next(dialect.paths_like(model, index.path, path))) + ending
+        url = as_destination(next(profile.paths_like(model, index.path, path))) + ending
         return f"[{as_text(title)}]({url})" + (f" - {as_text(description)}" if description else "")
 
     entries = []

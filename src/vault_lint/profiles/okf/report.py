@@ -7,7 +7,7 @@ from vault_lint.model.note import Note
 from vault_lint.model.paths import folder_of, join
 from vault_lint.model.sections import Breakdown, Column, Figure, Figures, Section, Table, count_figure
 from vault_lint.profiles.detection import OKF_INDEX, okf_versions
-from vault_lint.profiles.okf.dialect import bundle_roots, dialect_of
+from vault_lint.profiles.okf.layout import bundle_roots
 from vault_lint.profiles.survey import ProfileStatus, StatusInput
 
 TIERS = UNVERIFIED, CONFIRMED, REVIEWED = "unverified", "machine-confirmed", "human-reviewed"
@@ -33,9 +33,9 @@ def _status(note: Note) -> str:
     return written if written in STATUSES else "other"
 
 
-def report(survey: StatusInput) -> ProfileStatus:
+def report(survey: StatusInput, paths: list[str]) -> ProfileStatus:
+    """`paths` are the concepts."""
     vault = survey.vault
-    paths = list(filter(dialect_of(vault).is_concept, vault.notes))
     notes = [vault.note(path) for path in paths]
     tiers, statuses = Counter(dict.fromkeys(TIERS, 0)), Counter(dict.fromkeys(STATUSES, 0))
     tiers.update(map(trust_tier, notes))

@@ -1,27 +1,94 @@
 """Project vaults: decisions, lessons and todos by project. docs/projects.md describes the profile."""
 
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from vault_lint.model.diagnostic import Diagnostic
+from vault_lint.model.note import Link, Note, Outcome
+from vault_lint.model.paths import folder_of
+from vault_lint.model.plan import Fix
 from vault_lint.profiles.profile import Profile
-from vault_lint.profiles.projects import rules
-from vault_lint.profiles.projects.dialect import ProjectsDialect
-from vault_lint.rules.rule import Rule, rules_in
-from vault_lint.vault.dialect import Dialect
-from vault_lint.vault.vault import Vault
+from vault_lint.profiles.projects import rules as project_rules
+from vault_lint.profiles.projects.layout import (
+    STALE_DAYS,
+    by_id,
+    is_entry,
+    is_pending,
+    is_proposal,
+    is_retired,
+)
+from vault_lint.profiles.values import Field, as_references, strings_at, with_dead_fields
+from vault_lint.rules.rule import rules_in
+from vault_lint.schema import bundled_schema
+from vault_lint.vault.dialect import ReviewPolicy
+from vault_lint.vault.names import names_of
 
 if TYPE_CHECKING:
     from vault_lint.profiles.survey import ProfileStatus, StatusInput
 
 
+def _related(path: str, note: Note) -> list[Field]:
+    fields = list(strings_at(note.properties, ("related",)))
+    return fields if fields and (is_entry(path) or is_pending(path)) else []
+
+
+def _is_related(link: Link) -> bool:
+    """Whether the link is an item of `related`. Any other path in a note's properties is doubtful."""
+    return link.form.place == "frontmatter" and link.form.role == "path" and not link.form.doubtful
+
+
 class Projects(Profile):
     name = "projects"
+    rules = rules_in(project_rules)
     status_flags = ("--project",)
+    has_unchecked_references = True
 
-    def rules(self) -> tuple[Rule, ...]:
-        return rules_in(rules)
+    def is_entry_point(self, path: str) -> bool:
+        """The skills read system files and proposals by path."""
+        return path.startswith(("_system/", "_proposals/")) or super().is_entry_point(path)
 
-    def dialect(self, vault: Vault) -> Dialect:
-        return ProjectsDialect(vault)
+    def schema_name(self, path: str, note: Note) -> str | None:
+        return "projects-entry" if is_entry(path) else "projects-proposal" if is_proposal(path) else None
+
+    def schema_violations(self, path: str, note: Note) -> Iterable[Diagnostic]:
+        name = self.schema_name(path, note)
+        return bundled_schema(name).violations(path, note.properties or {}) if name else ()
+
+    def references(self, path: str, note: Note) -> Sequence[Link]:
+        return with_dead_fields(self.vault, path, note, _related(path, note))
+
+    def unchecked_references(self, path: str, note: Note) -> Sequence[Link]:
+        return as_references(self.vault, path, _related(path, note), doubtful=False)
+
+    def path_bases(self, source: str, link: Link) -> Sequence[str]:
+        """A bare name in `related` starts at the root, so that it stays bare when its entry moves."""
+        return ("",) if _is_related(link) and "/" not in link.target else super().path_bases(source, link)
+
+    def follow_path(self, source: str, link: Link) -> Outcome:
+        """The skills leave the form of `related` open, so an id and a name count as well as a path."""
+        if _is_related(link):
+            if found := self.vault.lookup(by_id, link.target):
+                return Outcome(found[0])
+            is_name = "/" not in link.target
+            if is_name and (match := names_of(self.vault).resolve(link.target, folder_of(source))):
+                return Outcome(match.path)
+        return super().follow_path(source, link)
+
+    def index_differences(self, path: str) -> Iterable[tuple[Diagnostic, Fix | None]]:
+        if not path.endswith("-index.md"):
+            return ()
+        from vault_lint.profiles.projects.index import differences
+
+        return differences(self.vault, path)
+
+    def review_policy(self) -> ReviewPolicy:
+        return ReviewPolicy(
+            clock=("last-validated", "created"),
+            use_last_commit=False,
+            default_days=STALE_DAYS,
+            covers=lambda path, note: is_entry(path) and not is_retired(note),
+            stamp_key="last-validated",
+        )
 
     def status(self, survey: "StatusInput") -> "ProfileStatus":
         from vault_lint.profiles.projects.report import report
@@ -29,4 +96,4 @@ class Projects(Profile):
         return report(survey)
 
 
-PROFILE = Projects()
+PROFILE = Projects

@@ -11,6 +11,7 @@ GLOBAL = "_global"
 AREAS = ("projects", "_system", GLOBAL, "_proposals")
 SCORED_TYPES = ("decision", "lesson", "idea", "todo", "pattern")
 TYPES = (*SCORED_TYPES, "component", "workflow", "architecture")
+STALE_DAYS = 30
 ENTRY_AREAS = ("projects/", GLOBAL + "/")
 _NO_ENTRIES_IN = frozenset(("templates", "_templates", "diagrams", "_system", "_proposals"))
 _ARCHIVES = frozenset(("_archived", "_archive", "archived", "archive"))

@@ -29,7 +29,7 @@ from vault_lint.model.sections import (
 from vault_lint.model.text import counted
 from vault_lint.profiles.detection import MASTER_INDEX, has_master_index
 from vault_lint.profiles.projects import layout
-from vault_lint.profiles.projects.dialect import STALE_DAYS
+from vault_lint.profiles.projects.layout import STALE_DAYS
 from vault_lint.profiles.survey import ProfileStatus, StatusInput, bad_dates_table
 from vault_lint.rules.schedule import Schedule
 from vault_lint.vault.vault import Vault

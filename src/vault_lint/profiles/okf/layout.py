@@ -1,0 +1,35 @@
+"""Which folders are bundles, and which of their notes are concepts."""
+
+from urllib.parse import quote
+
+from vault_lint.model.paths import folders_up, name_of
+from vault_lint.profiles.detection import OKF_INDEX, lists_concepts, okf_versions
+from vault_lint.vault.recording import memoized
+from vault_lint.vault.vault import Vault
+
+_RESERVED = (OKF_INDEX, "log.md", "readme.md")
+
+
+def is_reserved(path: str) -> bool:
+    """Whether the file is a bundle's index, change log or README, none of which is a concept."""
+    return name_of(path).lower() in _RESERVED
+
+
+@memoized
+def declared_roots(vault: Vault, folder: str) -> tuple[str, ...]:
+    """The folders at or above this one that declare a version, the nearest first."""
+    return tuple(above for above in (*folders_up(folder), "") if vault.lookup(okf_versions, above))
+
+
+@memoized
+def bundle_roots(vault: Vault, folder: str) -> tuple[str, ...]:
+    """The folders where this folder's bundle may start, the likeliest first; none outside bundles."""
+    outermost_first = reversed((*folders_up(folder), ""))
+    return declared_roots(vault, folder) or tuple(
+        one for one in outermost_first if lists_concepts(vault, one)
+    )
+
+
+def as_destination(path: str) -> str:
+    """A path, escaped for a Markdown link."""
+    return "".join(quote(sign) if sign in ' %#?()<>\\"' or sign < " " else sign for sign in path)
