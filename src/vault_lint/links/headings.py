@@ -14,6 +14,7 @@ from vault_lint.model.plan import Edit
 from vault_lint.model.typos import NearNames
 from vault_lint.readers.generator import Generator, address_in, letters_of, title_and_id
 from vault_lint.readers.github import GITHUB, slugs
+from vault_lint.syntax.canvas import string_spans
 from vault_lint.syntax.quoted import escaped
 from vault_lint.vault.anchors import as_fragment, fragment_pieces, outline
 from vault_lint.vault.reader import Reader
@@ -55,7 +56,8 @@ def pieces_for(link: Link, headings: Sequence[Heading]) -> list[str]:
     pieces = [as_fragment(heading.text) for heading in headings]
     if GITHUB.shows(link) and old == [_as_slug(piece) for piece in old]:
         pieces = [_as_slug(piece) or piece for piece in pieces]
-    return [kept.get(heading_key(one.text), piece) for one, piece in zip(headings, pieces, strict=True)]
+    keys = (heading_key(heading.text) for heading in headings)
+    return [kept.get(key, piece) for key, piece in zip(keys, pieces, strict=True)]
 
 
 def _as_slug(piece: str) -> str:
@@ -68,8 +70,6 @@ def fragment_edit(source: str, link: Link, text: str, pieces: Sequence[str]) -> 
     fragment = "#".join(url_part(piece, link, text) if link.url else piece for piece in pieces)
     start, end = link.target_start, link.target_end
     if link.form.style == "card":
-        from vault_lint.syntax.canvas import string_spans
-
         spans = string_spans(text)
         node = next(steps[:2] for steps, span in spans.items() if span.start == link.start)
         if subpath := spans.get((*node, "subpath")):

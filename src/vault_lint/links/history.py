@@ -22,36 +22,37 @@ if TYPE_CHECKING:
 _MOST_VERSIONS = 100
 
 
-class HeadingText(NamedTuple):
+class Section(NamedTuple):
     heading: Heading
     key: str
     lines: frozenset[str]
 
 
 @memoized
-def sections_of(vault: Vault, text: str) -> list[HeadingText]:
+def sections_of(vault: Vault, text: str) -> list[Section]:
     from vault_lint.syntax.parse import parse
 
     headings = [heading for heading in parse(encode(text)).headings if heading.top_level]
     ends = [*(heading.start for heading in headings[1:]), len(text)]
     return [
-        HeadingText(
-            heading,
-            heading_key(heading.text),
-            frozenset(line.strip("#=- \t") for line in text[heading.end : end].splitlines()) - {""},
-        )
+        Section(heading, heading_key(heading.text), lines_of(text[heading.end : end]))
         for heading, end in zip(headings, ends, strict=False)
     ]
 
 
-def _is_same_section(old: HeadingText, new: HeadingText) -> bool:
+def lines_of(text: str) -> frozenset[str]:
+    """The lines that hold text, without the marks of headings."""
+    return frozenset(line.strip("#=- \t") for line in text.splitlines()) - {""}
+
+
+def _is_same_section(old: Section, new: Section) -> bool:
     is_alike = old.lines == new.lines or 2 * len(old.lines & new.lines) >= len(old.lines) > 0
     return is_alike and old.heading.level == new.heading.level
 
 
 @memoized
 def positions_by_key(vault: Vault, text: str) -> dict[str, list[int]]:
-    return grouped((one.key, position) for position, one in enumerate(sections_of(vault, text)))
+    return grouped((section.key, place) for place, section in enumerate(sections_of(vault, text)))
 
 
 @memoized
@@ -59,17 +60,14 @@ def _kept_runs(vault: Vault, old_text: str, new_text: str) -> list[tuple[int, in
     """The runs of headings that both texts have: each one's start in the old and the new, and its length."""
     from rapidfuzz.distance import LCSseq
 
-    old, new = ([one.key for one in sections_of(vault, text)] for text in (old_text, new_text))
+    old, new = ([section.key for section in sections_of(vault, text)] for text in (old_text, new_text))
     return [(run.a, run.b, run.size) for run in LCSseq.editops(old, new).as_matching_blocks()]
 
 
 def _retitled(vault: Vault, key: str, old_text: str, new_text: str) -> str | None:
     """The key of the new heading that stands in the old one's place, above the same text."""
-    old, new, keys = (
-        sections_of(vault, old_text),
-        sections_of(vault, new_text),
-        positions_by_key(vault, old_text),
-    )
+    old, new = sections_of(vault, old_text), sections_of(vault, new_text)
+    keys = positions_by_key(vault, old_text)
     if len(keys.get(key, ())) != 1:
         return None
     [place], kept = keys[key], _kept_runs(vault, old_text, new_text)
@@ -83,8 +81,8 @@ def _retitled(vault: Vault, key: str, old_text: str, new_text: str) -> str | Non
         positions = positions[place - first :][:1]
     elif not old[place].lines:
         return None
-    candidates = (new[position] for position in positions)
-    found = [one.key for one in candidates if one.key not in keys and _is_same_section(old[place], one)]
+    added = (new[position] for position in positions if new[position].key not in keys)
+    found = [section.key for section in added if _is_same_section(old[place], section)]
     return found[0] if len(found) == 1 else None
 
 
@@ -216,12 +214,13 @@ def renamed_view(vault: Vault, base: str, name: str) -> str | None:
 
     versions, key = [], heading_key(name)
     for _, text in chain([("", vault.text(base))], earlier_versions(vault, base)):
-        versions.append([one.name for one in parse(encode(text), "base").symbols if one.kind == "view"])
+        symbols = parse(encode(text), "base").symbols
+        versions.append([symbol.name for symbol in symbols if symbol.kind == "view"])
         if key in map(heading_key, versions[-1]):
             break
     else:
         return None
-    name = next(one for one in versions[-1] if heading_key(one) == key)
+    name = next(view for view in versions[-1] if heading_key(view) == key)
     for old, new in pairwise(reversed(versions)):
         if name not in new:
             if len(old) != len(new) or new[old.index(name)] in old:
@@ -238,9 +237,8 @@ def lowered(vault: Vault, text: str) -> str:
 
 @memoized
 def _positions_by_slug(vault: Vault, text: str) -> dict[str, list[int]]:
-    return grouped(
-        (slug(one.heading.text), position) for position, one in enumerate(sections_of(vault, text))
-    )
+    sections = enumerate(sections_of(vault, text))
+    return grouped((slug(section.heading.text), position) for position, section in sections)
 
 
 def key_in(vault: Vault, text: str, piece: str) -> str | None:

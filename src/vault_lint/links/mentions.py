@@ -1,10 +1,12 @@
 """Find the text that names a file or folder, in whatever language it is written."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import NamedTuple
+from operator import itemgetter
+from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
 from vault_lint.files.repo import split_paths
@@ -24,7 +26,7 @@ from vault_lint.model.paths import (
 )
 from vault_lint.model.text import decode, regex
 from vault_lint.readers.base import host_of
-from vault_lint.syntax.markdown.code_regions import PROSE, Region, Regions
+from vault_lint.syntax.facts import blanked
 from vault_lint.vault.names import names_of
 from vault_lint.vault.vault import Vault
 
@@ -55,12 +57,36 @@ _FILTER = regex(
 _WEB_ADDRESS = regex(r"https?://\S*\Z")
 _ADDRESS = regex(r"""://[^\s<>"'`()\[\]]*+\Z""")
 _FOLDER_OR_EXTENSION = regex(r"\S/|/\S|\S\.[a-zA-Z]")
-
-
 # What stands around a name that is a whole value, as in `path: Harbour` or `[kiln, glaze]`.
 _BEFORE_VALUE = regex(r"""(?:^[ \t>]*+(?:- )?|[:=,\[(])[ \t]*+["']?(?:\.?/)?\Z""")
 _AFTER_VALUE = regex(r"""(?:/\**+)?["']?[ \t]*+(?:[,\])`#]|$)""")
 _FOLDER_KEY = regex(r"(?i)folder|path|dir|gallery|album")
+# A fence in one of these languages is shown as code. Any other may be a plugin's, which can name anything.
+_LANGUAGES = frozenset(
+    """bash bat c c# c++ clojure cmd conf console cpp cs csharp css dart diff dockerfile elixir go graphql
+    haskell html http ini java javascript js json jsonc jsx kotlin latex lisp log lua makefile markdown
+    math md mermaid nix perl php plaintext powershell ps1 py python r rb ruby rust scala scss sh shell
+    sql swift tex text toml ts tsx txt typescript vim xml yaml yml zig zsh""".split()  # noqa: SIM905
+)
+_REGION = regex(
+    r"""(?ms)\A\ufeff?---\n(?P<properties>.*?)^---
+      | (?P<comment>^%%[^\n]*+\n)?^[ \t>]*+(?P<marker>`{3,}+|~{3,}+)[ \t]*+(?P<language>[^\s`]*+)[^\n`]*+\n
+        .*?(?:^[ \t>]*+(?P=marker)|\Z)
+      | `[^`\n]++`""",
+    re.VERBOSE,
+)
+_PROPERTY = regex(r"""(?m)^["']?([^\s:"'#-][^\n:"']*+)["']?:.*+(?>\n[ \t-].*+)*+""")
+_NAMING_KEYS = ("title", "alias", "aliases", "cssclass", "cssclasses")  # they give the note's own names
+
+
+class Region(NamedTuple):
+    """A fence is a "plugin"'s or "code". "inline" is inline code, or a fence without a language."""
+
+    kind: Literal["prose", "property", "tags", "plugin", "inline", "code"]
+    key: str = ""  # a property's, or a fence's language
+
+
+_PROSE = Region("prose")
 
 
 class Mention(NamedTuple):
@@ -68,7 +94,7 @@ class Mention(NamedTuple):
     line: int
     text: str  # as it is written there
     about: str  # the path or word that was searched for
-    region: Region = PROSE
+    region: Region = _PROSE
     is_value: bool = False  # whether it is the whole of a value or of a list's item
 
 
@@ -214,7 +240,7 @@ def _is_stale(vault: Vault, source: str, before: str, written: str) -> bool:
     """Whether the path, with any folders that stand before it, reaches nothing."""
     if _WEB_ADDRESS.search(before):
         return "/" in written and "." in name_of(written)  # a folder's name turns up on any site
-    starts = [one.end() for one in re.finditer(r"^|[^\w.-]", before)] if before.endswith("/") else []
+    starts = [mark.end() for mark in re.finditer(r"^|[^\w.-]", before)] if before.endswith("/") else []
     for path in {written, *(before[start:] + written for start in starts)}:
         for base in {"", folder_of(source), relative("", vault.prefix)}:
             place = join(base, path.lstrip("/"))
@@ -236,8 +262,9 @@ def _occurrences(vault: Vault, names: Sequence[_Name], *, in_labels: bool = Fals
     def found_in(source: str, text: str) -> Iterator[_Occurrence]:
         regions, line, counted = None, 1, 0
         for start, end in sorted(_places(text, shapes, by_text)):
-            regions = regions or Regions(text if kind_of(source) == "note" else "")
-            line, counted, region = line + text.count("\n", counted, start), start, regions.at(start)
+            if regions is None:
+                regions = list(_regions(text)) if kind_of(source) == "note" else []
+            line, counted, region = line + text.count("\n", counted, start), start, _region_at(regions, start)
             before = text[max(start - _CONTEXT, 0) : start].rpartition("\n")[2]
             after = text[end : end + _CONTEXT].partition("\n")[0]
             for name in by_text[_lowered(text[start:end])]:
@@ -247,6 +274,25 @@ def _occurrences(vault: Vault, names: Sequence[_Name], *, in_labels: bool = Fals
     for source, saved in _texts(vault, list(shapes)) if shapes else ():
         if any(found_in(source, _readable(saved))):  # finding the links is the costly part
             yield from found_in(source, _readable(_without_links(vault, source, saved, in_labels)))
+
+
+def _regions(text: str) -> Iterator[tuple[int, int, Region]]:
+    """The parts of a note that are not prose. Patterns find them, since its links may be blanked out."""
+    for found in _REGION.finditer(text):
+        language = (found["language"] or "").lower()
+        if found["properties"] is not None:
+            for entry in _PROPERTY.finditer(text, *found.span("properties")):
+                if (key := entry[1].strip().lower()) not in _NAMING_KEYS:
+                    yield *entry.span(), Region("tags" if key in ("tag", "tags") else "property", key)
+        elif found["comment"] or (language and language not in _LANGUAGES):  # a board hides its settings
+            yield *found.span(), Region("plugin", language)
+        else:
+            yield *found.span(), Region("code" if language else "inline", language)
+
+
+def _region_at(regions: Sequence[tuple[int, int, Region]], offset: int) -> Region:
+    place = bisect_right(regions, offset, key=itemgetter(0)) - 1
+    return regions[place][2] if place >= 0 and offset < regions[place][1] else _PROSE
 
 
 def _lowered(text: str) -> str:
@@ -289,13 +335,7 @@ def _without_links(vault: Vault, source: str, text: str, keeps_path_labels: bool
             start, end = link[3:5] if link.form.style == "html" else link[1:3]
             label = keeps_path_labels and _path_label(text, link, target)
             spans += [(start, label[0]), (label[1], end)] if label else [(start, end)]
-    pieces, position = [], 0
-    for start, end in sorted(spans):
-        if end > position:
-            start = max(start, position)
-            pieces += [text[position:start], re.sub(r"[^\r\n]", " ", text[start:end])]
-            position = end
-    return "".join(pieces) + text[position:]
+    return blanked(text, spans)
 
 
 def _path_label(text: str, link: Link, target: str) -> tuple[int, int] | None:

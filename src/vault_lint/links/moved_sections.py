@@ -4,9 +4,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from vault_lint.files.repo import GitError
+from vault_lint.git.history import list_commits
 from vault_lint.links.history import (
     earlier_versions,
     key_in,
+    lines_of,
     lowered,
     positions_by_key,
     retitled_heading,
@@ -16,6 +18,7 @@ from vault_lint.model.counting import grouped
 from vault_lint.model.note import Note
 from vault_lint.model.paths import heading_key, join
 from vault_lint.model.text import decode, encode, line_start
+from vault_lint.syntax.parse import parse
 from vault_lint.vault.anchors import fragment_pieces
 from vault_lint.vault.names import names_of
 from vault_lint.vault.recording import memoized, note_index
@@ -30,12 +33,9 @@ class MovedSection(NamedTuple):
 
 
 @note_index
-def by_heading(path: str, note: Note) -> list[tuple[str, str]]:
-    return [(key, path) for key in {heading_key(one.text) for one in note.headings if one.top_level}]
-
-
-def _lines(text: str) -> frozenset[str]:
-    return frozenset(line.strip("#=- \t") for line in text.splitlines()) - {""}
+def _by_heading(path: str, note: Note) -> list[tuple[str, str]]:
+    keys = {heading_key(heading.text) for heading in note.headings if heading.top_level}
+    return [(key, path) for key in keys]
 
 
 def _section_lines(vault: Vault, text: str, key: str) -> frozenset[str]:
@@ -45,14 +45,12 @@ def _section_lines(vault: Vault, text: str, key: str) -> frozenset[str]:
         return frozenset()
     heading = sections[positions[0]].heading
     later = (sections[position].heading for position in range(positions[0] + 1, len(sections)))
-    end = next((one.start for one in later if one.level <= heading.level), len(text))
-    return _lines(text[heading.end : end])
+    end = next((other.start for other in later if other.level <= heading.level), len(text))
+    return lines_of(text[heading.end : end])
 
 
 def _text_beside(vault: Vault, path: str, blob: str, other: str) -> str:
     """What the other note said when this version of `path` was committed."""
-    from vault_lint.git.history import list_commits
-
     if repo := vault.history():
         with suppress(OSError, GitError):
             commits = [*list_commits(repo, f"--find-object={blob}", "HEAD", folder=join(vault.prefix, path))]
@@ -69,25 +67,22 @@ def moved_section(vault: Vault, path: str, fragment: str) -> MovedSection | None
     blob, old_text, key = next((version for version in versions if version[2]), ("", "", None))
     if not key or not (lines := _section_lines(vault, old_text, key)):
         return None
-    if (
-        retitled_heading(vault, path, pieces[0])
-        or len(headed := vault.lookup(by_heading, key)) > _MOST_CANDIDATES
-    ):
+    if retitled_heading(vault, path, pieces[0]):
         return None
-    found = [
-        MovedSection(one, True) for one in headed if lines <= _section_lines(vault, vault.text(one), key)
-    ]
-    named = (one for one in names_of(vault).candidates(pieces[0]) if one not in headed)
-    found += [MovedSection(one, False) for one in named if lines <= _lines(vault.text(one))]
-    found = [one for one in found if one.path != path and vault.is_checked(one.path)]
+    if len(headed := vault.lookup(_by_heading, key)) > _MOST_CANDIDATES:
+        return None
+    named = (note for note in names_of(vault).candidates(pieces[0]) if note not in headed)
+    holders = [note for note in headed if lines <= _section_lines(vault, vault.text(note), key)]
+    holders += [note for note in named if lines <= lines_of(vault.text(note))]
+    found = [note for note in holders if note != path and vault.is_checked(note)]
     # A section that both notes had, as from a template, was deleted here and did not move.
-    if len(found) != 1 or lines <= _lines(_text_beside(vault, path, blob, found[0].path)):
+    if len(found) != 1 or lines <= lines_of(_text_beside(vault, path, blob, found[0])):
         return None
-    return found[0]
+    return MovedSection(found[0], found[0] in headed)
 
 
 @note_index
-def by_block_id(path: str, note: Note) -> list[tuple[str, str]]:
+def _by_block_id(path: str, note: Note) -> list[tuple[str, str]]:
     return [(name, path) for name in {block.name.lower() for block in note.blocks if not block.dead}]
 
 
@@ -105,8 +100,6 @@ def _block_lines(text: str, note: Note) -> dict[str, str]:
 
 @memoized
 def _earlier_block_lines(vault: Vault, text: str) -> dict[str, str]:
-    from vault_lint.syntax.parse import parse
-
     return _block_lines(text, parse(encode(text)))
 
 
@@ -127,10 +120,10 @@ def moved_block(vault: Vault, path: str, fragment: str) -> str | None:
     blob, old_text = next(likely, ("", ""))
     if not (line := _earlier_block_lines(vault, old_text).get(name)):
         return None
-    others = [one for one in vault.lookup(by_block_id, name) if vault.is_checked(one)]
+    others = [note for note in vault.lookup(_by_block_id, name) if vault.is_checked(note)]
     if len(others) > _MOST_CANDIDATES:
         return None
-    found = [one for one in others if _current_block_lines(vault, one).get(name) == line]
+    found = [note for note in others if _current_block_lines(vault, note).get(name) == line]
     if len(found) != 1 or f"^{name}" in _text_beside(vault, path, blob, found[0]).lower():
         return None
     return found[0]

@@ -6,6 +6,7 @@ from urllib.parse import quote, unquote
 
 from vault_lint.model.note import MISSING, UNKNOWN, Link, Outcome
 from vault_lint.model.paths import (
+    final_slash,
     fold,
     folder_of,
     folders_holding,
@@ -44,13 +45,13 @@ def _lacks_extension(link: Link) -> bool:
 
 def _project_folder(vault: Vault, config: str) -> str:
     """Where a config's paths start, from the top of the repository. An inherited one follows its heir."""
-    main = next((one.linking_configs[0] for one in vault.readers.others if one.owns(config)), config)
+    main = next((reader.linking_configs[0] for reader in vault.readers.others if reader.owns(config)), config)
     return folder_of(join(vault.prefix, main))
 
 
 def _follow_in_project(vault: Vault, source: str, path: str) -> Outcome:
     # Several vaults can share a config. Each moves only the entries for its own files.
-    others = (*vault.nested, *[".."] * source.startswith("../"))
+    others = (*vault.nested, "..") if source.startswith("../") else vault.nested
     is_own = not any(is_within(path, folder) for folder in others)
     return Outcome(path) if is_own and (vault.exists(path) or vault.is_folder(path)) else UNKNOWN
 
@@ -61,8 +62,8 @@ def places(vault: Vault, source: str, link: Link) -> list[str]:
     if role == "project":
         return [relative(join(_project_folder(vault, source), path), vault.prefix)]
     if role == "path":
-        spellings = dict.fromkeys((path, unquote(path), *[path + ".md"] * _lacks_extension(link)))
-        return [join(base, one) for one in spellings for base in vault.dialect.path_bases(source, link)]
+        spellings = dict.fromkeys((path, unquote(path), path + ".md" if _lacks_extension(link) else path))
+        return [join(base, form) for form in spellings for base in vault.dialect.path_bases(source, link)]
     return [path] if role == "folder" else [path, path + ".md"]
 
 
@@ -121,12 +122,13 @@ def path_spellings(vault: Vault, source: str, link: Link, target: str, base: int
     old, target = _without_fragment(link).target, nfc(target)
     if link.form.role == "project":
         path = relative(join(vault.prefix, target), _project_folder(vault, source)) or "."
-        yield "./" * (old.startswith("./") and path[0] != ".") + path + "/" * old.endswith("/")
+        start = "./" if old.startswith("./") and path[0] != "." else ""
+        yield start + path + final_slash(old)
         return
     if link.form.role != "path":
         short = target if old.lower().endswith(".md") else without_md(target)
         for path in (short, target):
-            yield "/" * old.startswith("/") + path + "/" * old.endswith("/")
+            yield ("/" + path if old.startswith("/") else path) + final_slash(old)
         return
     bases = list(map(nfc, vault.dialect.path_bases(source, link)))
     paths = [relative(target, folder) for folder in (*bases[base : base + 1], *bases)]
@@ -136,7 +138,7 @@ def path_spellings(vault: Vault, source: str, link: Link, target: str, base: int
     elif "/" not in old and base >= len(bases):
         paths.insert(0, name_of(target))
     if _lacks_extension(link):
-        paths = [without_md(path) + "/" * old.endswith("/") for path in paths] + paths
+        paths = [without_md(path) + final_slash(old) for path in paths] + paths
     for path in paths:
         spellings = [quote(path, errors="surrogateescape"), path] if unquote(old) != old else [path]
         yield from (spelling + link.target[len(old) :] for spelling in spellings)

@@ -15,10 +15,24 @@ from vault_lint.vault.reader import Reader
 from vault_lint.vault.repository import is_unlisted, split_url
 from vault_lint.vault.vault import Vault
 
-# Combine the outcomes of a link in several readers into one.
-
 HOSTS = tuple(reader for reader in GENERAL_READERS if reader.is_host)
 IN_ONE_READER = "reader"  # the `detail` of an unportable link that one of the vault's readers cannot follow
+_BARE_ADDRESS = regex(
+    r"(?i)www\.[\w-]+\.\w|[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|edu|io)$"
+    r"|[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|edu|gov|io|dev)(?:[/?#]|$)"
+)
+
+
+def chosen_readers(vault: Vault, source: str) -> list[Reader]:
+    """The readers of a file that a generator or another app reads; [] for any other file."""
+    readers = vault.readers
+    covering = readers.others and readers.covering(source)
+    return [*readers.general, *covering] if covering else []
+
+
+def readers_of(vault: Vault, source: str) -> Sequence[Reader]:
+    """The readers in which this file's links should work, the vault's own first."""
+    return chosen_readers(vault, source) or list(dict.fromkeys((*vault.readers.general, *GENERAL_READERS)))
 
 
 def showing(readers: Sequence[Reader], link: Link) -> list[Reader]:
@@ -26,7 +40,53 @@ def showing(readers: Sequence[Reader], link: Link) -> list[Reader]:
     return [reader for reader in readers if reader.reads(link)] or [OBSIDIAN]
 
 
-def combined(vault: Vault, source: str, link: Link, readers: Sequence[Reader]) -> Outcome:
+def strict_reader(vault: Vault, link: Link) -> Reader | None:
+    """The reader that counts, shows the link and needs it to be portable, if there is one."""
+    strict = (reader for reader in vault.readers.general if reader.needs_portable_links)
+    return next((reader for reader in strict if reader.shows(link)), None)
+
+
+class PlainDialect(Dialect):
+    """Links as the readers follow them. A profile subclasses it to add edges and names, or to drop links."""
+
+    def __init__(self, vault: Vault) -> None:
+        self.vault = vault
+
+    def follow(self, source: str, link: Link) -> Outcome:
+        vault = self.vault
+        if vault.readers.others and (readers := chosen_readers(vault, source)):
+            outcome = _combined(vault, source, link, readers)
+            if outcome.trouble == "missing" and link.url:
+                outcome = _as_address(link) or outcome
+        else:
+            outcome = in_obsidian(vault, source, link.target)
+            if link.url and (outcome.trouble or GITHUB in vault.readers.general):
+                outcome = _beside_github(vault, source, link, outcome)
+        return apply_allowances(vault, source, link, outcome) if outcome.trouble else outcome
+
+    def follow_path(self, source: str, link: Link) -> Outcome:
+        from vault_lint.links.paths import follow_path
+
+        return follow_path(self.vault, source, link)
+
+
+def apply_allowances(vault: Vault, source: str, link: Link, outcome: Outcome) -> Outcome:
+    """Drop or soften a trouble that the author did not cause, or that the config allows."""
+    if link.form.doubtful or is_placeholder(link.target):
+        return Outcome(outcome.path)
+    if outcome.trouble != "missing":
+        return outcome
+    path = link.path
+    if is_unlisted(vault, path):
+        return SERVED
+    if vault.config.allow_missing and _may_be_missing(vault, source, path):
+        return UNKNOWN
+    if folders := vault.partly_listed():
+        return outcome._replace(detail=UNSURE, reason=f"unless it is in the unlisted part of {folders[0]}")
+    return Outcome(None, "unportable", "citation") if link.form.cited else outcome
+
+
+def _combined(vault: Vault, source: str, link: Link, readers: Sequence[Reader]) -> Outcome:
     outcomes = {reader: reader.resolve(vault, source, link) for reader in showing(readers, link)}
     working = {reader: end for reader, end in outcomes.items() if end.works}
     failed = {reader: end for reader, end in outcomes.items() if not end.works}
@@ -65,78 +125,12 @@ def _why(link: Link, end: Outcome) -> str:
     return f"{why}, {end.reason}" if end.reason else why
 
 
-# Follow a link in each reader, and say what is wrong with it in those that count.
-
-_BARE_ADDRESS = regex(
-    r"(?i)www\.[\w-]+\.\w|[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|edu|io)$"
-    r"|[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|edu|gov|io|dev)(?:[/?#]|$)"
-)
-
-
-def chosen_readers(vault: Vault, source: str) -> list[Reader]:
-    """The readers of a file that a generator or another app reads; [] for any other file."""
-    readers = vault.readers
-    covering = readers.others and readers.covering(source)
-    return [*readers.general, *covering] if covering else []
-
-
-def readers_of(vault: Vault, source: str) -> Sequence[Reader]:
-    """The readers in which this file's links should work, the vault's own first."""
-    return chosen_readers(vault, source) or list(dict.fromkeys((*vault.readers.general, *GENERAL_READERS)))
-
-
-def strict_reader(vault: Vault, link: Link) -> Reader | None:
-    """The reader that counts, shows the link and needs it to be portable, if there is one."""
-    strict = (reader for reader in vault.readers.general if reader.needs_portable_links)
-    return next((reader for reader in strict if reader.shows(link)), None)
-
-
-class PlainDialect(Dialect):
-    """Links as the readers follow them. A profile subclasses it to add edges and names, or to drop links."""
-
-    def __init__(self, vault: Vault) -> None:
-        self.vault = vault
-
-    def follow(self, source: str, link: Link) -> Outcome:
-        vault = self.vault
-        if vault.readers.others and (readers := chosen_readers(vault, source)):
-            outcome = combined(vault, source, link, readers)
-            if outcome.trouble == "missing" and link.url:
-                outcome = _as_address(link) or outcome
-        else:
-            outcome = in_obsidian(vault, source, link.target)
-            if link.url and (outcome.trouble or GITHUB in vault.readers.general):
-                outcome = _beside_github(vault, source, link, outcome)
-        return apply_allowances(vault, source, link, outcome) if outcome.trouble else outcome
-
-    def follow_path(self, source: str, link: Link) -> Outcome:
-        from vault_lint.links.paths import follow_path
-
-        return follow_path(self.vault, source, link)
-
-
-def apply_allowances(vault: Vault, source: str, link: Link, outcome: Outcome) -> Outcome:
-    """Drop or soften a trouble that the author did not cause, or that the config allows."""
-    if link.form.doubtful or is_placeholder(link.target):
-        return Outcome(outcome.path)
-    if outcome.trouble != "missing":
-        return outcome
-    path = link.path
-    if is_unlisted(vault, path):
-        return SERVED
-    if vault.config.allow_missing and _may_be_missing(vault, source, path):
-        return UNKNOWN
-    if folders := vault.partly_listed():
-        return outcome._replace(detail=UNSURE, reason=f"unless it is in the unlisted part of {folders[0]}")
-    return Outcome(None, "unportable", "citation") if link.form.cited else outcome
-
-
 def _may_be_missing(vault: Vault, source: str, path: str) -> bool:
     spellings = [path]
     if path.startswith(("/", "./", "../")):
         spellings.append(join(folder_of(source), path).lstrip("/"))
     match = vault.config.allow_missing.match
-    return any(match(form) for one in spellings for form in (one, without_md(one), one + ".md"))
+    return any(match(form) for name in spellings for form in (name, without_md(name), name + ".md"))
 
 
 def _beside_github(vault: Vault, source: str, link: Link, obsidian: Outcome) -> Outcome:

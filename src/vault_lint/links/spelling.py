@@ -14,6 +14,7 @@ from vault_lint.model.text import encode, regex
 from vault_lint.readers.detection import GENERAL_READERS
 from vault_lint.readers.obsidian import OBSIDIAN
 from vault_lint.readers.routes import ANY_SITE
+from vault_lint.syntax.facts import with_form
 from vault_lint.syntax.quoted import escaped, in_query
 from vault_lint.syntax.targets import decode_destination, is_internal
 from vault_lint.syntax.yaml import parse_yaml
@@ -52,7 +53,7 @@ class Reach(NamedTuple):
         return Reach(self.vault, {name: path for name, path in self.readers.items() if name in names})
 
 
-def readers_showing(vault: Vault, source: str, link: Link) -> list[Reader]:
+def _readers_showing(vault: Vault, source: str, link: Link) -> list[Reader]:
     """The readers that show the link, whether or not they count."""
     chosen = chosen_readers(vault, source)
     # A site's wikilinks are often written in an unmarked Obsidian vault, where those to drafts work too.
@@ -64,8 +65,9 @@ def reach(vault: Vault, source: str, link: Link, outcome: Outcome) -> Reach:
     file = outcome.path
     if link.form.style == "card" and file and nfc(file) == link.path:
         return Reach(file, {_CARD: file})
-    ends = ((one.name, one.resolve(vault, source, link).path) for one in readers_showing(vault, source, link))
-    found = {name: path for name, path in ends if path is not None}
+    readers = _readers_showing(vault, source, link)
+    ends = {reader.name: reader.resolve(vault, source, link) for reader in readers}
+    found = {name: end.path for name, end in ends.items() if end.path is not None}
     if file is None and not found and ANY_SITE.shows(link) and not chosen_readers(vault, source):
         page = ANY_SITE.resolve(vault, source, link).path
         return Reach(None, {ANY_SITE.name: page} if page else {})
@@ -166,9 +168,8 @@ def respell(
         return None
     spelling = min(working, key=lambda pair: pair[0])[1]
     if quoting == "plain":
-        return Edit(
-            source, link.target_start, link.target_end, _in_scalar(spelling + mark + fragment, quoting)
-        )
+        scalar = _in_scalar(spelling + mark + fragment, quoting)
+        return Edit(source, link.target_start, link.target_end, scalar)
     return Edit(source, link.target_start, end, _as_before(spelling, text[link.target_start : end], link))
 
 
@@ -211,7 +212,8 @@ def _paths(vault: Vault, source: str, link: Link, goal: Reach, was: str | None) 
     if link.form.style == "card":
         yield goal.target
         return
-    chosen = [one for one in chosen_readers(vault, source) if one is not OBSIDIAN and one.reads(link)]
+    others = (reader for reader in chosen_readers(vault, source) if reader is not OBSIDIAN)
+    chosen = [reader for reader in others if reader.reads(link)]
     asked = [reader for reader in (*HOSTS, ANY_SITE) if reader.name in goal.readers]
     # Obsidian follows nearly any path, so a stricter reader's spelling comes first.
     for reader in [*chosen, *asked, OBSIDIAN] if chosen else asked[:1] or [OBSIDIAN]:
@@ -221,18 +223,18 @@ def _paths(vault: Vault, source: str, link: Link, goal: Reach, was: str | None) 
 # Make a reference reach a file or folder, in the way in which it is written.
 
 
-def is_in_query(link: Link) -> bool:
+def _is_in_query(link: Link) -> bool:
     """Whether it is one part of an expression, so that it needs that language's escapes."""
     return link.form.place in ("query", "base")
 
 
 def unquoted(link: Link) -> Link:
     """The reference as a plain link, for code that knows only links. Pass its edits through `requoted`."""
-    return link._replace(form=link.form._replace(quoting="", quote="")) if is_in_query(link) else link
+    return with_form(link, quoting="", quote="") if _is_in_query(link) else link
 
 
 def requoted(link: Link, edit: Edit | None) -> Edit | None:
-    if edit is None or not is_in_query(link):
+    if edit is None or not _is_in_query(link):
         return edit
     text = in_query(edit.text, link.form.quote, link.form.quoting)
     return None if text is None else edit._replace(text=text)
@@ -251,7 +253,7 @@ def _is_plain(path: str) -> bool:
 
 def _path_edit(source: str, link: Link, path: str) -> Edit | None:
     how = link.form
-    if how.quoting == "plain" and not is_in_query(link):
+    if how.quoting == "plain" and not _is_in_query(link):
         text: str | None = path if _is_plain(path) else json.dumps(path, ensure_ascii=False)
     else:
         text = in_query(path, how.quote, how.quoting)
@@ -300,6 +302,5 @@ def moved_path_edit(before: Vault, after: Vault, old: str, new: str, link: Link,
     if was is None:
         return _path_edit(new, link, next(path_spellings(after, new, link, target)))
     by_name = len(before.dialect.path_bases(old, link))
-    return respell_path(
-        after, new, link, target, min(_bases_reaching(before, old, link, was), default=by_name)
-    )
+    base = min(_bases_reaching(before, old, link, was), default=by_name)
+    return respell_path(after, new, link, target, base)

@@ -16,10 +16,11 @@ from vault_lint.vault.vault import Vault
 
 _SEVERAL_NOTES = 3
 _MOST_HASHES = 4
+MANY_UNWRITTEN = 20
 
 
 @note_index
-def by_other_name(path: str, note: Note) -> Iterator[tuple[str, str]]:
+def _by_other_name(path: str, note: Note) -> Iterator[tuple[str, str]]:
     """Notes under "aliases:", "title:" or, for a first heading of level 1, "heading:", and the name."""
     for key, value in (note.properties or {}).items():
         if value and (kind := key.lower()) in ("aliases", "title"):
@@ -31,8 +32,8 @@ def by_other_name(path: str, note: Note) -> Iterator[tuple[str, str]]:
 
 def _known_as(vault: Vault, kind: str, link_path: str) -> Sequence[str]:
     whole = fold(link_path)
-    return vault.lookup(by_other_name, f"{kind}:{whole}") or vault.lookup(
-        by_other_name, f"{kind}:{whole.removesuffix('.md')}"
+    return vault.lookup(_by_other_name, f"{kind}:{whole}") or vault.lookup(
+        _by_other_name, f"{kind}:{whole.removesuffix('.md')}"
     )
 
 
@@ -70,7 +71,7 @@ def _words_in_names(vault: Vault) -> set[str]:
 
 
 @note_index
-def by_linked_name(path: str, note: Note) -> list[tuple[str, str]]:
+def _by_linked_name(path: str, note: Note) -> list[tuple[str, str]]:
     return [(name, path) for name in {fold(without_md(name_of(link.path))) for link in note.links}]
 
 
@@ -78,7 +79,7 @@ def _misspelling(vault: Vault, written: str, meant: str) -> Likeness:
     found = likeness(written, meant)
     if found != Likeness.LIKELY:
         return found
-    if len(vault.lookup(by_linked_name, fold(written))) >= _SEVERAL_NOTES:
+    if len(vault.lookup(_by_linked_name, fold(written))) >= _SEVERAL_NOTES:
         return Likeness.POSSIBLE  # the same typo is seldom made in several notes
     return likeness(written, meant, _words_in_names(vault))
 
@@ -170,15 +171,12 @@ def cut_at_hash(vault: Vault, link: Link) -> str | None:
     return next(found, None)
 
 
-MANY_UNWRITTEN = 20
-
-
 @memoized
 def links_ahead(vault: Vault) -> bool:
     """Whether the owner links to notes before writing them, by the config or by the look of the vault."""
     if vault.config.unwritten_links:
         return vault.config.unwritten_links != "error"
     known = {without_md(name) for name in vault.keys_of(by_name)}
-    known.update(key.partition(":")[2] for key in vault.keys_of(by_other_name))
-    missing = (name for name in vault.keys_of(by_linked_name) if name and name not in known)
+    known.update(key.partition(":")[2] for key in vault.keys_of(_by_other_name))
+    missing = (name for name in vault.keys_of(_by_linked_name) if name and name not in known)
     return sum(not (is_attachment(name) or is_placeholder(name)) for name in missing) > MANY_UNWRITTEN

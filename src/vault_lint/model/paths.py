@@ -35,6 +35,10 @@ def name_of(path: str) -> str:
     return path.rpartition("/")[2]
 
 
+def final_slash(path: str) -> str:
+    return "/" if path.endswith("/") else ""
+
+
 def without_md(path: str) -> str:
     return path[:-3] if path[-3:].lower() == ".md" else path
 

@@ -16,7 +16,8 @@ from vault_lint.vault.recording import Part, memoized
 from vault_lint.vault.repository import exact_file
 from vault_lint.vault.vault import Vault
 
-# The project that a reader's config file marks: its folders, and how its settings are read.
+_WIKILINK = regex(r"\[\[([^\[\]|]*+)(?:\|([^\[\]]*+))?\]\]")
+_BLOCK_ID = regex(r"(?<!\s)\s*+\^[\w-]++$")
 
 
 class Folder(NamedTuple):
@@ -102,9 +103,6 @@ def host_of(url: str) -> str:
         return ""
 
 
-# The base class of every reader but Obsidian and GitHub, and the ways in which they find a file.
-
-
 class ProjectReader(Reader):
     """A reader of the notes in some folders of one project."""
 
@@ -154,12 +152,6 @@ def not_found(page: str | None = None, *, unless: str = "") -> Outcome:
     """
     outcome = Outcome(page, "heading" if page else "missing")
     return outcome._replace(detail=UNSURE, reason=f"unless {unless}") if unless else outcome
-
-
-# What Quartz, Dendron and Foam share: the anchors of headings.
-
-_WIKILINK = regex(r"\[\[([^\[\]|]*+)(?:\|([^\[\]]*+))?\]\]")
-_BLOCK_ID = regex(r"(?<!\s)\s*+\^[\w-]++$")
 
 
 class SlugReader(ProjectReader):

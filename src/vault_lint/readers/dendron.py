@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import partial
-from typing import NamedTuple
 
 from vault_lint.model.note import MISSING, SERVED, UNKNOWN, Link, Outcome, kind_of
 from vault_lint.model.paths import fold, folder_of, is_within, name_of, without_md
@@ -26,20 +25,21 @@ from vault_lint.vault.recording import path_index
 from vault_lint.vault.repository import split_url, tracked_outcome, written_path
 from vault_lint.vault.vault import Vault
 
-# The vaults that `dendron.yml` lists.
+_SCHEME = "dendron://"
+_HIERARCHIES = {"tag": "tags.", "mention": "user."}
 
 
-class DendronSettings(NamedTuple):
-    folder: Folder  # that of the workspace
-    vaults: dict[str, Folder]  # by name
+def open_reader(project: Project) -> "Dendron":
+    return Dendron(project, _vaults(project))
 
 
-def load_settings(project: Project) -> DendronSettings:
+def _vaults(project: Project) -> dict[str, Folder]:
+    """The vaults that `dendron.yml` lists, by name."""
     home = project.folder
     config = project.read_yaml(project.marker, "each folder with a root.md is read as a vault") or {}
     workspace = as_dict(config.get("workspace", config))  # version 1 has the vaults at the top
     vaults = {}
-    for entry in (one for one in as_list(workspace.get("vaults")) if isinstance(one, dict)):
+    for entry in (item for item in as_list(workspace.get("vaults")) if isinstance(item, dict)):
         path = str(entry.get("fsPath", ".")).replace("\\", "/")
         above = f"seeds/{entry['seed']}" if entry.get("seed") else str(entry.get("workspace") or ".")
         name = str(entry.get("seed") or entry.get("name") or name_of(path.rstrip("/")))
@@ -47,17 +47,7 @@ def load_settings(project: Project) -> DendronSettings:
     if not vaults:
         roots = sorted(folder_of(path) for path in project.snapshot.files if name_of(path) == "root.md")
         vaults = {name_of(path): home._replace(path=path) for path in roots or [home.path]}
-    return DendronSettings(home, vaults)
-
-
-# A link as Dendron reads it: by a note's whole dotted name, in any of the workspace's vaults.
-
-_SCHEME = "dendron://"
-_HIERARCHIES = {"tag": "tags.", "mention": "user."}
-
-
-def open_reader(project: Project) -> "Dendron":
-    return Dendron(project, load_settings(project))
+    return vaults
 
 
 class Dendron(SlugReader, Viewer):
@@ -67,9 +57,9 @@ class Dendron(SlugReader, Viewer):
     is_lenient = True
     allows_fixes = False
 
-    def __init__(self, project: Project, settings: DendronSettings) -> None:
-        super().__init__(project, *settings.vaults.values())
-        self.settings = settings
+    def __init__(self, project: Project, vaults: dict[str, Folder]) -> None:
+        super().__init__(project, *vaults.values())
+        self.workspace, self.vaults = project.folder, vaults
         self.folders = tuple(folder.path for folder in self.content)
 
     def covers(self, path: str) -> bool:
@@ -84,9 +74,9 @@ class Dendron(SlugReader, Viewer):
             return Outcome(note) if note else SERVED  # a tag needs no note
         if name.startswith(_SCHEME):
             label, _, name = name.removeprefix(_SCHEME).partition("/")
-            if label not in self.settings.vaults:
+            if label not in self.vaults:
                 return Outcome(None, "missing", reason=f'dendron.yml lists no vault named "{label}"')
-            folders = (self.settings.vaults[label].path,)
+            folders = (self.vaults[label].path,)
         if note := next(self._notes(vault, source, name, folders), None) if name else source:
             return self._arrive(vault, note, link)
         # Dendron makes a stub for a name that has notes below it, and an embed may end in "*".
@@ -94,7 +84,7 @@ class Dendron(SlugReader, Viewer):
             return UNKNOWN
         if (file := self._file(vault, source, name, link)).works:
             return file
-        if any(one.startswith("..") or not vault.is_folder(one) for one in folders if one):
+        if any(folder.startswith("..") or not vault.is_folder(folder) for folder in folders if folder):
             return not_found(unless="it is in a Dendron vault that is kept elsewhere")
         return MISSING
 
@@ -104,15 +94,12 @@ class Dendron(SlugReader, Viewer):
             yield name.removeprefix(hierarchy)
         elif link.url or kind_of(to) != "note":
             if (inside := folder_with(vault, source).inner(to)) is not None:
-                yield "/" * old.startswith("/") + inside
+                yield "/" + inside if old.startswith("/") else inside
             yield from GITHUB.spell(vault, source, link, to, was)
         else:
             yield from [] if old.startswith(_SCHEME) else [name]
-            yield from (
-                f"{_SCHEME}{label}/{name}"
-                for label, at in self.settings.vaults.items()
-                if at.path == folder_of(to)
-            )
+            labels = (label for label, folder in self.vaults.items() if folder.path == folder_of(to))
+            yield from (f"{_SCHEME}{label}/{name}" for label in labels)
 
     def headings(self, vault: Vault, path: str, link: Link) -> list[int]:
         """A range between two headings names none, since rewriting one end would lose the other."""
@@ -147,7 +134,7 @@ class Dendron(SlugReader, Viewer):
 
     def _file(self, vault: Vault, source: str, path: str, link: Link) -> Outcome:
         """Follow a file's path. It starts at the Dendron vault or workspace, with or without a slash."""
-        for start in (folder_with(vault, source), self.settings.folder):
+        for start in (folder_with(vault, source), self.workspace):
             place = start.join(path.lstrip("/"))
             if vault.exists(place):
                 return tracked_outcome(vault, place)
@@ -156,7 +143,7 @@ class Dendron(SlugReader, Viewer):
         return GITHUB.resolve(vault, source, link) if link.url else MISSING
 
     def _arrive(self, vault: Vault, path: str, link: Link) -> Outcome:
-        for anchor in (one for one in _anchors(link) if one not in ("", "*", "^begin", "^end")):
+        for anchor in (name for name in _anchors(link) if name not in ("", "*", "^begin", "^end")):
             # A link finds what the page shows, but an embed only what the note itself holds.
             notes = [path] if link.form.embed else with_embedded(vault, path, partial(self._embedded, vault))
             if not any(_has_anchor(vault, note, anchor) for note in notes):
@@ -168,7 +155,8 @@ class Dendron(SlugReader, Viewer):
 def _by_name(path: str) -> list[str]:
     """Lists a note under its name, and under the name of each ancestor with a final dot."""
     parts = fold(name_of(path)).split(".")[:-1] if path.endswith(".md") else []
-    return [".".join(parts[:depth]) + "." * (depth < len(parts)) for depth in range(len(parts) + 1) if parts]
+    ancestors = [".".join(parts[:depth]) + "." for depth in range(len(parts))]
+    return [*ancestors, ".".join(parts)] if parts else []
 
 
 def _anchors(link: Link) -> list[str]:

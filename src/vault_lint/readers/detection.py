@@ -110,6 +110,6 @@ def _open(name: str, snapshot: Snapshot, folder: str, marker: str | None, notify
 
     project = Project(snapshot, Folder(folder, snapshot.prefix), marker, notify)
     reader: ProjectReader | None = import_module(f"vault_lint.readers.{name}").open_reader(project)
-    if reader and any(one.holds("") or not one.path.startswith("..") for one in reader.content):
+    if reader and any(content.holds("") or not content.path.startswith("..") for content in reader.content):
         return reader
     return None

@@ -61,7 +61,7 @@ class Foam(SlugReader, Viewer):
         old = written_path(link)
         has_extension = old.lower().endswith(".md")
         by_folder = fold(name_of(to)) in _INDEXES and fold(without_md(name_of(old))) + ".md" not in _INDEXES
-        for target in [folder_of(to)] * (by_folder and "/" in to) + [to]:
+        for target in (folder_of(to), to) if by_folder and "/" in to else (to,):
             paths = [*(GITHUB if link.url else OBSIDIAN).spell(vault, source, link, target, was)]
             whole = "/" + (self.content[0].inner(target) or "")
             paths.insert(0 if old.startswith("/") else len(paths), whole)
@@ -77,9 +77,8 @@ class Foam(SlugReader, Viewer):
     def _at_path(self, vault: Vault, source: str, path: str) -> str | None:
         start = self.content[0] if path.startswith("/") else folder_with(vault, source)
         place = start.join(path.lstrip("/"))
-        return first_file_in_any_case(
-            vault, (place, place + ".md", *(join(place, name) for name in _INDEXES))
-        )
+        indexes = (join(place, name) for name in _INDEXES)
+        return first_file_in_any_case(vault, (place, place + ".md", *indexes))
 
     def _defined(self, vault: Vault, source: str) -> set[str | None]:
         """The files that the note's link definitions lead to."""

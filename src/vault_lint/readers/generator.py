@@ -6,11 +6,11 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from vault_lint.model.note import Link
-from vault_lint.model.paths import nfc
+from vault_lint.model.paths import FOLDER_PAGES, final_slash, folder_of, name_of, nfc
 from vault_lint.model.text import regex
 from vault_lint.readers.base import ProjectReader
 from vault_lint.readers.github import shown_text
-from vault_lint.readers.routes import PAGE_ENDINGS, route_of
+from vault_lint.readers.routes import PAGE_ENDINGS
 from vault_lint.vault.vault import Vault
 
 GIT_IGNORED = "the build makes it: git ignores that path"  # follows "unless"
@@ -28,22 +28,24 @@ class Generator(ProjectReader):
 
     def lost_names(self, vault: Vault, old: str) -> Iterator[str]:
         for folder in self.content:
-            route = route_of(folder.inner(old) or "")
+            route, is_page = re.subn(r"\.mdx?$", "", folder.inner(old) or "")
+            if is_page and name_of(route) + ".md" in FOLDER_PAGES:
+                route = folder_of(route) or route
             if route and not any(vault.exists(folder.join(route) + end) for end in PAGE_ENDINGS):
                 yield route if "/" in route else "/" + route
 
 
-class Address(NamedTuple):
+class _Address(NamedTuple):
     path: str
     fragment: str
 
 
-def address_in(link: Link) -> Address:
+def address_in(link: Link) -> _Address:
     """The link's decoded path and fragment, without its query. Unlike `split_url`, this keeps their case."""
     if not link.url:
-        return Address(link.path, link.fragment)
+        return _Address(link.path, link.fragment)
     address, _, fragment = link.url.partition("#")
-    return Address(nfc(unquote(address.partition("?")[0])), nfc(unquote(fragment)))
+    return _Address(nfc(unquote(address.partition("?")[0])), nfc(unquote(fragment)))
 
 
 def title_and_id(heading: str) -> tuple[str, str]:
@@ -66,4 +68,4 @@ def styled_like(old: str, path: str) -> str:
     path = path or "."
     if old.startswith("./") and not path.startswith("../") and path not in (".", ".."):
         path = "./" + path
-    return path + "/" * old.endswith("/")
+    return path + final_slash(old)

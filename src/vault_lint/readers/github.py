@@ -1,4 +1,4 @@
-"""A Markdown link as GitHub reads it: an exact path and a slug."""
+"""A Markdown link as GitHub reads it: an exact path and a slug. Other readers share its slugs."""
 
 import re
 import unicodedata
@@ -6,15 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
 from vault_lint.model.note import MISSING, UNKNOWN, Link, Outcome, kind_of
-from vault_lint.model.paths import join, nfc
+from vault_lint.model.paths import final_slash, join, nfc
 from vault_lint.model.text import regex
+from vault_lint.syntax.targets import unescape
 from vault_lint.vault.anchors import Outline, outline
 from vault_lint.vault.reader import Viewer
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.repository import find, locate, relative_paths, split_url, tracked_outcome, written_path
 from vault_lint.vault.vault import Vault
-
-# A heading as its reader sees it, from which sites make its anchor.
 
 _MARKUP = regex(
     r"(?<!`)(?P<ticks>`++)(?P<code>.+?)(?<!`)(?P=ticks)(?!`)|\\(?P<escaped>[!-/:-@\[-`{-~])"
@@ -25,11 +24,11 @@ _MARKUP = regex(
     r"|(?P<entity>&#?\w{1,32};)"
 )
 _LONGEST = 2000
+# Letters in a circle or a square are symbols, which Unicode counts as alphabetic all the same.
+_ENCLOSED_LETTERS = ((0x24B6, 0x24E9), (0x1F130, 0x1F149), (0x1F150, 0x1F169), (0x1F170, 0x1F189))
 
 
 def _shown(part: re.Match[str]) -> str:
-    from html import unescape
-
     if code := part["code"]:
         return code[1:-1] if code[0] == code[-1] == " " and code.strip() else code
     if part["stressed"]:
@@ -40,12 +39,6 @@ def _shown(part: re.Match[str]) -> str:
 def shown_text(heading: str) -> str:
     """The heading without markup. Brackets and asterisks may remain, as every slug drops them."""
     return _MARKUP.sub(_shown, heading[:_LONGEST])
-
-
-# A Markdown link as GitHub reads it: an exact path and a slug.
-
-# Letters in a circle or a square are symbols, which Unicode counts as alphabetic all the same.
-_ENCLOSED_LETTERS = ((0x24B6, 0x24E9), (0x1F130, 0x1F149), (0x1F150, 0x1F169), (0x1F170, 0x1F189))
 
 
 def _is_kept(character: str) -> bool:
@@ -83,7 +76,8 @@ def positions_by_anchor(places: Outline, prepare: Callable[[str], str] = str) ->
     headings += [(position, True, text) for position, (text, _, _) in enumerate(places.headings)]
     headings.sort(key=lambda heading: heading[:2])
     anchors = numbered(slug(prepare(text)) for _, _, text in headings)
-    return {anchor: one[0] if one[1] else None for anchor, one in zip(anchors, headings, strict=True)}
+    positions = (position if is_markdown else None for position, is_markdown, _ in headings)
+    return dict(zip(anchors, positions, strict=True))
 
 
 @memoized
@@ -132,16 +126,15 @@ class GitHub(Viewer):
             return MISSING
         if not found or not vault.exists(found):
             return Outcome(found, "", "folder")
-        return (
-            tracked_outcome(vault, found) if has_anchor(vault, found, fragment) else Outcome(found, "heading")
-        )
+        is_there = has_anchor(vault, found, fragment)
+        return tracked_outcome(vault, found) if is_there else Outcome(found, "heading")
 
     def spell(self, vault: Vault, source: str, link: Link, to: str, was: str | None) -> Iterator[str]:
         old, (near, dotted) = written_path(link), relative_paths(vault, source, to)
         paths = [dotted, near] if old.startswith("./") else [near, dotted]
         if old.startswith("/"):
             paths.insert(0, "/" + join(vault.prefix, to))
-        return (path + "/" * (old.endswith("/") and not path.endswith("/")) for path in paths)
+        return (path if path.endswith("/") else path + final_slash(old) for path in paths)
 
     def headings(self, vault: Vault, path: str, link: Link) -> list[int]:
         anchor = split_url(link.url)[1] if self.shows(link) and kind_of(path) == "note" else ""

@@ -11,13 +11,9 @@ from vault_lint.vault.reader import Viewer
 from vault_lint.vault.repository import locate, split_url, written_path
 from vault_lint.vault.vault import Vault
 
-PAGE_ENDINGS = (".md", ".mdx", *("/" + name for name in FOLDER_PAGES), "/index.mdx")  # after a route
+# What may follow a route in its page's path, the likeliest first.
+PAGE_ENDINGS = (".md", ".mdx", "/index.md", "/index.mdx", *("/" + name for name in FOLDER_PAGES[1:]))
 _PAGE_ENDING = regex(rf"(?i)(?:(?:^|/)(?:{'|'.join(FOLDER_PAGE_STEMS)}))?\.mdx?$")
-
-
-def route_of(page: str) -> str:
-    """The page's path without its ending, or its folder if it is that folder's page."""
-    return _PAGE_ENDING.sub("", page)
 
 
 def _pages(vault: Vault, path: str, source: str) -> Iterator[str]:
@@ -46,7 +42,7 @@ class _AnySite(Viewer):
         return Outcome(page) if page else MISSING
 
     def spell(self, vault: Vault, source: str, link: Link, to: str, was: str | None) -> Iterator[str]:
-        route = route_of(to) + (".html" if written_path(link).endswith(".html") else "")
+        route = _PAGE_ENDING.sub("", to) + (".html" if written_path(link).endswith(".html") else "")
         return GITHUB.spell(vault, source, link, route, was)
 
     def headings(self, vault: Vault, path: str, link: Link) -> list[int]:

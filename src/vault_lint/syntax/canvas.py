@@ -8,7 +8,7 @@ from vault_lint.model.note import Link, Place, Problem
 from vault_lint.model.paths import nfc
 from vault_lint.model.plan import Steps
 from vault_lint.model.text import Span, bom_as_space, regex
-from vault_lint.syntax.facts import Facts, form
+from vault_lint.syntax.facts import Facts, form, with_form
 from vault_lint.syntax.markdown.document import read_markdown
 from vault_lint.syntax.quoted import offsets_in_source
 
@@ -70,10 +70,8 @@ def _shape_error(canvas: Any) -> str:
     if not isinstance(canvas, dict):
         return 'a canvas is a JSON object with "nodes" and "edges"'
     for key in ("nodes", "edges"):
-        items = canvas.get(key)
-        if items is not None and not (
-            isinstance(items, list) and all(isinstance(item, dict) for item in items)
-        ):
+        items = [] if canvas.get(key) is None else canvas[key]
+        if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
             return f'"{key}" must be a list of objects'
     return ""
 
@@ -93,18 +91,13 @@ def _read_node(node: dict[str, Any], strings: dict[str, Span], text: str, facts:
         card.move(offsets_in_source(node["text"], text, *strings["text"], "json"))
         for link in card.links:
             place: Place = "comment" if link.form.place == "comment" else "canvas"
-            facts.links.append(link._replace(form=link.form._replace(place=place, quoting="json")))
+            facts.links.append(with_form(link, place=place, quoting="json"))
         # A string in YAML in JSON has too many layers of escapes to be written back.
-        facts.references += [
-            one._replace(form=one.form._replace(quoting="json"))
-            for one in card.references
-            if one.form.quoting in ("", "plain")
-        ]
-        facts.symbols += [
-            one._replace(quoting="json")
-            for one in card.symbols
-            if one.kind != "footnote" and one.quoting in ("", "plain")
-        ]
+        plain = (link for link in card.references if link.form.quoting in ("", "plain"))
+        facts.references += [with_form(link, quoting="json") for link in plain]
+        for symbol in card.symbols:
+            if symbol.kind != "footnote" and symbol.quoting in ("", "plain"):
+                facts.symbols.append(symbol._replace(quoting="json"))
         facts.near_links += card.near_links
         facts.suppressions += card.suppressions
         facts.tags += card.tags

@@ -1,7 +1,10 @@
-"""The facts of one file while they are being collected."""
+"""The facts of one file while they are being collected, and the tools for collecting them."""
 
-from collections.abc import Callable
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterable
 from functools import cache
+from typing import Any
 
 from vault_lint.model.note import (
     BlockId,
@@ -19,7 +22,42 @@ from vault_lint.syntax.targets import decode_destination, has_no_scheme, is_inte
 
 # Links share their forms: there are few, and a large vault has a million links.
 form = cache(Form)
+new_tuple: Any = tuple.__new__  # makes a named tuple from all its fields, faster than its constructor
 _WITH_SPANS = ("headings", "blocks", "tags", "callouts", "near_links", "suppressions", "problems", "symbols")
+
+
+def with_form(link: Link, **changes: Any) -> Link:
+    return link._replace(form=link.form._replace(**changes))
+
+
+def unreported(link: Link) -> Link:
+    """The link, marked so that moves follow it and no rule reports it."""
+    return with_form(link, doubtful=True)
+
+
+class Spans:
+    """The offsets that lie in any of some spans, which are in order and do not overlap."""
+
+    def __init__(self, spans: Iterable[tuple[int, int]]) -> None:
+        self._edges = [edge for span in spans for edge in span]
+
+    @classmethod
+    def of(cls, matches: Iterable[re.Match[str]]) -> "Spans":
+        return cls(match.span() for match in matches)
+
+    def __contains__(self, offset: int) -> bool:
+        return bisect_right(self._edges, offset) % 2 == 1
+
+
+def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """The text with spaces in place of the spans, which may overlap. Line ends stay."""
+    pieces, position = [], 0
+    for start, end in sorted(spans):
+        if end > position:
+            start = max(start, position)
+            pieces += [text[position:start], re.sub(r"[^\r\n]", " ", text[start:end])]
+            position = end
+    return "".join(pieces) + text[position:]
 
 
 class Facts:

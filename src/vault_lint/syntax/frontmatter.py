@@ -1,7 +1,6 @@
 """Find and parse the properties block at the top of a note."""
 
 import re
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from vault_lint.model.errors import MAX_REPAIRED_CHARACTERS
@@ -28,6 +27,17 @@ _MISPLACED = regex(
 _TOML_BLOCK = regex(r"(?s)\+\+\+[ \t]*+(?:\r\n?|\n)(.*?)(?<=[\r\n])\+\+\+[ \t]*+(?:\r\n?|\n|\Z)")
 _TOML_KEY = regex(r"(?<![^\r\n])[ \t]*+[\w\"'][\w \t\"'.-]*+=")
 _HASH_AS_VALUE = regex(r"[:-]\s++#[^\s#]")
+# Tags that are typed with their #, and that YAML therefore reads as a comment.
+_TAGS = regex(
+    r"""^["']?tags?["']?:(?P<rest>[ \t][^\n]*+)?(?P<below>(?>\n(?=[ #\n-])[^\n]*+)*+)""",
+    re.MULTILINE | re.IGNORECASE,
+)
+_HASH_TAGS = rf"\#(?!\d++(?![^\s,])){TAG_NAME}(?>[ \t,]++\#?{TAG_NAME})*+,?(?=[ \t]*+$|[ \t]++\#[ \t])"
+_AFTER_KEY = regex(rf"[ \t]++({_HASH_TAGS})")
+_AFTER_DASH = regex(rf"^ *+-[ \t]++({_HASH_TAGS})", re.MULTILINE)
+_BELOW_KEY = regex(rf"\n ++({_HASH_TAGS})[ \t]*+(?=\n*+\Z)", re.MULTILINE)
+_CONTENT = regex(r"^ *+[^\s#]", re.MULTILINE)
+_PROSE = regex(r"(?<!,)(?<![ \t])[ \t]++[^\s#]")
 
 
 class Block(NamedTuple):
@@ -36,7 +46,15 @@ class Block(NamedTuple):
 
 
 def find_block(text: str) -> Block | None:
-    opening = _OPENING.match(text, text_start(text))
+    return _block_after(text, _OPENING.match(text, text_start(text)))
+
+
+def find_misplaced(text: str, opening: int) -> Block | None:
+    """The block that would be frontmatter if the dashes at `opening` began the note."""
+    return _block_after(text, _ANY_OPENING.match(text, opening))
+
+
+def _block_after(text: str, opening: re.Match[str] | None) -> Block | None:
     closing = opening and _CLOSING.search(text, opening.end())
     return Block(Span(opening.end(), closing.start()), closing.end()) if opening and closing else None
 
@@ -65,9 +83,8 @@ def _read_toml(text: str, block: Block, facts: Facts) -> dict[str, Any] | None:
     try:
         root = _parse_toml(text, block)
     except YamlError as error:
-        facts.problems.append(
-            Problem("frontmatter", f"the frontmatter is ignored: {error.message}", *error.span)
-        )
+        message = f"the frontmatter is ignored: {error.message}"
+        facts.problems.append(Problem("frontmatter", message, *error.span))
         return None
     if tags := root.children.get("tags"):
         read_tags(tags.children.values(), facts)
@@ -113,7 +130,7 @@ def read_frontmatter(
             read_link(node, text, facts)
         read_property_references(flat.bracketed, text, block.body_start, facts)
         read_tags(flat.tags, facts)
-        _read_commented_tags(source, block, facts)
+        _read_commented_tags(source, block.yaml.start, facts)
         return flat.properties, block.body_start
     try:
         root = parse_yaml(source, block.yaml.start, strict=strict)
@@ -133,13 +150,8 @@ def read_frontmatter(
     for key, node in root.children.items():
         if str(key).lower() == "tags":
             read_tags(node.children.values() if isinstance(node.value, list) else [node], facts)
-    _read_commented_tags(source, block, facts)
+    _read_commented_tags(source, block.yaml.start, facts)
     return root.value, block.body_start
-
-
-def _read_commented_tags(source: str, block: Block, facts: Facts) -> None:
-    if "#" in source and _HASH_AS_VALUE.search(source):
-        facts.problems += commented_tags(source, block.yaml.start)
 
 
 def _explained(text: str, block: Block, error: YamlError) -> tuple[str, int, int]:
@@ -157,13 +169,6 @@ def _explained(text: str, block: Block, error: YamlError) -> tuple[str, int, int
     return f"the frontmatter is ignored: {cause}", *error.span
 
 
-def find_misplaced(text: str, opening: int) -> Block | None:
-    """The block that would be frontmatter if the dashes at `opening` began the note."""
-    line = _ANY_OPENING.match(text, opening)
-    closing = line and _CLOSING.search(text, line.end())
-    return Block(Span(line.end(), closing.start()), closing.end()) if line and closing else None
-
-
 def _has_properties(source: str) -> bool:
     from vault_lint.syntax.yaml.repair import made_valid
 
@@ -175,11 +180,8 @@ def _why_none(text: str) -> list[Problem]:
     if opening := _OPENING.match(text, text_start(text)):
         if not _STARTS_WITH_KEY.match(text, opening.end()):
             return []  # a horizontal rule
-        return [
-            Problem(
-                "frontmatter", "the frontmatter is never closed; end it with a --- line", 0, opening.end() - 1
-            )
-        ]
+        message = "the frontmatter is never closed; end it with a --- line"
+        return [Problem("frontmatter", message, 0, opening.end() - 1)]
     misplaced = _MISPLACED.match(text)
     if not misplaced or not _has_properties(misplaced["yaml"]):
         return []
@@ -194,29 +196,14 @@ def _why_none(text: str) -> list[Problem]:
         cause = "it opens with more than three dashes; write ---"
     else:
         cause = "a space follows its opening ---; remove the space"
-    return [
-        Problem(
-            "misplaced-frontmatter", f"Obsidian ignores this frontmatter: {cause}", *misplaced.span("opening")
-        )
-    ]
+    message = f"Obsidian ignores this frontmatter: {cause}"
+    return [Problem("misplaced-frontmatter", message, *misplaced.span("opening"))]
 
 
-# Tags that are typed in frontmatter with their #, and that YAML therefore reads as a comment.
-
-_TAGS = regex(
-    r"""^["']?tags?["']?:(?P<rest>[ \t][^\n]*+)?(?P<below>(?>\n(?=[ #\n-])[^\n]*+)*+)""",
-    re.MULTILINE | re.IGNORECASE,
-)
-_HASH_TAGS = rf"\#(?!\d++(?![^\s,])){TAG_NAME}(?>[ \t,]++\#?{TAG_NAME})*+,?(?=[ \t]*+$|[ \t]++\#[ \t])"
-_AFTER_KEY = regex(rf"[ \t]++({_HASH_TAGS})")
-_AFTER_DASH = regex(rf"^ *+-[ \t]++({_HASH_TAGS})", re.MULTILINE)
-_BELOW_KEY = regex(rf"\n ++({_HASH_TAGS})[ \t]*+(?=\n*+\Z)", re.MULTILINE)
-_CONTENT = regex(r"^ *+[^\s#]", re.MULTILINE)
-_PROSE = regex(r"(?<!,)(?<![ \t])[ \t]++[^\s#]")
-
-
-def commented_tags(source: str, offset: int) -> Iterator[Problem]:
-    """The tags that valid YAML reads as comments. Several words, or a remark beside a value, are not tags."""
+def _read_commented_tags(source: str, offset: int, facts: Facts) -> None:
+    """Report tags that valid YAML reads as comments. Several words, or a remark after a value, are none."""
+    if "#" not in source or not _HASH_AS_VALUE.search(source):
+        return
     for entry in _TAGS.finditer(source):
         rest = (entry["rest"] or "").strip()
         if rest[:1] not in ("", "#"):
@@ -231,4 +218,5 @@ def commented_tags(source: str, offset: int) -> Iterator[Problem]:
             places = [alone] if alone and not _PROSE.search(alone[1]) else []
         for place in places:
             message = "YAML reads an unquoted # as a comment, so this gives no tag; leave the # out"
-            yield Problem("commented-tags", message, offset + place.start(1), offset + place.end(1))
+            start, end = place.span(1)
+            facts.problems.append(Problem("commented-tags", message, offset + start, offset + end))

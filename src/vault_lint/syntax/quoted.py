@@ -13,6 +13,8 @@ _ESCAPE = regex(
     r"\\(?:u[dD][89abAB]..\\u[dD][c-fC-F]..|x..|u....|U........|(?P<line_break>\r\n?|\n)[ \t]*|.)", re.DOTALL
 )
 
+_ENDS_PLAIN_YAML = regex(r": |:$| #|\n")
+
 
 def quoting_of(node: Node) -> Quoting:
     style = node.style
@@ -55,9 +57,9 @@ def offsets_in_source(value: str, text: str, start: int, end: int, quoting: Quot
     return offsets.__getitem__
 
 
-# Write a new name or path into a query, with the escapes that its place needs.
-
-_ENDS_PLAIN_YAML = regex(r": |:$| #|\n")
+def offsets_of(node: Node, text: str) -> Callable[[int], int]:
+    """Map offsets in the node's string to offsets in the text that it was parsed from."""
+    return offsets_in_source(node.value, text, node.start, node.end, quoting_of(node))
 
 
 def in_query(text: str, quote: str, quoting: Quoting) -> str | None:

@@ -7,6 +7,7 @@ from vault_lint.model.paths import nfc
 from vault_lint.model.text import regex
 
 TAG_NAME = r"[^\s!-,.:-@\[-^`{-~\u2000-\u200c\u200e-\u206f\u2e00-\u2e7f]++"
+TAG = regex(rf"#?({TAG_NAME})")  # as a property or a query gives it
 _PARENTHESES = r"\((?>[^\s()]|\((?>[^\s()]|\([^\s()]*+\))*+\))*+\)"
 # What follows a Markdown link's closing bracket.
 DESTINATION = regex(
@@ -45,6 +46,12 @@ def unescape(text: str) -> str:
 def unescape_destination(written: str) -> str:
     """Undo Markdown's backslash escapes and entities."""
     return _ESCAPE.sub(lambda escape: escape[1] or unescape(escape[0]), written)
+
+
+def destination_in(found: re.Match[str]) -> tuple[str, tuple[int, int]]:
+    """The URL in a match of `DESTINATION` or a definition, without escapes and entities, and its span."""
+    group = "bare" if found["angled"] is None else "angled"
+    return unescape_destination(found[group]), found.span(group)
 
 
 def is_placeholder(target: str) -> bool:

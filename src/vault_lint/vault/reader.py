@@ -142,14 +142,15 @@ class Readers(NamedTuple):
     @property
     def outer_configs(self) -> list[str]:
         """The readers' config files that hold links and lie outside the vault, such as ../mkdocs.yml."""
-        return sorted({path for one in self.others for path in one.linking_configs if path.startswith("../")})
+        configs = {path for reader in self.others for path in reader.linking_configs}
+        return sorted(path for path in configs if path.startswith("../"))
 
     def syntax_of(self, path: str) -> Syntax:
         if not self.others:
             return ()
         covering = self.covering(path)
-        lax = [] if self.obsidian else [name for one in covering for name in one.lax_syntax]
-        own = [name for one in covering for name in one.syntax_of(path)]
+        lax = [] if self.obsidian else [name for reader in covering for name in reader.lax_syntax]
+        own = [name for reader in covering for name in reader.syntax_of(path)]
         if len(covering) == 1 and not self.general:
             own += covering[0].sole_syntax
         elif own:

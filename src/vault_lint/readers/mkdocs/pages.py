@@ -1,4 +1,7 @@
-"""What MkDocs builds: which files it publishes, their addresses, and the ids on each page."""
+"""What MkDocs builds: which files it publishes, their addresses, and the ids on each page.
+
+Addresses, and paths called `inner`, are relative to the docs folder.
+"""
 
 import re
 import unicodedata
@@ -14,9 +17,10 @@ from vault_lint.vault.anchors import outline
 from vault_lint.vault.recording import Part, memoized
 from vault_lint.vault.vault import Vault
 
-# Which files MkDocs publishes, and at which addresses.
-#
-# Addresses, and paths called `inner`, are relative to the docs folder.
+_FOOTNOTE_MARK = r"\[\^[^\[\]]++\]"
+# pymdownx turns these into pictures and symbols before the slug is made.
+_EMOJI = r"(?<!\w):[a-z0-9_+-]++:"
+_SYMBOL = r"\((?:tm|c|r)\)"
 
 
 def file_in_docs(vault: Vault, site: MkDocsSettings, inners: Iterable[str]) -> str | None:
@@ -52,18 +56,11 @@ def why_unpublished(vault: Vault, site: MkDocsSettings, path: str) -> str:
     return "it is excluded from the site" if site.excluded.match(inner) else ""
 
 
-# The ids on a page that MkDocs has built.
-
-_FOOTNOTE_MARK = r"\[\^[^\[\]]++\]"
-# pymdownx turns these into pictures and symbols before the slug is made.
-_EMOJI = r"(?<!\w):[a-z0-9_+-]++:"
-_SYMBOL = r"\((?:tm|c|r)\)"
-
-
 def _slug(title: str, how: Slugs) -> str:
     title = re.sub(_FOOTNOTE_MARK, "", title)
     title = re.sub(_EMOJI, "", title) if how.has_emoji else title
-    title = re.sub(_SYMBOL, lambda sign: "tm" * (sign[0] == "(tm)"), title) if how.has_symbols else title
+    if how.has_symbols:
+        title = re.sub(_SYMBOL, lambda sign: "tm" if sign[0] == "(tm)" else "", title)
     if not how.is_custom:
         title = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode()
     words = re.sub(r"[^\w\s-]", "", title).strip().lower()
@@ -104,7 +101,8 @@ def positions_of(vault: Vault, how: Slugs, path: str, fragment: str) -> list[int
 def _own_ids(vault: Vault, how: Slugs, path: str) -> set[str]:
     """All the ids that the file itself sets."""
     places = vault.part(outline, path)
-    return {*heading_ids(vault, how, path), *places.anchors, *[ANY_ANCHOR] * places.is_unknown}
+    ids = {*heading_ids(vault, how, path), *places.anchors}
+    return ids | {ANY_ANCHOR} if places.is_unknown else ids
 
 
 @Part
@@ -127,7 +125,7 @@ def has_anchor(vault: Vault, site: MkDocsSettings, page: str, fragment: str) -> 
         if fragment in ids or positions_of(vault, site.slugs, part, fragment):
             return True
         included = dict.fromkeys(snippet_file(vault, site, path) for path in vault.part(_snippets, part))
-        parts += [one for one in included if one and kind_of(one) == "note" and one not in parts]
+        parts += [file for file in included if file and kind_of(file) == "note" and file not in parts]
         is_unsure = is_unsure or ANY_ANCHOR in ids or None in included
     # A snippet outside the docs is parsed without `{ #id }`, and repeats are numbered across the whole page.
     outside = (part for part in parts if not site.docs.holds(part))

@@ -97,7 +97,7 @@ def load_settings(project: Project) -> MkDocsSettings:
         docs=docs,
         theme=project.folder.subfolder(theme) if theme else None,
         snippet_folders=snippet_folders,
-        needed=(*map(project.folder.join, named), *(one.path for one in snippet_folders if one != docs)),
+        needed=(*map(project.folder.join, named), *(home.path for home in snippet_folders if home != docs)),
         checks_snippets=snippets.get("check_paths") is True,
         host=host_of(url),
         base=base_path(url) if "://" in url else "",

@@ -6,7 +6,7 @@ from functools import partial
 from urllib.parse import unquote
 
 from vault_lint.model.note import MISSING, UNKNOWN, UNSURE, Link, Outcome
-from vault_lint.model.paths import is_within, name_of, nfc, without_md
+from vault_lint.model.paths import final_slash, is_within, name_of, nfc, without_md
 from vault_lint.readers.base import Project, SlugReader, heading_slugs, positions_of, with_embedded
 from vault_lint.readers.github import slug_of_text
 from vault_lint.readers.obsidian import OBSIDIAN
@@ -60,9 +60,8 @@ class Quartz(SlugReader):
             return UNKNOWN
         reached = self._find(vault, source, link)
         if reached.detail == "folder" and link.fragment:
-            reached = Outcome(
-                None, "missing", reason=f"{reached.path} has no index.md, so it has no headings or blocks"
-            )
+            why = f"{reached.path} has no index.md, so it has no headings or blocks"
+            reached = Outcome(None, "missing", reason=why)
         elif reached.path and link.fragment and reached.path.endswith(".md"):
             reached = self._arrive(vault, reached.path, link)
         if reached.works:
@@ -87,14 +86,14 @@ class Quartz(SlugReader):
         paths += [near, whole] if self.settings.modes == ("relative",) else [whole, near]
         paths += [dotted, "/" + whole]
         if not vault.exists(to):
-            paths = [path + "/" * old.endswith("/") for path in paths] + [path + "/" for path in paths]
+            paths = [path + final_slash(old) for path in paths] + [path + "/" for path in paths]
         elif not old.lower().endswith(".md"):
             paths = [*map(without_md, paths), *paths]
         written = without_md(name_of(old.rstrip("/")))
         # A link that named an index by its folder, or a file by its slug, stays so.
         if written != "index" and was and name_of(slug_of_file(self.settings, was)) == "index":
             folders = [path.rpartition("/")[0] for path in paths if without_md(name_of(path)) == "index"]
-            paths = [folder + "/" * old.endswith("/") for folder in folders if folder] + paths
+            paths = [folder + final_slash(old) for folder in folders if folder] + paths
         if was and written not in nfc(was) and written in slug_of_file(self.settings, was):
             paths = [folder_slug(path, self.settings.version) for path in paths] + paths
         yield from paths if link.url else map(nfc, paths)
@@ -142,12 +141,12 @@ class Quartz(SlugReader):
         if is_block and not link.path and not link.form.embed:
             why = "a link to a block needs the note's name, even within the note"
             has_block = link.fragment in vault.part(outline, path).anchors
-            return Outcome(path, "block", reason=why * has_block)
+            return Outcome(path, "block", reason=why if has_block else "")
         shown = with_embedded(vault, path, lambda note, embed: [self._find(vault, note, embed).path])
         if any(self._has_id(vault, note, anchor) for note in shown):
             return Outcome(path)
         why = ""
-        if is_block and any(one.lower() == "^" + anchor for one in vault.part(outline, path).anchors):
+        if is_block and any(name.lower() == "^" + anchor for name in vault.part(outline, path).anchors):
             why = "a block id with a capital letter cannot be reached"
         elif "#" in link.fragment and not link.url:
             why = "a link can name one heading only"

@@ -1,4 +1,4 @@
-"""What a Quartz build publishes: files, folders' and tags' pages, and redirects from aliases."""
+"""Quartz's addresses for files and links, and what it serves there: files, folders, tags and aliases."""
 
 import posixpath
 import re
@@ -14,12 +14,11 @@ from vault_lint.readers.quartz.settings import QuartzSettings
 from vault_lint.vault.recording import Part, memoized, note_index, path_index
 from vault_lint.vault.vault import Vault
 
-# The address at which Quartz serves a file, and the address that it makes of a link.
-
 _EXTENSION = regex(r"\.[A-Za-z0-9]+\Z")
 _SPACE = regex(r"\s")
 _REPLACED_IN_4 = str.maketrans({"&": "-and-", "%": "-percent", "?": None, "#": None})
 _REPLACED_IN_5 = _REPLACED_IN_4 | dict.fromkeys(map(ord, '<>:"|*'))
+_GENERATED = ("404", "index.xml", "sitemap.xml", "favicon.ico", "tags")
 
 
 def slug_of(path: str, version: int) -> str:
@@ -27,9 +26,8 @@ def slug_of(path: str, version: int) -> str:
     found = _EXTENSION.search(path)
     stem, extension = (path[: found.start()], found[0]) if found else (path, "")
     stem = _SPACE.sub("-", stem)
-    parts = (
-        stem.translate(_REPLACED_IN_4) if version == 4 else stem.translate(_REPLACED_IN_5).lower()
-    ).split("/")
+    stem = stem.translate(_REPLACED_IN_4) if version == 4 else stem.translate(_REPLACED_IN_5).lower()
+    parts = stem.split("/")
     if parts[-1] == "_index" or (version > 4 and parts[-2:-1] == parts[-1:]):
         parts[-1] = "index"
     return "/".join(parts) + ("" if extension in (".md", ".html") else extension)
@@ -59,21 +57,14 @@ def address_of(
         return _joined(folder_of(page), *dots, slug, is_folder=is_folder)
     # Quartz drops the first dot, so one "../" leads to the content folder, wherever the page is.
     dots = dots[1:] if dots[:1] == ["."] else [".", *dots[1:]] if dots else []
-    if (
-        mode == "shortest"
-        and not dots
-        and len(found := _matching_slugs(slug, is_folder, version, slugs_named)) == 1
-    ):
-        return found[0]
-    return _joined(*dots, slug, is_folder=is_folder)
+    found = _matching_slugs(slug, is_folder, version, slugs_named) if mode == "shortest" and not dots else ()
+    return found[0] if len(found) == 1 else _joined(*dots, slug, is_folder=is_folder)
 
 
 def as_written(path: str, page: str, base: str) -> str:
     """Where a browser takes a path that Quartz has not rewritten."""
-    steps_up = [".." for step in base.split("/") if step]
-    return _joined(
-        *(steps_up if path.startswith("/") else [folder_of(page)]), path.lstrip("/"), is_folder=False
-    )
+    start = [".." for step in base.split("/") if step] if path.startswith("/") else [folder_of(page)]
+    return _joined(*start, path.lstrip("/"), is_folder=False)
 
 
 def _matching_slugs(
@@ -102,11 +93,6 @@ def within_site(address: str, base: str) -> str | None:
         return address
     whole, top = posixpath.normpath(f"/{base}/{address}".replace("//", "/")), f"/{base}/".replace("//", "/")
     return whole.removeprefix(top) or "index" if whole.startswith(top) else None
-
-
-# What a Quartz build publishes: files, folders' and tags' pages, and redirects from aliases.
-
-_GENERATED = ("404", "index.xml", "sitemap.xml", "favicon.ico", "tags")
 
 
 def slug_of_file(site: QuartzSettings, path: str) -> str:
@@ -153,13 +139,13 @@ def _draft_and_publish(note: Note) -> tuple[bool, bool]:
 def _without_braces(pattern: str) -> list[str]:
     found = re.search(r"\{([^{}]*+)\}", pattern)
     options = found[1].split(",") if found else []
-    return [pattern.replace(found[0], one, 1) for one in options] if found else [pattern]
+    return [pattern.replace(found[0], option, 1) for option in options] if found else [pattern]
 
 
 @cache
 def _glob(pattern: str) -> Globs:
     """Compile one of the `ignorePatterns`. Unlike git's patterns, they all start at the content folder."""
-    forms = ["/" + one.removeprefix("./") for one in _without_braces(pattern)]
+    forms = ["/" + form.removeprefix("./") for form in _without_braces(pattern)]
     try:
         return Globs(forms, "Quartz's ignorePatterns")
     except ValueError:
@@ -221,12 +207,8 @@ def _file_at(vault: Vault, site: QuartzSettings, slug: str) -> str | None:
 def _folder_at(vault: Vault, site: QuartzSettings, slug: str) -> str | None:
     """The folder that has a page here, because it holds a published note."""
     for path in vault.lookup(_by_slug, _key(slug) + "/") if "folderpage" in site.plugins else ():
-        is_page = path.endswith(".md") or site.version > 4
-        if (
-            is_page
-            and slug_of_file(site, path).startswith(slug + "/")
-            and not why_unpublished(vault, site, path)
-        ):
+        is_below = slug_of_file(site, path).startswith(slug + "/")
+        if is_below and (path.endswith(".md") or site.version > 4) and not why_unpublished(vault, site, path):
             names = site.content.steps_to(path).split("/")
             return site.content.join("/".join(names[: slug.count("/") + 1]))
     return None
@@ -259,7 +241,8 @@ def _is_generated(vault: Vault, site: QuartzSettings, slug: str) -> bool:
 def served_at(vault: Vault, site: QuartzSettings, slug: str) -> Outcome:
     """What the site serves at the slug. Hosts differ on a final slash, so it does not count."""
     bare = slug.removesuffix("/index")
-    if file := _file_at(vault, site, slug) or _file_at(vault, site, bare + "/index" * (bare == slug)):
+    other = bare + "/index" if bare == slug else bare
+    if file := _file_at(vault, site, slug) or _file_at(vault, site, other):
         return Outcome(file)
     if folder := _folder_at(vault, site, bare):
         return Outcome(folder, "", "folder")

@@ -1,4 +1,4 @@
-"""The addresses of a generated site's pages and files, and the page or file at an address.
+"""The addresses of a generated site's pages and files, what is at an address, and the ids on a page.
 
 An address has no outer slashes, and is relative to the path in the site's URL.
 """
@@ -44,7 +44,7 @@ def _name_key(name: str) -> str:
 @note_index
 def _by_last_part(path: str, note: Note) -> Iterator[tuple[str, str]]:
     if PAGE_ENDING.search(path):
-        names = {name_of(one.rstrip("/")) for one in (path, *_address_properties.of(note).values())}
+        names = {name_of(name.rstrip("/")) for name in (path, *_address_properties.of(note).values())}
         if _name_key(name_of(path)) in FOLDER_PAGE_STEMS:
             names.add(name_of(folder_of(path)))
         yield from ((key, path) for key in set(map(_name_key, names)))
@@ -75,7 +75,9 @@ def addresses_of(vault: Vault, site: SiteSettings, page: str) -> list[str]:
     kind, own = site.kind, vault.part(_address_properties, page) if vault.is_document(page) else {}
     parts = PAGE_ENDING.sub("", root.folder.inner(page) or "").split("/")
     if kind.order_prefix:
-        parts = [one if one == "_index" else re.sub(f"^(?:{kind.order_prefix})", "", one) for one in parts]
+        parts = [
+            part if part == "_index" else re.sub(f"^(?:{kind.order_prefix})", "", part) for part in parts
+        ]
     route = "/".join(parts[:-1] if is_index(site, page) else parts)
     route = route.lower().replace(" ", "-") if kind.has_lower_case else route
     if whole := next(filter(None, map(own.get, kind.address_keys)), None):
@@ -156,13 +158,10 @@ def is_redirected(vault: Vault, site: SiteSettings, config: str | None, address:
         fixed, *wildcard = re.split(r"[*:\[(]", start, maxsplit=1)
         # One for every address serves a "not found" page.
         if (prefix := _comparable(fixed)) in wanted or (
-            wildcard and prefix and any(is_within(one, prefix) for one in wanted)
+            wildcard and prefix and any(is_within(route, prefix) for route in wanted)
         ):
             return True
     return False
-
-
-# The ids on a page of a generated site.
 
 
 @Part

@@ -13,7 +13,8 @@ from vault_lint.model.paths import folders_holding, name_of
 from vault_lint.readers.base import Folder, Project, base_path, host_of
 from vault_lint.readers.detection import COMMON_NAMES, SITE_MARKERS
 
-# The generators that the reader `site` stands for, as a table.
+_URL_KEYS = "url|site|hostname"  # where a generator has the host, if not in its `base_key`
+_AFTER_BLANK_LINES = ("lax_frontmatter.AFTER_BLANK_LINES",)
 
 
 class SiteKind(NamedTuple):
@@ -51,7 +52,6 @@ class SiteKind(NamedTuple):
     allows_repeated_keys: bool = False
 
 
-_AFTER_BLANK_LINES = ("lax_frontmatter.AFTER_BLANK_LINES",)
 HUGO = SiteKind(
     "Hugo",
     r"(?i)\bbaseURL\b",
@@ -153,11 +153,6 @@ KINDS = (
 UNKNOWN_KIND = SiteKind("a site", content={"": ""}, static=("static", "public", ""), pages=(".mdx",))
 
 
-# Which generator a config is for, and where its project keeps pages and static files.
-
-_URL_KEYS = "url|site|hostname"  # where a generator has the host, if not in its `base_key`
-
-
 class Root(NamedTuple):
     """A folder of pages."""
 
@@ -198,6 +193,7 @@ def load_settings(project: Project) -> SiteSettings | None:
     # If pages are in the project's own folder, the setting that moves them moves the static files too.
     home = roots[0].folder if "" in kind.content else project.folder
     patterns = (*kind.static, *_values_of(config, kind.static_key))
+    static = (folder for pattern in patterns for folder in _matching(home, pattern, folders))
     top_level = re.split(r"(?m)^\[", re.sub(r"(?m)^[ \t]++\w++:.*", "", config))[0]
     themes = [project.folder.join(f"themes/{name}") for name in _values_of(top_level, "theme")]
     has_plugins = any(project.folder.join(folder) in folders for folder in kind.plugin_folders)
@@ -206,7 +202,7 @@ def load_settings(project: Project) -> SiteSettings | None:
         kind=kind,
         folder=project.folder,
         roots=tuple(roots),
-        static=tuple(dict.fromkeys(one for pattern in patterns for one in _matching(home, pattern, folders))),
+        static=tuple(dict.fromkeys(static)),
         prefixes={prefix: home.subfolder(folder) for prefix, folder in kind.prefixes.items()},
         host=next(filter(None, map(host_of, urls)), ""),
         base=base_path(next((url for url in _values_of(config, kind.base_key) if "/" in url), "")),

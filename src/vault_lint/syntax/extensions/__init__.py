@@ -6,7 +6,7 @@ A `Syntax` lists extensions here as "module.NAME", or as "module" for its `EXTEN
 from functools import cache
 from importlib import import_module
 
-from vault_lint.model.note import SHARED, Link, Syntax
+from vault_lint.model.note import SHARED, Syntax
 from vault_lint.syntax.facts import Facts
 from vault_lint.syntax.markdown.leaves import Leaf
 
@@ -31,11 +31,6 @@ class Extension:
 
     def finish(self, text: str, leaves: list[Leaf], facts: Facts) -> None:
         """Runs after the body is parsed. `text` is the original, which no `prepare` has changed."""
-
-
-def unreported(link: Link) -> Link:
-    """The link, marked so that moves follow it and no rule reports it."""
-    return link._replace(form=link.form._replace(doubtful=True))
 
 
 @cache

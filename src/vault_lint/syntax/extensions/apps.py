@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from vault_lint.model.note import BlockId, Link, Style
 from vault_lint.model.paths import fold, name_of, nfc, without_md
 from vault_lint.model.text import regex, text_start
-from vault_lint.syntax.extensions import Extension, unreported
-from vault_lint.syntax.facts import Facts, form
+from vault_lint.syntax.extensions import Extension
+from vault_lint.syntax.facts import Facts, form, unreported, with_form
 from vault_lint.syntax.frontmatter import find_block
-from vault_lint.syntax.markdown.leaves import DEFINITION, Leaf, label_key, label_of_wikilink
+from vault_lint.syntax.markdown.leaves import Leaf, definitions, label_of_wikilink
 from vault_lint.syntax.targets import decode_destination, is_internal
 
 # A page as Logseq reads it. Its outlines are not CommonMark's lists, so links are found line by line.
@@ -100,9 +100,6 @@ class _Logseq(Extension):
         facts.near_links, facts.callouts = [], []
 
 
-LOGSEQ = _Logseq()
-
-
 # A note as Dendron reads it: the label comes first, an embed may be a range, and tags name notes.
 
 _DENDRON_BLOCK_ID = regex(r"\^([\w-]++)(?=[ \t|]*+$)", re.MULTILINE)
@@ -134,13 +131,9 @@ def _tags(text: str, leaf: Leaf) -> Iterator[Link]:
 
 
 def _listed_tags(text: str, facts: Facts) -> Iterator[Link]:
-    frontmatter = find_block(text)
+    body_start = block.body_start if (block := find_block(text)) else 0
     for tag in facts.tags:
-        if (
-            frontmatter
-            and tag.end <= frontmatter.body_start
-            and (at := text.find(tag.name, tag.start, tag.end)) >= 0
-        ):
+        if tag.end <= body_start and (at := text.find(tag.name, tag.start, tag.end)) >= 0:
             span = at, at + len(tag.name)
             yield Link(tag.name, *span, *span, form("tag", "frontmatter"))
 
@@ -156,15 +149,12 @@ class _Dendron(Extension):
                 links.append(link)
             elif link.form.place != "frontmatter" and (wiki := _wikilink(text, link.start, link.end)):
                 is_doubtful = link.form.doubtful and not link.form.embed  # an embed's "*" is a wildcard
-                links.append(wiki._replace(form=wiki.form._replace(doubtful=is_doubtful)))
+                links.append(with_form(wiki, doubtful=is_doubtful))
         in_tables = (near for near in facts.near_links if near.mistake == "table-pipe")
         links += filter(None, (_wikilink(text, near.start, near.end) for near in in_tables))
         ids = (found for leaf in prose for found in _DENDRON_BLOCK_ID.finditer(text, leaf.start, leaf.end))
         facts.links, facts.blocks = links, [BlockId(found[1], *found.span()) for found in ids]
         facts.near_links, facts.callouts = [near for near in facts.near_links if near.mistake == "space"], []
-
-
-DENDRON = _Dendron()
 
 
 # In Foam, the definition `[leek]: crops/leek.md` decides where `[[leek]]` leads.
@@ -178,11 +168,7 @@ class _Foam(Extension):
 
         A wikilink that names the same file stays, but is never reported, so that a move renames it too.
         """
-        found = (DEFINITION.match(text, leaf.start, leaf.end) for leaf in leaves if leaf.kind == "definition")
-        urls = {
-            label_key(one["label"]): one["angled"] or one["bare"] or "" for one in reversed([*found]) if one
-        }
-        links = []
+        urls, links = definitions(text, leaves), []
         for link in facts.links:
             url = urls.get(label_of_wikilink(text, link)) if urls and link.form.style == "wiki" else None
             if url is None:
@@ -194,9 +180,6 @@ class _Foam(Extension):
 
 def _stem(target: str) -> str:
     return fold(without_md(name_of(target.partition("#")[0])))
-
-
-FOAM = _Foam()
 
 
 # Quartz's block ids, which may hold an underscore and need no space before them.
@@ -213,4 +196,4 @@ class _Quartz(Extension):
                 facts.anchors.append(found[1])
 
 
-QUARTZ = _Quartz()
+LOGSEQ, DENDRON, FOAM, QUARTZ = _Logseq(), _Dendron(), _Foam(), _Quartz()

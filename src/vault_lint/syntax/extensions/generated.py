@@ -1,15 +1,13 @@
 """What the Markdown of every site generator has in common, and the ids that a page sets for itself."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 
 from vault_lint.model.note import ANY_ANCHOR, Link, Style
 from vault_lint.model.text import regex, text_start
-from vault_lint.syntax.extensions import Extension, unreported
-from vault_lint.syntax.facts import Facts, form
-from vault_lint.syntax.markdown.body import used_labels
-from vault_lint.syntax.markdown.leaves import DEFINITION, Leaf, label_key
+from vault_lint.syntax.extensions import Extension
+from vault_lint.syntax.facts import Facts, Spans, form, unreported
+from vault_lint.syntax.markdown.leaves import DEFINITION, Leaf, definitions, label_key, used_labels
 
 _FRONTMATTER_END = regex(r"^(---|\.\.\.)[ \t]*+\r?$", re.MULTILINE)
 _CODE_SPAN = regex(r"(?<!`)(`{1,3}+)[^\n]{1,400}?(?<!`)\1(?!`)")
@@ -17,20 +15,13 @@ _ATTRIBUTES = regex(r"\{:?[^{}\n]{1,300}+\}")
 _ID = regex(r"""(?<![^\s{:])(?:\#|id=["']?)([^\s"'}]++)""")
 
 
-def is_in_span(edges: list[int], offset: int) -> bool:
-    """Whether the offset is inside one of some spans, whose starts and ends `edges` lists in order."""
-    return bisect_right(edges, offset) % 2 == 1
-
-
 def in_prose(pattern: re.Pattern[str], text: str, leaves: list[Leaf]) -> Iterator[re.Match[str]]:
     """The matches that end outside code."""
     if not (matches := list(pattern.finditer(text))):
         return
-    code = [edge for leaf in leaves if leaf.kind == "code" for edge in (leaf.start, leaf.end)]
-    spans = [edge for span in _CODE_SPAN.finditer(text) for edge in span.span()]
-    for match in matches:
-        if not any(is_in_span(edges, match.end() - 1) for edges in (code, spans)):
-            yield match
+    code = Spans((leaf.start, leaf.end) for leaf in leaves if leaf.kind == "code")
+    inline = Spans.of(_CODE_SPAN.finditer(text))
+    yield from (match for match in matches if not (match.end() - 1 in code or match.end() - 1 in inline))
 
 
 def path_link(found: re.Match[str], style: Style, *, doubtful: bool = False) -> Link:
@@ -60,12 +51,8 @@ class _Generated(Extension):
 
     def finish(self, text: str, leaves: list[Leaf], facts: Facts) -> None:
         # [[toc]] and [[_TOC_]] insert a table of contents.
-        facts.links = [one for one in facts.links if one.url or one.target.lower().strip("_") != "toc"]
-        defined = {
-            label_key(one["label"])
-            for leaf in leaves
-            if leaf.kind == "definition" and (one := DEFINITION.match(text, leaf.start))
-        }
+        facts.links = [link for link in facts.links if link.url or link.target.lower().strip("_") != "toc"]
+        defined = definitions(text, leaves)
         has_definitions = any(link.form.style == "reference" for link in facts.links)
         used = used_labels(text) if has_definitions else set()
         for place, link in enumerate(facts.links):
@@ -82,9 +69,9 @@ class _Attributes(Extension):
 
     def finish(self, text: str, leaves: list[Leaf], facts: Facts) -> None:
         lists = list(in_prose(_ATTRIBUTES, text, leaves))
-        facts.anchors += [name for one in lists for name in _ID.findall(one[0])]
-        edges = [edge for one in lists for edge in one.span()]
-        facts.tags = [tag for tag in facts.tags if not is_in_span(edges, tag.start)]
+        facts.anchors += [name for found in lists for name in _ID.findall(found[0])]
+        spans = Spans.of(lists)
+        facts.tags = [tag for tag in facts.tags if tag.start not in spans]
 
 
 EXTENSION, ATTRIBUTES = _Generated(), _Attributes()

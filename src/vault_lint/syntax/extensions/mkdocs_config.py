@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from vault_lint.model.note import Form, Link
 from vault_lint.syntax.extensions import Extension
 from vault_lint.syntax.facts import Facts
-from vault_lint.syntax.quoted import offsets_in_source
+from vault_lint.syntax.quoted import offsets_of
 from vault_lint.syntax.yaml import parse_yaml_file
 from vault_lint.syntax.yaml.tree import Node, YamlError
 
@@ -40,7 +40,7 @@ def _links(holders: Iterable[Node], text: str, how: Form) -> Iterator[Link]:
         # Skip web addresses, and the patterns and includes that plugins allow.
         path = value[skipped:]
         if path and path[0] not in "/!#" and not any(sign in path for sign in (":", "*", "...", "\n")):
-            offset = offsets_in_source(value, text, node.start, node.end, style)
+            offset = offsets_of(node, text)
             span = offset(skipped), offset(len(value))
             yield Link(path, *span, *span, how._replace(quoting=style))
 
@@ -55,7 +55,7 @@ class _Config(Extension):
             root = None  # loading the settings has reported it
         if root is None:
             return text
-        options = [node for one in _at([root], "plugins", "markdown_extensions") for node in one.walk()]
+        options = [node for top in _at([root], "plugins", "markdown_extensions") for node in top.walk()]
         assets = _at([root], *_ASSETS) + _at(options, "redirects/redirect_maps")
         appended = _at(options, "pymdownx.snippets/auto_append")
         facts.links += _links(_at([root], "nav"), text, Form("path"))

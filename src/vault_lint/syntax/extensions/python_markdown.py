@@ -23,6 +23,7 @@ _SNIPPET = regex(r"""^[ \t>]*+-++8<-++[ \t]++(["'])(?P<path>[^\n:"']++)(?::[\w:,
 _SNIPPET_FENCE = regex(r"^[ \t>]*+-++8<-++[ \t]*+$", re.MULTILINE)
 _SNIPPET_LINE = regex(r"^[ \t>]*+(?P<path>[^\s;:][^\n:]*+)(?<!\s)(?::[\w:,-]*+)?$", re.MULTILINE)
 _REMOTE_SNIPPET = regex(r"""^(?:[ \t]*+-++8<-++[ \t]++["'])https?:""", re.MULTILINE)
+_TAB = r'===[!+]{0,2} ++(?=")'
 
 
 class _Core(Extension):
@@ -52,7 +53,7 @@ def _as_link(text: str, near: NearLink) -> Link | None:
     url = _SINGLE_QUOTED_TITLE.sub("", near.target)
     # The label may hold another link, and the title may repeat the destination.
     openings = list(_DESTINATION_OPENING.finditer(text, near.start, near.end))
-    start = next((one.end() for one in reversed(openings) if text.startswith(url, one.end())), None)
+    start = next((mark.end() for mark in reversed(openings) if text.startswith(url, mark.end())), None)
     if start is None:
         return None
     how = form("markdown", "comment" if near.commented else "body", text[near.start] == "!")
@@ -100,16 +101,15 @@ class _Snippets(Extension):
     def finish(self, text: str, leaves: list[Leaf], facts: Facts) -> None:
         if "8<" not in text:
             return
-        found = [one for one in _SNIPPET.finditer(text) if one["path"][0] != ";"]
+        found = [snippet for snippet in _SNIPPET.finditer(text) if snippet["path"][0] != ";"]
         fences = list(_SNIPPET_FENCE.finditer(text))
         for opening, closing in zip(fences[::2], fences[1::2], strict=False):
             found += _SNIPPET_LINE.finditer(text, opening.end(), closing.start())
-        facts.links += [path_link(one, "include") for one in found]
+        facts.links += [path_link(snippet, "include") for snippet in found]
         if _REMOTE_SNIPPET.search(text):
             facts.anchors.append(ANY_ANCHOR)
 
 
-_TAB = r'===[!+]{0,2} ++(?=")'
 EXTENSION = _Core()
 LAX_DESTINATIONS = _LaxDestinations()
 ADMONITIONS = _IndentedBody(r"!!! ?\w")

@@ -3,9 +3,9 @@
 import re
 
 from vault_lint.model.text import regex
-from vault_lint.syntax.extensions import Extension, unreported
-from vault_lint.syntax.extensions.generated import allow_any_anchor_if, in_prose, is_in_span, path_link
-from vault_lint.syntax.facts import Facts
+from vault_lint.syntax.extensions import Extension
+from vault_lint.syntax.extensions.generated import allow_any_anchor_if, in_prose, path_link
+from vault_lint.syntax.facts import Facts, Spans, blanked, unreported
 from vault_lint.syntax.markdown.leaves import Leaf
 
 _REF = regex(r"""\{\{[<%]\s*+(?:rel)?ref\s++(?:path=)?(["`]?)(?P<path>[^\s"`<>%{}=]++)\1\s*+[>%]\}\}""")
@@ -23,8 +23,8 @@ _SHORTCODE = regex(
 _MORE_CONTENT = regex(r"\{\{|\{%|<[A-Z]|<!--\s*@include|^: |^:::?[\w-]++\{", re.MULTILINE)
 
 
-def _blocks(text: str, names: tuple[str, ...]) -> list[tuple[int, int]]:
-    """The span from each opening tag with one of these names to its closing tag."""
+def _without(text: str, names: tuple[str, ...]) -> str:
+    """The text with spaces from each opening tag with one of these names to its closing tag."""
     spans, opening = [], None
     for tag in _NOT_PROSE.finditer(text):
         if not tag[1] and tag[2] in names:
@@ -32,20 +32,11 @@ def _blocks(text: str, names: tuple[str, ...]) -> list[tuple[int, int]]:
         elif opening and tag[1] and tag[2] == opening[2]:
             spans.append((opening.start(), tag.end()))
             opening = None
-    return spans
+    return blanked(text, spans)
 
 
-def _without(text: str, names: tuple[str, ...]) -> str:
-    """The text with spaces in place of those blocks."""
-    parts, done = [], 0
-    for start, end in _blocks(text, names):
-        parts += [text[done:start], re.sub(r"[^\n]", " ", text[start:end])]
-        done = end
-    return "".join(parts) + text[done:]
-
-
-def _shortcode_edges(text: str) -> list[int]:
-    """The edges of the outermost shortcode pairs. Their bodies may be data, such as TOML's `[[tables]]`."""
+def _shortcodes(text: str) -> Spans:
+    """The outermost shortcode pairs. Their bodies may be data, such as TOML's `[[tables]]`."""
     openings: dict[str, int] = {}
     spans: list[tuple[int, int]] = []
     for tag in _SHORTCODE.finditer(text):
@@ -56,7 +47,7 @@ def _shortcode_edges(text: str) -> list[int]:
             while spans and spans[-1][1] > start:
                 start = min(start, spans.pop()[0])
             spans.append((start, tag.end()))
-    return [edge for span in spans for edge in span]
+    return Spans(spans)
 
 
 class _Templates(Extension):
@@ -66,26 +57,26 @@ class _Templates(Extension):
     def finish(self, text: str, leaves: list[Leaf], facts: Facts) -> None:
         allow_any_anchor_if(_MORE_CONTENT, text, leaves, facts)
         live = _without(text, ("highlight", "comment", "raw"))
-        tags = [
-            path_link(one, "path") for pattern in (_REF, _LINK) for one in in_prose(pattern, live, leaves)
-        ]
+        code = _shortcodes(text)
         # A tag without spaces has been parsed as the destination of the link around it.
-        facts.links = [one for one in facts.links if not one.url.startswith(("{{", "{%"))] + tags
-        facts.near_links = [one for one in facts.near_links if "{%" not in one.target]
-        if edges := _shortcode_edges(text):
-            facts.links = [
-                one for one in facts.links if one.form.style != "wiki" or not is_in_span(edges, one.start)
+        links = (link for link in facts.links if not link.url.startswith(("{{", "{%")))
+        facts.links = [link for link in links if link.form.style != "wiki" or link.start not in code]
+        facts.near_links = [
+            near for near in facts.near_links if not ("{%" in near.target or near.start in code)
+        ]
+        for pattern in (_REF, _LINK):
+            facts.links += [path_link(tag, "path") for tag in in_prose(pattern, live, leaves)]
+        for pattern in (_IMPORT, _INCLUDE):
+            facts.links += [
+                path_link(tag, "include", doubtful=True) for tag in in_prose(pattern, text, leaves)
             ]
-            facts.near_links = [one for one in facts.near_links if not is_in_span(edges, one.start)]
-        included = (one for pattern in (_IMPORT, _INCLUDE) for one in in_prose(pattern, text, leaves))
-        facts.links += [path_link(one, "include", doubtful=True) for one in included]
 
 
 class _Mdx(Extension):
     """In MDX, double brackets are likely to be JavaScript."""
 
     def finish(self, text: str, leaves: list[Leaf], facts: Facts) -> None:
-        facts.links = [unreported(one) if one.form.style == "wiki" else one for one in facts.links]
+        facts.links = [unreported(link) if link.form.style == "wiki" else link for link in facts.links]
 
 
 EXTENSION, MDX = _Templates(), _Mdx()

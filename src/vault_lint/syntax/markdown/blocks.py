@@ -37,6 +37,7 @@ _UNDERLINE = regex(r"=+|-+")
 _DELIMITER_ROW = regex(DELIMITER_ROW)
 _FOOTNOTE = regex(r"\[\^([^\s\]]++)\]:[ \t]*+")
 _CALLOUT_LIKE = regex(r"\\?\[!(?!\[)|!\[\w+\](?![(\[])")
+_LEAF_KINDS = frozenset(get_args(LeafKind))
 
 
 def _start(state: StateBlock, line: int) -> int:
@@ -288,11 +289,6 @@ def _paragraph_end(state: StateBlock, line: int, limit: int) -> int:
             break
         stop += 1
     return stop
-
-
-# Block structure as markdown-it-py finds it, flattened into leaves.
-
-_LEAF_KINDS = frozenset(get_args(LeafKind))
 
 
 @cache

@@ -1,18 +1,16 @@
-"""A note's body: each leaf gives up its links, tags, heading, block id or callout."""
+"""Collect the links, tags, headings, block ids and callouts in the leaves of a note's body."""
 
 import re
-from typing import Any
 
 from vault_lint.model.errors import MAX_BLOCK_DEPTH
 from vault_lint.model.note import BlockId, Callout, Heading, Problem
 from vault_lint.model.text import regex
-from vault_lint.syntax.facts import Facts, form
+from vault_lint.syntax.facts import Facts, form, new_tuple
 from vault_lint.syntax.markdown.html import read_suppression, scan_html_block
 from vault_lint.syntax.markdown.inline import scan_inline
-from vault_lint.syntax.markdown.leaves import DEFINITION, IN_LIST_ITEM, Leaf, label_key
-from vault_lint.syntax.targets import unescape_destination
+from vault_lint.syntax.markdown.leaves import DEFINITION, IN_LIST_ITEM, Leaf, label_key, used_labels
+from vault_lint.syntax.targets import destination_in
 
-_new: Any = tuple.__new__
 _HEADING_MARKS = regex(r"(#++)[ \t]*+")
 _BLOCK_ID = regex(r"\^([A-Za-z0-9-]++)([ \t]*+)")
 # A pipe inside a code span or a wikilink is left to the inline scan, which knows what was meant.
@@ -23,11 +21,6 @@ _PATH_LIKE = regex(r"/|#\w|\.(?:[a-zA-Z]\w++|3gp)(?![\w.])")
 _RENDERED_FENCE = regex(
     r"(?P<marker>`{3,}+|~{3,}+)[ \t]*+(?P<language>dataview|base|tasks|query|leaflet|ad-[\w-]++)(?!\S)"
 )
-_REFERENCE_LABEL = regex(r"\[((?>[^\[\]\\]|\\.){1,999}+)\](?!:)")
-
-
-def used_labels(text: str) -> set[str]:
-    return {label_key(used) for used in _REFERENCE_LABEL.findall(text)}
 
 
 class BodyReader:
@@ -86,7 +79,7 @@ class BodyReader:
             if title[-1:] == "#" and (bare := title.rstrip("#"))[-1:] in " \t":
                 title = bare.rstrip(" \t")
         end = start + len(title)
-        self._facts.headings.append(_new(Heading, (title, level, start, end, not leaf.nested)))
+        self._facts.headings.append(new_tuple(Heading, (title, level, start, end, not leaf.nested)))
         scan_inline(text, start, end, self._facts)
         if "^" in title:
             self._block_id(leaf, start, end)
@@ -117,13 +110,12 @@ class BodyReader:
     def _definition(self, leaf: Leaf) -> None:
         definition = DEFINITION.match(self._text, leaf.start, leaf.end)
         assert definition
-        written = "bare" if definition["angled"] is None else "angled"
-        url = unescape_destination(definition[written])
+        url, span = destination_in(definition)
         # "[Speaker]: Hello" is a definition too. Only a use or a path-like shape shows that a link is meant.
         is_wrapped = "\n" in definition[0]
-        is_tag_below = url.startswith("#") and "\n" in self._text[leaf.start : definition.start(written)]
+        is_tag_below = url.startswith("#") and "\n" in self._text[leaf.start : span[0]]
         if (_PATH_LIKE.search(url) and not is_tag_below) or self._is_used(definition["label"]):
-            self._facts.add_url(url, definition.span(), definition.span(written), form("reference"))
+            self._facts.add_url(url, definition.span(), span, form("reference"))
         elif is_wrapped:
             scan_inline(self._text, leaf.start, leaf.end, self._facts)
 

@@ -1,7 +1,7 @@
 """Markdown text with any line ends. The parsers below see only LF."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from copy import copy
 from functools import partial
@@ -9,43 +9,13 @@ from typing import Any
 
 from vault_lint.model.note import SHARED, Link, Problem, Syntax
 from vault_lint.model.text import regex
-from vault_lint.syntax.facts import Facts
+from vault_lint.syntax.facts import Facts, Spans, unreported, with_form
 from vault_lint.syntax.frontmatter import read_frontmatter
 from vault_lint.syntax.markdown.body import BodyReader
 from vault_lint.syntax.markdown.leaves import Leaf
 from vault_lint.syntax.markdown.regions import find_leaves, leaves_of_whole
 
-# Merge conflict markers outside code.
-
-_MARKER = regex(r"^\ufeff?(<{7}(?: [^\n]*)?|={7}|>{7} \S[^\n]*)$", re.MULTILINE)
-
-
-def find_conflicts(text: str, leaves: list[Leaf]) -> list[Problem]:
-    """One problem per conflict, at the first of its markers that is left."""
-    if "<<<<<<<" not in text and ">>>>>>>" not in text:
-        return []
-    code = [leaf for leaf in leaves if leaf.kind in ("code", "indented")]
-    code_starts = [leaf.start for leaf in code]
-    problems = []
-    previous = ">"
-    is_open = False
-    for marker in _MARKER.finditer(text):
-        start, sign = marker.start(1), marker[1][0]
-        index = bisect_right(code_starts, start)
-        if index and start < code[index - 1].end:
-            continue
-        # Alone, ======= underlines a heading and >>>>>>> is a deep quote.
-        if (sign == "<" and len(marker[1]) > 8) or (sign == ">" and previous == "=" and not is_open):
-            message = "a merge conflict is unresolved; keep one side and remove the markers"
-            problems.append(Problem("conflict", message, start, marker.end()))
-            is_open = True
-        is_open = is_open and sign != ">"
-        previous = sign
-    return problems
-
-
-# Markdown text with any line ends. The parsers below see only LF.
-
+_CONFLICT_MARKER = regex(r"^\ufeff?(<{7}(?: [^\n]*)?|={7}|>{7} \S[^\n]*)$", re.MULTILINE)
 _TEMPLATE_CODE = regex(r"<%(?<!`<%)(?>[^%<]++|%(?!>)|<(?!%))*+%>")
 _DRAWN_SECTION = regex(r"(?im)^#{1,2} (?:Embedded files|Element Links)[ \t]*+(?>\n(?!#|%%).*+)*+")
 
@@ -60,12 +30,12 @@ def read_markdown(
     else:
         properties, body_start = read_frontmatter(text, facts, shortcuts) if with_frontmatter else (None, 0)
         leaves = _read_body(text, body_start, facts, shortcuts)
-    if conflicts := find_conflicts(text, leaves):
+    if conflicts := _conflicts(text, leaves):
         if conflicts[0].start < body_start:  # then the markers are what is wrong with the YAML
             why = "the frontmatter is ignored: it contains conflict markers"
-            facts.problems = [
-                one._replace(message=why) if one.kind == "frontmatter" else one for one in facts.problems
-            ]
+            for place, problem in enumerate(facts.problems):
+                if problem.kind == "frontmatter":
+                    facts.problems[place] = problem._replace(message=why)
         facts.problems += conflicts
     if "<%" in text:
         _doubt_template_code(text, facts)
@@ -99,7 +69,7 @@ def _read_extended(
     from vault_lint.syntax.extensions import extensions_of, with_frontmatter_prepared
 
     extensions = extensions_of(syntax)
-    if other := next((one for one in extensions if not one.is_markdown), None):
+    if other := next((extension for extension in extensions if not extension.is_markdown), None):
         other.prepare(text, 0, facts)
         return None, 0, []
     prepared, strict = with_frontmatter_prepared(text, syntax)
@@ -123,7 +93,7 @@ def _keep_both_readings(usual: Facts, facts: Facts, reader: str) -> None:
 
     def marked(links: Iterable[Link], parser: str) -> Iterator[Link]:
         apart = (link for link in links if (link.start, link.target) not in shared)
-        return (link._replace(form=link.form._replace(parser=link.form.parser or parser)) for link in apart)
+        return (with_form(link, parser=link.form.parser or parser) for link in apart)
 
     both = (link for link in usual.links if (link.start, link.target) in shared)
     facts.links = [*both, *marked(usual.links, "-" + reader), *marked(facts.links, "+" + reader)]
@@ -136,30 +106,41 @@ def _doubt_template_code(text: str, facts: Facts) -> None:
 
     That is Templater's JavaScript, where `[[1, 2]]` and `rows[0](x)` are not links.
     """
-    edges = [edge for code in _TEMPLATE_CODE.finditer(text) for edge in code.span()]
-
-    def is_code(offset: int) -> bool:
-        return bisect_right(edges, offset) % 2 == 1
-
-    facts.near_links = [
-        near for near in facts.near_links if not is_code(near.start) and not is_code(near.end - 2)
-    ]
-    facts.symbols = [symbol for symbol in facts.symbols if not is_code(symbol.start)]
+    code = Spans.of(_TEMPLATE_CODE.finditer(text))
+    facts.near_links = [near for near in facts.near_links if not (near.start in code or near.end - 2 in code)]
+    facts.symbols = [symbol for symbol in facts.symbols if symbol.start not in code]
     for links in (facts.links, facts.references):
         links[:] = [
-            link._replace(form=link.form._replace(doubtful=True))
-            if is_code(link.start) or is_code(link.target_start)
-            else link
-            for link in links
+            unreported(link) if link.start in code or link.target_start in code else link for link in links
         ]
 
 
 def _show_drawn_links(text: str, facts: Facts) -> None:
     """Mark as shown the pictures and links that Excalidraw lists in a drawing's comment."""
-    edges = [edge for section in _DRAWN_SECTION.finditer(text) for edge in section.span()]
+    drawn = Spans.of(_DRAWN_SECTION.finditer(text))
     facts.links = [
-        link._replace(form=link.form._replace(role="link"))
-        if link.form.place == "comment" and bisect_right(edges, link.start) % 2
-        else link
+        with_form(link, role="link") if link.form.place == "comment" and link.start in drawn else link
         for link in facts.links
     ]
+
+
+def _conflicts(text: str, leaves: list[Leaf]) -> list[Problem]:
+    """One problem for each merge conflict outside code, at the first of its markers that is left."""
+    if "<<<<<<<" not in text and ">>>>>>>" not in text:
+        return []
+    code = Spans((leaf.start, leaf.end) for leaf in leaves if leaf.kind in ("code", "indented"))
+    problems = []
+    previous = ">"
+    is_open = False
+    for marker in _CONFLICT_MARKER.finditer(text):
+        start, sign = marker.start(1), marker[1][0]
+        if start in code:
+            continue
+        # Alone, ======= underlines a heading and >>>>>>> is a deep quote.
+        if (sign == "<" and len(marker[1]) > 8) or (sign == ">" and previous == "=" and not is_open):
+            message = "a merge conflict is unresolved; keep one side and remove the markers"
+            problems.append(Problem("conflict", message, start, marker.end()))
+            is_open = True
+        is_open = is_open and sign != ">"
+        previous = sign
+    return problems

@@ -7,8 +7,6 @@ from vault_lint.model.text import regex, text_start
 from vault_lint.syntax.facts import Facts, form
 from vault_lint.syntax.targets import unescape
 
-# `vault-lint: ignore[rule]` comments, and the text that each covers.
-
 _DIRECTIVE = regex(
     r"(?:%%|<!--)\s*+vault-lint:\s*+(?:ignore(?P<file>-file)?\s*+\[(?P<rules>[^\]\n]*+)\]|ignore|disable)"
 )
@@ -16,26 +14,6 @@ _NO_CONTENT = regex(r"[ \t>]*+")
 _NEXT_LINE = regex(
     r"[\s>]*+(?>(?:%%|<!--)[ \t]*+vault-lint:[^\n]*(?:%%|-->)[ \t]*+\n[\s>]*+){0,8}+(?P<line>[^\n]*+)"
 )
-
-
-def read_suppression(text: str, start: int, end: int, facts: Facts) -> None:
-    """Record the comment at `text[start:end]` if it is a directive."""
-    directive = _DIRECTIVE.match(text, start, end)
-    if not directive:
-        return
-    line_start = text.rfind("\n", 0, start) + 1
-    line_end = text.find("\n", end)
-    covered = line_start, line_end if line_end >= 0 else len(text)
-    starts_line = _NO_CONTENT.fullmatch(text, line_start or text_start(text), start)
-    if starts_line and _NO_CONTENT.fullmatch(text, end, covered[1]):
-        following = _NEXT_LINE.match(text, end)
-        assert following
-        covered = following.span("line")
-    rules = ",".join((directive["rules"] or "").replace(",", " ").split())
-    facts.suppressions.append(Suppression(rules, start, end, *covered, bool(directive["file"])))
-
-
-# Links and anchors in HTML tags.
 
 _VALUE = r"""(?:"(?P<double>[^"]*+)"|'(?P<single>[^']*+)'|(?P<bare>[^\s"'=<>`]++))"""
 _ATTRIBUTE = regex(rf"\s++(?P<name>[a-zA-Z_:][\w:.-]*+)(?:\s*+=\s*+{_VALUE})?")
@@ -63,6 +41,23 @@ _RAW_TEXT_END = {name: regex(f"</{name}", re.IGNORECASE) for name in ("script", 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 
+def read_suppression(text: str, start: int, end: int, facts: Facts) -> None:
+    """Record the comment at `text[start:end]` if it is a directive."""
+    directive = _DIRECTIVE.match(text, start, end)
+    if not directive:
+        return
+    line_start = text.rfind("\n", 0, start) + 1
+    line_end = text.find("\n", end)
+    covered = line_start, line_end if line_end >= 0 else len(text)
+    starts_line = _NO_CONTENT.fullmatch(text, line_start or text_start(text), start)
+    if starts_line and _NO_CONTENT.fullmatch(text, end, covered[1]):
+        following = _NEXT_LINE.match(text, end)
+        assert following
+        covered = following.span("line")
+    rules = ",".join((directive["rules"] or "").replace(",", " ").split())
+    facts.suppressions.append(Suppression(rules, start, end, *covered, bool(directive["file"])))
+
+
 def read_tag(tag: re.Match[str], place: Place, in_table: bool, facts: Facts) -> None:
     for attribute in _ATTRIBUTE.finditer(tag.string, *tag.span("attributes")):
         name, quoting = attribute["name"].lower(), attribute.lastgroup
@@ -78,7 +73,7 @@ def read_tag(tag: re.Match[str], place: Place, in_table: bool, facts: Facts) -> 
         elif (tag["tag"].lower(), name) in _FILE_ATTRIBUTES:
             spans = [attribute.span(quoting)]
             if name == "srcset":
-                spans = [one.span(1) for one in _CANDIDATE.finditer(tag.string, *spans[0])]
+                spans = [candidate.span(1) for candidate in _CANDIDATE.finditer(tag.string, *spans[0])]
             how = form("html", place, True, in_table, doubtful=place == "comment", role="link")
             for start, end in spans:
                 if not (url := unescape(tag.string[start:end]).strip()).startswith("#"):

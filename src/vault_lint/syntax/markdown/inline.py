@@ -5,13 +5,12 @@ remembering each closer that it has failed to find.
 """
 
 import re
-from typing import Any
 
 from vault_lint.model.note import Link, NearLink, Place, Symbol, Tag
 from vault_lint.model.text import regex
-from vault_lint.syntax.facts import Facts, form
+from vault_lint.syntax.facts import Facts, form, new_tuple, unreported
 from vault_lint.syntax.markdown.html import TAG, read_suppression, read_tag
-from vault_lint.syntax.targets import DESTINATION, TAG_NAME, unescape_destination, wiki_target
+from vault_lint.syntax.targets import DESTINATION, TAG_NAME, destination_in, wiki_target
 
 _WEB_LINK = r"""\[[^\[\]\\`$<%\#\n]*+\]\(https?:[^\s()\\]*+(?:\ "[^"\\\n]*+")?\)"""
 # After a space, with nothing to trim or unescape, and nothing that could claim its brackets.
@@ -48,7 +47,6 @@ _UNCLOSED_NAME = regex(r"\[\[(\w[^\[\]\n]{0,200}+)\]?")
 # Not a regular expression in prose, as [^a-z] and [^aeiou]+ are.
 _FOOTNOTE_MARK = regex(r"\[\^(?![^\]]{0,9}(?:a-z|A-Z|0-9))(\w[\w.:-]{0,99}+)\](?![+{]|\*(?!\*|\W))")
 _BARE_PIPE = regex(r"(?<!\\)\|")
-_new: Any = tuple.__new__
 _VOID_TAGS = frozenset(("br", "hr", "img", "input", "wbr", "source", "embed"))
 
 
@@ -115,12 +113,12 @@ class _Run:
             return self.wiki(token)
         start, end = token.span()
         link = (token["plain"], start, end, start + 2, token.end("plain"), form("wiki", self.place), "")
-        self.facts.links.append(_new(Link, link))
+        self.facts.links.append(new_tuple(Link, link))
         return end
 
     def path(self, token: re.Match[str]) -> int:
         path, how = token["path"], form("markdown", self.place, False, self.in_table)
-        self.facts.links.append(_new(Link, (path, *token.span(), *token.span("path"), how, path)))
+        self.facts.links.append(new_tuple(Link, (path, *token.span(), *token.span("path"), how, path)))
         return token.end()
 
     def wiki(self, token: re.Match[str]) -> int:
@@ -179,12 +177,9 @@ class _Run:
             ):
                 in_label -= 1
             self._doubt_from(in_label)
-            written = "bare" if destination["angled"] is None else "angled"
-            whole = opener - embed, destination.end()
+            url, span = destination_in(destination)
             how = form("markdown", self.place, embed, self.in_table)
-            self.facts.add_url(
-                unescape_destination(destination[written]), whole, destination.span(written), how
-            )
+            self.facts.add_url(url, (opener - embed, destination.end()), span, how)
             return destination.end()
         if spaced := _SPACED_DESTINATION.match(text, after, self.end):
             path = _TITLE.sub("", spaced[1].strip()).rstrip()
@@ -274,8 +269,8 @@ class _Run:
         """Whether Obsidian indexes what stands between inline tags, or in a label, is unverified."""
         links = self.facts.links
         for index in range(max(first, self.doubted), len(links)):
-            if (how := links[index].form).style != "html":
-                links[index] = links[index]._replace(form=how._replace(doubtful=True))
+            if links[index].form.style != "html":
+                links[index] = unreported(links[index])
         if first < len(links):
             self.doubted = len(links)
 
@@ -285,7 +280,7 @@ class _Run:
         if start != self.plain_from and not before.isspace() and before != "*":
             return start + 1
         if not token["tag"].isdecimal():
-            self.facts.tags.append(_new(Tag, (token["tag"], start, end)))
+            self.facts.tags.append(new_tuple(Tag, (token["tag"], start, end)))
         return end
 
 

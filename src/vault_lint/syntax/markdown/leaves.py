@@ -21,19 +21,6 @@ LeafKind = Literal[
     "too-deep",
 ]
 IN_LIST_ITEM = -1
-
-
-class Leaf(NamedTuple):
-    """A range of the source. After its first line it includes the markers of enclosing quotes."""
-
-    kind: LeafKind
-    start: int
-    end: int
-    # Whose block id it would carry: the offset at which its top-level block ends, or IN_LIST_ITEM.
-    owner: int
-    nested: bool = False
-
-
 ATX_HEADING = r"\#{1,6}(?:[ \t][^\n]*+)?(?![^\n])"
 FENCE_OPENING = r"(?:`{3,}+(?![^`\n]*+`)|~{3,}+)"
 DELIMITER_ROW = r"\|?(?>[ \t]*+:?-++:?[ \t]*+\|)*+(?:[ \t]*+:?-++:?)?[ \t]*+"
@@ -50,15 +37,34 @@ DEFINITION = regex(
     )?[ \t]*+(?![^\n])""",
     re.VERBOSE,
 )
+LABEL = regex(r"\[((?>[^\[\]\\]|\\.){1,999}+)\]")  # it ties a definition to its uses
+_USED_LABEL = regex(LABEL.pattern + "(?!:)")
 
 
-# The labels that tie a reference definition to its uses.
+class Leaf(NamedTuple):
+    """A range of the source. After its first line it includes the markers of enclosing quotes."""
 
-LABEL = regex(r"\[((?>[^\[\]\\]|\\.){1,999}+)\]")
+    kind: LeafKind
+    start: int
+    end: int
+    # Whose block id it would carry: the offset at which its top-level block ends, or IN_LIST_ITEM.
+    owner: int
+    nested: bool = False
 
 
 def label_key(label: str) -> str:
     return " ".join(re.sub(r"\n[ \t>]*+", " ", label).casefold().split())
+
+
+def used_labels(text: str) -> set[str]:
+    return set(map(label_key, _USED_LABEL.findall(text)))
+
+
+def definitions(text: str, leaves: list[Leaf]) -> dict[str, str]:
+    """Each label's destination as it is written. The first definition counts."""
+    defining = (leaf for leaf in reversed(leaves) if leaf.kind == "definition")
+    found = (DEFINITION.match(text, leaf.start, leaf.end) for leaf in defining)
+    return {label_key(match["label"]): match["angled"] or match["bare"] or "" for match in found if match}
 
 
 def label_of_wikilink(text: str, link: Link) -> str:

@@ -6,9 +6,9 @@ A property test checks that the result equals `leaves_of_whole`.
 """
 
 import re
-from typing import Any
 
 from vault_lint.model.text import regex
+from vault_lint.syntax.facts import new_tuple
 from vault_lint.syntax.markdown.leaves import (
     ATX_HEADING,
     DELIMITER_ROW,
@@ -66,7 +66,6 @@ _PLAIN_BLOCK = regex(
 # After a blank line, an unindented line is inside no list, quote or paragraph.
 _FRESH_LINE = regex(r"\n[ \t]*+\n(\S[^\n]*+)")
 _FENCE_CLOSING = regex(r"\n {0,3}(`{3,}+|~{3,}+)[ \t]*+(?![^\n])")
-_new: Any = tuple.__new__
 
 
 def leaves_of_whole(text: str, start: int) -> list[Leaf]:
@@ -86,20 +85,20 @@ def find_leaves(text: str, position: int) -> list[Leaf]:
         start, end = block.span(kind)
         if kind == "list":
             for item in _ITEM.finditer(text, start, end):
-                leaves.append(_new(Leaf, ("paragraph", *item.span(1), IN_LIST_ITEM, True)))
+                leaves.append(new_tuple(Leaf, ("paragraph", *item.span(1), IN_LIST_ITEM, True)))
         elif kind == "table":
             header, _, *rows = _ROW.finditer(text, start, end)
             leaves.append(Leaf("row", *header.span(), header.end()))
-            leaves += [_new(Leaf, ("row", *row.span(), end, False)) for row in rows]
+            leaves += [new_tuple(Leaf, ("row", *row.span(), end, False)) for row in rows]
         elif kind == "quote":
             for part in _QUOTED.finditer(text, start, end):
-                leaves.append(_new(Leaf, (part.lastgroup, part.start() + 2, part.end(), end, True)))
+                leaves.append(new_tuple(Leaf, (part.lastgroup, part.start() + 2, part.end(), end, True)))
         elif kind == "rest":
             end = _ask_parser(text, start, leaves) - 1 if start < size else size
         else:
             if kind == "fence":
                 kind, end = "code", _fence_end(text, block[kind], end)
-            leaves.append(_new(Leaf, (kind, start, end, end, False)))
+            leaves.append(new_tuple(Leaf, (kind, start, end, end, False)))
         position = end + 1
     return leaves
 

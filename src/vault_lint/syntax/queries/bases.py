@@ -8,7 +8,7 @@ from vault_lint.model.note import Problem, Symbol
 from vault_lint.model.text import regex
 from vault_lint.syntax.facts import Facts
 from vault_lint.syntax.queries.dataview import STRING, Expression
-from vault_lint.syntax.quoted import offsets_in_source, quoting_of
+from vault_lint.syntax.quoted import offsets_of, quoting_of
 from vault_lint.syntax.yaml import parse_yaml_file
 from vault_lint.syntax.yaml.tree import Node, YamlError
 
@@ -57,7 +57,7 @@ def _is_string(node: Node) -> bool:
 
 
 def _strings(parent: Node, key: str) -> Iterator[Node]:
-    """The nodes at or below the key."""
+    """The strings at or below the key."""
     return filter(_is_string, parent.children[key].walk() if key in parent.children else ())
 
 
@@ -72,13 +72,13 @@ def _read_view(view: Node, text: str, facts: Facts) -> None:
     ids = [*_strings(view, "order"), *_keys(view, "summaries"), *_keys(view, "columnSize")]
     for key, child in view.children.items():
         if key == "name" and child.value is not None and not child.children:
-            name = child.value if isinstance(child.value, str) else text[child.start : child.end]
             if _is_string(child):
                 _add_symbol("view", child, 0, text, facts)
             else:
+                name = child.value if isinstance(child.value, str) else text[child.start : child.end]
                 facts.symbols.append(Symbol("view", name, child.start, child.end))
         elif key in ("sort", "groupBy"):
-            ids += [one for one in _strings(view, key) if not one.key or one.key.value != "direction"]
+            ids += [node for node in _strings(view, key) if not node.key or node.key.value != "direction"]
         elif key != "filters" and _is_string(child) and child.value.startswith("note."):
             ids.append(child)  # an option of the view's type, such as a card's image
     for node in ids:
@@ -86,20 +86,17 @@ def _read_view(view: Node, text: str, facts: Facts) -> None:
 
 
 def _read_property_id(node: Node, text: str, facts: Facts) -> None:
-    if node.value.removeprefix("note.") and not node.value.startswith(("file.", "formula.")):
-        _add_symbol("property", node, len("note.") * node.value.startswith("note."), text, facts)
+    if (name := node.value.removeprefix("note.")) and not node.value.startswith(("file.", "formula.")):
+        _add_symbol("property", node, len(node.value) - len(name), text, facts)
 
 
 def _add_symbol(kind: Literal["view", "property"], node: Node, skip: int, text: str, facts: Facts) -> None:
-    value, quoting = node.value, quoting_of(node)
-    offset = offsets_in_source(value, text, node.start, node.end, quoting)
+    value, quoting, offset = node.value, quoting_of(node), offsets_of(node, text)
     facts.symbols.append(Symbol(kind, value[skip:], offset(skip), offset(len(value)), "text", quoting))
 
 
 def _read_expression(node: Node, text: str, facts: Facts) -> None:
-    quoting = quoting_of(node)
-    offset = offsets_in_source(node.value, text, node.start, node.end, quoting)
-    expression = Expression(node.value, _TOKEN, offset, facts, "base", quoting)
+    expression = Expression(node.value, _TOKEN, offsets_of(node, text), facts, "base", quoting_of(node))
     calls: list[int] = []  # the position of the token before each open parenthesis
     loops = 0
     for index, token in enumerate(expression.tokens):

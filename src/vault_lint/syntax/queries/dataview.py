@@ -1,4 +1,4 @@
-"""A Dataview query, in a fence or inline: its sources, links, tags and fields."""
+"""The sources, links, tags and fields in a Dataview query. Bases share its `Expression`."""
 
 import re
 from collections.abc import Callable
@@ -8,18 +8,27 @@ from vault_lint.model.note import Link, Place, Quoting, Role, Style, Symbol, Sym
 from vault_lint.model.paths import nfc
 from vault_lint.model.text import regex
 from vault_lint.syntax.facts import Facts, form
-from vault_lint.syntax.targets import TAG_NAME, wiki_target
-
-# What the query languages of Bases and Dataview share: tokens, and strings that name something.
+from vault_lint.syntax.targets import TAG, TAG_NAME, wiki_target
 
 # A string that is never closed takes the rest, since nothing after it can be read with confidence.
 STRING = r"""(?P<string>{0}(?>[^{0}\\]++|\\.)*+{0})|(?P<unclosed>{0}.*+)"""
 _ESCAPE = regex(r"""\\(["'\\])""")
 _WIKILINK = regex(r"!?\[\[([^\[\]\n]++)\]\]")
-_TAG = regex(rf"#?({TAG_NAME})")
 _COMPARED: dict[str, Role] = {"folder": "folder", "path": "file"}
 _EQUALITY = ("=", "==", "!=")
 _JOINS = ("+", ".", "[", "-", "*")  # beside one of these, a string is only part of a value
+_TOKEN = regex(
+    STRING.format('"')
+    + r"|(?P<comment>//[^\n]*+|<%(?>[^%<]++|%(?!>)|<(?!%))*+%>)|(?P<link>!?\[\[[^\[\]\n]++\]\])"
+    + rf"|(?P<tag>#{TAG_NAME})|(?P<name>[^\W\d][\w-]*+)|\d[\w:-]*+|[!<>]=|\S",
+    re.DOTALL,
+)
+_CLAUSES = frozenset(("from", "where", "sort", "group", "flatten", "limit"))
+_RESERVED = _CLAUSES.union(
+    ("list", "table", "task", "calendar", "without", "by", "as", "and", "or", "true", "false", "null"),
+    ("asc", "desc", "ascending", "descending", "file", "this", "row", "rows"),
+)
+_DATE_WORDS = frozenset(("today", "now", "tomorrow", "yesterday", "sow", "eow", "som", "eom", "soy", "eoy"))
 
 
 class Token(NamedTuple):
@@ -44,8 +53,8 @@ class Expression:
         place: Place,
         quoting: Quoting = "",
     ) -> None:
-        found = (one for one in pattern.finditer(source) if one.lastgroup != "comment")
-        self.tokens = [Token((one.lastgroup or "").rstrip("_"), one[0], *one.span()) for one in found]
+        found = (match for match in pattern.finditer(source) if match.lastgroup != "comment")
+        self.tokens = [Token((match.lastgroup or "").rstrip("_"), match[0], *match.span()) for match in found]
         self._offset, self._facts, self._place, self._quoting = offset, facts, place, quoting
 
     def at(self, index: int) -> Token:
@@ -77,9 +86,8 @@ class Expression:
     def add_path(self, string: Token, role: Role, *, doubtful: bool = False) -> None:
         if (value := _value(string)).strip("/ ") and "://" not in value:
             span = string.start + 1, string.end - 1
-            self._add(
-                nfc(value), string[2:], span, style="text", role=role, quote=string.text[0], doubtful=doubtful
-            )
+            quote = string.text[0]
+            self._add(nfc(value), string[2:], span, style="text", role=role, quote=quote, doubtful=doubtful)
 
     def add_link(self, token: Token) -> None:
         """A wikilink, or a string that holds one or just its target."""
@@ -101,7 +109,7 @@ class Expression:
         if token.kind == "string":
             name, start, end, syntax = _value(token), start + 1, end - 1, '"' if name[0] == '"' else "'"
         if kind == "tag":
-            if not (tag := _TAG.fullmatch(name)):
+            if not (tag := TAG.fullmatch(name)):
                 return
             name, start = tag[1], start + tag.start(1)
         if name:
@@ -111,24 +119,6 @@ class Expression:
 
 def _value(string: Token) -> str:
     return _ESCAPE.sub(r"\1", string.text[1:-1])
-
-
-# A Dataview query, in a fence or inline: its sources, links, tags and fields.
-
-_TOKEN = regex(
-    STRING.format('"')
-    + r"|(?P<comment>//[^\n]*+|<%(?>[^%<]++|%(?!>)|<(?!%))*+%>)|(?P<link>!?\[\[[^\[\]\n]++\]\])"
-    + rf"|(?P<tag>#{TAG_NAME})|(?P<name>[^\W\d][\w-]*+)|\d[\w:-]*+|[!<>]=|\S",
-    re.DOTALL,
-)
-_CLAUSES = frozenset(("from", "where", "sort", "group", "flatten", "limit"))
-_RESERVED = _CLAUSES.union(
-    ("list", "table", "task", "calendar", "without", "by", "as", "and", "or", "true", "false", "null"),
-    ("asc", "desc", "ascending", "descending", "file", "this", "row", "rows"),
-)
-_DATE_WORDS = frozenset(
-    ("today", "now", "tomorrow", "yesterday", "sow", "eow", "som", "eom", "soy", "eoy"),
-)
 
 
 def read_query(source: str, offset: Callable[[int], int], facts: Facts) -> None:
@@ -173,7 +163,5 @@ def _read_string(query: Expression, index: int, clause: str) -> None:
             query.add_link(string)
         elif any(query.follows(index, field, ",") for field in ("tags", "etags")):
             query.add_symbol("tag", string)
-        elif any(
-            query.follows(index, "startswith", "(", "file", ".", one, ",") for one in ("folder", "path")
-        ):
+        elif any(query.follows(index, "startswith", "(", "file", ".", field, ",") for field in _COMPARED):
             query.add_path(string, "folder", doubtful=True)  # it may be part of a folder's name

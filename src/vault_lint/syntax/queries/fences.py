@@ -6,18 +6,16 @@ from collections.abc import Callable, Iterator
 
 from vault_lint.model.note import Link, Problem, Symbol
 from vault_lint.model.text import regex
-from vault_lint.syntax.facts import Facts, form
-from vault_lint.syntax.targets import TAG_NAME, wiki_target
+from vault_lint.syntax.facts import Facts, form, with_form
+from vault_lint.syntax.queries import TAG_PATTERNS
+from vault_lint.syntax.queries.bases import read_base
+from vault_lint.syntax.queries.dataview import read_query
+from vault_lint.syntax.targets import wiki_target
 
 _MAX_DEPTH = 8  # of admonitions in each other; each level reads its text again
 _LEAFLET_ENTRY = regex(r"(?m)^(?P<key>\w++):(?P<value>.*+(?>\n[ \t-].*+)*+)")
 _WIKILINK = regex(r"\[\[([^\[\]\n]++)\]\]")
 _IMAGE_PATH = regex(r"""\s*+([^\s\[\]:"'][^\n\[\]:]*\.\w++)\s*+""")
-# In Tasks' filters and Obsidian's search. The rest of both matches by substring, and names nothing for sure.
-TAG_PATTERNS = {
-    "tasks": rf"(?i)\btags? (?:includes?|do(?:es)? not include) #({TAG_NAME})",
-    "query": rf"""(?<![^\s("-])(?:tag:"?#?|#)({TAG_NAME})""",
-}
 
 
 def read_fence(
@@ -27,19 +25,14 @@ def read_fence(
     body, offset = _body(text, opening, end)
     language, inner = opening["language"], Facts()
     if language == "dataview":
-        from vault_lint.syntax.queries.dataview import read_query
-
         read_query(body, int, inner)
     elif language == "base":
-        from vault_lint.syntax.queries.bases import read_base
-
         read_base(body, inner)
     elif language == "leaflet":
         inner.references = list(_leaflet_links(body))
     elif language in TAG_PATTERNS:
-        inner.symbols = [
-            Symbol("tag", tag[1], *tag.span(1)) for tag in re.finditer(TAG_PATTERNS[language], body)
-        ]
+        tags = re.finditer(TAG_PATTERNS[language], body)
+        inner.symbols = [Symbol("tag", tag[1], *tag.span(1)) for tag in tags]
     elif facts.depth < _MAX_DEPTH:
         inner.depth = facts.depth + 1
         read_markdown(body, inner)
@@ -63,9 +56,8 @@ def _leaflet_links(body: str) -> Iterator[Link]:
             if target and "://" not in target:
                 yield Link(target, *link.span(), link.start(1) + first, link.start(1) + last, how)
         if entry["key"] == "image" and (path := _IMAGE_PATH.fullmatch(body, *entry.span("value"))):
-            yield Link(
-                path[1], *path.span(1), *path.span(1), form("text", "query", doubtful=True, role="path")
-            )
+            how = form("text", "query", doubtful=True, role="path")
+            yield Link(path[1], *path.span(1), *path.span(1), how)
 
 
 def _as_admonition(facts: Facts) -> None:
@@ -73,8 +65,7 @@ def _as_admonition(facts: Facts) -> None:
     facts.symbols += [Symbol("tag", tag.name, tag.start + 1, tag.end) for tag in facts.tags]
     for link in facts.links:
         doubtful = link.form.doubtful or link.form.place == "comment" or link.form.cited
-        how = link.form._replace(place="admonition", role="link", doubtful=doubtful)
-        facts.references.append(link._replace(form=how))
+        facts.references.append(with_form(link, place="admonition", role="link", doubtful=doubtful))
 
 
 def _body(text: str, opening: re.Match[str], end: int) -> tuple[str, Callable[[int], int]]:

@@ -10,6 +10,7 @@ from vault_lint.model.plan import Steps
 from vault_lint.model.text import bom_as_space, regex
 from vault_lint.syntax.canvas import string_spans
 from vault_lint.syntax.facts import Facts, form
+from vault_lint.syntax.queries import TAG_PATTERNS
 from vault_lint.syntax.quoted import offsets_in_source
 
 _STRING_AND_COLON = regex(r'"((?>[^"\\]++|\\.)*+)"(\s*+:\s*+)?')
@@ -51,8 +52,6 @@ def _is_in_use(settings: dict[str, Any], key: str | int) -> bool:
 
 def _read_search(source: str, start: int, end: int, facts: Facts) -> None:
     """The tags in a bookmarked search, or in the graph's filter and groups."""
-    from vault_lint.syntax.queries.fences import TAG_PATTERNS
-
     query = json.loads(source[start:end])
     offset = offsets_in_source(query, source, start, end, "json")
     for tag in re.finditer(TAG_PATTERNS["query"], query):

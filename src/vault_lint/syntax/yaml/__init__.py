@@ -2,7 +2,7 @@
 
 from vault_lint.model.errors import MAX_YAML_CHARACTERS
 from vault_lint.model.text import regex, text_start, without_bom
-from vault_lint.syntax.yaml.tree import Node, Repeat, YamlError
+from vault_lint.syntax.yaml.tree import TOO_LONG, Node, Repeat, YamlError
 
 # Obsidian's parser takes these as text; ours would reject them or see YAML 1.1 line breaks.
 _ODD_CHARACTER = regex("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
@@ -22,7 +22,7 @@ def parse_yaml(
     With `repeats`, a repeated key is added to that list instead of raising an error.
     """
     if len(text) > MAX_YAML_CHARACTERS:
-        raise YamlError(f"it is over the limit of {MAX_YAML_CHARACTERS:,} characters", offset)
+        raise YamlError(TOO_LONG, offset)
     from vault_lint.syntax.yaml.events import compose
 
     return compose(_ODD_CHARACTER.sub("\ufffd", text), offset, use_c, strict, repeats)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from vault_lint.model.errors import MAX_YAML_DEPTH
 from vault_lint.model.text import regex
 from vault_lint.syntax.properties import may_name_a_file
-from vault_lint.syntax.yaml.tree import Node, NodeStyle, plain_value
+from vault_lint.syntax.yaml.tree import QUOTE_STYLES, Node, plain_value
 
 _MAX_CHARACTERS = 50_000  # too few to hold more values than the limit allows
 _KEY = r"""(?P<key>\w[\w ./-]{0,99}+(?<!\ )|"[^"\\\n]{1,99}+"|'[^'\n]{1,99}+'):"""
@@ -35,7 +35,6 @@ _FLOW_ITEM = regex(
     (?P<scalar>\w(?>[^\ ,\[\]{{}}:\#?]++|:(?=[\w/])|\ ++(?=\w))*+|"[^"\\]*+"|'[^']*+')\ *+(?:,|\Z)""",
     re.VERBOSE,
 )
-_QUOTE_STYLES: dict[str, NodeStyle] = {'"': "double", "'": "single"}
 
 
 class Flat(NamedTuple):
@@ -104,7 +103,7 @@ def _read_lines(source: str, offset: int, flat: Flat) -> None:
 
 
 def _name(key: str, mapping: dict[str, Any]) -> str:
-    name = key[1:-1] if key[0] in _QUOTE_STYLES else key
+    name = key[1:-1] if key[0] in QUOTE_STYLES else key
     if name in mapping:
         raise _NotSimpleError
     return name
@@ -132,9 +131,9 @@ def _scalar(match: re.Match[str], offset: int, is_tag: bool, flat: Flat) -> Any:
     text = match["scalar"]
     if "\n" in text:
         text = " ".join([line.strip(" ") for line in text.split("\n")])
-    if not is_tag and text[0] not in _QUOTE_STYLES and "." not in text[-11:-1]:
+    if not is_tag and text[0] not in QUOTE_STYLES and "." not in text[-11:-1]:
         return plain_value(text)
-    style = _QUOTE_STYLES.get(text[0], "plain")
+    style = QUOTE_STYLES.get(text[0], "plain")
     if style == "plain":
         value = plain_value(text)
     else:

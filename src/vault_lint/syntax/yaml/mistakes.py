@@ -1,7 +1,7 @@
 """Read invalid frontmatter line by line, to find each mistake and its repair.
 
 A parser stops at the first mistake, often a line after it. This module judges each line by its indentation
-and shape instead. It may be wrong, so `yaml_repair` checks its result with the parser.
+and shape instead. It may be wrong, so repair.py checks its result with the parser.
 """
 
 import re

@@ -49,7 +49,7 @@ def is_valid_value(written: str) -> bool:
     return True
 
 
-def split_comment(written: str, start: int = 0) -> tuple[str, str]:
+def _split_comment(written: str, start: int = 0) -> tuple[str, str]:
     comment = _COMMENT.search(written, start)
     value = written[: comment.start()] if comment else written.rstrip(" \t")
     return value, written[len(value) :]
@@ -59,7 +59,7 @@ def read_invalid_value(written: str) -> Reading:
     """Name the mistake in a value, and repair it if possible. `written` runs to the end of the line."""
     if written[0] in "\"'":
         return _in_quotes(written)
-    value, comment = split_comment(written)
+    value, comment = _split_comment(written)
     reading = _in_brackets(value) if value[0] in _PAIRS else _unquoted(value)
     return reading if reading.text is None else reading._replace(text=reading.text + comment)
 
@@ -161,7 +161,7 @@ def _in_quotes(written: str) -> Reading:
         value, comment = proper[0], rest
     else:
         closing = re.compile(rf"{quote}(?=[ \t]*+\Z|[ \t]++#)").search(written, 1)
-        value, comment = split_comment(written, closing.end() if closing else proper.end() if proper else 0)
+        value, comment = _split_comment(written, closing.end() if closing else proper.end() if proper else 0)
     if len(value) > 1 and value[-1] == quote:
         reading = _between_quotes(value)
     elif not proper:

@@ -94,12 +94,8 @@ def _remove_repeats(lines: list[str], repeats: list[Repeat]) -> None:
     places = Lines(source)
     for _, again in repeats:
         assert again.key
-        scalars = [
-            one
-            for node in again.walk()
-            for one in (node.key, node)
-            if one and not one.children and one.end > one.start
-        ]
+        parts = (part for node in again.walk() for part in (node.key, node))
+        scalars = [part for part in parts if part and not part.children and part.end > part.start]
         end = max(again.end if again.style == "flow" else 0, *(node.end for node in scalars))
         (first, column), (last, _) = places.position(again.key.start), places.position(end - 1)
         for number in range(first, last + 1):

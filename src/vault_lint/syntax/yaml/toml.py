@@ -8,7 +8,7 @@ from typing import Any
 from vault_lint.model.errors import MAX_YAML_CHARACTERS, MAX_YAML_DEPTH
 from vault_lint.model.hints import explain_toml_error
 from vault_lint.model.text import regex
-from vault_lint.syntax.yaml.tree import Node, NodeStyle, YamlError
+from vault_lint.syntax.yaml.tree import QUOTE_STYLES, TOO_DEEP, TOO_LONG, Node, YamlError
 
 _GAP = regex(r"(?>[\s,]++|#[^\n]*+)*+")
 _QUOTED = r""""(?>[^"\\]|\\.)*+"|'[^']*+'"""
@@ -16,18 +16,17 @@ _KEY = regex(rf"[ \t]*+([\w-]++|{_QUOTED})[ \t]*+(\.)?")
 _LONG = r"""\"{3}(?>[^"\\]|\\.|"(?!""))*+"{3,5}|'{3}.*?'{3,5}"""
 _BARE = r"[^\s,\]}#]++(?: \d[^\s,\]}#]*+)?"  # a space may part a date from its time
 _SCALAR = regex(f"{_LONG}|{_QUOTED}|{_BARE}", re.DOTALL)
-_STYLES: dict[str, NodeStyle] = {'"': "double", "'": "single"}
 
 
 def parse_toml(text: str, offset: int = 0) -> Node:
     """The tree of the TOML, with spans shifted by `offset`. Dates become text, as in YAML."""
     if len(text) > MAX_YAML_CHARACTERS:
-        raise YamlError(f"it is over the limit of {MAX_YAML_CHARACTERS:,} characters", offset)
+        raise YamlError(TOO_LONG, offset)
     try:
         root = _tree(tomllib.loads(text), offset, 0)
     except tomllib.TOMLDecodeError as error:
         line, cause = explain_toml_error(text, error)
-        start = sum(len(one) + 1 for one in text.split("\n")[: max(line - 1, 0)])
+        start = sum(len(above) + 1 for above in text.split("\n")[: max(line - 1, 0)])
         start = min(start, len(text.rstrip()))
         raise YamlError(f"it is not valid TOML: {cause}", offset + start, offset + start + 1) from None
     except (RecursionError, ValueError):
@@ -39,11 +38,10 @@ def parse_toml(text: str, offset: int = 0) -> Node:
 
 def _tree(value: Any, at: int, depth: int) -> Node:
     if depth > MAX_YAML_DEPTH:
-        raise YamlError(f"it nests over the limit of {MAX_YAML_DEPTH} levels", at)
+        raise YamlError(TOO_DEEP, at)
     if not isinstance(value, dict | list):
-        return Node(
-            value.isoformat() if isinstance(value, datetime.date | datetime.time) else value, at, at, "plain"
-        )
+        is_date = isinstance(value, datetime.date | datetime.time)
+        return Node(value.isoformat() if is_date else value, at, at, "plain")
     node = Node(value, at, at, "block")
     for step in list(value) if isinstance(value, dict) else range(len(value)):
         child = node.children[step] = _tree(value[step], at, depth + 1)
@@ -83,11 +81,11 @@ class _Scan:
 
     def _key(self, node: Node) -> Node:
         while key := _KEY.match(self._text, self._at):
-            name = next(iter(tomllib.loads(f"{key[1]}=0"))) if key[1][0] in _STYLES else key[1]
+            name = next(iter(tomllib.loads(f"{key[1]}=0"))) if key[1][0] in QUOTE_STYLES else key[1]
             node, self._at = self._latest(node).children[name], key.end()
             if node.key is None:
                 node.start, node.end = (self._offset + edge for edge in key.span(1))
-                node.key = Node(name, node.start, node.end, _STYLES.get(key[1][0], "plain"))
+                node.key = Node(name, node.start, node.end, QUOTE_STYLES.get(key[1][0], "plain"))
             if not key[2]:
                 break
         return node
@@ -107,5 +105,5 @@ class _Scan:
                 self._pair(node) if sign == "{" else self._value(next(items))
             self._at += 1
         elif scalar := _SCALAR.match(self._text, self._at):
-            node.style, self._at = _STYLES.get(sign, "plain"), scalar.end()
+            node.style, self._at = QUOTE_STYLES.get(sign, "plain"), scalar.end()
         node.end = self._offset + self._at

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from vault_lint.model.diagnostic import Route
+from vault_lint.model.errors import MAX_YAML_CHARACTERS, MAX_YAML_DEPTH
 from vault_lint.model.text import Span, regex
 
 NodeStyle = Literal["plain", "single", "double", "block", "flow", "alias"]
@@ -15,6 +16,9 @@ TAB_INDENTS = "a tab indents this line; YAML allows only spaces"
 TAB_ALONE = "this blank line contains a tab; remove it"
 GLUED_COMMENT = "a comment needs a space before its #"
 UNDER_INDENTED = "this line continues the value above; indent it further than its key"
+TOO_LONG = f"it is over the limit of {MAX_YAML_CHARACTERS:,} characters"
+TOO_DEEP = f"it nests over the limit of {MAX_YAML_DEPTH} levels"
+QUOTE_STYLES: dict[str, NodeStyle] = {'"': "double", "'": "single"}
 
 _CONSTANTS: dict[str, Any] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
@@ -97,6 +101,6 @@ def plain_value(text: str) -> Any:
     return float(text.replace(".", "") if number["special"] else text)
 
 
-def same_value(one: Any, other: Any) -> bool:
+def same_value(first: Any, other: Any) -> bool:
     """Equality that tells `true` from 1, and finds .nan equal to itself."""
-    return json.dumps(one, sort_keys=True) == json.dumps(other, sort_keys=True)
+    return json.dumps(first, sort_keys=True) == json.dumps(other, sort_keys=True)
