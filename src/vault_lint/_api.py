@@ -3,10 +3,12 @@
 import datetime
 import os
 from collections.abc import Iterable
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from vault_lint.model import note
 from vault_lint.model.diagnostic import Finding
 
 if TYPE_CHECKING:
@@ -54,8 +56,6 @@ class Vault:
 
     def properties(self, path: str) -> dict[str, Any]:
         """A note's frontmatter; empty if it has none that is valid. Raises KeyError for an unknown path."""
-        from copy import deepcopy
-
         return deepcopy(self._workspace.vault.note(self._known(path)).properties or {})
 
     def links(self, path: str) -> list[Link]:
@@ -74,12 +74,8 @@ class Vault:
 
     def resolve(self, target: str, source: str = "") -> str | None:
         """The file that `[[target]]` reaches from the note `source`."""
-        from vault_lint.model.note import Form
-        from vault_lint.model.note import Link as Written
-
-        return self._workspace.vault.dialect.follow(
-            source, Written(target.partition("#")[0], 0, 0, 0, 0, Form("wiki"))
-        ).path
+        link = note.Link(target.partition("#")[0], 0, 0, 0, 0, note.Form("wiki"))
+        return self._workspace.vault.follow(source, link).path
 
     def check(self) -> list[Finding]:
         """The vault's findings, less those in its baseline."""

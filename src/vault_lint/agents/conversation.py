@@ -55,6 +55,22 @@ def new_problems(
                     yield workspace, problems
 
 
+class _Digests:
+    """Counts findings by a digest of their identity, under the paths that their files had at the start."""
+
+    def __init__(self, old_paths: Mapping[str, str]) -> None:
+        self._old_paths = old_paths
+
+    def _digest(self, diagnostic: Diagnostic) -> str:
+        return blob_id(ascii(tuple(identity(diagnostic, self._old_paths))).encode())[:16]
+
+    def count(self, diagnostics: Iterable[Diagnostic]) -> Counter[str]:
+        return Counter(map(self._digest, diagnostics))
+
+    def beyond(self, diagnostics: Iterable[Diagnostic], known: Counter[str]) -> list[Diagnostic]:
+        return subtract(diagnostics, known, self._digest)
+
+
 class _Event:
     """One call of the hook in one vault."""
 
@@ -105,85 +121,73 @@ class _Event:
             record.told, record.waiting, record.held = {}, {}, {}
             return []
         comparison = compare_change([change])
-        lost = {(edge.source, edge.link): edge.target for edge in comparison.lost}
-        said = _Tally(change.old_paths)
-        new = self._own(record, change, _serious(change, comparison), said)
+        lost = comparison.lost_targets()
+        digests = _Digests(change.old_paths)
+        new = self._own(record, change, _serious(change, comparison), digests)
         # What is repaired and then broken again is reported again.
-        told, waiting, held = (
-            Counter(some) & said.of(new) for some in (record.told, record.waiting, record.held)
-        )
+        present = digests.count(new)
+        told, waiting, held = (Counter(some) & present for some in (record.told, record.waiting, record.held))
         if is_stopping:
             errors = [found for found in new if found.severity == "error"]
-            telling = errors if said.of(errors) - held else []
-            held, told, waiting = said.of(errors), told | said.of(errors), waiting - said.of(errors)
+            counts = digests.count(errors)
+            telling = errors if counts - held else []
+            held, told, waiting = counts, told | counts, waiting - counts
         else:
-            unseen = said.beyond(new, told + waiting)
-            telling = [found for found in unseen if not self._can_wait(change, found, lost)]
-            told, waiting = told + said.of(telling), waiting + said.of(unseen) - said.of(telling)
+            unseen = digests.beyond(new, told + waiting)
+            telling = [found for found in unseen if not _can_wait(change, found, lost)]
+            counts = digests.count(telling)
+            told, waiting = told + counts, waiting + digests.count(unseen) - counts
         record.told, record.waiting, record.held = dict(told), dict(waiting), dict(held)
-        since = "" if not telling else "HEAD" if record.commit == self._head != "" else record.commit[:12]
-        return [
-            _problem(change, found, found.link and lost.get((found.path, found.link)), since)
-            for found in telling
-        ]
+        if not telling:
+            return []
+        since = "HEAD" if record.commit and record.commit == self._head else record.commit[:12]
+        return [_problem(change, found, lost.get((found.path, found.link)), since) for found in telling]
 
-    def _own(self, record: Record, change: Change, new: list[Diagnostic], said: "_Tally") -> list[Diagnostic]:
+    def _own(
+        self, record: Record, change: Change, new: list[Diagnostic], digests: _Digests
+    ) -> list[Diagnostic]:
         """Drop the findings that came with states of the vault that the agent did not write."""
         known = Counter(record.told) + Counter(record.waiting)
-        if not said.beyond(new, known):
+        if not digests.beyond(new, known):
             return new
         states = [(record.turn, record.commit)] if record.turn else []
         states += [("", commit) for commit in _others_commits(self._repo, record)] if self._repo else []
-        others = [self._change_since(*state) for state in states]
-        if not others:
+        if not states:
             return new
-        changes = [change, *filter(None, others)]
-        own = _serious(change, compare_change(changes)) if all(others) else []
+        others = [other for state in states if (other := self._change_since(*state))]
+        is_as_others_left_it = len(others) < len(states)
+        own = [] if is_as_others_left_it else _serious(change, compare_change([change, *others]))
         # What it has been told of stays its own, even if a pull brings that back.
         shared = subtract(new, tally(own))
-        return own + subtract(shared, tally(said.beyond(shared, known - said.of(own))))
+        return own + subtract(shared, tally(digests.beyond(shared, known - digests.count(own))))
 
-    def _can_wait(self, change: Change, found: Diagnostic, lost: Collection[tuple[str, Link]]) -> bool:
-        """Return whether it is a new link to a note that the agent may be about to write."""
-        link = found.link
-        if link is None or found.trouble != "missing" or link.form.role or is_attachment(link.path):
-            return False
-        is_new = found.path in change.changed and (found.path, link) not in lost
-        return is_new and is_unwritten(self._workspace.vault, found._replace(kind="unwritten"))
+
+def lacks_note(diagnostic: Diagnostic) -> bool:
+    """Return whether it is about a link to a note that is not there."""
+    link = diagnostic.link
+    is_to_note = link is not None and not link.form.role and not is_attachment(link.path)
+    return is_to_note and diagnostic.trouble == "missing"
+
+
+def _can_wait(change: Change, found: Diagnostic, lost: Collection[tuple[str, Link | None]]) -> bool:
+    """Return whether it is a new link to a note that the agent may be about to write."""
+    is_new = found.path in change.changed and (found.path, found.link) not in lost
+    return is_new and lacks_note(found) and is_unwritten(change.after.vault, found._replace(kind="unwritten"))
 
 
 def _serious(change: Change, comparison: Comparison) -> list[Diagnostic]:
     return [found for found in unaccepted(change, comparison) if found.severity != "info"]
 
 
-class _Tally:
-    """Counts findings by a digest of their identity, under the paths that their files had at the start."""
-
-    def __init__(self, old_paths: Mapping[str, str]) -> None:
-        self._old_paths = old_paths
-
-    def _digest(self, diagnostic: Diagnostic) -> str:
-        return blob_id(ascii(tuple(identity(diagnostic, self._old_paths))).encode())[:16]
-
-    def of(self, diagnostics: Iterable[Diagnostic]) -> Counter[str]:
-        return Counter(map(self._digest, diagnostics))
-
-    def beyond(self, diagnostics: Iterable[Diagnostic], known: Counter[str]) -> list[Diagnostic]:
-        return subtract(diagnostics, known, self._digest)
-
-
 def _problem(change: Change, diagnostic: Diagnostic, lost: str | None, since: str) -> NewProblem:
     former = lost if lost in change.added_or_deleted else None
-    other = (
-        diagnostic.about
-        if diagnostic.about != diagnostic.path and diagnostic.about in change.changed
-        else None
-    )
-    is_added = other in change.added_or_deleted and other not in change.old_paths
-    moved_to = change.renames.get(former or "")
-    return NewProblem(
-        diagnostic, former, moved_to, None if is_added else other, other if is_added else None, since
-    )
+    about, edited, added = diagnostic.about, None, None
+    if about != diagnostic.path and about in change.changed:
+        if about in change.added_or_deleted and about not in change.old_paths:
+            added = about
+        else:
+            edited = about
+    return NewProblem(diagnostic, former, change.renames.get(former or ""), edited, added, since)
 
 
 def _others_commits(repo: Repo, record: Record) -> list[str]:

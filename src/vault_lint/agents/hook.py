@@ -10,57 +10,9 @@ from typing import Any
 
 from vault_lint.agents.contracts import Agent, Reply
 from vault_lint.model.errors import VaultLintError
-from vault_lint.model.paths import MARKERS, home_folder, is_marked
-
-# Find the vaults that an agent works in, without git and without loading the engine.
+from vault_lint.model.paths import MARKERS, folders_to_search, home_folder, is_marked
 
 _MAX_FOLDERS = 200  # that are looked into, so that a large project without a vault does not wait
-
-
-def _upwards(start: Path) -> Iterator[Path]:
-    """Yield the folders up to the top of the repository, but not the home folder."""
-    home = home_folder()
-    for folder in (start, *start.parents):
-        if folder == home != start:
-            return
-        yield folder
-        if os.path.lexists(folder / ".git"):
-            return
-
-
-def vault_around(path: Path) -> list[Path]:
-    """Return the nearest marked folder at or above the path, if there is one."""
-    return [*filter(is_marked, _upwards(Path(os.path.realpath(path))))][:1]
-
-
-def vaults_of_project(folder: Path) -> list[Path]:
-    """Return the vault around the folder, or else those in its repository, or else those below it."""
-    if around := vault_around(folder):
-        return around
-    folder = Path(os.path.realpath(folder))
-    top = next((above for above in _upwards(folder) if os.path.lexists(above / ".git")), folder)
-    return [] if home_folder().is_relative_to(top) else list(_marked_below(top))
-
-
-def _marked_below(top: Path) -> Iterator[Path]:
-    pending = deque([str(top)])
-    for _ in range(_MAX_FOLDERS):
-        if not pending:
-            return
-        with suppress(OSError), os.scandir(folder := pending.popleft()) as scan:
-            entries = {entry.name: entry for entry in scan}
-            if not entries.keys().isdisjoint(MARKERS):
-                yield Path(folder)
-            else:
-                pending += sorted(
-                    entry.path
-                    for name, entry in entries.items()
-                    if name[0] != "." and name != "node_modules" and entry.is_dir(follow_symlinks=False)
-                )
-
-
-# From an agent's event to its reply. Outside a vault, this loads nothing else.
-
 # These change no file. Some agents call the hook after every tool.
 _READING_TOOLS = ("Read", "Grep", "Glob", "WebFetch", "WebSearch", "TodoWrite", "read_file", "glob")
 
@@ -103,7 +55,7 @@ def _text_for_model(agent: Agent, event: dict[str, Any], name: str, vault: Path 
         return ""
     roots = event.get("workspace_roots")
     named = [_text(event, "cwd"), *(roots if isinstance(roots, list) else ())]
-    folders = [Path(one) for one in named if isinstance(one, str) and os.path.isdir(one)] or [Path.cwd()]
+    folders = [Path(path) for path in named if isinstance(path, str) and os.path.isdir(path)] or [Path.cwd()]
     if not (vaults := [vault.resolve(strict=True)] if vault else _vaults(agent, event, folders)):
         return ""
     from vault_lint.agents.conversation import new_problems
@@ -120,9 +72,41 @@ def _text_for_model(agent: Agent, event: dict[str, Any], name: str, vault: Path 
 
 
 def _vaults(agent: Agent, event: dict[str, Any], folders: list[Path]) -> list[Path]:
-    found = [vault for folder in folders for vault in vaults_of_project(folder)]
+    """Return the vaults that the agent works in, without git and without loading the engine."""
+    found = [vault for folder in folders for vault in _vaults_of_project(folder)]
     if not found and (project := os.environ.get(agent.project_variable)):
-        found = vaults_of_project(Path(project))
+        found = _vaults_of_project(Path(project))
     if written := _text(event.get("tool_input"), "file_path"):
-        found += vault_around((folders[0] / written).parent)
+        found += _vault_around((folders[0] / written).parent)
     return list(dict.fromkeys(found))
+
+
+def _vault_around(path: Path) -> list[Path]:
+    """Return the nearest marked folder at or above the path, if there is one."""
+    return [*filter(is_marked, folders_to_search(Path(os.path.realpath(path))))][:1]
+
+
+def _vaults_of_project(folder: Path) -> list[Path]:
+    """Return the vault around the folder, or else those in its repository, or else those below it."""
+    if around := _vault_around(folder):
+        return around
+    folder = Path(os.path.realpath(folder))
+    top = next((above for above in folders_to_search(folder) if os.path.lexists(above / ".git")), folder)
+    return [] if home_folder().is_relative_to(top) else list(_marked_below(top))
+
+
+def _marked_below(top: Path) -> Iterator[Path]:
+    pending = deque([str(top)])
+    for _ in range(_MAX_FOLDERS):
+        if not pending:
+            return
+        with suppress(OSError), os.scandir(folder := pending.popleft()) as scan:
+            entries = {entry.name: entry for entry in scan}
+            if not entries.keys().isdisjoint(MARKERS):
+                yield Path(folder)
+            else:
+                pending += sorted(
+                    entry.path
+                    for name, entry in entries.items()
+                    if name[0] != "." and name != "node_modules" and entry.is_dir(follow_symlinks=False)
+                )

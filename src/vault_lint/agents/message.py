@@ -4,10 +4,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from vault_lint.agents.conversation import NewProblem
+from vault_lint.agents.conversation import NewProblem, lacks_note
 from vault_lint.model import shell
 from vault_lint.model.counting import grouped
-from vault_lint.model.note import is_attachment
 from vault_lint.model.text import counted
 from vault_lint.workspace.results import Located, locate, path_shower
 from vault_lint.workspace.workspace import Workspace, shown_path
@@ -23,7 +22,7 @@ def message(found: Sequence[tuple[Workspace, list[NewProblem]]], max_bytes: int,
     causes = [
         (workspace, some)
         for workspace, problems in found
-        for some in grouped(((one.diagnostic.rule, one.diagnostic.message), one) for one in problems).values()
+        for some in grouped((_cause(problem), problem) for problem in problems).values()
     ]
     causes.sort(key=lambda cause: cause[1][0].diagnostic.severity != "error")
     left = sum(len(some) for _, some in causes)
@@ -45,6 +44,10 @@ def message(found: Sequence[tuple[Workspace, list[NewProblem]]], max_bytes: int,
     return "\n".join(lines)
 
 
+def _cause(problem: NewProblem) -> tuple[str, str]:
+    return problem.diagnostic.rule, problem.diagnostic.message
+
+
 def _left_out(count: int) -> str:
     return f"{count:,} more did not fit. `vault-lint check` lists them, among the vault's older findings."
 
@@ -61,12 +64,12 @@ def _entry(workspace: Workspace, problems: list[NewProblem]) -> str:
     if problem.former:
         fate = f"moved to {show(problem.moved_to)}" if problem.moved_to else "deleted"
         cause = f"; {show(problem.former)} was {fate}"
-    diagnostics = [one.diagnostic._replace(advice=cause or None) for one in problems[:_MAX_PLACES]]
+    diagnostics = [each.diagnostic._replace(advice=cause or None) for each in problems[:_MAX_PLACES]]
     first, *others = located = locate(workspace, diagnostics, with_fixes=True)
     finding = first.finding
     lines = [f"- {_place(first)}: {finding.severity}[{finding.rule}] {_as_data(finding.message)}"]
     if others:
-        more = f" and {len(problems) - len(located):,} more" * (len(problems) > len(located))
+        more = f" and {len(problems) - len(located):,} more" if len(problems) > len(located) else ""
         lines.append(f"  Also at {', '.join(dict.fromkeys(map(_place, others)))}{more}")
     if repair := _repair(workspace, problems, first):
         lines.append(f"  {repair}")
@@ -80,7 +83,7 @@ def _place(located: Located) -> str:
 def _command(workspace: Workspace, words: str, *arguments: str) -> str:
     """Return the command in backticks, or "" if escaping a name would change its meaning."""
     options = [] if Path.cwd().is_relative_to(workspace.root) else ["--vault", shown_path(workspace.root)]
-    separator = ["--"] * any(argument.startswith("-") for argument in arguments)
+    separator = ["--"] if any(argument.startswith("-") for argument in arguments) else []
     command = " ".join(["vault-lint", words, *map(shell.quote, [*options, *separator, *arguments])])
     return f"`{command}`" if _as_data(command) == command and "`" not in command else ""
 
@@ -89,10 +92,10 @@ def _repair(workspace: Workspace, problems: list[NewProblem], first: Located) ->
     problem, finding, show = problems[0], first.finding, path_shower(workspace)
     link, trouble = problem.diagnostic.link, problem.diagnostic.trouble
     fix = f"fix --since {problem.since}" if problem.since else "fix"
-    paths = sorted({show(one.diagnostic.path) for one in problems})
+    paths = sorted({show(each.diagnostic.path) for each in problems})
     # Without paths, `fix` would also repair older findings that are not committed.
     paths, others = paths[:_MAX_PATHS], len(paths[_MAX_PATHS:])
-    likewise = f", and likewise in {counted(others, 'more note')}" * bool(others)
+    likewise = f", and likewise in {counted(others, 'more note')}" if others else ""
     if problem.added and trouble == "ambiguous":
         return f"{_as_data(show(problem.added))} is new. Give it another name, with a plain mv."
     if link and problem.moved_to and (finding.fix != "safe" or len(paths) > 1):
@@ -101,17 +104,15 @@ def _repair(workspace: Workspace, problems: list[NewProblem], first: Located) ->
         advice = "Restore the file, remove the links, or point them at another with {}"
         command = _command(workspace, "rename link", link.path, "PATH")
     elif finding.fix == "safe":
-        advice, command = (
-            "Repair: {}" + likewise,
-            _command(workspace, f"{fix} --select {finding.rule}", *paths),
-        )
+        advice = "Repair: {}" + likewise
+        command = _command(workspace, f"{fix} --select {finding.rule}", *paths)
     elif link and problem.edited and trouble == "heading":
         advice = "If you renamed the heading: {}"
         command = _command(workspace, "rename link", link.target, f"{show(problem.edited)}#NEW TITLE")
     elif finding.fix:
         advice = "If that guess is right: {}" + likewise
         command = _command(workspace, f"{fix} --unsafe-fixes --select {finding.rule}", *paths)
-    elif link and trouble == "missing" and not link.form.role and not is_attachment(link.path):
+    elif lacks_note(problem.diagnostic):
         return "Write that note, or correct or remove the link."
     else:
         return f"Edit the note; `vault-lint rule {finding.rule}` explains the rule."

@@ -24,7 +24,10 @@ from vault_lint.workspace.tree import Tree
 KEPT_SECONDS = 7 * 24 * 3600
 KEPT_RECORDS = 50
 _FILE_NAME = "records-2.sqlite"  # another format gets another name
-_TABLES = (
+_OPENING = (
+    "PRAGMA synchronous = OFF",
+    "PRAGMA secure_delete = ON",
+    "BEGIN IMMEDIATE",
     "CREATE TABLE IF NOT EXISTS records (name TEXT PRIMARY KEY, started REAL, data TEXT)",
     "CREATE TABLE IF NOT EXISTS blobs (id TEXT PRIMARY KEY, used REAL, data BLOB)",
 )
@@ -45,6 +48,41 @@ class Record:
     told: dict[str, int] = field(default_factory=dict)
     waiting: dict[str, int] = field(default_factory=dict)  # links to notes that may yet be written
     held: dict[str, int] = field(default_factory=dict)  # those that have blocked a stop
+
+
+def _is_blob(file_id: str) -> bool:
+    return bool(file_id) and not file_id.startswith(_SIZE)
+
+
+class VaultFiles:
+    """The files that a checked vault sees now. `ids` has the blob id of each that was read, or else ""."""
+
+    def __init__(self, tree: Tree, vault: Vault) -> None:
+        self.tree, self.vault = tree, vault
+        parsed = vault.content_ids()
+        self.ids = {path: parsed.get(path, "") for path in vault.snapshot.files}
+        outer = (relative(path, vault.prefix) for path in tree.snapshot.settings_read)
+        for path in self.ids.keys() & {*outer, *vault.snapshot.settings_read, BASELINE_NAME}:
+            self.ids[path] = self.read_id(path)
+
+    def read_id(self, path: str) -> str:
+        try:
+            return self.ids[path] or blob_id(self.vault.snapshot.read(path))
+        except OSError:
+            return ""
+
+    def sizes(self, paths: Iterable[str]) -> dict[str, str]:
+        """An id for each attachment among the paths. Its size is enough to follow it through a move."""
+        attachments = (path for path in paths if not kind_of(path) and not self.vault.target_only(path))
+        return {
+            path: f"{_SIZE}{size}" for path, size in self.vault.snapshot.sizes(attachments).items() if size
+        }
+
+    def ids_for_renames(self, paths: Collection[str]) -> dict[str, str]:
+        return self.sizes(paths) | {path: self.ids[path] for path in paths if self.ids[path]}
+
+    def digest(self) -> str:
+        return blob_id(ascii(self.ids).encode())
 
 
 class Records:
@@ -84,13 +122,12 @@ class Records:
             )
         return blob
 
-    def keep_files(self, files: "VaultFiles") -> str:
+    def keep_files(self, files: VaultFiles) -> str:
         """Store the vault as it is now, and return the id of its listing. Encrypted text is left out."""
         vault, ids = files.vault, files.ids.copy()
         snapshot, repo = vault.snapshot, vault.snapshot.repo
-        in_git = (
-            set(index_files(split_paths(repo.run("ls-files", "-z", "--stage"))).values()) if repo else set()
-        )
+        index = split_paths(repo.run("ls-files", "-z", "--stage")) if repo else []
+        in_git = set(index_files(index).values())
         unsaved = {path for path, blob in ids.items() if blob and blob not in in_git}
         for path in unsaved - encrypted_files(snapshot, unsaved):
             if not self._renew(ids[path]):
@@ -99,7 +136,7 @@ class Records:
         ids |= files.sizes(path for path in vault.files if not ids[path])
         return self._keep(json.dumps([ids, snapshot.target_only]).encode())
 
-    def changes_since(self, listing: str, commit: str, files: "VaultFiles") -> Diff | None:
+    def changes_since(self, listing: str, commit: str, files: VaultFiles) -> Diff | None:
         """How the disk differs from a stored listing, which was made at `commit`. None if it has expired."""
         if (data := self._read(listing)) is None:
             return None
@@ -107,7 +144,7 @@ class Records:
         now, prefix = files.tree.snapshot, files.vault.prefix
         deleted, added = ids.keys() - files.ids.keys(), files.ids.keys() - ids.keys()
         suspects = changed_keys(ids, files.ids) - deleted - added
-        edited = {path for path in suspects if _is_text(ids[path]) and ids[path] != files.read_id(path)}
+        edited = {path for path in suspects if _is_blob(ids[path]) and ids[path] != files.read_id(path)}
         old_files, contents, old_target_only = dict(now.files), {}, dict(now.target_only)
         for path in added:
             old_files.pop(join(prefix, path), None)
@@ -115,7 +152,7 @@ class Records:
         encrypted = encrypted_files(files.vault.snapshot, edited | deleted)
         for path in edited | deleted:
             place = join(prefix, path)
-            text = self._read(ids[path]) if _is_text(ids[path]) else b""
+            text = self._read(ids[path]) if _is_blob(ids[path]) else b""
             if path in encrypted and now.repo:
                 with suppress(GitError):
                     text = now.repo.run("cat-file", "--filters", f"{commit}:{place}")
@@ -139,41 +176,6 @@ class Records:
         return Diff(before, changed, find_renames(Files(gone, before.read), Files(come, now.read)), "")
 
 
-def _is_text(file_id: str) -> bool:
-    return bool(file_id) and not file_id.startswith(_SIZE)
-
-
-class VaultFiles:
-    """The files that a checked vault sees now. `ids` has the blob id of each that was read, or else ""."""
-
-    def __init__(self, tree: Tree, vault: Vault) -> None:
-        self.tree, self.vault = tree, vault
-        parsed = vault.content_ids()
-        self.ids = {path: parsed.get(path, "") for path in vault.snapshot.files}
-        outer = (relative(path, vault.prefix) for path in tree.snapshot.settings_read)
-        for path in self.ids.keys() & {*outer, *vault.snapshot.settings_read, BASELINE_NAME}:
-            self.ids[path] = self.read_id(path)
-
-    def read_id(self, path: str) -> str:
-        try:
-            return self.ids[path] or blob_id(self.vault.snapshot.read(path))
-        except OSError:
-            return ""
-
-    def sizes(self, paths: Iterable[str]) -> dict[str, str]:
-        """An id for each attachment among the paths. Its size is enough to follow it through a move."""
-        attachments = (path for path in paths if not kind_of(path) and not self.vault.target_only(path))
-        return {
-            path: f"{_SIZE}{size}" for path, size in self.vault.snapshot.sizes(attachments).items() if size
-        }
-
-    def ids_for_renames(self, paths: Collection[str]) -> dict[str, str]:
-        return self.sizes(paths) | {path: self.ids[path] for path in paths if self.ids[path]}
-
-    def digest(self) -> str:
-        return blob_id(ascii(self.ids).encode())
-
-
 @contextmanager
 def open_records(state: Path) -> Iterator[Records]:
     """Lock the records and yield them. Agents run tools, and so hooks, in parallel."""
@@ -183,12 +185,7 @@ def open_records(state: Path) -> Iterator[Records]:
     file.parent.mkdir(exist_ok=True)
     try:
         with closing(sqlite3.connect(file, timeout=60, isolation_level=None)) as database:
-            for statement in (
-                "PRAGMA synchronous = OFF",
-                "PRAGMA secure_delete = ON",
-                "BEGIN IMMEDIATE",
-                *_TABLES,
-            ):
+            for statement in _OPENING:
                 database.execute(statement)
             yield Records(database)
             database.execute("COMMIT")

@@ -23,10 +23,34 @@ from vault_lint.config.settings import (
 from vault_lint.model.diagnostic import LEVELS, SEVERITIES, Level
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.hints import did_you_mean
-
-# Typed access to a TOML table, with errors that give the line.
+from vault_lint.model.plan import Steps
+from vault_lint.model.text import regex
 
 Choice = TypeVar("Choice", bound=str)
+# Returns what is wrong with a rule's name, or "".
+RuleNameCheck = Callable[[str], str]
+
+TOP_LEVEL_KEYS = (
+    "vault",
+    "profile",
+    "reader",
+    "unwritten-links",
+    "backups",
+    "report-note",
+    "exclude",
+    "allow-missing",
+    "rules",
+    "schemas",
+    "overrides",
+    "callouts",
+    "sections",
+    "review",
+)
+_TOKEN = regex(
+    r'''"""(?>[^"\\]|\\.|"(?!""))*+"{3,5} | '{3}.*?'{3,5} | "(?>[^"\\]|\\.)*+" | '[^']*+'
+    | \#[^\n]*+ | [\[\]{}\n]''',
+    re.VERBOSE | re.DOTALL,
+)
 
 
 def _with_slashes(pattern: str) -> str:
@@ -34,10 +58,10 @@ def _with_slashes(pattern: str) -> str:
     return pattern if "/" in pattern else re.sub(r"\\(?=[\w.*]|\Z)", "/", pattern)
 
 
-class ConfigTable:
-    def __init__(
-        self, values: dict[str, Any], text: str, file: str, steps: tuple[str | int, ...] = ()
-    ) -> None:
+class _ConfigTable:
+    """Typed access to a TOML table, with errors that give the line."""
+
+    def __init__(self, values: dict[str, Any], text: str, file: str, steps: Steps = ()) -> None:
         self.values = values
         self._text = text
         self._file = file
@@ -45,8 +69,7 @@ class ConfigTable:
 
     def fail(self, key: str, message: str) -> NoReturn:
         """Raise an error at the key's line, or at the table's line if it has no such key."""
-
-        line = line_of(self._text, (*self._steps, key) if key in self.values else self._steps)
+        line = _line_of(self._text, (*self._steps, key) if key in self.values else self._steps)
         raise VaultLintError(f"{self._file}:{line}: {message}")
 
     def allow(self, keys: Collection[str]) -> None:
@@ -100,48 +123,29 @@ class ConfigTable:
         except ValueError as error:
             self.fail(key, f'"{key}" has an invalid pattern: {error}')
 
-    def table(self, key: str) -> "ConfigTable":
+    def table(self, key: str) -> "_ConfigTable":
         value = self.values.get(key, {})
         if not isinstance(value, dict):
             self.fail(key, f'"{key}" must be a table')
-        return ConfigTable(value, self._text, self._file, (*self._steps, key))
+        return _ConfigTable(value, self._text, self._file, (*self._steps, key))
 
-    def tables(self, key: str) -> list["ConfigTable"]:
+    def tables(self, key: str) -> list["_ConfigTable"]:
         value = self.values.get(key, [])
         if not (isinstance(value, list) and all(isinstance(item, dict) for item in value)):
             self.fail(key, f'"{key}" must be a list of tables: write [[{key}]]')
         return [
-            ConfigTable(item, self._text, self._file, (*self._steps, key, at))
+            _ConfigTable(item, self._text, self._file, (*self._steps, key, at))
             for at, item in enumerate(value)
         ]
 
 
-# Read and validate `.vault-lint.toml`. schemas/config.schema.json describes it for editors.
-
-# Returns what is wrong with a rule's name, or "".
-RuleNameCheck = Callable[[str], str]
-
-TOP_LEVEL_KEYS = (
-    "vault",
-    "profile",
-    "reader",
-    "unwritten-links",
-    "backups",
-    "report-note",
-    "exclude",
-    "allow-missing",
-    "rules",
-    "schemas",
-    "overrides",
-    "callouts",
-    "sections",
-    "review",
-)
-
-
 def load_config(data: bytes, file: str, check_rule_name: RuleNameCheck) -> Config:
     """Raises VaultLintError if the config is invalid. `file` is the name that messages use for it."""
-    top = _read_toml(data, file)
+    try:
+        values, text = read_settings(data, "TOML")
+    except SettingsError as error:
+        raise VaultLintError(f"{error.place(file)}: the config {error}") from None
+    top = _ConfigTable(values, text, file)
     top.allow(TOP_LEVEL_KEYS)
     top.choice("backups", ("block", "pass"))  # cli/hooks.py reads this itself, in case the rest is invalid
     callouts = top.table("callouts")
@@ -166,15 +170,7 @@ def load_config(data: bytes, file: str, check_rule_name: RuleNameCheck) -> Confi
     )
 
 
-def _read_toml(data: bytes, file: str) -> ConfigTable:
-    try:
-        values, text = read_settings(data, "TOML")
-    except SettingsError as error:
-        raise VaultLintError(f"{error.place(file)}: the config {error}") from None
-    return ConfigTable(values, text, file)
-
-
-def _readers(table: ConfigTable) -> tuple[str, ...]:
+def _readers(table: _ConfigTable) -> tuple[str, ...]:
     value = table.values.get("reader")
     if value == []:
         table.fail("reader", '"reader" is empty; name a reader, or remove the key to have them detected')
@@ -188,21 +184,21 @@ def _readers(table: ConfigTable) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))
 
 
-def _path(table: ConfigTable, key: str) -> str | None:
+def _path(table: _ConfigTable, key: str) -> str | None:
     path = table.text(key)
     if path is not None and re.match(r"[/\\~]|[A-Za-z]:|.*\0", path):
         table.fail(key, f'"{key}" must be a path relative to this file')
     return path and path.replace("\\", "/")
 
 
-def _report_note(table: ConfigTable) -> str | None:
+def _report_note(table: _ConfigTable) -> str | None:
     path = _path(table, "report-note")
     if path is not None and not re.fullmatch(r"([^./:][^/:]*/)*[^./:][^/:]*\.md", path):
         table.fail("report-note", '"report-note" must be a note in the vault, such as "Vault problems.md"')
     return path
 
 
-def _levels(table: ConfigTable, check_rule_name: RuleNameCheck) -> dict[str, Level]:
+def _levels(table: _ConfigTable, check_rule_name: RuleNameCheck) -> dict[str, Level]:
     levels = {}
     for name in table.values:
         if problem := check_rule_name(name):
@@ -222,18 +218,18 @@ def _as_in_yaml(value: Any) -> Any:
     return value.isoformat() if isinstance(value, datetime.date) else value
 
 
-def _selector(entry: ConfigTable) -> Selector:
+def _selector(entry: _ConfigTable) -> Selector:
     where = {key: _as_in_yaml(value) for key, value in entry.table("where").values.items()}
     return Selector(entry.globs("files"), where)
 
 
-def _schema_entry(entry: ConfigTable) -> SchemaEntry:
+def _schema_entry(entry: _ConfigTable) -> SchemaEntry:
     entry.allow(("files", "where", "schema"))
     entry.require("schema")
     return SchemaEntry(_selector(entry), _path(entry, "schema") or "")
 
 
-def _section_entry(entry: ConfigTable) -> SectionEntry:
+def _section_entry(entry: _ConfigTable) -> SectionEntry:
     entry.allow(("files", "where", "require"))
     entry.require("require")
     headings = entry.texts("require")
@@ -242,7 +238,7 @@ def _section_entry(entry: ConfigTable) -> SectionEntry:
     return SectionEntry(_selector(entry), headings)
 
 
-def _review(table: ConfigTable) -> ReviewSettings:
+def _review(table: _ConfigTable) -> ReviewSettings:
     table.allow(("days", "types", "clock", "exclude", "auto-stamp"))
     types = table.table("types")
     return ReviewSettings(
@@ -254,28 +250,18 @@ def _review(table: ConfigTable) -> ReviewSettings:
     )
 
 
-def _override(entry: ConfigTable, check_rule_name: RuleNameCheck) -> Override:
+def _override(entry: _ConfigTable, check_rule_name: RuleNameCheck) -> Override:
     entry.allow(("files", "rules"))
     entry.require("files")
     entry.require("rules")
     return Override(entry.globs("files"), _levels(entry.table("rules"), check_rule_name))
 
 
-# Find a key's line in valid TOML.
-#
-# tomllib keeps no positions, so this searches for the shortest start of the text that has the key.
+def _line_of(text: str, steps: Steps) -> int:
+    """The line on which the key, table or list item at `steps` starts, in valid TOML.
 
-Steps = tuple[str | int, ...]
-
-_TOKEN = re.compile(
-    r'''"""(?>[^"\\]|\\.|"(?!""))*+"{3,5} | '{3}.*?'{3,5} | "(?>[^"\\]|\\.)*+" | '[^']*+'
-    | \#[^\n]*+ | [\[\]{}\n]''',
-    re.VERBOSE | re.DOTALL,
-)
-
-
-def line_of(text: str, steps: Steps) -> int:
-    """The line on which the key, table or list item at `steps` starts."""
+    tomllib keeps no positions, so this searches for the shortest start of the text that has the key.
+    """
     text += "\n"
     cuts = list(_cuts(text))
     index = bisect_left(cuts, True, key=lambda cut: _has(tomllib.loads(text[: cut[0]] + cut[1]), steps))

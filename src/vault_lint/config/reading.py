@@ -4,6 +4,8 @@ import json
 import re
 from typing import Any, Literal, NamedTuple
 
+from vault_lint.model.hints import explain_json_error, explain_toml_error, explain_yaml_error
+
 Language = Literal["JSON", "TOML", "YAML"]
 
 
@@ -78,8 +80,6 @@ def _json(text: str, empty: Any, allow_nan: bool) -> Any:
     try:
         return json.loads(text, parse_constant=None if allow_nan else _refuse_constant)
     except json.JSONDecodeError as error:
-        from vault_lint.model.hints import explain_json_error
-
         line, cause = explain_json_error(error)
         raise SettingsError(cause, line, "JSON") from None
 
@@ -90,14 +90,11 @@ def _toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        from vault_lint.model.hints import explain_toml_error
-
         line, cause = explain_toml_error(text, error)
         raise SettingsError(cause, line, "TOML") from None
 
 
 def _yaml(text: str, empty: Any) -> Any:
-    from vault_lint.model.hints import explain_yaml_error
     from vault_lint.syntax.yaml import parse_yaml
     from vault_lint.syntax.yaml.tree import YamlError
 

@@ -17,14 +17,23 @@ from zlib import crc32
 
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.files.state import encrypted_files, state_folder
-from vault_lint.model.note import kind_of
-
-# Dictionaries that are stored in pieces, so that a run decodes and encodes only what it touches.
+from vault_lint.model.note import is_text, kind_of
 
 Value = TypeVar("Value")
 Piece = bytes | memoryview
+Pieces = dict[str, dict[int, Piece]]  # by table and number
 
 _PIECES = 64
+_KEPT_FILES = 4  # for each vault: a hook's copy of the tool and the user's own may differ, as may their flags
+_MOST_GROWTH = 1.25  # a file that has grown by more than this over its contents is rewritten
+_FROM_GIT = ".git"  # ends the name of a file that holds only what git stores
+_HEADER = struct.Struct("<IQQ")  # a record's checksum, its length, and the length of its list of pieces
+_PACKAGE = Path(__file__).parent.parent
+# Those whose upgrade can change a result.
+_LIBRARIES = ("markdown_it", "ruamel.yaml", "jsonschema", "pathspec", "rapidfuzz", "regex")
+UNSURE = "?"  # for a file that has to be read again, whatever its stamp is then
+# A file can change again within one tick of its clock, which on FAT is two seconds.
+_SETTLING_NANOSECONDS = 2_000_000_000
 
 
 def _piece_of(key: str) -> int:
@@ -32,7 +41,10 @@ def _piece_of(key: str) -> int:
 
 
 class CacheTable(Generic[Value]):
-    """A dictionary of values that marshal can write. Copies share the values, so never change one."""
+    """A dictionary of values that marshal can write. Copies share the values, so never change one.
+
+    It is stored in pieces, so that a run decodes and encodes only what it touches.
+    """
 
     def __init__(self, pieces: Mapping[int, Piece] = {}) -> None:
         self._rows: dict[str, Value] = {}
@@ -74,12 +86,8 @@ class CacheTable(Generic[Value]):
         return self._rows
 
     def copy(self) -> "CacheTable[Value]":
-        other: CacheTable[Value] = CacheTable()
-        other._rows, other._stored, other._unread = (
-            self._rows.copy(),
-            self._stored.copy(),
-            self._unread.copy(),
-        )
+        other: CacheTable[Value] = CacheTable(self._stored)
+        other._rows, other._unread = self._rows.copy(), self._unread.copy()
         return other
 
     def changed_pieces(self) -> dict[int, Piece]:
@@ -101,18 +109,6 @@ class CacheTables(dict[str, CacheTable[Any]]):
 
     def copy(self) -> "CacheTables":
         return CacheTables({name: table.copy() for name, table in self.items()})
-
-
-# The cache: one file of tables for each way of checking a vault. Damage to it only makes a run slower.
-
-_KEPT_FILES = 4  # for each vault: a hook's copy of the tool and the user's own may differ, as may their flags
-_MOST_GROWTH = 1.25  # a file that has grown by more than this over its contents is rewritten
-_FROM_GIT = ".git"  # ends the name of a file that holds only what git stores
-_HEADER = struct.Struct("<IQQ")  # a record's checksum, its length, and the length of its list of pieces
-Pieces = dict[str, dict[int, Piece]]  # by table and number
-_PACKAGE = Path(__file__).parent.parent
-# Those whose upgrade can change a result.
-_LIBRARIES = ("markdown_it", "ruamel.yaml", "jsonschema", "pathspec", "rapidfuzz", "regex")
 
 
 def _digest(value: object) -> str:
@@ -157,7 +153,7 @@ class Cache:
                 name = f"{self._vault}-{_build(folder)}-{_digest(purpose)}"
                 self._file = folder / "cache" / (name + _FROM_GIT if snapshot.is_from_git else name)
         # The text of an encrypted note would be in indexes and other notes' findings too, so keep nothing.
-        if self._file and encrypted_files(snapshot, filter(_may_be_note, snapshot.files)):
+        if self._file and encrypted_files(snapshot, filter(is_text, snapshot.files)):
             self._create = create and snapshot.is_from_git
             with suppress(OSError):
                 for file in _latest(self._file.parent, self._vault):
@@ -218,15 +214,8 @@ class Cache:
             old.unlink()
 
 
-def _may_be_note(path: str) -> bool:
-    return bool(kind_of(path)) or path.endswith((".mdx", ".markdown"))
-
-
 def _contents(file: Path) -> memoryview:
-    """The file's bytes.
-
-    Mapping is three times as fast as reading, but Windows cannot replace a mapped file.
-    """
+    """The file's bytes. Mapping is three times as fast, but Windows cannot replace a mapped file."""
     if os.name == "nt":
         return memoryview(file.read_bytes())
     with file.open("rb") as opened:
@@ -250,15 +239,11 @@ def _record(tables: Pieces, checksum: int) -> list[Piece]:
     return [_HEADER.pack(checksum, sum(map(len, parts)), len(listing)), *parts]
 
 
-# Tell which files have changed since an earlier run, without reading them.
-
-UNSURE = "?"  # for a file that has to be read again, whatever its stamp is then
-# A file can change again within one tick of its clock, which on FAT is two seconds.
-_SETTLING_NANOSECONDS = 2_000_000_000
-
-
 def take_stamps(snapshot: Snapshot, is_parsed: Callable[[str], object] = kind_of) -> dict[str, str]:
-    """Each document's blob id, or its size, times and inode on disk. Take them before reading any file."""
+    """Each document's blob id, or its size, times and inode on disk.
+
+    They tell a later run which files have changed, so take them before reading any file.
+    """
     stamps, root = dict(snapshot.files), f"{snapshot.root}/"
     settled = time.time_ns() - _SETTLING_NANOSECONDS
     for path, blob in snapshot.files.items():

@@ -2,6 +2,7 @@
 
 import marshal
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from itertools import repeat
 from typing import Any, NamedTuple, get_args
@@ -14,8 +15,10 @@ from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.note import Form, Link, Note, Problem, Syntax, kind_of
 from vault_lint.model.text import Span
 
-# Notes and diagnostics as plain tuples, for the cache and for worker processes.
-
+Progress = Callable[[int, int], None]
+SyntaxOf = Callable[[str], Syntax]
+_UNREAD = ""  # in place of the id of a file that could not be read
+_NOT_DUMPED = b""
 _new: Any = tuple.__new__  # twice as quick as a named tuple's own constructor
 _FORM = Link._fields.index("form")
 _REFERENCES = Note._fields.index("references")
@@ -29,6 +32,9 @@ _ROW_TYPES = {
 # Links share their few forms, and marshal then writes each form once.
 _plain_form = cache(tuple)
 _form = cache(Form._make)
+
+
+# Notes and diagnostics as plain tuples, for the cache and for worker processes
 
 
 def _plain_link(link: Link) -> list[Any]:
@@ -82,12 +88,7 @@ def unpack_diagnostic(row: tuple[Any, ...], severity: str = "error") -> Diagnost
     return diagnostic
 
 
-# The parsed notes of one snapshot. A file is parsed when first needed, and again once it changes.
-
-Progress = Callable[[int, int], None]
-SyntaxOf = Callable[[str], Syntax]
-UNREAD = ""  # in place of the id of a file that could not be read
-_NOT_DUMPED = b""
+# Parsing
 
 
 class RunOptions(NamedTuple):
@@ -109,7 +110,7 @@ def _parse(
     from vault_lint.syntax.parse import parse
 
     for path, data in snapshot.read_ahead(paths):
-        content_id = UNREAD
+        content_id = _UNREAD
         try:
             data = snapshot.read(path) if data is None else data
         except MissingObjectError as error:
@@ -179,7 +180,7 @@ class Notes:
             if isinstance(note, Note):
                 self.decoded[path], note = note, _NOT_DUMPED
             rows[path] = content_id, note
-            if content_id == UNREAD:
+            if content_id == _UNREAD:
                 self.unread.add(path)
             if progress and (done % 100 == 0 or done == total):
                 # The workers keep pace with this process, whose share comes first.
@@ -200,7 +201,7 @@ class Notes:
         for path in suspects if parsed else ():
             later._rows.put(path, None)
             later.decoded.pop(path, None)
-            source = by_content.get((content_id := self._id_in(snapshot, path), self._parser(path)))
+            source = by_content.get((content_id := later._id_of(path, path in parsed), self._parser(path)))
             if source is not None:
                 later._rows.put(path, self._rows.get(source))
                 if source in self.decoded:
@@ -215,19 +216,15 @@ class Notes:
     def _parser(self, path: str) -> object:
         return kind_of(path), self._syntax_of(path)
 
-    def _id_in(self, snapshot: Snapshot, path: str) -> str:
-        return _content_id(snapshot, path) if kind_of(path) or self._rows.get(path) else UNREAD
+    def _id_of(self, path: str, was_parsed: bool) -> str:
+        """The blob id of the file as it is now. Attachments are not read."""
+        snapshot = self._snapshot
+        if (was_parsed or kind_of(path)) and snapshot.target_only.get(path) != "linked":
+            with suppress(OSError):
+                return snapshot.files.get(path) or blob_id(snapshot.read(path))
+        return _UNREAD
 
     def to_store(self) -> CacheTable[tuple[str, bytes]]:
         rows = ((path, self._rows.get(path), note) for path, note in self.decoded.items())
         self._rows.update({path: (row[0], dump_note(note)) for path, row, note in rows if row and not row[1]})
         return self._rows
-
-
-def _content_id(snapshot: Snapshot, path: str) -> str:
-    if path not in snapshot.files or snapshot.target_only.get(path) == "linked":
-        return UNREAD
-    try:
-        return snapshot.files[path] or blob_id(snapshot.read(path))
-    except OSError:
-        return UNREAD

@@ -165,7 +165,7 @@ class Repo:
 
     def blob_sizes(self, ids: Iterable[str]) -> dict[str, int]:
         """Each blob's size. Blobs that the clone lacks are left out."""
-        listing = self.run("cat-file", "--batch-check", stdin="".join(f"{one}\n" for one in ids).encode())
+        listing = self.run("cat-file", "--batch-check", stdin="".join(f"{blob}\n" for blob in ids).encode())
         rows = (line.split() for line in listing.decode().splitlines())
         return {row[0]: int(row[2]) for row in rows if row[1] == "blob"}
 

@@ -13,8 +13,12 @@ from vault_lint.files.walk import STATE_FOLDER
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import join
 
+UNFINISHED_JOURNAL = "unfinished-write.json"
+LOCK = "write.lock"
+INTERRUPTED = "a write was interrupted, so some files may be half done; `vault-lint undo` restores them"
 
-def state_path(snapshot: Snapshot) -> Path:
+
+def _state_path(snapshot: Snapshot) -> Path:
     return snapshot.repo.git_dir / "vault-lint" if snapshot.repo else snapshot.top / STATE_FOLDER
 
 
@@ -23,7 +27,7 @@ def state_folder(snapshot: Snapshot, *, create: bool) -> Path:
 
     Raises OSError if it cannot be made, or is a symlink.
     """
-    folder = state_path(snapshot)
+    folder = _state_path(snapshot)
     if folder.is_symlink():
         raise OSError(f"{folder} is a symlink")
     if create:
@@ -66,20 +70,13 @@ def _has_filters(snapshot: Snapshot, repo: Repo) -> bool:
     return False
 
 
-# Whether a write was cut short. Every run asks, so a "no" costs one look at the disk.
-
-UNFINISHED_JOURNAL = "unfinished-write.json"
-LOCK = "write.lock"
-INTERRUPTED = "a write was interrupted, so some files may be half done; `vault-lint undo` restores them"
-
-
 def journal_folder(snapshot: Snapshot, *, create: bool = False) -> Path:
     """The folder of the journals, their lock and the trash."""
-    return state_folder(snapshot, create=True) if create else state_path(snapshot)
+    return state_folder(snapshot, create=True) if create else _state_path(snapshot)
 
 
 def is_interrupted(snapshot: Snapshot) -> bool:
-    """Whether a journal is unfinished and no process holds the lock."""
+    """Whether a journal is unfinished and no process holds the lock. A "no" costs one look at the disk."""
     folder = journal_folder(snapshot)
     if not os.path.lexists(folder / UNFINISHED_JOURNAL):
         return False

@@ -42,7 +42,7 @@ def share_out(
         yield from zip(paths, here(paths), strict=True)
         return
     count = processes * _BATCHES_PER_SHARE
-    batches = [paths[len(paths) * one // count : len(paths) * (one + 1) // count] for one in range(count)]
+    batches = [paths[len(paths) * at // count : len(paths) * (at + 1) // count] for at in range(count)]
     # Forked processes share this memory. It needs no lock, since a batch that is done twice does no harm.
     taken = mmap.mmap(-1, count) if CAN_FORK else bytearray(count)
     workers: list[_Worker] = []

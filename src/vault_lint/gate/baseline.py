@@ -21,12 +21,12 @@ def read_baseline(workspace: Workspace) -> Counter[Identity]:
     name = shown_path(workspace.root / BASELINE_NAME)
     try:
         data = workspace.vault.snapshot.read_setting(BASELINE_NAME)
-        return parse_baseline(data) if data is not None else Counter()
+        return _parse_baseline(data) if data is not None else Counter()
     except (OSError, ValueError, RecursionError) as error:
         raise VaultLintError(f"{name}: {error}; fix it, or write it again with --write-baseline") from None
 
 
-def parse_baseline(data: bytes) -> Counter[Identity]:
+def _parse_baseline(data: bytes) -> Counter[Identity]:
     """The findings in a baseline file. Raises ValueError if it is malformed."""
     try:
         document = read_settings(data, "JSON").value
@@ -64,12 +64,11 @@ def format_baseline(known: Counter[Identity]) -> bytes:
 
 def new_baseline(result: Result) -> Counter[Identity]:
     """The errors and warnings, and the old entries that this run did not look at."""
-    workspace, options = result.workspace, result.workspace.options
+    workspace = result.workspace
     known = tally(diagnostic for diagnostic in result.diagnostics if diagnostic.severity != "info")
-    if workspace.scope != ("",) or options.select or options.ignore:
+    if not workspace.is_whole:
         for old, count in read_baseline(workspace).items():
-            is_unselected = old.rule in options.ignore or (options.select and old.rule not in options.select)
-            if is_unselected or not workspace.in_scope(old.path):
+            if not workspace.reports_on(old.path, old.rule):
                 known[old] = count
     return known
 
@@ -101,9 +100,6 @@ def subtract_baseline(result: Result) -> Result:
     return result._replace(
         diagnostics=diagnostics, baselined=count_serious(result.diagnostics) - count_serious(diagnostics)
     )
-
-
-# Check whole vaults.
 
 
 def check_whole(workspace: Workspace, *, use_baseline: bool = True) -> Result:

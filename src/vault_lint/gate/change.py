@@ -43,14 +43,12 @@ class Change:
         self.old_paths = {new: old for old, new in self.renames.items()}
 
     def _open_before(self) -> None:
-        # Only the later side gives notices and goes into the cache.
-        options = self._tree.options._replace(notify=lambda notice: None, saves=None)
-        self._old_tree = Tree(self._changes.before, options, self._tree.untracked)
+        self._old_tree = self._tree.at(self._changes.before)
         self.before = self._old_tree.open(self._old_root, like=self.after.checker)
         configured_schemas(self.before.vault)
         # The cache is usually as the last commit left it, so it has the earlier results.
         checker = self.before.checker
-        if options.cache and len(checker.stale) > _MANY_FILES:
+        if checker.vault.run_options.cache and len(checker.stale) > _MANY_FILES:
             checker.adopt(self._old_tree.open(self._old_root).checker)
             self.is_earlier_cached = not checker.stale.difference(checker.vault_tasks)
 

@@ -15,6 +15,7 @@ from vault_lint.model.note import Link
 from vault_lint.model.paths import name_of
 from vault_lint.model.text import Span, encode, without_bom
 from vault_lint.rules.links import unreported_links
+from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.checker import Checker
 
@@ -35,6 +36,10 @@ class Comparison(NamedTuple):
     tasks: set[str]  # the checks that the change can affect
     unsealed: set[str]  # the files that could not be read before, whose findings count as old
 
+    def lost_targets(self) -> dict[tuple[str, Link | None], str]:
+        """The file that each lost link reached, by its source and itself."""
+        return {(edge.source, edge.link): edge.target for edge in self.lost}
+
 
 def compare(before: Sequence[Before], after: Checker) -> Comparison:
     """Compare a vault with its earlier states, of which a merge has several. The first is its own past."""
@@ -44,19 +49,17 @@ def compare(before: Sequence[Before], after: Checker) -> Comparison:
     unchecked = _unchecked_references(sides[0], everything)
     lost, promoted = _lost_links(sides, after, [*everything, *unchecked])
     taken = {(edge.source, edge.link) for edge in lost}
-    found = [one for one in everything if one.severity in SEVERITIES and (one.path, one.link) not in taken]
-    known = _known(sides, found) if found else Counter()
-
-    # Of several equal problems, blame those on lines that the file did not have, then links that worked.
-    mixed = {key.path for key, count in tally(found).items() if 0 < known[key] < count}
-    found.sort(key=lambda diagnostic: _suspicion(sides, diagnostic) if diagnostic.path in mixed else 0)
-    new = subtract(found, known)
+    found = [
+        diagnostic
+        for diagnostic in everything
+        if diagnostic.severity in SEVERITIES and (diagnostic.path, diagnostic.link) not in taken
+    ]
+    new = _unknown(sides, found) if found else []
     unsealed: set[str] = set()
     for side in sides:
-        unsealed.update(
-            filter(side.was_sealed, {path for one in new for path in (one.path, one.about) if path})
-        )
-        new = [one for one in new if one.path not in unsealed and one.about not in unsealed]
+        concerned = {path for diagnostic in new for path in (diagnostic.path, diagnostic.about) if path}
+        unsealed.update(filter(side.was_sealed, concerned))
+        new = [diagnostic for diagnostic in new if unsealed.isdisjoint((diagnostic.path, diagnostic.about))]
         new = side.without_moved_text(new, found)
     return Comparison([*new, *promoted], subtract(found, tally(new)), lost, tasks, unsealed)
 
@@ -110,9 +113,7 @@ class _Side:
 
     def had_dead(self, source: str, link: Link) -> bool:
         """Whether the file had this link already, and it reached no file."""
-        old_source = self.old_path(source)
-        outcomes = self.before.all_outcomes(old_source) if self.before.is_document(old_source) else ()
-        return any(other.target == link.target and not end.path for other, end in outcomes)
+        return link.target in _dead_targets(self.before, self.old_path(source))
 
     def was_sealed(self, path: str) -> bool:
         """Whether a file can be read now and could not be before, which hides its old problems."""
@@ -147,6 +148,12 @@ class _Side:
         return [diagnostic for diagnostic in new if not has_moved(diagnostic)] if sources else new
 
 
+@memoized
+def _dead_targets(vault: Vault, path: str) -> set[str]:
+    outcomes = vault.all_outcomes(path) if vault.is_document(path) else ()
+    return {link.target for link, outcome in outcomes if not outcome.path}
+
+
 def _line_of(vault: Vault, diagnostic: Diagnostic) -> str:
     assert isinstance(diagnostic.at, Span)
     lines = vault.lines(diagnostic.path)
@@ -160,13 +167,22 @@ def _faulty_text(vault: Vault, diagnostic: Diagnostic, moves: Moves) -> Hashable
     return diagnostic.rule, name_of(diagnostic.subject), about and moves.get(about, about), line
 
 
+def _unknown(sides: Sequence[_Side], found: Sequence[Diagnostic]) -> list[Diagnostic]:
+    """The findings that no earlier state had."""
+    known = _known(sides, found)
+    # Of several equal problems, blame those on lines that the file did not have, then links that worked.
+    mixed = {key.path for key, count in tally(found).items() if 0 < known[key] < count}
+    ranked = sorted(found, key=lambda finding: _suspicion(sides, finding) if finding.path in mixed else 0)
+    return subtract(ranked, known)
+
+
 def _known(sides: Sequence[_Side], found: Sequence[Diagnostic]) -> Counter[Identity]:
     known = sides[0].known(found)
     if len(sides) == 1 or not tally(found) - known:
         return known
     parents = [known, *(side.known(found) for side in sides[1:])]
     # Each branch may have brought its own copy of a problem.
-    inherited = tally(one for one in found if any(side.is_on_old_line(one) for side in sides))
+    inherited = tally(finding for finding in found if any(side.is_on_old_line(finding) for side in sides))
     return reduce(or_, parents, sum(parents, Counter()) & inherited)
 
 
@@ -178,7 +194,7 @@ def _suspicion(sides: Sequence[_Side], diagnostic: Diagnostic) -> int:
 
 
 def _unchecked_references(side: _Side, found: Sequence[Diagnostic]) -> Iterator[Diagnostic]:
-    """Those that reach no file. No check looks for them, so this does only if a file is gone."""
+    """The profile's unchecked references that reach no file. They are looked for only if a file is gone."""
     after = side.after
     if not after.dialect.has_unchecked_references or all(map(after.exists, side.changed)):
         return
@@ -195,14 +211,15 @@ def _lost_links(
     sides: Sequence[_Side], after: Checker, diagnostics: Iterable[Diagnostic]
 ) -> tuple[list[Edge], list[Diagnostic]]:
     """The edges that the change has cut, and a finding for each that the owner has not turned off."""
+    is_merge = len(sides) > 1
     lost: dict[tuple[str, Link], tuple[str, Diagnostic]] = {}
     for diagnostic in diagnostics:
         source, link = diagnostic.path, diagnostic.link
         if link is None or diagnostic.trouble not in ("missing", "block", "unportable"):
             continue
         target = next(filter(None, (side.lost_target(source, link) for side in sides)), None)
-        # Of two diagnostics for one link, the later is that it reaches nothing.
-        if target and not (sides[1:] and any(side.had_dead(source, link) for side in sides)):
+        if target and not (is_merge and any(side.had_dead(source, link) for side in sides)):
+            # Of two diagnostics for one link, the later is that it reaches nothing.
             lost[source, link] = target, diagnostic
     found = [
         diagnostic._replace(severity=level, kind="" if diagnostic.trouble == "missing" else diagnostic.kind)

@@ -30,11 +30,9 @@ class Mode(NamedTuple):
             return "the whole vault as staged" if everything else "the staged changes"
         if self.kind == "since":
             return f"the changes since {_short(self.base)}"
-        return (
-            f"the whole vault at {_short(self.tip)}"
-            if everything or self.kind == "commit"
-            else f"the changes from {_short(self.base)} to {_short(self.tip)}"
-        )
+        if everything or self.kind == "commit":
+            return f"the whole vault at {_short(self.tip)}"
+        return f"the changes from {_short(self.base)} to {_short(self.tip)}"
 
 
 def _short(revision: str) -> str:
@@ -102,11 +100,8 @@ def _sides(repo: Repo, mode: Mode) -> tuple[Snapshot, "list[Diff]"]:
     return snapshot, [difference]
 
 
-# Check text that an editor has not saved, as if it were the file.
-
-
 def check_buffer(options: Options, file: Path, data: bytes, *, use_baseline: bool) -> list[Result]:
-    """The findings in that file alone. It need not exist."""
+    """The findings in text that an editor has not saved, as if it were the file, which need not exist."""
     results = []
     for workspace in open_workspaces(options._replace(paths=(file,)), must_exist=False):
         path = workspace.vault_path(file)

@@ -19,11 +19,112 @@ from vault_lint.vault.vault import Vault
 if TYPE_CHECKING:
     from vault_lint.syntax.frontmatter import Block
 
-# Problems that were there before a change, unseen in a file or frontmatter that could not be read.
-
 _KEY = regex(r"""["']?(\w[^:"']*+)["']?:""")
 _PUNCTUATION = regex(r"""\A\s*+-|[\s"'\\\[\],]""")  # what a repair adds or removes
 _QUOTING = regex(r"""[\s"'\\]""")
+
+
+def carried_over(
+    old: Sequence[Diagnostic],
+    new: Sequence[Diagnostic],
+    renames: Mapping[str, str],
+    before: Vault,
+    after: Vault,
+) -> Counter[Identity]:
+    """The old diagnostics, under the identities that they have after a change."""
+    identities = list(_identities_now(old, new, renames))
+    known = Counter(identities)
+    now = tally(new)
+    if not (surplus := now - known):
+        return known
+    # A link that was dead is not broken again, however it fails now.
+    spare = known - now
+    dead = grouped(
+        (_dead_key(was.link, own), (own, was.trouble in DEAD))
+        for was, own in zip(old, identities, strict=True)
+        if spare[own] and was.link and (was.trouble in DEAD or not was.about)
+    )
+    old_paths = {path: old_path for old_path, path in renames.items()}
+    for diagnostic in new:
+        if not surplus[own := identity(diagnostic)]:
+            continue
+        earlier = dead.get(_dead_key(diagnostic.link, own)) if diagnostic.link else None
+        # Under any other rule, such as a profile's, a link was dead if it reached no file and now does.
+        old_path = old_paths.get(own.path, own.path)
+        if earlier and spare[earlier[-1][0]] and (earlier[-1][1] or diagnostic.about):
+            key, _ = earlier.pop()
+            spare[key] -= 1
+            known[key] -= 1
+        elif not (
+            _was_hidden(diagnostic, old_path, before, after)
+            or _was_missing(diagnostic, old_path, before, after)
+        ):
+            continue
+        known[own] += 1
+        surplus[own] -= 1
+    return +known
+
+
+def _likeness(diagnostic: Diagnostic, path: str, has_moved: bool) -> Hashable | None:
+    """What is left of a problem when a change that does not cause it alters its subject."""
+    at = diagnostic.at
+    if isinstance(at, Route) and any(isinstance(step, int) for step in at.steps):
+        # An item of a list is pushed along by others. The message has the value, and the subject does not.
+        return path, diagnostic.rule, re.sub(r"\[\d+\]", "", diagnostic.message)
+    if has_moved and diagnostic.link and diagnostic.about is None:
+        # A dead path is rewritten for the new folder.
+        return path, diagnostic.rule, name_of(diagnostic.subject)
+    return None
+
+
+def _identities_now(
+    old: Sequence[Diagnostic], new: Sequence[Diagnostic], renames: Mapping[str, str]
+) -> Iterator[Identity]:
+    """For each old diagnostic, the identity of a new one that is like it, or else its own."""
+    moved = set(renames.values())
+    waiting: dict[Hashable, Counter[Identity]] = {}
+    for diagnostic in new:
+        if likeness := _likeness(diagnostic, diagnostic.path, diagnostic.path in moved):
+            waiting.setdefault(likeness, Counter())[identity(diagnostic)] += 1
+    for diagnostic in old:
+        own = identity(diagnostic, renames)
+        if alike := waiting.get(_likeness(diagnostic, own.path, own.path in moved)):
+            own = own if own in alike else next(iter(alike))
+            alike[own] -= 1
+            if not alike[own]:
+                del alike[own]
+        yield own
+
+
+def _link_key(link: Link, has_moved: bool) -> tuple[str, str]:
+    return link.form.place, name_of(link.target) if has_moved else link.target
+
+
+@memoized
+def _count_links(vault: Vault, path: str, has_moved: bool, *troubles: str) -> Counter[tuple[str, str]]:
+    outcomes = (*vault.outcomes(path), *vault.follow_references(path))
+    return Counter(_link_key(link, has_moved) for link, end in outcomes if end.trouble in troubles)
+
+
+def _was_missing(diagnostic: Diagnostic, old_path: str, before: Vault, after: Vault) -> bool:
+    """Whether a link to a missing heading or block had no file at all, even if no rule reported that."""
+    path, link = diagnostic.path, diagnostic.link
+    if not (link and diagnostic.about and link.fragment and before.is_document(old_path)):
+        return False
+    key = _link_key(link, has_moved := path != old_path)
+    was = _count_links(before, old_path, has_moved, "missing")[key]
+    return (
+        after.follow(path, link).is_dead
+        and _count_links(after, path, has_moved, "missing", "heading", "block")[key] <= was
+    )
+
+
+def _dead_key(link: Link, own: Identity) -> Hashable:
+    """A link in a comment or a query is not the same as one in the text."""
+    return own.path, link.target, bool(link.form.role), link.form.place == "comment"
+
+
+# Problems that were there before a change, unseen in a file or frontmatter that could not be read
 
 
 class _Change(NamedTuple):
@@ -37,7 +138,7 @@ class _Change(NamedTuple):
     old_body: str
 
 
-def was_hidden(diagnostic: Diagnostic, old_path: str, before: Vault, after: Vault) -> bool:
+def _was_hidden(diagnostic: Diagnostic, old_path: str, before: Vault, after: Vault) -> bool:
     """Whether the problem was there already, in or because of text that could not be read."""
     path, at, link = diagnostic.path, diagnostic.at, diagnostic.link
     if link and _was_in_unreadable_file(diagnostic, link, old_path, before, after):
@@ -115,7 +216,7 @@ def _was_in_unreadable_file(
 
 def _change_of(before: Vault, old_path: str, after: Vault, path: str) -> _Change | None:
     problems = before.note(old_path).problems if before.is_document(old_path) else ()
-    problem = next((one for one in problems if one.kind.endswith("frontmatter")), None)
+    problem = next((found for found in problems if found.kind.endswith("frontmatter")), None)
     if problem is None or not after.is_document(path) or after.note(path).properties is None:
         return None
     opening = problem.start if problem.kind == "misplaced-frontmatter" else None
@@ -176,109 +277,3 @@ def _entries(source: str) -> dict[str, set[str]]:
     for name, lines in entries[1:]:
         found.setdefault(name, set()).add("".join(lines))
     return found
-
-
-# Which of the diagnostics after a change were there before it, even under another rule or subject.
-
-
-def _likeness(diagnostic: Diagnostic, path: str, has_moved: bool) -> Hashable | None:
-    """What is left of a problem when a change that does not cause it alters its subject."""
-    at = diagnostic.at
-    if isinstance(at, Route) and any(isinstance(step, int) for step in at.steps):
-        # An item of a list is pushed along by others. The message has the value, and the subject does not.
-        return path, diagnostic.rule, re.sub(r"\[\d+\]", "", diagnostic.message)
-    if has_moved and diagnostic.link and diagnostic.about is None:
-        return (
-            path,
-            diagnostic.rule,
-            name_of(diagnostic.subject),
-        )  # a dead path is rewritten for the new folder
-    return None
-
-
-def _identities_now(
-    old: Sequence[Diagnostic], new: Sequence[Diagnostic], renames: Mapping[str, str]
-) -> Iterator[Identity]:
-    """For each old diagnostic, the identity of a new one that is like it, or else its own."""
-    moved = set(renames.values())
-    waiting: dict[Hashable, Counter[Identity]] = {}
-    for diagnostic in new:
-        if likeness := _likeness(diagnostic, diagnostic.path, diagnostic.path in moved):
-            waiting.setdefault(likeness, Counter())[identity(diagnostic)] += 1
-    for diagnostic in old:
-        own = identity(diagnostic, renames)
-        if alike := waiting.get(_likeness(diagnostic, own.path, own.path in moved)):
-            own = own if own in alike else next(iter(alike))
-            alike[own] -= 1
-            if not alike[own]:
-                del alike[own]
-        yield own
-
-
-def _link_key(link: Link, has_moved: bool) -> tuple[str, str]:
-    return link.form.place, name_of(link.target) if has_moved else link.target
-
-
-@memoized
-def _count_links(vault: Vault, path: str, has_moved: bool, *troubles: str) -> Counter[tuple[str, str]]:
-    outcomes = (*vault.outcomes(path), *vault.follow_references(path))
-    return Counter(_link_key(link, has_moved) for link, end in outcomes if end.trouble in troubles)
-
-
-def _was_missing(diagnostic: Diagnostic, old_path: str, before: Vault, after: Vault) -> bool:
-    """Whether a link to a missing heading or block had no file at all, even if no rule reported that."""
-    path, link = diagnostic.path, diagnostic.link
-    if not (link and diagnostic.about and link.fragment and before.is_document(old_path)):
-        return False
-    key = _link_key(link, has_moved := path != old_path)
-    was = _count_links(before, old_path, has_moved, "missing")[key]
-    return (
-        after.follow(path, link).is_dead
-        and _count_links(after, path, has_moved, "missing", "heading", "block")[key] <= was
-    )
-
-
-def _dead_key(link: Link, own: Identity) -> Hashable:
-    """A link in a comment or a query is not the same as one in the text."""
-    return own.path, link.target, bool(link.form.role), link.form.place == "comment"
-
-
-def carried_over(
-    old: Sequence[Diagnostic],
-    new: Sequence[Diagnostic],
-    renames: Mapping[str, str],
-    before: Vault,
-    after: Vault,
-) -> Counter[Identity]:
-    """The old diagnostics, under the identities that they have after a change."""
-    identities = list(_identities_now(old, new, renames))
-    known = Counter(identities)
-    now = tally(new)
-    if not (surplus := now - known):
-        return known
-    # A link that was dead is not broken again, however it fails now.
-    spare = known - now
-    dead = grouped(
-        (_dead_key(one.link, own), (own, one.trouble in DEAD))
-        for one, own in zip(old, identities, strict=True)
-        if spare[own] and one.link and (one.trouble in DEAD or not one.about)
-    )
-    old_paths = {path: old_path for old_path, path in renames.items()}
-    for diagnostic in new:
-        if not surplus[own := identity(diagnostic)]:
-            continue
-        earlier = dead.get(_dead_key(diagnostic.link, own)) if diagnostic.link else None
-        # Under any other rule, such as a profile's, a link was dead if it reached no file and now does.
-        old_path = old_paths.get(own.path, own.path)
-        if earlier and spare[earlier[-1][0]] and (earlier[-1][1] or diagnostic.about):
-            key, _ = earlier.pop()
-            spare[key] -= 1
-            known[key] -= 1
-        elif not (
-            was_hidden(diagnostic, old_path, before, after)
-            or _was_missing(diagnostic, old_path, before, after)
-        ):
-            continue
-        known[own] += 1
-        surplus[own] -= 1
-    return +known

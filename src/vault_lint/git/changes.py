@@ -17,7 +17,7 @@ from vault_lint.model.paths import fold
 _RAW_DIFF = ("-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=dirty")
 
 
-class ChangedPath(NamedTuple):
+class _ChangedPath(NamedTuple):
     path: str
     status: str  # "A" for added, "D" for deleted, or another of git's letters
     old_mode: str = ""
@@ -40,7 +40,7 @@ def partial_clone_error(base: str) -> VaultLintError:
     )
 
 
-def _diff(repo: Repo, base: str, *args: str) -> list[ChangedPath]:
+def _diff(repo: Repo, base: str, *args: str) -> list[_ChangedPath]:
     try:
         return list(_parse_raw(repo.run(*args, "--")))
     except GitError as error:
@@ -49,17 +49,17 @@ def _diff(repo: Repo, base: str, *args: str) -> list[ChangedPath]:
         raise
 
 
-def _parse_raw(output: bytes) -> Iterator[ChangedPath]:
+def _parse_raw(output: bytes) -> Iterator[_ChangedPath]:
     fields = iter(split_paths(output))
     for header in fields:
         old_mode, _, old_blob, _, status = header[1:].split()
         path = next(fields)
         if status == "U":
             raise VaultLintError(f"{path} has an unresolved conflict; resolve it and `git add` it first")
-        yield ChangedPath(path, status, old_mode, old_blob)
+        yield _ChangedPath(path, status, old_mode, old_blob)
 
 
-def _undo(after: Snapshot, changes: list[ChangedPath], base: str) -> Diff:
+def _undo(after: Snapshot, changes: list[_ChangedPath], base: str) -> Diff:
     """Derive the earlier snapshot from the changes, which is cheaper than listing it."""
     files, target_only, deferred = dict(after.files), dict(after.target_only), dict(after.deferred)
     olds = {change.path for change in changes if change.status != "A"}
@@ -124,7 +124,7 @@ def staged_changes(repo: Repo) -> tuple[Snapshot, list[Diff]]:
     return index, [_undo(index, diff, base) for base, diff in diffs.items()]
 
 
-def _without_additions(changes: Iterable[ChangedPath], paths: set[str]) -> Iterator[ChangedPath]:
+def _without_additions(changes: Iterable[_ChangedPath], paths: set[str]) -> Iterator[_ChangedPath]:
     for change in changes:
         if change.path not in paths:
             yield change
@@ -142,11 +142,8 @@ def merge_base(repo: Repo, revision: str, tip: str) -> str:
         return _empty_tree(repo)  # before the first commit, everything is new
     for name, commit in zip((revision, tip), commits, strict=True):
         if commit is None:
-            why = (
-                f"this clone is shallow, so {remedy}"
-                if repo.is_shallow()
-                else "check the name, or `git fetch` it"
-            )
+            is_shallow = repo.is_shallow()
+            why = f"this clone is shallow, so {remedy}" if is_shallow else "check the name, or `git fetch` it"
             raise VaultLintError(f'there is no branch, tag or commit named "{name}"; {why}')
     base = repo.ask("merge-base", *map(str, commits))
     if base is None and repo.is_shallow():
@@ -163,10 +160,10 @@ def working_changes(repo: Repo, tree: Snapshot, base: str) -> Diff:
     # Unlike diff-index, diff looks into files whose timestamps alone have changed.
     command = ("-c", "diff.autoRefreshIndex=true", "diff", "--no-ext-diff", "--no-relative", *_RAW_DIFF, base)
     changes = _diff(repo, base, *command)
-    return _undo(tree, changes + [ChangedPath(path, "A") for path in _untracked(repo, tree, changes)], base)
+    return _undo(tree, changes + [_ChangedPath(path, "A") for path in _untracked(repo, tree, changes)], base)
 
 
-def _untracked(repo: Repo, tree: Snapshot, changes: list[ChangedPath]) -> list[str]:
+def _untracked(repo: Repo, tree: Snapshot, changes: list[_ChangedPath]) -> list[str]:
     """The untracked files, as the tree spells them.
 
     Where core.ignorecase does not suit the disk, as in a copied repository, git hides a file that is

@@ -1,4 +1,7 @@
-"""What git's log says about a vault's files: their dates, renames, deletions and earlier versions."""
+"""What git's log says about a vault's files: their dates, renames, deletions and earlier versions.
+
+No other module runs `git log`. What is derived from it is cached, so that no commit is read twice.
+"""
 
 import datetime
 import json
@@ -19,15 +22,13 @@ from vault_lint.git.trees import index_files
 from vault_lint.model.note import kind_of
 from vault_lint.model.text import regex
 
-# The one reader of git's log, and a cache so that no commit is read twice.
-
 # Each flag overrides a setting that would change the output.
 _LOG = ("log", "-z", "--no-show-signature", "--no-follow", "--no-color", "--encoding=UTF-8")
 _FORMAT = "--format=%H %at "
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-relative", "--no-color", "--ignore-submodules", "-l3000")
 _CACHE_VERSION = 3
 _ONLY_MOVES_HEAD = regex(r"(?i)(?:checkout|reset|clone):|[^:]*\((?:start|finish|abort)\):|.*: fast-forward$")
-OLDEST_FIRST = ("--reverse", "--topo-order")
+_OLDEST_FIRST = ("--reverse", "--topo-order")
 
 # Git's status letter, the old and new blob, the old and new path. A plain tuple, as there can be millions.
 FileChange = tuple[str, str, str, str, str]
@@ -48,7 +49,7 @@ def list_commits(repo: Repo, *flags: str, folder: str) -> Iterator[LogEntry]:
     return _parse(repo.run(*_LOG, _FORMAT + "%s", *flags, "--", folder or "."))
 
 
-def read_log(
+def _read_log(
     repo: Repo, *flags: str, folder: str = "", renames: bool, first_commit: bool = True
 ) -> Iterator[LogEntry]:
     """Commits with their changes. Finding renames is slow, and the first commit can list every file."""
@@ -58,7 +59,7 @@ def read_log(
     return _parse(output)
 
 
-def read_staged(repo: Repo) -> list[FileChange]:
+def _read_staged(repo: Repo) -> list[FileChange]:
     """The changes of the commit that is not made yet."""
     return next(_parse(b"index 0 \0" + _with_renames(repo, ("diff", "--cached", *_RAW), ("--",)))).changes
 
@@ -91,7 +92,7 @@ def _parse(output: bytes) -> Iterator[LogEntry]:
         yield entry
 
 
-def digest_log(
+def _digest_log(
     repo: Repo | None,
     key: str,
     digest: Digest,
@@ -103,7 +104,7 @@ def digest_log(
     """Summarise the log up to HEAD with `extend`, which gets only the revisions that are not cached.
 
     `digest` is the empty summary, and must be JSON-serialisable. `key` names it in the cache.
-    `is_ordered` says that it depends on the order of the commits, which `extend` reads OLDEST_FIRST.
+    `is_ordered` says that it depends on the order of the commits, which `extend` reads _OLDEST_FIRST.
     """
     if repo is None or (head := repo.commit_id("HEAD")) is None:
         return digest
@@ -131,7 +132,7 @@ def _continues(repo: Repo, seen: str, head: str, is_ordered: bool) -> bool:
     if not is_ordered or not repo.run("rev-list", "--merges", "--max-count=1", new, "--"):
         return True
     # A merge can put the other branch's commits before those that were read.
-    whole, *parts = (repo.run("rev-list", *OLDEST_FIRST, revisions, "--") for revisions in (head, seen, new))
+    whole, *parts = (repo.run("rev-list", *_OLDEST_FIRST, revisions, "--") for revisions in (head, seen, new))
     return whole == b"".join(parts)
 
 
@@ -172,7 +173,7 @@ def reflog(repo: Repo, ref: str) -> list[ReflogEntry]:
     return entries
 
 
-# What git's log says about a vault's files: their dates, renames, deletions and earlier versions.
+# What the log says
 
 
 class Commit(NamedTuple):
@@ -235,7 +236,7 @@ def last_changed(repo: Repo | None, folder: str, *, cache: bool) -> dict[str, da
 
     def extend(times: dict[str, int], revisions: str) -> None:
         assert repo
-        for _, seconds, _, changes in read_log(
+        for _, seconds, _, changes in _read_log(
             repo, "--full-history", revisions, folder=folder, renames=False
         ):
             for change in changes:
@@ -243,7 +244,7 @@ def last_changed(repo: Repo | None, folder: str, *, cache: bool) -> dict[str, da
                     times[path] = seconds
 
     try:
-        times: dict[str, int] = digest_log(repo, f"dates {folder}", {}, extend, use_cache=cache)
+        times: dict[str, int] = _digest_log(repo, f"dates {folder}", {}, extend, use_cache=cache)
     except GitError:  # a partial clone may lack past trees; its notes then count as undated
         return {}
     days = {seconds: _moment(seconds).date() for seconds in set(times.values())}
@@ -259,7 +260,7 @@ def lifetimes(repo: Repo | None, folder: str) -> dict[str, Lifetime]:
         return {}
     inside = folder and folder + "/"
     found: dict[str, Lifetime] = {}
-    for entry in read_log(repo, *OLDEST_FIRST, "HEAD", folder=inside or ".", renames=True):
+    for entry in _read_log(repo, *_OLDEST_FIRST, "HEAD", folder=inside or ".", renames=True):
         now = _moment(entry.seconds)
         for status, _, _, old, new in entry.changes:
             known = found.pop(old, None)
@@ -268,6 +269,7 @@ def lifetimes(repo: Repo | None, folder: str) -> dict[str, Lifetime]:
     return {path.removeprefix(inside): lifetime for path, lifetime in found.items()}
 
 
+_NO_HISTORY = History([], {}, [], {})
 _asked: "WeakKeyDictionary[Repo, tuple[object, History]]" = WeakKeyDictionary()
 
 
@@ -277,25 +279,25 @@ def history_of(repo: Repo | None, state: object, *, use_cache: bool) -> History:
     It only improves advice, so it is empty if git fails.
     """
     if repo is None:
-        return History([], {}, [], {})
+        return _NO_HISTORY
     if repo not in _asked or _asked[repo][0] != state:
         try:
             _asked[repo] = state, _read_history(repo, use_cache)
         except GitError:
-            _asked[repo] = state, History([], {}, [], {})
+            _asked[repo] = state, _NO_HISTORY
     return _asked[repo][1]
 
 
 def _read_history(repo: Repo, use_cache: bool) -> History:
     def extend(known: _Changes, revisions: str) -> None:
-        for entry in read_log(repo, *OLDEST_FIRST, revisions, renames=True, first_commit=False):
+        for entry in _read_log(repo, *_OLDEST_FIRST, revisions, renames=True, first_commit=False):
             _record(known, entry.changes)
 
     listing = repo.start("ls-files", "-z", "--stage")
     empty = _Changes(removals=[], versions={}, additions=[])
-    known = digest_log(repo, "changes", empty, extend, use_cache=use_cache, is_ordered=True)
+    known = _digest_log(repo, "changes", empty, extend, use_cache=use_cache, is_ordered=True)
     known["removals"] = list(map(Removal._make, known["removals"]))  # JSON gives lists
-    staged_from, staged = len(known["removals"]), read_staged(repo)
+    staged_from, staged = len(known["removals"]), _read_staged(repo)
     _record(known, staged)
     index = index_files(split_paths(repo.finish(listing)))
     added = tuple(new for status, _, _, _, new in staged if status == "A")

@@ -51,7 +51,7 @@ class Spellings:
 
     def _twin(self, path: str, by_fold: dict[str, list[str]]) -> str | None:
         alike = by_fold.get(fold(path), ())
-        return next((one for one in alike if _is_same_file(self._root / one, self._root / path)), None)
+        return next((twin for twin in alike if _is_same_file(self._root / twin, self._root / path)), None)
 
     @cached_property
     def _folders(self) -> set[str]:

@@ -15,7 +15,7 @@ from urllib.parse import unquote
 
 from vault_lint.files.repo import EMPTY_BLOBS, MissingObjectError, blob_id
 from vault_lint.model.counting import grouped
-from vault_lint.model.note import kind_of
+from vault_lint.model.note import is_text, kind_of
 from vault_lint.model.paths import fold, name_of, without_md
 from vault_lint.model.text import decode, encode, regex
 
@@ -57,8 +57,10 @@ def find_renames(
     if len(named) == len(deleted.ids) == len(added.ids):
         return pairs | named  # a folder has moved, and nothing need be read
     pairs |= _paired_by_text(deleted, added, {**known, **pairs})
+    if not guess:
+        return pairs
     deleted, added = deleted.without(pairs), added.without(pairs.values())
-    return pairs | _paired_by_name(deleted.ids, added.ids) if guess else pairs
+    return pairs | _paired_by_name(deleted.ids, added.ids)
 
 
 def _paired_copies(deleted: Files, added: Files, guess: bool) -> dict[str, str]:
@@ -67,9 +69,10 @@ def _paired_copies(deleted: Files, added: Files, guess: bool) -> dict[str, str]:
     pairs: dict[str, str] = {}
     for key in olds.keys() & news.keys():
         named = _paired_by_name(olds[key], news[key])
-        others = sorted(set(olds[key]) - named.keys()), sorted(set(news[key]).difference(named.values()))
-        is_evident = len(others[0]) == len(others[1]) == 1
-        pairs |= named | dict(zip(*others, strict=False)) if guess or is_evident else named
+        pairs |= named
+        gone, come = set(olds[key]).difference(named), set(news[key]).difference(named.values())
+        if guess or len(gone) == len(come) == 1:
+            pairs.update(zip(sorted(gone), sorted(come), strict=False))
     return pairs
 
 
@@ -85,6 +88,7 @@ def _by_contents(files: Files, endings: set[str]) -> dict[tuple[str, str], list[
 
 
 def _paired_by_name(deleted: Collection[str], added: Collection[str]) -> dict[str, str]:
+    """The files that share a name with just one on the other side, counting as many folders as that takes."""
     pairs: dict[str, str] = {}
     depth = 1
     while deleted and added:
@@ -131,7 +135,7 @@ def _paired_by_text(deleted: Files, added: Files, renames: Mapping[str, str]) ->
 
     Their links will have followed `renames`.
     """
-    if not any(map(_is_text, deleted.ids)) or not any(map(_is_text, added.ids)):
+    if not any(map(is_text, deleted.ids)) or not any(map(is_text, added.ids)):
         return {}
     olds = _pieces(deleted, {_link_name(old): _link_name(new) for old, new in renames.items()})
     news = _pieces(added, {})
@@ -158,14 +162,10 @@ def _paired_by_text(deleted: Files, added: Files, renames: Mapping[str, str]) ->
     return {old: new for old, new in forwards.items() if backwards.get(new) == old}
 
 
-def _is_text(path: str) -> bool:
-    return kind_of(path) is not None or path.endswith((".mdx", ".markdown"))
-
-
 def _pieces(files: Files, names: dict[bytes, bytes]) -> dict[str, LineSet]:
     """The pieces of each document's lines. Raises MissingObjectError if a partial clone lacks one."""
     found = {}
-    for path in filter(_is_text, files.ids):
+    for path in filter(is_text, files.ids):
         try:
             # Its links to itself change with its name.
             lines = comparable_lines(files.read(path), ChainMap({_link_name(path): b""}, names))
@@ -182,5 +182,6 @@ def _pieces(files: Files, names: dict[bytes, bytes]) -> dict[str, LineSet]:
 
 
 def _only_best(scored: Iterable[tuple[str, tuple[float, str]]]) -> dict[str, str]:
+    """Each path's best match, unless two are equally good."""
     ranked = {path: sorted(rivals, reverse=True) for path, rivals in grouped(scored).items()}
     return {path: best[0][1] for path, best in ranked.items() if len(best) == 1 or best[0][0] > best[1][0]}

@@ -7,7 +7,7 @@ counts here only if the file's distinctive lines carry over. Paths are relative 
 import re
 from collections import Counter
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice
 
 from vault_lint.files.snapshot import Snapshot
@@ -134,11 +134,8 @@ class Renames:
             return planned
         if (new := self._renamed_on_disk.get(old)) is None or name_of(old) == name_of(new):
             return new
-        return (
-            new
-            if self._carries_over(self._read(old, self._missing_on_disk[old]), self._read(new), new)
-            else None
-        )
+        earlier = self._read(old, self._missing_on_disk[old])
+        return new if self._carries_over(earlier, self._read(new), new) else None
 
     @cached_property
     def _renamed_on_disk(self) -> dict[str, str]:
@@ -147,11 +144,9 @@ class Renames:
     def _find_renames(
         self, deleted: dict[str, str], added: dict[str, str], known: dict[str, str]
     ) -> dict[str, str]:
-        sides = (Files(blobs, partial(self._read_from, blobs)) for blobs in (deleted, added))
-        return find_renames(next(sides), next(sides), known, guess=False)
-
-    def _read_from(self, blobs: dict[str, str], path: str) -> bytes:
-        return self._read(path, blobs[path])
+        olds = Files(deleted, lambda path: self._read(path, deleted[path]))
+        news = Files(added, lambda path: self._read(path, added[path]))
+        return find_renames(olds, news, known, guess=False)
 
     def _content(self, path: str) -> LineSet:
         if path not in self._lines:
@@ -161,11 +156,9 @@ class Renames:
     def _read(self, path: str, blob: str = "") -> bytes:
         snapshot = self._snapshot
         with suppress(OSError):
-            return (
-                snapshot.repo.blob(blob)
-                if blob and snapshot.repo
-                else snapshot.read(relative(path, self._prefix))
-            )
+            if blob and snapshot.repo:
+                return snapshot.repo.blob(blob)
+            return snapshot.read(relative(path, self._prefix))
         return b""
 
     @cached_property

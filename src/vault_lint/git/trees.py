@@ -3,13 +3,12 @@
 import os
 import subprocess
 from collections.abc import Collection, Iterable
-from dataclasses import replace
 from pathlib import Path
 
 from vault_lint.files.repo import Repo, split_paths
 from vault_lint.files.snapshot import ON_DISK, Snapshot
 from vault_lint.files.walk import STATE_FOLDER, TargetOnly, Walked, walk
-from vault_lint.git.path_spelling import Spellings, spellings_in
+from vault_lint.git.path_spelling import Spellings
 from vault_lint.model.paths import name_of, nfc
 
 SYMLINK_MODE, SUBMODULE_MODE = "120000", "160000"
@@ -85,12 +84,12 @@ def index_tree(repo: Repo) -> Snapshot:
     listing = split_paths(repo.run("ls-files", "-z", "--stage"))
     files = index_files(listing)
     others = [entry for entry in listing if entry[:3] != "100"] if len(files) < len(listing) else []
-    tracked = _from_git(repo, files, [(entry[:6], entry.partition("\t")[2]) for entry in others])
-    return with_ignored(tracked, *_ignored(repo, ignoring))
+    return _from_git(repo, files, [(entry[:6], entry.partition("\t")[2]) for entry in others], ignoring)
 
 
-def commit_tree(repo: Repo, commit: str) -> Snapshot:
-    """The files of a commit, read from git without a checkout."""
+def commit_with_ignored(repo: Repo, commit: str) -> Snapshot:
+    """The files of a commit, read without a checkout, with the git-ignored files on disk as targets."""
+    ignoring = repo.start(*_LIST_IGNORED)
     files, others = {}, []
     for entry in split_paths(repo.run("ls-tree", "-r", "-z", "--full-tree", commit)):
         fields, _, path = entry.partition("\t")
@@ -98,30 +97,27 @@ def commit_tree(repo: Repo, commit: str) -> Snapshot:
             files[path] = fields[12:]
         else:
             others.append((fields[:6], path))
-    return _from_git(repo, files, others)
+    return _from_git(repo, files, others, ignoring)
 
 
-def commit_with_ignored(repo: Repo, commit: str) -> Snapshot:
-    ignoring = repo.start(*_LIST_IGNORED)
-    return with_ignored(commit_tree(repo, commit), *_ignored(repo, ignoring))
-
-
-def _from_git(repo: Repo, files: dict[str, str], others: Iterable[tuple[str, str]]) -> Snapshot:
+def _from_git(
+    repo: Repo, files: dict[str, str], others: Iterable[tuple[str, str]], ignoring: "subprocess.Popen[bytes]"
+) -> Snapshot:
+    """A snapshot of tracked files and the ignored ones on disk. `others` have a mode that is not a file's."""
     deferred = {path: NOT_FILES[mode] for mode, path in others if mode in NOT_FILES}
-    return Snapshot(repo.top, repo.top, repo, files, {}, deferred, is_from_git=True)
-
-
-def with_ignored(tracked: Snapshot, ignored_files: Iterable[str], ignored_folders: Iterable[str]) -> Snapshot:
-    files, target_only, deferred = dict(tracked.files), dict(tracked.target_only), dict(tracked.deferred)
-    spelled = spellings_in(tracked).of_folder  # git names what it does not track by the disk's case
-    for path in map(spelled, ignored_files):
-        if os.path.islink(tracked.root / path):
+    target_only: dict[str, TargetOnly] = {}
+    ignored_files, ignored_folders = _ignored(repo, ignoring)
+    # Git names what it does not track by the disk's case.
+    spelled = Spellings(repo.top, files).of_folder
+    ignored_files, ignored_folders = list(map(spelled, ignored_files)), list(map(spelled, ignored_folders))
+    for path in ignored_files:
+        if os.path.islink(repo.top / path):
             deferred[path] = "linked"
         elif path not in files:
             files[path], target_only[path] = ON_DISK, "ignored"
-    for path in map(spelled, ignored_folders):
+    for path in ignored_folders:
         deferred.setdefault(path, "foreign" if name_of(path) == "node_modules" else "ignored")
-    return replace(tracked, files=files, target_only=target_only, deferred=deferred)
+    return Snapshot(repo.top, repo.top, repo, files, target_only, deferred, is_from_git=True)
 
 
 def untracked_paths(repo: Repo) -> list[str]:

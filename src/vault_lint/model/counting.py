@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
-# Group values by a key.
-
 Key = TypeVar("Key")
 Value = TypeVar("Value")
 
@@ -14,9 +12,6 @@ def grouped(pairs: Iterable[tuple[Key, Value]]) -> dict[Key, list[Value]]:
     for key, value in pairs:
         groups.setdefault(key, []).append(value)
     return groups
-
-
-# Ratios and rankings for status reports.
 
 
 def ratio(part: int, whole: int, places: int = 1) -> float:

@@ -96,7 +96,7 @@ def iso_spelling(written: str) -> str | None:
         return None
     time = f"{at:%H:%M}" + (f":{parts['second']}" if parts["second"] else "")
     time += f".{parts['fraction']}" if parts["fraction"] else ""
-    zone = at.isoformat()[-6:] if parts["sign"] else "Z" * bool(parts["utc"])
+    zone = at.isoformat()[-6:] if parts["sign"] else "Z" if parts["utc"] else ""
     return f"{at.date().isoformat()}T{time}{zone}"
 
 

@@ -14,8 +14,6 @@ Safety = Literal["safe", "unsafe"]
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 LEVELS: tuple[Level, ...] = (*SEVERITIES, "off")
-
-
 # The kind of a link that reaches no file, though no rule reports it. Only a change that took its file does.
 UNREPORTED = "unreported"
 # The kind of a link that is not written as its profile requires. It may be dead too.
@@ -74,10 +72,9 @@ class Finding:
     fix: Safety | None = None
 
 
-# What makes two findings the same one: the rule, the file and the subject. Never the line or the message.
-
-
 class Identity(NamedTuple):
+    """What makes two findings the same one. Never the line or the message."""
+
     path: str
     rule: str
     about: str  # the other file concerned, or ""
@@ -96,7 +93,7 @@ def identity(diagnostic: Diagnostic, renames: Mapping[str, str] = {}) -> Identit
 
 
 def tally(diagnostics: Iterable[Diagnostic], renames: Mapping[str, str] = {}) -> Counter[Identity]:
-    return Counter(identity(one, renames) for one in diagnostics)
+    return Counter(identity(diagnostic, renames) for diagnostic in diagnostics)
 
 
 def subtract(
@@ -116,4 +113,4 @@ def subtract(
 
 
 def count_serious(diagnostics: Iterable[Diagnostic]) -> int:
-    return sum(one.severity != "info" for one in diagnostics)
+    return sum(diagnostic.severity != "info" for diagnostic in diagnostics)

@@ -6,9 +6,27 @@ from collections.abc import Callable, Iterable, Sequence
 
 from vault_lint.model.text import regex
 
-# Fuzzy matching, for suggestions. rapidfuzz is slow to import, so it is imported on first use.
-
 _LEAST_SIMILARITY = 70  # per cent
+_IN_ANY_FORMAT = (
+    (r"^(<{7}|={7}|>{7})( |$)", "it holds a merge conflict; resolve it"),
+    (r"^\s*(```|~~~)", "a Markdown fence was saved with it; remove the fence"),
+)
+# These are fine inside a string, so they are looked for in the rest of the line.
+_LOOKALIKES = (
+    (r"[“”„‘’]", "it has curly quotes; type straight ones"),
+    (r"[^\S \t]|[\u200b\ufeff]", "it has a no-break or invisible space; type an ordinary one"),
+)
+_IN_JSON = ((r"//|/\*|#", "JSON takes no comments"), ("'", "JSON takes only double quotes"))
+_IN_TOML = (
+    (r"^\s*[\w-]+\s*:", 'TOML takes key = "value", with no colon'),
+    (r"^[^=]*=[\s\[]*+(?!true|false)[^\W\d]", "put text in quotes"),
+)
+_STRING = regex(r'"(?>[^"\\]|\\.)*+"')
+_BACKSLASH = "a backslash starts an escape; write paths with /"
+_LONGEST_LINE = 2000
+
+
+# Fuzzy matching, for suggestions. rapidfuzz is slow to import, so it is imported on first use.
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
@@ -49,24 +67,6 @@ def either(items: list[str]) -> str:
 
 # Parse errors in plain words. Parsers say only what they expected, not what the writer should change.
 
-_IN_ANY_FORMAT = (
-    (r"^(<{7}|={7}|>{7})( |$)", "it holds a merge conflict; resolve it"),
-    (r"^\s*(```|~~~)", "a Markdown fence was saved with it; remove the fence"),
-)
-# These are fine inside a string, so they are looked for in the rest of the line.
-_LOOKALIKES = (
-    (r"[“”„‘’]", "it has curly quotes; type straight ones"),
-    (r"[^\S \t]|[\u200b\ufeff]", "it has a no-break or invisible space; type an ordinary one"),
-)
-_IN_JSON = ((r"//|/\*|#", "JSON takes no comments"), ("'", "JSON takes only double quotes"))
-_IN_TOML = (
-    (r"^\s*[\w-]+\s*:", 'TOML takes key = "value", with no colon'),
-    (r"^[^=]*=[\s\[]*+(?!true|false)[^\W\d]", "put text in quotes"),
-)
-_STRING = regex(r'"(?>[^"\\]|\\.)*+"')
-_BACKSLASH = "a backslash starts an escape; write paths with /"
-_LONGEST_LINE = 2000
-
 
 def _cause(text: str, line: int, mistakes: tuple[tuple[str, str], ...]) -> str:
     written = "".join(text.split("\n")[line - 1 : line])[:_LONGEST_LINE]
@@ -105,7 +105,7 @@ def explain_toml_error(text: str, error: ValueError) -> tuple[int, str]:
 def explain_yaml_error(text: str, line: int, message: str) -> str:
     """A no-break space after a colon shows only on the next line, where the parser first fails."""
     lines = text.split("\n")[max(line - 2, 0) : line]
-    if any(re.search(r"(^[ -]*|:)[^\S \t]", one[:_LONGEST_LINE]) for one in lines):
+    if any(re.search(r"(^[ -]*|:)[^\S \t]", written[:_LONGEST_LINE]) for written in lines):
         return "it has a no-break space here or on the line before; type an ordinary one"
     causes = (cause for pattern, cause in _IN_ANY_FORMAT if lines and re.search(pattern, lines[-1]))
     return next(causes, message)

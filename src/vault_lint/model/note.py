@@ -31,7 +31,7 @@ Quoting = Literal["", "plain", "single", "double", "block", "json"]
 Syntax = tuple[str, ...]  # what a reader adds to Markdown: modules of syntax/extensions/
 SHARED = "shared"  # in a syntax: several readers show the file, and each gets its own links
 
-ATTACHMENT_EXTENSIONS = frozenset(
+_ATTACHMENT_EXTENSIONS = frozenset(
     """avif bmp gif heic ico jpeg jpg png svg tif tiff webp 3gp aac flac m4a mp3 oga ogg opus wav
     avi mkv mov mp4 ogv webm pdf csv doc docx epub odp ods odt ppt pptx xls xlsx zip""".split()  # noqa: SIM905
 )
@@ -63,9 +63,14 @@ def kind_of(path: str) -> Kind | None:
     return _KINDS.get(extension.lower()) if dot else None
 
 
+def is_text(path: str) -> bool:
+    """Whether it is a document, or a page that only a site's generator reads."""
+    return kind_of(path) is not None or path.endswith((".mdx", ".markdown"))
+
+
 def is_attachment(link_path: str) -> bool:
     _, dot, extension = link_path.rpartition(".")
-    return bool(dot) and extension.lower() in ATTACHMENT_EXTENSIONS
+    return bool(dot) and extension.lower() in _ATTACHMENT_EXTENSIONS
 
 
 class Form(NamedTuple):
@@ -82,9 +87,8 @@ class Form(NamedTuple):
     doubtful: bool = False
     role: Role = ""
     quote: str = ""  # the mark that opens the query's string in which it stands
-    parser: str = (
-        ""  # where readers parse the text differently: "+logseq" if only Logseq sees it so, or "-logseq"
-    )
+    # Where readers parse the text differently: "+logseq" if only Logseq sees it so, or "-logseq".
+    parser: str = ""
 
     @property
     def is_followed(self) -> bool:
@@ -122,8 +126,6 @@ class Link(NamedTuple):
 
 
 Trouble = Literal["", "missing", "heading", "block", "unportable", "malformed", "untracked", "ambiguous"]
-
-
 DEAD: tuple[Trouble, ...] = ("missing", "heading", "block")
 
 

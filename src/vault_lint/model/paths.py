@@ -1,4 +1,4 @@
-"""Paths as text: always with `/`, and "" for the root folder."""
+"""Paths as text, always with `/` and with "" for the root folder; and the folders that mark a vault."""
 
 import os
 import posixpath
@@ -8,6 +8,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from vault_lint.model.text import regex
+
+MARKERS = (".vault-lint.toml", ".obsidian", ".mif")
+_PUNCTUATION = regex(r"""[!"#$%&()*+,.:;<=>?@^`{|}~/\[\]\\]""")
 
 # The files that may stand for their folder: in any reader, and in those that do not know Hugo's `_index`.
 FOLDER_PAGES = ("index.md", "_index.md", "README.md")
@@ -85,9 +88,13 @@ def fold(path: str) -> str:
     return lowered.replace("\u03c2", "\u03c3")
 
 
-# What marks a folder as a vault. This imports almost nothing, so that an agent's hook can ask cheaply.
+@lru_cache(maxsize=1 << 14)
+def heading_key(text: str) -> str:
+    """The form in which a heading and a link to it are compared."""
+    return " ".join(_PUNCTUATION.sub(" ", nfc(text)).split()).lower()
 
-MARKERS = (".vault-lint.toml", ".obsidian", ".mif")
+
+# What marks a folder as a vault. This imports almost nothing, so that an agent's hook can ask cheaply.
 
 
 def is_marked(folder: Path) -> bool:
@@ -95,19 +102,21 @@ def is_marked(folder: Path) -> bool:
 
 
 def home_folder() -> Path:
-    """Return the home folder, where searches for a vault stop. Unlike `Path.home`, this never raises."""
+    """The home folder, where searches for a vault stop. Unlike `Path.home`, this never raises."""
     return Path(os.path.realpath(os.path.expanduser("~")))
+
+
+def folders_to_search(start: Path) -> Iterator[Path]:
+    """The folder and those above it, up to the top of its repository. The home folder ends them sooner."""
+    home = home_folder()
+    for folder in (start, *start.parents):
+        if folder == home != start:
+            return
+        yield folder
+        if os.path.lexists(folder / ".git"):
+            return
 
 
 def is_only_opened(folder: Path) -> bool:
     """Whether Obsidian's folder is its only marker. It is then still part of any vault around it."""
     return [marker for marker in MARKERS if os.path.lexists(folder / marker)] == [".obsidian"]
-
-
-_PUNCTUATION = regex(r"""[!"#$%&()*+,.:;<=>?@^`{|}~/\[\]\\]""")
-
-
-@lru_cache(maxsize=1 << 14)
-def heading_key(text: str) -> str:
-    """The form in which a heading and a link to it are compared."""
-    return " ".join(_PUNCTUATION.sub(" ", nfc(text)).split()).lower()

@@ -117,7 +117,7 @@ class Section(NamedTuple):
 def without(section: Section, keys: Collection[str]) -> Section:
     """The section without the blocks and figures that have these keys."""
     blocks = (
-        block._replace(items=[one for one in block.items if one.key not in keys])
+        block._replace(items=[figure for figure in block.items if figure.key not in keys])
         if isinstance(block, Figures)
         else block
         for block in section.blocks

@@ -93,10 +93,9 @@ def first_few(items: Sequence[str], most: int = 10) -> list[str]:
     return [*items[:most], f"and {len(items) - most:,} more"] if len(items) > most else list(items)
 
 
-# Regular expressions that are compiled on first use. A run uses few of them, and each takes about 0.3 ms.
-
-
 class LazyPattern:
+    """A pattern that is compiled on first use. A run uses few of them, and each takes about 0.3 ms."""
+
     def __init__(self, source: str | bytes, flags: int) -> None:
         self.pattern, self._flags = source, flags
 

@@ -12,14 +12,12 @@ from vault_lint.model.paths import fold, heading_key, nfc
 from vault_lint.model.plan import shared_length
 from vault_lint.model.text import regex
 
-# Whether one name is a misspelling of another, or its sibling: `Vitamin A` is not a typo for `Vitamin D`.
-
 # In Chinese, Japanese and Korean one character is a word. So is a number, and a sign that has a meaning.
 _UNSPACED = r"\u2e80-\u2fdf\u3040-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
 # A hyphen that is a sign, as in "-5", "SO4 2-", "A- blood" and "Cl-".
-MINUS = r"-(?:(?<![^\s(/]-)(?=\d)|(?<=\b[^\W\d_]-)(?![^\s)/])|(?:(?<=\d-)|(?<=\b\w\w-))(?![^)/]))"
+_SIGN = r"-(?:(?<![^\s(/]-)(?=\d)|(?<=\b[^\W\d_]-)(?![^\s)/])|(?:(?<=\d-)|(?<=\b\w\w-))(?![^)/]))"
 _WORD = regex(
-    rf"""[^\W\d_{_UNSPACED}]++(?:['’][^\W\d_{_UNSPACED}]++)?|\d++|{MINUS}|[^\s_.,:;!?"“”()\[\]\\\-‐-―]"""
+    rf"""[^\W\d_{_UNSPACED}]++(?:['’][^\W\d_{_UNSPACED}]++)?|\d++|{_SIGN}|[^\s_.,:;!?"“”()\[\]\\\-‐-―]"""
 )
 _PREFIXES = """a ab ad af ana ante anti bi cata co con de di dis down dys e ec ecto ef em en endo eu ex exo
     extra hyper hypo il im in inter intra intro ir macro micro mis non off on out over per post pre pro re sub
@@ -29,6 +27,17 @@ _LONGEST_ACRONYM = 6
 _SHORTEST_WORD = 5  # for a typo that could as well make another word
 _SHORTEST_NAME = 6
 _LONG_WORD = 7
+_SEPARATORS = regex(r"[\t_\-\u2010-\u2015]|%20")
+_BETWEEN_DIGITS = regex(r" (?<=\d ) *+(?=\d)")  # there a separator has meaning: 1-12 is not 11-2
+_WORD_START = regex(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)|(?<=\d)(?=[^\W\d])")
+_MINUS = regex(_SIGN)
+_SINGLE_QUOTES, _DOUBLE_QUOTES = regex("[‘’ʼ‚]"), regex("[“”„]")
+_SHORTEST_TYPO = 4  # one letter makes a shorter name another word
+_ENDS = (slice(2), slice(-2, None))
+_DIGIT = regex(r"[0-9]")
+
+
+# Whether one name is a misspelling of another, or its sibling: `Vitamin A` is not a typo for `Vitamin D`.
 
 
 class Likeness(IntEnum):
@@ -38,7 +47,7 @@ class Likeness(IntEnum):
     CLEAR = 3  # two letters are swapped, or it is a matter of doubling, accents, plurals or punctuation
 
 
-def words_of(name: str) -> list[str]:
+def _words_of(name: str) -> list[str]:
     """The words, without separators and punctuation. A lone apostrophe stays, as it may be a prime."""
     return [word.replace("’", "'") for word in _WORD.findall(nfc(name))]
 
@@ -48,7 +57,7 @@ def likeness(written: str, meant: str, known_words: Container[str] = ()) -> Like
 
     `known_words`, in lower case, count as correctly spelled.
     """
-    ours, theirs = words_of(written), words_of(meant)
+    ours, theirs = _words_of(written), _words_of(meant)
     if [word for word in ours if not word[0].isalpha()] != [word for word in theirs if not word[0].isalpha()]:
         return Likeness.SIBLING
     if len(ours) != len(theirs):
@@ -68,22 +77,22 @@ def _rejoined(ours: list[str], theirs: list[str]) -> tuple[list[str], list[str]]
     one, other = "".join(ours).lower(), "".join(theirs).lower()
     longer = max(ours, theirs, key=len)
     without_a_word = {"".join(longer[:at] + longer[at + 1 :]).lower() for at in range(len(longer))}
-    is_same = one == other or is_plural(one, other) or _is_swap(one, other)
+    is_same = one == other or _is_plural(one, other) or _is_swap(one, other)
     return ([one], [other]) if is_same and without_a_word.isdisjoint((one, other)) else ([], [])
 
 
-def is_plural(one: str, other: str) -> bool:
+def _is_plural(one: str, other: str) -> bool:
     """Whether either is the other's plural or possessive. "HTTPS" is not, and neither is "https"."""
     short, long = sorted((one, other), key=len)
     if not long.endswith("s") or not re.search(r"[aeiouy]|[^a-z]", short.lower() if short.islower() else "a"):
         return False
     short = short.lower()
-    forms = (short + "s", short + "'s", short + "es" * short.endswith(("s", "x", "z", "h", "o")))
-    return len(short) > 2 and long.lower() in (*forms, re.sub("y$", "ies", short))
+    forms = (short + "s", short + "'s", re.sub("([sxzho])$", r"\1es", short), re.sub("y$", "ies", short))
+    return len(short) > 2 and long.lower() in forms
 
 
-def _of_words(written: str, meant: str, has_company: bool) -> Likeness:
-    if is_plural(written, meant):
+def _of_words(written: str, meant: str, is_in_phrase: bool) -> Likeness:
+    if _is_plural(written, meant):
         return Likeness.CLEAR
     if _is_acronym(written) or _is_acronym(meant):
         return Likeness.SIBLING
@@ -93,7 +102,7 @@ def _of_words(written: str, meant: str, has_company: bool) -> Likeness:
     if _without_accents(written) == _without_accents(meant):
         return Likeness.CLEAR
     if _is_swap(written, meant):
-        return Likeness.CLEAR if has_company or len(meant) > 3 else Likeness.POSSIBLE
+        return Likeness.CLEAR if is_in_phrase or len(meant) > 3 else Likeness.POSSIBLE
     if _differ_by_affix(written, meant):
         return Likeness.SIBLING
     if _undoubled(written) == _undoubled(meant):
@@ -119,8 +128,8 @@ def _of_other_letters(written: str, meant: str) -> Likeness:
 
 def _is_acronym(word: str) -> bool:
     capitals = sum(map(str.isupper, word))
-    is_unspeakable = word.isascii() and not re.search("[aeiouy]", word.lower())
-    return len(word) <= _LONGEST_ACRONYM and (capitals > 1 or is_unspeakable)
+    lacks_vowels = word.isascii() and not re.search("[aeiouy]", word.lower())
+    return len(word) <= _LONGEST_ACRONYM and (capitals > 1 or lacks_vowels)
 
 
 def _without_accents(word: str) -> str:
@@ -152,23 +161,14 @@ def _differ_by_affix(one: str, other: str) -> bool:
 
 def corrected(written: str, meant: str) -> str:
     """The written name with its misspelled words corrected, keeping its spaces, capitals and plurals."""
-    ours, theirs = words_of(written), words_of(meant)
+    ours, theirs = _words_of(written), _words_of(meant)
     for word, right in zip(ours, theirs, strict=True) if len(ours) == len(theirs) else ():
-        if word.lower() != right.lower() and not is_plural(word, right):
+        if word.lower() != right.lower() and not _is_plural(word, right):
             written = written.replace(word, right.capitalize() if word.istitle() else right, 1)
     return written
 
 
 # Names that differ only by separators, or by a typo.
-
-_SEPARATORS = regex(r"[\t_\-\u2010-\u2015]|%20")
-_BETWEEN_DIGITS = regex(r" (?<=\d ) *+(?=\d)")  # there a separator has meaning: 1-12 is not 11-2
-_WORD_START = regex(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)|(?<=\d)(?=[^\W\d])")
-_MINUS = regex(MINUS)
-_SINGLE_QUOTES, _DOUBLE_QUOTES = regex("[‘’ʼ‚]"), regex("[“”„]")
-_SHORTEST_TYPO = 4  # one letter makes a shorter name another word
-_ENDS = (slice(2), slice(-2, None))
-_DIGIT = regex(r"[0-9]")
 
 
 def _straightened(text: str) -> str:
@@ -215,7 +215,7 @@ class NearNames:
         for side, end in enumerate(_ENDS):
             if (key := (side, name[end])) not in self._by_digits:
                 alike = sorted(self._by_end[side].get(name[end], ()), key=len)
-                self._by_digits[key] = grouped((_digits(one), one) for one in alike)
+                self._by_digits[key] = grouped((_digits(other), other) for other in alike)
             names = self._by_digits[key].get(_digits(name), [])
             first, last = (bisect_left(names, len(name) + more, key=len) for more in (-2, 3))
             yield from names[first:last]

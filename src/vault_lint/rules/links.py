@@ -91,7 +91,7 @@ def link_diagnostic(source: str, link: Link, outcome: Outcome) -> Diagnostic:
     elif outcome.trouble == "malformed":
         message = _MALFORMED[kind].format(target=link.target)
     elif outcome.trouble == "untracked" and reached is None:
-        message, kind = f'"{path}" is not here, and no clone has it, because git ignores {kind}', "absent"
+        message = f'"{path}" is not here, and no clone has it, because git ignores {kind}'
     elif outcome.trouble == "untracked":
         message = f"git ignores {reached}, so this link works here and breaks in a clone"
     else:

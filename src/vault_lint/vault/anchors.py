@@ -18,9 +18,6 @@ def as_fragment(title: str) -> str:
     return " ".join(_NOT_IN_FRAGMENT.sub(" ", title).split())
 
 
-# Whether a `#fragment` leads somewhere in a note, as Obsidian navigates.
-
-
 class Outline(NamedTuple):
     """All that a link can depend on in the note that it reaches. Without offsets, it outlives most edits."""
 

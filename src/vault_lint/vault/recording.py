@@ -1,4 +1,7 @@
-"""The ways in which computations share work, while each still depends on what was read for it."""
+"""The keys under which reads are recorded, and the ways in which computations share work.
+
+A change to a vault comes down to a set of changed keys.
+"""
 
 import hashlib
 from collections.abc import Callable, Iterable
@@ -8,7 +11,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from vault_lint.model.note import Note
-from vault_lint.vault.keys import ALWAYS, LISTING, needed
+from vault_lint.model.paths import fold
 
 if TYPE_CHECKING:
     from vault_lint.vault.vault import Vault
@@ -18,6 +21,34 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Entries = Callable[[str, Note], Iterable[tuple[str, Value]]]
 # Where the function is defined, a digest of its value, and for a compared result the keys that it read.
 Probes = dict[str, tuple[str, str, tuple[str, ...] | None]]
+
+ALWAYS = "!"  # counts as changed every time
+LISTING = "@"  # starts each key that depends on the list of files alone
+BACKLINKS = "backlinks"  # the name of their table
+
+
+def content_key(path: str) -> str:
+    """What a document says."""
+    return "=" + path
+
+
+def presence_key(path: str) -> str:
+    """Which files are at this path or below it, in any case or Unicode form."""
+    return LISTING + fold(path)
+
+
+def backlinks_key(path: str) -> str:
+    return "<" + path
+
+
+def entry_key(index: str, key: str) -> str:
+    """The values under one key of an index. The index's name alone stands for the list of its keys."""
+    return f"{index}\0{key}"
+
+
+def needed(reads: set[str]) -> set[str]:
+    """The keys that are worth keeping. Beside ALWAYS, no other is."""
+    return {ALWAYS} if ALWAYS in reads else reads
 
 
 def _place(function: Callable[..., Any]) -> str:

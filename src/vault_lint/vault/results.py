@@ -1,17 +1,20 @@
 """What has been computed for each file, kept until a key that it read changes."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from vault_lint.files.cache import CacheTable, CacheTables
 from vault_lint.files.workers import CAN_FORK, share_out
-from vault_lint.vault.keys import BACKLINKS
+from vault_lint.vault.recording import BACKLINKS
 
 if TYPE_CHECKING:
     from vault_lint.vault.vault import Vault
 
 Value = TypeVar("Value")
+_SAMPLE = 50  # files that are done before the workers start
+TARGETS = "targets"
+REFERENCE = "\0"  # before the target of a reference, which is not a backlink
 
 
 class Results(Generic[Value]):
@@ -49,16 +52,8 @@ class Results(Generic[Value]):
         for key, paths in removed.items():
             kept = tuple(path for path in self._readers.get(key) or () if path not in paths)
             self._readers.put(key, kept or None)
-        extend(self._readers, added)
-
-
-def extend(table: CacheTable[tuple[str, ...]], added: Mapping[str, list[str]]) -> None:
-    table.update({key: (*(table.get(key) or ()), *paths) for key, paths in added.items()})
-
-
-# Compute something for each of many files, in several processes if that pays, and record what it reads.
-
-_SAMPLE = 50
+        readers = self._readers
+        readers.update({key: (*(readers.get(key) or ()), *paths) for key, paths in added.items()})
 
 
 def record_each(
@@ -67,7 +62,7 @@ def record_each(
     paths: Sequence[str],
     prepare: Callable[[Sequence[str]], Iterable[str]] = iter,
 ) -> Iterator[tuple[str, tuple[Value, set[str]]]]:
-    """Each path with its result and the keys that were read, in any order.
+    """Each path with its result and the keys that were read, in any order. Other processes may help.
 
     `prepare` gives back the paths that it is given, and can read ahead. Marshal must take the results.
     """
@@ -100,9 +95,6 @@ def record_each(
 
 
 # The table of backlinks. It is built and updated after the indexes, since following a link needs them.
-
-TARGETS = "targets"
-REFERENCE = "\0"  # before the target of a reference, which is not a backlink
 
 
 def build_backlinks(vault: "Vault") -> CacheTable[tuple[str, ...]]:

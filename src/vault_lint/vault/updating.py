@@ -12,9 +12,19 @@ from vault_lint.files.snapshot import changed_keys
 from vault_lint.model.counting import grouped
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import folders_holding
-from vault_lint.vault import keys
 from vault_lint.vault.dialect import Dialect
-from vault_lint.vault.recording import Index, Part, Probes, find
+from vault_lint.vault.recording import (
+    ALWAYS,
+    BACKLINKS,
+    Index,
+    Part,
+    Probes,
+    backlinks_key,
+    content_key,
+    entry_key,
+    find,
+    presence_key,
+)
 from vault_lint.vault.results import TARGETS, Results, relink
 from vault_lint.vault.vault import NO_NOTE, Vault
 
@@ -46,9 +56,9 @@ class Update:
         if is_same_syntax:
             vault._notes, edited = earlier._notes.following(vault._snapshot, suspects)
         self.paths = edited | relisted  # the files that have changed
-        self.keys = {keys.ALWAYS, *map(keys.content, self.paths)}  # the keys that have
+        self.keys = {ALWAYS, *map(content_key, self.paths)}  # the keys that have
         if relisted:
-            self.keys.update(map(keys.presence, ("", *relisted, *folders_holding(relisted))))
+            self.keys.update(map(presence_key, ("", *relisted, *folders_holding(relisted))))
         if is_same_syntax and (earlier.nested, earlier.extra_roots) == (vault.nested, vault.extra_roots):
             if not relisted:
                 vault._listing = old
@@ -62,7 +72,7 @@ class Update:
     @classmethod
     def following(cls, vault: Vault, earlier: Vault) -> "Update":
         suspects = vault._snapshot.differences(earlier._snapshot)
-        return cls(vault, earlier, identity_of(earlier), suspects, ascii(earlier.readers.others))
+        return cls(vault, earlier, _identity_of(earlier), suspects, ascii(earlier.readers.others))
 
     @classmethod
     def from_cache(cls, vault: Vault, stored: CacheTables, stamps: dict[str, str]) -> "Update":
@@ -93,7 +103,7 @@ class Update:
         gone, come = grouped((old - new).elements()), grouped((new - old).elements())
         table = self.vault._tables.get(index.name)  # None if only a worker process has built it
         for key in {*gone, *come}:
-            self.keys.add(keys.entry(index.name, key))
+            self.keys.add(entry_key(index.name, key))
             before = table.get(key) or () if table else ()
             after = Counter(before) - Counter(gone.get(key)) + Counter(come.get(key))
             if not (before and after):
@@ -111,7 +121,7 @@ class Update:
         }
         new.load(known)
         self.keys.update(
-            keys.entry(part.name, path)
+            entry_key(part.name, path)
             for path in self.paths
             if path not in known or part.of(old._note(path)) != part.of(new._note(path))
         )
@@ -120,7 +130,7 @@ class Update:
         """Completes `keys`. Returns False if the settings differ, so that no earlier result holds."""
         vault = self.vault
         vault.use(dialect)
-        if identity_of(vault) != self._earlier_identity:
+        if _identity_of(vault) != self._earlier_identity:
             vault._tables = CacheTables(
                 {name: vault._tables[name] for name in vault._tables.keys() & vault.indexes}
             )
@@ -128,10 +138,10 @@ class Update:
         # A commit shows few findings, so redoing their advice is quicker than finding out whether it holds.
         self._compare_probes(recompute=not vault._snapshot.is_from_git)
         self._keep_memos()
-        if keys.BACKLINKS in vault._tables:
+        if BACKLINKS in vault._tables:
             sources = Results(vault._tables, TARGETS).readers_of(self.keys) | self.paths
             vault.load(filter(vault._listing.is_document, sources))
-            self.keys.update(map(keys.backlinks, relink(vault, sorted(sources))))
+            self.keys.update(map(backlinks_key, relink(vault, sorted(sources))))
             self._keep_memos()
         return True
 
@@ -146,7 +156,7 @@ class Update:
                 vault.probes[key] = earlier.probes[key]
                 if key in earlier.probed:
                     vault.probed[key] = earlier.probed[key]
-            elif reads is None or (recompute and keys.ALWAYS not in reads):
+            elif reads is None or (recompute and ALWAYS not in reads):
                 with suppress(OSError, ValueError, VaultLintError):  # the failure is its value
                     find(place)(vault, *key.split("\0", 1)[1:])
             if key not in vault.probes or vault.probes[key][1] != digest:
@@ -160,7 +170,7 @@ class Update:
         self.vault.memos = memos
 
 
-def identity_of(vault: Vault) -> str:
+def _identity_of(vault: Vault) -> str:
     return ascii((vault.prefix, vault.settings, vault.dialect.identity))
 
 
@@ -182,7 +192,7 @@ def to_store(
     """
     probes = _needed_probes(vault.probes, is_read)
     target_only = dict(vault._listing.target_only)
-    state = identity_of(vault), target_only, vault.nested, vault.extra_roots, vault.indexes, probes
+    state = _identity_of(vault), target_only, vault.nested, vault.extra_roots, vault.indexes, probes
     stored["vault"].put("state", state)
     stamps = stamps | dict.fromkeys(vault._notes.unread, UNSURE)
     for path in changed_keys(stored["stamps"].rows(), stamps):

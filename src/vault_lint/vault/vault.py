@@ -20,11 +20,23 @@ from vault_lint.model.diagnostic import Route
 from vault_lint.model.note import SETTINGS_FILES, Link, Note, Outcome, Problem, Syntax
 from vault_lint.model.paths import fold
 from vault_lint.model.text import Lines, Span, decode
-from vault_lint.vault import keys
 from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.listing import Listing
 from vault_lint.vault.reader import Readers
-from vault_lint.vault.recording import Index, Part, Probes, memoized, probe
+from vault_lint.vault.recording import (
+    ALWAYS,
+    LISTING,
+    Index,
+    Part,
+    Probes,
+    backlinks_key,
+    content_key,
+    entry_key,
+    memoized,
+    needed,
+    presence_key,
+    probe,
+)
 from vault_lint.vault.results import REFERENCE, build_backlinks
 
 if TYPE_CHECKING:
@@ -114,7 +126,7 @@ class Vault:
         """The result, and the keys that were read for it."""
         outer, self.reads = self.reads, set()
         try:
-            return compute(*args), keys.needed(self.reads)
+            return compute(*args), needed(self.reads)
         finally:
             self.reads = outer
 
@@ -124,13 +136,13 @@ class Vault:
         Only the files at or below `path`, in any spelling, may matter to the caller.
         """
         value, reads = self.record(compute, *args)
-        self.reads.add(keys.presence(path))
-        self.reads.update([key for key in reads if key[0] != keys.LISTING])
+        self.reads.add(presence_key(path))
+        self.reads.update([key for key in reads if key[0] != LISTING])
         return value
 
     def read_everything(self) -> None:
         """Make the current computation stale after any change. Its other keys are then not kept."""
-        self.reads.add(keys.ALWAYS)
+        self.reads.add(ALWAYS)
 
     @property
     def snapshot(self) -> Snapshot:
@@ -141,7 +153,7 @@ class Vault:
     @property
     def listed(self) -> Snapshot:
         """The snapshot, for a caller that looks at its paths and reads no file."""
-        self.reads.add(keys.presence(""))
+        self.reads.add(presence_key(""))
         return self._snapshot
 
     # Settings files, odd folders, git and the date
@@ -232,17 +244,17 @@ class Vault:
 
     def exists(self, path: str) -> bool:
         """Whether the repository has a file at exactly this path, in the vault or not."""
-        self.reads.add(keys.presence(path))
+        self.reads.add(presence_key(path))
         return path in self._listing.paths
 
     def is_folder(self, path: str) -> bool:
         """Whether the repository has a file below exactly this path."""
-        self.reads.add(keys.presence(path))
+        self.reads.add(presence_key(path))
         return bool(self._listing.below(path))
 
     def paths_in(self, folder: str) -> list[str]:
         """The repository's files below a folder, sorted, hidden ones included."""
-        self.reads.add(keys.presence(folder))
+        self.reads.add(presence_key(folder))
         return self._listing.paths_in(folder)
 
     def files_in(self, folder: str) -> list[str]:
@@ -251,34 +263,34 @@ class Vault:
 
     def paths_like(self, path: str) -> Sequence[str]:
         """The repository's files at this path in any case or Unicode form, sorted."""
-        self.reads.add(keys.presence(path))
+        self.reads.add(presence_key(path))
         return self._listing.by_folded_path.get(fold(path), ())
 
     def target_only(self, path: str) -> TargetOnly | None:
         """Why a file is only a target of links, if it is."""
-        self.reads.add(keys.presence(path))
+        self.reads.add(presence_key(path))
         return self._listing.target_only.get(path)
 
     def is_file(self, path: str) -> bool:
         """Whether the path is in `files`."""
-        self.reads.add(keys.presence(path))
+        self.reads.add(presence_key(path))
         return self._listing.is_file(path)
 
     def is_document(self, path: str) -> bool:
         """Whether the path is in `documents`."""
-        self.reads.add(keys.presence(path))
+        self.reads.add(presence_key(path))
         return self._listing.is_document(path)
 
     @property
     def files(self) -> list[str]:
         """Everything that Obsidian would show, sorted."""
-        self.reads.add(keys.presence(""))
+        self.reads.add(presence_key(""))
         return self._listing.files
 
     @property
     def documents(self) -> list[str]:
         """The notes, canvases and bases whose links count: excluded and git-ignored ones too."""
-        self.reads.add(keys.presence(""))
+        self.reads.add(presence_key(""))
         return self._listing.documents
 
     @property
@@ -319,7 +331,7 @@ class Vault:
 
     def is_checked(self, path: str) -> bool:
         """Whether one of `files` or `settings_files` may get findings."""
-        self.reads.add(keys.presence(path))
+        self.reads.add(presence_key(path))
         if self._listing.is_own(path):
             return not self.is_excluded(path)
         return path in self.readers.outer_configs and path not in self._listing.target_only
@@ -347,7 +359,7 @@ class Vault:
 
     def was_parsed_from(self, path: str, data: bytes) -> bool:
         """Whether the note's offsets point into these bytes."""
-        self.reads.add(keys.content(path))
+        self.reads.add(content_key(path))
         return self._notes.was_parsed_from(path, data)
 
     def content_ids(self) -> dict[str, str]:
@@ -357,7 +369,7 @@ class Vault:
 
     def note(self, path: str) -> Note:
         """The parsed file; an empty note for an attachment. Raises KeyError if there is no such document."""
-        self.reads.add(keys.content(path))
+        self.reads.add(content_key(path))
         return self._note(path)
 
     def _note(self, path: str) -> Note:
@@ -371,13 +383,13 @@ class Vault:
     def part(self, part: Part[Value], path: str) -> Value:
         """A part of the note. The caller depends on that part alone."""
         self.indexes[part.name] = part.place
-        self.reads.add(keys.entry(part.name, path))
+        self.reads.add(entry_key(part.name, path))
         return part.of(self._note(path))
 
     def _source(self, path: str, data: bytes | None = None) -> _Source:
         if not self._listing.is_parsed(path):
             return self._other_source(path)
-        self.reads.add(keys.content(path))
+        self.reads.add(content_key(path))
         if (source := self._sources.get(path)) is None:
             snapshot = self._snapshot
             try:
@@ -427,12 +439,12 @@ class Vault:
 
     def sizes(self, documents: Sequence[str]) -> dict[str, int]:
         """Each document's size in bytes. This parses nothing."""
-        self.reads.update(map(keys.content, documents))
+        self.reads.update(map(content_key, documents))
         return self._snapshot.sizes(documents)
 
     def raw_bytes(self, document: str) -> bytes:
         """The document's bytes. This parses nothing. Raises OSError."""
-        self.reads.add(keys.content(document))
+        self.reads.add(content_key(document))
         return self._snapshot.read(document)
 
     # Indexes
@@ -449,7 +461,7 @@ class Vault:
         return self._tables[index.name]
 
     def lookup(self, index: Index[Value], key: str) -> Sequence[Value]:
-        self.reads.add(keys.entry(index.name, key))
+        self.reads.add(entry_key(index.name, key))
         return self._table(index).get(key) or ()
 
     def keys_of(self, index: Index[Value]) -> list[str]:
@@ -504,7 +516,7 @@ class Vault:
 
     def backlinks(self, path: str) -> Sequence[str]:
         """The other documents that link to a file, sorted. Excluded ones count too."""
-        self.reads.add(keys.backlinks(path))
+        self.reads.add(backlinks_key(path))
         return build_backlinks(self).get(path) or ()
 
     def referring_to(self, path: str) -> Sequence[str]:

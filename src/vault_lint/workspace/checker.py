@@ -15,19 +15,22 @@ from vault_lint.rules.links import unreported_links
 from vault_lint.rules.rule import Check, Context
 from vault_lint.rules.schemas import configured_schemas
 from vault_lint.rules.suppressions import unsuppressed, without_suppressed
-from vault_lint.vault.keys import ALWAYS, content
+from vault_lint.vault.recording import ALWAYS, content_key
 from vault_lint.vault.results import Results, record_each
 from vault_lint.vault.updating import Update, to_store
 from vault_lint.vault.vault import Settings, Vault
 from vault_lint.workspace.severity import Levels
 
-# Run the rules on files, and record what each file's checks read.
-
 Rows = tuple[tuple[Any, ...], ...]  # packed diagnostics
+# For each state that a checker is forked from, oldest first: its token, and the tasks that went stale next.
+Ancestry = tuple[tuple[object, frozenset[str]], ...]
 _VAULT_TASK = "\0"  # before a rule's name; no path starts with it
+_PREFIX = "results "  # of a checker's tables in the cache
 
 
-class Runner:
+class _Runner:
+    """Runs the rules on files, and records what each file's checks read."""
+
     def __init__(self, vault: Vault, levels: Levels) -> None:
         self._vault = vault
         rules = [rule for name, rule in levels.rules.items() if levels.is_enabled(name)]
@@ -56,7 +59,7 @@ class Runner:
         ctx = Context(vault, task)
         found = [(name, diagnostic) for name, check in checks for diagnostic in check(ctx)]
         unreported = []
-        if kind_of(task) or vault.is_parsed(task):
+        if vault.is_parsed(task):
             outcomes = chain(ctx.outcomes, ctx.references)
             unreported = unreported_links(task, outcomes, (diagnostic for _, diagnostic in found))
         if ctx.note.suppressions:
@@ -75,14 +78,8 @@ class Runner:
     def run(self, tasks: Sequence[str]) -> Iterator[tuple[str, Rows, set[str]]]:
         """Each task with its diagnostics and the keys that it read."""
         for task, (rows, read) in record_each(self._vault, self._find, tasks, self._vault.load_checked):
-            read.discard(content(task))  # a changed file is stale anyway
+            read.discard(content_key(task))  # a changed file is stale anyway
             yield task, rows, read
-
-
-# Check a vault, and after a change check again only the files that read what changed.
-
-# For each state that a checker is forked from, oldest first: its token, and the tasks that went stale next.
-Ancestry = tuple[tuple[object, frozenset[str]], ...]
 
 
 class Earlier(NamedTuple):
@@ -119,7 +116,7 @@ class Checker:
         else:
             vault.use(profile)
         self.levels = Levels(vault, profile, select)
-        self._runner = Runner(vault, self.levels)
+        self._runner = _Runner(vault, self.levels)
         self.vault_tasks = self._runner.vault_tasks.keys()
         self.identity = ascii((profile.name, self.levels.requested))
         self.is_worth_saving = True  # in the cache
@@ -169,8 +166,10 @@ class Checker:
             kinds = map(kind_of, snapshot.differences(old.snapshot))
             is_same = {None, "settings"}.isdisjoint(kinds)
             settings = old.settings if is_same else self._read_settings(snapshot)
-        vault = old.at(snapshot, settings)
-        return Checker(vault, self._make_profile, self._read_settings, self._select, self.as_earlier(vault))
+        return self._derive(old.at(snapshot, settings), self._select)
+
+    def _derive(self, vault: Vault, select: Collection[str]) -> "Checker":
+        return Checker(vault, self._make_profile, self._read_settings, select, self.as_earlier(vault))
 
     def fork(self, changes: Changes) -> "Checker":
         """The vault as the changes would leave it. This checker stays as it is."""
@@ -187,8 +186,7 @@ class Checker:
 
     def selecting(self, select: Collection[str]) -> "Checker":
         """A checker of the same files that runs these rules too."""
-        vault = self.vault.at(self.vault.snapshot, self.vault.settings)
-        return Checker(vault, self._make_profile, self._read_settings, select, self.as_earlier(vault))
+        return self._derive(self.vault.at(self.vault.snapshot, self.vault.settings), select)
 
     def run(self, tasks: Iterable[str] | None = None) -> None:
         """Run the tasks that have no current result: those given, or else all."""
@@ -241,12 +239,9 @@ class Checker:
         return {*self.tasks(), *base.tasks()}
 
 
-# Start a checker from the cache, and save what it has found out.
-
-_PREFIX = "results "
-
-
 class Store:
+    """Starts a checker from the cache, and saves what it has found out."""
+
     def __init__(self, vault: Vault, purpose: object, *, create: bool) -> None:
         self._vault, snapshot = vault, vault.snapshot
         self._cache = Cache(snapshot, purpose, create=create)

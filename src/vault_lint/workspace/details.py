@@ -66,7 +66,7 @@ def may_have_fix(checker: Checker, diagnostic: Diagnostic) -> bool:
     return bool(_fixers(checker, diagnostic))
 
 
-def safety_of(checker: Checker, diagnostic: Diagnostic) -> Safety | None:
+def _safety_of(checker: Checker, diagnostic: Diagnostic) -> Safety | None:
     fixers = _fixers(checker, diagnostic)
     if fixers and isinstance(fixers[0], CostlyFixer):
         if safety := fixers[0].safety(checker.vault, diagnostic):
@@ -90,7 +90,7 @@ def _detail(checker: Checker, diagnostic: Diagnostic, with_fix: bool) -> tuple[A
         lines = checker.vault.lines(diagnostic.path)
         start, end = lines.position(span.start), lines.position(span.end)
         source_line = lines.line(start[0])
-    fix = safety_of(checker, diagnostic) if with_fix else None
+    fix = _safety_of(checker, diagnostic) if with_fix else None
     is_ahead = diagnostic.severity == "error" and is_unwritten(checker.vault, diagnostic)
     return start, end, source_line, advice_for(checker, diagnostic), fix, is_ahead
 
@@ -100,23 +100,15 @@ def details(
 ) -> Iterator[tuple[Diagnostic, Detail]]:
     """Each diagnostic with its detail. Details are stored by file, with the checker's other results."""
 
-    def key(one: Diagnostic) -> tuple[Any, ...]:
-        return (
-            with_fixes,
-            one.rule,
-            one.at and tuple(one.at),
-            one.message,
-            one.about,
-            one.kind,
-            one.severity,
-            one.advice,
-        )
+    def key(found: Diagnostic) -> tuple[Any, ...]:
+        place = found.rule, found.at and tuple(found.at), found.about
+        return *place, with_fixes, found.message, found.kind, found.severity, found.advice
 
     def compute(path: str) -> dict[Any, Any]:
-        return {key(one): _detail(checker, one, with_fixes) for one in by_path[path]}
+        return {key(found): _detail(checker, found, with_fixes) for found in by_path[path]}
 
     vault, results = checker.vault, checker.details
-    by_path = grouped((one.path, one) for one in diagnostics)
+    by_path = grouped((found.path, found) for found in diagnostics)
     missing = [
         path
         for path, some in by_path.items()
@@ -126,4 +118,4 @@ def details(
         results.put(path, computed, keys)
     for path, some in by_path.items():
         known = results.values.get(path) or {}
-        yield from ((one, Detail(*known[key(one)])) for one in some)
+        yield from ((found, Detail(*known[key(found)])) for found in some)

@@ -14,7 +14,9 @@ from vault_lint.model.paths import (
     MARKERS,
     folder_of,
     folders_holding,
+    folders_to_search,
     folders_up,
+    home_folder,
     is_hidden,
     is_in_package,
     is_marked,
@@ -67,25 +69,17 @@ def top_outside_git(start: Path, is_named_vault: bool) -> Path:
     folder = existing_folder(start)
     if is_named_vault and not is_only_opened(folder):
         return folder
-    home = Path(os.path.expanduser("~")).resolve()
     marked = bundle = None
-    for candidate in (folder, *folder.parents):
-        if candidate == home != folder:
-            break
+    for candidate in folders_to_search(folder):
         if (marked is None or is_only_opened(marked)) and is_marked(candidate):
             marked = candidate
         if _declares_bundle(partial(read_file, str(candidate / OKF_INDEX))):
             bundle = candidate
         if os.path.lexists(candidate / CONFIG_NAME):
             return candidate  # its config may name or govern the marked folder
-        if os.path.lexists(candidate / ".git"):
-            break
     here = Path.cwd().resolve()
-    return (
-        marked
-        or bundle
-        or (here if start != folder and folder.is_relative_to(here) and here != home else folder)
-    )
+    is_below_here = start != folder and folder.is_relative_to(here) and here != home_folder()
+    return marked or bundle or (here if is_below_here else folder)
 
 
 def _declares_bundle(read: Callable[[], bytes]) -> bool:

@@ -46,7 +46,8 @@ def as_run(command: str, *workspaces: Workspace) -> str:
     options = workspaces[0].options
     if command == "vault-lint undo" and options.paths and _undo_finds(workspaces[0]):
         return with_flags(command, options)
-    return with_flags(command, options, [shown_path(one.root) for one in workspaces] if options.paths else ())
+    folders = [shown_path(workspace.root) for workspace in workspaces] if options.paths else ()
+    return with_flags(command, options, folders)
 
 
 def _undo_finds(workspace: Workspace) -> bool:

@@ -27,43 +27,8 @@ from vault_lint.vault.vault import Vault
 from vault_lint.workspace.results import Result
 from vault_lint.workspace.workspace import Workspace, shown_path
 
-# Paths on the command line that exist and select nothing, so that a check would skip them silently.
-
-
-def _skipped_by_obsidian(vault: Vault, path: str) -> str:
-    """Return which of Obsidian's settings excludes the path, or "". A folder's path ends with a slash."""
-    if fold(path) in vault.obsidian.template_folders:
-        return "is Obsidian's template folder"
-    if fold(path) in vault.obsidian.template_files:
-        return "is a template in Obsidian's settings"
-    if vault.obsidian.is_template(path):
-        return "is in Obsidian's template folder"
-    return 'matches "Excluded files" in Obsidian\'s settings' if vault.obsidian.is_ignored(path) else ""
-
-
-def empty_selections(workspace: Workspace) -> Iterator[str]:
-    """A notice for each."""
-    vault, root = workspace.vault, workspace.root
-    folders: set[str] | None = None
-    for path in filter(None, workspace.scope):
-        if any(is_within(path, nested) or is_within(nested, path) for nested in vault.nested):
-            continue  # the other vault checks it
-        if path in vault.snapshot.files:
-            if (is_hidden(path) and path not in vault.settings_files) or not vault.is_checked(path):
-                cause = _skipped_by_obsidian(vault, path) or "is excluded, git-ignored or hidden"
-                yield f"{shown_path(root / path)} {cause}: not checked"
-        elif os.path.isdir(root / path):
-            if folders is None:
-                folders = folders_holding(filter(vault.is_checked, filter(kind_of, vault.files)))
-            if path not in folders:
-                cause = _skipped_by_obsidian(vault, path + "/")
-                why = f"{cause}: not checked" if cause else "holds no note that is checked"
-                yield f"{shown_path(root / path)} {why}"
-        elif os.path.lexists(root / path):
-            yield f"{shown_path(root / path)} is not among the files that this run sees: not checked"
-
-
-# Notices about anything that would make a result misleading.
+_FEWEST_LINKS = 4
+_SAMPLE = 200
 
 
 def notices(workspace: Workspace) -> Iterator[str]:
@@ -84,10 +49,43 @@ def notices(workspace: Workspace) -> Iterator[str]:
     if not vault.config.pattern_prefix:
         yield from _entries_without_effect(vault)
     yield from workspace.profile.notices(in_hook=workspace.options.in_hook)
-    yield from empty_selections(workspace)
+    yield from _empty_selections(workspace)
     for name in workspace.options.select:
         if name not in workspace.checker.levels.rules:
             yield f"the rule {name} belongs to another profile than {workspace.profile.name}; see --profile"
+
+
+def _skipped_by_obsidian(vault: Vault, path: str) -> str:
+    """Return which of Obsidian's settings excludes the path, or "". A folder's path ends with a slash."""
+    if fold(path) in vault.obsidian.template_folders:
+        return "is Obsidian's template folder"
+    if fold(path) in vault.obsidian.template_files:
+        return "is a template in Obsidian's settings"
+    if vault.obsidian.is_template(path):
+        return "is in Obsidian's template folder"
+    return 'matches "Excluded files" in Obsidian\'s settings' if vault.obsidian.is_ignored(path) else ""
+
+
+def _empty_selections(workspace: Workspace) -> Iterator[str]:
+    """A notice for each path on the command line that exists and selects nothing to check."""
+    vault, root = workspace.vault, workspace.root
+    folders: set[str] | None = None
+    for path in filter(None, workspace.scope):
+        if any(is_within(path, nested) or is_within(nested, path) for nested in vault.nested):
+            continue  # the other vault checks it
+        if path in vault.snapshot.files:
+            if (is_hidden(path) and path not in vault.settings_files) or not vault.is_checked(path):
+                cause = _skipped_by_obsidian(vault, path) or "is excluded, git-ignored or hidden"
+                yield f"{shown_path(root / path)} {cause}: not checked"
+        elif os.path.isdir(root / path):
+            if folders is None:
+                folders = folders_holding(filter(vault.is_checked, filter(kind_of, vault.files)))
+            if path not in folders:
+                cause = _skipped_by_obsidian(vault, path + "/")
+                why = f"{cause}: not checked" if cause else "holds no note that is checked"
+                yield f"{shown_path(root / path)} {why}"
+        elif os.path.lexists(root / path):
+            yield f"{shown_path(root / path)} is not among the files that this run sees: not checked"
 
 
 def _invalid_settings(vault: Vault) -> Iterator[str]:
@@ -141,31 +139,28 @@ def _folder_meant(vault: Vault, files: Globs) -> str:
     return ""
 
 
-# Notice that what is checked as one vault is several, such as translations side by side.
-
-_FEWEST_LINKS = 4
-_SAMPLE = 200
-
-
 def _side(path: str, rival: str) -> str:
     """The outermost folder that holds the path and not the other candidate, or ""."""
-    return ["", *(one for one in folders_up(folder_of(path)) if not is_within(rival, one))][-1]
+    return ["", *(above for above in folders_up(folder_of(path)) if not is_within(rival, above))][-1]
 
 
 def several_vaults(result: Result) -> Iterator[str]:
-    """The sign is that most ambiguous links stay in their own folder, and also match a file in the next."""
+    """A notice if what is checked as one vault is several, such as translations side by side.
+
+    The sign is that most ambiguous links stay in their own folder, and also match a file in the next.
+    """
     workspace, vault = result.workspace, result.workspace.vault
-    ambiguous = [one for one in result.diagnostics if one.rule == "ambiguous-link"]
+    ambiguous = [found for found in result.diagnostics if found.link_trouble == "ambiguous"]
     if len(ambiguous) < _FEWEST_LINKS or workspace.options.vault:
         return
     if any(os.path.lexists(workspace.root / marker) for marker in MARKERS if marker != CONFIG_NAME):
         return
     sample = ambiguous[:: len(ambiguous) // _SAMPLE + 1]
     sides: Counter[str] = Counter()
-    for one in sample:
-        end = vault.dialect.follow(one.path, one.link) if one.link else None
+    for found in sample:
+        end = vault.dialect.follow(found.path, found.link) if found.link else None
         if end and end.path and end.meant and (side := _side(end.path, end.meant)):
-            sides[side] += is_within(one.path, side)
+            sides[side] += is_within(found.path, side)
     for siblings in grouped((folder_of(side), side) for side in sorted(+sides)).values():
         if len(siblings) < 2 or 2 * sum(sides[side] for side in siblings) < len(sample):
             continue

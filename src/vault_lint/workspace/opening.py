@@ -5,7 +5,7 @@ from pathlib import Path
 
 from vault_lint.git.trees import working_tree
 from vault_lint.model.errors import VaultLintError
-from vault_lint.model.paths import MARKERS
+from vault_lint.model.paths import is_marked
 from vault_lint.profiles import profile_named, rule_name_problem
 from vault_lint.workspace.discovery import absolute, existing_folder, top_outside_git, usable_repository
 from vault_lint.workspace.tree import Tree
@@ -70,11 +70,11 @@ def open_workspaces(options: Options, *, must_exist: bool = True) -> list[Worksp
 def open_workspace(options: Options) -> Workspace:
     """The outermost vault that the options lead to, for a command that works on one vault."""
     found = open_workspaces(options)
-    outermost = [one for one in found if not any(other.root in one.root.parents for other in found)]
-    if outermost[1:]:  # a vault comes before the bundles beside it
-        marked = [one for one in outermost if any(os.path.lexists(one.root / name) for name in MARKERS)]
-        outermost = [one for one in outermost if one in marked or one.profile.name != "okf"] or outermost
+    outermost = [opened for opened in found if not any(other.root in opened.root.parents for other in found)]
+    # A vault comes before the bundles beside it.
+    vaults = [opened for opened in outermost if is_marked(opened.root) or opened.profile.name != "okf"]
+    outermost = vaults or outermost
     if len(outermost) != 1:
-        roots = ", ".join(shown_path(one.root) for one in outermost) or "none"
+        roots = ", ".join(shown_path(opened.root) for opened in outermost) or "none"
         raise VaultLintError(f"this command works on one vault (found: {roots}); choose it with --vault")
     return outermost[0]

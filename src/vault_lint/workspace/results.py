@@ -1,4 +1,4 @@
-"""A checked vault, and its diagnostics as findings with lines and columns."""
+"""A checked vault, and its diagnostics as findings: with lines and columns, and grouped by cause."""
 
 import re
 from collections import Counter
@@ -63,16 +63,13 @@ def locate(
     if workspace.options.output:
         diagnostics = _without_private_advice(workspace, diagnostics, workspace.options.output)
     located = []
-    for one, (start, end, line, advice, fix, is_unwritten) in details(
-        workspace.checker, diagnostics, with_fixes=with_fixes
-    ):
-        message = workspace.vault.snapshot.without_outside_names(
-            one.message + advice, one.link.path if one.link else ""
-        )
-        finding = Finding(one.rule, one.severity, show(one.path), *start, *end, message, fix)
-        located.append(
-            Located(finding, join(prefix, one.path) if prefix else one.path, line, one, is_unwritten)
-        )
+    for diagnostic, detail in details(workspace.checker, diagnostics, with_fixes=with_fixes):
+        path, written = diagnostic.path, diagnostic.link.path if diagnostic.link else ""
+        message = workspace.vault.snapshot.without_outside_names(diagnostic.message + detail.advice, written)
+        place = show(path), *detail.start, *detail.end
+        finding = Finding(diagnostic.rule, diagnostic.severity, *place, message, detail.fix)
+        repo_path = join(prefix, path) if prefix else path
+        located.append(Located(finding, repo_path, detail.source_line, diagnostic, detail.is_unwritten))
     return sorted(located, key=finding_order)
 
 
@@ -118,9 +115,6 @@ def finding_order(located: Located) -> tuple[str, int, int, str, str]:
     return located.repo_path, finding.line, finding.column, finding.rule, finding.message
 
 
-# Gather findings by their cause, such as one missing note, so that each cause is dealt with once.
-
-
 class Cause(NamedTuple):
     """What the findings of one vault share if one decision fixes them all."""
 
@@ -136,7 +130,7 @@ class Group(NamedTuple):
     @property
     def finding(self) -> Finding:
         """The first of the most severe, whose message stands for all."""
-        return min((place.finding for place in self.places), key=lambda one: SEVERITIES.index(one.severity))
+        return min(self.places, key=lambda place: SEVERITIES.index(place.finding.severity)).finding
 
 
 def missing_path(source: str, link_path: str) -> str:
@@ -147,24 +141,26 @@ def missing_path(source: str, link_path: str) -> str:
 
 def cause_of(diagnostic: Diagnostic) -> Cause:
     rule, link, about = diagnostic.rule, diagnostic.link, diagnostic.about
-    if link is None or rule in ("malformed-link", "unportable-link"):
+    trouble = diagnostic.trouble if link and link.form.place != "comment" else ""
+    if link is None or trouble in ("malformed", "unportable"):
         return Cause(rule, about or "", diagnostic.message)
-    if rule == "untracked-target" and not about:
-        return Cause(rule, "", diagnostic.message.rpartition(" git ignores ")[2])
-    if rule == "ambiguous-link":
+    if trouble == "untracked":  # without a file, the kind is the ignore rule
+        return Cause(rule, about, "") if about else Cause(rule, "", diagnostic.kind)
+    if trouble == "ambiguous":
         return Cause(rule, about or "", fold(without_md(link.path)))
     if about:
-        return Cause(rule, about, "" if rule == "untracked-target" else diagnostic.subject)
+        return Cause(rule, about, diagnostic.subject)
     return Cause(rule, "", fold(without_md(missing_path(diagnostic.path, link.path))))
 
 
 def group_by_cause(findings: Iterable[Located]) -> list[Group]:
     """The groups, largest first, then by severity. Findings of different vaults stay apart."""
 
-    def key(one: Located) -> tuple[str, Cause]:
-        return one.repo_path.removesuffix(one.diagnostic.path), cause_of(one.diagnostic)
+    def key(place: Located) -> tuple[str, Cause]:
+        return place.repo_path.removesuffix(place.diagnostic.path), cause_of(place.diagnostic)
 
     groups = [
-        Group(cause, places) for (_, cause), places in grouped((key(one), one) for one in findings).items()
+        Group(cause, places)
+        for (_, cause), places in grouped((key(place), place) for place in findings).items()
     ]
     return sorted(groups, key=lambda group: (-len(group.places), SEVERITIES.index(group.finding.severity)))

@@ -36,8 +36,8 @@ class Levels:
 
     def is_enabled(self, name: str) -> bool:
         """Whether the rule is on for any file."""
-        overrides = self._vault.config.overrides
-        return self._levels[name] != "off" or any(one.rules.get(name, "off") != "off" for one in overrides)
+        overriding = (entry.rules.get(name, "off") for entry in self._vault.config.overrides)
+        return any(level != "off" for level in (self._levels[name], *overriding))
 
     def _set_by_owner(self, diagnostic: Diagnostic) -> Level | None:
         vault, name = self._vault, diagnostic.rule

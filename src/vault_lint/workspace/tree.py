@@ -24,6 +24,7 @@ from vault_lint.readers.detection import choose_readers
 from vault_lint.vault.vault import Settings, Vault
 from vault_lint.workspace.checker import Checker, Store
 from vault_lint.workspace.discovery import absolute, bundles_beside, choose_marked, marked_folders
+from vault_lint.workspace.hints import with_flags
 from vault_lint.workspace.workspace import Options, Workspace, path_from, shown_path
 
 
@@ -37,17 +38,19 @@ class Tree:
             if path
         ]
         self.snapshot = replace(snapshot, granted=tuple(granted))
-        self.options, self.untracked = options, untracked
+        self.options, self._untracked = options, untracked
         self._marked = marked_folders(snapshot, untracked)
         self._marked |= bundles_beside(snapshot, self._marked)
         self._configs: dict[str, Config | None] = {}
         if is_interrupted(snapshot):
-            from vault_lint.workspace.hints import with_flags
-
             undo = with_flags("vault-lint undo", options, [shown_path(snapshot.top)] if options.paths else ())
             options.notify(INTERRUPTED.replace("vault-lint undo", undo))
         if snapshot.repo and snapshot.repo.version_warning:
             options.notify(snapshot.repo.version_warning)
+
+    def at(self, earlier: Snapshot) -> "Tree":
+        """The same run's view of another state. It gives no notices, and nothing of it is saved."""
+        return Tree(earlier, self.options._replace(notify=lambda notice: None, saves=None), self._untracked)
 
     def workspaces(self, paths: Iterable[Path]) -> list[Workspace]:
         """The vaults that hold the paths or lie below them. With no path, those of the current folder."""
@@ -64,12 +67,15 @@ class Tree:
                 self._root_of(folder) for start in starts for folder in choose_marked(self._marked, start)
             }
         roots |= {join(root, inner) for root in roots for inner in self._nested_in(root)}
-        opened = [one for root in sorted(roots) if (one := self._open_for(root, wanted))]
-        scoped = {join(one.vault.prefix, path) for one in opened for path in one.scope}
+        opened = list(filter(None, (self._open_for(root, wanted) for root in sorted(roots))))
+        scoped, configs = set(), set()
+        for workspace in opened:
+            vault = workspace.vault
+            scoped |= {join(vault.prefix, path) for path in workspace.scope}
+            configs |= {join(vault.prefix, path) for path in vault.readers.outer_configs}
         # A site's config that is named on the command line does not make a vault of the folder around it.
-        configs = {join(one.vault.prefix, path) for one in opened for path in one.vault.readers.outer_configs}
         if configs.intersection(wanted) and "" not in self._marked:
-            opened = [one for one in opened if one.vault.prefix or not _has_only(one, configs)]
+            opened = [found for found in opened if found.vault.prefix or not _has_only(found, configs)]
         for path in wanted:
             if path not in scoped and not any(
                 is_within(path, root) or is_within(root, path) for root in roots
@@ -94,7 +100,7 @@ class Tree:
         options = self.options
         snapshot, extra_roots = self._with_extra_roots(self.snapshot.at(root))
         first = Settings(
-            self.config_for(root),
+            self._config_for(root),
             ObsidianSettings(),
             tuple(self._nested_in(root)),
             tuple(extra_roots),
@@ -189,7 +195,7 @@ class Tree:
             return ""
         return self._named_root(named[0].vault, named[1], self.options.config) + "/"
 
-    def config_for(self, root: str) -> Config:
+    def _config_for(self, root: str) -> Config:
         """A vault's own config, or the one that names it, or that of the vault around it."""
         if named := self._named_config():
             return named[0]._replace(folder=relative(named[1], root))
@@ -205,7 +211,7 @@ class Tree:
 def _has_only(workspace: Workspace, configs: set[str]) -> bool:
     """Whether each path in the scope is one of these configs, or lies in a nested vault."""
     nested = workspace.vault.nested
-    return all(path in configs or any(is_within(path, one) for one in nested) for path in workspace.scope)
+    return all(path in configs or any(is_within(path, root) for root in nested) for path in workspace.scope)
 
 
 def _load(read: Callable[[], bytes | None], file: Path) -> Config | None:

@@ -1,4 +1,4 @@
-"""One opened vault: its files, its profile, and the part of it that a run reports on."""
+"""The options of a run, and one opened vault with the part of it that the run reports on."""
 
 import datetime
 import os
@@ -17,8 +17,6 @@ from vault_lint.profiles.profile import Profile, ProfileFactory
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.checker import Checker
 from vault_lint.workspace.discovery import absolute
-
-# What the caller asks of a run.
 
 
 class Options(NamedTuple):
@@ -49,9 +47,6 @@ def saving(options: Options) -> Iterator[Options]:
     yield options._replace(saves=saves)
     while saves:  # each holds the cache's tables, so none is kept
         saves.pop(0)()
-
-
-# One opened vault: its files, its profile, and the part of it that a run reports on.
 
 
 def path_from(folder: Path, path: Path) -> str:
@@ -86,18 +81,24 @@ class Workspace(NamedTuple):
     def in_scope(self, path: str) -> bool:
         return any(is_within(path, wanted) for wanted in self.scope)
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether the run reports on every file and every rule."""
+        return self.scope == ("",) and not (self.options.select or self.options.ignore)
+
+    def reports_on(self, path: str, rule: str) -> bool:
+        select, ignore = self.options.select, self.options.ignore
+        return rule not in ignore and (not select or rule in select) and self.in_scope(path)
+
     def vault_path(self, path: Path) -> str:
         """A path from the command line, relative to the vault."""
         return path_from(self.root, as_listed(self.vault.snapshot, absolute(path)))
 
     def reported(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
         """The diagnostics that lie within the scope and that --select and --ignore allow."""
-        select, ignore = self.options.select, self.options.ignore
-        if select or ignore:
-            diagnostics = (
-                one for one in diagnostics if one.rule not in ignore and one.rule in (select or [one.rule])
-            )
-        return [one for one in diagnostics if self.scope == ("",) or self.in_scope(one.path)]
+        if self.is_whole:
+            return list(diagnostics)
+        return [found for found in diagnostics if self.reports_on(found.path, found.rule)]
 
     def diagnostics(self) -> list[Diagnostic]:
         """The diagnostics that the run reports. Files outside the scope are not checked."""
