@@ -92,8 +92,8 @@ def commit(draft: Draft, message: str) -> str | None:
 
 def _stage(repo: Repo, draft: Draft, entries: index.Entries) -> None:
     """Stage the new text. The write itself has staged its moves and deletions."""
-    edited = {one.new: entries[one.new] for one in draft.changes if one.is_edited and one.new in entries}
-    created = {one.new for one in draft.changes if one.is_created}
+    edited = {file.new: entries[file.new] for file in draft.changes if file.is_edited and file.new in entries}
+    created = {file.new for file in draft.changes if file.is_created}
     flags = index.read_flags(repo)
     index.set_entries(repo, edited, {})  # so that git reads them whatever their flags and times
     try:

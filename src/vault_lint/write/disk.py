@@ -1,6 +1,7 @@
 """Durable steps on single files. Every file of the user's that vault-lint replaces goes through here."""
 
 import errno
+import filecmp
 import os
 import shutil
 import signal
@@ -15,10 +16,13 @@ from typing import Any, NamedTuple
 
 from vault_lint.files.snapshot import read_file
 
-# Carry a file's metadata over to the file that replaces it, as far as the system allows.
-#
-# Obsidian sorts by creation time, and Finder keeps tags in extended attributes.
+PRIVATE = 0o600
+RETRY_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.6)  # in seconds
+_WINDOWS_IN_USE = (5, 32, 33)  # access denied, sharing violation, lock violation
+_NO_REPLACE, _EXCHANGE = (4, 2) if sys.platform == "darwin" else (1, 2)  # flags of renamex_np and renameat2
+_CURRENT_FOLDER = -100  # AT_FDCWD
 
+# A replaced file keeps its metadata: Obsidian sorts by creation time, and Finder keeps tags in attributes.
 if sys.platform == "win32":
     import ctypes
     import msvcrt
@@ -38,7 +42,7 @@ if sys.platform == "win32":
             handle = wintypes.HANDLE(msvcrt.get_osfhandle(opened.fileno()))
             ctypes.windll.kernel32.SetFileTime(handle, ctypes.byref(time), None, None)
 
-    def start_like(source: Path, file: Path) -> bool:
+    def _start_like(source: Path, file: Path) -> bool:
         """Create `file` as a copy, which has the source's attributes and named streams. False if that failed.
 
         ReplaceFile would keep these too, but a failure halfway leaves no file under the old name.
@@ -64,7 +68,7 @@ else:
         """Set it through the modification time: macOS and the BSDs never keep a later creation time."""
         os.utime(file, ns=(nanoseconds, nanoseconds))
 
-    def start_like(source: Path, file: Path) -> bool:
+    def _start_like(source: Path, file: Path) -> bool:
         return False
 
     def _copy_access(source: Path, file: Path) -> None:
@@ -90,18 +94,17 @@ def copy_attributes(source: Path, file: Path) -> None:
         os.utime(file)
 
 
-# Durable steps on single files. Every file of the user's that vault-lint replaces goes through here.
-
-PRIVATE = 0o600
-RETRY_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.6)  # in seconds
-_WINDOWS_IN_USE = (5, 32, 33)  # access denied, sharing violation, lock violation
-_NO_REPLACE, _EXCHANGE = (4, 2) if sys.platform == "darwin" else (1, 2)  # flags of renamex_np and renameat2
-_CURRENT_FOLDER = -100  # AT_FDCWD
-
-
 class ChangedError(OSError):
     def __init__(self, file: Path) -> None:
         super().__init__(errno.EBUSY, "another program has just changed it, or is writing to it", str(file))
+
+
+class Stamp(NamedTuple):
+    """What any save changes, and a rename does not."""
+
+    inode: int
+    size: int
+    modified: int
 
 
 def is_in_use(error: BaseException) -> bool:
@@ -125,7 +128,7 @@ def retry(step: Callable[[], object], should_retry: Callable[[Exception], bool] 
 
 def write_new(file: Path, data: bytes, like: Path | None = None, mode: int = 0o666) -> None:
     """Create a file that survives a power cut, with the metadata of `like`, or else `mode` less the umask."""
-    is_started = like is not None and start_like(like, file)
+    is_started = like is not None and _start_like(like, file)
     mode = PRIVATE if like else mode
     out = open(file, "r+b" if is_started else "xb", opener=lambda path, how: os.open(path, how, mode))  # noqa: SIM115
     try:
@@ -149,18 +152,15 @@ def write_file(file: Path, data: bytes, old: bytes | None = None) -> None:
 
     Raises OSError, also if `old` is given and the file no longer holds it.
     """
-    scratch, displaced = _scratch_beside(file), Displaced()
+    scratch = _scratch_beside(file)
     write_new(scratch, data, like=file if file.is_file() and not file.is_symlink() else None)
     try:
         if old is None:
             replace(scratch, file)
         else:
-            displaced.replace(file, scratch, old, data)
-            displaced.check()
-            displaced.release()
-    except OSError:
-        displaced.put_back()
-        raise
+            with Displaced() as displaced:
+                displaced.replace(file, scratch, old, data)
+                displaced.release()
     finally:
         if holds(scratch, data):  # anything else is another program's save
             remove(scratch)
@@ -177,14 +177,28 @@ def create_file(file: Path, data: bytes, scratch: Path | None = None) -> None:
         remove(scratch)
 
 
-def holds(file: Path, data: bytes | None) -> bool:
-    return data is not None and file.is_file() and not file.is_symlink() and read_file(str(file)) == data
+def contents(file: Path) -> bytes | None:
+    """Return the bytes of a regular file, or None for anything else."""
+    return read_file(str(file)) if file.is_file() and not file.is_symlink() else None
 
 
-def stamp(file: Path) -> tuple[int, int, int]:
-    """Return what any save changes, and a rename does not."""
+def holds(file: Path, data: bytes) -> bool:
+    return contents(file) == data
+
+
+def have_same_bytes(file: Path, other: Path) -> bool:
+    """Compare two files of any size."""
+    filecmp.clear_cache()
+    return filecmp.cmp(file, other, shallow=False)
+
+
+def is_same_file(file: Path, other: Path) -> bool:
+    return os.path.samestat(file.lstat(), other.lstat())
+
+
+def stamp(file: Path) -> Stamp:
     status = file.lstat()
-    return status.st_ino, status.st_size, status.st_mtime_ns
+    return Stamp(status.st_ino, status.st_size, status.st_mtime_ns)
 
 
 def replace(scratch: Path, file: Path) -> None:
@@ -244,7 +258,7 @@ def _swap(scratch: Path, file: Path) -> Path:
     return aside(scratch)
 
 
-def move(old: Path, new: Path, scratch: Path) -> None:
+def move(old: Path, new: Path, scratch: Path | None = None) -> None:
     """Rename a file. To another file system it is copied, through `scratch`, which must be beside `new`."""
     try:
         rename(old, new)
@@ -252,14 +266,14 @@ def move(old: Path, new: Path, scratch: Path) -> None:
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
-    before = stamp(old)
+    before, scratch = stamp(old), scratch or _scratch_beside(new)
     try:
         with open(old, "rb") as source, open(scratch, "xb") as copy:
             copy_attributes(old, scratch)  # before it holds anything private
             shutil.copyfileobj(source, copy)
             copy.flush()
             os.fsync(copy.fileno())
-        set_modified(scratch, before[2])
+        set_modified(scratch, before.modified)
         if stamp(old) != before:
             raise OSError(errno.EBUSY, "it changed while it was being copied", str(old))
         rename(scratch, new)
@@ -315,10 +329,25 @@ class _Held(NamedTuple):
 
 
 class Displaced:
-    """Keeps hold of replaced and deleted files, since a save can land after any check made beforehand."""
+    """Keeps hold of replaced and deleted files, since a save can land after any check made beforehand.
+
+    If its `with` block fails, the files are put back.
+    """
 
     def __init__(self) -> None:
         self._held: list[_Held] = []
+
+    def __enter__(self) -> "Displaced":
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if error is not None:
+            self._held = [held for held in self._held if not _put_back(held)]
+
+    @property
+    def files(self) -> list[Path]:
+        """The files that were displaced and not put back."""
+        return [held.file for held in self._held]
 
     def replace(self, file: Path, scratch: Path, old: bytes, new: bytes) -> None:
         """Put `scratch`, which holds `new`, in the file's place."""
@@ -336,25 +365,26 @@ class Displaced:
                 raise ChangedError(file)
 
     def release(self) -> None:
+        """Delete the old files, once `check` has passed for all of them."""
+        self.check()
         for held in self._held:
             remove(held.place)
 
-    def put_back(self) -> set[Path]:
-        """Return the files that are back in place. A later save keeps its place, and no save is deleted."""
-        restored = set()
-        for file, place, _, new in self._held:
-            with suppress(OSError):
-                if new is None:
-                    rename(place, file)
-                    restored.add(file)
-                elif os.path.lexists(place) and holds(file, new):
-                    ours = _swap(place, file)
-                    if holds(ours, new) and not _has_writer(ours):
-                        remove(ours)
-                        restored.add(file)
-                    else:
-                        _swap(ours, file)
-        return restored
+
+def _put_back(held: _Held) -> bool:
+    """Return whether the file is back in place. A later save keeps its place, and no save is deleted."""
+    file, place, _, new = held
+    with suppress(OSError):
+        if new is None:
+            rename(place, file)
+            return True
+        if os.path.lexists(place) and holds(file, new):
+            ours = _swap(place, file)
+            if holds(ours, new) and not _has_writer(ours):
+                remove(ours)
+                return True
+            _swap(ours, file)
+    return False
 
 
 def sync_folders(folders: Iterable[Path]) -> None:

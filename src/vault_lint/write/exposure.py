@@ -65,11 +65,9 @@ def check_exposures(before: Draft, after: Draft, named: Collection[str] = (), fo
 
 def exposure_objections(before: Draft, after: Draft, workspace: Workspace) -> Objections:
     """Return the objections to fixes that move files. They are allowed no exposure."""
+    prefix = workspace.vault.prefix
     return [
-        (
-            workspace,
-            Objection(relative(old, workspace.vault.prefix), f"it would be {change}; first edit {rule}"),
-        )
+        (workspace, Objection(relative(old, prefix), f"it would be {change}; first edit {rule}"))
         for old, _, change, rule, _ in exposures(before, after)
     ]
 
@@ -157,11 +155,10 @@ def _files_on_disk(draft: Draft, steps: Mapping[str, str]) -> dict[str, str]:
         for path in (path for path in snapshot.files if snapshot.target_only.get(path) != "linked"):
             found[from_top(workspace, path)] = from_top(workspace, snapshot.origins.get(path, path))
         # Ignored dot-folders are not listed, and move along all the same.
-        for folder in (
-            from_top(workspace, path) for path, why in snapshot.deferred.items() if why != "linked"
-        ):
-            if moved_path(folder, steps) != folder:
-                found |= {path: path for path in walk(snapshot.top, folder, packages=True).files}
+        for path, why in snapshot.deferred.items():
+            folder = from_top(workspace, path)
+            if why != "linked" and moved_path(folder, steps) != folder:
+                found |= {file: file for file in walk(snapshot.top, folder, packages=True).files}
     return {path: file for path, file in found.items() if not path.startswith("../")}
 
 

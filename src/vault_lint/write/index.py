@@ -39,6 +39,10 @@ def blob_of(entries: Sequence[str]) -> str:
     return entries[0].split()[1] if entries else ""
 
 
+def _with_blob(entries: Sequence[str], blob: str) -> list[str]:
+    return [f"{entries[0].split()[0]} {blob} 0"]
+
+
 def is_unmerged(entries: Sequence[str]) -> bool:
     return any(not entry.endswith(" 0") for entry in entries)
 
@@ -48,10 +52,13 @@ def read_flags(repo: Repo) -> dict[str, str]:
     return {line[2:]: line[0] for line in split_paths(repo.run("ls-files", "-z", "-v")) if line[0] in "hSs"}
 
 
+def _listing(lines: Iterable[str]) -> bytes:
+    return os.fsencode("".join(f"{line}\0" for line in lines))
+
+
 def update(repo: Repo, option: str, paths: Collection[str]) -> None:
     if paths:
-        names = os.fsencode("".join(f"{path}\0" for path in paths))
-        repo.run("update-index", option, "-z", "--stdin", stdin=names)
+        repo.run("update-index", option, "-z", "--stdin", stdin=_listing(paths))
 
 
 def set_flags(repo: Repo, flags: Flags) -> None:
@@ -64,9 +71,9 @@ def set_entries(repo: Repo, entries: Entries, flags: Flags) -> None:
     if not entries:
         return
     width = id_width(repo)
-    lines = [f"0 {'0' * width}\t{path}\0" for path in entries]
-    lines += [f"{entry}\t{path}\0" for path in entries for entry in entries[path]]
-    repo.run("update-index", "-z", "--index-info", stdin=os.fsencode("".join(lines)))
+    lines = [f"0 {'0' * width}\t{path}" for path in entries]
+    lines += [f"{entry}\t{path}" for path in entries for entry in entries[path]]
+    repo.run("update-index", "-z", "--index-info", stdin=_listing(lines))
     set_flags(repo, {path: flags[path] for path in entries if entries[path] and path in flags})
 
 
@@ -207,14 +214,14 @@ def plan_unstaging(
         entries = wanted.get(file.path)
         if file.before is not None and entries and entries != saved.get(file.path):
             blob = _without_edit(repo, file, entries, saved.get(file.path, []), on_disk.get(file.path))
-            wanted[file.path] = [f"{entries[0].split()[0]} {blob} 0"]
+            wanted[file.path] = _with_blob(entries, blob)
     for deleted in journal.deleted:
         if not wanted.get(deleted.path) and (entries := saved.get(deleted.path)):
             blob = blob_of(entries)
             if not repo.blob_sizes([blob]):  # it was never committed, and git has pruned it
                 copy = copies.get(deleted.path)
                 blob = store(repo, deleted.path, copy.read_bytes() if copy else deleted.before or b"")
-            wanted[deleted.path] = [f"{entries[0].split()[0]} {blob} 0"]
+            wanted[deleted.path] = _with_blob(entries, blob)
             flags[deleted.path] = journal.flags.get(deleted.path, "")
     changed = {path: entries for path, entries in wanted.items() if entries != current.get(path, [])}
     candidates = (intended_now & changed.keys()) | (set(journal.intended) - (intended_now - changed.keys()))
@@ -228,10 +235,8 @@ def plan_unstaging(
 def add_as_intended(repo: Repo, paths: list[str]) -> None:
     if paths := [path for path in paths if os.path.lexists(repo.top / path)]:
         set_entries(repo, {path: [] for path in paths}, {})
-        names = os.fsencode("".join(f"{path}\0" for path in paths))
-        repo.run(
-            "add", "--intent-to-add", "--force", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=names
-        )
+        from_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")
+        repo.run("add", "--intent-to-add", "--force", *from_stdin, stdin=_listing(paths))
 
 
 def _inseparable_error(repo: Repo, path: str) -> VaultLintError:
@@ -245,7 +250,7 @@ def _moved_entries(journal: Journal, entries: Entries) -> dict[str, str]:
     """Return each tracked path at a move's destination, with the path that it goes back to."""
     back, saved, moved = journal.chain.backwards(), journal.entries, {}
     for path in entries if journal.moves else ():
-        origin = back.places(path)[-1]
+        origin = back.end(path)
         # A file that was deleted on disk may have been tracked at the destination all along.
         was_there = entries[path] == saved.get(path) and (origin in entries or origin not in saved)
         if entries[path] and origin != path and not was_there:

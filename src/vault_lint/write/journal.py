@@ -54,6 +54,9 @@ class MoveChain:
         """Return every place that the path has, from the path itself to where it ends up."""
         return [path, *(place for _, place in self.steps(path))]
 
+    def end(self, path: str) -> str:
+        return self.places(path)[-1]
+
     def backwards(self) -> "MoveChain":
         return MoveChain([Move(new, old) for old, new in reversed(self._moves)])
 
@@ -104,6 +107,14 @@ class Journal:
     def _numbers(self) -> dict[str, int]:
         files: list[Written | Deleted] = [*self.files, *self.deleted, *self.created]
         return {file.path: number for number, file in enumerate(files)}
+
+    @property
+    def edited(self) -> list[Written]:
+        return [file for file in self.files if file.before is not None]
+
+    def staged_blob(self, path: str) -> str:
+        """Return the file's blob in the index before the write, or "" if it was not tracked."""
+        return self.entries[path][0].split()[1] if self.entries.get(path) else ""
 
     def paths(self) -> set[str]:
         return {*self._numbers, *(path for move in self.moves for path in move), *self.folders}
@@ -183,9 +194,9 @@ class Journals:
         self.unfinished = folder / UNFINISHED_JOURNAL
         self.last = folder / _LAST_JOURNAL
 
-    def finished(self) -> list[Path]:
-        """Return the journals that can be undone, the newest first."""
-        return [self.last, *self._older()] if os.path.lexists(self.last) else self._older()
+    def undoable(self) -> list[Path]:
+        """Return the journals, the one to undo next first."""
+        return [*filter(os.path.lexists, (self.unfinished, self.last)), *self._older()]
 
     def _older(self) -> list[Path]:
         files = [file for file in self._inside(HISTORY).glob("*.json") if file.stem.isdecimal()]
@@ -210,8 +221,17 @@ class Journals:
             place = place.with_name(f"{Path(path).stem} {copies}{Path(path).suffix}")
         (self.folder / where).mkdir(mode=0o700, exist_ok=True)
         place.parent.mkdir(parents=True, exist_ok=True)
-        disk.move(file, place, place.with_name(f".vault-lint-{os.urandom(4).hex()}.tmp"))
+        disk.move(file, place)
         return place
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """Yield a free name for a temporary file. What a killed run left under it is deleted."""
+        disk.remove(file := self.unfinished.with_suffix(".tmp"))
+        try:
+            yield file
+        finally:
+            disk.remove(file)
 
     def read(self, file: Path) -> Journal:
         try:
@@ -223,14 +243,15 @@ class Journals:
                 f"{shown_path(file)}: this journal cannot be used ({error}); check your files, then delete it"
             ) from None
 
+    def read_if_valid(self, file: Path) -> Journal | None:
+        with suppress(VaultLintError):
+            return self.read(file)
+        return None
+
     def begin(self, journal: Journal) -> None:
-        scratch = self.unfinished.with_suffix(".tmp")
-        scratch.unlink(missing_ok=True)
-        try:
+        with self.scratch() as scratch:
             disk.write_new(scratch, _dump(journal), mode=disk.PRIVATE)
             self._rename(scratch, self.unfinished)
-        finally:
-            scratch.unlink(missing_ok=True)
 
     def finish(self) -> None:
         if os.path.lexists(self.last):
@@ -242,7 +263,7 @@ class Journals:
     def prune(self) -> None:
         """Forget the oldest writes. A failure can wait for the next time."""
         with suppress(OSError, VaultLintError):
-            for file in self.finished()[HISTORY_LENGTH:]:
+            for file in self.undoable()[HISTORY_LENGTH:]:
                 self.discard(file)
 
     def reopen(self, file: Path) -> None:
@@ -251,10 +272,7 @@ class Journals:
 
     def discard(self, file: Path) -> None:
         """Delete a journal, and its copies of files that git has. What is in the trash stays."""
-        try:
-            journal = self.read(file)
-        except VaultLintError:
-            journal = None
+        journal = self.read_if_valid(file)
         disk.remove(file)
         if journal:
             shutil.rmtree(self.kept(journal, HISTORY), ignore_errors=True)

@@ -1,15 +1,13 @@
 """What a write keeps of the text that it removes: the only copy always, and what git encrypts never plain."""
 
-import filecmp
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from vault_lint.files.repo import Repo
-from vault_lint.files.snapshot import Snapshot, read_file
+from vault_lint.files.snapshot import Snapshot
 from vault_lint.model.errors import VaultLintError
-from vault_lint.model.paths import folder_of, join
+from vault_lint.model.paths import join
 from vault_lint.model.text import first_few
 from vault_lint.workspace.workspace import shown_path
 from vault_lint.write import disk, index
@@ -35,20 +33,11 @@ def where_to_keep(repo: Repo | None, paths: Sequence[str], journals: Journals) -
     committed = [path for path in paths if path in entries and path not in unsure]
     places |= dict.fromkeys(committed, HISTORY)
     for path in encrypted_paths(repo, committed):
-        copy = _scratch(journals)
-        try:
+        with journals.scratch() as copy:
             index.check_out(repo, path, index.blob_of(entries[path]), copy)
             # A filter can also drop part of a file, which git then does not have.
-            places[path] = GIT if filecmp.cmp(copy, repo.top / path, shallow=False) else TRASH
-        finally:
-            disk.remove(copy)
+            places[path] = GIT if disk.have_same_bytes(copy, repo.top / path) else TRASH
     return places
-
-
-def _scratch(journals: Journals) -> Path:
-    filecmp.clear_cache()
-    disk.remove(scratch := journals.folder / "copy.tmp")
-    return scratch
 
 
 def keep_staged_versions(repo: Repo, journal: Journal, journals: Journals) -> None:
@@ -58,8 +47,9 @@ def keep_staged_versions(repo: Repo, journal: Journal, journals: Journals) -> No
     for path in paths:
         letters = statuses.get(path, "  ")
         if letters[0] != " " and (letters[1] != " " or path in journal.flags):
-            index.check_out(repo, path, index.blob_of(journal.entries[path]), copy := _scratch(journals))
-            journals.keep(copy, journal, TRASH, join(STAGED, path))
+            with journals.scratch() as copy:
+                index.check_out(repo, path, journal.staged_blob(path), copy)
+                journals.keep(copy, journal, TRASH, join(STAGED, path))
 
 
 def _decrypted(repo: Repo, path: str, blob: str) -> bytes:
@@ -68,7 +58,7 @@ def _decrypted(repo: Repo, path: str, blob: str) -> bytes:
 
 def encrypt(repo: Repo | None, journal: Journal) -> Journal:
     """Return the journal with each encrypted note's old text as git would store it."""
-    places = {file.path: journal.chain.places(file.path) for file in journal.files if file.before is not None}
+    places = {file.path: journal.chain.places(file.path) for file in journal.edited}
     encrypted = encrypted_paths(repo, (place for group in places.values() for place in group))
     if not repo or not encrypted:
         return journal
@@ -83,9 +73,8 @@ def encrypt(repo: Repo | None, journal: Journal) -> Journal:
         return file._replace(before=repo.run("cat-file", "blob", blob), encrypted=digest(file.before))
 
     # The title of a rename quotes a heading, a tag or a property. File names are not encrypted.
-    title = (
-        journal.title if journal.moves or journal.deleted else "Edit " + ", ".join(first_few([*places], 3))
-    )
+    names = ", ".join(first_few([*places], 3))
+    title = journal.title if journal.moves or journal.deleted else f"Edit {names}"
     return replace(journal, title=title, files=list(map(sealed, journal.files)))
 
 
@@ -111,52 +100,15 @@ def secure_old_journal(repo: Repo | None, journals: Journals) -> None:
 
     It has deleted files inside it, and they go to the trash. If it has encrypted notes, it is dropped.
     """
-    try:
-        journal = journals.read(journals.last)
-    except VaultLintError:
-        return
-    if journal.time:
+    journal = journals.read_if_valid(journals.last)
+    if journal is None or journal.time:
         return
     encrypted = encrypted_paths(repo, filter(None, journal.paths()))
     for path, data in ((file.path, file.before or b"") for file in journal.deleted):
-        blob = index.blob_of(journal.entries.get(path, []))
-        is_in_git = repo and path in encrypted and index.store(repo, path, data) == blob
+        is_in_git = repo and path in encrypted and index.store(repo, path, data) == journal.staged_blob(path)
         if not is_in_git and not os.path.lexists(journals.kept(journal, TRASH, path)):
-            disk.write_new(copy := _scratch(journals), data, mode=disk.PRIVATE)
-            journals.keep(copy, journal, TRASH, path)
+            with journals.scratch() as copy:
+                disk.write_new(copy, data, mode=disk.PRIVATE)
+                journals.keep(copy, journal, TRASH, path)
     if encrypted:
         journals.discard(journals.last)
-
-
-def clear_scratch_files(top: Path, journal: Journal, journals: Journals) -> list[str]:
-    """Clear away what a stopped write or undo left beside its files. Return what went to the trash.
-
-    A file that was set aside gets its name back. One with unknown text may be an editor's save.
-    """
-    known = {
-        file.path: {file.after, digest(file.before or b"")} for file in (*journal.files, *journal.created)
-    }
-    trashed = []
-    for path in (*known, *(file.path for file in journal.deleted)):
-        for place in journal.chain.places(path):
-            scratch = top / journal.scratch(path, place)
-            if disk.first_symlink(top, folder_of(place)):
-                continue
-            if os.path.lexists(disk.aside(scratch)) and not os.path.lexists(top / place):
-                disk.rename(disk.aside(scratch), top / place)
-            if path not in known:
-                disk.remove(scratch)  # part of a copy
-            for file in (scratch, disk.aside(scratch)):
-                if file.is_symlink() or not file.is_file():
-                    continue
-                # If an editor took the name while the file was aside, it may have only appended.
-                beside = file if file == scratch else top / place
-                if path in known and _is_known(file, known[path]) and _is_known(beside, known[path]):
-                    disk.remove(file)
-                else:
-                    trashed.append(shown_path(journals.keep(file, journal, TRASH, place)))
-    return trashed
-
-
-def _is_known(file: Path, digests: set[str]) -> bool:
-    return file.is_file() and not file.is_symlink() and digest(read_file(str(file))) in digests

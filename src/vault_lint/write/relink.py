@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from vault_lint.gate.baseline import BASELINE_NAME, format_baseline, read_baseline
+from vault_lint.links.graph import dependents
 from vault_lint.links.headings import (
     fragment_edit,
     fragment_for,
@@ -32,17 +33,94 @@ from vault_lint.model.text import decode, text_start
 from vault_lint.readers.obsidian import OBSIDIAN
 from vault_lint.rules.safety import routes_of
 from vault_lint.syntax.markdown.leaves import LABEL, label_key, label_of_wikilink
+from vault_lint.syntax.queries.settings import bookmarked_places
 from vault_lint.vault.names import names_of
 from vault_lint.vault.reader import Reader
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.checker import Checker
 from vault_lint.workspace.workspace import Workspace
-from vault_lint.write import verify
 from vault_lint.write.bounds import refused_moves
 from vault_lint.write.draft import Draft, by_path, from_top, moves_within
-from vault_lint.write.verify import Intent, Objection, Objections, paired_documents
+from vault_lint.write.verify import (
+    Intent,
+    Objection,
+    Objections,
+    newly_broken_links,
+    paired_documents,
+    unintended_changes,
+)
 
-# The edits that keep a vault's links, and its baseline, correct when files move or headings change.
+
+def relocate(
+    start: Draft,
+    workspace: Workspace,
+    moves: Sequence[Move],
+    own_edits: Sequence[Edit],
+    own_intent: Intent,
+) -> tuple[Draft, Objections]:
+    """Return a copy of the draft with the changes and their link edits, and any objections."""
+    if objections := [(workspace, refused) for refused in refused_moves(start, workspace, moves)]:
+        return start, objections
+    from_the_top = [Move(from_top(workspace, old), from_top(workspace, new)) for old, new in moves]
+    steps = {root: dict(moves_within(before, from_the_top)) for root, before in start.workspaces.items()}
+    draft = start.moved(from_the_top).edited({workspace.root: own_edits})
+    routes: dict[Path, list[tuple[str, Steps]]] = {root: [] for root in steps}
+    routes[workspace.root] += own_intent.routes
+    # Links are spelled for the readers' settings as they will be.
+    settings = {
+        root: config_edits(before.vault, draft.current(before).vault, steps[root])
+        for root, before in start.workspaces.items()
+    }
+    configured = draft.edited(settings) if moves else draft
+    # Paths come first: a heading that holds a link changes with it, and its own links must follow.
+    for find in (path_edits, fragment_edits) if moves else (fragment_edits,):
+        edits = {}
+        for root, before in start.workspaces.items():
+            after = draft.workspaces[root].checker
+            found = list(find(before.checker, configured.workspaces[root].checker, steps[root]))
+            objections += [(before, item) for item in found if isinstance(item, Objection)]
+            edits[root] = [item for item in found if isinstance(item, Edit)]
+            routes[root] += routes_of(after.vault, edits[root])
+            draft.links_rewritten += len(edits[root])
+            edits[root] += [*label_edits(after.vault, edits[root])]
+        if objections:
+            return start, objections
+        draft = configured = draft.edited(edits)
+    for root, before in start.workspaces.items():
+        old, new = before.checker, draft.workspaces[root].checker
+        back = {there: here for here, there in steps[root].items()}
+        retargets = {*own_intent.retargets, *_links_within(old, own_edits)} if root == workspace.root else ()
+        intent = Intent(steps[root], [(moved_path(path, back), at) for path, at in routes[root]], retargets)
+        problems = [*unintended_changes(old, new, intent)] or newly_broken_links(old, new, steps[root])
+        objections += [(before, problem) for problem in problems]
+    baselines = {root: [*baseline_edits(after, steps[root])] for root, after in draft.workspaces.items()}
+    return draft.edited(baselines), objections
+
+
+def _links_within(checker: Checker, edits: Sequence[Edit]) -> Iterator[tuple[str, int]]:
+    for path, in_file in by_path(edits).items():
+        starts = sorted(link.start for link in checker.vault.links(path))
+        for edit in in_file:
+            inside = starts[bisect_left(starts, edit.start) : bisect_left(starts, edit.end)]
+            yield from ((path, start) for start in inside)
+
+
+def baseline_edits(workspace: Workspace, moves: Mapping[str, str]) -> Iterator[Edit]:
+    vault = workspace.vault
+    if BASELINE_NAME not in vault.snapshot.files:
+        return
+    known = read_baseline(workspace)
+    followed: Counter[Identity] = Counter()
+    for entry, count in known.items():
+        moved = entry._replace(path=moved_path(entry.path, moves), about=moved_path(entry.about, moves))
+        followed[moved] += count
+    if followed != known:
+        old, new = vault.text(BASELINE_NAME), decode(format_baseline(followed))
+        new = new.replace("\n", "\r\n") if "\r\n" in old else new
+        yield Edit(BASELINE_NAME, text_start(old), len(old), new)
+
+
+# Links to files that move.
 
 
 def config_edits(before: Vault, after: Vault, moves: Mapping[str, str]) -> Iterator[Edit]:
@@ -51,7 +129,7 @@ def config_edits(before: Vault, after: Vault, moves: Mapping[str, str]) -> Itera
     for old in filter(before.exists, sorted(configs)):
         for link, end in before.follow_references(old):
             found = _path_reference_edits(before, after, (old, moved_path(old, moves)), link, end, moves)
-            yield from (one for one in found if isinstance(one, Edit))
+            yield from (item for item in found if isinstance(item, Edit))
 
 
 def path_edits(earlier: Checker, later: Checker, moves: Mapping[str, str]) -> Iterator[Edit | Objection]:
@@ -127,6 +205,9 @@ def _with_whole_name(vault: Vault, source: str, link: Link) -> Link | None:
     return link if "#" in link.target and link.form.style != "card" else None
 
 
+# Links to headings that change.
+
+
 def fragment_edits(earlier: Checker, later: Checker, moves: Mapping[str, str]) -> Iterator[Edit]:
     """Yield an edit for each link that names a heading whose text has changed."""
     before, after = earlier.vault, later.vault
@@ -139,10 +220,10 @@ def fragment_edits(earlier: Checker, later: Checker, moves: Mapping[str, str]) -
     if not retitled:
         return
     yield from _bookmark_edits(before, after, retitled)
-    after.load(after.documents)
-    for source in after.documents:
+    sources = {edge.source for edge in dependents(after, retitled)}.union(retitled)
+    for source in filter(after.is_document, sorted(sources)):
         for link, outcome in after.all_outcomes(source):
-            new = outcome.path or outcome.meant or ""
+            new = outcome.file or ""
             if new not in retitled or "#" not in link.target or link.form.is_path:
                 continue
             if readers := chosen_readers(after, source):
@@ -161,8 +242,6 @@ def fragment_edits(earlier: Checker, later: Checker, moves: Mapping[str, str]) -
 
 def _bookmark_edits(before: Vault, after: Vault, retitled: Mapping[str, str]) -> Iterator[Edit]:
     """Yield the edits to bookmarks, which store a heading apart from its path, in a `subpath`."""
-    from vault_lint.syntax.queries.settings import bookmarked_places
-
     for source in filter(kind_of, after.settings_files):
         notes = {link.start: end.path for link, end in after.all_outcomes(source) if end.path in retitled}
         for start, link in bookmarked_places(after.text(source)).items() if notes else ():
@@ -177,7 +256,9 @@ def _renamed_anchor(
     before: Vault, after: Vault, source: str, link: Link, old: str, new: str, readers: list[Reader]
 ) -> Iterator[Edit]:
     """Yield the edit to a site's link. If it fails in one of the readers, verification refuses it."""
-    named = {one: places for one in showing(readers, link) if (places := one.headings(before, old, link))}
+    named = {
+        reader: places for reader in showing(readers, link) if (places := reader.headings(before, old, link))
+    }
     if any(reader.headings(after, new, link) != places for reader, places in named.items()):
         places = next(iter(named.values()))
         if len(places) > 1:
@@ -193,21 +274,6 @@ def _is_retitled(before: Vault, old: str, after: Vault, new: str) -> bool:
         return False
     was, now = ([heading.text for heading in note.headings] for note in (before.note(old), after.note(new)))
     return was != now and len(was) == len(now)
-
-
-def baseline_edits(workspace: Workspace, moves: Mapping[str, str]) -> Iterator[Edit]:
-    vault = workspace.vault
-    if BASELINE_NAME not in vault.snapshot.files:
-        return
-    known = read_baseline(workspace)
-    followed: Counter[Identity] = Counter()
-    for entry, count in known.items():
-        moved = entry._replace(path=moved_path(entry.path, moves), about=moved_path(entry.about, moves))
-        followed[moved] += count
-    if followed != known:
-        old, new = vault.text(BASELINE_NAME), decode(format_baseline(followed))
-        new = new.replace("\n", "\r\n") if "\r\n" in old else new
-        yield Edit(BASELINE_NAME, text_start(old), len(old), new)
 
 
 # Keep `[[leek]]` paired with `[leek]: crops/leek.md`, which GitHub and Foam follow in its place.
@@ -249,66 +315,3 @@ def _relabelled(path: str, text: str, links: Sequence[Link], edits: Sequence[Edi
                 line_end = "\r\n" if "\r\n" in text else "\n"
                 copy = f"[{new}]{_edited(text, label.end(), link.end, edits)}"
                 yield Edit(path, link.start, link.start, copy + line_end)
-
-
-# Apply moves and edits to a draft, rewrite the links that they affect, and verify the result.
-
-
-def relocate(
-    start: Draft,
-    workspace: Workspace,
-    moves: Sequence[Move],
-    own_edits: Sequence[Edit],
-    own_intent: Intent,
-) -> tuple[Draft, Objections]:
-    """Return a copy of the draft with the changes and their link edits, and any objections."""
-    if objections := [(workspace, one) for one in refused_moves(start, workspace, moves)]:
-        return start, objections
-    from_the_top = [Move(from_top(workspace, old), from_top(workspace, new)) for old, new in moves]
-    steps = {root: dict(moves_within(one, from_the_top)) for root, one in start.workspaces.items()}
-    draft = start.moved(from_the_top).edited({workspace.root: own_edits})
-    routes: dict[Path, list[tuple[str, Steps]]] = {root: [] for root in steps}
-    routes[workspace.root] += own_intent.routes
-    # Links are spelled for the readers' settings as they will be.
-    configured = draft.edited(
-        {
-            root: config_edits(one.vault, draft.workspaces[root].vault, steps[root])
-            for root, one in start.workspaces.items()
-            if moves
-        }
-    )
-    # Paths come first: a heading that holds a link changes with it, and its own links must follow.
-    for find in (path_edits, fragment_edits) if moves else (fragment_edits,):
-        edits = {}
-        for root, before in start.workspaces.items():
-            after = draft.workspaces[root].checker
-            found = list(find(before.checker, configured.workspaces[root].checker, steps[root]))
-            objections += [(before, one) for one in found if isinstance(one, Objection)]
-            edits[root] = [one for one in found if isinstance(one, Edit)]
-            routes[root] += routes_of(after.vault, edits[root])
-            draft.links_rewritten += len(edits[root])
-            edits[root] += [*label_edits(after.vault, edits[root])]
-        if objections:
-            return start, objections
-        draft = configured = draft.edited(edits)
-    for root, before in start.workspaces.items():
-        old, new = before.checker, draft.workspaces[root].checker
-        back = {there: here for here, there in steps[root].items()}
-        retargets = (
-            {*own_intent.retargets, *_links_within(old, own_edits)} if root == workspace.root else set()
-        )
-        intent = Intent(steps[root], [(moved_path(path, back), at) for path, at in routes[root]], retargets)
-        problems = [*verify.unintended_changes(old, new, intent)] or verify.newly_broken_links(
-            old, new, steps[root]
-        )
-        objections += [(before, one) for one in problems]
-    baselines = {root: [*baseline_edits(one, steps[root])] for root, one in draft.workspaces.items()}
-    return draft.edited(baselines), objections
-
-
-def _links_within(checker: Checker, edits: Sequence[Edit]) -> Iterator[tuple[str, int]]:
-    for path, in_file in by_path(edits).items():
-        starts = sorted(link.start for link in checker.vault.links(path))
-        for edit in in_file:
-            inside = starts[bisect_left(starts, edit.start) : bisect_left(starts, edit.end)]
-            yield from ((path, start) for start in inside)

@@ -13,15 +13,8 @@ from vault_lint.workspace.opening import starting_points
 from vault_lint.workspace.workspace import Options, listed_paths, shown_path
 from vault_lint.write import disk
 from vault_lint.write.journal import Journal, Journals, locked
-from vault_lint.write.keeping import clear_scratch_files, decrypt, secure_old_journal
-from vault_lint.write.rollback import (
-    Progress,
-    added_since,
-    check_rollback,
-    find_progress,
-    lost_files,
-    roll_back,
-)
+from vault_lint.write.keeping import decrypt, secure_old_journal
+from vault_lint.write.rollback import Progress, Rollback
 from vault_lint.write.transaction import explain, in_trash, refuse_symlink, signals_held
 
 NOTHING_TO_UNDO = "there is nothing to undo. If the last write was in another vault, add --vault"
@@ -48,16 +41,11 @@ def _empty_snapshot(options: Options) -> Snapshot:
 def history(options: Options) -> list[Journal]:
     """Return the writes that can be undone, the next one first."""
     journals = Journals(journal_folder(_empty_snapshot(options)))
-    return [journals.read(file) for file in _undoable(journals)]
-
-
-def _undoable(journals: Journals) -> list[Path]:
-    finished = journals.finished()
-    return [journals.unfinished, *finished] if os.path.lexists(journals.unfinished) else finished
+    return [journals.read(file) for file in journals.undoable()]
 
 
 def _next_journal(journals: Journals) -> Path:
-    if files := _undoable(journals):
+    if files := journals.undoable():
         return files[0]
     raise VaultLintError(NOTHING_TO_UNDO)
 
@@ -83,13 +71,14 @@ def undo_last_write(options: Options, *, dry_run: bool) -> Undone:
         interrupted = file == journals.unfinished
         _check_paths(snapshot, journal)
         journal = decrypt(snapshot, journal)
-        if interrupted and not dry_run and (trashed := clear_scratch_files(top, journal, journals)):
+        rollback = Rollback(snapshot, journals, journal)
+        if interrupted and not dry_run and (trashed := rollback.clear_scratch_files()):
             options.notify(in_trash(trashed).strip())
-        progress = find_progress(top, journal, journals)
-        if not interrupted and (reason := _why_not(snapshot, journal, journals, progress)):
+        progress = rollback.progress()
+        if not interrupted and (reason := _why_not(top, rollback, progress)):
             raise VaultLintError(f'cannot undo "{journal.title}"{reason}\n{_FORGET}')
         try:
-            unstaging = check_rollback(snapshot, journal, journals, progress)
+            unstaging = rollback.prepare(progress)
         except VaultLintError as error:
             raise VaultLintError(
                 f'cannot undo "{journal.title}": {error}, then undo again. Nothing was changed'
@@ -100,13 +89,13 @@ def undo_last_write(options: Options, *, dry_run: bool) -> Undone:
         if not interrupted:
             journals.reopen(file)
         try:
-            left = roll_back(snapshot, journal, journals, unstaging)
+            left = rollback.restore(unstaging)
         except (OSError, VaultLintError) as error:
             if interrupted or not isinstance(error, disk.ChangedError):
                 raise VaultLintError(
                     f"{explain(error)}; fix that, then run `vault-lint undo` again"
                 ) from None
-            trashed = clear_scratch_files(top, journal, journals)
+            trashed = rollback.clear_scratch_files()
             journals.finish()
             raise VaultLintError(f"{explain(error)}; nothing was undone{in_trash(trashed)}") from None
         if left or undone_already:
@@ -136,9 +125,8 @@ def _check_paths(snapshot: Snapshot, journal: Journal) -> None:
             )
 
 
-def _why_not(snapshot: Snapshot, journal: Journal, journals: Journals, progress: Progress) -> str:
+def _why_not(top: Path, rollback: Rollback, progress: Progress) -> str:
     """Return the rest of the sentence that refuses the undo, or ""."""
-    top = snapshot.top
     if not progress.done and progress.undone and not progress.blocked:
         return (
             ": its changes are no longer in the files. If they are stashed or on another branch, "
@@ -146,11 +134,11 @@ def _why_not(snapshot: Snapshot, journal: Journal, journals: Journals, progress:
         )
     if names := listed_paths(top, [*progress.changed, *progress.changed_after_move]):
         return f" without losing later changes to {names}; nothing was changed"
-    if names := listed_paths(top, added_since(top, journal)):
+    if names := listed_paths(top, rollback.added_since()):
         return (
             f": that would also move {names}, added since. "
             "Move the folder back with `vault-lint mv`, which rewrites the links. Nothing was changed"
         )
-    if names := listed_paths(top, lost_files(snapshot, journal, journals)):
+    if names := listed_paths(top, rollback.lost_files()):
         return f": the trash no longer has {names}. Nothing was changed"
     return ""

@@ -88,7 +88,7 @@ def _redirected_links(before: Vault, after: Vault, old: str, new: str, intent: I
             return
     chosen = chosen_readers(after, new)
     for reader in chosen or (HOSTS if moves else ()):
-        if reader.is_host or reader.name in (one.name for one in chosen_readers(before, old)):
+        if reader.is_host or reader.name in (had.name for had in chosen_readers(before, old)):
             yield from _broken_in_reader(reader, before, after, old, new, links, moves)
 
 
@@ -103,7 +103,7 @@ def _broken_in_reader(
 ) -> Iterator[Objection]:
     """Yield an objection to the first of `links` that this reader would no longer follow."""
     chosen = chosen_readers(before, old)
-    earlier = next((one for one in chosen if one.name == reader.name), reader)
+    earlier = next((had for had in chosen if had.name == reader.name), reader)
     later_links = (link for link, _ in after.all_outcomes(new) if not link.form.is_path)
     ends = (reader.resolve(after, new, link) for link in filter(reader.reads, later_links))
     for link, in_vault in links:

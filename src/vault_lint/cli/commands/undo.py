@@ -25,11 +25,10 @@ def _dry_run_lines(undone: Undone) -> Iterator[str]:
         yield f"Would delete {shown_path(top / file.path)}"
     for old, new in reversed(journal.moves):
         if not new.endswith(".moving"):  # halfway through a change of case
-            origin = journal.chain.backwards().places(old)[-1] if old.endswith(".moving") else old
+            origin = journal.chain.backwards().end(old) if old.endswith(".moving") else old
             yield f"Would move {shown_path(top / new)} back to {shown_path(top / origin)}"
-    edited = [file.path for file in journal.files if file.before is not None]
     skipped = {*undone.left, *undone.undone_already}
-    for path in (*edited, *(file.path for file in journal.deleted)):
+    for path in (*(file.path for file in journal.edited), *(file.path for file in journal.deleted)):
         if (name := shown_path(top / path)) not in skipped:
             yield f"Would restore {name}"
     yield f'Would undo "{journal.title}". Nothing was written.'
