@@ -24,7 +24,7 @@ from vault_lint.model.paths import (
     relative,
     without_md,
 )
-from vault_lint.model.text import decode, regex
+from vault_lint.model.text import decode, regex, with_lf
 from vault_lint.readers.base import host_of
 from vault_lint.syntax.facts import blanked
 from vault_lint.vault.names import names_of
@@ -34,7 +34,6 @@ _WORD = regex(r"\w++")
 _ESCAPE = "%[1-9a-fA-F][0-9a-fA-F]"
 _ESCAPES = regex(f"{_ESCAPE}(?>{_ESCAPE})*+")  # a pattern that starts with a plain character is quick
 _unquoted = lru_cache(1024)(unquote)
-_LINE_END = regex(r"\r\n?")
 # Programs write these, and nobody would edit them by hand.
 _GENERATED = regex(
     r"(?:^|/)(?:\.trash/|\.vault-lint-baseline\.json$|\.[^/]++/(?:workspace[^/]*+$|themes/"
@@ -321,7 +320,7 @@ def _readable(text: str) -> str:
         text = _ESCAPES.sub(lambda escapes: _unquoted(escapes[0]), text)
     for escape in ("\\ ", "\\/", '\\"'):
         text = text.replace(escape, escape[1])
-    return nfc(_LINE_END.sub("\n", text))
+    return nfc(with_lf(text))
 
 
 def _without_links(vault: Vault, source: str, text: str, keeps_path_labels: bool) -> str:

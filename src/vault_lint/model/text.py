@@ -8,7 +8,7 @@ from typing import Any, AnyStr, NamedTuple, cast
 
 BOM = "\ufeff"
 UTF16_BOMS = (b"\xff\xfe", b"\xfe\xff")
-_LINE_END = re.compile(r"\r\n?|\n")
+LINE_END = re.compile(r"\r\n?|\n")
 
 
 class Span(NamedTuple):
@@ -47,7 +47,7 @@ class Lines:
     def __init__(self, text: str) -> None:
         self.text = text
         if "\r" in text:
-            ends = [end.end() for end in _LINE_END.finditer(text)]
+            ends = [end.end() for end in LINE_END.finditer(text)]
         else:
             ends = list(accumulate([len(line) + 1 for line in text.split("\n")[:-1]]))
         self._starts = [text_start(text), *ends]
@@ -59,7 +59,7 @@ class Lines:
     def span(self, line: int) -> Span:
         """The line without its line end."""
         start = self._starts[min(line, len(self._starts)) - 1]
-        end = _LINE_END.search(self.text, start)
+        end = LINE_END.search(self.text, start)
         return Span(start, end.start() if end else len(self.text))
 
     def line(self, line: int) -> str:
@@ -71,8 +71,13 @@ class Lines:
 
 def line_end(text: str) -> str:
     """The first line end in the text, or a line feed if it has none."""
-    found = _LINE_END.search(text)
+    found = LINE_END.search(text)
     return found[0] if found else "\n"
+
+
+def with_lf(text: str) -> str:
+    """The text with a line feed for every line end."""
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def line_start(text: str, offset: int) -> int:

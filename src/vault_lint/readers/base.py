@@ -8,7 +8,7 @@ from vault_lint.config.reading import SettingsError, read_settings
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.model.note import UNSURE, Link, Note, Outcome, kind_of
 from vault_lint.model.paths import folder_of, is_within, join, relative
-from vault_lint.model.text import decode, regex, without_bom
+from vault_lint.model.text import decode, regex, with_lf, without_bom
 from vault_lint.readers.github import positions_by_anchor
 from vault_lint.vault.anchors import outline
 from vault_lint.vault.reader import Reader
@@ -59,7 +59,7 @@ class Project(NamedTuple):
     def read_text(self, path: str | None) -> str:
         """A settings file's text, with LF line ends. It is empty if the file is absent or unreadable."""
         text = decode(self._read(path, "its defaults apply") or b"")
-        return without_bom(text).replace("\r\n", "\n").replace("\r", "\n")
+        return with_lf(without_bom(text))
 
     def read_yaml(self, path: str | None, consequence: str) -> dict[str, Any] | None:
         """A settings file's values. If it is unreadable, returns None, and a notice gives the consequence."""

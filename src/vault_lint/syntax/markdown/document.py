@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from vault_lint.model.note import SHARED, Link, Problem, Syntax
-from vault_lint.model.text import regex
+from vault_lint.model.text import regex, with_lf
 from vault_lint.syntax.facts import Facts, Spans, unreported, with_form
 from vault_lint.syntax.frontmatter import read_frontmatter
 from vault_lint.syntax.markdown.body import BodyReader
@@ -24,7 +24,7 @@ def read_markdown(
     saved: str, facts: Facts, *, syntax: Syntax = (), with_frontmatter: bool = True, shortcuts: bool = True
 ) -> tuple[dict[str, Any] | None, int]:
     """Collect the facts of `saved`. Returns its properties and where its body starts."""
-    text = saved.replace("\r\n", "\n").replace("\r", "\n") if "\r" in saved else saved
+    text = with_lf(saved)
     if syntax:
         properties, body_start, leaves = _read_extended(text, facts, syntax, shortcuts)
     else:

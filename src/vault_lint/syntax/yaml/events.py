@@ -12,7 +12,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.scanner import Scanner, ScannerError
 
 from vault_lint.model.errors import MAX_YAML_DEPTH, MAX_YAML_VALUES
-from vault_lint.model.text import indent_of, regex
+from vault_lint.model.text import LINE_END, indent_of, line_start, regex
 from vault_lint.syntax.yaml.tree import (
     GLUED_COMMENT,
     NO_KEY,
@@ -75,7 +75,7 @@ def _explain(error: MarkedYAMLError, text: str, offset: int) -> YamlError:
     mark = error.context_mark if is_unfinished and error.context_mark else error.problem_mark
     index = min(mark.index if mark else 0, len(text.rstrip()))
     character = text[index : index + 1]
-    lead = text[max(text.rfind("\n", 0, index), text.rfind("\r", 0, index)) + 1 : index + 1]
+    lead = text[line_start(text, index) : index + 1]
     if re.match(r"[ ?:-]*+\t", lead) and not is_unfinished:
         message = TAB_INDENTS
     elif "cannot start any token" in problem:
@@ -284,7 +284,6 @@ _WORD = regex(r"(?>[^\0 \t\r\n:]++|:(?![\0 \t\r\n]))*+")
 _WORD_IN_FLOW = regex(r"(?>[^\0 \t\r\n:,\[\]{}]++|:(?![\0 \t\r\n,\[\]{}]))*+")
 _GAP = regex(r"[ \t\r\n]*+")
 _GAP_AND_COMMENTS = regex(r"(?>[ \t\r\n]++|#[^\0\r\n]*+)*+")
-_LINE_END = regex(r"\r\n?|\n")
 _DOCUMENT_MARK = regex(r"(?:---|\.\.\.)[\0 \t\r\n]")
 _TAG_IN_FLOW = regex(r"!(?P<second>!?)(?P<name>[\w-]*+)(?=[,\]}])")
 
@@ -318,7 +317,7 @@ class _Yaml12Scanner(Scanner):
         self.reader.forward(len(gap))
         if self.flow_level or self.reader.peek() == "\0":
             return
-        lead = _LINE_END.split(gap)[-1]
+        lead = LINE_END.split(gap)[-1]
         if "\t" not in lead:
             self.allow_simple_key |= starts_line
         elif starts_line and indent_of(lead) <= self.indent:
@@ -351,7 +350,7 @@ class _Yaml12Scanner(Scanner):
             reader.forward(len(word))
             end = reader.get_mark()
             gap = self._ahead(_GAP)
-            *above, lead = _LINE_END.split(gap)
+            *above, lead = LINE_END.split(gap)
             after = reader.pointer + len(gap)
             if (
                 not gap

@@ -10,7 +10,7 @@ from typing import Any
 
 from vault_lint.model.errors import SpliceError
 from vault_lint.model.plan import Steps
-from vault_lint.model.text import line_end, line_start, regex, text_start
+from vault_lint.model.text import LINE_END, line_end, line_start, regex, text_start
 from vault_lint.syntax.facts import Facts
 from vault_lint.syntax.frontmatter import (
     find_block,
@@ -20,7 +20,6 @@ from vault_lint.syntax.frontmatter import (
 )
 from vault_lint.syntax.yaml.tree import Node, plain_value, same_value
 
-_LINE_END = regex(r"\r\n?|\n")
 _PLAIN = regex(r"(?:[\w/]|\.[./\w])(?:[\w./+@()=~-]|[:,](?=\w)|(?<! )#| (?=[\w(]))*")
 _OLD_BOOLEANS = ("y", "n", "yes", "no", "on", "off")  # YAML 1.1 readers need these quoted
 _UNPRINTABLE = regex("[\x7f-\x9f\u2028\u2029\ufeff]")
@@ -58,7 +57,7 @@ def remove_key(text: str, key: str) -> str:
     node = root.children.get(key) if root else None
     if root is None or node is None or node.key is None:
         raise SpliceError(f'there is no property "{key}"')
-    start, end = node.key.start, _LINE_END.search(text, max(node.end - 1, node.key.end))
+    start, end = node.key.start, LINE_END.search(text, max(node.end - 1, node.key.end))
     if end is None or re.search(r"\s#", text[start : end.start()]):
         raise SpliceError(f'removing "{key}" would remove a comment')
     wanted = {name: value for name, value in root.value.items() if name != key}
@@ -161,7 +160,7 @@ def _replace(text: str, node: Node, value: Any, in_flow: bool) -> str:
 def _add_lines(text: str, after: int, indent: str, lines: list[str]) -> str:
     """Insert whole lines below the one that holds `after`, or at `after` if a line starts there."""
     if text[after - 1] not in "\r\n":
-        found = _LINE_END.search(text, after)
+        found = LINE_END.search(text, after)
         after = found.end() if found else len(text)
     return text[:after] + "".join(indent + line + line_end(text) for line in lines) + text[after:]
 
