@@ -93,7 +93,7 @@ def load(part, draft=DRAFTS[-1]):
 def verdicts(schema):
     """For each value, whether it passes quickly and whether it passes the library."""
     return [
-        (value, schema._quick.passes({"v": value}), not schema._full().violations("A.md", {"v": value}))
+        (value, schema._quick.passes({"v": value}), not schema.full().violations("A.md", {"v": value}))
         for value in VALUES
     ]
 

@@ -43,7 +43,9 @@ def as_move(workspaces: list[Workspace], typed_old: str, typed_new: str) -> tupl
     )
     if not os.path.lexists(old):
         raise VaultLintError(f"{typed_old}: there is no such file or folder")
-    owner = max(workspaces, key=lambda one: (old.resolve().is_relative_to(one.root), len(one.root.parts)))
+    owner = max(
+        workspaces, key=lambda store: (old.resolve().is_relative_to(store.root), len(store.root.parts))
+    )
     move = Move(*(path_from(owner.root, path.parent.resolve() / path.name) for path in (old, new)))
     if old.is_file() and (new.is_dir() or typed_new.endswith(("/", os.sep))):
         move = move._replace(new=join(move.new, name_of(move.old)))

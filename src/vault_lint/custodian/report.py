@@ -98,8 +98,8 @@ def _sections(
         lines += [
             f"- {_code(f'{path}:{entry.line}')}: {escape(entry.fix.title)}" for path, entry in plan.applied
         ]
-        closing = map(_prose, summary_lines(plan))
-        yield "Changes", [*lines, ""] * bool(lines) + ["\n\n".join(closing)]
+        closing = "\n\n".join(map(_prose, summary_lines(plan)))
+        yield "Changes", [*lines, "", closing] if lines else [closing]
 
 
 def scanned(workspaces: Sequence[Workspace]) -> str:
@@ -110,7 +110,7 @@ def scanned(workspaces: Sequence[Workspace]) -> str:
         is_okf = workspace.profile.name == "okf"
         paths = filter(bundle_profile(vault).is_concept, vault.notes) if is_okf else checked_memories(vault)
         count += sum(map(workspace.in_scope, paths))
-    return f"Scanning {count} memories across {sum(len(one.scope) for one in workspaces)} roots"
+    return f"Scanning {count} memories across {sum(len(workspace.scope) for workspace in workspaces)} roots"
 
 
 def total(operation: str, result: CustodianResult, scan: str, moved: int) -> list[tuple[str, str]]:

@@ -20,8 +20,7 @@ from vault_lint.workspace.results import locate, path_shower
 from vault_lint.workspace.workspace import Workspace, shown_path
 from vault_lint.write.draft import Draft
 
-# Which rules each operation runs, and the category that each finding is reported under.
-
+# The rules of each category of the custodian's report.
 _RULES = {
     "frontmatter": (
         *("schema-violation", "invalid-frontmatter", "misplaced-frontmatter", "unreadable-file"),
@@ -61,6 +60,8 @@ def _is_missing_title(vault: Vault, diagnostic: Diagnostic) -> bool:
 
 
 class Preset(NamedTuple):
+    """Which rules an operation runs, and how it reports their findings."""
+
     categories: tuple[str, ...]
     always_fixes: bool = False  # even without --fix
     unlinks: bool = False  # a link that cannot be repaired becomes plain text
@@ -121,9 +122,6 @@ PRESETS = {
 }
 
 
-# What the custodian does: report findings, fix them, or relocate memories.
-
-
 class CustodianFinding(NamedTuple):
     """One finding. Its fields are the keys of a finding in JSON."""
 
@@ -174,7 +172,7 @@ def _found(preset: Preset, workspace: Workspace) -> list[Diagnostic]:
 
 def inspect(preset: Preset, workspaces: Sequence[Workspace]) -> CustodianResult:
     """Report the preset's findings, and change nothing."""
-    items = _in_order(item for one in workspaces for item in _items(preset, one, _found(preset, one)))
+    items = _in_order(item for store in workspaces for item in _items(preset, store, _found(preset, store)))
     if "summarize" not in preset.categories:
         return CustodianResult(items)
     listed = {item.file_path for item in items}
@@ -210,17 +208,12 @@ def relocate(workspaces: list[Workspace], draft: Draft, old: str, new: str) -> C
     workspace, move = as_move(workspaces, old, new)
     show = path_shower(workspace)
     if move.old == move.new:
-        return CustodianResult(
-            [
-                CustodianFinding(
-                    "warning", "relocate", "OLD and NEW are the same, so nothing was moved", show(move.old), 1
-                )
-            ]
-        )
+        message = "OLD and NEW are the same, so nothing was moved"
+        return CustodianResult([CustodianFinding("warning", "relocate", message, show(move.old), 1)])
     staying = add_relocation(draft, workspace, move)
     items = []
     for path in staying:
-        places = (shell.quote(show(one)) for one in (path, moved_path(path, {move.old: move.new})))
+        places = (shell.quote(show(place)) for place in (path, moved_path(path, {move.old: move.new})))
         command = " ".join((as_run("vault-lint mv", workspace), *places))
         advice = f"this is not a memory, so it stays; `{command}` moves it"
         items.append(CustodianFinding("warning", "relocate", advice, show(path), 1))

@@ -34,7 +34,7 @@ def open_store(options: Options) -> list[Workspace]:
     opened = open_workspaces(options)
     stores = [workspace for workspace in opened if workspace.profile.name in _PROFILES]
     stores = stores or open_workspaces(options._replace(profile="mif"))
-    if not any(one.profile.name == "okf" or memories(one.vault) for one in stores):
+    if not any(store.profile.name == "okf" or memories(store.vault) for store in stores):
         options.notify("found no memories here; name the store with --vault")
     return stores
 

@@ -176,9 +176,11 @@ def _first_entries(path: str, note: Note) -> Iterator[tuple[str, str]]:
     if note.properties is None and note.headings and name_of(path) == OKF_INDEX:
         folder = folder_of(path)
         written = (link.path.removeprefix("./") for link in note.links if link.url)
-        below = (one for one in written if one.endswith((".md", "/")) and not one.startswith(("/", ".")))
-        for one in islice(below, _FIRST_ENTRIES):
-            yield folder, join(folder, one + OKF_INDEX if one.endswith("/") else one)
+        below = (
+            entry for entry in written if entry.endswith((".md", "/")) and not entry.startswith(("/", "."))
+        )
+        for entry in islice(below, _FIRST_ENTRIES):
+            yield folder, join(folder, entry + OKF_INDEX if entry.endswith("/") else entry)
 
 
 @Part

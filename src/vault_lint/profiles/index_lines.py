@@ -11,14 +11,21 @@ from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import Span, line_end, line_start, regex, without_bom
 from vault_lint.vault.vault import Vault
 
-# Markdown line by line, as the toolkits' own scripts read it.
-
 REST_OF_LINE = regex(r"[^\r\n]*+")
 # A list item continues over indented lines.
 REST_OF_ITEM = regex(r"[^\r\n]*+(?>(?:\r\n?|\n)[ \t]++\S[^\r\n]*+)*+")
 _LINE = regex(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 _FENCE = regex(r" {0,3}(`{3,}+(?![^`]*+`)|~{3,}+)")
 _COMMENT = regex(r" {0,3}<!--")
+_BULLET = regex(r"\ufeff?( {0,3}(?:[-*+]|\d{1,9}[.)]) +)[*_]{0,2}")
+_BREAK = regex(r"\r\n?|\n|")
+_MARKUP_SOURCE = r"[\\\[\]<`$]|(?<!\S)#|%(?=%)|\^(?=[\w-]+$)"
+_MARKUP = regex(_MARKUP_SOURCE)
+_CODE_SPAN = r"(?<!`)(?P<ticks>`++)(?P<code>.+?)(?<!`)(?P=ticks)(?!`)"
+_CODE_OR_MARKUP = regex(rf"{_CODE_SPAN}|{_MARKUP_SOURCE}")
+_CODE_OR_ESCAPE = regex(rf"(?s)\\.|{_CODE_SPAN}")
+
+Difference = tuple[Diagnostic, Fix | None]
 
 
 def split_lines(text: str) -> list[str]:
@@ -73,15 +80,6 @@ def end_of(pattern: re.Pattern[str], text: str, start: int) -> int:
 
 
 # The list items of an index note, and edits that add or remove whole lines of it.
-
-Difference = tuple[Diagnostic, Fix | None]
-_BULLET = regex(r"\ufeff?( {0,3}(?:[-*+]|\d{1,9}[.)]) +)[*_]{0,2}")
-_BREAK = regex(r"\r\n?|\n|")
-_MARKUP_SOURCE = r"[\\\[\]<`$]|(?<!\S)#|%(?=%)|\^(?=[\w-]+$)"
-_MARKUP = regex(_MARKUP_SOURCE)
-_CODE_SPAN = r"(?<!`)(?P<ticks>`++)(?P<code>.+?)(?<!`)(?P=ticks)(?!`)"
-_CODE_OR_MARKUP = regex(rf"{_CODE_SPAN}|{_MARKUP_SOURCE}")
-_CODE_OR_ESCAPE = regex(rf"(?s)\\.|{_CODE_SPAN}")
 
 
 class Item(NamedTuple):
@@ -153,7 +151,8 @@ class IndexNote:
             end = end_of(REST_OF_LINE, self.text, end_of(_BREAK, self.text, end))
         following = end_of(_BREAK, self.text, end)
         is_tight = bool(self.text[following : end_of(REST_OF_LINE, self.text, following)].strip())
-        return self._insert(end, ["", *(bullet + entry for entry in entries), *[""] * is_tight])
+        lines = ["", *(bullet + entry for entry in entries)]
+        return self._insert(end, [*lines, ""] if is_tight else lines)
 
     def new_sections(self, sections: dict[str, list[str]], bullet: str) -> Edit:
         """Append the sections, each under its heading line."""

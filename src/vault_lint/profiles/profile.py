@@ -1,6 +1,6 @@
 """What a kind of vault can change. The base class is the plain Obsidian vault."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
@@ -65,6 +65,12 @@ class Profile(PlainDialect):
         """Why --profile cannot be used for this vault, or "" if it can."""
         return ""
 
+    def schema_violations(self, path: str, note: Note) -> Iterable[Diagnostic]:
+        """The violations of `schema_name`'s schema, as warnings: a note works without its conventions."""
+        name = self.schema_name(path, note)
+        violations = bundled_schema(name).violations(path, note.properties or {}) if name else ()
+        return [diagnostic._replace(kind="warning") for diagnostic in violations]
+
     def ceiling(self, diagnostic: Diagnostic) -> Level | None:
         """The highest severity for this finding, unless the user has set the rule's level.
 
@@ -78,9 +84,3 @@ class Profile(PlainDialect):
 
 
 ProfileFactory = Callable[[Vault], Profile]
-
-
-def schema_warnings(schema: str, path: str, note: Note) -> list[Diagnostic]:
-    """The violations of a bundled schema, as warnings: for conventions that a note works without."""
-    violations = bundled_schema(schema).violations(path, note.properties or {})
-    return [diagnostic._replace(kind="warning") for diagnostic in violations]

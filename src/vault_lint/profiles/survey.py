@@ -1,4 +1,4 @@
-"""The input and output of a profile's part of `status`. `check` never imports this."""
+"""A profile's part of `status`, and the tables that several reports share. `check` never imports this."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -7,8 +7,19 @@ from typing import NamedTuple
 from vault_lint.model import shell
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.sections import LIST_CAP, Action, Column, Items, Score, Section, Table
-from vault_lint.rules.schedule import BadDate, Schedule
+from vault_lint.rules.schedule import BadDate, Clock, Schedule
 from vault_lint.vault.vault import Vault
+
+NOTE = Column("path", "Note", "path")
+_DUE_COLUMNS = (
+    NOTE,
+    Column("days_overdue", "Days overdue", "number"),
+    Column("budget", "Budget", "number", minor=True),
+    Column("budget_source", ""),
+    Column("type", "Type", minor=True),
+    Column("since", "Date", minor=True),
+    Column("source", "Date source", minor=True),
+)
 
 
 class StatusRequest(NamedTuple):
@@ -28,7 +39,7 @@ class StatusInput(NamedTuple):
     request: StatusRequest
     root: str  # the vault's folder, from the current one
     diagnostics: Sequence[Diagnostic]  # what `check` finds, including info and baselined findings
-    schedule: Schedule  # by the dialect's review policy, the config and --stale-days
+    schedule: Schedule  # by the profile's review policy, the config and --stale-days
     hint: Callable[[str], str]  # adds this run's flags to one of our commands
     notify: Callable[[str], None]
 
@@ -52,9 +63,20 @@ class ProfileStatus(NamedTuple):
     folder: str = ""  # narrows the general sections and the findings, as --project does
 
 
-# Parts of a status report that the general sections and the profiles' own have in common.
-
-NOTE = Column("path", "Note", "path")
+def due_table(due: Sequence[Clock], title: str = "", cap: int | None = None) -> Table:
+    rows = [
+        (
+            clock.path,
+            clock.overdue,
+            clock.budget,
+            clock.budget_source,
+            clock.type,
+            clock.since.isoformat(),
+            clock.source,
+        )
+        for clock in due
+    ]
+    return Table("due", title, _DUE_COLUMNS, rows, cap)
 
 
 def bad_dates_table(bad_dates: Sequence[BadDate], cap: int | None = LIST_CAP) -> Table:
@@ -70,7 +92,7 @@ def dropped_tags_table(vault: Vault, paths: Iterable[str]) -> Table:
 
 
 def merge_command(tag: str, twin: str) -> str:
-    names = (shell.quote("#" * name.startswith("-") + name) for name in (tag, twin))
+    names = (shell.quote("#" + name if name.startswith("-") else name) for name in (tag, twin))
     return f"vault-lint rename tag {' '.join(names)}"
 
 

@@ -1,4 +1,4 @@
-"""Read values of unknown shape, as frontmatter and settings files hold them."""
+"""Read values of unknown shape in frontmatter and settings, and turn those that are paths into references."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -7,6 +7,8 @@ from vault_lint.model.note import Form, Link, Note
 from vault_lint.model.paths import nfc
 from vault_lint.model.plan import Steps
 from vault_lint.vault.vault import Vault
+
+Field = tuple[Steps, str]
 
 
 def mapping(value: Any) -> dict[str, Any]:
@@ -49,8 +51,6 @@ def one_line(value: object) -> str:
 
 # Turn the properties that a profile knows to hold paths into references.
 
-Field = tuple[Steps, str]
-
 
 def strings_at(value: Any, keys: Sequence[str], steps: Steps = ()) -> Iterator[Field]:
     """The strings at nested keys, through any lists. URLs and links are left out."""
@@ -85,7 +85,7 @@ def with_dead_fields(vault: Vault, path: str, note: Note, fields: Sequence[Field
     A check needs no other fields, so a note without a dead one is not parsed again.
     """
     how = Form("text", "frontmatter", role="path")
-    dead = [one for one in fields if vault.follow(path, Link(nfc(one[1]), 0, 0, 0, 0, how)).is_dead]
+    dead = [field for field in fields if vault.follow(path, Link(nfc(field[1]), 0, 0, 0, 0, how)).is_dead]
     if not dead:
         return note.references
     added = {link.target_start: link for link in as_references(vault, path, dead, doubtful=False)}

@@ -17,10 +17,9 @@ from vault_lint.model.sections import (
     command_remark,
 )
 from vault_lint.model.text import counted
-from vault_lint.profiles.survey import NOTE, bad_dates_table
+from vault_lint.profiles.survey import NOTE, bad_dates_table, due_table
 from vault_lint.reports.json_output import to_json
 from vault_lint.reports.panels import DisplayOptions, Screen, blocks_json, sections_markdown
-from vault_lint.review.due import due_table
 from vault_lint.review.judge import CONTRADICTS, NOT_JUDGED, STILL_VALID, UPDATE_NEEDED
 from vault_lint.review.running import Review
 from vault_lint.workspace.hints import as_run
@@ -62,7 +61,7 @@ def _due(review: Review) -> Section:
 
 
 def _verdicts(review: Review, *, for_people: bool) -> Section:
-    conflicts = any(one.contradicts or one.flagged for one in review.judgements)
+    conflicts = any(judgement.contradicts or judgement.flagged for judgement in review.judgements)
     columns = (
         NOTE,
         Column("verdict", "Verdict"),
@@ -82,7 +81,7 @@ def _verdicts(review: Review, *, for_people: bool) -> Section:
     ]
     blocks: list[Block] = [Table("verdicts", "", columns, rows, None)]
     if rows and for_people:
-        counts = Counter(one.verdict for one in review.judgements)
+        counts = Counter(judgement.verdict for judgement in review.judgements)
         blocks.append(
             Figures([Figure(verdict, verdict, counts[verdict]) for verdict in _TONES if counts[verdict]])
         )

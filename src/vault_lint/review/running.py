@@ -8,7 +8,6 @@ from vault_lint.model.errors import SpliceError, VaultLintError
 from vault_lint.model.note import kind_of
 from vault_lint.model.plan import Fix, Plan, edit_between
 from vault_lint.model.text import counted, decode
-from vault_lint.review.due import schedule_of
 from vault_lint.review.judge import (
     NOT_JUDGED,
     STILL_VALID,
@@ -43,7 +42,8 @@ class Review(NamedTuple):
 
 
 def list_due(workspace: Workspace, stale_days: int | None) -> Review:
-    schedule = schedule_of(workspace, stale_days)
+    notes = filter(workspace.in_scope, workspace.vault.notes)
+    schedule = Clocks(workspace.vault, stale_days).schedule(notes, workspace.options.notify)
     if unread := schedule.unreadable:
         first = shown_path(workspace.root / unread[0])
         more = f" and {counted(len(unread) - 1, 'other note')}" if unread[1:] else ""
@@ -74,7 +74,7 @@ def stamp_notes(workspace: Workspace, names: Sequence[Path], *, dry_run: bool) -
 
     paths = [_note_to_stamp(workspace, name) for name in names]
     key = Clocks(workspace.vault).policy.stamp_key
-    stamps = plan_stamps(workspace, key, {path: workspace.vault.text(path) for path in paths})
+    stamps = _plan_stamps(workspace, key, {path: workspace.vault.text(path) for path in paths})
     if stamps.failed:
         reasons = (f"{shown_path(workspace.root / path)}: {why}" for path, why in stamps.failed.items())
         raise VaultLintError("\n  ".join(("nothing was stamped:", *reasons)))
@@ -111,15 +111,15 @@ def judge_notes(
 
 def _stamp_valid(review: Review, schedule: Schedule, texts: Mapping[str, str]) -> Review:
 
-    valid = [one.path for one in review.judgements if one.verdict == STILL_VALID]
-    flagged = {one.flagged for one in review.judgements}
+    valid = [judgement.path for judgement in review.judgements if judgement.verdict == STILL_VALID]
+    flagged = {judgement.flagged for judgement in review.judgements}
     failed = {path: "another verdict flags it as contradicted" for path in valid if path in flagged}
     review = review._replace(failed_stamps=failed)
     wanted = {path: texts[path] for path in valid if path not in failed}
     if not wanted:
         return review
     try:
-        stamps = plan_stamps(review.workspace, schedule.policy.stamp_key, wanted)
+        stamps = _plan_stamps(review.workspace, schedule.policy.stamp_key, wanted)
         review = review._replace(failed_stamps=failed | stamps.failed)
         if review.dry_run or not schedule.policy.auto_stamp:
             return review._replace(would_stamp=stamps.ready)
@@ -151,7 +151,7 @@ def _has_changed(vault: Vault, path: str, text: str) -> bool:
         return True
 
 
-def plan_stamps(workspace: Workspace, key: str, texts: Mapping[str, str]) -> Stamps:
+def _plan_stamps(workspace: Workspace, key: str, texts: Mapping[str, str]) -> Stamps:
     """Plan the stamps. `texts` has each note as it was reviewed; one that has changed since fails."""
     vault = workspace.vault
     today = vault.today().isoformat()

@@ -15,7 +15,6 @@ from vault_lint.links.history import retitled_heading
 from vault_lint.links.moved_sections import moved_block, moved_section
 from vault_lint.links.resolving import chosen_readers, showing, strict_reader
 from vault_lint.links.spelling import respell_portably, with_target
-from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import Diagnostic, Safety
 from vault_lint.model.note import Heading, Link
 from vault_lint.model.paths import fold
@@ -23,24 +22,17 @@ from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.typos import Likeness, likeness, loose_heading_key
 from vault_lint.readers.github import GITHUB
 from vault_lint.readers.obsidian import OBSIDIAN
-from vault_lint.rules.link_advice import nearest_headings
+from vault_lint.rules.link_advice import nearest_headings, places_in
 from vault_lint.rules.safety import link_fix
 from vault_lint.vault.anchors import as_fragment, fragment_pieces, fragments_of, is_block_fragment
-from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
-
-
-@memoized
-def _by_loose_key(vault: Vault, path: str) -> dict[str, list[Heading]]:
-    headings = (one for one in vault.note(path).headings if one.top_level)
-    return grouped((loose_heading_key(one.text), one) for one in headings)
 
 
 def _heading_for(vault: Vault, target: str, piece: str) -> tuple[Heading, Safety] | None:
     if retitled := retitled_heading(vault, target, piece):
         return retitled, "safe"
     near = {loose_heading_key(text) for text in nearest_headings(vault, target, piece)}
-    found = [heading for key in near for heading in _by_loose_key(vault, target)[key][:2]]
+    found = [heading for key in near for heading in places_in(vault, target).by_loose_key[key][:2]]
     if len(found) != 1:
         return None
     if near == {loose_heading_key(unquote(piece))}:
@@ -87,7 +79,7 @@ def fragment_repair(
     pieces = pieces_for(link, headings)
     if not pieces or not fragments.has("#".join(pieces)):
         return None
-    if target == source and any(one.start <= link.start < one.end for one in headings):
+    if target == source and any(heading.start <= link.start < heading.end for heading in headings):
         return None  # the heading would change with the link
     looks_like_slug = fragment == fold(fragment) and "-" in fragment and " " not in fragment
     if (readers := showing(chosen_readers(vault, source), link)) != [OBSIDIAN]:
@@ -127,9 +119,8 @@ def _link_to_new_note(
         return None
     if not keeps_fragment:
         edit = edit._replace(end=link.target_end)
-    return link_fix(
-        vault, diagnostic, f'link "#{link.fragment}" to {path}, where it has moved', [edit], to=path
-    )
+    title = f'link "#{link.fragment}" to {path}, where it has moved'
+    return link_fix(vault, diagnostic, title, [edit], to=path)
 
 
 def link_to_meant_heading(vault: Vault, diagnostic: Diagnostic) -> Fix | None:

@@ -10,7 +10,7 @@ from vault_lint.rules.rule import Context, rule
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
-BUILT_IN_TYPES = frozenset(
+_BUILT_IN_TYPES = frozenset(
     """note abstract summary tldr info todo tip hint important success check done question help faq
     warning caution attention failure fail missing danger error bug example quote cite""".split()  # noqa: SIM905
 )
@@ -28,7 +28,7 @@ _MESSAGES = {
 def _known_types(vault: Vault) -> frozenset[str]:
     sheets = (vault.text(path) for path in vault.paths_in(".obsidian") if path.endswith(".css"))
     styled = (name for sheet in sheets for name in _STYLED_TYPE.findall(sheet.lower()))
-    return BUILT_IN_TYPES.union(styled, vault.config.custom_callouts, vault.config.open_callouts)
+    return _BUILT_IN_TYPES.union(styled, vault.config.custom_callouts, vault.config.open_callouts)
 
 
 @memoized
@@ -40,7 +40,7 @@ def _repair_marker(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     at, text = diagnostic.at, vault.text(diagnostic.path)
     assert isinstance(at, Span)
     written, following = text[at.start : at.end], text[at.end : at.end + 1]
-    listed = (*BUILT_IN_TYPES, *vault.config.custom_callouts, *vault.config.open_callouts)
+    listed = (*_BUILT_IN_TYPES, *vault.config.custom_callouts, *vault.config.open_callouts)
     if _LINK_TAIL.match(text, at.end) or diagnostic.subject in _defined_labels(vault, diagnostic.path):
         return None  # it may be a link or an image
     if diagnostic.kind == "no-space":
@@ -52,9 +52,8 @@ def _repair_marker(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     else:
         return None
     gap = " " if following.strip() and (diagnostic.kind == "no-space" or following not in "+-") else ""
-    return Fix(
-        "", f'write the callout as "{marker}{gap}"', (Edit(diagnostic.path, at.start, at.end, marker + gap),)
-    )
+    title = f'write the callout as "{marker}{gap}"'
+    return Fix("", title, (Edit(diagnostic.path, at.start, at.end, marker + gap),))
 
 
 @rule("warning", fix=_repair_marker)
@@ -96,12 +95,8 @@ def unknown_callout(ctx: Context) -> Iterator[Diagnostic]:
     for callout in ctx.note.callouts:
         if not callout.mistake and callout.type not in (known := _known_types(ctx.vault)):
             hint = did_you_mean(callout.type, sorted(known)) or "; list it in callouts.custom if it is yours"
-            yield Diagnostic(
-                ctx.path,
-                Span(callout.start, callout.end),
-                f'"{callout.type}" is not a known callout type{hint}',
-                callout.type,
-            )
+            message = f'"{callout.type}" is not a known callout type{hint}'
+            yield Diagnostic(ctx.path, Span(callout.start, callout.end), message, callout.type)
 
 
 @rule("info")

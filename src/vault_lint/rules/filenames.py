@@ -12,8 +12,8 @@ from vault_lint.vault.names import has_namesake
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
-UNLINKABLE_CHARACTER = regex(r"[#|^\[\]:]")
-WINDOWS_CHARACTER = regex(r'[<>"\\?*\x00-\x1f]')
+_UNLINKABLE_CHARACTER = regex(r"[#|^\[\]:]")
+_WINDOWS_CHARACTER = regex(r'[<>"\\?*\x00-\x1f]')
 _WINDOWS_DEVICE = regex(r"(?:^|/)(con|prn|aux|nul|com[1-9]|lpt[1-9]) *(?:[./]|$)", re.IGNORECASE)
 _WINDOWS_ENDING = regex(r"[. ](?:/|$)")
 _MAY_BE_BAD = regex(r'[#|^\[\]:<>"\\?*\x00-\x1f/](?:(?<!/)|(?<=[. ]/)|(?i:con|prn|aux|nul|com|lpt))')
@@ -33,14 +33,22 @@ _CONFLICT_MARK = regex(
     r"(?i: ?[(\[]conflict(?:ed)?(?: \d+)?[)\]]|\.conflict\d*(?=\.|$))|-(?:DESKTOP|LAPTOP)-[A-Z0-9]{7,8}\b"
 )
 
+_BAD = regex(f"{_UNLINKABLE_CHARACTER.pattern}|{_WINDOWS_CHARACTER.pattern}")
+_BETWEEN_WORDS = regex(rf"(?<=\w)(?:{_BAD.pattern})+(?=\w)")
+# Bad characters that are removed without leaving a space: those next to a bracket or punctuation.
+_BESIDE_PUNCTUATION = regex(
+    rf"\((?:{_BAD.pattern})++\)|(?<=\()(?:{_BAD.pattern})++ *+| ?(?:{_BAD.pattern})++(?=[),.;!'’])"
+)
+_BRACKETS = str.maketrans("[]", "()")
+
 
 def name_problem(path: str) -> str:
     """Why no wikilink can name this path, or Windows cannot check it out; "" if it is fine."""
     if not _MAY_BE_BAD.search(f"/{path}/"):
         return ""
-    if found := UNLINKABLE_CHARACTER.search(path):
+    if found := _UNLINKABLE_CHARACTER.search(path):
         return f'a wikilink cannot contain the "{found[0]}" in this path'
-    if found := WINDOWS_CHARACTER.search(path):
+    if found := _WINDOWS_CHARACTER.search(path):
         return f"Windows cannot check out a path with {found[0]!r} in it"
     if found := _WINDOWS_DEVICE.search(path):
         return f'Windows reserves the name "{found[1]}"'
@@ -67,22 +75,12 @@ def name_collision(ctx: Context) -> Iterator[Diagnostic]:
     vault, path = ctx.vault, ctx.path
     if not has_namesake(vault, path) or len(alike := vault.paths_like(path)) < 2:
         return
-    first, *rest = (one for one in alike if vault.is_file(one) and not vault.target_only(one))
+    first, *rest = (file for file in alike if vault.is_file(file) and not vault.target_only(file))
     # Each later path gets the finding. If one is not checked, the first path gets it instead.
-    for other in [one for one in rest if not vault.is_checked(one)] if path == first else [first]:
+    for other in [file for file in rest if not vault.is_checked(file)] if path == first else [first]:
         difference = "case" if other.lower() == path.lower() else "Unicode form or kind of space"
-        yield Diagnostic(
-            path, None, f"this path differs from {other} only in {difference}; rename one of them"
-        )
-
-
-_BAD = regex(f"{UNLINKABLE_CHARACTER.pattern}|{WINDOWS_CHARACTER.pattern}")
-_BETWEEN_WORDS = regex(rf"(?<=\w)(?:{_BAD.pattern})+(?=\w)")
-# Bad characters that are removed without leaving a space: those next to a bracket or punctuation.
-_BESIDE_PUNCTUATION = regex(
-    rf"\((?:{_BAD.pattern})++\)|(?<=\()(?:{_BAD.pattern})++ *+| ?(?:{_BAD.pattern})++(?=[),.;!'’])"
-)
-_BRACKETS = str.maketrans("[]", "()")
+        message = f"this path differs from {other} only in {difference}; rename one of them"
+        yield Diagnostic(path, None, message)
 
 
 def linkable(name: str, is_file: bool) -> str:

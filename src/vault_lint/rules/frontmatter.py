@@ -9,12 +9,15 @@ from vault_lint.model.diagnostic import Diagnostic, Route, Safety
 from vault_lint.model.plan import Edit, Fix, edit_between
 from vault_lint.model.text import BOM, Span, counted, line_end, line_start, text_start
 from vault_lint.rules.contents import parse_problems
-from vault_lint.rules.property_values import key_fix, node_at, space_dashes, value_fix
+from vault_lint.rules.property_values import key_fix, node_at, rewriting, space_dashes, value_fix
 from vault_lint.rules.rule import Context, rule
 from vault_lint.rules.schemas import schemas_for
 from vault_lint.schema.values import shown
-from vault_lint.syntax.targets import is_placeholder
+from vault_lint.syntax.targets import TAG_NAME, is_placeholder
 from vault_lint.vault.vault import Vault
+
+_SUCCESSORS = {"tag": "tags", "alias": "aliases", "cssclass": "cssclasses"}
+
 
 # Rules about frontmatter that is not read at all, and their fixes.
 
@@ -114,16 +117,14 @@ def misplaced_frontmatter(ctx: Context) -> list[Diagnostic]:
 # The rule about tags in frontmatter that Obsidian does not see, and its fix.
 
 
-def split_tags(joined: str) -> list[str]:
+def _split_tags(joined: str) -> list[str]:
     """The tags in a string, or [] if any part is not a valid tag, as in `raised beds, clay`."""
-    from vault_lint.syntax.targets import TAG_NAME
-
     parts = re.split(r",|\s(?=#)", joined) if "," in joined else joined.split()
     names = [part.strip().removeprefix("#") for part in parts if part.strip()]
     return names if all(re.fullmatch(TAG_NAME, name) and name[0] != "-" for name in names) else []
 
 
-def safety_of_splitting(joined: str) -> Safety:
+def _safety_of_splitting(joined: str) -> Safety:
     """Splitting is safe at a comma or a #. `salt glaze` and `2,4-D` may each be one tag."""
     return "unsafe" if re.search(r"[^\s,]\s++[^\s,#]|\d,\d", joined) else "safe"
 
@@ -133,8 +134,8 @@ def _make_list(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     if isinstance(at, Span):
         return _uncomment(vault, path, at)
     joined, steps = vault.note(path).get(diagnostic.subject), (diagnostic.subject,)
-    if names := split_tags(joined):
-        return value_fix(vault, path, steps, names, safety_of_splitting(joined))
+    if names := _split_tags(joined):
+        return value_fix(vault, path, steps, names, _safety_of_splitting(joined))
     return space_dashes(vault, path, steps)
 
 
@@ -143,7 +144,7 @@ def _uncomment(vault: Vault, path: str, at: Span) -> Fix | None:
 
     text = vault.text(path)
     written, lead = text[at.start : at.end], text[line_start(text, at.start) : at.start]
-    names = split_tags(written)
+    names = _split_tags(written)
     if not names or ("," not in written and len(names) != written.count("#")):
         return None
     is_item = lead.lstrip().startswith("-")
@@ -178,7 +179,7 @@ def joined_tags(ctx: Context) -> Iterator[Diagnostic]:
     for diagnostic in parse_problems(ctx, "commented-tags"):
         yield diagnostic._replace(subject="#")
     if (key := ctx.note.joined_tags) and not is_placeholder(ctx.note.get(key)):
-        if (readers := chosen_readers(ctx.vault, ctx.path)) and all(one.splits_tags for one in readers):
+        if (readers := chosen_readers(ctx.vault, ctx.path)) and all(reader.splits_tags for reader in readers):
             return
         message = (
             f"{key} is {shown(ctx.note.get(key))}, which is not read as tags; write a list, as in [a, b]"
@@ -188,8 +189,6 @@ def joined_tags(ctx: Context) -> Iterator[Diagnostic]:
 
 # The rule about the properties that Obsidian 1.9 stopped reading, and its fix.
 
-_SUCCESSORS = {"tag": "tags", "alias": "aliases", "cssclass": "cssclasses"}
-
 
 def _items(key: str, value: Any) -> list[Any]:
     """The items that Obsidian used to read from the property. One string could hold several."""
@@ -198,7 +197,7 @@ def _items(key: str, value: Any) -> list[Any]:
     if is_placeholder(value) or value.startswith("[["):
         return [value]
     if key.lower() == "tag":
-        return split_tags(value)
+        return _split_tags(value)
     return [
         part.strip() for part in re.split("," if key.lower() == "alias" else r"[,\s]", value) if part.strip()
     ]
@@ -213,7 +212,7 @@ def _rename(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     is_joined = isinstance(properties[key], str) and items != [properties[key]]
     safety: Safety = "safe"
     if is_joined and name != "cssclasses":  # "Smith, Ada" may be one alias
-        safety = safety_of_splitting(properties[key]) if name == "tags" else "unsafe"
+        safety = _safety_of_splitting(properties[key]) if name == "tags" else "unsafe"
     if present := next((other for other in properties if other.lower() == name), None):
         merged = _merge(vault, path, key, present, items)
         return merged and merged._replace(safety=safety)
@@ -238,8 +237,7 @@ def _merge(vault: Vault, path: str, key: str, present: str, items: list[Any]) ->
     missing = [item for item in items if not isinstance(kept, list) or item not in kept]
     for item in missing:
         text = append_item(text, (present,), item)
-    edit = edit_between(path, vault.text(path), remove_key(text, key))
-    return Fix("", f"move {key} into {present}", (edit,), routes=((path, (key,)), (path, (present,))))
+    return rewriting(vault, f"move {key} into {present}", {path: remove_key(text, key)}, (key,), (present,))
 
 
 @rule("warning", fix=_rename)

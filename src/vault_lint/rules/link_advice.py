@@ -1,11 +1,13 @@
 """What to tell the author of a link to a file, heading or block that is not there."""
 
 import re
+from collections.abc import Iterable
 from urllib.parse import unquote
 
 from vault_lint.links.headings import generator_for, headings_meant
 from vault_lint.links.moved_sections import moved_block, moved_section
 from vault_lint.links.suggestions import cut_at_hash, suggest
+from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.hints import either
 from vault_lint.model.note import UNKNOWN, UNSURE, BlockId, Note
@@ -31,6 +33,12 @@ _ADVICE = {
 }
 
 
+def offering(names: Iterable[str]) -> str:
+    """A clause that asks whether one of the names was meant; "" if there are none."""
+    quoted = [f'"{name}"' for name in names]
+    return f"; did you mean {either(quoted)}?" if quoted else ""
+
+
 @memoized
 def advise_on_name(vault: Vault, link_path: str) -> str:
     found = suggest(vault, link_path)
@@ -49,14 +57,15 @@ def advise_on_name(vault: Vault, link_path: str) -> str:
     return template.format(names=either(names), paths=either(list(found.paths)), hidden=hidden)
 
 
-class _Places:
+class Places:
     """One note's headings and blocks, indexed once for all the links that miss them."""
 
     def __init__(self, note: Note) -> None:
-        self.headings = [(heading_key(one.text), one.text) for one in note.headings if one.top_level]
+        linkable = [heading for heading in note.headings if heading.top_level]
+        self.headings = [(heading_key(heading.text), heading.text) for heading in linkable]
         self.keys = {key for key, _ in self.headings}
-        self.nested_keys = {heading_key(one.text) for one in note.headings if not one.top_level}
-        self.by_loose_key = {loose_heading_key(text): text for _, text in reversed(self.headings)}
+        self.nested_keys = {heading_key(heading.text) for heading in note.headings if not heading.top_level}
+        self.by_loose_key = grouped((loose_heading_key(heading.text), heading) for heading in linkable)
         self.blocks: dict[str, BlockId] = {block.name.lower(): block for block in note.blocks}
         self.live_ids = {block.name.lower() for block in note.blocks if not block.dead}
         self.by_words = {with_spaces(key): text for key, text in reversed(self.headings)}
@@ -65,16 +74,16 @@ class _Places:
 
 
 @memoized
-def _places(vault: Vault, path: str) -> _Places:
-    return _Places(vault.note(path))
+def places_in(vault: Vault, path: str) -> Places:
+    return Places(vault.note(path))
 
 
 @memoized
 def _id_lines(vault: Vault, path: str) -> dict[str, int]:
     """The line of each block id, and of whatever else is written like one."""
     lines = vault.lines(path)
-    starts = {one[1].lower(): one.end() for one in reversed([*re.finditer(_LOOSE_ID, lines.text)])}
-    starts |= {name: block.start for name, block in _places(vault, path).blocks.items()}
+    starts = {found[1].lower(): found.end() for found in reversed([*re.finditer(_LOOSE_ID, lines.text)])}
+    starts |= {name: block.start for name, block in places_in(vault, path).blocks.items()}
     return {name: lines.position(start)[0] for name, start in starts.items()}
 
 
@@ -82,15 +91,15 @@ def _id_lines(vault: Vault, path: str) -> dict[str, int]:
 def nearest_headings(vault: Vault, path: str, fragment: str) -> list[str]:
     """The texts of the headings that the first unmatched piece of a fragment most likely meant."""
     piece = fragment_pieces(fragment)[len(fragments_of(vault, path).headings_along(fragment)) :][:1]
-    written, places = unquote("".join(piece)), _places(vault, path)
-    if loose_match := places.by_loose_key.get(loose_heading_key(written)):
-        return [loose_match]
+    written, places = unquote("".join(piece)), places_in(vault, path)
+    if (alike := places.by_loose_key.get(loose_heading_key(written))) and alike[0].text:
+        return [alike[0].text]
     return [places.by_words[key] for key in places.near_headings.nearest(with_spaces(heading_key(written)))]
 
 
 @memoized
-def advise_on_heading(vault: Vault, path: str, fragment: str) -> str:
-    pieces, places = fragment_pieces(fragment), _places(vault, path)
+def _advise_on_heading(vault: Vault, path: str, fragment: str) -> str:
+    pieces, places = fragment_pieces(fragment), places_in(vault, path)
     if not pieces:
         return ""
     last = heading_key(pieces[-1])
@@ -108,11 +117,11 @@ def advise_on_heading(vault: Vault, path: str, fragment: str) -> str:
         return f'; did you mean the block "^{last}"?'
     # A link cannot hold these signs, and matches the heading without them.
     linkable = [" ".join(re.sub(r"[#|^]|\[\[|\]\]", " ", text).split()) for text in near]
-    return "; did you mean " + either([f'"{text}"' for text in linkable]) + "?" if near else ""
+    return offering(linkable)
 
 
-def advise_on_block(vault: Vault, path: str, fragment: str) -> str:
-    wanted, places = fragment.strip("#^").lower(), _places(vault, path)
+def _advise_on_block(vault: Vault, path: str, fragment: str) -> str:
+    wanted, places = fragment.strip("#^").lower(), places_in(vault, path)
     line = _id_lines(vault, path).get(wanted)
     if wanted in places.blocks and places.blocks[wanted].dead:
         return f"; the id on line {line} does not count, because {_WHY_DEAD[places.blocks[wanted].dead]}"
@@ -122,8 +131,7 @@ def advise_on_block(vault: Vault, path: str, fragment: str) -> str:
         return f"; the id on line {line} does not count, because it does not end a paragraph or list item"
     if moved := moved_block(vault, path, fragment):
         return f"; that block has moved to {moved}"
-    near = places.near_blocks.nearest(wanted)
-    return f'; did you mean "^{near[0]}"?' if near else ""
+    return offering(f"^{name}" for name in places.near_blocks.nearest(wanted)[:1])
 
 
 def advise_on_link(vault: Vault, diagnostic: Diagnostic) -> str:
@@ -136,8 +144,9 @@ def advise_on_link(vault: Vault, diagnostic: Diagnostic) -> str:
         return advise_on_name(vault, link.path)
     if link and reached and trouble == "heading" and (reader := generator_for(vault, diagnostic.path, link)):
         places = headings_meant(vault, reached, link)[0]
-        anchors = [f'"#{reader.anchor(vault, reached, place)}"' for place in places]
-        return f"; did you mean {either(anchors)}?" if anchors else ""
+        return offering(f"#{reader.anchor(vault, reached, place)}" for place in places)
     if link and reached and trouble in ("heading", "block"):
-        return (advise_on_heading if trouble == "heading" else advise_on_block)(vault, reached, link.fragment)
+        return (_advise_on_heading if trouble == "heading" else _advise_on_block)(
+            vault, reached, link.fragment
+        )
     return ""

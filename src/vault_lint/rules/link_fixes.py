@@ -27,14 +27,24 @@ from vault_lint.vault.names import names_of
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
-# The fix for a link to a file that does not exist.
-
 _FEWEST_OTHER_LINKS = 3
 _OTHER_NAMES = ("alias", "title", "heading")
 _SAFETY: dict[str, Safety] = {
     **dict.fromkeys(("alias", "title", "separators", "spacing"), "safe"),
     **dict.fromkeys(("heading", "folder", "encoding", "typo"), "unsafe"),
 }
+_CLEAR_LEAD = 4  # how many times more links must go to the current target's folder than to another match's
+_NEEDS_ESCAPES = regex(r"[^\w /.,&-]")
+_DESTINATION = regex(r"""\]\([ \t]*<?(?P<path>(?:(?!\]\().)+?)>?(?:[ \t]+(?:"[^"]*"|'[^']*'))?[ \t]*\)$""")
+_NEEDS_ENCODING = regex(r" |%(?![0-9a-fA-F]{2})")
+_SCHEMES = {"address": "https://", "email": "mailto:"}
+# As todo.org, ASP.NET and Socket.io/Intro.md may.
+_MAY_BE_FILE = regex(r"(?!www\.)(?:[\w-]+\.org|[^/@A-Z]*[A-Z][^@]*|[^@]*\.md)")
+_STRAY_CLOSER = regex(r"[\]］】}]{2}|[］】]|\)\)")  # typed in place of "]]"
+_LONGEST = 2000  # characters of one malformed link
+
+
+# The fix for a link to a file that does not exist.
 
 
 def _evidence(vault: Vault, source: str, link: Link) -> tuple[str, str, Safety] | None:
@@ -77,7 +87,7 @@ def _is_name_with_slash(vault: Vault, source: str, link: Link) -> bool:
     first, slash, rest = link.path.partition("/")
     if link.url or not (slash and first[:1].isupper()) or "/" in rest or "." in rest:
         return False
-    others = {one.path for one in vault.note(source).links if one.path and not one.url} - {link.path}
+    others = {other.path for other in vault.note(source).links if other.path and not other.url} - {link.path}
     if len(others) < _FEWEST_OTHER_LINKS or any("/" in path for path in others):
         return False
     return not any(f"/{fold(first)}/" in "/" + fold(path) for path in vault.paths_in(""))
@@ -167,9 +177,6 @@ def _has_fragment(vault: Vault, source: str, target: str, link: Link) -> bool:
 
 # The fix for a link that matches several files.
 
-_CLEAR_LEAD = 4  # how many times more links must go to the current target's folder than to another match's
-_NEEDS_ESCAPES = regex(r"[^\w /.,&-]")
-
 
 def rivals(vault: Vault, source: str, link: Link) -> tuple[str, ...]:
     """The files that an ambiguous link matches, without excluded copies."""
@@ -237,25 +244,11 @@ def add_path(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     edit = respell(vault, source, link, text, Reach(target, everywhere=True))
     if edit is None or edit.text == text[edit.start : edit.end]:
         return None
-    return link_fix(
-        vault,
-        diagnostic,
-        f'link "{without_md(name_of(target))}" to {target} by its path',
-        [edit],
-        "unsafe",
-        to=target,
-    )
+    title = f'link "{without_md(name_of(target))}" to {target} by its path'
+    return link_fix(vault, diagnostic, title, [edit], "unsafe", to=target)
 
 
 # The fix for text that was meant as a link but is not read as one.
-
-_DESTINATION = regex(r"""\]\([ \t]*<?(?P<path>(?:(?!\]\().)+?)>?(?:[ \t]+(?:"[^"]*"|'[^']*'))?[ \t]*\)$""")
-_NEEDS_ENCODING = regex(r" |%(?![0-9a-fA-F]{2})")
-_SCHEMES = {"address": "https://", "email": "mailto:"}
-# As todo.org, ASP.NET and Socket.io/Intro.md may.
-_MAY_BE_FILE = regex(r"(?!www\.)(?:[\w-]+\.org|[^/@A-Z]*[A-Z][^@]*|[^@]*\.md)")
-_STRAY_CLOSER = regex(r"[\]］】}]{2}|[］】]|\)\)")  # typed in place of "]]"
-_LONGEST = 2000  # characters of one malformed link
 
 
 def _works(vault: Vault, source: str, target: str | None) -> bool:

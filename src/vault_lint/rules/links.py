@@ -40,7 +40,7 @@ _MALFORMED = {
 }
 
 
-def link_diagnostics(ctx: Context, wanted: str) -> list[Diagnostic]:
+def _link_diagnostics(ctx: Context, wanted: str) -> list[Diagnostic]:
     """The diagnostics for the file's links with this trouble, or for "attachment" or "commented"."""
     return ctx.once(_by_trouble).get(wanted) or []
 
@@ -134,7 +134,7 @@ def _as_if_dead(source: str, link: Link) -> Diagnostic:
     return diagnostic._replace(rule=rule, kind=UNREPORTED)
 
 
-def near_link_diagnostics(ctx: Context, *, commented: bool) -> list[Diagnostic]:
+def _near_link_diagnostics(ctx: Context, *, commented: bool) -> list[Diagnostic]:
     """The diagnostics for text that was meant as a link but is not read as one."""
     if not ctx.note.near_links:
         return []
@@ -159,9 +159,9 @@ def _near_link_diagnostic(ctx: Context, near: NearLink) -> Diagnostic:
     written = (
         json.dumps(ctx.text[near.start : near.end], ensure_ascii=False) if near.mistake == "unquoted" else ""
     )
-    message = _COMMENTED * near.commented + _MALFORMED[near.mistake].format(
-        target=near.target, written=written
-    )
+    message = _MALFORMED[near.mistake].format(target=near.target, written=written)
+    if near.commented:
+        message = _COMMENTED + message
     subject = near.mistake if near.mistake == "unclosed" else f"{near.mistake} {fold(near.target)}"
     return Diagnostic(
         ctx.path, Span(near.start, near.end), message, subject, kind=near.mistake, trouble="malformed"
@@ -238,7 +238,7 @@ def broken_link(ctx: Context) -> list[Diagnostic]:
         ==> Beds.md <==
         The north bed has [[Leek]].
     """
-    return link_diagnostics(ctx, "missing")
+    return _link_diagnostics(ctx, "missing")
 
 
 @rule("error", FILES_WITH_LINKS, advice=_advise, fix=fix_missing_file)
@@ -258,7 +258,7 @@ def missing_attachment(ctx: Context) -> list[Diagnostic]:
     Good:
         ==> media/plot.png <==
     """
-    return link_diagnostics(ctx, "attachment")
+    return _link_diagnostics(ctx, "attachment")
 
 
 @rule("error", FILES_WITH_LINKS, advice=_advise, fix=_fix_heading)
@@ -280,7 +280,7 @@ def broken_heading(ctx: Context) -> list[Diagnostic]:
         ==> Beds.md <==
         [[Leek#Sowing]]
     """
-    return link_diagnostics(ctx, "heading")
+    return _link_diagnostics(ctx, "heading")
 
 
 @rule("error", FILES_WITH_LINKS, advice=_advise, fix=_fix_block)
@@ -301,7 +301,7 @@ def broken_block(ctx: Context) -> list[Diagnostic]:
         ==> Leek.md <==
         Plant 15 cm deep. ^depth
     """
-    return link_diagnostics(ctx, "block")
+    return _link_diagnostics(ctx, "block")
 
 
 @rule("warning", FILES_WITH_LINKS, fix=_fix_unportable)
@@ -323,7 +323,7 @@ def unportable_link(ctx: Context) -> list[Diagnostic]:
         See [the dates](#Frost%20dates).
         ## Frost dates
     """
-    return link_diagnostics(ctx, "unportable")
+    return _link_diagnostics(ctx, "unportable")
 
 
 @rule("warning", fix=CostlyFixer(_fix_ambiguous, _safety_of_ambiguous))
@@ -346,7 +346,7 @@ def ambiguous_link(ctx: Context) -> list[Diagnostic]:
         ==> Home.md <==
         [[north/Plan]]
     """
-    return link_diagnostics(ctx, "ambiguous")
+    return _link_diagnostics(ctx, "ambiguous")
 
 
 @rule("warning", fix=_fix_malformed)
@@ -367,7 +367,7 @@ def malformed_link(ctx: Context) -> list[Diagnostic]:
         ==> Home.md <==
         [pears](Pear%20tree.md)
     """
-    return link_diagnostics(ctx, "malformed") + near_link_diagnostics(ctx, commented=False)
+    return _link_diagnostics(ctx, "malformed") + _near_link_diagnostics(ctx, commented=False)
 
 
 @rule("warning")
@@ -390,7 +390,7 @@ def untracked_target(ctx: Context) -> list[Diagnostic]:
         ==> .gitignore <==
         .obsidian/workspace.json
     """
-    return link_diagnostics(ctx, "untracked")
+    return _link_diagnostics(ctx, "untracked")
 
 
 @rule("info", advice=_advise)
@@ -407,4 +407,4 @@ def commented_link(ctx: Context) -> list[Diagnostic]:
         ==> Home.md <==
         %% the old plan %%
     """
-    return link_diagnostics(ctx, "commented") + near_link_diagnostics(ctx, commented=True)
+    return _link_diagnostics(ctx, "commented") + _near_link_diagnostics(ctx, commented=True)

@@ -1,10 +1,11 @@
-"""What the fixes of properties share: other spellings of a value, and edits to one value or key."""
+"""What the fixes of properties share: edits to one value or key, or to a note's whole text."""
 
 import re
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from vault_lint.model.diagnostic import Safety
-from vault_lint.model.plan import Edit, Fix, Steps
+from vault_lint.model.plan import Edit, Fix, Steps, edit_between
 from vault_lint.vault.vault import Vault
 
 if TYPE_CHECKING:
@@ -76,3 +77,11 @@ def space_dashes(vault: Vault, path: str, steps: Steps) -> Fix | None:
     if not edits:
         return None
     return Fix("", f"put a space after each dash of {steps[-1]}", edits, "unsafe", ((path, steps),))
+
+
+def rewriting(
+    vault: Vault, title: str, texts: Mapping[str, str], *routes: Steps, safety: Safety = "safe"
+) -> Fix:
+    """A fix that replaces each note's text. `routes` are the properties that it may change."""
+    edits = tuple(edit_between(path, vault.text(path), text) for path, text in texts.items())
+    return Fix("", title, edits, safety, tuple((path, steps) for path in texts for steps in routes))

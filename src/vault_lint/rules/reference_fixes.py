@@ -11,7 +11,7 @@ from vault_lint.model.paths import fold, heading_key, is_hidden, name_of
 from vault_lint.model.plan import Fix
 from vault_lint.model.typos import NearNames
 from vault_lint.rules.anchor_fixes import link_to_meant_heading
-from vault_lint.rules.link_advice import advise_on_link, advise_on_name
+from vault_lint.rules.link_advice import advise_on_link, advise_on_name, offering
 from vault_lint.rules.link_fixes import link_to_meant_file
 from vault_lint.rules.safety import link_fix
 from vault_lint.vault.anchors import as_fragment, view_names
@@ -19,7 +19,7 @@ from vault_lint.vault.vault import Vault
 
 
 def _near_folders(vault: Vault, path: str) -> list[str]:
-    folders = {key: one for key, one in folders_by_folded_path(vault).items() if not is_hidden(one)}
+    folders = {key: folder for key, folder in folders_by_folded_path(vault).items() if not is_hidden(folder)}
     namesakes = [key for key in folders if name_of(key) == fold(name_of(path))]
     return [folders[key] for key in namesakes or NearNames(folders).nearest(fold(path))]
 
@@ -37,7 +37,7 @@ def advise_on_reference(vault: Vault, diagnostic: Diagnostic) -> str:
     elif link.form.role in ("folder", "source"):
         near = _near_folders(vault, from_root(link))
     if near:
-        return "; did you mean " + either([f'"{name}"' for name in near]) + "?"
+        return offering(near)
     return "" if link.form.role == "folder" else advise_on_name(vault, from_root(link))
 
 
@@ -63,14 +63,8 @@ def _fix_path(vault: Vault, diagnostic: Diagnostic, link: Link) -> Fix | None:
             found, base = (new, "safe"), number
     if not found or not (edit := respell_path(vault, diagnostic.path, link, found[0], base)):
         return None
-    return link_fix(
-        vault,
-        diagnostic,
-        f'change "{link.target}" to {found[0]}, its new name',
-        [edit],
-        found[1],
-        to=found[0],
-    )
+    title = f'change "{link.target}" to {found[0]}, its new name'
+    return link_fix(vault, diagnostic, title, [edit], found[1], to=found[0])
 
 
 def _fix_view(vault: Vault, diagnostic: Diagnostic, link: Link) -> Fix | None:

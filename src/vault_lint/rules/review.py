@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from vault_lint.model.diagnostic import Diagnostic, Route
-from vault_lint.model.note import Heading, kind_of
+from vault_lint.model.note import Heading
 from vault_lint.model.paths import fold
 from vault_lint.model.text import counted
 from vault_lint.rules.rule import Context, rule
@@ -44,14 +44,13 @@ def stale_note(ctx: Context) -> Iterator[Diagnostic]:
     from vault_lint.rules.schedule import LAST_COMMIT, Clocks, steps_to
 
     path, note, clocks = ctx.path, ctx.note, Clocks(ctx.vault)
-    if kind_of(path) != "note" or not clocks.covers(path, note):
+    if not ctx.is_note or not clocks.covers(path, note):
         return
     bad_dates: list[BadDate] = []
     clock = clocks.read(path, note, bad_dates)
     if unclear := next((bad for bad in bad_dates if bad.is_ambiguous), None):
-        yield Diagnostic(
-            path, Route(steps_to(note, unclear.key)), f"{unclear.key}: {unclear.problem}", "date"
-        )
+        message = f"{unclear.key}: {unclear.problem}"
+        yield Diagnostic(path, Route(steps_to(note, unclear.key)), message, "date")
     elif clock is None or clock.overdue <= 0:
         return
     elif clock.budget_source == "expiry" and (key := clocks.policy.expiry_key):
@@ -107,7 +106,7 @@ def missing_section(ctx: Context) -> Iterator[Diagnostic]:
         In March.
     """
     path, note = ctx.path, ctx.note
-    if kind_of(path) != "note" or note.opaque:
+    if not ctx.is_note or note.opaque:
         return
     required = list(ctx.vault.dialect.required_sections(path, note))
     for entry in ctx.vault.config.sections:

@@ -4,14 +4,13 @@ A docstring ends with examples under `Given:`, `Bad:` and `Good:`, each a list o
 with `==> path <==`. The tests run them.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from types import ModuleType
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from vault_lint.model.diagnostic import Diagnostic, Level, Safety, Severity
-from vault_lint.model.note import Link, Note, Outcome, kind_of
+from vault_lint.model.note import Link, Outcome, kind_of
 from vault_lint.model.plan import Fix
-from vault_lint.vault.recording import Index
 from vault_lint.vault.vault import Vault
 
 Value = TypeVar("Value")
@@ -55,15 +54,6 @@ class Context:
             self._shared[function] = function(self)
         value: Value = self._shared[function]
         return value
-
-    def resolve(self, link: Link) -> Outcome:
-        return self.vault.follow(self.path, link)
-
-    def note_at(self, path: str) -> Note:
-        return self.vault.note(path)
-
-    def lookup(self, index: Index[Value], key: str) -> Sequence[Value]:
-        return self.vault.lookup(index, key)
 
 
 Check = Callable[[Context], Iterable[Diagnostic]]

@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from vault_lint.git.history import last_changed
@@ -91,7 +91,7 @@ def _value(note: Note, key: str) -> Any:
 
 def _latest(values: list[Any]) -> Any:
     """The latest of the dates in a list of events."""
-    dated = [(moment.at, place) for place, one in enumerate(values) if (moment := moment_or_none(one))]
+    dated = [(moment.at, place) for place, value in enumerate(values) if (moment := moment_or_none(value))]
     return values[max(dated)[1]] if dated else next(filter(None, values), None)
 
 
@@ -202,7 +202,7 @@ class Clocks:
             return Clock(*begun, self.policy.default_days, "default")
         return Clock(*begun, FALLBACK_DAYS, "fallback")
 
-    def schedule(self, paths: Iterable[str]) -> Schedule:
+    def schedule(self, paths: Iterable[str], notify: Callable[[str], None]) -> Schedule:
         paths, schedule = list(paths), Schedule(self.policy, [], [], [], [])
         to_read = self._worth_reading(paths)
         self._vault.load(to_read)
@@ -216,6 +216,9 @@ class Clocks:
                 else:
                     schedule.undated.append(path)
         schedule.clocks.sort(key=lambda clock: (clock.budget - clock.age, clock.path))
+        repo = self._vault.snapshot.repo
+        if repo and any(clock.source == LAST_COMMIT for clock in schedule.clocks) and repo.is_shallow():
+            notify("this clone is shallow, so notes without a date may be older than they seem")
         return schedule
 
     def _worth_reading(self, paths: list[str]) -> set[str]:

@@ -3,34 +3,38 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from vault_lint.config.settings import Selector
 from vault_lint.model.diagnostic import Diagnostic, Route
-from vault_lint.model.note import Note, kind_of
-from vault_lint.model.paths import join
-from vault_lint.model.plan import Fix, Steps, edit_between
-from vault_lint.rules.property_values import as_typed, has_toml, key_fix, node_at, space_dashes, value_fix
+from vault_lint.model.note import Note
+from vault_lint.model.plan import Fix, Steps
+from vault_lint.rules.property_values import (
+    as_typed,
+    has_toml,
+    key_fix,
+    node_at,
+    rewriting,
+    space_dashes,
+    value_fix,
+)
 from vault_lint.rules.rule import Context, rule
-from vault_lint.schema import BUNDLED_PREFIX, bundled_schema
+from vault_lint.schema import bundled_schema
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
 if TYPE_CHECKING:
-    from vault_lint.config.settings import Selector
     from vault_lint.schema.repair import Repairs
     from vault_lint.schema.validate import Schema
 
 
 @memoized
-def configured_schemas(vault: Vault) -> list[tuple["Selector", "Schema"]]:
+def configured_schemas(vault: Vault) -> list[tuple[Selector, "Schema"]]:
     """The schemas that the config lists. Raises VaultLintError, naming the file, if one is broken."""
     if not vault.config.schemas:
         return []
     from vault_lint.schema.load import SchemaLoader
 
     loader, folder = SchemaLoader(vault.read_setting), vault.config.folder
-    return [
-        (selector, loader.load(name if name.startswith(BUNDLED_PREFIX) else join(folder, name)))
-        for selector, name in vault.config.schemas
-    ]
+    return [(selector, loader.load(name, folder)) for selector, name in vault.config.schemas]
 
 
 def schemas_for(vault: Vault, path: str, note: Note) -> list["Schema"]:
@@ -39,9 +43,6 @@ def schemas_for(vault: Vault, path: str, note: Note) -> list["Schema"]:
     chosen = [schema for selector, schema in configured_schemas(vault) if selector.chooses(place, properties)]
     name = vault.dialect.schema_name(path, note)
     return [*chosen, bundled_schema(name)] if name else chosen
-
-
-# The rule about frontmatter that a schema rejects, and its fix.
 
 
 @memoized
@@ -67,8 +68,8 @@ def _satisfy(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
         return key_fix(vault, path, *rename, "unsafe")
     if addition := repairs.additions.get(diagnostic.subject):
         steps, value = addition
-        edit = edit_between(path, vault.text(path), set_value(vault.text(path), steps, value))
-        return Fix("", f"add {steps[-1]}: {inline(value)}", (edit,), "unsafe", ((path, steps),))
+        texts = {path: set_value(vault.text(path), steps, value)}
+        return rewriting(vault, f"add {steps[-1]}: {inline(value)}", texts, steps, safety="unsafe")
     if new := repairs.values.get(at.steps):
         return value_fix(vault, path, at.steps, *new)
     return space_dashes(vault, path, at.steps) if diagnostic.subject.endswith(" type") else None
@@ -102,7 +103,7 @@ def schema_violation(ctx: Context) -> Iterator[Diagnostic]:
         ---
     """
     path = ctx.path
-    if kind_of(path) != "note" or ctx.note.has_unknown_properties:
+    if not ctx.is_note or ctx.note.has_unknown_properties:
         return
     properties = ctx.note.properties or {}
     for selector, schema in configured_schemas(ctx.vault):

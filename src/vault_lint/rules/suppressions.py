@@ -10,8 +10,6 @@ from vault_lint.model.note import Suppression
 from vault_lint.model.text import Span
 from vault_lint.rules.rule import Context, rule
 
-# The rule about comments that suppress findings.
-
 
 @rule("warning")
 def unused_suppression(ctx: Context) -> Iterator[Diagnostic]:
@@ -35,17 +33,18 @@ def unused_suppression(ctx: Context) -> Iterator[Diagnostic]:
             )
 
 
-# Drop the diagnostics that a comment covers, and keep `unused-suppression` for comments that cover none.
-
-_UNUSED = "unused-suppression"
+_UNUSED = unused_suppression.name
 Found = tuple[str, Diagnostic]  # with the rule's name
 
 
 def unsuppressed(
     ctx: Context, found: Iterable[Found], ran: set[str], name_problem: Callable[[str], str]
 ) -> Iterator[Found]:
+    """The diagnostics that no comment covers, and `unused-suppression` for comments that cover none."""
     ordered = sorted(ctx.note.suppressions, key=attrgetter("covers_end", "covers_start"))
-    comments = grouped(((name, one.whole_file), one) for one in ordered for name in one.rules.split(","))
+    comments = grouped(
+        ((name, comment.whole_file), comment) for comment in ordered for name in comment.rules.split(",")
+    )
 
     def covering(name: str, diagnostic: Diagnostic) -> list[Suppression]:
         of_file = comments.get((name, True), [])

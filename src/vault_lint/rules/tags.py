@@ -33,9 +33,6 @@ def _is_rare(vault: Vault, name: str) -> bool:
     return len(list(islice(tagged(vault, name), 2))) < 2
 
 
-# Find the common tag that a rare one was probably meant to be.
-
-
 @memoized
 def _common_tags(vault: Vault) -> tuple[dict[str, str], NearNames]:
     common = {without_separators(name): name for name, paths in tag_uses(vault).items() if paths[1:]}
@@ -47,7 +44,7 @@ def _intended_tag(vault: Vault, name: str) -> str | None:
     (common, near), key = _common_tags(vault), without_separators(name)
     words = with_spaces(name)
     typos = [
-        without_separators(one) for one in near.nearest(words) if likeness(words, one) >= Likeness.LIKELY
+        without_separators(typo) for typo in near.nearest(words) if likeness(words, typo) >= Likeness.LIKELY
     ]
     return next(
         (common[meant] for meant in (key, key + "s", key.removesuffix("s"), *typos) if meant in common), None
@@ -59,12 +56,12 @@ def rare_tags(vault: Vault) -> dict[str, str | None]:
     return {name: _intended_tag(vault, name) for name, paths in tag_uses(vault).items() if len(paths) == 1}
 
 
-def advise_on_tag(vault: Vault, diagnostic: Diagnostic) -> str:
+def _advise_on_tag(vault: Vault, diagnostic: Diagnostic) -> str:
     meant = _intended_tag(vault, diagnostic.subject)
     return f"; did you mean #{meant}?" if meant else ""
 
 
-@rule("off", advice=advise_on_tag)
+@rule("off", advice=_advise_on_tag)
 def rare_tag(ctx: Context) -> Iterator[Diagnostic]:
     """A tag that only one note uses, which is often a typo.
 
@@ -84,6 +81,5 @@ def rare_tag(ctx: Context) -> Iterator[Diagnostic]:
     """
     for name, tag in {tag.name.lower(): tag for tag in reversed(ctx.note.tags)}.items():
         if _is_rare(ctx.vault, name):
-            yield Diagnostic(
-                ctx.path, Span(tag.start, tag.end), f"no other note has the tag #{tag.name}", name
-            )
+            message = f"no other note has the tag #{tag.name}"
+            yield Diagnostic(ctx.path, Span(tag.start, tag.end), message, name)

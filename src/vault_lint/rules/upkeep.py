@@ -11,8 +11,6 @@ from vault_lint.rules.rule import Context, rule
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
-# Rules about orphan notes, unused attachments and empty notes.
-
 
 @memoized
 def unused_files(vault: Vault) -> set[str]:
@@ -86,12 +84,12 @@ def empty_note(ctx: Context) -> Iterator[Diagnostic]:
         yield Diagnostic(ctx.path, None, "this note has no text; write it or delete it")
 
 
-# The rule about a folder's index. Each profile that has indexes says what they should hold.
-
-
 @memoized
 def _fixes(vault: Vault, path: str) -> dict[tuple[object, ...], Fix | None]:
-    return {(one.at, one.subject, one.about): fix for one, fix in vault.dialect.index_differences(path)}
+    """The fix for each difference of an index. Each profile that has indexes says what they should hold."""
+    return {
+        (found.at, found.subject, found.about): fix for found, fix in vault.dialect.index_differences(path)
+    }
 
 
 def _update(vault: Vault, diagnostic: Diagnostic) -> Fix | None:

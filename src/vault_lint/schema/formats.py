@@ -86,9 +86,7 @@ def _class(inner: str) -> str:
     return f"[{''.join(pieces)}]"
 
 
-def is_ecma_pattern(pattern: str) -> bool:
-    from vault_lint.config.patterns import GuardedRegex
-
+def _is_ecma_pattern(pattern: str) -> bool:
     tokens = re.findall(_TOKEN, pattern, re.DOTALL)
     if any(re.fullmatch(r"\\[ae-jlmoqyzAC-OQRT-VX-Z](?<!\\f)", token) for token in tokens):
         return False
@@ -178,7 +176,7 @@ def _is_iri(rule: str, text: str) -> object:
 
 _CHECKS: dict[str, Callable[[str], object]] = {
     **{name: partial(_satisfies_jsonschema, name) for name in ("ipv4", "ipv6")},
-    "regex": is_ecma_pattern,
+    "regex": _is_ecma_pattern,
     "date": _is_date,
     "date-time": _is_date_time,
     "time": _is_time,
@@ -203,7 +201,7 @@ def has_format(text: str, name: str) -> bool:
     return name not in _CHECKS or bool(_CHECKS[name](text))
 
 
-# Tests of one value, which the quick validator and the full one share.
+# The keywords `pattern`, `patternProperties` and `multipleOf`.
 
 
 @cache

@@ -76,7 +76,11 @@ class FullValidator:
         found = [violation.diagnostic for violation in self._explained(path, properties)]
         # A value of the wrong type fails its other keywords too, and one message is enough.
         mistyped = {diagnostic.at for diagnostic in found if diagnostic.kind == "type"}
-        return [one for one in dict.fromkeys(found) if one.kind == "type" or one.at not in mistyped]
+        return [
+            diagnostic
+            for diagnostic in dict.fromkeys(found)
+            if diagnostic.kind == "type" or diagnostic.at not in mistyped
+        ]
 
     def _counted(self, check: Callable[..., Any], *arguments: Any) -> Any:
         self._references += 1

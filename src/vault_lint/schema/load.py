@@ -17,12 +17,11 @@ from referencing.jsonschema import specification_with
 from vault_lint.config.reading import SettingsError, read_settings
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.hints import did_you_mean
-from vault_lint.model.paths import relative
-from vault_lint.schema import BUNDLED_PREFIX, read_bundled
+from vault_lint.model.paths import join, relative
 from vault_lint.schema.formats import pattern_matcher
 from vault_lint.schema.full import FullValidator
 from vault_lint.schema.quick import QuickValidator
-from vault_lint.schema.validate import Schema
+from vault_lint.schema.validate import BUNDLED_PREFIX, Schema, read_bundled
 
 # A made-up place for the vault, deep enough for references to climb out of it.
 _VAULT = "/".join("_" * 32)
@@ -93,13 +92,12 @@ class SchemaLoader:
         self._drafts: dict[str, Any] = {}
         self._notices: list[str] = []
 
-    def load(self, name: str) -> Schema:
-        is_bundled = name.startswith(BUNDLED_PREFIX)
-        uri = (
-            name
-            if is_bundled
-            else "file:///" + quote(posixpath.normpath(f"{_VAULT}/{name}"), errors="replace")
-        )
+    def load(self, name: str, folder: str = "") -> Schema:
+        """The bundled schema of this name, or the one at this path from `folder`."""
+        uri = name
+        if not name.startswith(BUNDLED_PREFIX):
+            name = join(folder, name)
+            uri = "file:///" + quote(posixpath.normpath(f"{_VAULT}/{name}"), errors="replace")
         try:
             added = self._add(uri, Draft202012Validator)
             self._registry = self._registry.crawl()

@@ -71,22 +71,16 @@ def explain(path: str, error: ValidationError) -> Iterator[Violation]:
         yield _violation(path, error, Route(steps), f"{owner} '{error.message}'", keyword, error.message)
     elif keyword in ("additionalProperties", "unevaluatedProperties"):
         hint = did_you_mean(str(steps[-1]), schema.get("properties", ())) or "; remove it"
-        yield _violation(
-            path, error, Route(steps, True), f"{_label(steps)} is not allowed here{hint}", keyword
-        )
+        message = f"{_label(steps)} is not allowed here{hint}"
+        yield _violation(path, error, Route(steps, True), message, keyword)
     elif "propertyNames" in error.absolute_schema_path and isinstance(error.instance, str):
         message = f"the key {shown(error.instance)} is not allowed; {_requirement(error)}"
         yield _violation(path, error, Route((*steps, error.instance), True), message, "propertyNames")
     else:
         is_collection = isinstance(error.instance, list | dict) and keyword not in _MISMATCHES
         state = "is not valid" if is_collection else f"is {shown(error.instance)}"
-        yield _violation(
-            path,
-            error,
-            Route(steps, is_collection),
-            f"{_label(steps)} {state}; {_requirement(error)}",
-            keyword,
-        )
+        message = f"{_label(steps)} {state}; {_requirement(error)}"
+        yield _violation(path, error, Route(steps, is_collection), message, keyword)
 
 
 def _choices(error: ValidationError) -> list[str]:

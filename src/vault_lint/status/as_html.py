@@ -78,8 +78,15 @@ def _findings(status: Status, verbose: bool) -> list[Sequence[Any]]:
     ]
     findings.sort(key=lambda pair: SEVERITIES.index(pair[0].severity))
     return [
-        (one.severity, one.rule, printable(one.path), one.line, printable(shortened(one.message)), address)
-        for one, address in findings
+        (
+            found.severity,
+            found.rule,
+            printable(found.path),
+            found.line,
+            printable(shortened(found.message)),
+            address,
+        )
+        for found, address in findings
     ]
 
 

@@ -20,7 +20,8 @@ def _score(status: Status, width: int) -> Frame:
     filled = round(length * score.value / 100)
     gauge = Text.assemble(verdict, ("█" * filled, tone), ("░" * (length - filled), "dim"))
     deductions = [
-        styled(f"{points:>6}  ", "bold") + styled(one.reason) for points, one in shown_deductions(score)
+        styled(f"{points:>6}  ", "bold") + styled(deduction.reason)
+        for points, deduction in shown_deductions(score)
     ]
     return Frame(
         Group(gauge, *([Text(), *deductions] if deductions else [])),

@@ -1,4 +1,4 @@
-"""The facts that the score, the sections and the next actions share."""
+"""The facts behind a status report, and the score and the next actions that follow from them."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,17 +21,21 @@ from vault_lint.vault.vault import Vault
 from vault_lint.workspace.checker import Checker
 from vault_lint.workspace.details import details, may_have_fix
 
+_MOST_RULES_NAMED = 4
+_MANY_LINKS = 10
+_MOST_TWINS = 2
+
 
 class Wanted(NamedTuple):
     name: str
     notes: int  # how many link to it
 
 
-def is_broken_link(diagnostic: Diagnostic) -> bool:
+def _counts_as_broken(diagnostic: Diagnostic) -> bool:
     return diagnostic.is_broken_link and diagnostic.severity != "info"
 
 
-def count_links(vault: Vault, paths: Iterable[str]) -> int:
+def _count_links(vault: Vault, paths: Iterable[str]) -> int:
     return sum(len(vault.links(path)) for path in paths)
 
 
@@ -56,11 +60,8 @@ class StatusFacts:
         return [path for path in paths if is_within(path, self.folder)] if self.folder else list(paths)
 
     def notes_with(self, severity: str) -> int:
-        return len(
-            {
-                diagnostic.path for diagnostic in self.diagnostics if diagnostic.severity == severity
-            }.intersection(self.notes)
-        )
+        paths = {diagnostic.path for diagnostic in self.diagnostics if diagnostic.severity == severity}
+        return len(paths.intersection(self.notes))
 
     @cached_property
     def past_set_budget(self) -> int:
@@ -68,23 +69,23 @@ class StatusFacts:
 
     @cached_property
     def links(self) -> int:
-        return count_links(self.vault, self.documents)
+        return _count_links(self.vault, self.documents)
 
     @cached_property
     def broken_links(self) -> list[Diagnostic]:
-        return list(filter(is_broken_link, self.diagnostics))
-
-    @cached_property
-    def to_missing_notes(self) -> list[Diagnostic]:
-        return [diagnostic for diagnostic in self.diagnostics if diagnostic.rule == "broken-link"]
+        return list(filter(_counts_as_broken, self.diagnostics))
 
     @cached_property
     def wanted(self) -> list[Wanted]:
         """Missing notes, by how many notes link to them. Each has its most common spelling."""
         sources: dict[str, set[str]] = {}
         spellings: dict[str, Counter[str]] = {}
-        for diagnostic in self.to_missing_notes:
-            if link := diagnostic.link:
+        for diagnostic in self.diagnostics:
+            if (
+                (link := diagnostic.link)
+                and diagnostic.link_trouble == "missing"
+                and not is_attachment(link.path)
+            ):
                 name = without_md(link.path.strip())
                 sources.setdefault(fold(name), set()).add(diagnostic.path)
                 spellings.setdefault(fold(name), Counter())[name] += 1
@@ -158,10 +159,6 @@ class StatusFacts:
 
 # The score of any vault, and what to do about it.
 
-_MOST_RULES_NAMED = 4
-_MANY_LINKS = 10
-_MOST_TWINS = 2
-
 
 def general_score(facts: StatusFacts) -> Score:
     """100 − 50·min(1, 5E) − 10·min(1, 5W) − 20·min(1, 2O) − 20·S, each letter a share of the notes."""
@@ -187,14 +184,14 @@ def _check(diagnostics: Iterable[Diagnostic]) -> str:
 
 def fix_actions(checker: Checker, facts: StatusFacts) -> list[Action]:
     # Errors and warnings all go in, so that `check` and `status` share the stored details.
-    asked = [one for one in facts.diagnostics if one.severity != "info" or may_have_fix(checker, one)]
+    asked = [found for found in facts.diagnostics if found.severity != "info" or may_have_fix(checker, found)]
     count = sum(detail.fix == "safe" for _, detail in details(checker, asked, with_fixes=True))
     return [Action(f"Repair {counted(count, 'finding')} automatically", "vault-lint fix")] if count else []
 
 
 def general_actions(facts: StatusFacts) -> Iterator[Action]:
     """The actions for any vault, most urgent first."""
-    others = [diagnostic for diagnostic in facts.diagnostics if not is_broken_link(diagnostic)]
+    others = [diagnostic for diagnostic in facts.diagnostics if not _counts_as_broken(diagnostic)]
     if broken := facts.broken_links:
         command = "vault-lint fix --interactive" if len(broken) >= _MANY_LINKS else _check(broken)
         yield Action(f"Repair {counted(len(broken), 'broken link')}", command)

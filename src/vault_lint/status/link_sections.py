@@ -100,9 +100,8 @@ def note_map(facts: StatusFacts) -> NoteMap:
     graph = graph_of(facts.vault)
     incoming = {path: len(graph.incoming.get(path, ())) for path in facts.notes}
     linked = [path for path in facts.notes if incoming[path] or graph.outgoing[path]]
-    best = sorted(linked, key=lambda path: (-incoming[path], -len(graph.outgoing[path]), path))[
-        :_MAPPED_NOTES
-    ]
+    linked.sort(key=lambda path: (-incoming[path], -len(graph.outgoing[path]), path))
+    best = linked[:_MAPPED_NOTES]
     links = [
         (first, second)
         for second, path in enumerate(best)

@@ -26,45 +26,15 @@ from vault_lint.model.sections import (
     Verbatim,
     count_figure,
 )
-from vault_lint.profiles.survey import NOTE, bad_dates_table, dropped_tags_table, merges_list
-from vault_lint.review.due import due_table
+from vault_lint.profiles.survey import NOTE, bad_dates_table, dropped_tags_table, due_table, merges_list
 from vault_lint.rules.schedule import FALLBACK_DAYS, created_on, is_unreadable, last_commits
 from vault_lint.rules.tags import tag_uses
 from vault_lint.status.facts import StatusFacts
 from vault_lint.status.link_sections import graph_section, links_section
 from vault_lint.vault.vault import Vault
 
-# The section on how long notes have gone without a re-read.
-
 _BANDS: dict[str, Tone] = {"Fresh": "good", "Due soon": "info", "Overdue": "warning", "Long overdue": "error"}
 
-
-def staleness_section(facts: StatusFacts) -> Section:
-    bands, labels = dict.fromkeys(_BANDS, 0), list(_BANDS)
-    for clock in facts.clocks:
-        bands[labels[clock.band]] += 1
-    default = FALLBACK_DAYS if facts.policy.default_days is None else facts.policy.default_days
-    tones = _BANDS if facts.past_set_budget == len(facts.due) else {}  # no alarm over the built-in budget
-    figures = (
-        count_figure(
-            "due_count", "Overdue notes", len(facts.due), "warning" if facts.past_set_budget else ""
-        ),
-        Figure("undated_count", "Without a date", len(facts.undated)),
-        Figure("default_budget", "Default budget", default, f"{default} days"),
-    )
-    blocks: list[Block] = [
-        Figures(figures),
-        Breakdown("by_band", "By freshness", bands, tones) if facts.clocks else Datum("by_band", bands),
-        due_table(facts.due, "Most overdue", LIST_CAP),
-        bad_dates_table(facts.bad_dates),
-    ]
-    if facts.past_set_budget < len(facts.due):
-        which = "Overdue notes with the default budget" if facts.past_set_budget else "Overdue notes"
-        blocks.append(Remark(Verbatim(f"{which} lower the score only if you set `review.days`.")))
-    return Section("staleness", "Staleness", blocks)
-
-
-# The sections of every vault's report, except those about links.
 
 _UNSET, _TOP = "(none)", "(top)"
 _DOMINANT_SHARE = 0.8
@@ -154,6 +124,31 @@ def _contents(facts: StatusFacts) -> Section:
     )
 
 
+def _staleness(facts: StatusFacts) -> Section:
+    bands, labels = dict.fromkeys(_BANDS, 0), list(_BANDS)
+    for clock in facts.clocks:
+        bands[labels[clock.band]] += 1
+    default = FALLBACK_DAYS if facts.policy.default_days is None else facts.policy.default_days
+    tones = _BANDS if facts.past_set_budget == len(facts.due) else {}  # no alarm over the built-in budget
+    figures = (
+        count_figure(
+            "due_count", "Overdue notes", len(facts.due), "warning" if facts.past_set_budget else ""
+        ),
+        Figure("undated_count", "Without a date", len(facts.undated)),
+        Figure("default_budget", "Default budget", default, f"{default} days"),
+    )
+    blocks: list[Block] = [
+        Figures(figures),
+        Breakdown("by_band", "By freshness", bands, tones) if facts.clocks else Datum("by_band", bands),
+        due_table(facts.due, "Most overdue", LIST_CAP),
+        bad_dates_table(facts.bad_dates),
+    ]
+    if facts.past_set_budget < len(facts.due):
+        which = "Overdue notes with the default budget" if facts.past_set_budget else "Overdue notes"
+        blocks.append(Remark(Verbatim(f"{which} lower the score only if you set `review.days`.")))
+    return Section("staleness", "Staleness", blocks)
+
+
 def _tags(facts: StatusFacts, hint: Callable[[str], str]) -> Section:
     uses = tag_uses(facts.vault)
     figures = (
@@ -190,7 +185,7 @@ def general_sections(facts: StatusFacts, omit: set[str], hint: Callable[[str], s
         "contents": _contents,
         "links": links_section,
         "graph": graph_section,
-        "staleness": staleness_section,
+        "staleness": _staleness,
         "tags": lambda facts: _tags(facts, hint),
         "callouts": _callouts,
     }

@@ -1,4 +1,4 @@
-"""Put a vault's status report together: its profile's part, and what any vault gets."""
+"""A vault's status report: its profile's part and what any vault gets, as data, JSON and Markdown."""
 
 import datetime
 from collections.abc import Callable, Iterator, Sequence
@@ -23,7 +23,7 @@ from vault_lint.reports.panels import (
     sections_markdown,
     shown_deductions,
 )
-from vault_lint.review.due import schedule_of
+from vault_lint.rules.schedule import Clocks
 from vault_lint.status.facts import StatusFacts, fix_actions, general_actions, general_score, idle_action
 from vault_lint.status.sections import general_sections
 from vault_lint.workspace.hints import as_run
@@ -75,7 +75,9 @@ def _reject_other_profiles_flags(workspace: Workspace, request: StatusRequest) -
     }
     for flag, value in given.items():
         if value is not None and flag not in workspace.profile.status_flags:
-            owners = " or ".join(name for name, one in all_profiles().items() if flag in one.status_flags)
+            owners = " or ".join(
+                name for name, profile in all_profiles().items() if flag in profile.status_flags
+            )
             raise VaultLintError(
                 f"{flag} needs the {owners} profile, not {workspace.profile.name}; see --profile"
             )
@@ -85,7 +87,7 @@ def _next_actions(own: ProfileStatus, facts: StatusFacts) -> Iterator[Action]:
     """A general action is left out if the profile has already advised its command."""
     advised = {action.command for action in own.actions}
     usual = general_actions(facts) if own.general_actions else ()
-    general = (one._replace(command=own.instead.get(one.command, one.command)) for one in usual)
+    general = (action._replace(command=own.instead.get(action.command, action.command)) for action in usual)
     return chain(own.actions, (action for action in general if action.command not in advised))
 
 
@@ -93,9 +95,9 @@ def take_status(workspace: Workspace, request: StatusRequest, history: int | Non
     _reject_other_profiles_flags(workspace, request)
     workspace = workspace._replace(scope=("",))
     diagnostics = check_whole(workspace, use_baseline=False).diagnostics
-    schedule = schedule_of(workspace, request.stale_days)
     hint = partial(_as_run, workspace=workspace, stale_days=request.stale_days)
     root, notify = shown_path(workspace.root), workspace.options.notify
+    schedule = Clocks(workspace.vault, request.stale_days).schedule(workspace.vault.notes, notify)
     survey = StatusInput(workspace.vault, request, root, diagnostics, schedule, hint, notify)
     own = workspace.profile.status(survey) or ProfileStatus()
     facts = StatusFacts(workspace.vault, diagnostics, schedule, own.folder)
@@ -114,14 +116,11 @@ def take_status(workspace: Workspace, request: StatusRequest, history: int | Non
         facts,
         own.score or general_score(facts),
         [*own.sections, *shown, *past],
-        [one._replace(command=hint(one.command)) for one in actions[:_MOST_ACTIONS]],
+        [action._replace(command=hint(action.command)) for action in actions[:_MOST_ACTIONS]],
         own.actions_title,
         None if own.markdown is None else [*own.markdown, *past],
         [*own.sections, *general, *past],
     )
-
-
-# The status report as JSON.
 
 
 def render_status_json(status: Status) -> str:
@@ -135,8 +134,13 @@ def render_status_json(status: Status) -> str:
             "score": score.value,
             "band": score.band.name,
             "deductions": [
-                {"key": one.key, "reason": one.reason, "count": one.amount, "points": round(one.points, 2)}
-                for one in score.deductions
+                {
+                    "key": item.key,
+                    "reason": item.reason,
+                    "count": item.amount,
+                    "points": round(item.points, 2),
+                }
+                for item in score.deductions
             ],
             "sections": {
                 section.key: blocks_json(section.blocks, show_path) for section in status.all_sections
@@ -144,9 +148,6 @@ def render_status_json(status: Status) -> str:
             "actions": [action._asdict() for action in status.actions],
         }
     )
-
-
-# The status report as Markdown.
 
 
 def render_status_markdown(status: Status, verbose: bool) -> str:

@@ -1,4 +1,7 @@
-"""What a profile can change about links and notes. links/resolving.py has the plain reading."""
+"""The base class of profiles: what the layers below them ask about links and notes.
+
+links/resolving.py has the plain reading of links, and profiles/profile.py the rest of a profile.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence

@@ -20,8 +20,9 @@ from vault_lint.profiles.memory_mason.layout import (
 )
 from vault_lint.profiles.memory_mason.settings import NOT_FOUND, MasonSettings, enclosing_layout, settings_for
 from vault_lint.profiles.memory_mason.state import manifest_references
-from vault_lint.profiles.profile import Profile, ToolkitChoice, schema_warnings
+from vault_lint.profiles.profile import Profile, ToolkitChoice
 from vault_lint.profiles.values import as_references, strings_at
+from vault_lint.rules.callouts import open_callout
 from vault_lint.rules.rule import rules_in
 from vault_lint.vault.dialect import ReviewPolicy
 from vault_lint.vault.recording import probe
@@ -132,7 +133,7 @@ class MemoryMason(Profile):
         base = self.base_holding(path)
         if base and path == base.path(_MANIFEST):
             return manifest_references(self.vault.text(path))
-        fields = [one for key in ("concepts", "sources") for one in strings_at(note.properties, (key,))]
+        fields = [field for key in ("concepts", "sources") for field in strings_at(note.properties, (key,))]
         return as_references(self.vault, path, fields, doubtful=True) if base else ()
 
     def path_bases(self, source: str, link: Link) -> Sequence[str]:
@@ -153,16 +154,12 @@ class MemoryMason(Profile):
         base = base_of(self.vault, path, *_SCHEMAS)
         return f"memory-mason-{_SCHEMAS[base.area(path)]}" if base else None
 
-    def schema_violations(self, path: str, note: Note) -> Iterable[Diagnostic]:
-        name = self.schema_name(path, note)
-        return schema_warnings(name, path, note) if name else ()
-
     def why_unfit(self) -> str:
         return "" if self.knowledge_bases else NOT_FOUND
 
     def ceiling(self, diagnostic: Diagnostic) -> Level | None:
         # In a concept, these two callouts have rules of their own.
-        if diagnostic.rule == "open-callout" and diagnostic.subject in ("contradiction", "gap"):
+        if diagnostic.rule == open_callout.name and diagnostic.subject in ("contradiction", "gap"):
             return "off" if base_of(self.vault, diagnostic.path, "concepts") else None
         return super().ceiling(diagnostic)
 

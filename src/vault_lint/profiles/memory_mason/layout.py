@@ -22,11 +22,18 @@ from vault_lint.vault.vault import Vault
 if TYPE_CHECKING:
     from vault_lint.profiles.memory_mason import MemoryMason
 
-# The raw captures: one folder of chunks a day. They are measured, and never parsed.
-
 LARGE_BYTES = 512_000
 VERY_LARGE_BYTES = 2 * 1024 * 1024
 _CHUNK = regex(r"(?:(?P<time>[0-9]{6})-(?P<session>[a-z0-9]{1,9})-)?(?P<number>[0-9]{3,9})\.md")
+_CELL = regex(r"(?=.)((?>\[\[[^\[\]]*+\]\]|\\.|[^|])*+)\|?")
+ARTICLE_FOLDERS = ("atlas", "concepts", "synthesis")
+_LAYOUT_FOLDERS = (*ARTICLE_FOLDERS, "sessions", "_raw", "_meta")
+_LAYOUT_PATH = regex(rf"(?:(.*?)/)??((?:{'|'.join(_LAYOUT_FOLDERS)})/.*)")
+
+LinkForm = Literal["full", "short", "unprefixed", "foreign"]
+
+
+# The raw captures: one folder of chunks a day. They are measured, and never parsed.
 
 
 class Capture:
@@ -35,7 +42,9 @@ class Capture:
         self.folder = folder
         self.day = name_of(folder)
         chunks = filter(None, map(_CHUNK.fullmatch, sizes))
-        self._chunks = sorted(chunks, key=lambda one: (one["time"] or "", one["session"], int(one["number"])))
+        self._chunks = sorted(
+            chunks, key=lambda chunk: (chunk["time"] or "", chunk["session"], int(chunk["number"]))
+        )
         self.chunks = [f"{folder}/{chunk[0]}" for chunk in self._chunks]
         self.size = sum(sizes[chunk[0]] for chunk in self._chunks)
         ids = sorted({chunk["session"] for chunk in self._chunks if chunk["session"]})
@@ -64,7 +73,7 @@ class Capture:
 
 
 @memoized
-def find_captures(vault: Vault, raw: str) -> list[Capture]:
+def _find_captures(vault: Vault, raw: str) -> list[Capture]:
     """A capture for each folder directly in `raw`, sorted by name."""
     start, files = raw + "/", vault.files_in(raw)
     sizes = dict.fromkeys(files, 0) | vault.sizes(list(filter(kind_of, files)))
@@ -78,8 +87,6 @@ def find_captures(vault: Vault, raw: str) -> list[Capture]:
 
 
 # The table in `index.md`. A language model writes it, so its format varies.
-
-_CELL = regex(r"(?=.)((?>\[\[[^\[\]]*+\]\]|\\.|[^|])*+)\|?")
 
 
 class IndexRow(NamedTuple):
@@ -125,12 +132,6 @@ def indexed_sessions(vault: Vault, index: str) -> set[str]:
 
 # The knowledge bases in a vault, their pages, and the form that their links must have.
 
-LinkForm = Literal["full", "short", "unprefixed", "foreign"]
-
-ARTICLE_FOLDERS = ("atlas", "concepts", "synthesis")
-LAYOUT_FOLDERS = (*ARTICLE_FOLDERS, "sessions", "_raw", "_meta")
-_LAYOUT_PATH = regex(rf"(?:(.*?)/)??((?:{'|'.join(LAYOUT_FOLDERS)})/.*)")
-
 
 def likely_folders(vault: Vault) -> list[str]:
     """The knowledge bases without a state file: folders with two of the layout's, one being distinctive."""
@@ -152,11 +153,12 @@ def page_of(link: Link) -> str:
 
 def callouts(note: Note, kind: str) -> list[Callout]:
     """The note's callouts of this type. The compiler's template escapes the brackets, so those count too."""
-    return [one for one in note.callouts if one.type == kind and one.mistake in ("", "escaped", "no-space")]
+    mistakes = ("", "escaped", "no-space")
+    return [callout for callout in note.callouts if callout.type == kind and callout.mistake in mistakes]
 
 
 @Part
-def has_only_plain_links(note: Note) -> bool:
+def _has_only_plain_links(note: Note) -> bool:
     """Whether each backlink from this note is sure to be a wikilink that readers see."""
     return not note.references and not any(link.url or link.form.place == "comment" for link in note.links)
 
@@ -181,7 +183,7 @@ class KnowledgeBase:
     def area(self, path: str) -> str:
         """The folder of the layout that directly holds this Markdown file, or ""."""
         folder = folder_of(self.inner(path))
-        return folder if folder in LAYOUT_FOLDERS and kind_of(path) == "note" else ""
+        return folder if folder in _LAYOUT_FOLDERS and kind_of(path) == "note" else ""
 
     def pages(self, *areas: str) -> list[str]:
         below = (path for area in areas for path in self.vault.files_in(self.path(area)))
@@ -211,7 +213,7 @@ class KnowledgeBase:
 
     @property
     def captures(self) -> list[Capture]:
-        return find_captures(self.vault, self.path("_raw"))
+        return _find_captures(self.vault, self.path("_raw"))
 
     @property
     def prefix(self) -> str:
@@ -226,17 +228,15 @@ class KnowledgeBase:
             return "short" if self.prefix or fold(without_md(page)) != "index" else "full"
         if fold(page.removeprefix("/")).startswith(fold(self.prefix)):
             return "full"
-        return "unprefixed" if fold(page).partition("/")[0] in LAYOUT_FOLDERS else "foreign"
+        return "unprefixed" if fold(page).partition("/")[0] in _LAYOUT_FOLDERS else "foreign"
 
     def is_raw_link(self, link: Link) -> bool:
         return fold(link.target).startswith(fold(self.prefix) + "_raw/")
 
     def body_links(self, path: str) -> list[Link]:
         """A page's wikilinks to other pages, repeats included, except those to raw captures."""
-        links = self.vault.note(path).links
-        return [
-            one for one in links if one.form.place == "body" and page_of(one) and not self.is_raw_link(one)
-        ]
+        links = (link for link in self.vault.note(path).links if link.form.place == "body")
+        return [link for link in links if page_of(link) and not self.is_raw_link(link)]
 
     def pages_named(self, page: str) -> list[str]:
         """The pages of this knowledge base that a link without the prefix can mean."""
@@ -262,7 +262,7 @@ class KnowledgeBase:
         if not self.is_article(source) or source not in sources[at : at + 1]:
             return False
         # Depend on just this part of a hub, so that editing it does not recheck every page that links to it.
-        if vault.part(has_only_plain_links, source):
+        if vault.part(_has_only_plain_links, source):
             return True
         return any(link.form.place != "comment" for link in links_between(vault, source, target))
 
@@ -292,11 +292,12 @@ def _layout_links(note: Note) -> list[tuple[str, str]]:
 
 
 @note_index
-def by_prefix(path: str, note: Note) -> list[tuple[str, str]]:
+def _by_prefix(path: str, note: Note) -> list[tuple[str, str]]:
     """Possible articles and indexes, by their subfolder and each prefix that their links use."""
     above = folder_of(path)
-    is_article, is_index = name_of(above) in ARTICLE_FOLDERS, name_of(path) == "index.md"
-    folders = [folder_of(above)] * is_article + [above] * is_index if kind_of(path) == "note" else []
+    folders = [folder_of(above)] if name_of(above) in ARTICLE_FOLDERS and kind_of(path) == "note" else []
+    if name_of(path) == "index.md":
+        folders.append(above)
     return [(f"{folder}\0{used}", path) for folder in folders for used in dict(_layout_links(note))]
 
 
@@ -309,7 +310,7 @@ def _prefix_of(vault: Vault, folder: str) -> str:
     start = folder and folder + "/"
     if vault.is_folder(".obsidian"):
         return start
-    keys = (key.split("\0", 1) for key in vault.keys_of(by_prefix))
+    keys = (key.split("\0", 1) for key in vault.keys_of(_by_prefix))
     prefixes = [used for where, used in keys if where == folder]
 
     def is_possible(used: str) -> bool:
@@ -317,7 +318,7 @@ def _prefix_of(vault: Vault, folder: str) -> str:
         return not folder or bool(used and longer.endswith(shorter))
 
     def votes(used: str) -> Iterator[bool]:
-        for source in vault.lookup(by_prefix, f"{folder}\0{used}"):
+        for source in vault.lookup(_by_prefix, f"{folder}\0{used}"):
             pages = (page for prefix, page in _layout_links(vault.note(source)) if prefix == used)
             yield from (vault.exists(f"{start}{page}.md") for page in pages)
 
@@ -337,7 +338,7 @@ def successor_link(note: Note) -> Link | None:
     """The wikilink in `superseded_by`."""
     written = str(note.get("superseded_by"))
     links = (link for link in note.links if link.form.place == "frontmatter")
-    return next((one for one in links if any(f"[[{one.target}{end}" in written for end in "]|")), None)
+    return next((link for link in links if any(f"[[{link.target}{end}" in written for end in "]|")), None)
 
 
 def profile_of(vault: Vault) -> "MemoryMason":

@@ -38,109 +38,8 @@ from vault_lint.profiles.memory_mason.state import is_before, unreadable_values
 from vault_lint.profiles.survey import ProfileStatus, StatusInput
 from vault_lint.profiles.values import mapping, string, whole_number
 
-# The figures of Memory Mason's status report, as plain data.
+_MATURITIES = ("seedling", "growing", "evergreen")
 
-MATURITIES = ("seedling", "growing", "evergreen")
-
-
-class LastCapture(NamedTuple):
-    source: str
-    captured_at: str
-    raw_tokens: int
-    stored_tokens: int
-    savings_tokens: int
-    savings_percent: int
-
-
-class Tokens(NamedTuple):
-    captures: int = 0
-    raw: int = 0
-    stored: int = 0
-    saved: int = 0
-    saved_percent: int = 0
-    last: LastCapture | None = None
-
-
-class GraphFigures(NamedTuple):
-    concepts: int
-    links: int
-    isolated: int
-    contradictions: int
-    gaps: int
-    forms: Counter[str]
-
-
-class SessionContext(NamedTuple):
-    state: Literal["missing", "fresh", "stale"]
-    updated: str | None
-
-
-def _whole(value: Any) -> int:
-    return whole_number(value) or 0
-
-
-def tokens_figures(base: KnowledgeBase) -> Tokens:
-    metrics = mapping(base.state.file.values.get("capture_metrics"))
-    count = _whole(metrics.get("capture_count"))
-    if count <= 0:
-        return Tokens()
-    names = ("raw_tokens", "stored_tokens", "savings_tokens", "savings_percent")
-    last = mapping(metrics.get("last_capture"))
-    source, time = string(last.get("source")), string(last.get("captured_at"))
-    latest = (
-        LastCapture(source, time, *(_whole(last.get(name)) for name in names)) if source and time else None
-    )
-    raw, stored, saved, percent = (_whole(metrics.get(f"total_{name}")) for name in names)
-    return Tokens(count, raw, stored, saved, percent, latest)
-
-
-def graph_figures(base: KnowledgeBase) -> GraphFigures:
-    concepts = base.pages("concepts")
-    notes = list(map(base.vault.note, concepts))
-    counts = [len(base.body_links(path)) for path in concepts]
-    return GraphFigures(
-        len(concepts),
-        sum(counts),
-        counts.count(0),
-        sum(len(callouts(note, "contradiction")) for note in notes),
-        sum(len(callouts(note, "gap")) for note in notes),
-        Counter(written_form(base, link) for path in base.linking_pages for link in base.vault.links(path)),
-    )
-
-
-def maturity_figures(base: KnowledgeBase) -> dict[str, int]:
-    """The number of concepts with each status. A superseded one also counts under its status."""
-    counts = dict.fromkeys((*MATURITIES, "superseded"), 0)
-    for note in map(base.vault.note, base.pages("concepts")):
-        counts[note.get("status") if note.get("status") in MATURITIES else "seedling"] += 1
-        counts["superseded"] += bool(note.get("superseded_by"))
-    return counts
-
-
-def context_figures(base: KnowledgeBase) -> SessionContext:
-    if not base.vault.exists(base.context):
-        return SessionContext("missing", None)
-    updated, compiled = base.vault.note(base.context).get("updated"), base.state.last_compiled
-    if moment_or_none(updated) is None:
-        return SessionContext("stale", None)
-    return SessionContext("stale" if is_before(updated, compiled) else "fresh", str(updated))
-
-
-def uncompiled(base: KnowledgeBase) -> list[str]:
-    return [capture.day for capture in base.captures if capture.day not in base.state.ingested]
-
-
-def stale_references(base: KnowledgeBase) -> list[str]:
-    paths = (string(source.get("source_path")) for source in base.state.sources.values())
-    return [path for path in paths if path and not base.has_path(path)]
-
-
-def total_cost(base: KnowledgeBase) -> float:
-    cost: Any = base.state.file.values.get("total_cost_usd")
-    return float(cost) if type(cost) in (int, float) and abs(cost) < 1e15 else 0.0  # and so not NaN
-
-
-# Memory Mason's status report, with the headings and line shapes of its `mms` command.
 
 _INDEX_ROWS = 5
 # A link without other markup in it is not escaped, so it stays a link.
@@ -192,12 +91,12 @@ def _chosen(survey: StatusInput) -> list[KnowledgeBase]:
     if named := [base for base in bases if base.folder == project.strip("/")]:
         return named
     raise VaultLintError(
-        f'no subfolder is named "{project}"; found: {", ".join(one.folder for one in bases)}'
+        f'no subfolder is named "{project}"; found: {", ".join(base.folder for base in bases)}'
     )
 
 
 def _sections(base: KnowledgeBase, root: str) -> list[Section]:
-    maturity = [count_figure(name, name.title(), number) for name, number in maturity_figures(base).items()]
+    maturity = [count_figure(name, name.title(), number) for name, number in _maturity_figures(base).items()]
     no_bases = Verbatim("none (run /mmc to generate)")
     return [
         Section("knowledge_base", "Knowledge Base Status", _summary(base, root)),
@@ -212,7 +111,7 @@ def _sections(base: KnowledgeBase, root: str) -> list[Section]:
 
 
 def _summary(base: KnowledgeBase, root: str) -> list[Block]:
-    state, context = base.state, context_figures(base)
+    state, context = base.state, _context_figures(base)
     areas = {"concepts": "concepts", "synthesis": "synthesis", "MOCs": "atlas", "sessions": "sessions"}
     articles = {label: len(base.pages(area)) for label, area in areas.items()}
     captures = {"total": len(base.captures), "uncompiled": len(uncompiled(base))}
@@ -252,57 +151,65 @@ def _summary(base: KnowledgeBase, root: str) -> list[Block]:
     ]
     return [
         Figures(lines, bold=True),
-        Items("stale_manifest_references", "Stale manifest references", stale_references(base)),
+        Items("stale_manifest_references", "Stale manifest references", _stale_references(base)),
         Items("damaged_files", "Damaged files", _damage(base)),
         Datum("sources", sources),
-        Datum("total_cost_usd", total_cost(base)),
+        Datum("total_cost_usd", _total_cost(base)),
     ]
 
 
 def _damage(base: KnowledgeBase) -> list[str]:
     files = base.state.file, base.state.manifest
-    return [f"{name_of(one.path)} {one.damage}" for one in files if one.damage] + [
-        f"{name_of(one.path)}: {problem.message}" for one in files for problem in unreadable_values(one)
+    return [f"{name_of(file.path)} {file.damage}" for file in files if file.damage] + [
+        f"{name_of(file.path)}: {problem.message}" for file in files for problem in unreadable_values(file)
     ]
 
 
+def _token_counts(values: dict[str, Any], prefix: str = "") -> list[int]:
+    """The raw, stored and saved tokens, and the saving in per cent."""
+    keys = ("raw_tokens", "stored_tokens", "savings_tokens", "savings_percent")
+    return [whole_number(values.get(prefix + key)) or 0 for key in keys]
+
+
 def _tokens(base: KnowledgeBase) -> list[Block]:
-    tokens = tokens_figures(base)
-    last = tokens.last or LastCapture("", "", 0, 0, 0, 0)
-    savings = {"percent": tokens.saved_percent, "tokens": tokens.saved}
-    last_savings = {"percent": last.savings_percent, "raw": last.raw_tokens, "stored": last.stored_tokens}
+    metrics = mapping(base.state.file.values.get("capture_metrics"))
+    count = max(whole_number(metrics.get("capture_count")) or 0, 0)
+    metrics = metrics if count else {}
+    last = mapping(metrics.get("last_capture"))
+    source, time = string(last.get("source")), string(last.get("captured_at"))
+    capture = {"source": source, "captured_at": time} if source and time else None
+    raw, stored, saved, percent = _token_counts(metrics, "total_")
+    last_raw, last_stored, _, last_percent = _token_counts(last if capture else {})
+    savings = {"percent": percent, "tokens": saved}
+    last_savings = {"percent": last_percent, "raw": last_raw, "stored": last_stored}
+    last_text = Verbatim(f"{last_percent}% ({last_raw} -> {last_stored} tokens)")
     lines = [
-        count_figure("captures", "Captures tracked", tokens.captures),
-        count_figure("raw_tokens", "Raw tokens", tokens.raw),
-        count_figure("stored_tokens", "Stored tokens", tokens.stored),
-        Figure("savings", "Savings", savings, Verbatim("{percent}% ({tokens} tokens)".format(**savings))),
-        Figure(
-            "last_capture",
-            "Last capture",
-            tokens.last and {"source": last.source, "captured_at": last.captured_at},
-            f"{last.source} ({last.captured_at})" if tokens.last else "never (never)",
-        ),
-        Figure(
-            "last_capture_savings",
-            "Last capture savings",
-            last_savings,
-            Verbatim("{percent}% ({raw} -> {stored} tokens)".format(**last_savings)),
-        ),
+        count_figure("captures", "Captures tracked", count),
+        count_figure("raw_tokens", "Raw tokens", raw),
+        count_figure("stored_tokens", "Stored tokens", stored),
+        Figure("savings", "Savings", savings, Verbatim(f"{percent}% ({saved} tokens)")),
+        Figure("last_capture", "Last capture", capture, f"{source} ({time})" if capture else "never (never)"),
+        Figure("last_capture_savings", "Last capture savings", last_savings, last_text),
     ]
     return [Figures(lines), Remark(_SAVINGS)]
 
 
 def _graph(base: KnowledgeBase) -> list[Block]:
-    graph = graph_figures(base)
-    mean = ratio(graph.links, graph.concepts)
+    vault, concepts = base.vault, base.pages("concepts")
+    links = [len(base.body_links(path)) for path in concepts]
+    mean = ratio(sum(links), len(concepts))
+    contradictions, gaps = (
+        sum(len(callouts(vault.note(path), kind)) for path in concepts) for kind in ("contradiction", "gap")
+    )
+    forms = Counter(written_form(base, link) for path in base.linking_pages for link in vault.links(path))
     lines = [
         Figure("mean_links_per_concept", "Avg wikilinks per concept", mean, f"{mean:.1f}"),
-        count_figure("isolated_concepts", "Isolated concepts (0 links)", graph.isolated, "info"),
-        count_figure("contradictions", "Unresolved contradictions", graph.contradictions, "warning"),
-        count_figure("gaps", "Knowledge gaps", graph.gaps, "info"),
-        count_figure("short_form_links", "Short-form wikilinks", graph.forms["short"], "error"),
-        count_figure("missing_prefix_links", "Missing subfolder prefix", graph.forms["unprefixed"], "error"),
-        count_figure("cross_project_links", "Cross-project refs", graph.forms["foreign"], "error"),
+        count_figure("isolated_concepts", "Isolated concepts (0 links)", links.count(0), "info"),
+        count_figure("contradictions", "Unresolved contradictions", contradictions, "warning"),
+        count_figure("gaps", "Knowledge gaps", gaps, "info"),
+        count_figure("short_form_links", "Short-form wikilinks", forms["short"], "error"),
+        count_figure("missing_prefix_links", "Missing subfolder prefix", forms["unprefixed"], "error"),
+        count_figure("cross_project_links", "Cross-project refs", forms["foreign"], "error"),
     ]
     return [Figures(lines)]
 
@@ -331,8 +238,8 @@ def _size_status(size: int) -> Cell:
 def _sizes(base: KnowledgeBase) -> list[Block]:
     columns = [Column("folder", "Folder"), Column("bytes", "Size", "number"), Column("status", "Status")]
     rows = [
-        (one.day, Cell(one.size, f"{one.size / 1024:.1f} KB"), _size_status(one.size))
-        for one in base.captures
+        (capture.day, Cell(capture.size, f"{capture.size / 1024:.1f} KB"), _size_status(capture.size))
+        for capture in base.captures
     ]
     total = sum(capture.size for capture in base.captures)
     is_over = total > VERY_LARGE_BYTES
@@ -347,3 +254,40 @@ def _sizes(base: KnowledgeBase) -> list[Block]:
     if any(capture.size > LARGE_BYTES for capture in base.captures):
         blocks.append(Remark(Verbatim("Tip: Run /mmc on recent captures to keep the vault current.")))
     return blocks
+
+
+class SessionContext(NamedTuple):
+    state: Literal["missing", "fresh", "stale"]
+    updated: str | None
+
+
+def _maturity_figures(base: KnowledgeBase) -> dict[str, int]:
+    """The number of concepts with each status. A superseded one also counts under its status."""
+    counts = dict.fromkeys((*_MATURITIES, "superseded"), 0)
+    for note in map(base.vault.note, base.pages("concepts")):
+        counts[note.get("status") if note.get("status") in _MATURITIES else "seedling"] += 1
+        counts["superseded"] += bool(note.get("superseded_by"))
+    return counts
+
+
+def _context_figures(base: KnowledgeBase) -> SessionContext:
+    if not base.vault.exists(base.context):
+        return SessionContext("missing", None)
+    updated, compiled = base.vault.note(base.context).get("updated"), base.state.last_compiled
+    if moment_or_none(updated) is None:
+        return SessionContext("stale", None)
+    return SessionContext("stale" if is_before(updated, compiled) else "fresh", str(updated))
+
+
+def uncompiled(base: KnowledgeBase) -> list[str]:
+    return [capture.day for capture in base.captures if capture.day not in base.state.ingested]
+
+
+def _stale_references(base: KnowledgeBase) -> list[str]:
+    paths = (string(source.get("source_path")) for source in base.state.sources.values())
+    return [path for path in paths if path and not base.has_path(path)]
+
+
+def _total_cost(base: KnowledgeBase) -> float:
+    cost: Any = base.state.file.values.get("total_cost_usd")
+    return float(cost) if type(cost) in (int, float) and abs(cost) < 1e15 else 0.0  # and so not NaN

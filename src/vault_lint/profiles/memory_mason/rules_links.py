@@ -41,7 +41,7 @@ def _written_as(ctx: Context, form: LinkForm) -> Iterator[tuple[KnowledgeBase, L
 
 def _link_diagnostic(ctx: Context, link: Link, message: str) -> Diagnostic:
     # The identity includes the resolved file, so the gate also notices when such a link breaks.
-    reached = ctx.resolve(link).path
+    reached = ctx.vault.follow(ctx.path, link).path
     subject = "" if reached else fold(without_md(page_of(link)))
     at = Span(link.start, link.end)
     return Diagnostic(ctx.path, at, message, subject, reached, WRONG_FORM, link, "" if reached else "missing")
@@ -119,9 +119,8 @@ def ambiguous_short_form_link(ctx: Context) -> Iterator[Diagnostic]:
     """
     for base, link, page in _written_as(ctx, "short"):
         if len(pages := base.pages_named(page)) > 1:
-            yield _link_diagnostic(
-                ctx, link, f'{len(pages)} pages are named "{page}"; {_advice(base, pages)}'
-            )
+            message = f'{len(pages)} pages are named "{page}"; {_advice(base, pages)}'
+            yield _link_diagnostic(ctx, link, message)
 
 
 @rule("error", fix=_full_path)
@@ -167,9 +166,8 @@ def cross_project_link(ctx: Context) -> Iterator[Diagnostic]:
         [[kb/concepts/backoff]]
     """
     for base, link, page in _written_as(ctx, "foreign"):
-        yield _link_diagnostic(
-            ctx, link, f'"{page}" is not in "{base.prefix}"; link to a page of this project'
-        )
+        message = f'"{page}" is not in "{base.prefix}"; link to a page of this project'
+        yield _link_diagnostic(ctx, link, message)
 
 
 @rule("error")
@@ -255,9 +253,8 @@ def missing_backlink(ctx: Context) -> Iterator[Diagnostic]:
     if base and not base.is_entry_point(path):
         for target, link in base.articles_linked_from(path).items():
             if not base.links_to(target, path):
-                yield Diagnostic(
-                    path, Span(link.start, link.end), f"{target} does not link back", about=target
-                )
+                message = f"{target} does not link back"
+                yield Diagnostic(path, Span(link.start, link.end), message, about=target)
 
 
 @rule("info")
@@ -304,9 +301,8 @@ def thin_moc(ctx: Context) -> Iterator[Diagnostic]:
     if base := base_of_page(ctx, "atlas"):
         path = ctx.path
         is_sparse = path.endswith("-sparse.md") or ctx.note.get("status") == "sparse"
-        wanted = _MOC_CONCEPTS - is_sparse
+        wanted = _MOC_CONCEPTS - 1 if is_sparse else _MOC_CONCEPTS
         count = sum(base.area(target) == "concepts" for target in base.articles_linked_from(path))
         if count < wanted and not base.is_entry_point(path):
-            yield Diagnostic(
-                path, None, f"this map links to {counted(count, 'concept')}; it should have {wanted}"
-            )
+            message = f"this map links to {counted(count, 'concept')}; it should have {wanted}"
+            yield Diagnostic(path, None, message)

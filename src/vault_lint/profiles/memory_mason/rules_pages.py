@@ -46,9 +46,8 @@ def sparse_article(ctx: Context) -> Iterator[Diagnostic]:
     if base_of_page(ctx, *ARTICLE_FOLDERS):
         words = len(ctx.text[ctx.note.body_start :].split(None, _SPARSE_WORDS))
         if words < _SPARSE_WORDS:
-            yield Diagnostic(
-                ctx.path, None, f"this article has {counted(words, 'word')}; expand it or merge it"
-            )
+            message = f"this article has {counted(words, 'word')}; expand it or merge it"
+            yield Diagnostic(ctx.path, None, message)
 
 
 @rule("warning")
@@ -116,9 +115,8 @@ def superseded_evergreen(ctx: Context) -> Iterator[Diagnostic]:
         and ctx.note.get("status") == "evergreen"
         and base_of_page(ctx, "concepts")
     ):
-        yield Diagnostic(
-            ctx.path, Route(("status",)), "a superseded concept cannot be evergreen; lower its status"
-        )
+        message = "a superseded concept cannot be evergreen; lower its status"
+        yield Diagnostic(ctx.path, Route(("status",)), message)
 
 
 def _is_flagged(note: Note) -> bool:
@@ -203,7 +201,7 @@ def missing_index_session_row(ctx: Context) -> Iterator[Diagnostic]:
         | session | [[kb/sessions/2026-03-02-a1b2c3d4]] |
     """
     if base := base_of_page(ctx, "sessions"):
-        is_unknown = ctx.vault.exists(base.index) and ctx.note_at(base.index).opaque
+        is_unknown = ctx.vault.exists(base.index) and ctx.vault.note(base.index).opaque
         name = fold(without_md(name_of(ctx.path)))
         if not is_unknown and name not in indexed_sessions(ctx.vault, base.index):
             yield Diagnostic(ctx.path, None, f'{base.index} has no "session" row for this note; add one')
@@ -253,9 +251,8 @@ def invalid_base_yaml(ctx: Context) -> Iterator[Diagnostic]:
             message = "filters must be an and, or or not block of strings"
             yield Diagnostic(path, Span(filters.key.start, filters.key.end), message, "filters")
         if order and order.key and not is_text_list(order.value):
-            yield Diagnostic(
-                path, Span(order.key.start, order.key.end), "order must be a list of names", "order"
-            )
+            message = "order must be a list of names"
+            yield Diagnostic(path, Span(order.key.start, order.key.end), message, "order")
 
 
 @rule("info", WHOLE_VAULT)

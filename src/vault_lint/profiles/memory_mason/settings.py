@@ -16,7 +16,7 @@ from vault_lint.profiles.detection import MASON_MARKERS
 from vault_lint.profiles.settings_files import read_outside, settings_outside
 from vault_lint.profiles.values import string
 
-DEFAULT_SUBFOLDER = "ai-knowledge"
+_DEFAULT_SUBFOLDER = "ai-knowledge"
 PLACES = ("./.env", "./memory-mason.json", "~/.memory-mason/.env", "~/.memory-mason/config.json")
 NOT_FOUND = (
     "no Memory Mason knowledge base is here, and no vault path (MEMORY_MASON_VAULT_PATH or vaultPath) "
@@ -74,9 +74,9 @@ def _first_settings(here: Path, notify: Callable[[str], None]) -> MasonSettings 
     for place in PLACES:
         if not (vault := read(place)[0]):
             continue
-        subfolder_place = next((one for one in (place, *PLACES) if read(one)[1]), place)
+        subfolder_place = next((other for other in (place, *PLACES) if read(other)[1]), place)
         written = read(subfolder_place)[1]
-        subfolder = join("", (written or DEFAULT_SUBFOLDER).replace("\\", "/").strip("/"))
+        subfolder = join("", (written or _DEFAULT_SUBFOLDER).replace("\\", "/").strip("/"))
         if is_hidden(subfolder) or "\0" in vault + subfolder:
             raise VaultLintError(
                 f'{subfolder_place}: the subfolder "{written}" is not a folder inside the vault'

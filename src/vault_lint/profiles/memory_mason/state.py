@@ -14,15 +14,15 @@ from vault_lint.profiles.values import dig, is_text_list, mapping, string, whole
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
-PAGE_LISTS = ("pages_created", "pages_updated")
+_PAGE_LISTS = ("pages_created", "pages_updated")
 
 
 def is_before(stamp: Any, other: Any) -> bool:
     """Whether both are times and the first is earlier. A date alone is compared by the day."""
-    one, two = moment_or_none(stamp), moment_or_none(other)
-    if one is None or two is None:
+    first, second = moment_or_none(stamp), moment_or_none(other)
+    if first is None or second is None:
         return False
-    return one.at < two.at if one.has_time else one.day < two.day
+    return first.at < second.at if first.has_time else first.day < second.day
 
 
 def _records(value: Any) -> dict[str, dict[str, Any]]:
@@ -62,7 +62,7 @@ def manifest_references(text: str) -> list[Link]:
     return [
         Link(nfc(path), start, end, start + 1, end - 1, how)
         for steps, (start, end) in string_spans(text, range(3, 5)).items()
-        if steps[0] == "sources" and steps[2] in ("source_path", "chunks", *PAGE_LISTS)
+        if steps[0] == "sources" and steps[2] in ("source_path", "chunks", *_PAGE_LISTS)
         if (path := json.loads(text[start:end])).strip("./ ")
     ]
 
@@ -80,7 +80,7 @@ class State:
 
     def listed_pages(self, day: str) -> Iterator[tuple[str, str]]:
         """The key and path of each page that the manifest lists for a day."""
-        for key in PAGE_LISTS:
+        for key in _PAGE_LISTS:
             pages = self.sources[day].get(key)
             if isinstance(pages, list):
                 yield from ((key, page) for page in pages if isinstance(page, str))
@@ -111,7 +111,7 @@ class State:
             for key in ("hash", "compiled_at"):
                 if not isinstance(record.get(key), str):
                     yield must_be(("sources", day, key), "a string")
-            for key in PAGE_LISTS:
+            for key in _PAGE_LISTS:
                 if not is_text_list(record.get(key, [])):
                     yield must_be(("sources", day, key), "a list of strings")
 

@@ -5,6 +5,7 @@ Decay overwrites the strength, so the strength that it started from is kept unde
 """
 
 import datetime
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from vault_lint.model.dates import DateError, moment_or_none, read_duration, read_moment
@@ -13,11 +14,15 @@ from vault_lint.model.plan import Steps
 from vault_lint.model.text import Lines
 from vault_lint.profiles.mif.layout import checked_memories
 from vault_lint.profiles.values import dig
+from vault_lint.rules.rule import Value
 from vault_lint.vault.vault import Vault
 
 STATE: Steps = ("extensions", "vault-lint", "decay")
 _STATE_VERSION = 1
 _DECAY = ("temporal", "decay")
+_LONG_LINES = 100
+_OLD_DAYS = 30
+WEAK_STRENGTH = 0.3
 
 
 def _spellings(snake: str, *holders: Steps) -> tuple[Steps, ...]:
@@ -74,11 +79,8 @@ def stored_strength(note: Note) -> float | None:
 def decayed(note: Note, now: datetime.datetime) -> Decayed | None:
     """The memory's strength at this time; None if it does not decay. Raises DecayError."""
     model_at = _first(note, _MODEL)
-    if model_at is None or (model := str(dig(note.properties, *model_at)).strip().lower()) in (
-        "none",
-        "false",
-        "",
-    ):
+    model = str(dig(note.properties, *model_at)).strip().lower() if model_at else ""
+    if model_at is None or model in ("none", "false", ""):
         return None
     span, clock = _span(note, model, model_at), _clock(note, model_at)
     steps = _first(note, _STRENGTH)
@@ -109,17 +111,20 @@ def _share_left(model: str, spans: float) -> float:
     return float(spans < 1) if model == "step" else float(0.5**spans)
 
 
+def _read(read: Callable[[Any], Value], note: Note, steps: Steps) -> Value:
+    try:
+        return read(dig(note.properties, *steps))
+    except DateError as error:
+        raise DecayError(steps, f"{steps[-1]} {error}") from None
+
+
 def _span(note: Note, model: str, model_at: Steps) -> float:
     """The half-life in days. A linear or step model may have a time to live instead."""
     takes_ttl = model in ("linear", "step")
     steps = _first(note, _HALF_LIFE + _TTL if takes_ttl else _HALF_LIFE)
     if steps is None:
         raise DecayError(model_at, f"it has no half-life{' or ttl' if takes_ttl else ''}, such as P30D")
-    try:
-        days = read_duration(dig(note.properties, *steps))
-    except DateError as error:
-        raise DecayError(steps, f"{steps[-1]} {error}") from None
-    if not days:
+    if not (days := _read(read_duration, note, steps)):
         raise DecayError(steps, f"{steps[-1]} is zero")
     return days
 
@@ -131,13 +136,7 @@ def _clock(note: Note, model_at: Steps) -> datetime.datetime:
         places = [created]
     if not places:
         raise DecayError(model_at, "it has no date of access or creation")
-    moments = []
-    for steps in places:
-        try:
-            moments.append(read_moment(dig(note.properties, *steps)).at)
-        except DateError as error:
-            raise DecayError(steps, f"{steps[-1]} {error}") from None
-    return max(moments)
+    return max(_read(read_moment, note, steps).at for steps in places)
 
 
 def _start(note: Note, stored: float, clock: datetime.datetime) -> float:
@@ -160,10 +159,6 @@ def _start(note: Note, stored: float, clock: datetime.datetime) -> float:
 
 # Memories that are long, and old or weak enough to be worth a summary.
 
-LONG_LINES = 100
-OLD_DAYS = 30
-WEAK_STRENGTH = 0.3
-
 
 class Candidate(NamedTuple):
     path: str
@@ -179,9 +174,9 @@ def as_candidate(vault: Vault, path: str) -> Candidate | None:
     created, today = moment_or_none(note.get("created")), decayed_or_none(note, vault.now())
     strength = today.strength if today else stored_strength(note)
     age = (vault.now() - created.at).total_seconds() / 86400 if created else None
-    if (age is not None and age > OLD_DAYS) or (strength is not None and strength < WEAK_STRENGTH):
+    if (age is not None and age > _OLD_DAYS) or (strength is not None and strength < WEAK_STRENGTH):
         body = vault.text(path)[note.body_start :].strip()
-        if (lines := Lines(body).position(len(body))[0]) > LONG_LINES:
+        if (lines := Lines(body).position(len(body))[0]) > _LONG_LINES:
             return Candidate(path, lines, None if age is None else int(age), strength)
     return None
 

@@ -1,4 +1,4 @@
-"""A memory's links and typed edges."""
+"""Relationship types, and a memory's links and typed edges."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,13 +12,24 @@ from vault_lint.model.paths import nfc
 from vault_lint.model.plan import Steps
 from vault_lint.model.text import Span, encode, regex
 from vault_lint.profiles.mif.layout import URN
+from vault_lint.profiles.values import string
+from vault_lint.syntax.frontmatter import parse_frontmatter
+from vault_lint.syntax.parse import parse
 from vault_lint.syntax.quoted import offsets_in_source
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
-# Relationship types and their inverses, in whatever casing.
-
 RELATES_TO = "relates-to"
+_TYPE_KEYS = ("type", "relationshipType")
+_ITEM = regex(r"(?<![^\r\n]) {0,3}[-*+][ \t]++(?P<type>(?=\w)[\d:-]*+[^\W\d][\w:-]*+)[ \t]++(?=\[)")
+_OUTSIDE = regex(r"[a-z][a-z0-9+.-]*+://|mailto:|doi:|urn:(?!mif:)|urn:mif:entity:", re.IGNORECASE)
+_OUTSIDE_LINK = regex(r"\[(?>[^\[\]\\\r\n]|\\.)*+\]\(<?(?P<url>[^\s<>]*?:[^\s<>]*)>?\)")
+_URN_DESTINATION = regex(r"(\]\(<?|\]: <?)urn:mif:(?!entity:)")
+_MORE_WORDS = regex(r"[ \t,]++\w")
+_DISGUISE = "urn-mif-"
+_TARGET_LINE = regex(r"""target: ++(?P<quote>["']?)(?P<value>[\w:/.-]++)(?P=quote)(?=[\r\n])""")
+_QUOTES: dict[str, Quoting] = {"": "plain", "'": "single", '"': "double"}
+_QUOTINGS: dict[str, Quoting] = {"plain": "plain", "single": "single", "double": "double", "block": "block"}
 
 
 @lru_cache(maxsize=1024)
@@ -100,17 +111,6 @@ BUILT_IN = Relations({}).adding(
 
 # A memory's links and typed edges.
 
-TYPE_KEYS = ("type", "relationshipType")
-_ITEM = regex(r"(?<![^\r\n]) {0,3}[-*+][ \t]++(?P<type>(?=\w)[\d:-]*+[^\W\d][\w:-]*+)[ \t]++(?=\[)")
-_OUTSIDE = regex(r"[a-z][a-z0-9+.-]*+://|mailto:|doi:|urn:(?!mif:)|urn:mif:entity:", re.IGNORECASE)
-_OUTSIDE_LINK = regex(r"\[(?>[^\[\]\\\r\n]|\\.)*+\]\(<?(?P<url>[^\s<>]*?:[^\s<>]*)>?\)")
-_URN_DESTINATION = regex(r"(\]\(<?|\]: <?)urn:mif:(?!entity:)")
-_MORE_WORDS = regex(r"[ \t,]++\w")
-_DISGUISE = "urn-mif-"
-_TARGET_LINE = regex(r"""target: ++(?P<quote>["']?)(?P<value>[\w:/.-]++)(?P=quote)(?=[\r\n])""")
-_QUOTES: dict[str, Quoting] = {"": "plain", "'": "single", '"': "double"}
-_QUOTINGS: dict[str, Quoting] = {"plain": "plain", "single": "single", "double": "double", "block": "block"}
-
 
 class _Scalar(NamedTuple):
     start: int  # quotes included
@@ -189,8 +189,6 @@ def _urn_links(text: str) -> Iterator[Link]:
     disguised, count = _URN_DESTINATION.subn(rf"\1{_DISGUISE}", text)
     if not count:
         return
-    from vault_lint.syntax.parse import parse
-
     for link in parse(encode(disguised)).links:
         if link.url and text.startswith(URN, link.target_start):
             target = URN + link.target.removeprefix(_DISGUISE)
@@ -209,27 +207,17 @@ def _listed_edges(text: str, note: Note) -> Iterator[Edge]:
     )
     scalars = _plain_scalars(text, note, targets) or _parsed_scalars(text, targets)
     for (index, item), (steps, value) in zip(items.items(), targets.items(), strict=True):
-        key = next((name for name in TYPE_KEYS if name in item), "type")
-        target, at = _text(value), ("relationships", index)
+        key = next((name for name in _TYPE_KEYS if name in item), "type")
+        target, at = string(value).strip(), ("relationships", index)
         link = (
             _edge_link(text, note, value, scalars[steps]) if target and not _OUTSIDE.match(target) else None
         )
-        yield Edge(
-            _text(item.get(key)),
-            link.target if link else target,
-            link,
-            Route(at),
-            Route((*at, key)),
-            steps,
-        )
+        target = link.target if link else target
+        yield Edge(string(item.get(key)).strip(), target, link, Route(at), Route((*at, key)), steps)
 
 
 def _target(steps: Steps, value: Any) -> tuple[Steps, Any]:
     return ((*steps, "@id"), value.get("@id")) if isinstance(value, dict) else (steps, value)
-
-
-def _text(value: Any) -> str:
-    return value.strip() if isinstance(value, str) else ""
 
 
 def _plain_scalars(text: str, note: Note, targets: dict[Steps, Any]) -> dict[Steps, _Scalar]:
@@ -248,8 +236,6 @@ def _plain_scalars(text: str, note: Note, targets: dict[Steps, Any]) -> dict[Ste
 def _parsed_scalars(text: str, targets: dict[Steps, Any]) -> dict[Steps, _Scalar]:
     if not targets:
         return {}
-    from vault_lint.syntax.frontmatter import parse_frontmatter
-
     root, found = parse_frontmatter(text), {}
     for steps in targets:
         node = root.find(steps) if root else None

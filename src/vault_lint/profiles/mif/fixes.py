@@ -1,41 +1,32 @@
-"""MIF's fix for the core rule `schema-violation`: it repairs a memory's id and dates."""
+"""MIF's fixes: the lines that mirror edges, and a memory's id and dates."""
 
 import datetime
 import hashlib
 import re
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
 from vault_lint.git.history import Lifetime, lifetimes
 from vault_lint.model.dates import moment_or_none
 from vault_lint.model.diagnostic import Diagnostic, Safety
 from vault_lint.model.errors import SpliceError
-from vault_lint.model.plan import Edit, Fix, Steps, edit_between
+from vault_lint.model.plan import Edit, Fix, Steps
 from vault_lint.model.text import Span, encode, line_end, line_start, regex
 from vault_lint.profiles.index_lines import REST_OF_ITEM, REST_OF_LINE, end_of
 from vault_lint.profiles.mif.edges import Edge, kebab, parse_memory, section
 from vault_lint.profiles.mif.layout import PLACEHOLDER, URN, UUID, flavour, id_of, slug_of, title_of
 from vault_lint.profiles.okf.layout import as_destination
 from vault_lint.profiles.values import texts_in
+from vault_lint.rules.property_values import rewriting
 from vault_lint.rules.safety import is_allowed
 from vault_lint.syntax.parse import parse
 from vault_lint.syntax.yaml.splice import set_value
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
-# Changes to a memory's text that several fixes share.
-
 _TEXT_BELOW = regex(r"(?:\r\n?+|\n)[ \t]*+\S")
 _LABEL_MARKUP = regex(r"[\\\[\]`*_<>$%|#]")
-
-
-def rewriting(
-    vault: Vault, title: str, texts: Mapping[str, str], *routes: Steps, safety: Safety = "safe"
-) -> Fix:
-    """A fix that replaces each note's text. `routes` are the properties that it may change."""
-    edits = tuple(edit_between(path, vault.text(path), text) for path, text in texts.items())
-    return Fix("", title, edits, safety, tuple((path, steps) for path in texts for steps in routes))
 
 
 def mirror_line(vault: Vault, kind: str, target: str, reached: str | None) -> str:

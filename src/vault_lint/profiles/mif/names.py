@@ -28,7 +28,7 @@ def other_names(path: str, note: Note) -> Iterator[tuple[str, str]]:
     yield from (("slug", slug) for slug in {slug_of(path), stem_of(path)})
     yield from (
         ("title", title)
-        for title in {nfc(one.strip()) for one in (*note.names("title"), *note.names("aliases"))}
+        for title in {nfc(written.strip()) for written in (*note.names("title"), *note.names("aliases"))}
     )
 
 
@@ -37,7 +37,7 @@ def comparable_id(identifier: str) -> str:
 
 
 @note_index
-def by_reference(path: str, note: Note) -> Iterator[tuple[str, tuple[str, str, bool]]]:
+def _by_reference(path: str, note: Note) -> Iterator[tuple[str, tuple[str, str, bool]]]:
     """Memories by "kind:name": the path, the project, and whether it is a memory without `.mif/` too."""
     signs = "certain" if path.endswith(MEMORY_SUFFIX) else "" if is_reserved(path) else memory_signs.of(note)
     value = path, project_of(path, note), signs == "certain"
@@ -54,7 +54,7 @@ class _Group(NamedTuple):
 
 @memoized
 def _group(vault: Vault, kind: str, name: str) -> _Group:
-    entries = vault.lookup(by_reference, f"{kind}:{name}")
+    entries = vault.lookup(_by_reference, f"{kind}:{name}")
     found = [(project, path) for path, project, is_certain in entries if is_certain or has_mif_folder(vault)]
     live = [pair for pair in found if not vault.is_excluded(pair[1])]
     return _Group([path for _, path in found], [path for _, path in live], grouped(live or found))
@@ -94,15 +94,15 @@ def with_same_slug(vault: Vault, slug: str, project: str) -> list[str]:
     """The project's `*.memory.md` files with this slug, except excluded ones."""
     paths = _group(vault, "slug", slug).by_project.get(project, [])
     return [
-        one
-        for one in paths
-        if one.endswith(MEMORY_SUFFIX) and slug_of(one) == slug and not vault.is_excluded(one)
+        path
+        for path in paths
+        if path.endswith(MEMORY_SUFFIX) and slug_of(path) == slug and not vault.is_excluded(path)
     ]
 
 
 @memoized
 def _loose_names(vault: Vault) -> tuple[dict[str, list[str]], NearNames]:
-    keys = (key.partition(":") for key in vault.keys_of(by_reference))
+    keys = (key.partition(":") for key in vault.keys_of(_by_reference))
     names = grouped(
         (without_separators(name), name)
         for name in {name for kind, _, name in keys if kind in ("id", "slug")}
@@ -119,7 +119,9 @@ def similar_memories(vault: Vault, reference: str) -> Suggestion | None:
     near = [loose] if is_same_name else set(map(without_separators, typos))
     names = sorted(found for key in near for found in by_loose_name[key])
     paths = {
-        path for one in names for path in _group(vault, "id", one).paths or _group(vault, "slug", one).paths
+        path
+        for found in names
+        for path in _group(vault, "id", found).paths or _group(vault, "slug", found).paths
     }
     # Where the id is in upper case, the safe repair is the id's own.
     is_sure = is_same_name and not any(UUID.fullmatch(found) and found != found.lower() for found in names)

@@ -11,7 +11,7 @@ from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.plan import Fix, Steps
 from vault_lint.model.text import regex
 from vault_lint.profiles.mif.edges import RELATES_TO, Edge, parsed_memory, type_key
-from vault_lint.profiles.mif.fixes import mirror_line, rewriting, with_mirror_lines
+from vault_lint.profiles.mif.fixes import mirror_line, with_mirror_lines
 from vault_lint.profiles.mif.graph import lacking_inverse, reached, type_for
 from vault_lint.profiles.mif.layout import (
     URN,
@@ -28,17 +28,17 @@ from vault_lint.profiles.mif.layout import (
 from vault_lint.profiles.mif.names import is_id, named
 from vault_lint.profiles.okf import bundle_profile
 from vault_lint.profiles.okf.layout import as_destination
+from vault_lint.rules.property_values import rewriting
 from vault_lint.rules.rule import Context, rule
 from vault_lint.syntax.yaml.splice import append_item
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
-# The memory that is most like another, by the scores of mnemonic's custodian.
-
 _SAME_PROJECT, _SAME_KIND, _SAME_NAMESPACE, _SHARED_WORD = 20, 15, 10, 10
 _ENOUGH, _ENOUGH_IN_A_TINY_PROJECT = 30, 25
 _WORD = regex(r"[^\W_]{3,}")
 _FILLERS = frozenset(("and", "are", "for", "from", "into", "not", "that", "the", "this", "with"))
+_RELATIONSHIPS: Steps = ("relationships",)
 
 
 class _Place(NamedTuple):
@@ -46,14 +46,15 @@ class _Place(NamedTuple):
     namespace: tuple[str, ...]
 
     def score(self, other: "_Place") -> int:
-        points = _SAME_PROJECT * (self.project == other.project)
-        if self.namespace:
-            points += _SAME_KIND * (self.namespace[:1] == other.namespace[:1])
-            points += _SAME_NAMESPACE * (self.namespace == other.namespace)
+        points = _SAME_PROJECT if self.project == other.project else 0
+        if self.namespace and self.namespace[:1] == other.namespace[:1]:
+            points += _SAME_KIND + (_SAME_NAMESPACE if self.namespace == other.namespace else 0)
         return points
 
 
 class Matcher:
+    """Finds the memory that is most like another, by the scores of mnemonic's custodian."""
+
     def __init__(self, vault: Vault) -> None:
         self._places: dict[str, _Place] = {}
         self._words: dict[str, set[str]] = {}
@@ -91,13 +92,8 @@ class Matcher:
 
 
 @memoized
-def matcher_of(vault: Vault) -> Matcher:
+def _matcher(vault: Vault) -> Matcher:
     return Matcher(vault)
-
-
-# Rules about memories that lack an edge pointing to them, and the fixes that add one.
-
-_RELATIONSHIPS: Steps = ("relationships",)
 
 
 class _NewEdge(NamedTuple):
@@ -216,7 +212,7 @@ def _new_relation(vault: Vault, path: str, other: str) -> list[_NewEdge]:
 
 def relate_orphan(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     orphan = diagnostic.path
-    match = matcher_of(vault).best(orphan) if flavour(vault, orphan) else None
+    match = _matcher(vault).best(orphan) if flavour(vault, orphan) else None
     if match is None:
         return None
     pairs = ((orphan, match), (match, orphan))
@@ -244,6 +240,5 @@ def orphan_memory(ctx: Context) -> Iterator[Diagnostic]:
         We [[cache]] prices.
     """
     if flavour(ctx.vault, ctx.path) and not ctx.vault.backlinks(ctx.path):
-        yield Diagnostic(
-            ctx.path, None, "no link or relationship points to this memory; relate it to another"
-        )
+        message = "no link or relationship points to this memory; relate it to another"
+        yield Diagnostic(ctx.path, None, message)

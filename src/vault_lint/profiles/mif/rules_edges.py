@@ -9,11 +9,12 @@ from vault_lint.model.paths import fold
 from vault_lint.model.plan import Fix
 from vault_lint.model.text import Span, counted
 from vault_lint.profiles.mif.edges import kebab, type_key
-from vault_lint.profiles.mif.fixes import mirror_line, mirrors, rewriting, with_mirror_lines
+from vault_lint.profiles.mif.fixes import mirror_line, mirrors, with_mirror_lines
 from vault_lint.profiles.mif.graph import reached, relations_of, typed_edges, unmirrored
 from vault_lint.profiles.mif.layout import flavour, is_path
 from vault_lint.profiles.mif.settings import store_of, store_problems
 from vault_lint.rules.links import fix_missing_file
+from vault_lint.rules.property_values import rewriting
 from vault_lint.rules.rule import Context, rule
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault

@@ -106,9 +106,8 @@ def namespace_mismatch(ctx: Context) -> Iterator[Diagnostic]:
         message = f'"{namespace}" names none of the folders above this memory; move it or correct that'
         yield Diagnostic(path, at, message, "folder")
     elif segments[0] in MEMORY_TYPES and kind in MEMORY_TYPES and kind != segments[0]:
-        yield Diagnostic(
-            path, at, f'"{namespace}" is for {segments[0]} memories, but this one is {kind}', "type"
-        )
+        message = f'"{namespace}" is for {segments[0]} memories, but this one is {kind}'
+        yield Diagnostic(path, at, message, "type")
 
 
 @rule("warning")

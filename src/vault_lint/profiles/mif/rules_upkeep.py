@@ -7,9 +7,9 @@ from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.plan import Fix
 from vault_lint.model.text import counted
 from vault_lint.profiles.mif.decay import STATE, DecayError, as_candidate, decayed, decayed_or_none
-from vault_lint.profiles.mif.fixes import rewriting
 from vault_lint.profiles.mif.layout import flavour
 from vault_lint.profiles.values import dig
+from vault_lint.rules.property_values import rewriting
 from vault_lint.rules.rule import Context, rule
 from vault_lint.syntax.yaml.splice import set_value
 from vault_lint.vault.vault import Vault
@@ -42,9 +42,8 @@ def invalid_decay(ctx: Context) -> Iterator[Diagnostic]:
         try:
             decayed(ctx.note, _ANY_TIME)
         except DecayError as error:
-            yield Diagnostic(
-                ctx.path, Route(error.steps), f"this memory cannot decay: {error}", str(error.steps[-1])
-            )
+            message = f"this memory cannot decay: {error}"
+            yield Diagnostic(ctx.path, Route(error.steps), message, str(error.steps[-1]))
 
 
 def _update_strength(vault: Vault, diagnostic: Diagnostic) -> Fix | None:

@@ -9,6 +9,7 @@ from vault_lint.model.paths import folder_of, join, name_of
 from vault_lint.profiles.detection import has_mif_folder, memory_files
 from vault_lint.profiles.mif.edges import BUILT_IN, Relations
 from vault_lint.profiles.settings_files import damage_diagnostic, must_be, settings_in, value_diagnostic
+from vault_lint.profiles.values import mapping
 from vault_lint.vault.names import by_name
 from vault_lint.vault.recording import memoized, probe
 from vault_lint.vault.vault import Vault
@@ -51,7 +52,7 @@ def _read(vault: Vault, path: str) -> _File:
 def _entries(declared: Any) -> list[Any]:
     """The types as mappings with a `name`. They may be written as a list, or as a mapping from names."""
     if isinstance(declared, dict):
-        return [{**(rest if isinstance(rest, dict) else {}), "name": name} for name, rest in declared.items()]
+        return [{**mapping(rest), "name": name} for name, rest in declared.items()]
     listed = declared if isinstance(declared, list) else [None]
     return [{"name": entry} if isinstance(entry, str) else entry for entry in listed]
 

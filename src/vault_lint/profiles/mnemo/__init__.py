@@ -1,12 +1,12 @@
 """mnemo's vaults, whose file names carry a type prefix. docs/mnemo.md describes the profile."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from vault_lint.links.suggestions import general_suggestion
-from vault_lint.model.diagnostic import Diagnostic, Level
+from vault_lint.model.diagnostic import Level
 from vault_lint.model.note import Note, kind_of
 from vault_lint.model.paths import fold
 from vault_lint.model.typos import NearNames
@@ -19,7 +19,7 @@ from vault_lint.profiles.mnemo.settings import (
     shareable,
     title_of,
 )
-from vault_lint.profiles.profile import Profile, ToolkitChoice, schema_warnings
+from vault_lint.profiles.profile import Profile, ToolkitChoice
 from vault_lint.profiles.settings_files import SettingsFile, settings_in
 from vault_lint.rules.rule import Fixer, rules_in
 from vault_lint.vault.dialect import ReviewPolicy, Suggestion
@@ -109,9 +109,6 @@ class Mnemo(Profile):
 
     def schema_name(self, path: str, note: Note) -> str | None:
         return "mnemo-note" if self.settings.is_prefixed(path) else None
-
-    def schema_violations(self, path: str, note: Note) -> Iterable[Diagnostic]:
-        return schema_warnings("mnemo-note", path, note) if self.settings.is_prefixed(path) else ()
 
     def review_policy(self) -> ReviewPolicy:
         settings = self.settings

@@ -1,4 +1,4 @@
-"""Read an agent's own settings and memory, in the folders that --claude-dir and --codex-dir name."""
+"""The parts of mnemo's report about agents, from the folders that --claude-dir and --codex-dir name."""
 
 import os
 import re
@@ -23,7 +23,7 @@ _SETTINGS = ("settings.local.json", "settings.json")
 _WINDOWS = range(100_000, 1_000_001)
 _PLAN_CEILING = 200_000
 _RESERVE = 33_000
-CURRENT_MAJOR = 12
+_CURRENT_MAJOR = 12
 
 
 class ClaudeMem(NamedTuple):
@@ -53,7 +53,7 @@ class AgentProject(NamedTuple):
         return self.common_dir.parent if self.common_dir.name == ".git" else self.top
 
 
-def project_at(folder: Path) -> AgentProject | None:
+def _project_at(folder: Path) -> AgentProject | None:
     with suppress(GitError, OSError, ValueError):
         repo = find_repo(folder) if folder.is_absolute() and folder.is_dir() else None
         if repo and (common := repo.ask("rev-parse", "--git-common-dir")):
@@ -116,7 +116,7 @@ class Claude:
             return None
         newest = max(versions, key=_natural)
         major = re.match(r"v?([0-9]+)", newest)
-        return ClaudeMem(newest, len(versions) - 1, major is not None and int(major[1]) < CURRENT_MAJOR)
+        return ClaudeMem(newest, len(versions) - 1, major is not None and int(major[1]) < _CURRENT_MAJOR)
 
     def memory_index(self, *, allow_custom: bool) -> Path | str:
         """The project's MEMORY.md, or the reason why it is unavailable."""
@@ -185,19 +185,16 @@ def _task_group_folders(text: str) -> Iterator[str]:
             yield lines[0].removeprefix("cwd=").partition(";")[0].strip()
 
 
-def codex_memory(folder: Path, project: AgentProject | None) -> str:
+def _codex_memory(folder: Path, project: AgentProject | None) -> str:
     """Whether Codex has memory for the project: "available", or the reason why not."""
     if project is None:
         return "not_a_git_project"
     with suppress(OSError):
         text = decode(read_outside(folder / "memories" / INDEX_NAME) or b"")
         for path in dict.fromkeys(_task_group_folders(text)):
-            if (other := project_at(Path(path))) and other.common_dir == project.common_dir:
+            if (other := _project_at(Path(path))) and other.common_dir == project.common_dir:
                 return "available"
     return "codex_project_unverified"
-
-
-# The parts of mnemo's report that are about agents rather than notes.
 
 
 class AgentSections:
@@ -206,7 +203,7 @@ class AgentSections:
     def __init__(self, survey: StatusInput, settings: MnemoSettings) -> None:
         self._vault, self._settings = survey.vault, settings
         claude_dir, self._codex_dir = survey.request.claude_dir, survey.request.codex_dir
-        self._project = project_at(Path.cwd().resolve()) if claude_dir or self._codex_dir else None
+        self._project = _project_at(Path.cwd().resolve()) if claude_dir or self._codex_dir else None
         self._claude = Claude(claude_dir, self._project) if claude_dir else None
 
     def claude_mem(self) -> list[Section]:
@@ -214,9 +211,9 @@ class AgentSections:
         if not found or not (found.stale or found.is_old):
             return []
         lines = [Figure("version", "Version", found.version), Figure("stale", "Stale versions", found.stale)]
-        update = f"Update claude-mem to version {CURRENT_MAJOR} or later, with /plugin update claude-mem."
+        update = f"Update claude-mem to version {_CURRENT_MAJOR} or later, with /plugin update claude-mem."
         restart = "Older versions are still cached. Restart all Claude windows: their hooks may use one."
-        advice = [update] * found.is_old + [restart] * bool(found.stale)
+        advice = [text for text, applies in ((update, found.is_old), (restart, found.stale)) if applies]
         return [Section("claude_mem", "claude-mem", [Figures(lines), Remark(" ".join(advice), "warning")])]
 
     def cross_runtime(self) -> list[Section]:
@@ -226,7 +223,7 @@ class AgentSections:
             index = self._claude.memory_index(allow_custom=False) if is_on else "disabled"
             reasons["claude"] = index if isinstance(index, str) else "available"
         if self._codex_dir:
-            reasons["codex"] = codex_memory(self._codex_dir, self._project) if is_on else "disabled"
+            reasons["codex"] = _codex_memory(self._codex_dir, self._project) if is_on else "disabled"
         lines = [Figure(name, f"{name.title()} memory", reason) for name, reason in reasons.items()]
         return [Section("cross_runtime", "Cross-runtime recall", [Figures(lines)])] if lines else []
 

@@ -96,7 +96,7 @@ def _block(lines: list[str], keep_from: int) -> HandoffBlock:
     )
 
 
-def blocks_of(text: str, today: datetime.date, keep_days: int) -> list[HandoffBlock]:
+def _blocks_of(text: str, today: datetime.date, keep_days: int) -> list[HandoffBlock]:
     groups: list[list[str]] = []
     for line in split_lines(text):
         if _BLOCK_START.match(without_bom(line)):
@@ -108,7 +108,7 @@ def blocks_of(text: str, today: datetime.date, keep_days: int) -> list[HandoffBl
 
 def triage(text: str, today: datetime.date, keep_days: int) -> dict[str, Any]:
     """The triage result, in the shape of mnemo's own JSON."""
-    blocks, total = blocks_of(text, today, keep_days), len(encode(text))
+    blocks, total = _blocks_of(text, today, keep_days), len(encode(text))
     items = [item for block in blocks for item in block.items]
     classes = {name: {"blocks": 0, "bytes": 0, "open": 0} for name in CLASSES}
     for block in blocks:

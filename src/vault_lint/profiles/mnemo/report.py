@@ -45,10 +45,16 @@ from vault_lint.rules.tags import rare_tags, tag_uses
 from vault_lint.vault.names import names_of
 from vault_lint.vault.vault import Vault
 
-# The figures of mnemo's health report, as plain data.
-
-TOP_UNRESOLVED = 10
+_TOP_UNRESOLVED = 10
 _GAP_NOTES = 5
+_NOTES = Column("notes", "Notes", "number")
+_TOP_TAGS, _TOP_HUBS, _CANDIDATES, _RESOLVABLE_ITEMS = 15, 5, 30, 25
+_MIGRATION = (
+    "This handoff has the legacy format. To migrate it, run these in order in mnemo's plugin folder. "
+    "Each only shows its changes until you add --apply."
+)
+# The general sections would list these again.
+_REPEATED = {"graph": ("hubs",), "links": ("orphans", "orphan_count", "isolated", "wanted")}
 
 
 class Gap(NamedTuple):
@@ -118,7 +124,7 @@ class Counts:
             if hub and not any(_is_under(tag, parent) for parent in type_tags)
         ] + [
             Gap("source", target, notes, source + name_of(target).removeprefix(source))
-            for target, notes in list(self.unresolved.items())[:TOP_UNRESOLVED]
+            for target, notes in list(self.unresolved.items())[:_TOP_UNRESOLVED]
             if source
         ]
         titles = {without_separators(title_of(path)) for path in self._vault.documents}
@@ -127,18 +133,6 @@ class Counts:
             for gap in candidates
             if gap.notes >= _GAP_NOTES and without_separators(gap.suggestion) not in titles
         ]
-
-
-# mnemo's health report, in its order.
-
-_NOTES = Column("notes", "Notes", "number")
-_TOP_TAGS, _TOP_HUBS, _CANDIDATES, _RESOLVABLE_ITEMS = 15, 5, 30, 25
-_MIGRATION = (
-    "This handoff has the legacy format. To migrate it, run these in order in mnemo's plugin folder. "
-    "Each only shows its changes until you add --apply."
-)
-# The general sections would list these again.
-_REPEATED = {"graph": ("hubs",), "links": ("orphans", "orphan_count", "isolated", "wanted")}
 
 
 def report(survey: StatusInput) -> ProfileStatus:
@@ -260,13 +254,13 @@ def _unresolved(counts: Counts, survey: StatusInput) -> list[Block]:
         wanted = f"{target}.md"
         file = wanted.removesuffix(name_of(wanted)) + (good_name(wanted) or name_of(wanted))
         rows.append((target, notes, file, counts.hub_for(without_md(file))))
-        if file != wanted and len(rows) <= TOP_UNRESOLVED:
+        if file != wanted and len(rows) <= _TOP_UNRESOLVED:
             names = map(shell.quote, (target, join(survey.root, file)))
             renames.append(" ".join((survey.hint("vault-lint rename link"), *names)))
     advice = "A link resolves only to a note with exactly its name. Write that note, and link it to its hub."
     rename = "One of these names is not allowed for a file. After writing the note, run {}."
     return [
-        Table("top", "Most wanted", columns, rows, TOP_UNRESOLVED),
+        Table("top", "Most wanted", columns, rows, _TOP_UNRESOLVED),
         Figures([count_figure("total", "Unwritten notes", len(rows))]),
         *([Remark(advice)] if rows else []),
         *(command_remark(rename, command) for command in renames),
@@ -304,7 +298,10 @@ def _candidates(schedule: Schedule, hint: Callable[[str], str]) -> list[Block]:
         Column("budget", "Budget", "number"),
         NOTE,
     ]
-    rows = [(one.overdue, one.type, one.since.isoformat(), one.source, one.budget, one.path) for one in due]
+    rows = [
+        (clock.overdue, clock.type, clock.since.isoformat(), clock.source, clock.budget, clock.path)
+        for clock in due
+    ]
     advice = "If a note is still valid, set `reviewed:` to today with {}."
     return [
         Figures([count_figure("total", "Candidates", len(due), "warning")]),

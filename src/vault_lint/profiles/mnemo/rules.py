@@ -17,8 +17,6 @@ from vault_lint.rules.rule import WHOLE_VAULT, Context, rule
 from vault_lint.vault.names import names_of
 from vault_lint.vault.vault import Vault
 
-# How much of a MEMORY.md Claude Code loads. Only sizes are reported, never its text.
-
 INDEX_NAME = "MEMORY.md"
 HARD_BYTES = 25_000
 HARD_LINES = 200
@@ -44,6 +42,7 @@ class IndexSize(NamedTuple):
 
 
 def measure(data: bytes, warn_bytes: int) -> IndexSize:
+    """How much of a MEMORY.md Claude Code loads. Only sizes are reported, never its text."""
     if len(data) > _INSPECTABLE_BYTES or data.startswith(UTF16_BOMS):
         return IndexSize(len(data))
     lines = split_lines(decode(data))
@@ -55,9 +54,6 @@ def measure(data: bytes, warn_bytes: int) -> IndexSize:
         "early_byte_threshold": size > warn_bytes,
     }
     return IndexSize(len(data), len(lines), size, len(loaded), tuple(name for name in tests if tests[name]))
-
-
-# mnemo's rules. Its checks of sections, file names and review dates are core rules.
 
 
 def _in_config(vault: Vault, problems: Iterable[BadValue], kind: str = "") -> Iterator[Diagnostic]:

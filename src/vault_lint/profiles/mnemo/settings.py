@@ -18,7 +18,13 @@ if TYPE_CHECKING:
     from vault_lint.profiles.mnemo import Mnemo
 
 Routing = Literal["configured", "legacy", "unavailable"]
-LEGACY_ROLES = {"fact": "atom", "insight": "molecule", "source": "source", "session": "session", "moc": "moc"}
+_LEGACY_ROLES = {
+    "fact": "atom",
+    "insight": "molecule",
+    "source": "source",
+    "session": "session",
+    "moc": "moc",
+}
 _READ_KEYS = """
     vault taxonomy taxonomy_roles links_section handoff_note handoff.maxKB handoff.keepDays
     review.staleDays review.lint memory.indexWarnKB hooks.autocompactNudge cascade.claude_mem.enabled
@@ -125,16 +131,16 @@ class MnemoSettings:
         written: Any = self._values.get("taxonomy_roles")
         if written is None and MNEMO_PREFIXES.keys() <= self.taxonomy.keys():
             advice = "taxonomy_roles is absent, so fact maps to atom and insight to molecule; add that map"
-            return LEGACY_ROLES, "legacy", advice if self._is_read else ""
+            return _LEGACY_ROLES, "legacy", advice if self._is_read else ""
         if problem := self._role_problem(written):
             return {}, "unavailable", f"{problem}, so routing is unavailable"
-        return {role: written[role] for role in LEGACY_ROLES}, "configured", ""
+        return {role: written[role] for role in _LEGACY_ROLES}, "configured", ""
 
     def _role_problem(self, written: Any) -> str:
         if written is None:
             return "taxonomy_roles is absent and the taxonomy is not the default one"
-        if mapping(written).keys() != LEGACY_ROLES.keys():
-            return f"taxonomy_roles must have exactly the keys {', '.join(LEGACY_ROLES)}"
+        if mapping(written).keys() != _LEGACY_ROLES.keys():
+            return f"taxonomy_roles must have exactly the keys {', '.join(_LEGACY_ROLES)}"
         for role, name in written.items():
             if string(name) not in self.taxonomy:
                 return f'the role "{role}" does not name a type of the taxonomy'

@@ -32,7 +32,7 @@ class Summary(NamedTuple):
 
 
 @Part
-def summary_of(note: Note) -> Summary:
+def _summary_of(note: Note) -> Summary:
     return Summary(*(one_line(note.get(key)) for key in Summary._fields))
 
 
@@ -46,7 +46,7 @@ def differences(profile: "BundleProfile", path: str) -> Iterator[Difference]:
     for item in index.items:
         target = item.outcome.path
         if target and kind_of(target) == "note" and not is_reserved(target) and not item.link.fragment:
-            yield from _differing(index, item, target, profile.vault.part(summary_of, target))
+            yield from _differing(index, item, target, profile.vault.part(_summary_of, target))
     yield from index.dead_items()
 
 
@@ -98,7 +98,7 @@ def _lacking(profile: "BundleProfile", index: IndexNote) -> Iterator[Difference]
     )
     listed = {place for place in places if place}
     listed |= folders_holding(listed)
-    notes, folders = ([one for one in found if one not in listed] for found in _members(vault, folder))
+    notes, folders = ([path for path in found if path not in listed] for found in _members(vault, folder))
     if not notes and not folders:
         return
     model = next((item.link.url for item in index.items if item.link.url), "")
@@ -110,7 +110,7 @@ def _lacking(profile: "BundleProfile", index: IndexNote) -> Iterator[Difference]
 
     entries = []
     for path in notes:
-        kind, title, description = vault.part(summary_of, path)
+        kind, title, description = vault.part(_summary_of, path)
         entries.append((kind or "Other", entry(path, title or without_md(name_of(path)), description)))
     for path in folders:
         has_index = not slashed and vault.exists(join(path, OKF_INDEX))
@@ -120,7 +120,7 @@ def _lacking(profile: "BundleProfile", index: IndexNote) -> Iterator[Difference]
         "", title, merge_insertions(_insertions(vault, index, grouped(entries))), names=(*notes, *folders)
     )
     for path in (*notes, *folders):
-        name = relative(path, folder) + "/" * (path in folders)
+        name = relative(path, folder) + ("/" if path in folders else "")
         yield Diagnostic(index.path, None, f"this index lacks {name}", "lacks", path), fix
 
 
@@ -129,7 +129,7 @@ def _insertions(vault: Vault, index: IndexNote, by_type: dict[str, list[str]]) -
 
     def type_of(item: Item) -> str:
         path = item.outcome.path
-        return _FOLDERS if not path or is_reserved(path) else vault.part(summary_of, path).type
+        return _FOLDERS if not path or is_reserved(path) else vault.part(_summary_of, path).type
 
     live = [item for item in index.items if not item.outcome.is_dead]
     last_of_type = {type_of(item): item for item in live}

@@ -1,4 +1,4 @@
-"""Which folders are bundles, and which of their notes are concepts."""
+"""Which folders are bundles, which of their notes are concepts, and how a link spells a path."""
 
 from urllib.parse import quote
 
@@ -26,7 +26,7 @@ def bundle_roots(vault: Vault, folder: str) -> tuple[str, ...]:
     """The folders where this folder's bundle may start, the likeliest first; none outside bundles."""
     outermost_first = reversed((*folders_up(folder), ""))
     return declared_roots(vault, folder) or tuple(
-        one for one in outermost_first if lists_concepts(vault, one)
+        above for above in outermost_first if lists_concepts(vault, above)
     )
 
 

@@ -10,8 +10,8 @@ from vault_lint.profiles.detection import OKF_INDEX, okf_versions
 from vault_lint.profiles.okf.layout import bundle_roots
 from vault_lint.profiles.survey import ProfileStatus, StatusInput
 
-TIERS = UNVERIFIED, CONFIRMED, REVIEWED = "unverified", "machine-confirmed", "human-reviewed"
-STATUSES = ("draft", "stable", "deprecated")
+_TIERS = UNVERIFIED, CONFIRMED, REVIEWED = "unverified", "machine-confirmed", "human-reviewed"
+_STATUSES = ("draft", "stable", "deprecated")
 _COLUMNS = (
     Column("index", "Index", "path"),
     Column("version", "Version"),
@@ -19,7 +19,7 @@ _COLUMNS = (
 )
 
 
-def trust_tier(note: Note) -> str:
+def _trust_tier(note: Note) -> str:
     written = note.get("verified")
     events = written if isinstance(written, list) else [written]
     actors = [str(event["by"]) for event in events if isinstance(event, dict) and event.get("by")]
@@ -30,15 +30,15 @@ def trust_tier(note: Note) -> str:
 
 def _status(note: Note) -> str:
     written = note.get("status") or "stable"
-    return written if written in STATUSES else "other"
+    return written if written in _STATUSES else "other"
 
 
 def report(survey: StatusInput, paths: list[str]) -> ProfileStatus:
     """`paths` are the concepts."""
     vault = survey.vault
     notes = [vault.note(path) for path in paths]
-    tiers, statuses = Counter(dict.fromkeys(TIERS, 0)), Counter(dict.fromkeys(STATUSES, 0))
-    tiers.update(map(trust_tier, notes))
+    tiers, statuses = Counter(dict.fromkeys(_TIERS, 0)), Counter(dict.fromkeys(_STATUSES, 0))
+    tiers.update(map(_trust_tier, notes))
     statuses.update(map(_status, notes))
     sizes = Counter(root for path in paths for root in bundle_roots(vault, folder_of(path))[:1])
     bundles = [

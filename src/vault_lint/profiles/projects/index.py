@@ -9,17 +9,18 @@ from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.errors import SpliceError
 from vault_lint.model.note import Heading, Note
 from vault_lint.model.paths import fold, folder_of, name_of, relative, without_md
-from vault_lint.model.plan import Edit, Fix, edit_between
+from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import Span, counted, regex
 from vault_lint.profiles.detection import MASTER_INDEX
 from vault_lint.profiles.index_lines import Difference, IndexNote, Item, merge_insertions
 from vault_lint.profiles.projects.layout import GLOBAL, TYPES, is_entry, project_of
+from vault_lint.rules.property_values import rewriting
 from vault_lint.syntax.yaml.splice import set_value
 from vault_lint.vault.names import names_of
 from vault_lint.vault.recording import Part
 from vault_lint.vault.vault import Vault
 
-PROJECT_INDEX = "_project-index.md"
+_PROJECT_INDEX = "_project-index.md"
 _TYPE_HEADING = regex(rf"({'|'.join(TYPES)})s?(?: *\(([0-9]{{1,9}})\))?", re.IGNORECASE)
 _COUNT = regex(r"(?<![\w.,])([0-9]{1,9}) entr(?:y|ies)\b")
 _GLOBAL_COUNT = regex(
@@ -29,7 +30,7 @@ _UNLINKABLE = regex(r"[\[\]|#^]")
 
 
 @Part
-def entry_type(note: Note) -> str:
+def _entry_type(note: Note) -> str:
     """The entry's type; "" if the skills do not know it."""
     return str(note.get("type")) if note.get("type") in TYPES else ""
 
@@ -37,7 +38,7 @@ def entry_type(note: Note) -> str:
 def differences(vault: Vault, path: str) -> Iterator[Difference]:
     if path == MASTER_INDEX:
         yield from _of_master(vault, IndexNote(vault, path))
-    elif path == f"projects/{project_of(path)}/{PROJECT_INDEX}":
+    elif path == f"projects/{project_of(path)}/{_PROJECT_INDEX}":
         yield from _of_project(vault, IndexNote(vault, path))
 
 
@@ -45,13 +46,14 @@ def _entries(vault: Vault, folder: str) -> list[str]:
     return [path for path in vault.paths_in(folder) if is_entry(path) and vault.is_checked_document(path)]
 
 
-def _wrong_property(index: IndexNote, key: str, count: int) -> Iterator[Difference]:
+def _wrong_property(vault: Vault, index: IndexNote, key: str, count: int) -> Iterator[Difference]:
     written = index.note.get(key)
     if written is None or str(written) == str(count):
         return
     try:
-        edit = edit_between(index.path, index.text, set_value(index.text, (key,), count))
-        fix = Fix("", f"set {key} to {count}", (edit,), routes=((index.path, (key,)),))
+        fix = rewriting(
+            vault, f"set {key} to {count}", {index.path: set_value(index.text, (key,), count)}, (key,)
+        )
     except SpliceError:
         fix = None
     yield Diagnostic(index.path, Route((key,)), f"{key} should be {count}", key), fix
@@ -70,9 +72,9 @@ def _type_named(heading: Heading | None) -> str:
 
 def _of_project(vault: Vault, index: IndexNote) -> Iterator[Difference]:
     folder = folder_of(index.path)
-    types = {path: vault.part(entry_type, path) for path in _entries(vault, folder)}
+    types = {path: vault.part(_entry_type, path) for path in _entries(vault, folder)}
     counts = Counter(types.values())
-    yield from _wrong_property(index, "entry-count", len(types))
+    yield from _wrong_property(vault, index, "entry-count", len(types))
     for heading in index.headings:
         found = _TYPE_HEADING.fullmatch(index.text, heading.start, heading.end)
         if found and found[2]:
@@ -135,11 +137,11 @@ def _of_master(vault: Vault, index: IndexNote) -> Iterator[Difference]:
     indexed = {
         project_of(path): path
         for path in vault.paths_in("projects")
-        if path.endswith(PROJECT_INDEX) and path == f"projects/{project_of(path)}/{PROJECT_INDEX}"
+        if path.endswith(_PROJECT_INDEX) and path == f"projects/{project_of(path)}/{_PROJECT_INDEX}"
         if vault.is_checked_document(path) and not project_of(path).startswith("_")
     }
-    yield from _wrong_property(index, "project-count", len({*counts, *indexed} - {GLOBAL}))
-    yield from _wrong_property(index, "total-entries", counts.total())
+    yield from _wrong_property(vault, index, "project-count", len({*counts, *indexed} - {GLOBAL}))
+    yield from _wrong_property(vault, index, "total-entries", counts.total())
     items = {item: name for item in index.items if indexed.get(name := project_of(item.outcome.path or ""))}
     for item, name in items.items():
         if found := _COUNT.search(index.text, item.link.end, item.line_end):
@@ -151,7 +153,7 @@ def _of_master(vault: Vault, index: IndexNote) -> Iterator[Difference]:
     listed = {outcome.path for _, outcome in index.outcomes}
     lacking = {name: path for name, path in indexed.items() if path not in listed}
     lines = [f"[[{without_md(path)}|{name}]] — {counts[name]} entries" for name, path in lacking.items()]
-    heading = next((one for one in index.headings if fold(one.text) == "projects"), None)
+    heading = next((heading for heading in index.headings if fold(heading.text) == "projects"), None)
     if items:
         edit = index.after_item([*items][-1], lines)
     elif heading:

@@ -34,15 +34,14 @@ from vault_lint.profiles.survey import ProfileStatus, StatusInput, bad_dates_tab
 from vault_lint.rules.schedule import Schedule
 from vault_lint.vault.vault import Vault
 
-# The figures of a project vault's dashboard, as plain data.
-
-AGES = ("Fresh", "Recent", "Aging", "Old", "No date")
+_AGES = ("Fresh", "Recent", "Aging", "Old", "No date")
 BANDS = ("fresh", "approaching", "stale", "critical")
 _AGE_LIMITS = (7, 30, 90)
 _FREE_PROPOSALS = 10
+_PATH, _TYPE, _PROJECT = Column("path", "Entry", "path"), Column("type", "Type"), Column("project", "Project")
 
 
-def bucketed(values: Iterable[Any], buckets: Sequence[str], other: str = "unset") -> dict[str, int]:
+def _bucketed(values: Iterable[Any], buckets: Sequence[str], other: str = "unset") -> dict[str, int]:
     counts = Counter(value if value in buckets else other for value in values)
     return {bucket: counts[bucket] for bucket in (*buckets, other)}
 
@@ -69,7 +68,7 @@ class Dashboard:
         self.proposals = [path for path in pending if project in (None, self.text_of(path, "project"))]
         self.clocks = sorted(
             (clock for clock in schedule.clocks if is_wanted(clock.path)),
-            key=lambda one: (-one.age, one.path),
+            key=lambda clock: (-clock.age, clock.path),
         )
         self.undated = list(filter(is_wanted, schedule.undated))
         self.bands = Counter(BANDS[clock.band] for clock in self.clocks)
@@ -98,19 +97,19 @@ class Dashboard:
 
     def by_age(self, paths: Iterable[str]) -> dict[str, int]:
         known = (
-            None if age is None else AGES[bisect_right(_AGE_LIMITS, age)] for age in map(self.age, paths)
+            None if age is None else _AGES[bisect_right(_AGE_LIMITS, age)] for age in map(self.age, paths)
         )
-        return bucketed(known, AGES[:-1], AGES[-1])
+        return _bucketed(known, _AGES[:-1], _AGES[-1])
 
     def by_type(self, paths: Iterable[str]) -> dict[str, int]:
-        return bucketed(self.values("type", paths), layout.TYPES, "unknown")
+        return _bucketed(self.values("type", paths), layout.TYPES, "unknown")
 
     def parse_failures(self) -> list[str]:
         notes = ((path, self.vault.note(path)) for path in (*self.entries, *self.proposals))
         return [path for path, note in notes if note.has_unknown_properties]
 
     def files_by_area(self) -> dict[str, int]:
-        return bucketed((path.partition("/")[0] for path in self.vault.files), layout.AREAS, "other")
+        return _bucketed((path.partition("/")[0] for path in self.vault.files), layout.AREAS, "other")
 
     def score(self) -> Score:
         types = self.by_type(self.entries)
@@ -127,11 +126,6 @@ class Dashboard:
             ("empty_types", f"{amount(len(absent), 'type')} with no entries", len(absent), 1),
         )
         return Score([Deduction(key, reason, number, number * each) for key, reason, number, each in costs])
-
-
-# A project vault's dashboard.
-
-_PATH, _TYPE, _PROJECT = Column("path", "Entry", "path"), Column("type", "Type"), Column("project", "Project")
 
 
 def report(survey: StatusInput) -> ProfileStatus:
@@ -184,9 +178,9 @@ def _overview(board: Dashboard, known: list[str], project: str | None) -> list[B
 def _statistics(board: Dashboard, verbose: bool) -> list[Block]:
     entries = board.entries
     todos = [path for path in entries if board.text_of(path, "type") == "todo"]
-    confidence = bucketed(board.values("confidence", entries), ("high", "medium", "low", "unknown"))
-    status = bucketed(board.values("status", entries), ("active", "archived", "superseded"))
-    stages = bucketed(board.values("stage", todos), ("backlog", "in-progress", "review", "done"))
+    confidence = _bucketed(board.values("confidence", entries), ("high", "medium", "low", "unknown"))
+    status = _bucketed(board.values("status", entries), ("active", "archived", "superseded"))
+    stages = _bucketed(board.values("stage", todos), ("backlog", "in-progress", "review", "done"))
     blocks: list[Block] = [
         Breakdown("by_type", "By type", board.by_type(entries)),
         Breakdown("by_project", "By project", ranked(Counter(map(layout.project_of, entries)))),

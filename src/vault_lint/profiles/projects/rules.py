@@ -53,9 +53,8 @@ def isolated_entry(ctx: Context) -> Iterator[Diagnostic]:
         [[use-queues]]
     """
     if layout.is_entry(ctx.path) and layout.is_isolated(ctx.vault, ctx.path):
-        yield Diagnostic(
-            ctx.path, None, "this entry has no link to it and none from it; link it or archive it"
-        )
+        message = "this entry has no link to it and none from it; link it or archive it"
+        yield Diagnostic(ctx.path, None, message)
 
 
 @rule("info")
@@ -87,11 +86,10 @@ def unreferenced_entry(ctx: Context) -> Iterator[Diagnostic]:
 def duplicate_id(ctx: Context) -> Iterator[Diagnostic]:
     """Entries that have the same id. MIF's rule of this name has the manual page."""
     for identifier, path in layout.by_id.entries(ctx.path, ctx.note):
-        others = (one for one in ctx.lookup(layout.by_id, identifier) if one != path)
+        others = (file for file in ctx.vault.lookup(layout.by_id, identifier) if file != path)
         if other := next(filter(ctx.vault.is_checked, others), None):
-            yield Diagnostic(
-                path, Route(("id",)), f"this is also the id of {other}; give each its own", identifier
-            )
+            message = f"this is also the id of {other}; give each its own"
+            yield Diagnostic(path, Route(("id",)), message, identifier)
 
 
 @rule("warning")
