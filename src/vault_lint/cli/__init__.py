@@ -12,6 +12,7 @@ import click
 
 from vault_lint import __version__
 from vault_lint.model.errors import VaultLintError
+from vault_lint.reports.terminal import printable_lines
 
 _COMMANDS_BY_JOB = {
     "Find and fix problems": ("check", "fix", "rule"),
@@ -19,6 +20,7 @@ _COMMANDS_BY_JOB = {
     "Inspect and maintain a vault": ("status", "links", "review", "custodian"),
     "Set up hooks, editors and agents": ("init", "lsp", "agent-hook"),
 }
+_COMMANDS = sorted(name for names in _COMMANDS_BY_JOB.values() for name in names)
 _EXIT_CODES = {
     "0": "Success.",
     "1": "Errors were found or remain, or git rejected the commit of --commit.",
@@ -28,60 +30,58 @@ _EXIT_CODES = {
 }
 
 
+def _load(name: str) -> click.Command:
+    name = name.replace("-", "_")
+    command: click.Command = getattr(import_module(f"{__name__}.commands.{name}"), name)
+    return command
+
+
 class _Commands(click.Group):
     """Imports only the command that is run, and runs `check` if none is named."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(name for names in _COMMANDS_BY_JOB.values() for name in names)
+        return _COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            return None
-        name = cmd_name.replace("-", "_")
-        command: click.Command = getattr(import_module(f"{__name__}.commands.{name}"), name)
-        return command
+        return _load(cmd_name) if cmd_name in _COMMANDS else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        width = max(map(len, self.list_commands(ctx)))
+        width = max(map(len, _COMMANDS))
         for job, names in _COMMANDS_BY_JOB.items():
             with formatter.section(job):
-                formatter.write_dl([(name.ljust(width), self._summary(ctx, name)) for name in names])
+                formatter.write_dl(
+                    [(name.ljust(width), _load(name).get_short_help_str(sys.maxsize)) for name in names]
+                )
         with formatter.section("Exit codes"):
             formatter.write_dl(list(_EXIT_CODES.items()))
 
-    def _summary(self, ctx: click.Context, name: str) -> str:
-        command = self.get_command(ctx, name)
-        assert command is not None
-        return command.get_short_help_str(limit=sys.maxsize)
-
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        commands = self.list_commands(ctx)
         # `check --fix` means `fix`: ruff's users type it, and a hook's `args: [--fix]` produces it.
-        if args[:1] == ["check"] and "--fix" in args[: args.index("--") if "--" in args else None]:
+        wants_fix = "--fix" in args[: args.index("--") if "--" in args else None]
+        if args[:1] == ["check"] and wants_fix:
             args = args[1:]
-        if args and args[0] in (*commands, "--help", "-h", "--version"):
+        if args and args[0] in (*_COMMANDS, "--help", "-h", "--version"):
             return super().parse_args(ctx, args)
         if ctx.resilient_parsing and not args:
             return super().parse_args(ctx, args)  # the shell is completing the command's name
         if args and args[0].isalpha() and not os.path.lexists(args[0]):
             from vault_lint.model.hints import did_you_mean
 
-            hint = did_you_mean(args[0], commands) or "; `vault-lint --help` lists the commands"
+            hint = did_you_mean(args[0], _COMMANDS) or "; `vault-lint --help` lists the commands"
             raise VaultLintError(f'"{args[0]}" is not a command, file or folder{hint}')
-        if "--fix" in args[: args.index("--") if "--" in args else None]:
+        if wants_fix:
             args.remove("--fix")
             return super().parse_args(ctx, ["fix", *args])
-        if not ctx.resilient_parsing and not {*args}.isdisjoint(commands):
+        if not ctx.resilient_parsing and not {*args}.isdisjoint(_COMMANDS):
             self._refuse_late_command(ctx, args)
         return super().parse_args(ctx, ["check", *args])
 
     def _refuse_late_command(self, ctx: click.Context, args: list[str]) -> None:
         """Refuse `vault-lint --vault notes status`, where `check` would take the command for a path."""
-        check = self.get_command(ctx, "check")
-        assert check is not None
+        check = _load("check")
         trial = check.make_context("check", [*args], ctx, resilient_parsing=True, ignore_unknown_options=True)
         for path in trial.params["paths"] or ():
-            if str(path) in self.list_commands(ctx) and not os.path.lexists(path):
+            if str(path) in _COMMANDS and not os.path.lexists(path):
                 raise VaultLintError(f"options follow the command; write `vault-lint {path}` first")
 
 
@@ -98,13 +98,11 @@ def cli() -> None:
 
 
 def _print_error(message: str) -> None:
-    from vault_lint.reports.terminal import printable
-
-    print("\n".join(map(printable, f"vault-lint: {message}".split("\n"))), file=sys.stderr)
+    print(printable_lines(f"vault-lint: {message}".split("\n")), end="", file=sys.stderr)
 
 
 def _usage_message(error: click.UsageError) -> str:
-    """The error's message. For --json, which only `custodian` has, click would suggest --since."""
+    """Return the error's message. For --json, which only `custodian` has, click would suggest --since."""
     is_json = isinstance(error, click.NoSuchOption) and error.option_name == "--json"
     if is_json and error.ctx and any("--format" in param.opts for param in error.ctx.command.params):
         return "for JSON, write --format json."

@@ -6,12 +6,16 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.text import regex
 from vault_lint.reports.terminal import printable
 
+if TYPE_CHECKING:
+    from vault_lint.reports.panels import Screen
+
+_NARROWEST, _WIDEST = 48, 120
 _QUIET_SECONDS = 0.5
 _VIRTUAL_TERMINAL_PROCESSING = 0x4
 _WORKFLOW_COMMAND = regex(r"(?<![^\r\n])[^\S\r\n]*+::|##\[")
@@ -22,7 +26,7 @@ def is_terminal(output: Path | None) -> bool:
 
 
 def _takes_escapes(stream: TextIO) -> bool:
-    """Whether it is a terminal that obeys escape codes. Windows's console does only once it is told to."""
+    """Return whether it is a terminal that obeys escape codes. Windows's console must be told to."""
     if not stream.isatty():
         return False
     if sys.platform == "win32":
@@ -44,8 +48,19 @@ def wants_colour(output: Path | None) -> bool:
     return output is None and (_takes_escapes(sys.stdout) or bool(os.environ.get("FORCE_COLOR")))
 
 
+def screen_for(output: Path | None) -> "Screen":
+    from vault_lint.reports.panels import Screen
+
+    screen = Screen(colour=wants_colour(output))
+    if is_terminal(output):
+        with suppress(OSError):
+            columns = os.get_terminal_size().columns or screen.width
+            return screen._replace(width=max(_NARROWEST, min(columns, _WIDEST)), truncates=True)
+    return screen
+
+
 def is_own_stream(file: Path) -> bool:
-    """Whether the file is one that the shell has opened for our stdout or stderr."""
+    """Return whether the file is one that the shell has opened for our stdout or stderr."""
     for descriptor in (1, 2):
         with suppress(OSError):
             if os.path.samestat(file.stat(), os.fstat(descriptor)):

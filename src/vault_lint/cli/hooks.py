@@ -1,4 +1,4 @@
-"""Backups and report notes for `check --hook` and `fix --hook`, imported only if the vault uses them."""
+"""Backups and report notes for `check --hook` and `fix --hook`."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -16,21 +16,19 @@ from vault_lint.workspace.workspace import Options
 
 
 def run_hook(options: Options, hook: Callable[[bool], int]) -> int:
-    """Call `hook`, whose argument says whether the commit is a backup that must pass."""
-    if os.environ.get("OBSIDIAN_GIT") == "1" and passes_backups(options):
-        return let_through(options, lambda: hook(True))
-    return hook(False)
+    """Call `hook`, whose argument says whether the commit is a backup that must pass.
 
-
-def keep_report_notes(results: Sequence[Result]) -> None:
-    for result in results:
-        if name := result.workspace.vault.config.report_note:
-            from vault_lint.cli.output_file import keep_report_note
-
-            keep_report_note(result, name)
-
-
-# Commits that Obsidian Git makes on a timer. If a hook fails it stops pushing, and nobody reads why.
+    Obsidian Git makes those on a timer. If a hook fails it stops pushing, and nobody reads why.
+    """
+    if not (os.environ.get("OBSIDIAN_GIT") == "1" and passes_backups(options)):
+        return hook(False)
+    try:
+        if not hook(True):
+            return 0
+    except Exception as error:
+        options.notify(str(error) if isinstance(error, VaultLintError) else f"internal error: {error!r}")
+    options.notify('this commit is a backup by Obsidian Git, so backups = "pass" lets it through')
+    return 0
 
 
 def passes_backups(options: Options) -> bool:
@@ -54,13 +52,9 @@ def passes_backups(options: Options) -> bool:
     return False
 
 
-def let_through(options: Options, check: Callable[[], int]) -> int:
-    """Run the check, and exit with 0 whatever its result."""
-    try:
-        has_failed = bool(check())
-    except Exception as error:
-        has_failed = True
-        options.notify(str(error) if isinstance(error, VaultLintError) else f"internal error: {error!r}")
-    if has_failed:
-        options.notify('this commit is a backup by Obsidian Git, so backups = "pass" lets it through')
-    return 0
+def keep_report_notes(results: Sequence[Result]) -> None:
+    for result in results:
+        if name := result.workspace.vault.config.report_note:
+            from vault_lint.cli.output_file import keep_report_note
+
+            keep_report_note(result, name)

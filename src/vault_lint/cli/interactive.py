@@ -1,4 +1,7 @@
-"""`fix --interactive`: ask about each cause, then show one diff and make one write."""
+"""`fix --interactive`: ask about each cause, then show one diff and make one write.
+
+This is the only module that loads prompt_toolkit. Ctrl-C ends any prompt.
+"""
 
 import shutil
 from collections.abc import Callable, Iterator, Sequence
@@ -16,7 +19,7 @@ from prompt_toolkit.layout import FormattedTextControl, Layout, Window
 from vault_lint.cli.console import emit, wants_colour
 from vault_lint.cli.reporting import build_report, has_failed
 from vault_lint.cli.writing import WriteFlags, apply_draft, print_diff
-from vault_lint.gate.baseline import subtract_baseline
+from vault_lint.gate.baseline import check_whole
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.note import UNSURE, is_attachment
 from vault_lint.model.text import counted
@@ -27,7 +30,6 @@ from vault_lint.refactor.fix import unlink
 from vault_lint.reports import plans
 from vault_lint.reports.terminal import paint, printable
 from vault_lint.reports.text import excerpt, extent, headline, summary_lines
-from vault_lint.workspace.results import Result, count_checked
 from vault_lint.workspace.severity import is_unwritten
 from vault_lint.workspace.workspace import Workspace
 from vault_lint.write.commit import check_committable
@@ -159,7 +161,7 @@ def _allowances(decisions: Decisions, question: Question) -> Iterator[Offer]:
     first = question.diagnostics[0]
     if config_path(decisions.workspace) is None:
         return
-    if choices.is_missing_file(first):
+    if first.link_trouble == "missing":
         choice = Choice("a", "Allow it in the config", "allow-missing")
         yield Offer(choice, partial(decisions.allow_missing, question), "allowed")
         yield Offer(Choice("p", "Allow a pattern"), partial(_allow_pattern, decisions, question))
@@ -190,10 +192,8 @@ def _ask_all(decisions: Decisions, colour: bool) -> bool:
         if decisions.count:
             offers.append(Offer(Choice("b", "Back"), decisions.undo_last, "reverted the last decision"))
         by_key = {offer.choice.key: offer for offer in offers}
-        menu = [
-            *(offer.choice for offer in offers),
-            Choice("q", "Finish here", "Ctrl-C quits without writing"),
-        ]
+        menu = [offer.choice for offer in offers]
+        menu.append(Choice("q", "Finish here", "Ctrl-C quits without writing"))
         first = question.diagnostics[0]
         # Enter alone skips, unless the first candidate is a likely one.
         is_likely = "1" in by_key and first.trouble != "ambiguous" and decisions.fix(first)
@@ -230,9 +230,8 @@ def fix_interactively(draft: Draft, workspaces: Sequence[Workspace], title: str,
         if count := len(draft.applied) - fixed:
             emit(f"Applied {counted(count, 'safe fix', 'safe fixes')} without asking.\n")
         wants_more = wants_more and _ask_all(decisions, colour)
-    allowed = [add_allowances(draft, one.workspace, one.allowances) for one in asked]
-    results = [subtract_baseline(Result(one, one.diagnostics(), count_checked(one))) for one in allowed]
-    report = build_report(results, with_info=False)._replace(after="your choices" * bool(draft.changes))
+    results = [check_whole(add_allowances(draft, made.workspace, made.allowances)) for made in asked]
+    report = build_report(results, with_info=False)._replace(after="your choices" if draft.changes else "")
     print_diff(plans.describe(draft, {}, dry_run=True), None)
     if draft.changes and not flags.dry_run:
         write = f"Write {counted(len(draft.changes), 'file')}"

@@ -14,6 +14,7 @@ from vault_lint.config.settings import PROFILE_NAMES
 from vault_lint.gate.modes import Mode, hook_mode
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.shell import expand_wildcards
+from vault_lint.profiles import all_rules
 from vault_lint.workspace.hints import with_flags
 from vault_lint.workspace.workspace import Options, saving
 
@@ -27,8 +28,6 @@ _FORMAT_OF = {".html": "html", ".htm": "html", ".json": "json", ".md": "markdown
 
 
 def complete_rule(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:
-    from vault_lint.profiles import all_rules
-
     done, comma, last = typed.rpartition(",")
     return [
         CompletionItem(done + comma + name, help=rule.summary)
@@ -41,8 +40,8 @@ def _rules_option(flag: str, help_text: str) -> Decorator:
     return click.option(flag, multiple=True, metavar="RULES", shell_complete=complete_rule, help=help_text)
 
 
-def _or_else(words: Sequence[str]) -> str:
-    return "".join(f", {word}" for word in words[:-1]) + f" or {words[-1]}"
+def _any_of(words: Sequence[str]) -> str:
+    return f"{', '.join(words[:-1])} or {words[-1]}"
 
 
 def _names(lists: Sequence[str]) -> tuple[str, ...]:
@@ -67,6 +66,12 @@ output_option: Decorator = click.option(
     help="Write the output to this file. Without --format, its extension sets the format.",
 )
 
+stale_days_option: Decorator = click.option(
+    "--stale-days",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Notes are due for review after N days, unless their ttl or type sets another limit.",
+)
 # For the commands that have no findings or lists to show. `run` looks for the flag itself.
 traceback_option: Decorator = click.option(
     "--verbose", "-v", is_flag=True, expose_value=False, help="Show the traceback of a bug."
@@ -75,7 +80,7 @@ traceback_option: Decorator = click.option(
 
 def format_option(*formats: str) -> Decorator:
     def by_extension(ctx: click.Context, param: click.Parameter, chosen: str) -> str:
-        """The format that --output implies. Click reads the given flags first, so --output is known."""
+        """Return the format that --output implies. Click reads the given flags first, so it is known."""
         if ctx.get_parameter_source("output_format") != click.core.ParameterSource.DEFAULT:
             return chosen
         output = ctx.params.get("output")
@@ -83,7 +88,7 @@ def format_option(*formats: str) -> Decorator:
         if suggested and suggested not in formats and not ctx.resilient_parsing:
             Notices()(
                 f"this command has no {suggested} format, so {output} is written as {chosen}; "
-                f"--format can be {formats[0]}{_or_else(formats[1:])}"
+                f"--format can be {_any_of(formats)}"
             )
         return suggested if suggested in formats else chosen
 
@@ -94,7 +99,7 @@ def format_option(*formats: str) -> Decorator:
         default=formats[0],
         metavar="FORMAT",
         callback=by_extension,
-        help=f"The output format: {formats[0]}{_or_else(formats[1:])}. Default: {formats[0]}.",
+        help=f"The output format: {_any_of(formats)}. Default: {formats[0]}.",
     )
 
 
@@ -114,7 +119,7 @@ _VAULT_FLAGS: tuple[Decorator, ...] = (
         help="The vault's folder. Default: found from the current folder, or from any paths given.",
     ),
     click.option("--config", type=_FILE, help="Use this config file instead of .vault-lint.toml."),
-    profile_option(f"The kind of vault: {PROFILE_NAMES[0]}{_or_else(PROFILE_NAMES[1:])}. Default: detected."),
+    profile_option(f"The kind of vault: {_any_of(PROFILE_NAMES)}. Default: detected."),
     click.option(
         "--root",
         "roots",

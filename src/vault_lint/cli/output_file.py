@@ -1,4 +1,4 @@
-"""Reports that go to a file: `--output` and the report note. Neither may replace what the owner wrote."""
+"""Results that go to a file: `--output`, the report note and the baseline. None replaces a user's note."""
 
 import os
 import re
@@ -22,7 +22,6 @@ from vault_lint.workspace.hints import as_run
 from vault_lint.workspace.opening import follow_profile, starting_points
 from vault_lint.workspace.results import Result, locate, severity_counts
 from vault_lint.workspace.workspace import Options, shown_path
-from vault_lint.write import disk
 from vault_lint.write.disk import create_file, first_symlink, write_file
 
 _FRONTMATTER = r"(?:---\n(?:.*\n)*?---\n)?\s*+"  # plugins add it to every note
@@ -161,9 +160,7 @@ def _keep(gated: Result, name: str) -> None:
     # The whole vault, or the next backup would wipe what this one broke. This commit's findings come first.
     whole = check_whole(workspace)
     found = [*gated.diagnostics, *subtract(whole.diagnostics, tally(gated.diagnostics))]
-    found = sorted(
-        (fault for fault in found if fault.severity != "info"), key=lambda fault: fault.severity != "error"
-    )
+    found = [fault for level in ("error", "warning") for fault in found if fault.severity == level]
     counts = severity_counts([whole._replace(diagnostics=found)])
     command = as_run("vault-lint check", workspace)
     shown = locate(workspace._replace(options=workspace.options._replace(output=file)), found[:MAX_ENTRIES])
@@ -176,9 +173,6 @@ def _keep(gated: Result, name: str) -> None:
             write_file(file, data, old)
 
 
-# Write the baseline.
-
-
 def write_baseline(result: Result) -> int:
     """Write the baseline, and return how many findings it holds."""
     refuse_if_interrupted(result.workspace.vault.snapshot)
@@ -188,7 +182,7 @@ def write_baseline(result: Result) -> int:
         notes = counted(len(secret), "encrypted note")
         result.workspace.options.notify(f"the findings in {notes} are left out, since a baseline quotes them")
     try:
-        disk.write_file(file, format_baseline(known))
+        write_file(file, format_baseline(known))
     except OSError as error:
         raise VaultLintError(f"{shown_path(file)}: cannot be written: {error.strerror}") from None
     return known.total()

@@ -1,13 +1,14 @@
 """From checked vaults to a printed report and an exit code, for every command that checks."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from vault_lint.cli.console import emit, is_terminal, wants_colour
+from vault_lint.cli.console import Notices, emit, is_terminal, wants_colour
 from vault_lint.gate.modes import Mode
 from vault_lint.reports.json_output import render_json
 from vault_lint.reports.report import Report
-from vault_lint.reports.text import render_statistics, render_text
+from vault_lint.reports.text import render_grouped, render_statistics, render_text
 from vault_lint.workspace.hints import as_run
 from vault_lint.workspace.notices import notices, several_vaults
 from vault_lint.workspace.results import Result, finding_order, locate, severity_counts
@@ -22,23 +23,21 @@ def print_notices(workspace: Workspace) -> None:
 
 
 def build_report(results: Sequence[Result], *, with_info: bool) -> Report:
-    findings = []
+    findings, workspaces = [], [result.workspace for result in results]
     for result in results:
         print_notices(result.workspace)
         for notice in several_vaults(result):
             result.workspace.options.notify(notice)
-        if shown := [
-            diagnostic for diagnostic in result.diagnostics if with_info or diagnostic.severity != "info"
-        ]:
+        if shown := [found for found in result.diagnostics if with_info or found.severity != "info"]:
             findings += locate(result.workspace, shown, with_fixes=True)
     return Report(
         sorted(findings, key=finding_order) if len(results) > 1 else findings,
         severity_counts(results),
         sum(result.files for result in results),
-        [(shown_path(one.root), one.profile.name, one.vault.readers.titles) for one, *_ in results],
+        [(shown_path(each.root), each.profile.name, each.vault.readers.titles) for each in workspaces],
         older=sum(result.older for result in results),
         baselined=sum(result.baselined for result in results),
-        command=as_run("vault-lint check", *(result.workspace for result in results)),
+        command=as_run("vault-lint check", *workspaces),
     )
 
 
@@ -55,17 +54,16 @@ def print_report(
     if output_format == "json":
         emit(render_json(report), output)
     elif output_format == "grouped":
-        from vault_lint.reports.text import render_grouped
-
         emit(render_grouped(report, colour=wants_colour(output)), output)
-    elif output_format == "note":
-        from vault_lint.reports.markdown import render_note
-
-        emit(render_note(report), output)
     elif output_format != "text":
-        from vault_lint.cli.ci_output import print_for_ci
+        from vault_lint.reports.ci import RENDERERS, add_to_job_summary
 
-        print_for_ci(report, output_format, output)
+        emit(RENDERERS[output_format](report), output)
+        if output_format == "github" and (file := os.environ.get("GITHUB_STEP_SUMMARY")):
+            try:
+                add_to_job_summary(report, file)
+            except OSError as error:
+                Notices()(f"the job summary {file} cannot be written: {error.strerror}")
     elif statistics:
         emit(render_statistics(report, wants_colour(output)), output)
     else:

@@ -18,7 +18,7 @@ from vault_lint.reports import plans
 from vault_lint.reports.json_output import to_json
 from vault_lint.reports.plans import render_diff
 from vault_lint.reports.report import Report
-from vault_lint.reports.terminal import printable
+from vault_lint.reports.terminal import printable_lines
 from vault_lint.reports.text import render_text
 from vault_lint.workspace.opening import open_workspaces
 from vault_lint.workspace.workspace import Options, Workspace
@@ -86,11 +86,11 @@ def apply_draft(draft: Draft, title: str, flags: WriteFlags, withheld: Mapping[s
     plan = plans.describe(draft, withheld, dry_run=flags.dry_run)
     if flags.commit:
         check_committable(draft)
-    if flags.output and not flags.output.parent.is_dir():
-        raise VaultLintError(f"{flags.output}: cannot be written: there is no such folder")
-    if flags.output and draft.changes_file(flags.output):
-        raise VaultLintError(f"--output would overwrite {flags.output}, which this command changes")
     if flags.output:
+        if not flags.output.parent.is_dir():
+            raise VaultLintError(f"{flags.output}: cannot be written: there is no such folder")
+        if draft.changes_file(flags.output):
+            raise VaultLintError(f"--output would overwrite {flags.output}, which this command changes")
         refuse_to_overwrite(flags.output, draft.original)
     if flags.dry_run or not draft.changes:
         return WriteResult(plan)
@@ -98,12 +98,11 @@ def apply_draft(draft: Draft, title: str, flags: WriteFlags, withheld: Mapping[s
     if not flags.commit:
         return WriteResult(plan)
     try:
-        return WriteResult(
-            plan._replace(commit=commit(draft, plans.commit_message(title, plan, draft.snapshot)))
-        )
+        message = plans.commit_message(title, plan, draft.snapshot)
+        return WriteResult(plan._replace(commit=commit(draft, message)))
     except CommitRejectedError as error:
         verdict = f"vault-lint: the commit was rejected. The edits are kept; `{plan.undo}` reverts them."
-        print("\n".join(map(printable, [*str(error).splitlines(), verdict])), file=sys.stderr)
+        print(printable_lines([*str(error).splitlines(), verdict]), end="", file=sys.stderr)
         return WriteResult(plan, rejected=True)
 
 

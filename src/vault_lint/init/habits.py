@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from vault_lint.model.paths import fold, folder_of, is_within, name_of, without_md
+from vault_lint.model.paths import fold, folder_of, folders_up, is_within, name_of, without_md
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.severity import is_unwritten
 from vault_lint.workspace.workspace import Workspace
@@ -45,11 +45,7 @@ def anchored(path: str) -> str:
 def exclusions(vault: Vault) -> list[Exclusion]:
     """Return the folders and notes that nobody goes back to fix: web clippings and logs."""
     vault.load(vault.notes)
-    below = Counter(
-        "/".join(parts[:depth])
-        for parts in (path.split("/") for path in vault.notes)
-        for depth in range(1, len(parts))
-    )
+    below = Counter(folder for path in vault.notes for folder in folders_up(folder_of(path)))
     inside = Counter(map(folder_of, vault.notes))
     # Obsidian's Web Clipper gives its notes this tag.
     clipped = Counter(

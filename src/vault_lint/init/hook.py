@@ -26,30 +26,6 @@ _MANIFESTS = (
 )
 
 
-def prek_config(top: Path, *, has_yaml: bool) -> tuple[Path, str] | None:
-    """Return the TOML file that prek reads here, and the key of its list of repositories."""
-    if os.path.lexists(top / _PREK_CONFIG):
-        return top / _PREK_CONFIG, "repos"
-    for name, table in () if has_yaml else _MANIFESTS:
-        if toml_value(existing_text(top / name) or "", table[:-1]) is not None:
-            return top / name, table + "repos"
-    return None
-
-
-def toml_entry(key: str, entry: dict[str, Any]) -> str:
-    document: Any = [entry]
-    for name in reversed(key.split(".")):
-        document = {name: document}
-    return tomlkit.dumps(document)
-
-
-def with_toml_entry(text: str, key: str, entry: dict[str, Any]) -> str | None:
-    """Return the text with the entry appended, or None if that fails, as after `repos = [...]`."""
-    extended = with_lines(text, len(text), "\n" * bool(text.strip()) + toml_entry(key, entry))
-    repos = toml_value(extended, key)
-    return extended if isinstance(repos, list) and repos[-1] == entry else None
-
-
 # The entry in the config of pre-commit or prek.
 
 _NAMES = (".pre-commit-config.yaml", ".pre-commit-config.yml")  # prek reads the second too
@@ -81,10 +57,11 @@ def draft_hook(setup: Setup, top: Path, origin: Origin | None) -> None:
     prek = prek_config(top, has_yaml=path is not None)
     added = []
     if prek:
-        added.append(_add_to_toml(setup, *prek, _value(entry)[0], origin))
+        file, key = prek
+        added.append(_add_entry(setup, file, entry, origin, key))
         setup.hook_manager = "prek"
     if path:  # beside prek.toml too, for those who use pre-commit
-        added.append(_add_to_yaml(setup, path, entry, origin))
+        added.append(_add_entry(setup, path, entry, origin))
     elif not prek:
         setup.create(top / _NAMES[0], _OPENING + textwrap.indent(entry, "  "))
     if added and not any(added):
@@ -95,33 +72,47 @@ def draft_hook(setup: Setup, top: Path, origin: Origin | None) -> None:
         setup.left.append(f"The hook is installed from {origin.url}, so it works on this computer only.")
 
 
-def _add_to_yaml(setup: Setup, path: Path, entry: str, origin: Origin | None) -> bool:
-    """Add the entry, and return False if the file has the hook already."""
+def prek_config(top: Path, *, has_yaml: bool) -> tuple[Path, str] | None:
+    """Return the TOML file that prek reads here, and the key of its list of repositories."""
+    if os.path.lexists(top / _PREK_CONFIG):
+        return top / _PREK_CONFIG, "repos"
+    for name, table in () if has_yaml else _MANIFESTS:
+        if toml_value(existing_text(top / name) or "", table[:-1]) is not None:
+            return top / name, table + "repos"
+    return None
+
+
+def toml_entry(key: str, entry: dict[str, Any]) -> str:
+    document: Any = [entry]
+    for name in reversed(key.split(".")):
+        document = {name: document}
+    return tomlkit.dumps(document)
+
+
+def _with_toml_entry(text: str, key: str, entry: dict[str, Any]) -> str | None:
+    """Return the text with the entry appended, or None if that fails, as after `repos = [...]`."""
+    gap = "\n" if text.strip() else ""
+    extended = with_lines(text, len(text), gap + toml_entry(key, entry))
+    repos = toml_value(extended, key)
+    return extended if isinstance(repos, list) and repos[-1] == entry else None
+
+
+def _add_entry(setup: Setup, path: Path, entry: str, origin: Origin | None, toml_key: str = "") -> bool:
+    """Add the entry, which is YAML, to a YAML or TOML file. Return False if the file has the hook already."""
     text = existing_text(path)
-    if text is not None and _has_hook(_value(text)):
-        return _keep(setup, path, text, origin)
-    return _extend(setup, path, text, None if text is None else _with_entry(text, entry), entry)
-
-
-def _add_to_toml(setup: Setup, path: Path, key: str, entry: dict[str, Any], origin: Origin | None) -> bool:
-    """Add the entry, and return False if the file has the hook already."""
-    text = existing_text(path)
-    if text is not None and _has_hook(toml_value(text, key)):
-        return _keep(setup, path, text, origin)
-    extended = None if text is None else with_toml_entry(text, key, entry)
-    return _extend(setup, path, text, extended, toml_entry(key, entry))
-
-
-def _keep(setup: Setup, path: Path, text: str, origin: Origin | None) -> bool:
-    setup.keep(path, "has the hook already")
-    if origin and origin.is_remote and origin.url not in text:
-        setup.left.append(f"That hook is not installed from {origin.url}; change its repo and rev to use it.")
-    return False
-
-
-def _extend(setup: Setup, path: Path, text: str | None, extended: str | None, entry: str) -> bool:
+    if text is not None and _has_hook(toml_value(text, toml_key) if toml_key else _value(text)):
+        setup.keep(path, "has the hook already")
+        if origin and origin.is_remote and origin.url not in text:
+            setup.left.append(
+                f"That hook is not installed from {origin.url}; change its repo and rev to use it."
+            )
+        return False
+    value = _value(entry)[0]
+    extended = None
+    if text is not None:
+        extended = _with_toml_entry(text, toml_key, value) if toml_key else _with_entry(text, entry)
     if text is None or extended is None:
-        setup.leave_to_user(path, entry)
+        setup.leave_to_user(path, toml_entry(toml_key, value) if toml_key else entry)
     else:
         setup.drafts.append(FileDraft(path, extended.encode(), text.encode()))
     return True

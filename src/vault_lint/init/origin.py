@@ -1,4 +1,4 @@
-"""Where a hook or a workflow can install vault-lint from. It is read or given, never guessed."""
+"""Where vault-lint can be installed from, which is never guessed, and the workflow that installs it."""
 
 import json
 import os

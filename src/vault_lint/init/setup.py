@@ -1,9 +1,8 @@
 """Set a repository up: draft every file, write them, and check the vault under the new config."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
+from vault_lint.files.repo import Repo
 from vault_lint.files.state import refuse_if_interrupted
 from vault_lint.gate.baseline import check_whole
 from vault_lint.init.agent import draft_agents
@@ -11,23 +10,12 @@ from vault_lint.init.config import draft_config
 from vault_lint.init.drafts import Setup, write_drafts
 from vault_lint.init.hook import draft_hook, is_hook_installed
 from vault_lint.init.origin import Origin, draft_workflow
-from vault_lint.model.diagnostic import Severity
 from vault_lint.model.text import counted
-from vault_lint.reports.terminal import printable
+from vault_lint.reports.terminal import printable, printable_lines
 from vault_lint.workspace.hints import with_flags
 from vault_lint.workspace.opening import open_workspaces
 from vault_lint.workspace.results import severity_counts
 from vault_lint.workspace.workspace import Options, shown_path
-
-
-class Outcome(NamedTuple):
-    setup: Setup
-    counts: Counter[Severity]  # of a whole check under the new config
-    baselined: int  # findings that `counts` leaves out
-    in_git: bool
-    has_commits: bool
-    is_hook_installed: bool
-    hint: Callable[[str], str]  # gives one of our commands the flags of this run
 
 
 def draft_setup(
@@ -49,26 +37,25 @@ def draft_setup(
     return setup
 
 
-def set_up(options: Options, setup: Setup) -> Outcome:
+def set_up(options: Options, setup: Setup) -> str:
+    """Write the files, and return what was found and written, and what to do next."""
     write_drafts(setup.drafts)
     results = [check_whole(workspace) for workspace in open_workspaces(options)]
-    repo = results[0].workspace.vault.snapshot.repo
-    return Outcome(
-        setup,
-        severity_counts(results),
-        sum(one.baselined for one in results),
-        in_git=repo is not None,
-        has_commits=bool(repo and repo.commit_id("HEAD")),
-        is_hook_installed=bool(repo and is_hook_installed(repo)),
-        hint=lambda command: with_flags(f"vault-lint {command}", options),
-    )
-
-
-# What `init` found and wrote, and what to do next.
+    counts, repo = severity_counts(results), results[0].workspace.vault.snapshot.repo
+    written = [
+        f"{'Wrote' if old is None else 'Added to'} {shown_path(path)}." for path, _, old in setup.drafts
+    ]
+    verdict = f"The vault has {counted(counts['error'], 'error')} and {counted(counts['warning'], 'warning')}"
+    if baselined := sum(result.baselined for result in results):
+        verdict += f", besides {baselined:,} in the baseline"
+    to_do = _next_steps(setup, repo, options, has_errors=bool(counts["error"]))
+    steps = [f"  {number}. {step}" for number, step in enumerate(to_do, 1)]
+    verdict += ". Next:" if steps else ". It is all set up."
+    return _printed([*map(printable, (*setup.found, "", *written)), *setup.left, "", verdict, *steps])
 
 
 def _printed(lines: list[str]) -> str:
-    return "".join(printable(line) + "\n" for text in lines for line in text.split("\n"))
+    return printable_lines(line for text in lines for line in text.split("\n"))
 
 
 def render_drafts(setup: Setup) -> str:
@@ -79,36 +66,24 @@ def render_drafts(setup: Setup) -> str:
     return _printed([*map(printable, lines), "", *setup.left, "Nothing was written, because of --dry-run."])
 
 
-def render_outcome(outcome: Outcome) -> str:
-    setup = outcome.setup
-    written = [
-        f"{'Wrote' if draft.old is None else 'Added to'} {shown_path(draft.path)}." for draft in setup.drafts
-    ]
-    errors, warnings = (counted(outcome.counts[level], level) for level in ("error", "warning"))
-    verdict = f"The vault has {errors} and {warnings}"
-    if outcome.baselined:
-        verdict += f", besides {outcome.baselined:,} in the baseline"
-    steps = [f"  {number}. {step}" for number, step in enumerate(_next_steps(outcome), 1)]
-    verdict += ". Next:" if steps else ". It is all set up."
-    return _printed([*map(printable, (*setup.found, "", *written)), *setup.left, "", verdict, *steps])
+def _next_steps(setup: Setup, repo: Repo | None, options: Options, *, has_errors: bool) -> Iterator[str]:
+    def hint(command: str) -> str:
+        return with_flags(f"vault-lint {command}", options)
 
-
-def _next_steps(outcome: Outcome) -> Iterator[str]:
-    drafts, hint = outcome.setup.drafts, outcome.hint
-    if any(draft.path.name.endswith(".schema.json") for draft in drafts):
+    if any(draft.path.name.endswith(".schema.json") for draft in setup.drafts):
         yield "Read the schemas. They describe today's notes, mistakes included; loosen or tighten them."
-    if not outcome.in_git:
+    if repo is None:
         yield f"Run `git init`, then `{hint('init')}` again for the hook and the workflow."
     else:
-        if not outcome.has_commits:
+        if not repo.commit_id("HEAD"):
             yield "Commit the whole vault before you turn the hook on, or it counts every old error as new."
-        elif drafts:
+        elif setup.drafts:
             yield "Commit these files."
-        if not outcome.is_hook_installed:
-            manager = outcome.setup.hook_manager
+        if not is_hook_installed(repo):
+            manager = setup.hook_manager
             site = " (pre-commit.com)" if manager == "pre-commit" else ""
             yield f"Run `{manager} install`{site}. A commit then fails only if it adds an error."
-    yield from outcome.setup.steps
-    if outcome.counts["error"]:
+    yield from setup.steps
+    if has_errors:
         yield f"`{hint('check')}` lists the old errors; `{hint('fix --dry-run')}` shows the repairs."
         yield f"To make whole-vault checks pass until then: `{hint('check --write-baseline')}`."

@@ -79,7 +79,10 @@ _INDENT = re.compile(r"[ \t>]*+")
 def _placements(vault: Vault, diagnostic: Diagnostic, whole_file: bool) -> Iterator[Edit]:
     path, text = diagnostic.path, vault.text(diagnostic.path)
     # Unlike %%, this kind of comment is hidden in every reader.
-    comment, newline = f"<!-- vault-lint: ignore{'-file' * whole_file}[{diagnostic.rule}] -->", line_end(text)
+    comment, newline = (
+        f"<!-- vault-lint: ignore{'-file' if whole_file else ''}[{diagnostic.rule}] -->",
+        line_end(text),
+    )
     if whole_file:
         gap = newline * (2 - text.endswith(("\n", "\r"))) if text else ""
         yield Edit(path, len(text), len(text), gap + comment + newline)
@@ -179,8 +182,9 @@ def code_actions(
             if fix and fix not in offered and (edit := verified(partial(_add, fix))):
                 offered.add(fix)
                 safety = repair.safety if repair and fix == repair else None
+                title = as_unicode(fix.title[:1].upper() + fix.title[1:])
                 yield types.CodeAction(
-                    as_unicode(fix.title[:1].upper() + fix.title[1:]) + " (a guess)" * (safety == "unsafe"),
+                    f"{title} (a guess)" if safety == "unsafe" else title,
                     QUICK_FIX,
                     [session.to_protocol(workspace, diagnostic, detail)],
                     is_preferred=safety == "safe",

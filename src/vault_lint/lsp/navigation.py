@@ -14,7 +14,6 @@ from vault_lint.refactor.move import add_requests, rename_heading
 from vault_lint.refactor.symbols import is_under, rename_tag
 from vault_lint.rules.tags import by_tag
 from vault_lint.vault.vault import Vault
-from vault_lint.workspace.workspace import Workspace
 from vault_lint.write.draft import Draft
 
 Place = tuple[str, Span]
@@ -42,7 +41,7 @@ def _link_at(vault: Vault, path: str, offset: int) -> tuple[Link, str | None] | 
     if not around:
         return None
     link, outcome = max(around, key=lambda pair: pair[0].start)
-    reached = outcome.path or outcome.meant
+    reached = outcome.file
     return link, reached if reached and vault.exists(reached) else None
 
 
@@ -113,15 +112,15 @@ def require_name(subject: Subject) -> None:
         raise VaultLintError("this link reaches no file or heading to rename")
 
 
-def renaming(workspace: Workspace, subject: Subject, name: str) -> Draft:
+def add_rename(draft: Draft, subject: Subject, name: str) -> None:
     """Draft the rename, or raise VaultLintError. A name with a slash is a path from the vault's folder."""
     require_name(subject)
     name = name.strip()
     if not name:
         raise VaultLintError("the new name is empty")
-    draft = Draft(workspace)
     if name == subject.name:
-        return draft
+        return
+    workspace = draft.named[0]
     if subject.tag:
         rename_tag(draft, workspace, subject.tag.name, name)
     elif subject.path and subject.heading:
@@ -133,4 +132,3 @@ def renaming(workspace: Workspace, subject: Subject, name: str) -> Draft:
         is_complete = new.lower().endswith(extension.lower())
         new += "" if is_complete else extension
         add_requests(draft, [(str(workspace.root / old), str(workspace.root / new))])
-    return draft

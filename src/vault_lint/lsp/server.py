@@ -23,7 +23,7 @@ from vault_lint.lsp.session import SOURCE, Document, Session, as_unicode, file_o
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.text import Lines, first_few
 from vault_lint.refactor.move import add_requests
-from vault_lint.workspace.workspace import Options, Workspace
+from vault_lint.workspace.workspace import Options
 from vault_lint.write.draft import Draft
 from vault_lint.write.exposure import exposure_lines
 
@@ -51,7 +51,7 @@ class Server:
         self._options = options._replace(
             parallel=False, progress=None, saves=None, leave_no_trace=True, notify=self._notify
         )
-        self._notices: dict[str, None] = {}
+        self._notices: set[str] = set()
         self._checking: asyncio.TimerHandle | None = None
         self._polling: asyncio.TimerHandle | None = None
         self._is_watched = False
@@ -162,7 +162,7 @@ class Server:
 
     def _notify(self, notice: str) -> None:
         if notice not in self._notices:
-            self._notices[notice] = None
+            self._notices.add(notice)
             self.client.window_log_message(types.LogMessageParams(types.MessageType.Info, as_unicode(notice)))
 
     def _show(self, message: str, kind: types.MessageType = types.MessageType.Error) -> None:
@@ -199,10 +199,8 @@ class Server:
             return []
         subject = navigation.subject_at(document, self._offset(document, params.position))
         vault, with_itself = document.workspace.vault, params.context.include_declaration
-        return [
-            self._location(document, one)
-            for one in navigation.references(vault, subject, with_itself=with_itself)
-        ]
+        places = navigation.references(vault, subject, with_itself=with_itself)
+        return [self._location(document, place) for place in places]
 
     def _prepare_rename(self, params: types.PrepareRenameParams) -> types.PrepareRenamePlaceholder | None:
         if (document := self._document(params)) is None:
@@ -216,9 +214,8 @@ class Server:
         if (document := self._document(params, rescan=True)) is None:
             return None
         subject = navigation.subject_at(document, self._offset(document, params.position))
-        with self._showing_notices(document) as workspace:
-            draft = navigation.renaming(workspace, subject, params.new_name)
-            _notify_of_exposures(draft, workspace)
+        with self._drafting(document) as draft:
+            navigation.add_rename(draft, subject, params.new_name)
             return workspace_edit(self.session, draft, self.client.client_capabilities)
 
     def _will_rename(self, params: types.RenameFilesParams) -> types.WorkspaceEdit | None:
@@ -233,26 +230,22 @@ class Server:
             ]
             if not moves:
                 return None
-            with self._showing_notices(moves[0][0]) as workspace:
-                add_requests(draft := Draft(workspace), [request for _, request in moves], force=True)
-                _notify_of_exposures(draft, workspace)
+            with self._drafting(moves[0][0]) as draft:
+                add_requests(draft, [request for _, request in moves], force=True)
                 return workspace_edit(self.session, draft, self.client.client_capabilities, with_moves=False)
         except VaultLintError as error:
             self._show(f"the links are not rewritten: {error}", types.MessageType.Warning)
             return None
 
     @contextmanager
-    def _showing_notices(self, document: Document) -> Iterator[Workspace]:
-        """Show what a rename does not rewrite in a message, since few people read the log."""
+    def _drafting(self, document: Document) -> Iterator[Draft]:
+        """Yield a draft, then show what it exposes or does not rewrite, since few people read the log."""
         notices: list[str] = []
-        yield document.workspace._replace(options=self._options._replace(notify=notices.append))
+        draft = Draft(document.workspace._replace(options=self._options._replace(notify=notices.append)))
+        yield draft
+        notices += exposure_lines(draft)
         if notices:
             self._show("\n".join(first_few(notices)), types.MessageType.Warning)
-
-
-def _notify_of_exposures(draft: Draft, workspace: Workspace) -> None:
-    for line in exposure_lines(draft):
-        workspace.options.notify(line)
 
 
 class _Protocol(LanguageServerProtocol):

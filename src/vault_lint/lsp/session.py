@@ -22,6 +22,8 @@ from vault_lint.workspace.workspace import Options, Workspace
 
 
 class Positions:
+    """Converts between our offsets in code points and the protocol's positions, in the client's encoding."""
+
     def __init__(self, encoding: str) -> None:
         self._encoding = encoding
 
@@ -60,6 +62,7 @@ _SEVERITIES = {
     "warning": types.DiagnosticSeverity.Warning,
     "info": types.DiagnosticSeverity.Information,
 }
+_Published = tuple[int | None, list[types.Diagnostic]]  # a buffer's version, and its diagnostics
 
 
 class Buffer(NamedTuple):
@@ -99,7 +102,7 @@ class Session:
         self._options, self._show_error = options, show_error
         self._documents: dict[Path, Document | None] = {}
         self._spellings: dict[Path, Path] = {}  # the editor's path to a folder, if it goes through a symlink
-        self._published: dict[str, tuple[int | None, list[types.Diagnostic]]] = {}
+        self._published: dict[str, _Published] = {}
         self._problems: dict[Path, str] = {}
 
     def edit(self, uri: str, text: str, version: int) -> None:
@@ -221,7 +224,7 @@ class Session:
 
     def changed_diagnostics(self) -> list[types.PublishDiagnosticsParams]:
         """Return the diagnostics that differ from those last published."""
-        current: dict[str, tuple[int | None, list[types.Diagnostic]]] = {}
+        current: dict[str, _Published] = {}
         for live in self.vaults:
             with self._reporting(live.root):
                 current |= self._diagnostics_of(live)
@@ -235,7 +238,7 @@ class Session:
         self._published = current
         return changed
 
-    def _diagnostics_of(self, live: LiveVault) -> dict[str, tuple[int | None, list[types.Diagnostic]]]:
+    def _diagnostics_of(self, live: LiveVault) -> dict[str, _Published]:
         buffers, workspace = self._buffers_of(live), live.workspace
         found: dict[str, list[types.Diagnostic]] = {path: [] for path in buffers}
         diagnostics = live.diagnostics({*buffers, *live.affected})

@@ -14,7 +14,6 @@ from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import is_within, join, without_md
 from vault_lint.model.plan import Create, edit_between
 from vault_lint.model.text import encode, text_start, without_bom
-from vault_lint.refactor.choices import is_missing_file
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.results import missing_path
 from vault_lint.workspace.severity import is_unwritten
@@ -25,7 +24,7 @@ from vault_lint.write.draft import Draft, from_top
 def literal(path: str) -> str:
     """Return the pattern that matches this text."""
     pattern = re.sub(r"[*?]|^ | $|[\\\[]", lambda sign: "?" if sign[0] in "\\[" else f"[{sign[0]}]", path)
-    return "\\" * pattern.startswith(("!", "#")) + pattern
+    return "\\" + pattern if pattern.startswith(("!", "#")) else pattern
 
 
 class Allowances(NamedTuple):
@@ -46,7 +45,7 @@ class Allowances(NamedTuple):
     def cover(self, vault: Vault, diagnostic: Diagnostic) -> bool:
         if any(rule == diagnostic.rule and diagnostic.path in paths for rule, paths in self.lowered):
             return True
-        if diagnostic.link is None or not is_missing_file(diagnostic):
+        if diagnostic.link is None or diagnostic.link_trouble != "missing":
             return False
         path = missing_path(diagnostic.path, diagnostic.link.path)
         if any(map(self.missing.match, (path, without_md(path), path + ".md"))):

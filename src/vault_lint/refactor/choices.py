@@ -32,22 +32,8 @@ class Target(NamedTuple):
 
 
 def needs_target(diagnostic: Diagnostic) -> bool:
-    """Return whether it is about a link that is dead or ambiguous, so that choosing a target repairs it."""
-    link, trouble = diagnostic.link, diagnostic.trouble
-    if link is None or not link.form.is_followed or link.form.place == "comment":
-        return False
-    if trouble == "missing":
-        return link.form.style != "relationship"  # its profile repairs those
-    return trouble in ("heading", "block", "ambiguous")
-
-
-def is_missing_file(diagnostic: Diagnostic) -> bool:
-    """Return whether it is about a link to a note or an attachment that does not exist."""
-    return diagnostic.trouble == "missing" and needs_target(diagnostic)
-
-
-def _lacks_fragment(diagnostic: Diagnostic) -> bool:
-    return diagnostic.trouble in ("heading", "block")
+    """Return whether choosing a target for its link repairs the finding."""
+    return diagnostic.is_broken_link or diagnostic.link_trouble == "ambiguous"
 
 
 def _fragments_in(vault: Vault, path: str) -> list[str]:
@@ -69,7 +55,7 @@ def all_targets(vault: Vault, diagnostic: Diagnostic) -> list[Target]:
         if diagnostic.trouble == "ambiguous" or bool(kind_of(path)) == wants_note
         if not vault.is_outside(path)
     ]
-    if _lacks_fragment(diagnostic) and (note := diagnostic.about):
+    if diagnostic.trouble in ("heading", "block") and (note := diagnostic.about):
         return [
             *(Target(note, place) for place in _fragments_in(vault, note)),
             *(Target(path, "") for path in files),
@@ -83,7 +69,7 @@ def candidates(vault: Vault, diagnostic: Diagnostic, link: Link) -> list[Target]
         reached = vault.dialect.follow(diagnostic.path, link).path
         paths = rivals(vault, diagnostic.path, link)
         found = [Target(path, None, "its current target" if path == reached else "") for path in paths]
-    elif _lacks_fragment(diagnostic) and (note := diagnostic.about):
+    elif diagnostic.trouble in ("heading", "block") and (note := diagnostic.about):
         near = [*map(as_fragment, nearest_headings(vault, note, link.fragment))]
         places = _fragments_in(vault, note)
         near += most_similar(link.fragment, places, _MAX_SIMILAR)

@@ -14,7 +14,7 @@ from vault_lint.model.note import kind_of
 from vault_lint.model.paths import join, name_of, without_md
 from vault_lint.model.plan import Create, Fix, Plan
 from vault_lint.refactor.allowing import Allowances, config_path, edited_config, literal
-from vault_lint.refactor.choices import Target, is_missing_file, needs_target
+from vault_lint.refactor.choices import Target, needs_target
 from vault_lint.refactor.fix import add_fixes, proposer, unlink
 from vault_lint.refactor.retarget import Use, retargeting
 from vault_lint.rules.filenames import name_problem
@@ -52,7 +52,7 @@ class Decisions:
         self.allowances = Allowances()
         self._skipped: frozenset[Cause] = frozenset()
         self._earlier: list[_State] = []
-        add_fixes(draft, workspace, proposer(unsafe=False))
+        self._add_safe_fixes()
 
     @property
     def workspace(self) -> Workspace:
@@ -82,13 +82,19 @@ class Decisions:
         errors = sum(one.severity == "error" for one in found)
         return Question(Group(cause, locate(self.workspace, some)), len(groups), errors)
 
+    def _of_cause(self, cause: Cause) -> list[Diagnostic]:
+        return [diagnostic for diagnostic in self._open() if cause_of(diagnostic) == cause]
+
+    def _add_safe_fixes(self) -> None:
+        add_fixes(self._draft, self._workspace, proposer(unsafe=False))
+
     def fix(self, diagnostic: Diagnostic) -> Fix | None:
         return fix_for(self.workspace.checker, diagnostic)
 
     def unwritten_errors(self) -> int:
         """Return how many errors `unwritten-links = "warning"` would make warnings."""
         vault = self.workspace.vault
-        errors = (one for one in self._open() if is_missing_file(one) and one.severity == "error")
+        errors = (one for one in self._open() if one.link_trouble == "missing" and one.severity == "error")
         return sum(is_unwritten(vault, one) for one in errors)
 
     @contextmanager
@@ -112,15 +118,14 @@ class Decisions:
 
     def _fix_cause(self, cause: Cause, propose: Callable[[Diagnostic], Fix | None]) -> None:
         def fixes(workspace: Workspace, diagnostics: list[Diagnostic]) -> list[Fix]:
-            found = (propose(one) for one in self._open() if cause_of(one) == cause)
-            return [fix._replace(rule=cause.rule) for fix in found if fix]
+            return [fix._replace(rule=cause.rule) for fix in map(propose, self._of_cause(cause)) if fix]
 
         before = self._draft.workspaces
         add_fixes(self._draft, self._workspace, fixes)
         if self._draft.workspaces is before:
             reasons = [entry.reason for entry in self._draft.dropped]
             raise VaultLintError(reasons[-1] if reasons else "that changes nothing")
-        add_fixes(self._draft, self._workspace, proposer(unsafe=False))
+        self._add_safe_fixes()
 
     def accept_fix(self, question: Question) -> None:
         with self._deciding():
@@ -137,23 +142,22 @@ class Decisions:
 
     def _point_at(self, diagnostics: Sequence[Diagnostic], target: Target) -> None:
         vault, fixes = self.workspace.vault, []
-        for one in diagnostics:
-            if (link := one.link) is None:
+        for found in diagnostics:
+            if (link := found.link) is None:
                 continue
-            if (fix := retargeting(vault, Use(one.path, link), target.path, target.fragment)) is None:
+            if (fix := retargeting(vault, Use(found.path, link), target.path, target.fragment)) is None:
                 raise VaultLintError(
-                    f'{one.path}: the link to "{link.target}" cannot be written with that name'
+                    f'{found.path}: the link to "{link.target}" cannot be written with that name'
                 )
-            if fix.edits and not one.about:
+            if fix.edits and not found.about:
                 evidence = suggest(vault, link.path)
                 kind = evidence.kind if evidence and target.path in evidence.paths else "rename"
                 label = label_for(link.path, target.path, kind)
-                fix = fix._replace(
-                    edits=(*fix.edits, *label_edits(one.path, link, vault.text(one.path), label))
-                )
-            fixes += [fix._replace(rule=one.rule)] if fix.edits else []
+                relabelling = label_edits(found.path, link, vault.text(found.path), label)
+                fix = fix._replace(edits=(*fix.edits, *relabelling))
+            fixes += [fix._replace(rule=found.rule)] if fix.edits else []
         require_fixes(self._draft, self.workspace, fixes, f"cannot link to {target}")
-        add_fixes(self._draft, self._workspace, proposer(unsafe=False))
+        self._add_safe_fixes()
 
     def create(self, question: Question, path: str) -> None:
         """Create the note, with a title and the headings that the links name."""
@@ -164,15 +168,14 @@ class Decisions:
         if kind_of(path) != "note":
             raise VaultLintError("only a note can be created")
         fragments = [one.link.fragment for one in question.diagnostics if one.link]
-        chains = [fragment_pieces(one) for one in dict.fromkeys(fragments) if not is_block_fragment(one)]
+        chains = [fragment_pieces(text) for text in dict.fromkeys(fragments) if not is_block_fragment(text)]
         headings = [
             f"{'#' * min(level, 6)} {text}" for chain in chains for level, text in enumerate(chain, 2)
         ]
         text = "\n\n".join([f"# {without_md(name_of(path))}", *headings]) + "\n"
         with self._deciding():
             add_plan(self._draft, self.workspace, Plan(creates=(Create(path, text),)))
-            left = [one for one in self._open() if cause_of(one) == question.group.cause]
-            self._point_at(left, Target(path))
+            self._point_at(self._of_cause(question.group.cause), Target(path))
 
     def allow_missing(self, question: Question, pattern: str | None = None) -> None:
         """Add the pattern to `allow-missing`. Without one, allow just this target."""

@@ -1,4 +1,4 @@
-"""Add a vault's fixes to a draft, round after round, until none is left."""
+"""`fix`: add a vault's fixes to a draft, round after round, until none is left."""
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -13,7 +13,6 @@ from vault_lint.model.note import UNSURE
 from vault_lint.model.plan import Edit, Fix, Plan
 from vault_lint.model.text import line_start
 from vault_lint.refactor.arguments import Request
-from vault_lint.refactor.choices import is_missing_file
 from vault_lint.refactor.move import add_requests
 from vault_lint.rules.safety import link_fix
 from vault_lint.vault.anchors import fragment_pieces
@@ -24,51 +23,12 @@ from vault_lint.workspace.workspace import Workspace
 from vault_lint.write.draft import Draft
 from vault_lint.write.planning import add_plan, fix_key
 
-# Turn a link that stays broken into the text that a reader sees.
-
 # At the start of a line, these would begin a heading, a list or a quote.
 _BLOCK_MARK = re.compile(r"\d+(?=[.)](?:\s|$))|(?=(?:#{1,6}|[-+*])(?:\s|$)|>|```|~~~|[-=]+$)")
 _ONLY_MARKS = re.compile(r"(?>[\s>\ufeff]|[-+*] |\d+[.)] )*+")
 # Plain text inside a wikilink, and outside one an HTML tag, a tag or emphasis.
 _INLINE_MARK = re.compile(r"(?<!\\)<(?=[A-Za-z/!?])|(?<!\S)#(?=[^\W\d])")
 _EMPHASIS = re.compile(r"\*+\S[^*]*\*+|(?<!\w)_+\S.*?_+(?!\w)")
-
-
-def _as_text(label: str, *, is_name: bool) -> str:
-    """Escape markup. A label keeps its emphasis; a name such as `__init__` does not."""
-    if is_name:
-        label = _EMPHASIS.sub(lambda found: re.sub(r"[*_]", r"\\\g<0>", found[0]), label)
-    return _INLINE_MARK.sub(r"\\\g<0>", label)
-
-
-def unlink(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
-    source, link = diagnostic.path, diagnostic.link
-    if link is None or link.form.embed or link.form.cited or link.form.style not in ("wiki", "markdown"):
-        return None
-    text, start, end = vault.text(source), link.start, link.end
-    if link.form.style == "markdown":
-        first, last = start + 1, text.rindex("](", start, link.target_start)
-    else:
-        pipe = text.find("|", link.target_end, end)
-        first, last = (pipe + 1, end - 2) if pipe >= 0 else (end, end)
-    label = text[first:last]
-    if is_name := not label.strip():
-        label = " > ".join(
-            piece.strip() for piece in fragment_pieces(text[link.target_start : link.target_end])
-        )
-    elif link.form.style == "wiki":
-        label = label.strip()
-    if not link.form.quoting and (is_name or link.form.style == "wiki"):
-        label = _as_text(label, is_name=is_name)
-    if (
-        not link.form.quoting
-        and _ONLY_MARKS.fullmatch(text, line_start(text, start), start)
-        and (mark := _BLOCK_MARK.match(label))
-    ):
-        label = f"{mark[0]}\\{label[mark.end() :]}"
-    return link_fix(
-        vault, diagnostic, f'unlink "{link.target}"', [Edit(source, start, end, label)], "unsafe", to=None
-    )
 
 
 # Add a vault's fixes to a draft, round after round, until none is left.
@@ -109,7 +69,7 @@ def repair(
     for workspace in workspaces:
         add_fixes(draft, workspace, propose)
         if fix_options.unlink:
-            add_fixes(draft, workspace, fix_options.limiting(unlinks))
+            add_fixes(draft, workspace, fix_options.limiting(_unlinking_fixes))
             add_fixes(draft, workspace, propose)
     results, withheld = [], 0
     for current in map(draft.current, workspaces):
@@ -117,8 +77,12 @@ def repair(
         results.append(subtract_baseline(Result(current, diagnostics, count_checked(current))))
         if not fix_options.unsafe:
             fixes = fix_options.limiting(proposer(unsafe=True))(current, diagnostics)
-            withheld += len({fix for fix in fixes if fix.safety == "unsafe"})
+            withheld += _count_unsafe(fixes)
     return Repaired(results, {"--unsafe-fixes": withheld})
+
+
+def _count_unsafe(fixes: Iterable[Fix]) -> int:
+    return len({fix for fix in fixes if fix.safety == "unsafe"})
 
 
 def proposer(unsafe: bool, *, may_move: bool = True) -> Proposer:
@@ -129,14 +93,14 @@ def proposer(unsafe: bool, *, may_move: bool = True) -> Proposer:
     return propose
 
 
-def unlinks(workspace: Workspace, diagnostics: list[Diagnostic]) -> Iterable[Fix]:
+def _unlinking_fixes(workspace: Workspace, diagnostics: list[Diagnostic]) -> Iterable[Fix]:
     """Yield fixes that unlink dead links, except those allowed by the baseline or `unwritten-links`."""
     vault = workspace.vault
     for diagnostic in subtract(diagnostics, read_baseline(workspace)):
         if diagnostic.kind == UNSURE or not vault.readers.allow_fixes(diagnostic.path):
             continue
         is_allowed = diagnostic.severity == "info" and vault.config.unwritten_links == "info"
-        if not is_missing_file(diagnostic) or is_allowed:
+        if diagnostic.link_trouble != "missing" or is_allowed:
             continue
         better = fix_for(workspace.checker, diagnostic)
         if better and better.suggested_for and better.safety == "safe":
@@ -146,7 +110,7 @@ def unlinks(workspace: Workspace, diagnostics: list[Diagnostic]) -> Iterable[Fix
 
 
 def _has_new_evidence(draft: Draft, current: Workspace, fix: Fix) -> bool:
-    """Whether the fix rests on an alias, title or name that this run has made, and nobody has seen yet."""
+    """Return whether the fix rests on an alias, title or name that this run made, and nobody has seen."""
     if not fix.suggested_for:
         return False
     old, new = (suggest(state.vault, fix.suggested_for) for state in (draft.original[current.root], current))
@@ -173,6 +137,40 @@ def add_fixes(draft: Draft, workspace: Workspace, propose: Proposer) -> None:
     raise RuntimeError("fixing does not come to an end")
 
 
+# Turn a link that stays broken into the text that a reader sees.
+
+
+def _as_text(label: str, *, is_name: bool) -> str:
+    """Escape markup. A label keeps its emphasis; a name such as `__init__` does not."""
+    if is_name:
+        label = _EMPHASIS.sub(lambda found: re.sub(r"[*_]", r"\\\g<0>", found[0]), label)
+    return _INLINE_MARK.sub(r"\\\g<0>", label)
+
+
+def unlink(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+    source, link = diagnostic.path, diagnostic.link
+    if link is None or link.form.embed or link.form.cited or link.form.style not in ("wiki", "markdown"):
+        return None
+    text, start, end = vault.text(source), link.start, link.end
+    if link.form.style == "markdown":
+        first, last = start + 1, text.rindex("](", start, link.target_start)
+    else:
+        pipe = text.find("|", link.target_end, end)
+        first, last = (pipe + 1, end - 2) if pipe >= 0 else (end, end)
+    label = text[first:last]
+    if is_name := not label.strip():
+        label = " > ".join(map(str.strip, fragment_pieces(text[link.target_start : link.target_end])))
+    elif link.form.style == "wiki":
+        label = label.strip()
+    if not link.form.quoting and (is_name or link.form.style == "wiki"):
+        label = _as_text(label, is_name=is_name)
+    starts_line = not link.form.quoting and _ONLY_MARKS.fullmatch(text, line_start(text, start), start)
+    if starts_line and (mark := _BLOCK_MARK.match(label)):
+        label = f"{mark[0]}\\{label[mark.end() :]}"
+    edit = Edit(source, start, end, label)
+    return link_fix(vault, diagnostic, f'unlink "{link.target}"', [edit], "unsafe", to=None)
+
+
 # Repair only what the gate reports: `fix --staged`, `fix --since` and the fixing hook.
 
 
@@ -184,11 +182,8 @@ def with_files_from_disk(gated: Result, fix_options: FixOptions) -> Workspace:
     workspace, snapshot = gated.workspace, gated.workspace.vault.snapshot
     if not snapshot.is_from_git:
         return workspace
-    edited = {
-        edit.path
-        for fix in _text_fixes(fix_options.unsafe)(workspace, gated.diagnostics)
-        for edit in fix.edits
-    }
+    fixes = _text_fixes(fix_options.unsafe)(workspace, gated.diagnostics)
+    edited = {edit.path for fix in fixes for edit in fix.edits}
     if not edited and not fix_options.unlink:
         return workspace
     paths = edited.union(diagnostic.path for diagnostic in gated.diagnostics)
@@ -197,7 +192,7 @@ def with_files_from_disk(gated: Result, fix_options: FixOptions) -> Workspace:
 
 
 def _text_fixes(unsafe: bool) -> Proposer:
-    """A fix that moves a file would stage it, so there are none of those."""
+    """Return a proposer of fixes that move no file, since a move would be staged."""
     return proposer(unsafe, may_move=False)
 
 
@@ -206,14 +201,8 @@ def repair_gated(
 ) -> Repaired:
     """Fix each gate's findings on disk. What remains is what it would report once that is staged."""
     results = [_repair(draft, gated, on_disk, fix_options) for gated, on_disk in pairs]
-    others = (
-        ()
-        if fix_options.unsafe
-        else (_text_fixes(True)(left.workspace, left.diagnostics) for left in results)
-    )
-    return Repaired(
-        results, {"--unsafe-fixes": len({fix for fixes in others for fix in fixes if fix.safety == "unsafe"})}
-    )
+    others = (fix for left in results for fix in _text_fixes(True)(left.workspace, left.diagnostics))
+    return Repaired(results, {"--unsafe-fixes": 0 if fix_options.unsafe else _count_unsafe(others)})
 
 
 def _repair(draft: Draft, gated: Result, on_disk: Workspace, fix_options: FixOptions) -> Result:
@@ -241,14 +230,12 @@ def _repair(draft: Draft, gated: Result, on_disk: Workspace, fix_options: FixOpt
     if gated.diagnostics:
         add_fixes(draft, on_disk, limited(_text_fixes(fix_options.unsafe)))
         if fix_options.unlink:
-            add_fixes(draft, on_disk, limited(unlinks))
+            add_fixes(draft, on_disk, limited(_unlinking_fixes))
     return reported(draft.current(on_disk))
 
 
 def _line_of(workspace: Workspace, diagnostic: Diagnostic) -> tuple[str, str]:
-    """The finding's file and the text of its line, which tell a staged one from a similar unstaged one."""
-    span, lines = (
-        workspace.vault.span_of(diagnostic.path, diagnostic.at),
-        workspace.vault.lines(diagnostic.path),
-    )
+    """Return the finding's file and its line's text, which tell a staged finding from an unstaged one."""
+    lines = workspace.vault.lines(diagnostic.path)
+    span = workspace.vault.span_of(diagnostic.path, diagnostic.at)
     return diagnostic.path, lines.line(lines.position(span.start)[0]) if span else ""

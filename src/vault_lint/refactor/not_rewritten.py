@@ -49,7 +49,8 @@ def _folders_left(before: Vault, after: Vault, paths: Collection[str]) -> set[st
 
 def _on_lines(lines: list[int]) -> str:
     shown = [str(line) for line in lines[:_MAX_LINES]]
-    shown += [f"{len(lines) - _MAX_LINES:,} more"] * (len(lines) > _MAX_LINES)
+    if len(lines) > _MAX_LINES:
+        shown.append(f"{len(lines) - _MAX_LINES:,} more")
     return f"on lines {', '.join(shown[:-1])} and {shown[-1]}" if lines[1:] else f"on line {lines[0]}"
 
 

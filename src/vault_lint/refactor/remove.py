@@ -56,7 +56,7 @@ def _unlinking(vault: Vault, use: Use) -> Fix | None:
         plain = plain._replace(start=link.start + 1)
         if size := _SIZE.search(vault.text(source), link.target_end, link.end):
             has_label = "|" in vault.text(source)[link.target_end : size.start()]
-            plain = plain._replace(end=size.start() + len("]]") * has_label)
+            plain = plain._replace(end=size.start() + len("]]") if has_label else size.start())
     fix = unlink(vault, Diagnostic(source, None, "", link=plain))
     if fix is None:
         return None
@@ -160,9 +160,8 @@ def remove(draft: Draft, typed: Sequence[str], *, to: str | None = None, unlinks
     else:
         _refuse_while_linked(draft, files)
     left = {root: _uses_of(workspace, files) for root, workspace in draft.workspaces.items()}
-    add_deletes(
-        draft, deletes, {root: {(use.source, use.link.start) for use in uses} for root, uses in left.items()}
-    )
+    may_break = {root: {(use.source, use.link.start) for use in uses} for root, uses in left.items()}
+    add_deletes(draft, deletes, may_break)
     for root, before in earlier.items():
         after = draft.current(before)
         paths = [path for workspace, path in named if workspace.root == root]

@@ -1,13 +1,14 @@
 """Point links at another file or heading, for `rename link`, `rm --to` and `fix --interactive`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from vault_lint.links.graph import dependents
 from vault_lint.links.headings import fragment_edit, fragment_for, named_headings
 from vault_lint.links.resolving import chosen_readers, showing, strict_reader
 from vault_lint.links.spelling import Reach, requoted, respell, unquoted, url_part
 from vault_lint.model.errors import VaultLintError, refuse_if
-from vault_lint.model.note import Link, Outcome, kind_of
+from vault_lint.model.note import Link, kind_of
 from vault_lint.model.paths import fold, heading_key, name_of, without_md
 from vault_lint.model.plan import Edit, Fix
 from vault_lint.rules.anchor_fixes import fragment_repair
@@ -28,13 +29,6 @@ class Use(NamedTuple):
 
     source: str
     link: Link
-
-
-def all_links(vault: Vault) -> Iterator[tuple[Use, Outcome]]:
-    """Yield every link, including those in excluded notes, comments, queries and settings."""
-    vault.load(vault.referrers)
-    for source in vault.referrers:
-        yield from ((Use(source, link), outcome) for link, outcome in vault.all_outcomes(source))
 
 
 def place_of(workspace: Workspace, use: Use) -> str:
@@ -201,11 +195,14 @@ def _links_to_name(vault: Vault, name: str) -> list[Use]:
         written = locate(vault, link.path, source) if "/" in name else name_of(link.path)
         return not reached and not files[1:] and _key(written) == key
 
+    # The graph has no edge for a dead link, so every file is searched.
+    vault.load(vault.referrers)
     return [
-        use
-        for use, outcome in all_links(vault)
-        if is_named(*use, reached := outcome.path or outcome.meant)
-        and (not fragment or _names_fragment(vault, use.link, reached, fragment))
+        Use(source, link)
+        for source in vault.referrers
+        for link, end in vault.all_outcomes(source)
+        if is_named(source, link, end.file)
+        and (not fragment or _names_fragment(vault, link, end.file, fragment))
     ]
 
 
@@ -220,25 +217,25 @@ def _names_fragment(vault: Vault, link: Link, reached: str | None, fragment: str
 
 def rename_link(draft: Draft, workspace: Workspace, name: str, target: str, fragment: str = "") -> None:
     """Point the links to `name` at `target`. Raises VaultLintError if there are none, or if one fails."""
-    if not name.partition("#")[0].strip():
+    file_name, mark, old_fragment = name.partition("#")
+    if not file_name.strip():
         raise VaultLintError('name the links as they are written, such as "Kiln" or "Kiln#Heat"')
     vault, is_found = draft.current(workspace).vault, False
-    files = [workspace.root / path for path in _files_named(vault, name.partition("#")[0])]
+    files = [workspace.root / path for path in _files_named(vault, file_name)]
     for root in list(draft.workspaces):
         other = draft.workspaces[root]
-        uses = _links_to_name(other.vault, name) if root == workspace.root else []
-        if root != workspace.root and len(files) == 1:
-            # A vault around this one can link to its files, but its dead links are its own.
-            path, (_, mark, old_fragment) = path_from(root, files[0]), name.partition("#")
+        if root == workspace.root:
+            uses = _links_to_name(other.vault, name)
+        else:  # a vault around this one can link to its files, but its dead links are its own
+            edges = dependents(other.vault, {path_from(root, files[0])}) if len(files) == 1 else []
             uses = [
-                use
-                for use, outcome in all_links(other.vault)
-                if outcome.path == path
-                and (not mark or _names_fragment(other.vault, use.link, path, old_fragment))
+                Use(source, link)
+                for source, link, path in edges
+                if not mark or _names_fragment(other.vault, link, path, old_fragment)
             ]
         if uses:
             is_found, path = True, path_from(root, workspace.root / target)
-            retarget(draft, other, uses, path, fragment if fragment or "#" in name else None)
+            retarget(draft, other, uses, path, fragment if fragment or mark else None)
     if not is_found:
         listing = as_run("vault-lint links", workspace)
         raise VaultLintError(f'no link points to "{name}"; `{listing}` lists all links')

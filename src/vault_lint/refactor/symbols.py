@@ -256,9 +256,8 @@ def _fix_for(vault: Vault, path: str, title: str, renamed: Callable[[str], str])
         routes.append((path, (key,)))
     symbols = (one for one in vault.note(path).symbols if one.kind == "tag" and renamed(one.name) != one.name)
     in_queries = symbol_edits(vault, path, ((one, renamed(one.name)) for one in symbols))
-    return Fix(
-        "rename", title, tuple(sorted((*edits.values(), *in_queries))), "safe", tuple(dict.fromkeys(routes))
-    )
+    in_order = tuple(sorted((*edits.values(), *in_queries)))
+    return Fix("rename", title, in_order, "safe", tuple(dict.fromkeys(routes)))
 
 
 def rename_tag(draft: Draft, workspace: Workspace, typed_old: str, typed_new: str) -> None:

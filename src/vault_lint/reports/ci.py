@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
@@ -13,7 +14,7 @@ from vault_lint.model.diagnostic import Identity, identity
 from vault_lint.model.text import counted, encode
 from vault_lint.profiles import all_rules
 from vault_lint.reports.json_output import to_json
-from vault_lint.reports.markdown import render_markdown
+from vault_lint.reports.markdown import render_markdown, render_note
 from vault_lint.reports.report import Report
 from vault_lint.reports.rule_pages import manual_of, render_rule, render_rules_markdown
 from vault_lint.reports.terminal import printable
@@ -50,15 +51,22 @@ def _annotation(located: Located) -> str:
     return f"::{finding.severity} {printable(listed)}::{message[:_MAX_MESSAGE].translate(_IN_MESSAGE)}"
 
 
-def render_job_summary(report: Report, max_bytes: int) -> str:
-    """Return Markdown with paths from the repository's top, as the annotations have them."""
-    findings = [one._replace(finding=replace(one.finding, path=one.repo_path)) for one in report.findings]
-    return render_markdown(report._replace(findings=findings), max_bytes)
+def add_to_job_summary(report: Report, file: str) -> None:
+    """Append the report as Markdown. What is there already counts towards the size limit."""
+    # Paths are from the repository's top, as in the annotations.
+    findings = [
+        found._replace(finding=replace(found.finding, path=found.repo_path)) for found in report.findings
+    ]
+    with open(file, "ab") as summary:
+        gap = "\n" if summary.tell() else ""
+        room = MAX_SUMMARY_BYTES - summary.tell() - len(gap)
+        if text := render_markdown(report._replace(findings=findings), room):
+            summary.write((gap + text).encode())
 
 
 # Findings as a GitLab Code Quality report.
 
-_SEVERITIES = {"error": "major", "warning": "minor", "info": "info"}
+_GITLAB_LEVELS = {"error": "major", "warning": "minor", "info": "info"}
 
 
 def render_gitlab(report: Report) -> str:
@@ -73,7 +81,7 @@ def render_gitlab(report: Report) -> str:
                 "description": finding.message,
                 "check_name": finding.rule,
                 "fingerprint": hashlib.sha256(json.dumps([*key, seen[key]]).encode()).hexdigest(),
-                "severity": _SEVERITIES[finding.severity],
+                "severity": _GITLAB_LEVELS[finding.severity],
                 "location": {
                     "path": located.repo_path,
                     "lines": {"begin": finding.line, "end": finding.end_line},
@@ -87,8 +95,8 @@ def render_gitlab(report: Report) -> str:
 
 MAX_RESULTS = 25_000  # GitHub refuses a run with more
 _MAX_DESCRIPTION = 1024
-_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
-_LEVELS = {"error": "error", "warning": "warning", "info": "note", "off": "warning"}
+_SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+_SARIF_LEVELS = {"error": "error", "warning": "warning", "info": "note", "off": "warning"}
 
 
 def render_sarif(report: Report) -> str:
@@ -107,7 +115,7 @@ def render_sarif(report: Report) -> str:
         # No fingerprints: GitHub's upload action computes the only one that counts.
         "results": [_result(located, names.index(located.finding.rule)) for located in findings],
     }
-    return to_json({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
+    return to_json({"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
 def _rule(rule: Rule) -> dict[str, Any]:
@@ -116,7 +124,7 @@ def _rule(rule: Rule) -> dict[str, Any]:
         "shortDescription": {"text": rule.summary[:_MAX_DESCRIPTION]},
         "fullDescription": {"text": " ".join(manual_of(rule).prose.split())[:_MAX_DESCRIPTION]},
         "help": {"text": render_rule(rule), "markdown": render_rules_markdown(rule)},
-        "defaultConfiguration": {"level": _LEVELS[rule.default]},
+        "defaultConfiguration": {"level": _SARIF_LEVELS[rule.default]},
     }
 
 
@@ -133,7 +141,7 @@ def _result(located: Located, rule_index: int) -> dict[str, Any]:
     return {
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
-        "level": _LEVELS[finding.severity],
+        "level": _SARIF_LEVELS[finding.severity],
         "message": {"text": _plain(finding.message)},
         "locations": [{"physicalLocation": {"artifactLocation": file, "region": region}}],
     }
@@ -143,3 +151,12 @@ def _plain(message: str) -> str:
     """Escape a message. Even in plain text, SARIF reads `{0}` as a placeholder and `[a](b)` as a link."""
     text = printable(message).replace("{", "{{").replace("}", "}}")
     return re.sub(r"[\\\[\]]", r"\\\g<0>", text) if "](" in text else text
+
+
+RENDERERS: dict[str, Callable[[Report], str]] = {
+    "github": render_github,
+    "gitlab": render_gitlab,
+    "sarif": render_sarif,
+    "markdown": render_markdown,
+    "note": render_note,
+}

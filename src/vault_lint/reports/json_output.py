@@ -5,11 +5,11 @@ from typing import Any
 
 from vault_lint.model.diagnostic import Finding
 from vault_lint.model.text import regex
-from vault_lint.reports.link_list import ListedLink
 from vault_lint.reports.report import Report
+from vault_lint.reports.terminal import UNICODE_CONTROLS
 
 # What JSON lets through and a terminal or a CI runner would act on, and stray bytes.
-_UNSAFE = regex("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]|#(?=#\\[)")
+_UNSAFE = regex(f"[{UNICODE_CONTROLS}\ud800-\udfff]|#(?=#\\[)")
 
 
 def to_json(document: Any, *, indent: int | None = None) -> str:
@@ -29,8 +29,3 @@ def render_json(report: Report) -> str:
     }
     findings = [finding_json(located.finding) for located in report.findings]
     return to_json({"version": 1, "summary": summary, "findings": findings})
-
-
-def render_links_json(links: list[ListedLink]) -> str:
-    keys = ["in" if field == "place" else field for field in ListedLink._fields]
-    return to_json({"version": 1, "links": [dict(zip(keys, link, strict=True)) for link in links]})

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from vault_lint.model.note import Place, Style
 from vault_lint.model.paths import is_within, nfc
+from vault_lint.reports.json_output import to_json
+from vault_lint.reports.terminal import printable_lines
 from vault_lint.workspace.results import path_shower
 from vault_lint.workspace.workspace import Workspace
 
@@ -26,32 +28,32 @@ class ListedLink(NamedTuple):
 def list_links(
     workspace: Workspace, to: str | None = None, *, references: bool = False
 ) -> Iterator[ListedLink]:
-    """The links, those of excluded files too. `to` keeps only the links to one file or folder."""
+    """Yield the links, those of excluded files too. `to` keeps only the links to one file or folder."""
     vault, show = workspace.vault, path_shower(workspace)
     paths = list(filter(workspace.in_scope, vault.referrers if references else vault.documents))
     vault.load(paths)
     for path in paths:
         outcomes = vault.all_outcomes(path) if references else vault.outcomes(path)
-        if not references:
-            outcomes = [(link, end) for link, end in outcomes if link.form.style not in _OTHER_STYLES]
-        if to is not None:
-            outcomes = [
-                (link, end) for link, end in outcomes if end.path and is_within(nfc(end.path), nfc(to))
-            ]
-        if not outcomes:
-            continue
-        lines = vault.lines(path)
-        for link, outcome in sorted(outcomes, key=lambda pair: pair[0].start):
-            form, resolved = (
-                link.form,
-                outcome.path and show(vault.snapshot.without_outside_names(outcome.path, link.path)),
-            )
-            yield ListedLink(
-                show(path),
-                *lines.position(link.start),
-                link.target,
-                form.embed,
-                form.style,
-                form.place,
-                resolved,
-            )
+        for link, end in sorted(outcomes, key=lambda pair: pair[0].start):
+            form = link.form
+            if form.style in _OTHER_STYLES and not references:
+                continue
+            if to is None or (end.path and is_within(nfc(end.path), nfc(to))):
+                line, column = vault.lines(path).position(link.start)
+                resolved = end.path and show(vault.snapshot.without_outside_names(end.path, link.path))
+                yield ListedLink(
+                    show(path), line, column, link.target, form.embed, form.style, form.place, resolved
+                )
+
+
+def render_links(links: list[ListedLink]) -> str:
+    rows = (
+        f"{link.path}:{link.line}:{link.column}: {link.target} -> {link.resolved or '(unresolved)'}"
+        for link in links
+    )
+    return printable_lines(rows)
+
+
+def render_links_json(links: list[ListedLink]) -> str:
+    keys = ["in" if field == "place" else field for field in ListedLink._fields]
+    return to_json({"version": 1, "links": [dict(zip(keys, link, strict=True)) for link in links]})

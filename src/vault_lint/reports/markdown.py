@@ -1,9 +1,8 @@
-"""Findings as Markdown, for a job summary or a pull-request comment."""
+"""Findings as Markdown, for a job summary or a note. Users' text never becomes markup."""
 
 import os
 import re
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from pathlib import Path
@@ -57,7 +56,8 @@ def render_markdown(report: Report, max_bytes: int | None = None) -> str:
     findings = [located.finding for located in report.errors_first()]
     opening = "".join(f"{block}\n\n" for block in ("## vault-lint", *map(_prose, summary_lines(report))))
     rows = table(("Where", "Severity", "Rule", "Message"), map(_row, findings))
-    lines = [*_counts(findings), "", *rows] if findings else []
+    counts = ((rule, severity, f"{count:,}") for rule, severity, count in report.by_rule())
+    lines = [*table(("Rule", "Severity", "Findings"), counts), "", *rows] if findings else []
     whole = opening + "".join(f"{line}\n" for line in lines)
     if max_bytes is None or len(whole.encode()) <= max_bytes:
         return whole
@@ -71,13 +71,6 @@ def render_markdown(report: Report, max_bytes: int | None = None) -> str:
 
 def _prose(line: str) -> str:
     return _ESCAPED_COMMAND.sub(r"`\1`", escape(line))
-
-
-def _counts(findings: list[Finding]) -> list[str]:
-    counts = Counter((finding.severity, finding.rule) for finding in findings)
-    ordered = sorted(counts, key=lambda key: (key[0] != "error", -counts[key], key[1]))
-    rows = ((rule, severity, f"{counts[severity, rule]:,}") for severity, rule in ordered)
-    return table(("Rule", "Severity", "Findings"), rows)
 
 
 def _row(finding: Finding) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""Sections as people see them, whatever the format: capped, and with every value as text."""
+"""The sections of a report as panels, capped and with every value as text, and as JSON and Markdown."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -156,7 +156,7 @@ def as_prose(text: str) -> str:
 def as_code(text: str) -> str:
     """Return a code span, which no run of backticks inside it can end."""
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    space = " " * ("`" in text)
+    space = " " if "`" in text else ""
     return f"{fence}{space}{printable(text)}{space}{fence}"
 
 

@@ -1,5 +1,6 @@
-"""What a check has to report, in the form that every format renders."""
+"""What a check has to report, in the form that every format renders, and what to do next."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -25,8 +26,14 @@ class Report(NamedTuple):
     after: str = ""  # such as "the fixes", if the files were checked with changes that are not written
 
     def errors_first(self) -> list[Located]:
-        """The findings, for a reader that keeps only the first few."""
+        """Return the findings by severity, for a reader that keeps only the first few."""
         return sorted(self.findings, key=lambda located: SEVERITIES.index(located.finding.severity))
+
+    def by_rule(self) -> list[tuple[str, Severity, int]]:
+        """Return each rule and severity with its number of findings, the most severe and frequent first."""
+        counts = Counter((located.finding.severity, located.finding.rule) for located in self.findings)
+        ordered = sorted(counts, key=lambda key: (SEVERITIES.index(key[0]), -counts[key], key[1]))
+        return [(rule, severity, counts[severity, rule]) for severity, rule in ordered]
 
 
 # What to do next after a check.
@@ -51,7 +58,7 @@ def next_steps(
         options = results[0].workspace.options
         rules = {"--select": options.select, "--ignore": options.ignore}
         chosen = "".join(f" {name} {','.join(names)}" for name, names in rules.items() if names)
-        return hint(f"check {flag}{' --strict' * strict}{chosen}")
+        return hint(f"check {flag}{' --strict' if strict else ''}{chosen}")
 
     # Plain `fix` would rewrite the whole vault, older findings included.
     since = f" --since {shell.quote(mode.base)}"

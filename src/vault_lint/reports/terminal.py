@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from vault_lint.model.text import regex
 
-# Control characters, line and direction overrides, and stray bytes.
-_UNSAFE = regex("[\0-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+UNICODE_CONTROLS = "\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069"  # with line and direction overrides
+_UNSAFE = regex(f"[\0-\x1f{UNICODE_CONTROLS}\ud800-\udfff]")  # the last are stray bytes
 _STYLES = {
     "error": "1;31",
     "warning": "1;33",
@@ -24,9 +25,13 @@ def _escaped(found: re.Match[str]) -> str:
 
 
 def printable(text: str) -> str:
-    """One line that holds no terminal escape, and nothing that a CI runner reads as a command."""
+    """Return one line that holds no terminal escape, and nothing that a CI runner reads as a command."""
     text = (text if text.isprintable() else _UNSAFE.sub(_escaped, text)).replace("##[", "##\\[")
     return text.replace("::", "\\::", 1) if text.lstrip().startswith("::") else text
+
+
+def printable_lines(lines: Iterable[str]) -> str:
+    return "".join(printable(line) + "\n" for line in lines)
 
 
 def paint(text: str, style: str, colour: bool) -> str:
@@ -34,7 +39,7 @@ def paint(text: str, style: str, colour: bool) -> str:
 
 
 def text_width(text: str) -> int:
-    """How many columns it takes."""
+    """Return how many columns the text takes."""
     if text.isascii():
         return len(text)
     return sum(

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 from vault_lint.model.diagnostic import SEVERITIES
 from vault_lint.model.text import counted
-from vault_lint.reports.link_list import ListedLink
 from vault_lint.reports.report import Report
 from vault_lint.reports.terminal import paint, printable, text_width
 from vault_lint.workspace.hints import as_run
@@ -23,18 +22,20 @@ def render_text(report: Report, *, excerpts: bool = False, colour: bool = False)
         lines.append(finding_line(located, colour))
         if excerpts and located.source_line.strip():
             lines += excerpt(located, colour)
-    if lines and lines[-1]:
-        lines.append("")
-    return "\n".join([*lines, *summary_lines(report, colour)]) + "\n"
+    return _with_summary(lines, report, colour)
+
+
+def _with_summary(lines: list[str], report: Report, colour: bool) -> str:
+    gap = [""] if lines and lines[-1] else []
+    return "\n".join([*lines, *gap, *summary_lines(report, colour)]) + "\n"
 
 
 def render_statistics(report: Report, colour: bool = False) -> str:
-    counts = Counter((located.finding.severity, located.finding.rule) for located in report.findings)
-    ordered = sorted(counts, key=lambda key: (SEVERITIES.index(key[0]), -counts[key], key[1]))
     rows = [
-        f"{counts[level, rule]:>6}  {paint(f'{level:<7}', level, colour)}  {rule}" for level, rule in ordered
+        f"{count:>6}  {paint(f'{level:<7}', level, colour)}  {rule}"
+        for rule, level, count in report.by_rule()
     ]
-    return "\n".join([*rows, *([""] if rows else []), *summary_lines(report, colour)]) + "\n"
+    return _with_summary(rows, report, colour)
 
 
 def shortened(message: str) -> str:
@@ -88,14 +89,6 @@ def summary_lines(report: Report, colour: bool = False) -> Iterator[str]:
     if report.baselined:
         yield f"Left out: {counted(report.baselined, 'finding')} in the baseline (--all shows them)."
     yield from map(printable, report.next_steps)
-
-
-def render_links(links: list[ListedLink]) -> str:
-    rows = (
-        f"{link.path}:{link.line}:{link.column}: {link.target} -> {link.resolved or '(unresolved)'}"
-        for link in links
-    )
-    return "".join(printable(row) + "\n" for row in rows)
 
 
 # Findings as text, with one entry for each cause.

@@ -8,12 +8,11 @@ from vault_lint.cli.hooks import keep_report_notes, run_hook
 from vault_lint.cli.options import chosen_mode, format_option, output_option, paths_argument, vault_options
 from vault_lint.cli.reporting import CHECK_FORMATS, build_report, has_failed, print_report, with_mode
 from vault_lint.gate.baseline import BASELINE_NAME
-from vault_lint.gate.modes import Mode, run_check, without_file_names
+from vault_lint.gate.modes import Mode, check_buffer, run_check, without_file_names
 from vault_lint.model.errors import MAX_FILE_BYTES
 from vault_lint.model.text import counted
 from vault_lint.reports.report import next_steps
 from vault_lint.reports.terminal import printable
-from vault_lint.workspace.results import Result
 from vault_lint.workspace.workspace import Options, shown_path
 
 
@@ -29,13 +28,6 @@ def _record_baseline(options: Options, output_format: str) -> int:
         else:
             options.notify(done)
     return 0
-
-
-def _check_stdin(options: Options, file: Path, everything: bool) -> list[Result]:
-    from vault_lint.gate.modes import check_buffer
-
-    data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if sys.stdin else b""
-    return check_buffer(options, file, data, use_baseline=not everything)
 
 
 @click.command()
@@ -103,7 +95,8 @@ def check(
 
     def report_findings() -> int:
         if stdin_filename:
-            results = _check_stdin(options, stdin_filename, everything)
+            data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if sys.stdin else b""
+            results = check_buffer(options, stdin_filename, data, use_baseline=not everything)
         else:
             results = run_check(options, mode, everything=everything)
         is_text = output_format in ("text", "grouped")
@@ -115,13 +108,9 @@ def check(
             report = with_mode(report, mode, everything)
         failed = has_failed(report, strict=strict)
         if output_format != "json":
+            compared, is_strict = Mode() if everything else mode, strict and not exit_zero
             steps = next_steps(
-                results,
-                report.findings,
-                Mode() if everything else mode,
-                failed=failed,
-                in_hook=hook,
-                strict=strict and not exit_zero,
+                results, report.findings, compared, failed=failed, in_hook=hook, strict=is_strict
             )
             report = report._replace(next_steps=steps)
         print_report(report, output_format, output, statistics=statistics)

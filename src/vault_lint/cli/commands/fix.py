@@ -148,7 +148,9 @@ def fix(
         report = with_mode(report, mode)
     if staged and draft.changes and not dry_run:
         report = report._replace(next_steps=("The fixes are not staged. Review them, and `git add` them.",))
-    title = title_of(moves) + ", with repairs" * bool(draft.applied) if moves else _TITLE
+    title = title_of(moves) if moves else _TITLE
+    if moves and draft.applied:
+        title += ", with repairs"
     written = apply_draft(draft, title, flags, repaired.withheld)
     lists_findings = is_gated or verbose or output_format == "json"
     print_plan(written.plan, flags, report if lists_findings else summarize_remaining(report, draft.named))

@@ -4,7 +4,7 @@ from vault_lint.agents.contracts import AGENTS
 from vault_lint.cli.console import emit
 from vault_lint.cli.options import vault_options
 from vault_lint.init.origin import choose_origin
-from vault_lint.init.setup import draft_setup, render_drafts, render_outcome, set_up
+from vault_lint.init.setup import draft_setup, render_drafts, set_up
 from vault_lint.workspace.workspace import Options
 
 
@@ -41,5 +41,5 @@ def init(
     """
     options = options._replace(leave_no_trace=dry_run)
     setup = draft_setup(options, choose_origin(repo, rev), infer_schemas=infer_schemas, agents=agents)
-    emit(render_drafts(setup) if dry_run else render_outcome(set_up(options, setup)))
+    emit(render_drafts(setup) if dry_run else set_up(options, setup))
     return 0

@@ -5,9 +5,7 @@ import click
 from vault_lint.cli.console import emit
 from vault_lint.cli.options import ANY_PATH, format_option, output_option, paths_argument, vault_options
 from vault_lint.model.errors import VaultLintError
-from vault_lint.reports.json_output import render_links_json
-from vault_lint.reports.link_list import list_links
-from vault_lint.reports.text import render_links
+from vault_lint.reports.link_list import list_links, render_links, render_links_json
 from vault_lint.rules.link_advice import advise_on_name
 from vault_lint.vault.names import names_of
 from vault_lint.workspace.opening import open_workspaces
@@ -15,7 +13,7 @@ from vault_lint.workspace.workspace import Options, Workspace
 
 
 def _destination(workspace: Workspace, to: Path) -> str | None:
-    """A path from here, or else a note's name as a link would give it."""
+    """Return the vault's path for a path from here, or else for a note's name as a link would give it."""
     if to.exists():
         return workspace.vault_path(to)
     match = names_of(workspace.vault).resolve(to.as_posix(), "")

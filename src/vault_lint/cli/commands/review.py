@@ -3,10 +3,15 @@ from pathlib import Path
 
 import click
 
-from vault_lint.cli.console import emit
-from vault_lint.cli.options import format_option, output_option, paths_argument, vault_options
+from vault_lint.cli.console import emit, screen_for
+from vault_lint.cli.options import (
+    format_option,
+    output_option,
+    paths_argument,
+    stale_days_option,
+    vault_options,
+)
 from vault_lint.cli.reporting import print_notices
-from vault_lint.cli.screen import screen_for, stale_days_option
 from vault_lint.review.report import render_review
 from vault_lint.review.running import judge_notes, list_due, stamp_notes
 from vault_lint.workspace.opening import open_workspace

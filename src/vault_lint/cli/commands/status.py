@@ -2,12 +2,11 @@ from pathlib import Path
 
 import click
 
-from vault_lint.cli.console import emit, is_terminal
-from vault_lint.cli.options import ANY_PATH, format_option, output_option, vault_options
+from vault_lint.cli.console import emit, is_terminal, screen_for
+from vault_lint.cli.options import ANY_PATH, format_option, output_option, stale_days_option, vault_options
 from vault_lint.cli.reporting import print_notices
-from vault_lint.cli.screen import screen_for, stale_days_option
 from vault_lint.profiles.survey import StatusRequest
-from vault_lint.status.status import Status, take_status
+from vault_lint.status.status import Status, render_status_json, render_status_markdown, take_status
 from vault_lint.workspace.opening import open_workspace
 from vault_lint.workspace.workspace import Options
 
@@ -16,12 +15,8 @@ _FOLDER = click.Path(path_type=Path, exists=True, file_okay=False)
 
 def _render(report: Status, output_format: str, output: Path | None, verbose: bool) -> str:
     if output_format == "json":
-        from vault_lint.status.status import render_status_json
-
         return render_status_json(report)
     if output_format == "markdown":
-        from vault_lint.status.status import render_status_markdown
-
         return render_status_markdown(report, verbose)
     if output_format == "html":
         from vault_lint.status.as_html import render_status_html

@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -6,7 +6,7 @@ import click
 from vault_lint.cli.console import Notices, emit
 from vault_lint.cli.options import FOLDER, profile_option, traceback_option
 from vault_lint.model.text import counted, first_few
-from vault_lint.reports.terminal import printable
+from vault_lint.reports.terminal import printable_lines
 from vault_lint.workspace.opening import follow_profile
 from vault_lint.workspace.workspace import Options, shown_path
 from vault_lint.write.undo import NOTHING_TO_UNDO, Undone, forget_last_write, history, undo_last_write
@@ -32,10 +32,6 @@ def _dry_run_lines(undone: Undone) -> Iterator[str]:
         if (name := shown_path(top / path)) not in skipped:
             yield f"Would restore {name}"
     yield f'Would undo "{journal.title}". Nothing was written.'
-
-
-def _print(lines: Iterable[str]) -> None:
-    emit("".join(printable(line) + "\n" for line in lines))
 
 
 @click.command()
@@ -71,13 +67,13 @@ def undo(
     if lists and forget:
         raise click.UsageError("--list cannot be used with --forget.")
     if lists:
-        _print(lines := list(_history_lines(options)))
+        emit(printable_lines(lines := list(_history_lines(options))))
         if not lines:
             notify(NOTHING_TO_UNDO)
         return 0
     if forget:
         title = forget_last_write(options, dry_run=dry_run).title
-        _print([f'{"Would forget" if dry_run else "Forgot"} "{title}". No file was changed.'])
+        emit(printable_lines([f'{"Would forget" if dry_run else "Forgot"} "{title}". No file was changed.']))
         return 0
     undone = undo_last_write(options, dry_run=dry_run)
     for path in undone.left:
@@ -85,10 +81,10 @@ def undo(
     if undone.undone_already:
         notify(f"already reverted: {', '.join(first_few(undone.undone_already))}")
     if dry_run:
-        _print(_dry_run_lines(undone))
+        emit(printable_lines(_dry_run_lines(undone)))
         return 0
     if undone.left or undone.undone_already:
         notify("the journal is kept, so `vault-lint undo` can revert those files if they change back")
     verb = "Rolled back the interrupted write" if undone.was_interrupted else "Undid"
-    _print([f'{verb} "{undone.journal.title}".'])
+    emit(printable_lines([f'{verb} "{undone.journal.title}".']))
     return 0
