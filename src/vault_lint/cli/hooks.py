@@ -20,7 +20,7 @@ def run_hook(options: Options, hook: Callable[[bool], int]) -> int:
 
     Obsidian Git makes those on a timer. If a hook fails it stops pushing, and nobody reads why.
     """
-    if not (os.environ.get("OBSIDIAN_GIT") == "1" and passes_backups(options)):
+    if not (os.environ.get("OBSIDIAN_GIT") == "1" and _passes_backups(options)):
         return hook(False)
     try:
         if not hook(True):
@@ -31,7 +31,7 @@ def run_hook(options: Options, hook: Callable[[bool], int]) -> int:
     return 0
 
 
-def passes_backups(options: Options) -> bool:
+def _passes_backups(options: Options) -> bool:
     """Return whether a config in the repository has `backups = "pass"`.
 
     This reads no more of the config than it must, since a mistake elsewhere in it must not stop the backup.

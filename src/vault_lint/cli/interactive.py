@@ -35,9 +35,8 @@ from vault_lint.workspace.workspace import Workspace
 from vault_lint.write.commit import check_committable
 from vault_lint.write.draft import Draft
 
-# The prompts of `fix --interactive`, the only module that loads prompt_toolkit. Ctrl-C ends any of them.
-
 _MAX_COMPLETIONS = 50
+_SHOWN_PLACES = 2
 
 
 class Choice(NamedTuple):
@@ -100,11 +99,6 @@ def ask(question: str, default: str = "", find: Callable[[str], Sequence[str]] |
         raise KeyboardInterrupt from None
 
 
-# `fix --interactive`: ask about each cause, then show one diff and make one write.
-
-_SHOWN_PLACES = 2
-
-
 class Offer(NamedTuple):
     """One line of the menu."""
 
@@ -153,7 +147,7 @@ def _repairs(decisions: Decisions, question: Question) -> Iterator[Offer]:
         path = choices.new_note_path(vault, first.path, link)
         yield Offer(Choice("c", "Create the note", path), partial(_create, decisions, question, path))
     is_dead = first.kind != UNSURE and first.trouble != "ambiguous"
-    if is_dead and any(unlink(vault, one) for one in question.diagnostics):
+    if is_dead and any(unlink(vault, diagnostic) for diagnostic in question.diagnostics):
         yield Offer(Choice("u", "Unlink", "keeps the text"), partial(decisions.unlink, question), "unlinked")
 
 
@@ -169,7 +163,7 @@ def _allowances(decisions: Decisions, question: Question) -> Iterator[Offer]:
             choice = Choice("w", f"Make all {count:,} links to unwritten notes warnings", "unwritten-links")
             yield Offer(choice, decisions.allow_unwritten, f"{count:,} errors are warnings now")
     elif question.group.finding.severity == "error":
-        files = counted(len({one.path for one in question.diagnostics}), "file")
+        files = counted(len({diagnostic.path for diagnostic in question.diagnostics}), "file")
         choice = Choice("a", "Allow it in the config", f"{first.rule} only warns in {files}")
         yield Offer(choice, partial(decisions.lower, question), f"a warning in {files}")
 
@@ -242,6 +236,6 @@ def fix_interactively(draft: Draft, workspaces: Sequence[Workspace], title: str,
             emit("Nothing was written.\n")
             return 1
     written = apply_draft(draft, title, flags)
-    made = [f"{counted(count, 'decision')}."] if (count := sum(one.count for one in asked)) else []
+    made = [f"{counted(count, 'decision')}."] if (count := sum(answers.count for answers in asked)) else []
     emit("\n".join(["", *made, *summary_lines(report, colour), *plans.summary_lines(written.plan), ""]))
     return int(has_failed(report) or written.rejected or (flags.dry_run and bool(draft.changes)))

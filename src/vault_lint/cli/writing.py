@@ -64,7 +64,7 @@ def refactoring_options(command: Command) -> Command:
 
 def draft_of_whole_vaults(options: Options, flags: WriteFlags) -> Draft:
     """Start a draft of the whole of each vault that the paths in `options` lead to."""
-    return start_draft((one._replace(scope=("",)) for one in open_workspaces(options)), flags)
+    return start_draft((workspace._replace(scope=("",)) for workspace in open_workspaces(options)), flags)
 
 
 def start_draft(workspaces: Iterable[Workspace], flags: WriteFlags) -> Draft:

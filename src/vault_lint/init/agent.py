@@ -19,8 +19,6 @@ _BETWEEN = re.compile(r"[\ufeff\s,:]*")
 _decode = json.JSONDecoder().raw_decode
 
 
-# An agent's hooks and skill, in its settings for the project.
-
 _SKILL = """\
 ---
 name: vault-lint
@@ -132,10 +130,10 @@ def _merged(text: str, agent: Agent, entries: dict[str, list[Any]]) -> str | Non
     try:
         settings = json.loads(without_bom(text))
         for key, value in (agent.flat_settings or {}).items():
-            text = text if key in settings else with_addition(text, [key], value)
+            text = text if key in settings else _with_addition(text, [key], value)
         for event, entry in entries.items():
             if not re.search(r"vault.lint.*agent-hook", json.dumps(settings.get("hooks", {}).get(event))):
-                text = with_addition(text, ["hooks", event], entry)
+                text = _with_addition(text, ["hooks", event], entry)
     except (ValueError, TypeError, AttributeError, RecursionError):
         return None
     return text
@@ -144,7 +142,7 @@ def _merged(text: str, agent: Agent, entries: dict[str, list[Any]]) -> str | Non
 # Add to a JSON file without changing a byte of what it has.
 
 
-def with_addition(text: str, keys: Sequence[str], value: Any) -> str:
+def _with_addition(text: str, keys: Sequence[str], value: Any) -> str:
     """Return the text with `value` added at `keys`. If a list is there, `value`'s items are appended.
 
     The text must be JSON. Raises ValueError if something else is in the way.

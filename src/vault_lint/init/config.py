@@ -25,8 +25,6 @@ _REPORT_NOTE = "Vault problems"
 _OPENING_COMMENTS = re.compile(r"\ufeff?(?:(?:#[^\r\n]*\r?\n)+(?=\r?\n|\Z))?")
 
 
-# A `.vault-lint.toml` that fits the vault, and the schemas that it names.
-
 _OPENING = "# Settings of vault-lint. All are optional; `vault-lint rule` lists the rules.\n"
 _SCHEMA_FOLDER = ".schemas"
 
@@ -54,14 +52,14 @@ def draft_config(setup: Setup, workspace: Workspace, *, infer_schemas: bool) -> 
         setup.found.append(f"Links will be checked as {names} {'read' if len(titles) > 1 else 'reads'} them.")
     path = absolute(workspace.options.config or workspace.root / vault.config.folder / CONFIG_NAME)
     if os.path.lexists(path):
-        draft_backups(setup, workspace, path)
+        _draft_backups(setup, workspace, path)
         _add_to_config(setup, path, _draft_schemas(setup, workspace, path, []) if infer_schemas else "")
         return
     excluded = exclusions(vault)
     settings = _fitted_settings(setup, workspace, excluded)
     entries = _draft_schemas(setup, workspace, path, excluded) if infer_schemas else ""
     setup.create(path, _OPENING + settings + entries)
-    draft_backups(setup, workspace, path)
+    _draft_backups(setup, workspace, path)
 
 
 def _fitted_settings(setup: Setup, workspace: Workspace, excluded: list[Exclusion]) -> str:
@@ -81,7 +79,7 @@ def _fitted_settings(setup: Setup, workspace: Workspace, excluded: list[Exclusio
         size = f" ({counted(exclusion.notes, 'note')})" if exclusion.is_folder else ""
         setup.found.append(f"{place}{size} looks like {exclusion.holds}, so it will not be checked.")
     if excluded:
-        rows = "".join(f"    {quoted(one.pattern)},  # {one.holds}\n" for one in excluded)
+        rows = "".join(f"    {quoted(exclusion.pattern)},  # {exclusion.holds}\n" for exclusion in excluded)
         text += f"\n# Not checked, though other notes can still link to them.\nexclude = [\n{rows}]\n"
     return text
 
@@ -104,7 +102,9 @@ def _readers_entry(readers: Readers) -> str:
 def _draft_schemas(setup: Setup, workspace: Workspace, config: Path, excluded: list[Exclusion]) -> str:
     """Draft the schema files, and return their entries for the config."""
     vault = workspace.vault
-    paths = [path for path in vault.notes if not any(is_within(path, one.path) for one in excluded)]
+    paths = [
+        path for path in vault.notes if not any(is_within(path, exclusion.path) for exclusion in excluded)
+    ]
     secret = encrypted_files(vault.snapshot, paths)  # a schema would list their keys and values
     entries = ""
     for group in groups(vault, [path for path in paths if path not in secret]):
@@ -157,7 +157,7 @@ def _has_obsidian_git(snapshot: Snapshot) -> bool:
     return False
 
 
-def draft_backups(setup: Setup, workspace: Workspace, config: Path) -> None:
+def _draft_backups(setup: Setup, workspace: Workspace, config: Path) -> None:
     """Add the backup settings that the config lacks, unless it has `backups` already."""
     if not _has_obsidian_git(workspace.vault.snapshot):
         return

@@ -65,7 +65,7 @@ def exclusions(vault: Vault) -> list[Exclusion]:
         if fold(without_md(name_of(path))) in _LOG_NOTES
         and not any(is_within(path, other.path) for other in found)
     ]
-    return found if sum(one.notes for one in found) < len(vault.notes) else []
+    return found if sum(exclusion.notes for exclusion in found) < len(vault.notes) else []
 
 
 def count_unwritten(workspace: Workspace, excluded: list[Exclusion]) -> int:
@@ -77,7 +77,7 @@ def count_unwritten(workspace: Workspace, excluded: list[Exclusion]) -> int:
             for diagnostic in found
             if diagnostic.severity == "error"
             and diagnostic.link
-            and not any(is_within(diagnostic.path, one.path) for one in excluded)
+            and not any(is_within(diagnostic.path, exclusion.path) for exclusion in excluded)
             and is_unwritten(workspace.vault, diagnostic)
         }
     )

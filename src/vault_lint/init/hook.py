@@ -15,8 +15,6 @@ from vault_lint.model.text import Lines
 from vault_lint.syntax.yaml import parse_yaml_file
 from vault_lint.syntax.yaml.tree import Node, YamlError
 
-# The hook's entry in prek's TOML configs.
-
 _PREK_CONFIG = "prek.toml"
 # Where prek looks if there is neither prek.toml nor a YAML config, in its order.
 _MANIFESTS = (
@@ -25,8 +23,6 @@ _MANIFESTS = (
     ("Cargo.toml", "workspace.metadata.prek."),
 )
 
-
-# The entry in the config of pre-commit or prek.
 
 _NAMES = (".pre-commit-config.yaml", ".pre-commit-config.yml")  # prek reads the second too
 _OPENING = "default_install_hook_types: [pre-commit, pre-merge-commit]\nrepos:\n"
@@ -54,7 +50,7 @@ def draft_hook(setup: Setup, top: Path, origin: Origin | None) -> None:
     if origin:
         entry = _FROM_REPOSITORY.format(url=quoted(origin.url), revision=quoted(origin.revision))
     path = next((top / name for name in _NAMES if os.path.lexists(top / name)), None)
-    prek = prek_config(top, has_yaml=path is not None)
+    prek = _prek_config(top, has_yaml=path is not None)
     added = []
     if prek:
         file, key = prek
@@ -72,7 +68,7 @@ def draft_hook(setup: Setup, top: Path, origin: Origin | None) -> None:
         setup.left.append(f"The hook is installed from {origin.url}, so it works on this computer only.")
 
 
-def prek_config(top: Path, *, has_yaml: bool) -> tuple[Path, str] | None:
+def _prek_config(top: Path, *, has_yaml: bool) -> tuple[Path, str] | None:
     """Return the TOML file that prek reads here, and the key of its list of repositories."""
     if os.path.lexists(top / _PREK_CONFIG):
         return top / _PREK_CONFIG, "repos"
@@ -82,7 +78,7 @@ def prek_config(top: Path, *, has_yaml: bool) -> tuple[Path, str] | None:
     return None
 
 
-def toml_entry(key: str, entry: dict[str, Any]) -> str:
+def _toml_entry(key: str, entry: dict[str, Any]) -> str:
     document: Any = [entry]
     for name in reversed(key.split(".")):
         document = {name: document}
@@ -92,7 +88,7 @@ def toml_entry(key: str, entry: dict[str, Any]) -> str:
 def _with_toml_entry(text: str, key: str, entry: dict[str, Any]) -> str | None:
     """Return the text with the entry appended, or None if that fails, as after `repos = [...]`."""
     gap = "\n" if text.strip() else ""
-    extended = with_lines(text, len(text), gap + toml_entry(key, entry))
+    extended = with_lines(text, len(text), gap + _toml_entry(key, entry))
     repos = toml_value(extended, key)
     return extended if isinstance(repos, list) and repos[-1] == entry else None
 
@@ -112,7 +108,7 @@ def _add_entry(setup: Setup, path: Path, entry: str, origin: Origin | None, toml
     if text is not None:
         extended = _with_toml_entry(text, toml_key, value) if toml_key else _with_entry(text, entry)
     if text is None or extended is None:
-        setup.leave_to_user(path, toml_entry(toml_key, value) if toml_key else entry)
+        setup.leave_to_user(path, _toml_entry(toml_key, value) if toml_key else entry)
     else:
         setup.drafts.append(FileDraft(path, extended.encode(), text.encode()))
     return True

@@ -39,7 +39,7 @@ class NoteGroup(NamedTuple):
 
     @property
     def schema(self) -> dict[str, Any]:
-        return {"$schema": "https://json-schema.org/draft/2020-12/schema", **infer(self.members)}
+        return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_infer(self.members)}
 
 
 def groups(vault: Vault, paths: list[str]) -> Iterator[NoteGroup]:
@@ -55,7 +55,9 @@ def groups(vault: Vault, paths: list[str]) -> Iterator[NoteGroup]:
             entry.selector.chooses(vault.pattern_path(path), properties) for entry in vault.config.schemas
         )
     }
-    types = Counter(kind for one in uncovered.values() if isinstance(kind := one.get("type"), str))
+    types = Counter(
+        kind for properties in uncovered.values() if isinstance(kind := properties.get("type"), str)
+    )
     common = sorted(
         kind for kind, count in types.items() if count >= MIN_NOTES and kind.isprintable() and kind
     )
@@ -63,7 +65,9 @@ def groups(vault: Vault, paths: list[str]) -> Iterator[NoteGroup]:
     for kind in common:
         selector = Selector(_patterns(vault, "", "/**") if shares_config else Globs(), {"type": kind})
         yield _group(vault, kind, selector, notes)
-    untyped = [path for path, one in uncovered.items() if one and one.get("type") not in common]
+    untyped = [
+        path for path, properties in uncovered.items() if properties and properties.get("type") not in common
+    ]
     for folder, count in sorted(Counter(map(_home, untyped)).items()):
         if count >= MIN_NOTES:
             yield _folder_group(vault, folder, notes)
@@ -91,11 +95,15 @@ def _patterns(vault: Vault, folder: str, ending: str) -> Globs:
 
 
 def _group(vault: Vault, name: str, selector: Selector, notes: dict[str, Properties]) -> NoteGroup:
-    members = [one for path, one in notes.items() if selector.chooses(vault.pattern_path(path), one)]
+    members = [
+        properties
+        for path, properties in notes.items()
+        if selector.chooses(vault.pattern_path(path), properties)
+    ]
     return NoteGroup(name, selector, members)
 
 
-def infer(values: list[Any], *, may_be_choice: bool = False) -> dict[str, Any]:
+def _infer(values: list[Any], *, may_be_choice: bool = False) -> dict[str, Any]:
     """Return the schema of what these values have in common. It allows keys that none of them has."""
     present = [value for value in values if value is not None]
     if not present:
@@ -105,7 +113,7 @@ def infer(values: list[Any], *, may_be_choice: bool = False) -> dict[str, Any]:
     texts = [value for value in present if isinstance(value, str)]
     if mappings := [value for value in present if isinstance(value, dict)]:
         schema |= _infer_mapping(mappings)
-    if items := infer([item for value in present if isinstance(value, list) for item in value]):
+    if items := _infer([item for value in present if isinstance(value, list) for item in value]):
         schema["items"] = items
     if name := _format_of(texts):
         schema["format"] = name
@@ -117,7 +125,9 @@ def infer(values: list[Any], *, may_be_choice: bool = False) -> dict[str, Any]:
 def _infer_mapping(mappings: list[Properties]) -> dict[str, Any]:
     by_key = grouped(item for mapping in mappings for item in mapping.items())
     required = [key for key, values in by_key.items() if len(values) == len(mappings) >= MIN_NOTES]
-    properties = {key: infer(values, may_be_choice=key not in _NAMING_KEYS) for key, values in by_key.items()}
+    properties = {
+        key: _infer(values, may_be_choice=key not in _NAMING_KEYS) for key, values in by_key.items()
+    }
     return {**({"required": required} if required else {}), "properties": properties}
 
 

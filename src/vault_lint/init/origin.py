@@ -18,77 +18,6 @@ from vault_lint.workspace.workspace import Options
 _GITHUB = re.compile(r"(?:\w+://)?(?:git@)?github\.com[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?", re.IGNORECASE)
 _REMOTE = re.compile(r"(?!file:)[\w+]+://|[\w.@-]{2,}:(?!//)")
 _REVISION = re.compile(r"\w[\w./+-]*")
-
-
-class Origin(NamedTuple):
-    url: str  # as git takes it
-    revision: str
-
-    @property
-    def is_remote(self) -> bool:
-        return bool(_REMOTE.match(self.url))
-
-    @property
-    def github_name(self) -> str | None:
-        """Return `owner/repository`, or None if the URL is not on GitHub."""
-        found = _GITHUB.fullmatch(self.url)
-        return found[1] if found else None
-
-
-def choose_origin(url: str | None, revision: str | None) -> Origin | None:
-    """Return the origin that the flags give, completed from how this copy was installed, or None."""
-    if url is not None and (not url or url.startswith("-") or "${{" in url or not url.isprintable()):
-        raise VaultLintError(f'--repo "{url}" is not the URL or folder of a git repository')
-    if revision is not None and not _REVISION.fullmatch(revision):
-        raise VaultLintError(f'--rev "{revision}" is not a tag or commit')
-    if url and not Origin(url, "").is_remote and not url.startswith("file:"):
-        if not Path(url).is_dir():
-            raise VaultLintError(f'--repo "{url}" is neither a URL nor a folder')
-        url = Path(url).resolve().as_posix()
-    installed = installed_origin() or Origin("", "")
-    origin = Origin(_without_secrets(url or installed.url), revision or installed.revision)
-    if all(origin):
-        return origin
-    if any(origin):
-        raise VaultLintError("this vault-lint was not installed from git, so give both --repo and --rev")
-    return None
-
-
-def _without_secrets(url: str) -> str:
-    """Remove a token or password, which would end up in a commit. An SSH user name stays."""
-    url = re.sub(r"\A(https?://)[^/]*@", r"\1", url.removeprefix("git+"), flags=re.IGNORECASE)
-    return re.sub(r"\A(\w+://[^/:@]*):[^/]*@", r"\1@", url)
-
-
-def installed_origin() -> Origin | None:
-    """Return the origin that pip or uv recorded for an install from a URL or a folder (PEP 610)."""
-    try:
-        record = json.loads(distribution("vault-lint").read_text("direct_url.json") or "{}")
-        url, vcs = str(record["url"]), record.get("vcs_info", {})
-        if vcs.get("vcs") == "git":
-            asked, commit = str(vcs.get("requested_revision")), str(vcs["commit_id"])
-            # A branch moves, and pre-commit would never follow it.
-            return Origin(url, asked if re.fullmatch(r"v?\d+(\.\d+){2}", asked) else commit)
-        return _origin_of_clone(Path(url2pathname(urlsplit(url).path))) if "dir_info" in record else None
-    except (PackageNotFoundError, ValueError, LookupError, TypeError, AttributeError):
-        return None
-
-
-def _origin_of_clone(folder: Path) -> Origin | None:
-    """Return the clone's remote if that has its commit, else the clone itself."""
-    try:
-        repo = find_repo(folder) if (folder / ".git").exists() else None
-    except GitError:
-        return None
-    if repo is None or (commit := repo.commit_id("HEAD")) is None:
-        return None
-    remote = Origin(repo.ask("config", "--get", "remote.origin.url") or "", commit)
-    is_pushed = repo.ask("for-each-ref", "--count=1", "--contains", commit, "refs/remotes/origin")
-    return remote if remote.is_remote and is_pushed else Origin(repo.top.as_posix(), commit)
-
-
-# The GitHub Actions workflow that runs the action.
-
 _WORKFLOW = """\
 name: vault-lint
 
@@ -119,6 +48,76 @@ _FROM_ELSEWHERE = """\
           git -C .vault-lint-action checkout --quiet "$REVISION"
       - uses: ./.vault-lint-action
 """
+
+
+class Origin(NamedTuple):
+    url: str  # as git takes it
+    revision: str
+
+    @property
+    def is_remote(self) -> bool:
+        return bool(_REMOTE.match(self.url))
+
+    @property
+    def github_name(self) -> str | None:
+        """Return `owner/repository`, or None if the URL is not on GitHub."""
+        found = _GITHUB.fullmatch(self.url)
+        return found[1] if found else None
+
+
+def choose_origin(url: str | None, revision: str | None) -> Origin | None:
+    """Return the origin that the flags give, completed from how this copy was installed, or None."""
+    if url is not None and (not url or url.startswith("-") or "${{" in url or not url.isprintable()):
+        raise VaultLintError(f'--repo "{url}" is not the URL or folder of a git repository')
+    if revision is not None and not _REVISION.fullmatch(revision):
+        raise VaultLintError(f'--rev "{revision}" is not a tag or commit')
+    if url and not Origin(url, "").is_remote and not url.startswith("file:"):
+        if not Path(url).is_dir():
+            raise VaultLintError(f'--repo "{url}" is neither a URL nor a folder')
+        url = Path(url).resolve().as_posix()
+    installed = _installed_origin() or Origin("", "")
+    origin = Origin(_without_secrets(url or installed.url), revision or installed.revision)
+    if all(origin):
+        return origin
+    if any(origin):
+        raise VaultLintError("this vault-lint was not installed from git, so give both --repo and --rev")
+    return None
+
+
+def _without_secrets(url: str) -> str:
+    """Remove a token or password, which would end up in a commit. An SSH user name stays."""
+    url = re.sub(r"\A(https?://)[^/]*@", r"\1", url.removeprefix("git+"), flags=re.IGNORECASE)
+    return re.sub(r"\A(\w+://[^/:@]*):[^/]*@", r"\1@", url)
+
+
+def _installed_origin() -> Origin | None:
+    """Return the origin that pip or uv recorded for an install from a URL or a folder (PEP 610)."""
+    try:
+        record = json.loads(distribution("vault-lint").read_text("direct_url.json") or "{}")
+        url, vcs = str(record["url"]), record.get("vcs_info", {})
+        if vcs.get("vcs") == "git":
+            asked, commit = str(vcs.get("requested_revision")), str(vcs["commit_id"])
+            # A branch moves, and pre-commit would never follow it.
+            return Origin(url, asked if re.fullmatch(r"v?\d+(\.\d+){2}", asked) else commit)
+        return _origin_of_clone(Path(url2pathname(urlsplit(url).path))) if "dir_info" in record else None
+    except (PackageNotFoundError, ValueError, LookupError, TypeError, AttributeError):
+        return None
+
+
+def _origin_of_clone(folder: Path) -> Origin | None:
+    """Return the clone's remote if that has its commit, else the clone itself."""
+    try:
+        repo = find_repo(folder) if (folder / ".git").exists() else None
+    except GitError:
+        return None
+    if repo is None or (commit := repo.commit_id("HEAD")) is None:
+        return None
+    remote = Origin(repo.ask("config", "--get", "remote.origin.url") or "", commit)
+    is_pushed = repo.ask("for-each-ref", "--count=1", "--contains", commit, "refs/remotes/origin")
+    return remote if remote.is_remote and is_pushed else Origin(repo.top.as_posix(), commit)
+
+
+# The GitHub Actions workflow that runs the action.
 
 
 def draft_workflow(setup: Setup, repo: Repo, origin: Origin | None, options: Options) -> None:

@@ -23,7 +23,12 @@ from vault_lint.workspace.workspace import Workspace, shown_path
 from vault_lint.write.draft import Change, Draft
 from vault_lint.write.planning import add_plan
 
-# A verified draft as a workspace edit. The editor makes the change, and its own undo takes it back.
+# What must stay last on its line: a block's id, a row's closing bar, and a hard line break.
+_LINE_TAIL = re.compile(r"(?:(?<!\s)\s++\^[\w-]++|(?<![\s\\])\s*+\||\\)?(?<!\s)\s*+\Z")
+_INDENT = re.compile(r"[ \t>]*+")
+QUICK_FIX, FIX_ALL = "quickfix", "source.fixAll.vault-lint"
+_MAX_CHOICES = 4
+_MAX_FINDINGS = 10  # that get actions in one request, since a selection may cover the whole note
 
 
 def _text_edits(session: Session, change: Change) -> list[types.TextEdit]:
@@ -64,16 +69,12 @@ def workspace_edit(
         raise VaultLintError("this editor cannot rename files for a server; use `vault-lint mv`")
     if moves or (able and able.document_changes):
         return types.WorkspaceEdit(
-            document_changes=[*(types.TextDocumentEdit(*one) for one in edits), *moves]
+            document_changes=[*(types.TextDocumentEdit(*edit) for edit in edits), *moves]
         )
     return types.WorkspaceEdit({name.uri: some for name, some in edits})
 
 
 # The comment that hides one finding, placed where it changes nothing else.
-
-# What must stay last on its line: a block's id, a row's closing bar, and a hard line break.
-_LINE_TAIL = re.compile(r"(?:(?<!\s)\s++\^[\w-]++|(?<![\s\\])\s*+\||\\)?(?<!\s)\s*+\Z")
-_INDENT = re.compile(r"[ \t>]*+")
 
 
 def _placements(vault: Vault, diagnostic: Diagnostic, whole_file: bool) -> Iterator[Edit]:
@@ -106,7 +107,7 @@ def _shape(note: Note) -> object:
     )
 
 
-def suppression_for(workspace: Workspace, diagnostic: Diagnostic, *, whole_file: bool) -> Fix | None:
+def _suppression_for(workspace: Workspace, diagnostic: Diagnostic, *, whole_file: bool) -> Fix | None:
     """Return the fix that adds the comment, or None if none would work, as in the frontmatter."""
     vault, path, rule = workspace.vault, diagnostic.path, diagnostic.rule
     if kind_of(path) != "note" or vault.note(path).opaque:
@@ -120,16 +121,9 @@ def suppression_for(workspace: Workspace, diagnostic: Diagnostic, *, whole_file:
     return None
 
 
-# Quick fixes, fix-all and suppression. Each is verified before it is offered.
-
-QUICK_FIX, FIX_ALL = "quickfix", "source.fixAll.vault-lint"
-_MAX_CHOICES = 4
-_MAX_FINDINGS = 10  # that get actions in one request, since a selection may cover the whole note
-
-
 def _is_wanted(kind: str, context: types.CodeActionContext) -> bool:
-    wanted = [getattr(one, "value", one) for one in context.only or ()]
-    return not wanted or any(f"{kind}.".startswith(f"{one}.") for one in wanted)
+    wanted = [getattr(only, "value", only) for only in context.only or ()]
+    return not wanted or any(f"{kind}.".startswith(f"{only}.") for only in wanted)
 
 
 def _on_lines(document: Document, selected: Span) -> list[Diagnostic]:
@@ -143,7 +137,7 @@ def _on_lines(document: Document, selected: Span) -> list[Diagnostic]:
             near.append((max(start - selected.end, selected.start - end, 0), diagnostic))
     near.sort(key=lambda pair: pair[0])
     # The cursor on one finding chooses it. Elsewhere on the line, it chooses all.
-    return [one for distance, one in near if not distance or near[0][0]][:_MAX_FINDINGS]
+    return [diagnostic for distance, diagnostic in near if not distance or near[0][0]][:_MAX_FINDINGS]
 
 
 def _choices(vault: Vault, diagnostic: Diagnostic, guess: Fix | None) -> Iterator[Fix]:
@@ -176,7 +170,7 @@ def code_actions(
         if not _is_wanted(QUICK_FIX, context):
             break
         repair = fix_for(workspace.checker, diagnostic)
-        comments = (suppression_for(workspace, diagnostic, whole_file=whole) for whole in (False, True))
+        comments = (_suppression_for(workspace, diagnostic, whole_file=whole) for whole in (False, True))
         choices = () if repair and repair.safety == "safe" else _choices(workspace.vault, diagnostic, repair)
         for fix in (repair, *choices, *comments):
             if fix and fix not in offered and (edit := verified(partial(_add, fix))):

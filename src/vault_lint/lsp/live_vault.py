@@ -54,10 +54,10 @@ def open_vault(top: Path, repo: Repo | None, file: Path, options: Options) -> "L
     """Return the innermost vault that holds the file, as `check FILE` finds it."""
     with saving(options) as cached:
         tree = Tree(working_tree(top, repo), cached)
-        holders = [one for one in tree.workspaces([file]) if one.scope != ("",)]
+        holders = [workspace for workspace in tree.workspaces([file]) if workspace.scope != ("",)]
         if not holders:
             return None
-        workspace = max(holders, key=lambda one: len(one.root.parts))
+        workspace = max(holders, key=lambda workspace: len(workspace.root.parts))
         return LiveVault(workspace._replace(scope=("",), options=options))
 
 
@@ -126,13 +126,15 @@ class LiveVault:
     def _by_path(self, paths: Iterable[str] | None) -> dict[str, list[Diagnostic]]:
         checker, wanted = self.workspace.checker, None if paths is None else set(paths)
         found = checker.diagnostics(None if wanted is None else [*wanted, *checker.vault_tasks])
-        return grouped((one.path, one) for one in self.workspace.reported(found))
+        return grouped((diagnostic.path, diagnostic) for diagnostic in self.workspace.reported(found))
 
     def _compare(self, rechecked: set[str] | None) -> None:
         """Add the files whose diagnostics have changed to `affected`, including those of vault-wide rules."""
         if rechecked is not None:
             checker = self.workspace.checker
-            rechecked = rechecked | {one.path for one in checker.diagnostics(checker.vault_tasks)}
+            rechecked = rechecked | {
+                diagnostic.path for diagnostic in checker.diagnostics(checker.vault_tasks)
+            }
         now = self._by_path(rechecked)
         for path in {*now, *self._found} if rechecked is None else rechecked:
             if now.get(path) != self._found.pop(path, None):
@@ -149,5 +151,7 @@ class LiveVault:
 
     def diagnostics(self, paths: set[str]) -> list[Diagnostic]:
         """Return the diagnostics that `check` would report in these files."""
-        found = [one for path, some in self._by_path(paths).items() if path in paths for one in some]
+        found = [
+            diagnostic for path, some in self._by_path(paths).items() if path in paths for diagnostic in some
+        ]
         return subtract_baseline(Result(self.workspace, found, 0)).diagnostics if found else []

@@ -81,7 +81,9 @@ def definition(document: Document, offset: int) -> Place | None:
         return reached, _TOP
     if heading := _heading_named(vault, reached, link):
         return reached, Span(heading.start, heading.end)
-    blocks = (one for one in vault.note(reached).blocks if "^" + one.name.lower() == link.fragment.lower())
+    blocks = (
+        block for block in vault.note(reached).blocks if "^" + block.name.lower() == link.fragment.lower()
+    )
     return reached, next((Span(block.start, block.end) for block in blocks if not block.dead), _TOP)
 
 

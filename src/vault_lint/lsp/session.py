@@ -18,7 +18,13 @@ from vault_lint.workspace.details import Detail, details
 from vault_lint.workspace.discovery import absolute, existing_folder, top_outside_git, usable_repository
 from vault_lint.workspace.workspace import Options, Workspace
 
-# Between our offsets in code points and the protocol's positions, in the encoding that the client chose.
+SOURCE = "vault-lint"
+_SEVERITIES = {
+    "error": types.DiagnosticSeverity.Error,
+    "warning": types.DiagnosticSeverity.Warning,
+    "info": types.DiagnosticSeverity.Information,
+}
+_Published = tuple[int | None, list[types.Diagnostic]]  # a buffer's version, and its diagnostics
 
 
 class Positions:
@@ -52,17 +58,6 @@ class Positions:
 
     def span(self, lines: Lines, within: types.Range) -> Span:
         return Span(self.offset(lines, within.start), self.offset(lines, within.end))
-
-
-# An editor's open buffers, the vaults that they belong to, and their diagnostics.
-
-SOURCE = "vault-lint"
-_SEVERITIES = {
-    "error": types.DiagnosticSeverity.Error,
-    "warning": types.DiagnosticSeverity.Warning,
-    "info": types.DiagnosticSeverity.Information,
-}
-_Published = tuple[int | None, list[types.Diagnostic]]  # a buffer's version, and its diagnostics
 
 
 class Buffer(NamedTuple):
@@ -162,7 +157,9 @@ class Session:
                     has_changed = True
                     self._problems.pop(live.root, None)
         if rescan:
-            self._documents = {file: one for file, one in self._documents.items() if one and not has_changed}
+            self._documents = {
+                file: document for file, document in self._documents.items() if document and not has_changed
+            }
         for file in self.buffers.keys() - self._documents.keys():
             self._documents[file] = None
             with self._reporting(file):
@@ -188,7 +185,11 @@ class Session:
 
     def _buffers_of(self, live: LiveVault) -> dict[str, Buffer]:
         documents = self._documents.items()
-        return {one.path: self.buffers[file] for file, one in documents if one and one.live is live}
+        return {
+            document.path: self.buffers[file]
+            for file, document in documents
+            if document and document.live is live
+        }
 
     def open_document(self, uri: str) -> Document | None:
         file = file_of(uri)
@@ -197,7 +198,11 @@ class Session:
 
     def buffer_at(self, file: Path) -> Buffer | None:
         """Return the file's open buffer. `file` has the vault's spelling, which may not be the editor's."""
-        listed = (key for key, one in self._documents.items() if one and one.live.root / one.path == file)
+        listed = (
+            key
+            for key, document in self._documents.items()
+            if document and document.live.root / document.path == file
+        )
         return self.buffers.get(file) or self.buffers.get(next(listed, file))
 
     def uri_of(self, file: Path) -> str:

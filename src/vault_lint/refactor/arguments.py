@@ -52,14 +52,16 @@ def options_for(options: Options, requests: Sequence[Request]) -> Options:
 def owning_vault(draft: Draft, path: Path) -> Workspace:
     """Return the innermost vault that holds the path."""
     workspaces = draft.workspaces.values()
-    holders = [one for one in workspaces if one.root in spelled_like(one.root, path).parents] or [
-        one
-        for one in workspaces
-        if any(is_within(path_from(one.root, path), root) for root in one.vault.extra_roots)
+    holders = [
+        workspace for workspace in workspaces if workspace.root in spelled_like(workspace.root, path).parents
+    ] or [
+        workspace
+        for workspace in workspaces
+        if any(is_within(path_from(workspace.root, path), root) for root in workspace.vault.extra_roots)
     ]
     if not holders:
         raise VaultLintError(f"{shown_path(path)} is not inside a vault; nothing was changed")
-    return max(holders, key=lambda one: len(one.root.parts))
+    return max(holders, key=lambda workspace: len(workspace.root.parts))
 
 
 def listed_path(workspace: Workspace, path: Path) -> str:
@@ -70,7 +72,9 @@ def listed_path(workspace: Workspace, path: Path) -> str:
         return wanted
     depth = wanted.count("/") + 1
     starts = dict.fromkeys("/".join(file.split("/")[:depth]) for file in files)
-    return wanted if wanted in starts else next((one for one in starts if nfc(one) == nfc(wanted)), wanted)
+    return (
+        wanted if wanted in starts else next((start for start in starts if nfc(start) == nfc(wanted)), wanted)
+    )
 
 
 def find_in_vault(draft: Draft, typed: str) -> tuple[Workspace, str]:

@@ -64,22 +64,22 @@ class Decisions:
 
     def _open(self) -> list[Diagnostic]:
         workspace = self.workspace
-        serious = [one for one in workspace.diagnostics() if one.severity != "info"]
+        serious = [fault for fault in workspace.diagnostics() if fault.severity != "info"]
         found = subtract(serious, read_baseline(workspace))
-        return [one for one in found if not self.allowances.cover(workspace.vault, one)]
+        return [fault for fault in found if not self.allowances.cover(workspace.vault, fault)]
 
     def next_question(self) -> Question | None:
         """Return the largest cause, errors first. Warnings that cannot be repaired are left out."""
         found = self._open()
         groups = [
             (cause, some)
-            for cause, some in grouped((cause_of(one), one) for one in found).items()
+            for cause, some in grouped((cause_of(fault), fault) for fault in found).items()
             if cause not in self._skipped and (_has_error(some) or needs_target(some[0]) or self.fix(some[0]))
         ]
         if not groups:
             return None
         cause, some = max(groups, key=lambda group: (_has_error(group[1]), len(group[1])))
-        errors = sum(one.severity == "error" for one in found)
+        errors = sum(fault.severity == "error" for fault in found)
         return Question(Group(cause, locate(self.workspace, some)), len(groups), errors)
 
     def _of_cause(self, cause: Cause) -> list[Diagnostic]:
@@ -94,8 +94,10 @@ class Decisions:
     def unwritten_errors(self) -> int:
         """Return how many errors `unwritten-links = "warning"` would make warnings."""
         vault = self.workspace.vault
-        errors = (one for one in self._open() if one.link_trouble == "missing" and one.severity == "error")
-        return sum(is_unwritten(vault, one) for one in errors)
+        errors = (
+            fault for fault in self._open() if fault.link_trouble == "missing" and fault.severity == "error"
+        )
+        return sum(is_unwritten(vault, fault) for fault in errors)
 
     @contextmanager
     def _deciding(self) -> Iterator[None]:
@@ -134,7 +136,7 @@ class Decisions:
     def unlink(self, question: Question) -> None:
         """Turn the links into text. Those that cannot be, such as embeds, are asked about again."""
         with self._deciding():
-            self._fix_cause(question.group.cause, lambda one: unlink(self.workspace.vault, one))
+            self._fix_cause(question.group.cause, lambda fault: unlink(self.workspace.vault, fault))
 
     def link_to(self, question: Question, target: Target) -> None:
         with self._deciding():
@@ -167,7 +169,7 @@ class Decisions:
             raise VaultLintError(problem)
         if kind_of(path) != "note":
             raise VaultLintError("only a note can be created")
-        fragments = [one.link.fragment for one in question.diagnostics if one.link]
+        fragments = [fault.link.fragment for fault in question.diagnostics if fault.link]
         chains = [fragment_pieces(text) for text in dict.fromkeys(fragments) if not is_block_fragment(text)]
         headings = [
             f"{'#' * min(level, 6)} {text}" for chain in chains for level, text in enumerate(chain, 2)
@@ -191,7 +193,7 @@ class Decisions:
 
     def lower(self, question: Question) -> None:
         """Make the rule a warning in the files that have this cause."""
-        entry = question.group.cause.rule, tuple(dict.fromkeys(one.path for one in question.diagnostics))
+        entry = question.group.cause.rule, tuple(dict.fromkeys(fault.path for fault in question.diagnostics))
         with self._deciding():
             self.allowances = self.allowances._replace(lowered=(*self.allowances.lowered, entry))
 
@@ -203,4 +205,4 @@ def pattern_for(diagnostic: Diagnostic) -> str:
 
 
 def _has_error(diagnostics: Sequence[Diagnostic]) -> bool:
-    return any(one.severity == "error" for one in diagnostics)
+    return any(fault.severity == "error" for fault in diagnostics)

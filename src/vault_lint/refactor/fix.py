@@ -31,8 +31,6 @@ _INLINE_MARK = re.compile(r"(?<!\\)<(?=[A-Za-z/!?])|(?<!\S)#(?=[^\W\d])")
 _EMPHASIS = re.compile(r"\*+\S[^*]*\*+|(?<!\w)_+\S.*?_+(?!\w)")
 
 
-# Add a vault's fixes to a draft, round after round, until none is left.
-
 _MAX_ROUNDS = 1000  # fixes at one place take a round each
 Proposer = Callable[[Workspace, list[Diagnostic]], Iterable[Fix]]
 

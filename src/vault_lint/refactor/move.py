@@ -28,12 +28,7 @@ from vault_lint.write.draft import Draft, from_top
 from vault_lint.write.exposure import check_exposures
 from vault_lint.write.planning import add_plan, require_fixes
 
-# Rename a heading, and update the links to it.
-
 _OWN_ID = r"(?<! ) ++\{[^{}#]*+#[^{}]*+\}$"
-
-
-# `mv`: turn the OLD and NEW of a command line into moves.
 
 
 def into_folder(olds: Sequence[str], new: str) -> list[Request]:
@@ -52,7 +47,7 @@ def add_requests(draft: Draft, requests: Sequence[Request], *, force: bool = Fal
     earlier = draft.workspaces
     for old, new in requests:
         if heading := split_heading(old):
-            add_heading_request(draft, *heading, new)
+            _add_heading_request(draft, *heading, new)
             note, fragment = heading
             names = dict.fromkeys((without_md(Path(note).name), Path(note).name))
             root = owning_vault(draft, absolute_path(note)).root
@@ -86,7 +81,7 @@ def _move(workspace: Workspace, typed_old: str, typed_new: str) -> Move:
     return Move(old, new)
 
 
-def add_heading_request(draft: Draft, note: str, fragment: str, typed_new: str) -> None:
+def _add_heading_request(draft: Draft, note: str, fragment: str, typed_new: str) -> None:
     workspace, path = find_in_vault(draft, note)
     vault = workspace.vault
     other, title = split_heading(typed_new) or (note, typed_new[1:] if typed_new.startswith("#") else "")

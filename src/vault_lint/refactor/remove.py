@@ -108,8 +108,10 @@ def _would_break(workspace: Workspace, files: set[Path]) -> list[Use]:
 def _advice(uses: Sequence[tuple[Workspace, Use]]) -> str:
     """Return what to do about the links, naming only the flags that can work."""
     as_text = [(workspace, use) for workspace, use in uses if _has_text(use)]
-    if stuck := [(one, use) for one, use in as_text if _unlinking(one.vault, use) is None]:
-        places = (f"{_kind_of_link(one.vault, use)} at {place_of(one, use)}" for one, use in stuck)
+    if stuck := [(workspace, use) for workspace, use in as_text if _unlinking(workspace.vault, use) is None]:
+        places = (
+            f"{_kind_of_link(workspace.vault, use)} at {place_of(workspace, use)}" for workspace, use in stuck
+        )
         other = f"first remove {', '.join(first_few(list(dict.fromkeys(places)), 3))}"
     elif not as_text:
         other = "delete anyway with --unlink, which leaves them broken"
@@ -117,12 +119,16 @@ def _advice(uses: Sequence[tuple[Workspace, Use]]) -> str:
         other = "use --unlink, which turns links into text and leaves queries, settings and paths broken"
     else:
         other = "turn them into text with --unlink"
-    has_folder = any(one.vault.is_folder(one.vault.follow(*use).path or "/") for one, use in uses)
+    has_folder = any(
+        workspace.vault.is_folder(workspace.vault.follow(*use).path or "/") for workspace, use in uses
+    )
     return f"{'Edit them' if has_folder else 'Point them elsewhere with --to NOTE'}, or {other}."
 
 
 def _refuse_while_linked(draft: Draft, files: set[Path]) -> None:
-    uses = [(one, use) for one in draft.workspaces.values() for use in _would_break(one, files)]
+    uses = [
+        (workspace, use) for workspace in draft.workspaces.values() for use in _would_break(workspace, files)
+    ]
     if places := [f'{place_of(workspace, use)}: "{use.link.target}"' for workspace, use in uses]:
         what = shown_path(next(iter(files))) if len(files) == 1 else "these files"
         lines = [f"{counted(len(places), 'link points', 'links point')} to {what}:", *first_few(places, 20)]

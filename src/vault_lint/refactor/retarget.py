@@ -37,12 +37,12 @@ def place_of(workspace: Workspace, use: Use) -> str:
     return f"{shown_path(workspace.root / use.source)}:{line}"
 
 
-def heading_chain(vault: Vault, path: str, fragment: str) -> list[int]:
+def _heading_chain(vault: Vault, path: str, fragment: str) -> list[int]:
     found = fragments_of(vault, path).headings_along(fragment)
     return found if len(found) == len(fragment_pieces(fragment)) and fragment[:1] != "^" else []
 
 
-def has_fragment(vault: Vault, target: str, link: Link) -> bool:
+def _has_fragment(vault: Vault, target: str, link: Link) -> bool:
     """Return whether `target` has the heading or block that the link names, if it names one."""
     if not link.fragment or link.form.is_path or kind_of(target) != "note":
         return True
@@ -88,7 +88,7 @@ def retargeting(vault: Vault, use: Use, target: str, fragment: str | None = None
 def _adjusted_fragment(vault: Vault, use: Use, target: str) -> Edit | None:
     """Return the edit to the link's heading, if `target` writes that heading slightly differently."""
     source, link = use
-    if has_fragment(vault, target, link):
+    if _has_fragment(vault, target, link):
         return None
     repair = fragment_repair(vault, source, unquoted(link), target)
     return requoted(link, repair[0]) if repair and repair[2] == "safe" else None
@@ -98,7 +98,7 @@ def _fragment_edits(vault: Vault, use: Use, target: str, fragment: str) -> list[
     source, link = use
     text = vault.text(source)
     pieces = fragment_pieces(fragment)
-    if kind_of(target) == "note" and (places := heading_chain(vault, target, fragment)):
+    if kind_of(target) == "note" and (places := _heading_chain(vault, target, fragment)):
         headings = [vault.note(target).headings[place] for place in places]
         pieces = [as_fragment(heading.text) for heading in headings]
         if strict := strict_reader(vault, link):
@@ -154,7 +154,7 @@ def retarget(
 
 
 def _loses_its_fragment(vault: Vault, use: Use, target: str) -> bool:
-    if has_fragment(vault, target, use.link) or vault.follow(*use).is_dead:
+    if _has_fragment(vault, target, use.link) or vault.follow(*use).is_dead:
         return False
     return _adjusted_fragment(vault, use, target) is None
 
@@ -211,7 +211,7 @@ def _names_fragment(vault: Vault, link: Link, reached: str | None, fragment: str
         return link.fragment.startswith("^") == fragment.startswith("^")
     if not reached or kind_of(reached) != "note":
         return False
-    wanted = heading_chain(vault, reached, fragment)
+    wanted = _heading_chain(vault, reached, fragment)
     return bool(wanted) and named_headings(vault, reached, link)[-1:] == wanted[-1:]
 
 

@@ -27,20 +27,22 @@ from vault_lint.workspace.workspace import Workspace, shown_path
 from vault_lint.write.draft import Draft
 from vault_lint.write.planning import require_fixes
 
-# What renaming a tag and renaming a property share: their names in queries, and what is left over.
-
 _FENCE = re.compile(r"(`{3,}+|~{3,}+)[ \t]*+(dataviewjs|dataview|tasks|query|base)\b")
 # An inline field or query of Dataview's, and Templater's code.
 _INLINE_QUERY = re.compile(r"\w::|`\$?=|<%")
+_PLAIN_KEY = re.compile(r"\w[\w ./-]*+")
+_BARE_TOML_KEY = re.compile(r"[A-Za-z0-9_-]++")
+_DASH = re.compile(r"[ \t]*+- ++")
+_REST_OF_LINE = re.compile(r"[ \t]*+(?:\r\n?|\n)")
 
 
-def symbol_edits(vault: Vault, path: str, names: Iterable[tuple[Symbol, str]]) -> Iterator[Edit]:
+def _symbol_edits(vault: Vault, path: str, names: Iterable[tuple[Symbol, str]]) -> Iterator[Edit]:
     """Return the edits that rename the symbols. One that cannot take its new name is left as it is."""
     edits = (renamed_symbol(path, vault.text(path), symbol, name) for symbol, name in names)
     return filter(None, edits)
 
 
-def require_renamed(
+def _require_renamed(
     draft: Draft, workspace: Workspace, fixes: Sequence[Fix], is_as_intended: Callable[[Note, Note], bool]
 ) -> None:
     """Make one fix per file, or raise VaultLintError. `is_as_intended` gets the old and new note."""
@@ -59,7 +61,7 @@ def require_renamed(
 
 
 @memoized
-def query_fences(vault: Vault, path: str) -> list[tuple[str, Span]]:
+def _query_fences(vault: Vault, path: str) -> list[tuple[str, Span]]:
     """Return the language and span of each fenced query."""
     text, position, found = vault.text(path), 0, []
     while opening := _FENCE.search(text, position):
@@ -69,7 +71,7 @@ def query_fences(vault: Vault, path: str) -> list[tuple[str, Span]]:
     return found
 
 
-def is_outside_prose(vault: Vault, mention: Mention) -> bool:
+def _is_outside_prose(vault: Vault, mention: Mention) -> bool:
     """Return whether the word is in a schema, a plugin's code or a property's value, and so may be a name."""
     path, config = mention.path, vault.config
     own = {join(config.folder, name) for name in (CONFIG_NAME, *(entry.schema for entry in config.schemas))}
@@ -89,9 +91,6 @@ def is_outside_prose(vault: Vault, mention: Mention) -> bool:
 
 
 # `rename property`: a top-level key of the frontmatter, in notes, bases and Obsidian's types.
-
-_PLAIN_KEY = re.compile(r"\w[\w ./-]*+")
-_BARE_TOML_KEY = re.compile(r"[A-Za-z0-9_-]++")
 
 
 def _key(name: object) -> str:
@@ -113,14 +112,18 @@ def _key_edit(path: str, text: str, key: Node, new: str) -> Edit:
 
 def _symbols_to_rename(vault: Vault, path: str, old: str, new: str) -> list[Symbol]:
     """Return the uses in bases and settings. Dataview's stay, as they also match inline fields."""
-    symbols = [one for one in vault.note(path).symbols if one.kind == "property" and one.syntax != "field"]
-    found = [one for one in symbols if _key(one.name) == _key(old) and one.name != new]
+    symbols = [
+        symbol
+        for symbol in vault.note(path).symbols
+        if symbol.kind == "property" and symbol.syntax != "field"
+    ]
+    found = [symbol for symbol in symbols if _key(symbol.name) == _key(old) and symbol.name != new]
     if found and kind_of(path) == "settings":
-        has_type = any(_key(one.name) == _key(new) for one in symbols if one not in found)
+        has_type = any(_key(symbol.name) == _key(new) for symbol in symbols if symbol not in found)
         return [] if has_type else found[:1]
-    fences = query_fences(vault, path) if found else ()
+    fences = _query_fences(vault, path) if found else ()
     others = [span for language, span in fences if language != "base"]
-    return [one for one in found if not any(start <= one.start < end for start, end in others)]
+    return [symbol for symbol in found if not any(start <= symbol.start < end for start, end in others)]
 
 
 def rename_property(draft: Draft, workspace: Workspace, old: str, new: str) -> None:
@@ -136,7 +139,7 @@ def rename_property(draft: Draft, workspace: Workspace, old: str, new: str) -> N
         keys = list(vault.note(path).properties or ())
         known.update(map(_key, keys))
         symbols = _symbols_to_rename(vault, path, old, new)
-        edits = list(symbol_edits(vault, path, ((one, new) for one in symbols)))
+        edits = list(_symbol_edits(vault, path, ((symbol, new) for symbol in symbols)))
         found = [key for key in keys if _key(key) == _key(old)]
         both = [key for key in keys if _key(key) in (_key(old), _key(new))]
         if found and both[1:]:
@@ -156,7 +159,7 @@ def rename_property(draft: Draft, workspace: Workspace, old: str, new: str) -> N
         wanted = {new if _key(key) == _key(old) else key: value for key, value in pairs.items()}
         return same_value(wanted, after.properties or {})
 
-    require_renamed(draft, workspace, fixes, is_as_intended)
+    _require_renamed(draft, workspace, fixes, is_as_intended)
     if _key(old) != _key(new):
         after = draft.current(workspace)
         # Dataview also knows "Due date" as due-date.
@@ -168,13 +171,10 @@ def _may_be_property(vault: Vault, mention: Mention) -> bool:
     own_settings = (
         f"{vault.obsidian.folder}/{name}" for name in ("types.json", "bookmarks.json", "graph.json")
     )
-    return mention.path in own_settings or is_outside_prose(vault, mention)
+    return mention.path in own_settings or _is_outside_prose(vault, mention)
 
 
 # `rename tag`: in bodies, properties, canvases, queries and bases, with the tags nested under it.
-
-_DASH = re.compile(r"[ \t]*+- ++")
-_REST_OF_LINE = re.compile(r"[ \t]*+(?:\r\n?|\n)")
 
 
 def is_under(name: str, parent: str) -> bool:
@@ -254,8 +254,12 @@ def _fix_for(vault: Vault, path: str, title: str, renamed: Callable[[str], str])
     for key, start, edit in _merged(vault, path, names) if tags else ():
         edits[start] = edit
         routes.append((path, (key,)))
-    symbols = (one for one in vault.note(path).symbols if one.kind == "tag" and renamed(one.name) != one.name)
-    in_queries = symbol_edits(vault, path, ((one, renamed(one.name)) for one in symbols))
+    symbols = (
+        symbol
+        for symbol in vault.note(path).symbols
+        if symbol.kind == "tag" and renamed(symbol.name) != symbol.name
+    )
+    in_queries = _symbol_edits(vault, path, ((symbol, renamed(symbol.name)) for symbol in symbols))
     in_order = tuple(sorted((*edits.values(), *in_queries)))
     return Fix("rename", title, in_order, "safe", tuple(dict.fromkeys(routes)))
 
@@ -278,7 +282,7 @@ def rename_tag(draft: Draft, workspace: Workspace, typed_old: str, typed_new: st
     known = vault.keys_of(by_tag)
     if not fixes and not any(is_under(name, old) for name in known):
         raise VaultLintError(f"no note has the tag #{old}{did_you_mean(old.lower(), known)}")
-    require_renamed(draft, workspace, fixes, is_as_intended)
+    _require_renamed(draft, workspace, fixes, is_as_intended)
     if not is_under(new, old):  # or the search would find the new name
         after = draft.current(workspace)
         notify_of_leftovers(workspace, after, (), (f"#{old}", old), partial(_may_be_tag, after.vault))
@@ -286,7 +290,9 @@ def rename_tag(draft: Draft, workspace: Workspace, typed_old: str, typed_new: st
 
 def _may_be_tag(vault: Vault, mention: Mention) -> bool:
     """Return whether the mention may be the tag. Without its #, it is usually an ordinary word."""
-    return mention.about.startswith("#") or is_outside_prose(vault, mention) or _is_unread_tag(vault, mention)
+    return (
+        mention.about.startswith("#") or _is_outside_prose(vault, mention) or _is_unread_tag(vault, mention)
+    )
 
 
 def _is_unread_tag(vault: Vault, mention: Mention) -> bool:

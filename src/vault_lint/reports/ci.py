@@ -22,15 +22,21 @@ from vault_lint.reports.text import summary_lines
 from vault_lint.rules.rule import Rule
 from vault_lint.workspace.results import Located
 
-# Findings for GitHub Actions: workflow commands that become annotations, and a job summary.
-
-MAX_SUMMARY_BYTES = 1024 * 1024  # GitHub rejects a larger one entirely
+_MAX_SUMMARY_BYTES = 1024 * 1024  # GitHub rejects a larger one entirely
 _MAX_MESSAGE = 4096
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = {**_IN_MESSAGE, **str.maketrans({":": "%3A", ",": "%2C"})}
+_GITLAB_LEVELS = {"error": "major", "warning": "minor", "info": "info"}
+MAX_RESULTS = 25_000  # GitHub refuses a run with more
+_MAX_DESCRIPTION = 1024
+_SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+_SARIF_LEVELS = {"error": "error", "warning": "warning", "info": "note", "off": "warning"}
 
 
-def render_github(report: Report) -> str:
+# Findings for GitHub Actions: workflow commands that become annotations, and a job summary.
+
+
+def _render_github(report: Report) -> str:
     """Return the annotations, errors first, since GitHub shows only the first few."""
     return "\n".join([*map(_annotation, report.errors_first()), *summary_lines(report)]) + "\n"
 
@@ -59,17 +65,15 @@ def add_to_job_summary(report: Report, file: str) -> None:
     ]
     with open(file, "ab") as summary:
         gap = "\n" if summary.tell() else ""
-        room = MAX_SUMMARY_BYTES - summary.tell() - len(gap)
+        room = _MAX_SUMMARY_BYTES - summary.tell() - len(gap)
         if text := render_markdown(report._replace(findings=findings), room):
             summary.write((gap + text).encode())
 
 
 # Findings as a GitLab Code Quality report.
 
-_GITLAB_LEVELS = {"error": "major", "warning": "minor", "info": "info"}
 
-
-def render_gitlab(report: Report) -> str:
+def _render_gitlab(report: Report) -> str:
     """Return the report. GitLab matches findings by fingerprint, so each is unique and has no line."""
     seen: Counter[Identity] = Counter()
     entries = []
@@ -93,13 +97,8 @@ def render_gitlab(report: Report) -> str:
 
 # Findings as SARIF 2.1.0, within what GitHub's code scanning accepts.
 
-MAX_RESULTS = 25_000  # GitHub refuses a run with more
-_MAX_DESCRIPTION = 1024
-_SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
-_SARIF_LEVELS = {"error": "error", "warning": "warning", "info": "note", "off": "warning"}
 
-
-def render_sarif(report: Report) -> str:
+def _render_sarif(report: Report) -> str:
     findings = report.errors_first()[:MAX_RESULTS]
     rules = {located.finding.rule: all_rules()[located.finding.rule] for located in findings}
     names = sorted(rules)
@@ -154,9 +153,9 @@ def _plain(message: str) -> str:
 
 
 RENDERERS: dict[str, Callable[[Report], str]] = {
-    "github": render_github,
-    "gitlab": render_gitlab,
-    "sarif": render_sarif,
+    "github": _render_github,
+    "gitlab": _render_gitlab,
+    "sarif": _render_sarif,
     "markdown": render_markdown,
     "note": render_note,
 }

@@ -16,8 +16,6 @@ from vault_lint.reports.terminal import printable
 from vault_lint.reports.text import shortened, summary_lines
 from vault_lint.workspace.results import Located
 
-# Users' text in Markdown, where it must not become markup in Obsidian or on GitHub.
-
 _MARKUP = re.compile(
     r"""[\\`*\[\]<>|~&\#$^]
     | (?<![^\W_])_ | _(?![^\W_])      # an underscore inside a word is not emphasis
@@ -28,6 +26,9 @@ _MARKUP = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _LIST_NUMBER = re.compile(r"\A(\d{1,9})([.)](?: |\Z))")
+_ESCAPED_COMMAND = re.compile(r"\\`(vault-lint [a-z -]+)\\`")
+OPENING = "%% Written by vault-lint, which replaces this note: edits are lost. %%"
+MAX_ENTRIES = 500  # Obsidian is slow to show a longer list
 
 
 def escape(text: str) -> str:
@@ -44,11 +45,6 @@ def table(header: Sequence[str], rows: Iterable[Iterable[str]]) -> list[str]:
     """Return a table's lines. Every cell is plain text, and is escaped here."""
     lines = [table_row(map(escape, header)), "|" + "---|" * len(header)]
     return lines + [table_row(map(escape, row)) for row in rows]
-
-
-# Findings as Markdown, for a job summary or a pull-request comment.
-
-_ESCAPED_COMMAND = re.compile(r"\\`(vault-lint [a-z -]+)\\`")
 
 
 def render_markdown(report: Report, max_bytes: int | None = None) -> str:
@@ -84,9 +80,6 @@ def _left_out(number: int) -> str:
 
 # Findings as a note to read in Obsidian. Its links are URIs, which add nothing to the graph.
 
-OPENING = "%% Written by vault-lint, which replaces this note: edits are lost. %%"
-MAX_ENTRIES = 500  # Obsidian is slow to show a longer list
-
 
 def render_note(report: Report) -> str:
     """Return the note. It has no date, so that it changes only when the findings do."""
@@ -95,12 +88,13 @@ def render_note(report: Report) -> str:
     if report.mode:
         lines[-1] += f" Checked {escape(report.mode)}."
     shown = report.errors_first()[:MAX_ENTRIES]
-    for severity, some in grouped((one.finding.severity, one) for one in shown).items():
+    for severity, some in grouped((located.finding.severity, located) for located in shown).items():
         lines += ["", f"## {severity.capitalize()}s", ""]
-        for in_note in grouped((one.finding.path, one) for one in some).values():
+        for in_note in grouped((located.finding.path, located) for located in some).values():
             lines.append(f"- [{escape(in_note[0].diagnostic.path)}]({_uri(in_note[0])})")
             lines += [
-                f"    - Line {one.finding.line}: {escape(shortened(one.finding.message))}" for one in in_note
+                f"    - Line {located.finding.line}: {escape(shortened(located.finding.message))}"
+                for located in in_note
             ]
     if (left := errors + warnings - len(shown)) > 0:
         lines += ["", f"{counted(left, 'more finding')} did not fit here; `{report.command}` lists them all."]

@@ -56,8 +56,11 @@ class DisplayOptions(NamedTuple):
             return Panel("remark", "", [[Cell(None, block.text, block.tone)]])
         if isinstance(block, Figures):
             rows = [
-                (self._cell(one.label), Cell(one.value, self._text(one.value, one.text), one.tone))
-                for one in block.items
+                (
+                    self._cell(figure.label),
+                    Cell(figure.value, self._text(figure.value, figure.text), figure.tone),
+                )
+                for figure in block.items
             ]
             return Panel("labels" if block.bold else "figures", "", rows) if rows else None
         if isinstance(block, Breakdown):
@@ -116,8 +119,12 @@ def code_runs(text: str) -> list[tuple[str, bool]]:
 
 def shown_deductions(score: Score) -> list[tuple[str, Deduction]]:
     """Return the deductions that are not zero, each with its points as text."""
-    texts = ((f"{one.points:.1f}".removesuffix(".0"), one) for one in score.deductions if one.points > 0)
-    return [("−" + (points if points != "0" else "<0.1"), one) for points, one in texts]
+    texts = (
+        (f"{deduction.points:.1f}".removesuffix(".0"), deduction)
+        for deduction in score.deductions
+        if deduction.points > 0
+    )
+    return [("−" + (points if points != "0" else "<0.1"), deduction) for points, deduction in texts]
 
 
 # The sections of a report as JSON.

@@ -27,8 +27,6 @@ _NEEDS_QUOTES = re.compile(f'[\0-\x1f"\\\\{UNICODE_CONTROLS}\udc80-\udcff]')
 _STYLES = {"+": "good", "-": "error", "@": "accent", " ": ""}
 
 
-# What a write does, or would do, as text and as JSON.
-
 _BINARY_PROBE = 8000  # git treats a file as binary if it has a NUL this early
 _MAX_SHOWN_BYTES = 1024 * 1024  # of a deleted attachment
 
@@ -57,12 +55,15 @@ def describe(draft: Draft, withheld: Mapping[str, int], *, dry_run: bool) -> Pla
 
     def seen_from(folder: Path) -> list[Change]:
         return [
-            one._replace(old=path_from(folder, top / one.old), new=path_from(folder, top / one.new))
-            for one in draft.changes
+            change._replace(old=path_from(folder, top / change.old), new=path_from(folder, top / change.new))
+            for change in draft.changes
         ]
 
     def placed(entries: Iterable[Entry]) -> list[tuple[str, Entry]]:
-        return [(shown_path(one.file), one) for one in sorted(entries, key=lambda one: (one.file, one.line))]
+        return [
+            (shown_path(entry.file), entry)
+            for entry in sorted(entries, key=lambda entry: (entry.file, entry.line))
+        ]
 
     changes = seen_from(here)
     patch = list(changes if repo is None and top.is_relative_to(here) else draft.changes)
@@ -174,7 +175,9 @@ def plan_json(plan: PlanReport, report: Report | None) -> dict[str, Any]:
             for start, end, text in byte_edits(change)
         ],
         "creates": [
-            {"path": one.new, "text": decode(one.after or b"")} for one in plan.changes if one.is_created
+            {"path": change.new, "text": decode(change.after or b"")}
+            for change in plan.changes
+            if change.is_created
         ],
         "deletes": [{"path": change.old} for change in plan.changes if change.is_deleted],
         **({"exposed": list(plan.exposed)} if plan.exposed else {}),

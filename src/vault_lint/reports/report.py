@@ -11,6 +11,8 @@ from vault_lint.model.text import counted
 from vault_lint.workspace.hints import as_run
 from vault_lint.workspace.results import Located, Result
 
+_MANY_ERRORS = 20
+
 
 class Report(NamedTuple):
     findings: list[Located]  # those to show
@@ -34,11 +36,6 @@ class Report(NamedTuple):
         counts = Counter((located.finding.severity, located.finding.rule) for located in self.findings)
         ordered = sorted(counts, key=lambda key: (SEVERITIES.index(key[0]), -counts[key], key[1]))
         return [(rule, severity, counts[severity, rule]) for severity, rule in ordered]
-
-
-# What to do next after a check.
-
-_MANY_ERRORS = 20
 
 
 def next_steps(
@@ -79,7 +76,7 @@ def next_steps(
     errors = sum(located.finding.severity == "error" for located in shown)
     if errors >= _MANY_ERRORS and not in_hook and mode.kind == "whole":
         steps.append(f"Run `{hint('fix --interactive')}` to choose a fix for each group of similar errors.")
-    if not strict and (in_hook or errors >= _MANY_ERRORS) and any(one.is_unwritten for one in shown):
+    if not strict and (in_hook or errors >= _MANY_ERRORS) and any(located.is_unwritten for located in shown):
         steps.append(
             'If you link to notes before writing them, set unwritten-links = "warning" in .vault-lint.toml.'
         )

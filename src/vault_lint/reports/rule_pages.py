@@ -11,7 +11,14 @@ from vault_lint.reports.json_output import to_json
 from vault_lint.rules.core import CORE_RULES
 from vault_lint.rules.rule import Rule
 
-# A rule's docstring as a page: its prose and its examples.
+_LANGUAGES = {
+    "md": "markdown",
+    "canvas": "json",
+    "base": "yaml",
+    "json": "json",
+    "toml": "toml",
+    "yaml": "yaml",
+}
 
 
 class Manual(NamedTuple):
@@ -36,19 +43,7 @@ def manual_of(rule: Rule) -> Manual:
     return Manual(prose.strip(), examples)
 
 
-# Rules' manual pages, for the terminal and for docs/rules.md.
-
-_LANGUAGES = {
-    "md": "markdown",
-    "canvas": "json",
-    "base": "yaml",
-    "json": "json",
-    "toml": "toml",
-    "yaml": "yaml",
-}
-
-
-def rule_groups() -> dict[str, list[Rule]]:
+def _rule_groups() -> dict[str, list[Rule]]:
     """Return the core rules, then those that each profile adds."""
     groups = {"core": list(CORE_RULES)}
     for name, profile in all_profiles().items():
@@ -63,7 +58,7 @@ def render_rule_list() -> str:
     sections = (
         f"{_title(group)}:\n"
         + "".join(f"  {rule.name:<{width}}  {rule.default:<7}  {rule.summary}\n" for rule in rules)
-        for group, rules in rule_groups().items()
+        for group, rules in _rule_groups().items()
     )
     return "\n".join(sections)
 
@@ -95,7 +90,7 @@ def _rule_markdown(rule: Rule) -> Iterable[str]:
 def render_rules_json(only: Rule | None = None) -> str:
     entries = [
         {"name": rule.name, "default": rule.default, "group": group, "description": manual_of(rule).prose}
-        for group, rules in rule_groups().items()
+        for group, rules in _rule_groups().items()
         for rule in rules
         if only is None or rule.name == only.name
     ]
@@ -106,7 +101,7 @@ def render_rules_markdown(only: Rule | None = None) -> str:
     if only:
         return "\n\n".join(_rule_markdown(only)) + "\n"
     blocks = ["# Rules", "<!-- Generated from the rules' docstrings by `make docs`. -->"]
-    for group, rules in rule_groups().items():
+    for group, rules in _rule_groups().items():
         rows = (
             f"| [{rule.name}](#{rule.name}) | {rule.default} | {rule.summary.replace('|', chr(92) + '|')} |"
             for rule in rules

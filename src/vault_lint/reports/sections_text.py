@@ -100,8 +100,8 @@ def _trends(panel: Panel, width: int) -> Iterator[Text]:
 
 def _narrowed(widths: list[int], room: int) -> list[int]:
     """Shrink the widest columns first. On a screen too narrow even for that, the last ones are left out."""
-    widths = [min(one, room) for one in widths]
-    while sum(min(one, _SHORTEST_CUT) + 2 for one in widths) - 2 > room:
+    widths = [min(width, room) for width in widths]
+    while sum(min(width, _SHORTEST_CUT) + 2 for width in widths) - 2 > room:
         widths.pop()
     while sum(widths) + 2 * (len(widths) - 1) > room:
         widths[widths.index(max(widths))] -= 1

@@ -13,13 +13,13 @@ from vault_lint.workspace.workspace import Workspace
 
 _EXCERPT_WIDTH = 100
 _MAX_MESSAGE = 600
-FIX_MARKS = {"safe": " [fixable]", "unsafe": " [fixable with --unsafe-fixes]", None: ""}
+_FIX_MARKS = {"safe": " [fixable]", "unsafe": " [fixable with --unsafe-fixes]", None: ""}
 
 
 def render_text(report: Report, *, excerpts: bool = False, colour: bool = False) -> str:
     lines = []
     for located in report.findings:
-        lines.append(finding_line(located, colour))
+        lines.append(_finding_line(located, colour))
         if excerpts and located.source_line.strip():
             lines += excerpt(located, colour)
     return _with_summary(lines, report, colour)
@@ -42,11 +42,11 @@ def shortened(message: str) -> str:
     return message if len(message) <= _MAX_MESSAGE else message[:_MAX_MESSAGE] + "…"
 
 
-def finding_line(located: Located, colour: bool = False) -> str:
+def _finding_line(located: Located, colour: bool = False) -> str:
     finding, message = located.finding, shortened(located.finding.message)
     place = paint(printable(f"{finding.path}:{finding.line}:{finding.column}:"), "bold", colour)
     label = paint(f"{finding.severity}[{finding.rule}]", finding.severity, colour)
-    return f"{place} {label} {printable(message)}{paint(FIX_MARKS[finding.fix], 'dim', colour)}"
+    return f"{place} {label} {printable(message)}{paint(_FIX_MARKS[finding.fix], 'dim', colour)}"
 
 
 def excerpt(located: Located, colour: bool, width: int = _EXCERPT_WIDTH) -> list[str]:
@@ -97,7 +97,7 @@ def summary_lines(report: Report, colour: bool = False) -> Iterator[str]:
 def headline(group: Group, colour: bool = False) -> str:
     finding, marks = group.finding, {place.finding.fix for place in group.places}
     label = paint(f"{finding.severity}[{finding.rule}]", finding.severity, colour)
-    mark = FIX_MARKS[finding.fix] if len(marks) == 1 else " [partly fixable]"
+    mark = _FIX_MARKS[finding.fix] if len(marks) == 1 else " [partly fixable]"
     message = finding.message
     if group.cause.about and message.startswith("this note has no "):  # a headline has no path before it
         message = group.cause.about + message.removeprefix("this note")
@@ -114,7 +114,7 @@ def render_grouped(report: Report, *, colour: bool = False) -> str:
     for group in groups:
         lines.append(f"{headline(group, colour)} {paint(f'({extent(group)})', 'bold', colour)}")
         places = (place.finding for place in group.places)
-        lines += [printable(f"  {one.path}:{one.line}:{one.column}") for one in places]
+        lines += [printable(f"  {place.path}:{place.line}:{place.column}") for place in places]
         lines.append("")
     if groups:
         lines.append(f"{counted(len(report.findings), 'finding')} with {counted(len(groups), 'cause')}.")

@@ -81,7 +81,7 @@ else:
         os.chown(file, status.st_uid, status.st_gid)
 
 
-def copy_attributes(source: Path, file: Path) -> None:
+def _copy_attributes(source: Path, file: Path) -> None:
     """Copy the owner, permissions, attributes and creation time. What the file system refuses is skipped."""
     with suppress(OSError):
         _copy_access(source, file)
@@ -136,7 +136,7 @@ def write_new(file: Path, data: bytes, like: Path | None = None, mode: int = 0o6
             out.write(data)
             out.truncate()
             if like:
-                copy_attributes(like, file)
+                _copy_attributes(like, file)
             os.fsync(out.fileno())
     except OSError:
         remove(file)
@@ -269,7 +269,7 @@ def move(old: Path, new: Path, scratch: Path | None = None) -> None:
     before, scratch = stamp(old), scratch or _scratch_beside(new)
     try:
         with open(old, "rb") as source, open(scratch, "xb") as copy:
-            copy_attributes(old, scratch)  # before it holds anything private
+            _copy_attributes(old, scratch)  # before it holds anything private
             shutil.copyfileobj(source, copy)
             copy.flush()
             os.fsync(copy.fileno())

@@ -31,7 +31,7 @@ class Exposure(NamedTuple):
     leaves_filter: bool = False
 
 
-def exposures(before: Draft, after: Draft) -> list[Exposure]:
+def _exposures(before: Draft, after: Draft) -> list[Exposure]:
     """Return what the moves between the two drafts change about being ignored, published or filtered."""
     if len(after.moves) == len(before.moves):
         return []
@@ -47,7 +47,7 @@ def check_exposures(before: Draft, after: Draft, named: Collection[str] = (), fo
 
     A file in `named`, a path from the top, is allowed everything but to leave a filter.
     """
-    top, found = before.snapshot.top, exposures(before, after)
+    top, found = before.snapshot.top, _exposures(before, after)
     refused = [file for file in found if not force and (file.leaves_filter or file.old not in named)]
     refuse_if(
         (
@@ -68,7 +68,7 @@ def exposure_objections(before: Draft, after: Draft, workspace: Workspace) -> Ob
     prefix = workspace.vault.prefix
     return [
         (workspace, Objection(relative(old, prefix), f"it would be {change}; first edit {rule}"))
-        for old, _, change, rule, _ in exposures(before, after)
+        for old, _, change, rule, _ in _exposures(before, after)
     ]
 
 

@@ -43,7 +43,7 @@ def _with_blob(entries: Sequence[str], blob: str) -> list[str]:
     return [f"{entries[0].split()[0]} {blob} 0"]
 
 
-def is_unmerged(entries: Sequence[str]) -> bool:
+def _is_unmerged(entries: Sequence[str]) -> bool:
     return any(not entry.endswith(" 0") for entry in entries)
 
 
@@ -157,7 +157,7 @@ def save(
     saved = {path: current[path] for path in paths if path in current}
     leaving = [path for path in saved if path in deleted or any(chain.steps(path))]
     for path in leaving:
-        if is_unmerged(saved[path]):
+        if _is_unmerged(saved[path]):
             raise VaultLintError(f"{shown_path(repo.top / path)} has a merge conflict; resolve it first")
     if leaving:
         refuse_if_locked(repo)
@@ -200,7 +200,7 @@ def plan_unstaging(
                 raise _inseparable_error(repo, file.path)
             wanted[file.path] = saved.get(file.path, [])
     for place, origin in _moved_entries(journal, wanted).items():
-        if is_unmerged(current[place]) or is_unmerged(current.get(origin, [])):
+        if _is_unmerged(current[place]) or _is_unmerged(current.get(origin, [])):
             raise _inseparable_error(repo, place)
         # A reset or a stash can bring the old entry back beside the new one.
         is_staged = place not in intended_now
@@ -260,14 +260,14 @@ def _moved_entries(journal: Journal, entries: Entries) -> dict[str, str]:
 
 def _holds(repo: Repo, path: str, entries: list[str], data: bytes | None) -> bool:
     blob = blob_of(entries)
-    return data is not None and not is_unmerged(entries) and store(repo, path, data, blob) == blob
+    return data is not None and not _is_unmerged(entries) and store(repo, path, data, blob) == blob
 
 
 def _without_edit(
     repo: Repo, file: Written, entries: list[str], saved: list[str], after: bytes | None
 ) -> str:
     """Return the staged blob without the write's edit, or without the part of it that is staged."""
-    if is_unmerged(entries):
+    if _is_unmerged(entries):
         raise _inseparable_error(repo, file.path)
     staged, old = blob_of(entries), blob_of(saved)
     if after is None:  # the file has changed on disk, so only a staged copy tells what was written

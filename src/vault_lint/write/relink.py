@@ -68,12 +68,12 @@ def relocate(
     routes[workspace.root] += own_intent.routes
     # Links are spelled for the readers' settings as they will be.
     settings = {
-        root: config_edits(before.vault, draft.current(before).vault, steps[root])
+        root: _config_edits(before.vault, draft.current(before).vault, steps[root])
         for root, before in start.workspaces.items()
     }
     configured = draft.edited(settings) if moves else draft
     # Paths come first: a heading that holds a link changes with it, and its own links must follow.
-    for find in (path_edits, fragment_edits) if moves else (fragment_edits,):
+    for find in (_path_edits, _fragment_edits) if moves else (_fragment_edits,):
         edits = {}
         for root, before in start.workspaces.items():
             after = draft.workspaces[root].checker
@@ -82,7 +82,7 @@ def relocate(
             edits[root] = [item for item in found if isinstance(item, Edit)]
             routes[root] += routes_of(after.vault, edits[root])
             draft.links_rewritten += len(edits[root])
-            edits[root] += [*label_edits(after.vault, edits[root])]
+            edits[root] += [*_label_edits(after.vault, edits[root])]
         if objections:
             return start, objections
         draft = configured = draft.edited(edits)
@@ -93,7 +93,7 @@ def relocate(
         intent = Intent(steps[root], [(moved_path(path, back), at) for path, at in routes[root]], retargets)
         problems = [*unintended_changes(old, new, intent)] or newly_broken_links(old, new, steps[root])
         objections += [(before, problem) for problem in problems]
-    baselines = {root: [*baseline_edits(after, steps[root])] for root, after in draft.workspaces.items()}
+    baselines = {root: [*_baseline_edits(after, steps[root])] for root, after in draft.workspaces.items()}
     return draft.edited(baselines), objections
 
 
@@ -105,7 +105,7 @@ def _links_within(checker: Checker, edits: Sequence[Edit]) -> Iterator[tuple[str
             yield from ((path, start) for start in inside)
 
 
-def baseline_edits(workspace: Workspace, moves: Mapping[str, str]) -> Iterator[Edit]:
+def _baseline_edits(workspace: Workspace, moves: Mapping[str, str]) -> Iterator[Edit]:
     vault = workspace.vault
     if BASELINE_NAME not in vault.snapshot.files:
         return
@@ -123,8 +123,8 @@ def baseline_edits(workspace: Workspace, moves: Mapping[str, str]) -> Iterator[E
 # Links to files that move.
 
 
-def config_edits(before: Vault, after: Vault, moves: Mapping[str, str]) -> Iterator[Edit]:
-    """Yield those of `path_edits` that change a reader's settings, and so how other links are written."""
+def _config_edits(before: Vault, after: Vault, moves: Mapping[str, str]) -> Iterator[Edit]:
+    """Yield those of `_path_edits` that change a reader's settings, and so how other links are written."""
     configs = {path for reader in before.readers.others for path in reader.linking_configs}
     for old in filter(before.exists, sorted(configs)):
         for link, end in before.follow_references(old):
@@ -132,7 +132,7 @@ def config_edits(before: Vault, after: Vault, moves: Mapping[str, str]) -> Itera
             yield from (item for item in found if isinstance(item, Edit))
 
 
-def path_edits(earlier: Checker, later: Checker, moves: Mapping[str, str]) -> Iterator[Edit | Objection]:
+def _path_edits(earlier: Checker, later: Checker, moves: Mapping[str, str]) -> Iterator[Edit | Objection]:
     """Yield an edit for each link whose destination would change. The edits have the later paths."""
     before, after = earlier.vault, later.vault
     for old, new in paired_documents(earlier, later, moves):
@@ -208,7 +208,7 @@ def _with_whole_name(vault: Vault, source: str, link: Link) -> Link | None:
 # Links to headings that change.
 
 
-def fragment_edits(earlier: Checker, later: Checker, moves: Mapping[str, str]) -> Iterator[Edit]:
+def _fragment_edits(earlier: Checker, later: Checker, moves: Mapping[str, str]) -> Iterator[Edit]:
     """Yield an edit for each link that names a heading whose text has changed."""
     before, after = earlier.vault, later.vault
     changed = after.snapshot.differences(before.snapshot)
@@ -279,7 +279,7 @@ def _is_retitled(before: Vault, old: str, after: Vault, new: str) -> bool:
 # Keep `[[leek]]` paired with `[leek]: crops/leek.md`, which GitHub and Foam follow in its place.
 
 
-def label_edits(vault: Vault, edits: Iterable[Edit]) -> Iterator[Edit]:
+def _label_edits(vault: Vault, edits: Iterable[Edit]) -> Iterator[Edit]:
     """Yield an edit for each definition whose wikilinks these edits change."""
     for path, some in by_path(edits).items():
         links = vault.note(path).links

@@ -106,7 +106,7 @@ def _run(options: Options, request: Request, flags: WriteFlags) -> int:
     preset = PRESETS.get(operation)
     writes = preset is None or preset.writes(fix=fix)
     workspaces = open_store(options._replace(leave_no_trace=dry_run or not writes))
-    workspaces = [preset.narrowed(one) if preset else one._replace(scope=("",)) for one in workspaces]
+    workspaces = [preset.narrowed(store) if preset else store._replace(scope=("",)) for store in workspaces]
     plan, has_failed = None, False
     scan = scanned(workspaces) if operation == "audit" and not as_json else ""
     if preset and not writes:
