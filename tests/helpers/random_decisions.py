@@ -14,10 +14,10 @@ MOST_DECISIONS = 6
 def answers(decisions, question):
     vault, first = decisions.workspace.vault, question.diagnostics[0]
     acts = [decisions.skip, decisions.lower, decisions.accept_fix]
-    if first.link and first.rule in choices.LINK_RULES:
+    if choices.needs_target(first):
         targets = choices.candidates(vault, first, first.link) + choices.all_targets(vault, first)[:2]
         acts += [decisions.unlink, *(partial(decisions.link_to, target=target) for target in targets)]
-    if first.link and first.rule in choices.MISSING_RULES:
+    if first.link and first.link_trouble == "missing":
         path = choices.new_note_path(vault, first.path, first.link)
         acts += [decisions.allow_missing, partial(decisions.create, path=path)]
     return acts
