@@ -1,13 +1,17 @@
 """The sections of every vault's report, except those about links."""
 
 import datetime
+import gc
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
 
+from vault_lint.git.history import Commit, recent_commits
+from vault_lint.git.trees import commit_with_ignored
 from vault_lint.model.counting import ranked
 from vault_lint.model.diagnostic import SEVERITIES
+from vault_lint.model.errors import VaultLintError
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import folder_of
 from vault_lint.model.sections import (
@@ -26,12 +30,16 @@ from vault_lint.model.sections import (
     Verbatim,
     count_figure,
 )
+from vault_lint.model.text import counted
 from vault_lint.profiles.survey import NOTE, bad_dates_table, dropped_tags_table, due_table, merges_list
-from vault_lint.rules.schedule import FALLBACK_DAYS, created_on, is_unreadable, last_commits
+from vault_lint.rules.links import broken_block, broken_heading, broken_link, missing_attachment
+from vault_lint.rules.schedule import FALLBACK_DAYS, Schedule, created_on, is_unreadable, last_commits
 from vault_lint.rules.tags import tag_uses
 from vault_lint.status.facts import StatusFacts
 from vault_lint.status.link_sections import graph_section, links_section
+from vault_lint.vault.dialect import ReviewPolicy
 from vault_lint.vault.vault import Vault
+from vault_lint.workspace.workspace import Workspace, shown_path
 
 _BANDS: dict[str, Tone] = {"Fresh": "good", "Due soon": "info", "Overdue": "warning", "Long overdue": "error"}
 
@@ -41,6 +49,15 @@ _DOMINANT_SHARE = 0.8
 _AGES = {"0-6 days": 7, "7-29 days": 30, "30-89 days": 90, "90-364 days": 365}
 _BIRTH_KEYS = frozenset(("created", "date"))
 _OLDEST, _UNDATED = "A year or more", "No date"
+_HISTORY_COLUMNS = (
+    Column("date", "Date"),
+    Column("commit", "Commit"),
+    Column("notes", "Notes", "trend"),
+    Column("links", "Links", "trend"),
+    Column("broken_links", "Broken links", "trend"),
+    Column("orphans", "Orphans", "trend"),
+    Column("subject", "Subject"),
+)
 
 
 def _overview(facts: StatusFacts) -> Section:
@@ -190,3 +207,34 @@ def general_sections(facts: StatusFacts, omit: set[str], hint: Callable[[str], s
         "callouts": _callouts,
     }
     return (build(facts) for key, build in builders.items() if key not in omit)
+
+
+def _history_row(past: Workspace, commit: Commit, folder: str) -> tuple[Any, ...]:
+    diagnostics = past.diagnostics()
+    facts = StatusFacts(past.vault, diagnostics, Schedule(ReviewPolicy(), [], [], [], []), folder)
+    if any(past.vault.note(path).opaque for path in facts.notes):
+        past.options.notify("some past notes cannot be read, so the history leaves their links out")
+    figures = (len(facts.notes), facts.links, len(facts.broken_links), len(facts.orphans))
+    return (commit.day.isoformat(), Cell(commit.id, commit.id[:7]), *figures, commit.subject)
+
+
+def history_section(workspace: Workspace, count: int, folder: str = "") -> Section:
+    """Growth and link health over past commits, read from git without a checkout."""
+    snapshot, options = workspace.vault.snapshot, workspace.options
+    if snapshot.repo is None:
+        raise VaultLintError(f"--history needs git, and {shown_path(workspace.root)} is in no repository")
+    commits = recent_commits(snapshot, count)
+    if len(commits) < count and snapshot.repo.is_shallow():
+        options.notify(f"this shallow clone has {counted(len(commits), 'commit')}; see git fetch --unshallow")
+    counted_rules = (broken_link.name, missing_attachment.name, broken_heading.name, broken_block.name)
+    is_off = (name for name in counted_rules if workspace.vault.config.rules.get(name) == "off")
+    past = workspace.selecting(counted_rules, (*options.ignore, *is_off))
+    rows = []
+    for commit in commits:
+        files = commit_with_ignored(snapshot.repo, commit.id).at(snapshot.prefix)
+        # Today's config and profile apply to every commit, so that the figures can be compared.
+        past = past._replace(checker=past.checker.at(files, workspace.vault.settings))
+        rows.append(_history_row(past, commit, folder))
+        gc.collect(0)  # a vault is a reference cycle, and the CLI turns automatic collection off
+    table = Table("commits", "", _HISTORY_COLUMNS, rows, None, "No commit has touched this vault yet.")
+    return Section("history", "History", [table])

@@ -25,7 +25,7 @@ from vault_lint.reports.panels import (
 )
 from vault_lint.rules.schedule import Clocks
 from vault_lint.status.facts import StatusFacts, fix_actions, general_actions, general_score, idle_action
-from vault_lint.status.sections import general_sections
+from vault_lint.status.sections import general_sections, history_section
 from vault_lint.workspace.hints import as_run
 from vault_lint.workspace.results import path_shower
 from vault_lint.workspace.workspace import Workspace, shown_path
@@ -101,11 +101,7 @@ def take_status(workspace: Workspace, request: StatusRequest, history: int | Non
     survey = StatusInput(workspace.vault, request, root, diagnostics, schedule, hint, notify)
     own = workspace.profile.status(survey) or ProfileStatus()
     facts = StatusFacts(workspace.vault, diagnostics, schedule, own.folder)
-    past = []
-    if history:
-        from vault_lint.status.history import history_section
-
-        past = [history_section(workspace, history, own.folder)]
+    past = [history_section(workspace, history, own.folder)] if history else []
     general = list(general_sections(facts, {*own.omit, *(section.key for section in own.sections)}, hint))
     shown = [without(section, own.repeated.get(section.key, ())) for section in general]
     config = workspace.options.config or workspace.root / workspace.vault.config.folder / CONFIG_NAME

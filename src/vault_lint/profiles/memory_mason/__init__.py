@@ -9,7 +9,7 @@ from vault_lint.model.diagnostic import Diagnostic, Level
 from vault_lint.model.note import Link, Note, Outcome
 from vault_lint.model.paths import fold, is_within, join
 from vault_lint.profiles.detection import mason_folders
-from vault_lint.profiles.memory_mason import rules_captures, rules_links, rules_pages, rules_state
+from vault_lint.profiles.memory_mason import rules_links, rules_pages, rules_state
 from vault_lint.profiles.memory_mason.layout import (
     KnowledgeBase,
     base_of,
@@ -47,7 +47,7 @@ def _base_folders(vault: Vault) -> list[str]:
 
 class MemoryMason(Profile):
     name = "memory-mason"
-    rules = rules_in(rules_links, rules_pages, rules_captures, rules_state)
+    rules = rules_in(rules_links, rules_pages, rules_state)
     status_flags = ("--project",)
     has_unchecked_references = True
 

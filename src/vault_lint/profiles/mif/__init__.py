@@ -10,7 +10,7 @@ from vault_lint.model.note import MISSING, Link, Note, Outcome, kind_of
 from vault_lint.model.paths import folder_of, nfc
 from vault_lint.model.text import regex
 from vault_lint.profiles.detection import MEMORY_SUFFIX, has_mif_folder
-from vault_lint.profiles.mif import rules_backlinks, rules_edges, rules_fields, rules_upkeep
+from vault_lint.profiles.mif import rules_edges, rules_fields, rules_upkeep
 from vault_lint.profiles.mif.edges import parsed_memory
 from vault_lint.profiles.mif.fixes import repair_field, safety_of_repair
 from vault_lint.profiles.mif.layout import (
@@ -40,10 +40,10 @@ class Mif(BundleProfile):
     """Links and edges resolve by id, slug, URN, path and title."""
 
     name = "mif"
-    rules = rules_in(rules_fields, rules_edges, rules_backlinks, rules_upkeep)
+    rules = rules_in(rules_fields, rules_edges, rules_upkeep)
     fixers: ClassVar[Mapping[str, Fixer]] = {
         "schema-violation": CostlyFixer(repair_field, safety_of_repair),
-        "orphan-note": rules_backlinks.relate_orphan,
+        "orphan-note": rules_edges.relate_orphan,
     }
 
     def is_in_bundle(self, path: str) -> bool:
