@@ -232,3 +232,10 @@ def test_starting_a_page_leaves_a_profiles_finding_on_its_link_old(box, link):
         {"kb/concepts/backoff.md": None}
     )
     assert len(blamed_errors()) == 1
+
+
+@pytest.mark.parametrize("character", ["\u2028", "\f", "\x85"])
+def test_of_two_equal_faults_the_new_line_is_blamed_whatever_the_old_one_holds(box, character):
+    old = f"Pasted{character}text [[Ghost]]\n"
+    box.commit({"A.md": old}).stage({"A.md": "New [[Ghost]]\n" + old})
+    assert box.findings("--staged") == [("A.md", 1, "broken-link")]

@@ -100,7 +100,8 @@ class _Side:
     def is_on_old_line(self, diagnostic: Diagnostic) -> bool:
         path = diagnostic.path
         if path not in self._old_lines:
-            self._old_lines[path] = set(without_bom(self.before.text(self.old_path(path))).splitlines())
+            text = without_bom(self.before.text(self.old_path(path)))
+            self._old_lines[path] = set(text.replace("\r", "\n").split("\n"))  # `splitlines` splits at more
         return (
             not isinstance(diagnostic.at, Span) or _line_of(self.after, diagnostic) in self._old_lines[path]
         )
