@@ -64,3 +64,11 @@ def test_fix_follows_such_a_rename(box, record):
     getattr(box, record)({"Home.md": "[[Index]]\n"})
     box.run("fix")
     assert box.read("Home.md") == "[[Contents]]\n"
+
+
+@pytest.mark.parametrize("object_format", ["sha1", "sha256"])
+def test_an_attachment_renamed_on_disk_is_known_by_its_bytes(box, object_format):
+    box.git("init", "-q", "-b", "main", f"--object-format={object_format}")
+    box.commit({"A.md": "![[kiln.png]]\n", "kiln.png": "picture"})
+    box.write({"kiln.png": None, "oven.png": "picture"})
+    assert "kiln.png is renamed to oven.png" in box.run("check", "--since", "HEAD").out

@@ -64,8 +64,9 @@ def find_renames(
 
 
 def _paired_copies(deleted: Files, added: Files, guess: bool) -> dict[str, str]:
-    olds = _by_contents(deleted, {splitext(path)[1].lower() for path in added.ids})
-    news = _by_contents(added, {ending for _, ending in olds})
+    width = max(map(len, deleted.ids.values()))  # the ids that git gave may be SHA-256
+    olds = _by_contents(deleted, {splitext(path)[1].lower() for path in added.ids}, width)
+    news = _by_contents(added, {ending for _, ending in olds}, width)
     pairs: dict[str, str] = {}
     for key in olds.keys() & news.keys():
         named = _paired_by_name(olds[key], news[key])
@@ -76,13 +77,13 @@ def _paired_copies(deleted: Files, added: Files, guess: bool) -> dict[str, str]:
     return pairs
 
 
-def _by_contents(files: Files, endings: set[str]) -> dict[tuple[str, str], list[str]]:
+def _by_contents(files: Files, endings: set[str], width: int) -> dict[tuple[str, str], list[str]]:
     """The files with one of these endings, by digest and ending. Empty files say nothing."""
     found = []
     for path, digest in files.ids.items():
         if (ending := splitext(path)[1].lower()) in endings:
             with suppress(OSError):
-                if (digest := digest or blob_id(files.read(path))) not in EMPTY_BLOBS:
+                if (digest := digest or blob_id(files.read(path), width)) not in EMPTY_BLOBS:
                     found.append(((digest, ending), path))
     return grouped(found)
 
