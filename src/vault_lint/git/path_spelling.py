@@ -98,9 +98,10 @@ def spelled_like(folder: Path, path: Path) -> Path:
     """An absolute path, with the folders that it shares with `folder` spelled as they are there."""
     ours, theirs = folder.parts, path.parts
     shared = 0
-    for one, other in zip(ours, theirs, strict=False):
-        if one != other and not (
-            fold(one) == fold(other) and _is_same_file(Path(*ours[:shared], one), Path(*ours[:shared], other))
+    for name, other in zip(ours, theirs, strict=False):
+        above = ours[:shared]
+        if name != other and not (
+            fold(name) == fold(other) and _is_same_file(Path(*above, name), Path(*above, other))
         ):
             break
         shared += 1

@@ -12,7 +12,6 @@ from vault_lint.files.snapshot import changed_keys
 from vault_lint.model.counting import grouped
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import folders_holding
-from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.recording import (
     ALWAYS,
     BACKLINKS,
@@ -126,10 +125,9 @@ class Update:
             if path not in known or part.of(old._note(path)) != part.of(new._note(path))
         )
 
-    def finish(self, dialect: Dialect) -> bool:
-        """Completes `keys`. Returns False if the settings differ, so that no earlier result holds."""
+    def finish(self) -> bool:
+        """Complete `keys`, once the vault has its dialect. Returns False if no earlier result holds."""
         vault = self.vault
-        vault.use(dialect)
         if _identity_of(vault) != self._earlier_identity:
             vault._tables = CacheTables(
                 {name: vault._tables[name] for name in vault._tables.keys() & vault.indexes}

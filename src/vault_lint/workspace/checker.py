@@ -111,10 +111,8 @@ class Checker:
         self.vault, self._read_settings, self._select = vault, read_settings, select
         self._make_profile = make_profile
         self.profile = profile = make_profile(vault)
-        if earlier:
-            has_same_settings = earlier.update.finish(profile)
-        else:
-            vault.use(profile)
+        vault.use(profile)
+        has_same_settings = earlier is not None and earlier.update.finish()
         self.levels = Levels(vault, profile, select)
         self._runner = _Runner(vault, self.levels)
         self.vault_tasks = self._runner.vault_tasks.keys()

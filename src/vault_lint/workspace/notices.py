@@ -22,6 +22,7 @@ from vault_lint.model.paths import (
     name_of,
 )
 from vault_lint.model.shell import quote
+from vault_lint.model.typos import NearNames
 from vault_lint.rules.schemas import configured_schemas
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.results import Result
@@ -131,8 +132,6 @@ def _folder_meant(vault: Vault, files: Globs) -> str:
     by_name = {fold(name_of(folder)): folder for folder in sorted(folders, reverse=True)}
     for wanted in map(folder_of, files.starts):
         if not os.path.isdir(vault.root / wanted):
-            from vault_lint.model.typos import NearNames
-
             name = fold(name_of(wanted))
             for near in [name] if name in by_name else NearNames(by_name).nearest(name):
                 return f'; did you mean the folder "{by_name[near]}"?'
