@@ -3,9 +3,9 @@
 import marshal
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import repeat
-from typing import Any, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 from vault_lint.files.cache import CacheTable
 from vault_lint.files.repo import MissingObjectError, blob_id
@@ -13,7 +13,10 @@ from vault_lint.files.snapshot import Snapshot
 from vault_lint.files.workers import process_count, share_out
 from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.note import Form, Link, Note, Problem, Syntax, kind_of
-from vault_lint.model.text import Span
+from vault_lint.model.text import Lines, Span
+
+if TYPE_CHECKING:
+    from vault_lint.syntax.yaml.tree import Node
 
 Progress = Callable[[int, int], None]
 SyntaxOf = Callable[[str], Syntax]
@@ -228,3 +231,27 @@ class Notes:
         rows = ((path, self._rows.get(path), note) for path, note in self.decoded.items())
         self._rows.update({path: (row[0], dump_note(note)) for path, row, note in rows if row and not row[1]})
         return self._rows
+
+
+class Source:
+    """A file's text, with its lines and its frontmatter tree, each worked out on first use."""
+
+    def __init__(self, text: str, is_as_parsed: bool, syntax: Syntax = ()) -> None:
+        self._syntax = syntax
+        self.text = text
+        self.is_as_parsed = is_as_parsed  # False if the file was saved again during the run
+
+    @cached_property
+    def lines(self) -> Lines:
+        return Lines(self.text)
+
+    @cached_property
+    def frontmatter(self) -> "Node | None":
+        from vault_lint.syntax.frontmatter import parse_frontmatter
+
+        if not self._syntax:
+            return parse_frontmatter(self.text)
+        from vault_lint.syntax.extensions import with_frontmatter_prepared
+
+        text, strict = with_frontmatter_prepared(self.text, self._syntax)
+        return parse_frontmatter(text, strict=strict)

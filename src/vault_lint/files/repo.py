@@ -103,6 +103,12 @@ class Repo:
     def commit_id(self, revision: str) -> str | None:
         return self.ask("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
 
+    def state(self) -> object:
+        """A value that changes with HEAD, with the index, and with the depth of a shallow clone."""
+        index = self.top / self.environment.get("GIT_INDEX_FILE", self.git_dir / "index")
+        stats = [os.stat(file) for file in (index, self.git_dir / "shallow") if file.exists()]
+        return self.commit_id("HEAD"), [(stat.st_size, stat.st_mtime_ns, stat.st_ino) for stat in stats]
+
     def is_shallow(self) -> bool:
         return self.ask("rev-parse", "--is-shallow-repository") == "true"
 

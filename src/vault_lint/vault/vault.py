@@ -1,23 +1,21 @@
 """One vault in one snapshot. Paths are relative to its folder. Every method records what it reads."""
 
 import datetime
-import os
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from vault_lint.config.obsidian import ObsidianSettings
 from vault_lint.config.settings import Config
 from vault_lint.files.cache import CacheTable, CacheTables
-from vault_lint.files.notes import Notes, RunOptions
+from vault_lint.files.notes import Notes, RunOptions, Source
 from vault_lint.files.repo import Repo
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.files.walk import TargetOnly
 from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import Route
-from vault_lint.model.note import SETTINGS_FILES, Link, Note, Outcome, Problem, Syntax
+from vault_lint.model.note import SETTINGS_FILES, Link, Note, Outcome, Problem
 from vault_lint.model.paths import fold
 from vault_lint.model.text import Lines, Span, decode
 from vault_lint.vault.dialect import Dialect
@@ -48,30 +46,6 @@ _BEHIND_SYMLINK = Note(problems=(Problem("sealed", "a symlink is not followed"),
 _KEPT_SOURCES = 8
 
 
-class _Source:
-    """A file's text, with its lines and its frontmatter tree, each worked out on first use."""
-
-    def __init__(self, text: str, is_as_parsed: bool, syntax: Syntax = ()) -> None:
-        self._syntax = syntax
-        self.text = text
-        self.is_as_parsed = is_as_parsed  # False if the file was saved again during the run
-
-    @cached_property
-    def lines(self) -> Lines:
-        return Lines(self.text)
-
-    @cached_property
-    def frontmatter(self) -> "Node | None":
-        from vault_lint.syntax.frontmatter import parse_frontmatter
-
-        if not self._syntax:
-            return parse_frontmatter(self.text)
-        from vault_lint.syntax.extensions import with_frontmatter_prepared
-
-        text, strict = with_frontmatter_prepared(self.text, self._syntax)
-        return parse_frontmatter(text, strict=strict)
-
-
 class Settings(NamedTuple):
     """What a check may use without recording it. If their `repr` changes, every file is checked again."""
 
@@ -99,7 +73,7 @@ class Vault:
         self._listing = Listing(snapshot.files, snapshot.target_only, self.nested, self.extra_roots, is_owned)
         self._notes = Notes(snapshot, CacheTable(), run_options, self.readers.syntax_of)
         self._tables = CacheTables()  # the indexes that have been built, and the backlinks
-        self._sources: dict[str, _Source] = {}
+        self._sources: dict[str, Source] = {}
 
         self.reads: set[str] = set()  # of the computation under way
         self.memos: dict[tuple[Any, ...], tuple[Any, tuple[str, ...]]] = {}
@@ -201,15 +175,7 @@ class Vault:
     @probe
     def git_state(self) -> object:
         """A value that changes with HEAD and with the index."""
-        repo = self._snapshot.repo
-        if repo is None:
-            return None
-        files = (
-            repo.top / repo.environment.get("GIT_INDEX_FILE", repo.git_dir / "index"),
-            repo.git_dir / "shallow",
-        )
-        stats = [os.stat(file) for file in files if file.exists()]
-        return repo.commit_id("HEAD"), [(stat.st_size, stat.st_mtime_ns, stat.st_ino) for stat in stats]
+        return self._snapshot.repo and self._snapshot.repo.state()
 
     def history(self) -> Repo | None:
         """The repository, for questions about its past. The caller depends on HEAD and the index."""
@@ -386,7 +352,7 @@ class Vault:
         self.reads.add(entry_key(part.name, path))
         return part.of(self._note(path))
 
-    def _source(self, path: str, data: bytes | None = None) -> _Source:
+    def _source(self, path: str, data: bytes | None = None) -> Source:
         if not self._listing.is_parsed(path):
             return self._other_source(path)
         self.reads.add(content_key(path))
@@ -396,9 +362,9 @@ class Vault:
                 data = snapshot.read(path) if data is None else data
                 self._notes.load([path])
                 is_as_parsed = self._notes.was_parsed_from(path, data)
-                source = _Source(decode(data), is_as_parsed, self.readers.syntax_of(path))
+                source = Source(decode(data), is_as_parsed, self.readers.syntax_of(path))
             except OSError:
-                source = _Source("", False)
+                source = Source("", False)
             if len(self._sources) == _KEPT_SOURCES:
                 del self._sources[next(iter(self._sources))]
             self._sources[path] = source
@@ -407,8 +373,8 @@ class Vault:
         return source
 
     @memoized
-    def _other_source(self, path: str) -> _Source:
-        return _Source(decode(self._bytes_of(path)), True)
+    def _other_source(self, path: str) -> Source:
+        return Source(decode(self._bytes_of(path)), True)
 
     def text(self, path: str) -> str:
         """The text that the file's offsets point into; "" if it cannot be read."""
