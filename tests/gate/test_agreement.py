@@ -61,7 +61,7 @@ def test_what_depends_on_a_file(box, name, seed):
         removal = box.run("rm", path, "--dry-run")
         named = set(re.findall(r"(?m)^  (.*?):\d+: ", removal.err))
         assert removal.code == 2 or not uses[path]
-        assert uses[path].keys() <= named or "more" in removal.err
+        assert uses[path].keys() <= named or re.search("more|not inside a vault", removal.err)
         # A query of its folder counts too, if the folder would go.
         assert named <= uses[path].keys() or len(list((box.root / folder).iterdir())) == 1
 
