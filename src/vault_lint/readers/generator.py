@@ -1,21 +1,29 @@
-"""What the readers `mkdocs` and `site` share."""
+"""What the readers of site generators share: addresses in links, ids in headings, and redirects."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from vault_lint.model.note import Link
-from vault_lint.model.paths import FOLDER_PAGES, final_slash, folder_of, name_of, nfc
+from vault_lint.model.note import Link, Note
+from vault_lint.model.paths import FOLDER_PAGES, final_slash, fold, folder_of, is_within, join, name_of, nfc
 from vault_lint.model.text import regex
-from vault_lint.readers.base import ProjectReader
+from vault_lint.readers.base import Folder, ProjectReader
 from vault_lint.readers.github import shown_text
 from vault_lint.readers.routes import PAGE_ENDINGS
+from vault_lint.vault.recording import memoized, note_index
 from vault_lint.vault.vault import Vault
 
 GIT_IGNORED = "the build makes it: git ignores that path"  # follows "unless"
 _TRAILING_ID = regex(r"\{(?:/\*|:)?([^{}]*+)\}$|<!--\s*+(#[^\s<>]++)\s*+-->$")
 _ID = regex(r"""(?<!\S)(?:\#|id=["']?)([^\s"'*]++)""")
+_ALIAS_KEYS = ("aliases", "redirect_from")
+_HOST_FILES = ("_redirects", "netlify.toml", "vercel.json")
+# The addresses that a redirect starts from: at the start of a line, after `from` or `source`, or as a key.
+_REDIRECTS = regex(
+    r"""(?m)^/\S*+(?=[ \t]++\S)"""
+    r"""|\b(?:from|source)["']?\s*+[:=]\s*+(?:\[[^\[\]]*+|\S++)|["']/[^\s"']*+["']\s*+:"""
+)
 
 
 class Generator(ProjectReader):
@@ -69,3 +77,47 @@ def styled_like(old: str, path: str) -> str:
     if old.startswith("./") and not path.startswith("../") and path not in (".", ".."):
         path = "./" + path
     return path + final_slash(old)
+
+
+# Addresses that lead on to another.
+
+
+def comparable(address: str) -> str:
+    """The address without what servers and generators differ on: case, word separators and its ending."""
+    bare = re.sub(r"(?:(?:^|/)index)?(?:\.html)?$", "", address.strip("/"), count=1)
+    return re.sub(r"[\s_]", "-", fold(bare))
+
+
+@note_index
+def _by_alias(path: str, note: Note) -> Iterator[tuple[str, tuple[str, str]]]:
+    aliases = (alias for key in _ALIAS_KEYS for alias in note.names(key))
+    return ((name_of(comparable(alias)), (path, alias)) for alias in aliases)
+
+
+def page_with_alias(vault: Vault, address: str, places: Callable[[str, str], Iterable[str]]) -> str | None:
+    """The page whose frontmatter redirects this address to it. `places` has a page's alias as addresses."""
+    wanted = comparable(address)
+    aliases = vault.lookup(_by_alias, name_of(wanted))
+    return next((page for page, alias in aliases if wanted in map(comparable, places(page, alias))), None)
+
+
+@memoized
+def _redirected_in(vault: Vault, file: str) -> list[str]:
+    entries = _REDIRECTS.findall(vault.text(file)) if vault.exists(file) else []
+    return [address for entry in entries for address in re.findall(r"""(?<![\w:/])/[^\s"',]*+""", entry)]
+
+
+def is_redirected(
+    vault: Vault, address: str, base: str, folders: Iterable[Folder], config: str | None
+) -> bool:
+    """Whether the config, or a host's file in one of the folders, has a redirect from the address."""
+    files = [folder.join(name) for folder in folders for name in _HOST_FILES]
+    wanted = {comparable(address), comparable(join(base, address))}
+    for start in (start for file in filter(None, (config, *files)) for start in _redirected_in(vault, file)):
+        fixed, *wildcard = re.split(r"[*:\[(]", start, maxsplit=1)
+        # One for every address serves a "not found" page.
+        if (prefix := comparable(fixed)) in wanted or (
+            wildcard and prefix and any(is_within(route, prefix) for route in wanted)
+        ):
+            return True
+    return False

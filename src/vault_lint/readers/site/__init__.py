@@ -6,25 +6,32 @@ target, and only a link that is certainly broken is reported.
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 
 from vault_lint.model.note import MISSING, SERVED, UNKNOWN, Link, Outcome, Syntax, is_attachment
 from vault_lint.model.paths import final_slash, fold, folder_of, is_within, join, name_of, relative
 from vault_lint.model.text import regex
 from vault_lint.readers.base import Project, first_file, folder_with, not_found
-from vault_lint.readers.generator import GIT_IGNORED, Generator, address_in, styled_like
+from vault_lint.readers.generator import (
+    GIT_IGNORED,
+    Generator,
+    address_in,
+    is_redirected,
+    page_with_alias,
+    styled_like,
+)
 from vault_lint.readers.site.pages import (
     PAGE_ENDING,
     addresses_meant,
     addresses_of,
+    alias_addresses,
     file_at,
     has_non_ascii_headings,
     heading_ids,
     is_index,
-    is_redirected,
     may_have_anchor,
     page_at,
-    page_with_alias,
     pages_named,
     positions_of,
     starts_of,
@@ -130,7 +137,8 @@ class Site(Generator):
             return file
         if not is_source and not is_attachment(path):
             served = (page_at(vault, site, route) or file_at(vault, site, route) for route in addresses)
-        aliased = () if is_source else (page_with_alias(vault, site, address) for address in addresses)
+        places = partial(alias_addresses, vault, site)
+        aliased = () if is_source else (page_with_alias(vault, address, places) for address in addresses)
         if file := next(filter(None, chain(served, aliased)), None):
             return file
         is_by_name = is_tag or (is_source and site.kind.finds_by_name)
@@ -157,7 +165,8 @@ class Site(Generator):
         """The outcome of a link for which `_find` has found no file."""
         site, places = self.settings, list(self._places(vault, source, path))
         addresses = addresses_meant(vault, site, source, path) if link.url else []
-        if any(is_redirected(vault, site, self.config_file, address) for address in addresses):
+        folders = (site.folder, *site.static)
+        if any(is_redirected(vault, address, site.base, folders, self.config_file) for address in addresses):
             return SERVED
         if any(find(vault, place) is not None for place in places):
             return SERVED if site.kind.lists_folders else UNKNOWN  # a folder may have a page of its own

@@ -11,7 +11,7 @@ from vault_lint.model.note import ANY_ANCHOR, Note
 from vault_lint.model.paths import FOLDER_PAGE_STEMS, fold, folder_of, is_within, join, name_of, relative
 from vault_lint.model.text import regex
 from vault_lint.readers.base import first_file
-from vault_lint.readers.generator import letters_of, title_and_id
+from vault_lint.readers.generator import comparable, letters_of, title_and_id
 from vault_lint.readers.github import numbered, shown_text, slug
 from vault_lint.readers.site.settings import Root, SiteSettings
 from vault_lint.vault.anchors import outline
@@ -19,13 +19,6 @@ from vault_lint.vault.recording import Part, memoized, note_index
 from vault_lint.vault.vault import Vault
 
 PAGE_ENDING = regex(r"(?i)\.(?:mdx?|markdown)$")
-_ALIAS_KEYS = ("aliases", "redirect_from")
-_HOST_FILES = ("_redirects", "netlify.toml", "vercel.json")
-# The addresses that a redirect starts from: at the start of a line, after `from` or `source`, or as a key.
-_REDIRECTS = regex(
-    r"""(?m)^/\S*+(?=[ \t]++\S)"""
-    r"""|\b(?:from|source)["']?\s*+[:=]\s*+(?:\[[^\[\]]*+|\S++)|["']/[^\s"']*+["']\s*+:"""
-)
 _ADDRESS_KEYS = ("slug", "id", "url", "permalink", "path")
 
 
@@ -105,17 +98,12 @@ def addresses_meant(vault: Vault, site: SiteSettings, source: str, path: str) ->
     return [relative(address, base), address] if base and is_within(address, base) else [address]
 
 
-def _comparable(address: str) -> str:
-    bare = re.sub(r"(?:(?:^|/)index)?(?:\.html)?$", "", address.strip("/"), count=1)
-    return re.sub(r"[\s_]", "-", fold(bare))
-
-
 def page_at(vault: Vault, site: SiteSettings, address: str) -> str | None:
-    wanted = _comparable(address)
+    wanted = comparable(address)
     pages = list(pages_named(vault, name_of(wanted)))
-    if any(wanted == _comparable(mount) for root in site.roots for mount in root.mounts):
+    if any(wanted == comparable(mount) for root in site.roots for mount in root.mounts):
         pages += [*pages_named(vault, "index"), *pages_named(vault, "readme")]
-    found = [page for page in pages if wanted in map(_comparable, addresses_of(vault, site, page))]
+    found = [page for page in pages if wanted in map(comparable, addresses_of(vault, site, page))]
     # If several roots share an address, the outermost is that of the main language.
     return min(found, key=lambda page: (_name_key(name_of(page)) == "readme", len(page)), default=None)
 
@@ -128,40 +116,9 @@ def file_at(vault: Vault, site: SiteSettings, address: str) -> str | None:
     return first_file(vault, (place + end for place in places for end in ("", ".html", "/index.html")))
 
 
-@note_index
-def _by_alias(path: str, note: Note) -> Iterator[tuple[str, tuple[str, str]]]:
-    aliases = (alias for key in _ALIAS_KEYS for alias in note.names(key))
-    return ((name_of(_comparable(alias)), (path, alias)) for alias in aliases)
-
-
-def page_with_alias(vault: Vault, site: SiteSettings, address: str) -> str | None:
-    """The page whose frontmatter redirects this address to it."""
-    wanted = _comparable(address)
-    for page, alias in vault.lookup(_by_alias, name_of(wanted)):
-        starts = ["", *map(folder_of, addresses_of(vault, site, page))]  # an alias may be relative
-        if site.root_of(page) and any(_comparable(join(start, alias)) == wanted for start in starts):
-            return page
-    return None
-
-
-@memoized
-def _redirected_in(vault: Vault, file: str) -> list[str]:
-    entries = _REDIRECTS.findall(vault.text(file)) if vault.exists(file) else []
-    return [address for entry in entries for address in re.findall(r"""(?<![\w:/])/[^\s"',]*+""", entry)]
-
-
-def is_redirected(vault: Vault, site: SiteSettings, config: str | None, address: str) -> bool:
-    """Whether the site's config, or its host's, has a redirect from the address. It is read as text."""
-    files = [folder.join(name) for folder in (site.folder, *site.static) for name in _HOST_FILES]
-    wanted = {_comparable(address), _comparable(join(site.base, address))}
-    for start in (start for file in filter(None, (config, *files)) for start in _redirected_in(vault, file)):
-        fixed, *wildcard = re.split(r"[*:\[(]", start, maxsplit=1)
-        # One for every address serves a "not found" page.
-        if (prefix := _comparable(fixed)) in wanted or (
-            wildcard and prefix and any(is_within(route, prefix) for route in wanted)
-        ):
-            return True
-    return False
+def alias_addresses(vault: Vault, site: SiteSettings, page: str, alias: str) -> list[str]:
+    starts = ["", *map(folder_of, addresses_of(vault, site, page))]  # an alias may be relative
+    return [join(start, alias) for start in starts] if site.root_of(page) else []
 
 
 @Part
