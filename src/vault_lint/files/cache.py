@@ -7,7 +7,7 @@ import os
 import struct
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -16,7 +16,7 @@ from typing import Any, Generic, TypeVar
 from zlib import crc32
 
 from vault_lint.files.snapshot import Snapshot
-from vault_lint.files.state import encrypted_files, state_folder
+from vault_lint.files.state import encrypted_files, state_folder, state_folders
 from vault_lint.model.note import is_text, kind_of
 
 Value = TypeVar("Value")
@@ -144,6 +144,7 @@ class Cache:
         """Runs with an equal `purpose` share a file."""
         self._create = create
         self._file: Path | None = None
+        self._snapshot = snapshot
         self._vault = "vault-" + _digest(snapshot.prefix)
         self._pieces: Pieces = {}
         self._checksum: int | None = None  # of the chain in its own file, if that may be added to
@@ -162,11 +163,17 @@ class Cache:
 
     def load(self) -> CacheTables:
         """The tables in this run's own file, or else in this installation's latest for the vault."""
-        if own := self._file:
-            with suppress(OSError, ValueError):  # an empty file cannot be mapped
-                for file in [own] if own.exists() else _latest(own.parent, own.name.rpartition("-")[0])[:1]:
-                    self._read(_contents(file), is_own=file == own)
+        with suppress(OSError, ValueError):  # an empty file cannot be mapped
+            if file := next(self._candidates(), None):
+                self._read(_contents(file), is_own=file == self._file)
         return CacheTables({name: CacheTable(pieces) for name, pieces in self._pieces.items()})
+
+    def _candidates(self) -> Iterator[Path]:
+        if own := self._file:
+            yield from [own] if own.exists() else _latest(own.parent, own.name.rpartition("-")[0])
+        if (repo := self._snapshot.repo) and repo.is_read_only:  # runs outside the sandbox keep this one warm
+            folder = state_folders(self._snapshot)[1]
+            yield from _latest(folder / "cache", f"{self._vault}-{_build(folder)}")
 
     def _read(self, data: memoryview, *, is_own: bool) -> None:
         start = checksum = 0

@@ -109,6 +109,11 @@ class Repo:
         stats = [os.stat(file) for file in (index, self.git_dir / "shallow") if file.exists()]
         return self.commit_id("HEAD"), [(stat.st_size, stat.st_mtime_ns, stat.st_ino) for stat in stats]
 
+    @property
+    def is_read_only(self) -> bool:
+        """Whether the git directory cannot be changed, as in an agent's sandbox."""
+        return not os.access(self.git_dir, os.W_OK)
+
     def is_shallow(self) -> bool:
         return self.ask("rev-parse", "--is-shallow-repository") == "true"
 

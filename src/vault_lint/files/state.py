@@ -1,4 +1,4 @@
-"""Where vault-lint keeps its own files: the git directory, or else a folder that ignores itself."""
+"""Where vault-lint keeps its own files: the git directory if it can, or else a folder that ignores itself."""
 
 import os
 import re
@@ -18,18 +18,32 @@ LOCK = "write.lock"
 INTERRUPTED = "a write was interrupted, so some files may be half done; `vault-lint undo` restores them"
 
 
-def _state_path(snapshot: Snapshot) -> Path:
-    return snapshot.repo.git_dir / "vault-lint" if snapshot.repo else snapshot.top / STATE_FOLDER
+def state_folders(snapshot: Snapshot) -> list[Path]:
+    """Where our own files may be. The one that this run writes comes first."""
+    repo, beside = snapshot.repo, snapshot.top / STATE_FOLDER
+    if repo is None:
+        return [beside]
+    inside = repo.git_dir / "vault-lint"
+    return [beside, inside] if repo.is_read_only else [inside, beside]
+
+
+def _is_tracked(snapshot: Snapshot, folder: Path) -> bool:
+    """Whether git tracks a file in the folder, which may then be a stranger's, and is not private."""
+    repo = snapshot.repo
+    is_there = folder.name == STATE_FOLDER and os.path.lexists(folder)
+    return bool(repo and is_there and repo.ask("ls-files", "--", STATE_FOLDER))
 
 
 def state_folder(snapshot: Snapshot, *, create: bool) -> Path:
     """The folder for our own files, open to its owner only.
 
-    Raises OSError if it cannot be made, or is a symlink.
+    Raises OSError if it cannot be made, is a symlink, or is tracked.
     """
-    folder = _state_path(snapshot)
+    folder = state_folders(snapshot)[0]
     if folder.is_symlink():
         raise OSError(f"{folder} is a symlink")
+    if _is_tracked(snapshot, folder):
+        raise OSError(f"git tracks files in {folder}; remove them with `git rm -r --cached`")
     if create:
         folder.mkdir(0o700, exist_ok=True)
         if not os.path.lexists(folder / ".gitignore"):
@@ -70,14 +84,20 @@ def _has_filters(snapshot: Snapshot, repo: Repo) -> bool:
     return False
 
 
-def journal_folder(snapshot: Snapshot, *, create: bool = False) -> Path:
-    """The folder of the journals, their lock and the trash."""
-    return state_folder(snapshot, create=True) if create else _state_path(snapshot)
+def journal_folders(snapshot: Snapshot) -> list[Path]:
+    """The existing folders of journals, their lock and the trash: ours, and those of a sandbox."""
+    folders = filter(os.path.lexists, state_folders(snapshot))
+    return [folder for folder in folders if not _is_tracked(snapshot, folder)]
 
 
 def is_interrupted(snapshot: Snapshot) -> bool:
-    """Whether a journal is unfinished and no process holds the lock. A "no" costs one look at the disk."""
-    folder = journal_folder(snapshot)
+    """Whether a journal is unfinished and no process holds the lock. A "no" starts no process."""
+    return any(
+        _is_abandoned(folder) and not _is_tracked(snapshot, folder) for folder in state_folders(snapshot)
+    )
+
+
+def _is_abandoned(folder: Path) -> bool:
     if not os.path.lexists(folder / UNFINISHED_JOURNAL):
         return False
     if folder.is_symlink() or (folder / LOCK).is_symlink():

@@ -20,7 +20,7 @@ from vault_lint.workspace.workspace import path_from, shown_path
 from vault_lint.write.draft import Change, Draft, Entry
 from vault_lint.write.exposure import exposure_lines
 from vault_lint.write.index import id_width
-from vault_lint.write.transaction import Trashed
+from vault_lint.write.transaction import NOT_STAGED, Trashed
 
 _LINE = re.compile(r"[^\n]*+\n|[^\n]++")  # git does not end a line at a lone CR
 _NEEDS_QUOTES = re.compile(f'[\0-\x1f"\\\\{UNICODE_CONTROLS}\udc80-\udcff]')
@@ -47,6 +47,7 @@ class PlanReport(NamedTuple):
     trashed: Trashed | None = None
     undo: str = "vault-lint undo"  # as it must be typed here
     exposed: tuple[str, ...] = ()  # what becomes public or private
+    is_git_read_only: bool = False
 
 
 def describe(draft: Draft, withheld: Mapping[str, int], *, dry_run: bool) -> PlanReport:
@@ -92,6 +93,7 @@ def describe(draft: Draft, withheld: Mapping[str, int], *, dry_run: bool) -> Pla
         blobs=blobs,
         undo=as_run("vault-lint undo", *draft.named),
         exposed=tuple(exposure_lines(draft)),
+        is_git_read_only=repo is not None and repo.is_read_only,
     )
 
 
@@ -133,6 +135,8 @@ def summary_lines(plan: PlanReport) -> Iterator[str]:
         yield f"Would {verb} {what}. Nothing was written."
     else:
         yield f"{verb.capitalize()}d {what}. `{printable(plan.undo)}` reverts this."
+        if plan.is_git_read_only:
+            yield f"{NOT_STAGED.capitalize()}."
     if plan.trashed:
         folder, files_in_it, encrypted = plan.trashed
         yield printable(f"The trash has {counted(files_in_it, 'file')} that git cannot give back: {folder}")

@@ -277,4 +277,5 @@ def _open_store(vault: Vault, options: Options) -> Store:
     snapshot = vault.snapshot
     # The index and the disk can differ in every file, as under autocrlf, so each has a file of its own.
     purpose = snapshot.is_from_git, options.profile, options.config, options.roots, sorted(options.select)
-    return Store(vault, purpose, create=snapshot.repo is not None or not options.leave_no_trace)
+    is_in_git = snapshot.repo is not None and not snapshot.repo.is_read_only
+    return Store(vault, purpose, create=is_in_git or not options.leave_no_trace)

@@ -33,6 +33,8 @@ def _touched(draft: Draft) -> set[str]:
 def check_committable(draft: Draft) -> None:
     """Raise VaultLintError if a commit would include the user's own work. Call this before writing."""
     repo = _repository(draft)
+    if repo.is_read_only:
+        raise VaultLintError("--commit cannot commit while the git directory is read-only; leave it out")
     if not draft.changes:
         return
     for marker, operation in _IN_PROGRESS.items():

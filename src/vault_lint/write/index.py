@@ -159,7 +159,7 @@ def save(
     for path in leaving:
         if _is_unmerged(saved[path]):
             raise VaultLintError(f"{shown_path(repo.top / path)} has a merge conflict; resolve it first")
-    if leaving:
+    if leaving and not repo.is_read_only:
         refuse_if_locked(repo)
     # A file that is deleted on disk can still be tracked at a new place.
     back = chain.backwards()

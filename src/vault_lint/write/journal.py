@@ -3,19 +3,20 @@
 import base64
 import datetime
 import hashlib
+import heapq
 import json
 import os
 import re
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from vault_lint.files.snapshot import Snapshot
-from vault_lint.files.state import LOCK, UNFINISHED_JOURNAL, journal_folder
+from vault_lint.files.state import LOCK, UNFINISHED_JOURNAL, journal_folders, state_folder
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import folder_of, folders_up, join
 from vault_lint.model.plan import Move
@@ -286,19 +287,33 @@ class Journals:
         disk.sync_folders([new.parent, new.parent.parent])
 
 
+def undoable(snapshot: Snapshot) -> list[tuple[Journals, Path]]:
+    """Return the journals of every folder, the one to undo next first."""
+
+    def recency(entry: tuple[Journals, Path]) -> tuple[bool, int]:
+        return entry[1] == entry[0].unfinished, entry[1].lstat().st_mtime_ns
+
+    folders = map(Journals, journal_folders(snapshot))
+    lists = [[(journals, file) for file in journals.undoable()] for journals in folders]
+    return list(heapq.merge(*lists, key=recency, reverse=True))
+
+
 @contextmanager
 def locked(snapshot: Snapshot) -> Iterator[Journals]:
+    """Lock every folder of journals that can be written, and yield the one for a new write."""
     from filelock import FileLock, Timeout  # slow to import, and a dry run needs no lock
 
-    folder = journal_folder(snapshot, create=True)
-    if (folder / LOCK).is_symlink():
-        raise VaultLintError(f"{shown_path(folder / LOCK)} is a symlink; delete it")
-    lock = FileLock(folder / LOCK, timeout=_LOCK_SECONDS)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise VaultLintError("another vault-lint is writing here; try again when it is done") from None
-    try:
-        yield Journals(folder)
-    finally:
-        lock.release()
+    own = state_folder(snapshot, create=True)
+    with ExitStack() as locks:
+        for folder in journal_folders(snapshot):
+            if folder != own and (folder.is_symlink() or not os.access(folder, os.W_OK)):
+                continue
+            if (folder / LOCK).is_symlink():
+                raise VaultLintError(f"{shown_path(folder / LOCK)} is a symlink; delete it")
+            try:
+                locks.enter_context(FileLock(folder / LOCK, timeout=_LOCK_SECONDS))
+            except Timeout:
+                raise VaultLintError(
+                    "another vault-lint is writing here; try again when it is done"
+                ) from None
+        yield Journals(own)

@@ -1,7 +1,9 @@
 """What a write keeps of the text that it removes: the only copy always, and what git encrypts never plain."""
 
 import os
-from collections.abc import Iterable, Sequence
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from vault_lint.files.repo import Repo
@@ -52,6 +54,18 @@ def keep_staged_versions(repo: Repo, journal: Journal, journals: Journals) -> No
                 journals.keep(copy, journal, TRASH, join(STAGED, path))
 
 
+@contextmanager
+def _storing(repo: Repo) -> Iterator[Repo]:
+    """Yield the repository, with a temporary store for new objects if its own is read-only."""
+    if not repo.is_read_only:
+        yield repo
+        return
+    objects = repo.top / (repo.ask("rev-parse", "--git-path", "objects") or "")
+    with tempfile.TemporaryDirectory() as folder:
+        stores = {"GIT_OBJECT_DIRECTORY": folder, "GIT_ALTERNATE_OBJECT_DIRECTORIES": str(objects)}
+        yield Repo(repo.top, repo.git_dir, repo.environment | stores)
+
+
 def _decrypted(repo: Repo, path: str, blob: str) -> bytes:
     return repo.run("cat-file", "--filters", f"--path={path}", blob)
 
@@ -67,10 +81,11 @@ def encrypt(repo: Repo | None, journal: Journal) -> Journal:
         place = next((place for place in places.get(file.path, ()) if place in encrypted), None)
         if place is None or file.before is None:
             return file
-        blob = index.store(repo, place, file.before)
-        if _decrypted(repo, place, blob) != file.before:  # it loses text, so it is no cipher
-            return file
-        return file._replace(before=repo.run("cat-file", "blob", blob), encrypted=digest(file.before))
+        with _storing(repo) as store:
+            blob = index.store(store, place, file.before)
+            if _decrypted(store, place, blob) != file.before:  # it loses text, so it is no cipher
+                return file
+            return file._replace(before=store.run("cat-file", "blob", blob), encrypted=digest(file.before))
 
     # The title of a rename quotes a heading, a tag or a property. File names are not encrypted.
     names = ", ".join(first_few([*places], 3))
@@ -84,11 +99,12 @@ def decrypt(snapshot: Snapshot, journal: Journal) -> Journal:
     def opened(file: Written) -> Written:
         if not file.encrypted:
             return file
-        if repo := snapshot.repo:
-            blob = index.store(repo, None, file.before or b"")
-            for place in journal.chain.places(file.path):
-                if digest(text := _decrypted(repo, place, blob)) == file.encrypted:
-                    return file._replace(before=text, encrypted=None)
+        if snapshot.repo:
+            with _storing(snapshot.repo) as store:
+                blob = index.store(store, None, file.before or b"")
+                for place in journal.chain.places(file.path):
+                    if digest(text := _decrypted(store, place, blob)) == file.encrypted:
+                        return file._replace(before=text, encrypted=None)
         name = shown_path(snapshot.top / file.path)
         raise VaultLintError(f"the old text of {name} is encrypted; unlock the repository, then undo again")
 

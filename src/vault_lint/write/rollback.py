@@ -120,7 +120,7 @@ class Rollback:
             raise VaultLintError(
                 f"{there} cannot go back to {here}, which exists again; move one of them away"
             )
-        if not self._repo:
+        if not self._repo or self._repo.is_read_only:
             return None
         copies = {}
         for file in self._journal.deleted:

@@ -24,9 +24,10 @@ from vault_lint.model.text import first_few
 from vault_lint.workspace.workspace import listed_paths, shown_path
 from vault_lint.write import disk, index, keeping
 from vault_lint.write.draft import Change, Draft
-from vault_lint.write.journal import GIT, TRASH, Deleted, Journal, Journals, Written, digest, locked
+from vault_lint.write.journal import GIT, TRASH, Deleted, Journal, Journals, Written, digest, locked, undoable
 from vault_lint.write.rollback import Rollback
 
+NOT_STAGED = "nothing was staged, because the git directory is read-only"
 _IN_USE = " (close any program or terminal that has it open)"
 _ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
@@ -46,7 +47,7 @@ def write(draft: Draft, title: str) -> Trashed | None:
     if not changes:
         return None
     with locked(snapshot) as journals, signals_held() as stop_if_asked:
-        if os.path.lexists(journals.unfinished):
+        if any(file == folder.unfinished for folder, file in undoable(snapshot)):
             raise VaultLintError(INTERRUPTED)
         try:
             # Taken before git is asked what it has, so that a later save is noticed.
@@ -125,7 +126,8 @@ class _Writer:
     def __init__(
         self, draft: Draft, journals: Journals, journal: Journal, stop_if_asked: Callable[[], None]
     ) -> None:
-        self._draft, self._top, self._repo = draft, draft.snapshot.top, draft.snapshot.repo
+        self._draft, self._top, repo = draft, draft.snapshot.top, draft.snapshot.repo
+        self._repo = None if repo and repo.is_read_only else repo  # files then move without the index
         self._journals, self._journal, self._stop_if_asked = journals, journal, stop_if_asked
         self._replaced, self._taken = disk.Displaced(), disk.Displaced()
         self._paths: dict[
@@ -203,7 +205,7 @@ class _Writer:
     def _move(self) -> None:
         top, journal = self._top, self._journal
         tracked = journal.entries.keys() - {file.path for file in journal.deleted}
-        in_git = {move for path in tracked for move, _ in journal.chain.steps(path)}
+        in_git = {move for path in tracked for move, _ in journal.chain.steps(path) if self._repo}
         for is_tracked, moves in groupby(journal.moves, in_git.__contains__):
             for batch in index.batches(moves):
                 self._stop_if_asked()

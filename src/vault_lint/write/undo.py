@@ -5,17 +5,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vault_lint.files.snapshot import Snapshot
-from vault_lint.files.state import journal_folder, refuse_if_interrupted
+from vault_lint.files.state import refuse_if_interrupted
+from vault_lint.files.walk import STATE_FOLDER
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import join
 from vault_lint.workspace.discovery import absolute, existing_folder, repository_at, top_outside_git
 from vault_lint.workspace.opening import starting_points
 from vault_lint.workspace.workspace import Options, listed_paths, shown_path
 from vault_lint.write import disk
-from vault_lint.write.journal import Journal, Journals, locked
+from vault_lint.write.journal import Journal, Journals, locked, undoable
 from vault_lint.write.keeping import decrypt, secure_old_journal
 from vault_lint.write.rollback import Progress, Rollback
-from vault_lint.write.transaction import explain, in_trash, refuse_symlink, signals_held
+from vault_lint.write.transaction import NOT_STAGED, explain, in_trash, refuse_symlink, signals_held
 
 NOTHING_TO_UNDO = "there is nothing to undo. If the last write was in another vault, add --vault"
 _FORGET = "`vault-lint undo --forget` gives up this write, so that earlier ones can be undone"
@@ -40,22 +41,30 @@ def _empty_snapshot(options: Options) -> Snapshot:
 
 def history(options: Options) -> list[Journal]:
     """Return the writes that can be undone, the next one first."""
-    journals = Journals(journal_folder(_empty_snapshot(options)))
-    return [journals.read(file) for file in journals.undoable()]
+    return [journals.read(file) for journals, file in undoable(_empty_snapshot(options))]
 
 
-def _next_journal(journals: Journals) -> Path:
-    if files := journals.undoable():
-        return files[0]
-    raise VaultLintError(NOTHING_TO_UNDO)
+def _next_journal(snapshot: Snapshot) -> tuple[Journals, Path]:
+    if not (found := undoable(snapshot)):
+        raise VaultLintError(NOTHING_TO_UNDO)
+    journals, file = found[0]
+    if journals.folder.is_symlink():
+        raise VaultLintError(f"{shown_path(journals.folder)} is a symlink; delete it")
+    if not os.access(journals.folder, os.W_OK):
+        raise VaultLintError(
+            f"the last write's journal is in {shown_path(journals.folder)}, which is read-only here; "
+            "undo it from outside the sandbox. Nothing was changed"
+        )
+    return journals, file
 
 
 def forget_last_write(options: Options, *, dry_run: bool) -> Journal:
     snapshot = _empty_snapshot(options)
-    _next_journal(Journals(journal_folder(snapshot)))  # before the lock makes a folder
+    _next_journal(snapshot)  # before the lock makes a folder
     refuse_if_interrupted(snapshot)
-    with locked(snapshot) as journals:
-        journal = journals.read(file := _next_journal(journals))
+    with locked(snapshot):
+        journals, file = _next_journal(snapshot)
+        journal = journals.read(file)
         if not dry_run:
             secure_old_journal(snapshot.repo, journals)
             journals.discard(file)
@@ -65,11 +74,12 @@ def forget_last_write(options: Options, *, dry_run: bool) -> Journal:
 def undo_last_write(options: Options, *, dry_run: bool) -> Undone:
     snapshot = _empty_snapshot(options)
     top = snapshot.top
-    _next_journal(Journals(journal_folder(snapshot)))  # before the lock makes a folder
-    with locked(snapshot) as journals, signals_held():
-        journal = journals.read(file := _next_journal(journals))
+    _next_journal(snapshot)  # before the lock makes a folder
+    with locked(snapshot), signals_held():
+        journals, file = _next_journal(snapshot)
+        journal = journals.read(file)
         interrupted = file == journals.unfinished
-        _check_paths(snapshot, journal)
+        _check_paths(snapshot, journal, is_trusted=journals.folder.name != STATE_FOLDER)
         journal = decrypt(snapshot, journal)
         rollback = Rollback(snapshot, journals, journal)
         if interrupted and not dry_run and (trashed := rollback.clear_scratch_files()):
@@ -102,6 +112,8 @@ def undo_last_write(options: Options, *, dry_run: bool) -> Undone:
             journals.finish()
         else:
             journals.discard(journals.unfinished)
+    if snapshot.repo and snapshot.repo.is_read_only:
+        options.notify(NOT_STAGED)
     return Undone(journal, top, interrupted, _shown(top, left), undone_already)
 
 
@@ -109,15 +121,15 @@ def _shown(top: Path, paths: list[str]) -> list[str]:
     return sorted({shown_path(top / path) for path in paths})
 
 
-def _check_paths(snapshot: Snapshot, journal: Journal) -> None:
-    """Refuse unsafe paths. Outside git the journal is in the vault, and may come from a stranger."""
+def _check_paths(snapshot: Snapshot, journal: Journal, *, is_trusted: bool) -> None:
+    """Refuse unsafe paths. A journal that is not in the git directory may come from a stranger."""
     top = snapshot.top
     for path in sorted(journal.paths()):
         place = Path(os.path.abspath(top / path))
         if path != join("", path) or "\0" in path or ".git" in map(str.lower, Path(path).parts):
             raise VaultLintError(f"the journal names {path!r}, which vault-lint never writes")
         refuse_symlink(top, path)
-        if snapshot.repo or any(place.is_relative_to(root) for root in (top, *snapshot.granted)):
+        if is_trusted or any(place.is_relative_to(root) for root in (top, *snapshot.granted)):
             continue
         if journal.folders.get(path) is None or not place.is_dir():
             raise VaultLintError(
