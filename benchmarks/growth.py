@@ -38,7 +38,7 @@ def headings(size):
     return lines(size, lambda n, name: f"## {name}\n\ntext ^b{n}\n")
 
 
-# Each has Hub.md, which is what the commands move and delete.
+# Each has Hub.md, which is what the commands move, delete, and merge into a copy of itself.
 SHAPES = {
     "links in one note": lambda size: {"Hub.md": "", "a.md": "[[Hub]] [x](Hub.md)\n" * size},
     "links from many notes": lambda size: {
@@ -97,6 +97,9 @@ COMMANDS = {
     "status": ("status",),
     "fix": ("fix", "--dry-run", "--unsafe-fixes", "--unlink"),
     "mv": ("mv", "--dry-run", "Hub.md", "moved/Centre.md"),
+    "mv --regex": ("mv", "--dry-run", "--regex", "^", "moved/"),
+    "merge": ("merge", "--dry-run", "Hub.md", "Into.md"),
+    "rm --unused": ("rm", "--dry-run", "--unused"),
     "gate": ("check", "--staged"),  # last, since Hub.md is deleted for it
 }
 
@@ -113,7 +116,7 @@ def cpu_seconds(root, arguments):
 
 def measure(files, commands):
     with tempfile.TemporaryDirectory() as root:
-        for path, text in files.items():
+        for path, text in (files | {"Into.md": files["Hub.md"], "spare.png": ""}).items():
             Path(root, path).parent.mkdir(parents=True, exist_ok=True)
             Path(root, path).write_text(text, "utf-8")
         for step in (("init", "-q"), ("add", "-A"), ("commit", "-qm", "notes")):

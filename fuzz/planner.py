@@ -1,11 +1,13 @@
 """Coverage-guided fuzzing of the commands that write. CONTRIBUTING.md says how to run it."""
 
+import io
 import json
 import os
 import posixpath
+import re
 import sys
 import tempfile
-from contextlib import chdir
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
 from urllib.parse import quote
 
@@ -16,11 +18,14 @@ sys.path.append(str(Path(__file__).parent.parent / "tests/helpers"))
 with atheris.instrument_imports(include=["vault_lint"]):
     import vault_lint.profiles.mif  # noqa: F401
     from random_decisions import decide_at_random
+    from vault_lint.cli import run
+    from vault_lint.links.headings import named_headings
     from vault_lint.model.errors import VaultLintError
     from vault_lint.model.note import kind_of
     from vault_lint.model.text import decode, encode
     from vault_lint.refactor.fix import FixOptions, repair
-    from vault_lint.refactor.move import add_requests
+    from vault_lint.refactor.merge import merge_notes
+    from vault_lint.refactor.move import add_pattern, add_requests
     from vault_lint.refactor.remove import remove
     from vault_lint.refactor.retarget import rename_link
     from vault_lint.refactor.symbols import rename_property, rename_tag
@@ -68,6 +73,9 @@ BLOCKS += ["#veg L #veg/a", "## #Veg"]
 VALUES += ["tags: [veg, crop, 'veg/a'] # c", "tags:\n- crop\n- veg # c\nsee: J", "See: &a veg\ntags: [*a]"]
 NEW_NAMES = ["crop", "veg/a", "true", "b", "é-1", "a: b"]
 MODES = ["mv", "fix", "mv", "fix", "link", "rm --to", "rm --unlink", "rm", "tag", "property"]
+MODES += ["merge", "merge", "merge", "mv --regex"]
+BLOCKS += ["[x][r] [r]", "Note.[^1]", "```\nL", "    L", "%%\nL"]
+PATTERNS = [("^", "new/"), ("^[^/]+/", ""), ("Kiln|Oven", r"\g<0> 2"), (r"^(.*)/(.*)$", r"\1 \2"), (" ", "-")]
 CONFIGS = ["", "", 'reader = "github"', 'reader = "both"', 'exclude = ["Old/**"]', 'profile = "okf"']
 
 
@@ -200,7 +208,36 @@ def check_names(before, after, mode, old, new):
         assert before.text(path).count("# c") <= after.text(path).count("# c"), path
 
 
+def shown_section(vault, source, link, end):
+    """The place of the heading that the link names, counted from the end of its note."""
+    places = named_headings(vault, end.path, link, source) if link.fragment else []
+    return len(vault.note(end.path).headings) - places[-1] if places else None
+
+
+def check_merge(before, after, old, new):
+    """Every word of both bodies is kept, in order, and the other files' links follow their text."""
+    assert not after.exists(old)
+    words = iter(re.findall(r"\w+", after.text(new)))
+    for path in (new, old):
+        text, note = list(before.text(path)), before.note(path)
+        for link, _ in before.all_outcomes(path):
+            text[link.start : link.end] = " " * (link.end - link.start)
+        assert all(word in words for word in re.findall(r"\w+", "".join(text[note.body_start :]))), path
+    assert after.text(new).count("\udcff") == sum(before.text(path).count("\udcff") for path in (old, new))
+    assert "\ufeff" not in after.text(new)[1:]
+    assert after.text(new).count("\r\n") in (0, after.text(new).count("\n"))
+    for path in (path for path in after.documents if path != new):
+        for (link, was), (other, now) in zip(before.outcomes(path), after.outcomes(path), strict=True):
+            if was.path:
+                assert now.path == (new if was.path == old else was.path), (path, link)
+                assert was.is_dead or not now.is_dead, (path, link)
+            if was.path == old and (place := shown_section(before, path, link, was)):
+                assert place == shown_section(after, path, other, now), (path, link)
+
+
 PLANNERS = {
+    "merge": lambda draft, workspace, old, new: merge_notes(draft, [old], new),
+    "mv --regex": add_pattern,
     "mv": lambda draft, workspace, old, new: add_requests(draft, [(old, new)]),
     "link": rename_link,
     "rm --to": lambda draft, workspace, old, new: remove(draft, [old], to=new),
@@ -256,6 +293,8 @@ def check_plan(picker, scratch):
     old, new = request(picker, paths) if mode == "mv" else (picker.pick(paths), picker.pick(paths))
     if mode in ("tag", "property"):
         old, new = "veg" if mode == "tag" else "see", picker.pick(NEW_NAMES)
+    elif mode == "mv --regex":
+        old, new = picker.pick(PATTERNS)
     files = random_files(picker, paths, (mode, fix_options[:2] if mode == "fix" else (old, new)))
     before = opened(scratch / "before", files)
     draft = Draft(before)
@@ -266,13 +305,15 @@ def check_plan(picker, scratch):
             try:
                 PLANNERS[mode](draft, before, old, new)
             except VaultLintError:
-                assert mode not in ("mv", "link") or not draft.changes
+                assert mode not in ("mv", "link", "merge") or not draft.changes
                 return
     after, places = reopened(scratch, files, draft, before)
     if after is None:
         return
-    if mode == "mv":
+    if mode in ("mv", "mv --regex"):
         check_move(before.vault, after.vault, places, is_heading=not places)
+    elif mode == "merge":
+        check_merge(before.vault, after.vault, old, new)
     elif mode in ("tag", "property"):
         check_names(before.vault, after.vault, mode, old, new)
     elif mode != "fix":
@@ -296,10 +337,57 @@ def check_decisions(picker, scratch):
         assert after.diagnostics() == predicted.diagnostics()
 
 
+def on_disk(folder):
+    paths = (path for path in folder.rglob("*") if path.is_file() and ".vault-lint-cache" not in path.parts)
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def exit_code(*arguments):
+    with (
+        redirect_stdout(io.TextIOWrapper(io.BytesIO(), "utf-8", "backslashreplace")),
+        redirect_stderr(io.StringIO()),
+    ):
+        return run([*arguments, "--vault", "."])
+
+
+def check_history(picker, scratch):
+    """Writes and undos in any order: each undo gives back the files as the last write found them."""
+    folder = opened(scratch, random_files(picker, random_paths(picker), "undo")).root
+    history = []
+    with chdir(folder):
+        for _ in range(2 + len(picker.some(4))):
+            files = on_disk(folder)
+            paths = sorted(path for path in files if not path.startswith(".")) or ["Gone.md"]
+            old, new = picker.pick(paths), picker.pick(paths)
+            commands = [
+                ("merge", old, new),
+                ("mv", "--regex", *picker.pick(PATTERNS)),
+                ("mv", *request(picker, paths)),
+            ]
+            commands += [
+                ("rm", old, "--unlink"),
+                ("rm", "--unused"),
+                ("rename", "tag", "veg", "crop"),
+                ("undo",),
+            ]
+            command = picker.pick(commands)
+            code = exit_code(*command)
+            if command == ("undo",) and history:
+                assert (code, on_disk(folder)) == (0, history.pop())
+            elif on_disk(folder) != files:
+                assert code == 0, command
+                history.append(files)
+            assert code in (0, 2), command
+        while history:
+            assert (exit_code("undo"), on_disk(folder)) == (0, history.pop())
+
+
 def fuzz(data):
     with tempfile.TemporaryDirectory() as scratch:
         picker = Picker(data)
-        picker.pick([check_plan, check_plan, check_decisions])(picker, Path(scratch).resolve())
+        picker.pick([check_plan, check_plan, check_decisions, check_plan, check_history])(
+            picker, Path(scratch).resolve()
+        )
 
 
 if __name__ == "__main__":

@@ -53,7 +53,7 @@ def test_a_type_that_the_new_name_has_stays(box):
 def test_schemas_and_queries_that_still_name_it_are_listed_and_prose_is_not(box):
     listed = {
         "job.json": '{"required": ["due"]}',
-        "Query.md": "```dataview\nTABLE due\n```\n",
+        "Query.md": "```dataviewjs\ndv.current().due\n```\n",
         "Old.base": "display:\n  note.due: Due\n",
         "Inline.md": "due:: tomorrow\n",
         "Template.md": front("due: <% a: [ %>"),
@@ -84,3 +84,45 @@ def test_refusals_change_nothing(box, other, old, message):
     outcome = box.run("rename", "property", old, "by")
     assert (outcome.code, box.tree()) == (2, before)
     assert message in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "query", "after"),
+    [
+        (
+            "due",
+            "by-day",
+            'TABLE due AS due, overdue WHERE due = "due"',
+            'TABLE by-day AS due, overdue WHERE by-day = "due"',
+        ),
+        (
+            "due",
+            "end",
+            'LIST [this.due, row["due"], [[A]].due, x.due]',
+            'LIST [this.end, row["end"], [[A]].end, x.due]',
+        ),
+        ("due", "end", "LIST {due: due} // due", "LIST {due: end} // due"),
+        ("due", "End day", "LIST this.due SORT due", 'LIST this["End day"] SORT row["End day"]'),
+        ("due", "limit", "LIST due", 'LIST row["limit"]'),
+        ("Due date", "End day", "LIST due-date", "LIST end-day"),
+        ("task", "job", "TASK WHERE task = this.task", "TASK WHERE task = this.job"),
+        ("due", "end", "TASK WHERE due < this.due", "TASK WHERE due < this.end"),
+        ("due", "end", "LIST map(due, (due) => due) SORT due", "LIST map(end, (due) => due) SORT end"),
+        (
+            "due",
+            "end",
+            "LIST due WHERE due FLATTEN due AS due SORT due",
+            "LIST due WHERE end FLATTEN end AS due SORT due",
+        ),
+    ],
+)
+def test_dataview_queries(box, old, new, query, after):
+    box.write({"A.md": front(f"{old}: 1"), "Q.md": f"> ```dataview\n> {query}\n> ```\n"})
+    assert box.run("rename", "property", old, new).code == 0
+    assert box.read("Q.md") == f"> ```dataview\n> {after}\n> ```\n"
+
+
+def test_inline_expressions(box):
+    box.write({"A.md": front("due: 1") + '`= this.due + "due"` `=SUM(due)` `$= dv.current().due` `due`'})
+    assert box.run("rename", "property", "due", "end").code == 0
+    assert box.read("A.md").endswith('`= this.end + "due"` `=SUM(due)` `$= dv.current().due` `due`')

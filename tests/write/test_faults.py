@@ -98,6 +98,30 @@ def test_undo_restores_a_write_or_an_undo_that_died_at_any_step(vault, tmp_path)
     assert interrupted > 15
 
 
+@posix_only
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("merge", "a/Kiln.md", "Log.md"),
+        ("mv", "--regex", "^a/", "b/c/"),
+        ("mv", "a", "b"),
+        ("rm", "--unused"),
+        ("rename", "property", "due", "end"),
+    ],
+    ids=["merge", "regex", "folder note", "unused", "property"],
+)
+def test_undo_restores_a_chore_that_died_at_any_step(box, tmp_path, command):
+    notes = {"a/a.md": "---\ndue: 1\n---\n", "Due.md": "`= [[a]].due`", "spare.png": "x"}
+    box.commit({**FILES, **notes, ".obsidian/community-plugins.json": '["folder-notes"]'})
+    before = state(box.write({"a/Kiln.md": "Not in git yet.\n", "new.png": "y"}))
+    images = crash_images(box, tmp_path, (*command, "--no-cache"))
+    assert (len(images) > 5, state(box) != before) == (True, True)
+    for image in (*images, *crash_images(box, tmp_path, ("undo",))):
+        outcome = image.run("undo")
+        assert outcome.code == 0 or "nothing to undo" in outcome.err
+        assert state(image) == before
+
+
 def test_after_a_real_kill_every_command_says_so_and_none_writes(vault):
     before = state(vault)
     assert kill_at(vault, 14, *MOVE)

@@ -16,7 +16,7 @@ from vault_lint.reports.terminal import printable_lines
 
 _COMMANDS_BY_JOB = {
     "Find and fix problems": ("check", "fix", "rule"),
-    "Reorganize notes": ("mv", "rename", "rm", "undo"),
+    "Reorganize notes": ("mv", "rename", "merge", "rm", "undo"),
     "Inspect and maintain a vault": ("status", "links", "review", "custodian"),
     "Set up hooks, editors and agents": ("init", "lsp", "agent-hook"),
 }

@@ -39,6 +39,8 @@ notes. These commands rewrite them, in all files or in none.
 | The same, for a heading | `vault-lint rename link 'Note#Old title' 'Note.md#New title'` |
 | Rename a tag | `vault-lint rename tag old new` |
 | Rename a property | `vault-lint rename property old new` |
+| Move many files by a pattern | `vault-lint mv --regex '^Inbox/(.*)' 'Notes/\\1'` |
+| Merge duplicate notes into one | `vault-lint merge Copy.md Kept.md` |
 | Delete a note, and point its links at another | `vault-lint rm Old.md --to New.md` |
 | Make the repairs that are certain | `vault-lint fix Note.md` |
 | List a note's problems | `vault-lint check Note.md` |

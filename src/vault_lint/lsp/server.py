@@ -231,7 +231,7 @@ class Server:
             if not moves:
                 return None
             with self._drafting(moves[0][0]) as draft:
-                add_requests(draft, [request for _, request in moves], force=True)
+                add_requests(draft, [request for _, request in moves], force=True, with_companions=False)
                 return workspace_edit(self.session, draft, self.client.client_capabilities, with_moves=False)
         except VaultLintError as error:
             self._show(f"the links are not rewritten: {error}", types.MessageType.Warning)

@@ -2,16 +2,28 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from copy import copy
 from pathlib import Path
 
 from vault_lint.git.path_spelling import as_git_will_list, as_listed
 from vault_lint.links.headings import headings_meant
-from vault_lint.model.errors import VaultLintError
+from vault_lint.model.errors import VaultLintError, refuse_if
 from vault_lint.model.note import Form, Heading, Link
-from vault_lint.model.paths import fold, heading_key, join, name_of, without_md
-from vault_lint.model.plan import Edit, Fix, Move, Plan
+from vault_lint.model.paths import (
+    fold,
+    folder_of,
+    folders_up,
+    heading_key,
+    is_hidden,
+    is_in_package,
+    is_within,
+    join,
+    name_of,
+    nfc,
+    without_md,
+)
+from vault_lint.model.plan import Edit, Fix, Move, Plan, moved_path
 from vault_lint.refactor.arguments import (
     Request,
     absolute_path,
@@ -21,9 +33,11 @@ from vault_lint.refactor.arguments import (
     split_heading,
     with_extension,
 )
+from vault_lint.refactor.companions import companions
 from vault_lint.refactor.not_rewritten import notify_of_leftovers
 from vault_lint.vault.anchors import as_fragment, fragment_pieces, fragments_of
 from vault_lint.workspace.workspace import Workspace, path_from, shown_path
+from vault_lint.write.bounds import refused_moves
 from vault_lint.write.draft import Draft, from_top
 from vault_lint.write.exposure import check_exposures
 from vault_lint.write.planning import add_plan, require_fixes
@@ -37,7 +51,9 @@ def into_folder(olds: Sequence[str], new: str) -> list[Request]:
     return [(old if os.path.lexists(old) else with_extension(old), new) for old in olds]
 
 
-def add_requests(draft: Draft, requests: Sequence[Request], *, force: bool = False) -> None:
+def add_requests(
+    draft: Draft, requests: Sequence[Request], *, force: bool = False, with_companions: bool = True
+) -> None:
     """Add the moves to the draft, or raise VaultLintError. Each OLD names a file as it is on disk.
 
     `force` allows moves that change which files are ignored, published or filtered.
@@ -56,12 +72,76 @@ def add_requests(draft: Draft, requests: Sequence[Request], *, force: bool = Fal
             workspace = owning_vault(draft, absolute_path(old))
             moves.setdefault(workspace.root, []).append(_move(workspace, old, new))
     for root, group in moves.items():
-        workspace, start = draft.original[root], copy(draft)
-        add_plan(draft, workspace, Plan(moves=tuple(dict.fromkeys(group))))
-        check_exposures(start, draft, {from_top(workspace, old) for old, _ in group}, force)
+        workspace = draft.original[root]
+        named = {from_top(workspace, old) for old, _ in group}
+        group += _add_moves(draft, workspace, group, named, force, with_companions)
     for root, before in earlier.items():
         olds = [move.old for move in moves.get(root, ())]
         notify_of_leftovers(before, draft.workspaces[root], olds, headings.get(root, ()))
+
+
+def _add_moves(
+    draft: Draft,
+    workspace: Workspace,
+    moves: Sequence[Move],
+    named: Collection[str],
+    force: bool,
+    with_companions: bool = True,
+) -> list[Move]:
+    """Add the moves, and return those of the files that follow them. `named` is as for `check_exposures`."""
+    start, before = copy(draft), draft.current(workspace).vault
+    add_plan(draft, workspace, Plan(moves=tuple(dict.fromkeys(moves))))
+    following, steps = [], dict(moves)
+    found = {Move(moved_path(file.old, steps), file.new): file for file in companions(before, steps)}
+    stuck = {why.path for why in refused_moves(draft, draft.current(workspace), [*found])} if found else ()
+    for move, (old, _, role, is_sure) in found.items():
+        if is_sure and with_companions and move.old not in stuck:
+            following.append((old, move))
+        else:
+            place, wanted = (shown_path(workspace.root / path) for path in move)
+            workspace.options.notify(f"{place} may be {role}; to stay so, it must become {wanted}")
+    add_plan(draft, workspace, Plan(moves=tuple(move for _, move in following)))
+    check_exposures(start, draft, named, force)
+    return [Move(old, move.new) for old, move in following]
+
+
+def add_pattern(
+    draft: Draft, workspace: Workspace, pattern: str, replacement: str, force: bool = False
+) -> None:
+    """Move each file whose path in the vault matches, as `re.sub` says, or raise VaultLintError."""
+    vault = workspace.vault
+    own = (path for path in vault.snapshot.files if vault.target_only(path) in (None, "ignored"))
+    paths = sorted(path for path in own if not is_hidden(path) and not is_in_package(path))
+    try:
+        expression = re.compile(nfc(pattern))
+        renamed = {
+            path: expression.sub(replacement, nfc(path)) for path in paths if expression.search(nfc(path))
+        }
+    except (re.error, IndexError, OverflowError, RecursionError) as error:
+        raise VaultLintError(f"the pattern or its replacement is not valid: {error}") from None
+    if not renamed:
+        raise VaultLintError(f'no path in the vault matches "{pattern}"; paths start at its root')
+    moves = [Move(old, _with_listed_folder(old, new)) for old, new in renamed.items() if new != nfc(old)]
+    refuse_if(_pattern_faults(moves), "cannot move the files")
+    moves += _add_moves(draft, workspace, moves, (), force)
+    notify_of_leftovers(workspace, draft.current(workspace), [move.old for move in moves])
+
+
+def _with_listed_folder(old: str, new: str) -> str:
+    """Return `new`, with the folders that it shares with `old` in their Unicode form."""
+    kept = next((folder for folder in folders_up(folder_of(old)) if is_within(new, nfc(folder))), "")
+    return kept + new[len(nfc(kept)) :]
+
+
+def _pattern_faults(moves: Sequence[Move]) -> Iterator[str]:
+    first: dict[str, str] = {}
+    for old, new in moves:
+        if (other := first.setdefault(fold(new), old)) != old:
+            yield f"{other} and {old} would both become {new}"
+        elif "" in new.split("/") or "\0" in new:
+            yield f'{old} would become "{new}", which is not a path in the vault'
+        elif "." in name_of(old) and "." not in name_of(new):
+            yield f'{old} would become "{new}", which has no extension'
 
 
 def _move(workspace: Workspace, typed_old: str, typed_new: str) -> Move:

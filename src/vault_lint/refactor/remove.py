@@ -7,17 +7,19 @@ from pathlib import Path
 
 from vault_lint.links.graph import dependents
 from vault_lint.links.mentions import Mention
+from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.errors import VaultLintError, refuse_if
-from vault_lint.model.paths import folders_holding, is_hidden
+from vault_lint.model.paths import fold, folders_holding, is_hidden, name_of
 from vault_lint.model.plan import Delete, Fix
 from vault_lint.model.text import counted, first_few
-from vault_lint.refactor.arguments import find_in_vault, find_target, with_extension
+from vault_lint.refactor.arguments import find_in_vault, find_target, owning_vault, with_extension
 from vault_lint.refactor.fix import unlink
 from vault_lint.refactor.not_rewritten import notify_of_leftovers
 from vault_lint.refactor.retarget import Use, place_of, retarget
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.workspace import Workspace, listed_paths, path_from, shown_path
+from vault_lint.write.bounds import why_outside
 from vault_lint.write.draft import Draft
 from vault_lint.write.planning import add_deletes, refuse_deletes, require_fixes
 
@@ -175,3 +177,48 @@ def remove(draft: Draft, typed: Sequence[str], *, to: str | None = None, unlinks
         for use in left[root]:
             if other := after.vault.follow(*use).path:  # the search skips links that resolve
                 before.options.notify(f"{place_of(after, use)} now refers to {shown_path(root / other)}")
+
+
+def remove_unused(draft: Draft, typed: Sequence[str] = ()) -> None:
+    """Add the deletion of the attachments that `unused-attachment` reports, or raise VaultLintError.
+
+    `typed` narrows that to some files and folders.
+    """
+    refuse_if((f"{path} does not exist" for path in typed if not os.path.lexists(path)), "cannot delete")
+    places = {Path(path).resolve() for path in typed}
+    files = {
+        workspace.root / found.path
+        for workspace in draft.named
+        for found in workspace.selecting(("unused-attachment",)).diagnostics()
+        if not why_outside(workspace.vault, found.path)
+    }
+    files = {file for file in files if not places or not places.isdisjoint((file, *file.parents))}
+    for root, workspace in draft.workspaces.items():  # vaults around and inside may use them too
+        vault = workspace.vault
+        vault.load(vault.referrers)
+        unread = [path for path in vault.referrers if files and vault.note(path).opaque]
+        unread += vault.snapshot.unreadable_folders if files else ()
+        refuse_if(
+            (f"{shown_path(root / path)} cannot be read, and may use them" for path in unread),
+            "cannot tell which attachments are unused",
+        )
+        files -= {Path(os.path.normpath(root / path)) for path in _maybe_used(vault, root, files)}
+    deletes = grouped((owning_vault(draft, file).root, file) for file in sorted(files))
+    add_deletes(
+        draft,
+        {root: [Delete(path_from(root, file)) for file in group] for root, group in deletes.items()},
+        {},
+    )
+
+
+def _maybe_used(vault: Vault, root: Path, files: set[Path]) -> set[str]:
+    """Return the files that a link reaches, or may mean: it is ambiguous, or lacks only the extension."""
+    paths = {path_from(root, file) for file in files}
+    doubtful = {
+        fold(name_of(link.path))
+        for source in (vault.referrers if paths else ())
+        for link, end in vault.all_outcomes(source)
+        if end.trouble in ("ambiguous", "missing")
+    }
+    named = {path for path in paths if {(name := fold(name_of(path))), name.rpartition(".")[0]} & doubtful}
+    return named.union(edge.target for edge in dependents(vault, paths))

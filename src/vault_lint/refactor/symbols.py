@@ -13,21 +13,20 @@ from vault_lint.model.hints import did_you_mean
 from vault_lint.model.note import Note, Symbol, Tag, kind_of
 from vault_lint.model.paths import is_within, join, nfc
 from vault_lint.model.plan import Edit, Fix
-from vault_lint.model.text import Span, line_start
+from vault_lint.model.text import line_start
 from vault_lint.refactor.not_rewritten import notify_of_leftovers
 from vault_lint.rules.safety import routes_of
 from vault_lint.rules.tags import by_tag
 from vault_lint.syntax.frontmatter import find_toml_block
+from vault_lint.syntax.queries.dataview import is_keyword
 from vault_lint.syntax.quoted import renamed_symbol
 from vault_lint.syntax.targets import TAG_NAME
 from vault_lint.syntax.yaml.tree import Node, plain_value, same_value
-from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.workspace import Workspace, shown_path
 from vault_lint.write.draft import Draft
 from vault_lint.write.planning import require_fixes
 
-_FENCE = re.compile(r"(`{3,}+|~{3,}+)[ \t]*+(dataviewjs|dataview|tasks|query|base)\b")
 # An inline field or query of Dataview's, and Templater's code.
 _INLINE_QUERY = re.compile(r"\w::|`\$?=|<%")
 _PLAIN_KEY = re.compile(r"\w[\w ./-]*+")
@@ -38,7 +37,7 @@ _REST_OF_LINE = re.compile(r"[ \t]*+(?:\r\n?|\n)")
 
 def _symbol_edits(vault: Vault, path: str, names: Iterable[tuple[Symbol, str]]) -> Iterator[Edit]:
     """Return the edits that rename the symbols. One that cannot take its new name is left as it is."""
-    edits = (renamed_symbol(path, vault.text(path), symbol, name) for symbol, name in names)
+    edits = (renamed_symbol(path, vault.text(path), symbol, name, is_keyword(name)) for symbol, name in names)
     return filter(None, edits)
 
 
@@ -60,17 +59,6 @@ def _require_renamed(
     refuse_if(reasons, refusal)
 
 
-@memoized
-def _query_fences(vault: Vault, path: str) -> list[tuple[str, Span]]:
-    """Return the language and span of each fenced query."""
-    text, position, found = vault.text(path), 0, []
-    while opening := _FENCE.search(text, position):
-        closing = text.find(opening[1], opening.end())
-        position = closing + len(opening[1]) if closing >= 0 else len(text)
-        found.append((opening[2], Span(opening.end(), position)))
-    return found
-
-
 def _is_outside_prose(vault: Vault, mention: Mention) -> bool:
     """Return whether the word is in a schema, a plugin's code or a property's value, and so may be a name."""
     path, config = mention.path, vault.config
@@ -90,7 +78,7 @@ def _is_outside_prose(vault: Vault, mention: Mention) -> bool:
     )
 
 
-# `rename property`: a top-level key of the frontmatter, in notes, bases and Obsidian's types.
+# `rename property`: a top-level key of the frontmatter, in notes, bases, queries and Obsidian's types.
 
 
 def _key(name: object) -> str:
@@ -110,20 +98,26 @@ def _key_edit(path: str, text: str, key: Node, new: str) -> Edit:
     return Edit(path, key.start, key.end, f"'{new}'" if is_single else json.dumps(new, ensure_ascii=False))
 
 
-def _symbols_to_rename(vault: Vault, path: str, old: str, new: str) -> list[Symbol]:
-    """Return the uses in bases and settings. Dataview's stay, as they also match inline fields."""
-    symbols = [
-        symbol
-        for symbol in vault.note(path).symbols
-        if symbol.kind == "property" and symbol.syntax != "field"
-    ]
-    found = [symbol for symbol in symbols if _key(symbol.name) == _key(old) and symbol.name != new]
+def _as_field(name: str) -> str:
+    """Return the second name that Dataview gives a property: "Due date" is also due-date."""
+    return re.sub(r"[^\w-]", "", "-".join(_key(name).split()))
+
+
+def _symbols_to_rename(vault: Vault, path: str, old: str, new: str) -> list[tuple[Symbol, str]]:
+    """Return the uses in bases, Dataview's queries and settings, each with its new name."""
+    symbols = [symbol for symbol in vault.note(path).symbols if symbol.kind == "property"]
+    found = []
+    for symbol in symbols:
+        if _key(symbol.name) == _key(old):
+            found.append((symbol, new))
+        elif symbol.syntax == "field" and symbol.name == _as_field(old):
+            found.append((symbol, _as_field(new) or new))
+    found = [(symbol, name) for symbol, name in found if symbol.name != name]
     if found and kind_of(path) == "settings":
-        has_type = any(_key(symbol.name) == _key(new) for symbol in symbols if symbol not in found)
+        renamed = {symbol for symbol, _ in found}
+        has_type = any(_key(symbol.name) == _key(new) for symbol in symbols if symbol not in renamed)
         return [] if has_type else found[:1]
-    fences = _query_fences(vault, path) if found else ()
-    others = [span for language, span in fences if language != "base"]
-    return [symbol for symbol in found if not any(start <= symbol.start < end for start, end in others)]
+    return found
 
 
 def rename_property(draft: Draft, workspace: Workspace, old: str, new: str) -> None:
@@ -138,8 +132,7 @@ def rename_property(draft: Draft, workspace: Workspace, old: str, new: str) -> N
     for path in vault.referrers:
         keys = list(vault.note(path).properties or ())
         known.update(map(_key, keys))
-        symbols = _symbols_to_rename(vault, path, old, new)
-        edits = list(_symbol_edits(vault, path, ((symbol, new) for symbol in symbols)))
+        edits = list(_symbol_edits(vault, path, _symbols_to_rename(vault, path, old, new)))
         found = [key for key in keys if _key(key) == _key(old)]
         both = [key for key in keys if _key(key) in (_key(old), _key(new))]
         if found and both[1:]:
@@ -162,8 +155,7 @@ def rename_property(draft: Draft, workspace: Workspace, old: str, new: str) -> N
     _require_renamed(draft, workspace, fixes, is_as_intended)
     if _key(old) != _key(new):
         after = draft.current(workspace)
-        # Dataview also knows "Due date" as due-date.
-        words = {old, "-".join(old.lower().split())} - {new}
+        words = {old, _as_field(old)} - {new, _as_field(new), ""}
         notify_of_leftovers(workspace, after, (), words, partial(_may_be_property, after.vault))
 
 

@@ -99,7 +99,7 @@ def describe(draft: Draft, withheld: Mapping[str, int], *, dry_run: bool) -> Pla
 
 def _is_repair(entry: Entry) -> bool:
     """Return whether the entry fixes a finding. Other entries have a command in place of a rule."""
-    return entry.fix.rule not in ("mv", "rename", "rm")
+    return entry.fix.rule not in ("merge", "mv", "rename", "rm")
 
 
 def done_lines(plan: PlanReport, colour: bool = False) -> Iterator[str]:

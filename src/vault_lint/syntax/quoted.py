@@ -69,12 +69,15 @@ def in_query(text: str, quote: str, quoting: Quoting) -> str | None:
     return None if quoting == "plain" and _ENDS_PLAIN_YAML.search(text) else escaped(text, quoting)
 
 
-def renamed_symbol(path: str, text: str, symbol: Symbol, name: str) -> Edit | None:
+def renamed_symbol(path: str, text: str, symbol: Symbol, name: str, is_keyword: bool = False) -> Edit | None:
     """The edit to `text` that gives the symbol a new name; None if the name cannot be written there."""
     start, syntax, quote = symbol.start, symbol.syntax, ""
+    is_bare = name.isidentifier()
+    if syntax == "field":
+        is_bare = name[:1].isalpha() and name.replace("-", "_").isidentifier() and not is_keyword
     if syntax in ('"', "'"):
         quote = syntax
-    elif syntax != "text" and not (name.replace("-", "_") if syntax == "field" else name).isidentifier():
+    elif syntax != "text" and not is_bare:
         name = f"[{json.dumps(name, ensure_ascii=False)}]"
         if text.endswith(".", 0, start):
             start -= 1

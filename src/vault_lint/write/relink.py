@@ -73,7 +73,7 @@ def relocate(
     }
     configured = draft.edited(settings) if moves else draft
     # Paths come first: a heading that holds a link changes with it, and its own links must follow.
-    for find in (_path_edits, _fragment_edits) if moves else (_fragment_edits,):
+    for find in (_path_edits, fragment_edits) if moves else (fragment_edits,):
         edits = {}
         for root, before in start.workspaces.items():
             after = draft.workspaces[root].checker
@@ -82,7 +82,7 @@ def relocate(
             edits[root] = [item for item in found if isinstance(item, Edit)]
             routes[root] += routes_of(after.vault, edits[root])
             draft.links_rewritten += len(edits[root])
-            edits[root] += [*_label_edits(after.vault, edits[root])]
+            edits[root] += [*label_edits(after.vault, edits[root])]
         if objections:
             return start, objections
         draft = configured = draft.edited(edits)
@@ -93,7 +93,7 @@ def relocate(
         intent = Intent(steps[root], [(moved_path(path, back), at) for path, at in routes[root]], retargets)
         problems = [*unintended_changes(old, new, intent)] or newly_broken_links(old, new, steps[root])
         objections += [(before, problem) for problem in problems]
-    baselines = {root: [*_baseline_edits(after, steps[root])] for root, after in draft.workspaces.items()}
+    baselines = {root: [*baseline_edits(after, steps[root])] for root, after in draft.workspaces.items()}
     return draft.edited(baselines), objections
 
 
@@ -105,7 +105,7 @@ def _links_within(checker: Checker, edits: Sequence[Edit]) -> Iterator[tuple[str
             yield from ((path, start) for start in inside)
 
 
-def _baseline_edits(workspace: Workspace, moves: Mapping[str, str]) -> Iterator[Edit]:
+def baseline_edits(workspace: Workspace, moves: Mapping[str, str]) -> Iterator[Edit]:
     vault = workspace.vault
     if BASELINE_NAME not in vault.snapshot.files:
         return
@@ -134,20 +134,26 @@ def _config_edits(before: Vault, after: Vault, moves: Mapping[str, str]) -> Iter
 
 def _path_edits(earlier: Checker, later: Checker, moves: Mapping[str, str]) -> Iterator[Edit | Objection]:
     """Yield an edit for each link whose destination would change. The edits have the later paths."""
-    before, after = earlier.vault, later.vault
     for old, new in paired_documents(earlier, later, moves):
-        for link, outcome in before.all_outcomes(old):
-            if link.form.is_path:
-                yield from _path_reference_edits(before, after, (old, new), link, outcome, moves)
-                continue
-            was = reach(before, old, link, outcome)
-            if was != Reach():
-                yield from _link_edits(before, after, old, new, link, was, was.moved(moves))
-            elif whole := _with_whole_name(before, old, link):
-                match = names_of(before).resolve(whole.target, folder_of(old))
-                if match and (moved := moved_path(match.path, moves)) != match.path:
-                    edit = respell(after, new, whole, before.text(old), Reach(moved), whole=True)
-                    yield from [edit] if edit else []
+        yield from path_edits_in(earlier.vault, later.vault, old, new, moves)
+
+
+def path_edits_in(
+    before: Vault, after: Vault, old: str, new: str, moves: Mapping[str, str]
+) -> Iterator[Edit | Objection]:
+    """Yield the edits that keep the targets of the links in `old`, when its text stands in `new`."""
+    for link, outcome in before.all_outcomes(old):
+        if link.form.is_path:
+            yield from _path_reference_edits(before, after, (old, new), link, outcome, moves)
+            continue
+        was = reach(before, old, link, outcome)
+        if was != Reach():
+            yield from _link_edits(before, after, old, new, link, was, was.moved(moves))
+        elif whole := _with_whole_name(before, old, link):
+            match = names_of(before).resolve(whole.target, folder_of(old))
+            if match and (moved := moved_path(match.path, moves)) != match.path:
+                edit = respell(after, new, whole, before.text(old), Reach(moved), whole=True)
+                yield from [edit] if edit else []
 
 
 def _link_edits(
@@ -208,7 +214,7 @@ def _with_whole_name(vault: Vault, source: str, link: Link) -> Link | None:
 # Links to headings that change.
 
 
-def _fragment_edits(earlier: Checker, later: Checker, moves: Mapping[str, str]) -> Iterator[Edit]:
+def fragment_edits(earlier: Checker, later: Checker, moves: Mapping[str, str]) -> Iterator[Edit]:
     """Yield an edit for each link that names a heading whose text has changed."""
     before, after = earlier.vault, later.vault
     changed = after.snapshot.differences(before.snapshot)
@@ -279,7 +285,7 @@ def _is_retitled(before: Vault, old: str, after: Vault, new: str) -> bool:
 # Keep `[[leek]]` paired with `[leek]: crops/leek.md`, which GitHub and Foam follow in its place.
 
 
-def _label_edits(vault: Vault, edits: Iterable[Edit]) -> Iterator[Edit]:
+def label_edits(vault: Vault, edits: Iterable[Edit]) -> Iterator[Edit]:
     """Yield an edit for each definition whose wikilinks these edits change."""
     for path, some in by_path(edits).items():
         links = vault.note(path).links

@@ -69,8 +69,8 @@ def tag(options: Options, flags: WriteFlags, old: str, new: str) -> int:
 def property_(options: Options, flags: WriteFlags, old: str, new: str) -> int:
     """Rename a frontmatter key.
 
-    It is renamed in notes, bases and Obsidian's property types. If a note has both keys, nothing is
-    written. Schemas and queries that still use OLD are listed.
+    It is renamed in notes, bases, Dataview's queries and Obsidian's property types. If a note has both
+    keys, nothing is written. Schemas, scripts and inline fields that still use OLD are listed.
     """
     workspace = open_workspace(options)
     draft = start_draft([workspace], flags)

@@ -200,7 +200,7 @@ class _Run:
         if self.place != "comment" and self.text[start : start + 1] not in "=>":
             from vault_lint.syntax.queries.dataview import read_query
 
-            read_query(self.text[start:end], start.__add__, self.facts)
+            read_query(self.text[start:end], start.__add__, self.facts, inline=True)
 
     def code(self, token: re.Match[str]) -> int:
         length, after = len(token[0]), token.end()

@@ -1,7 +1,7 @@
 """The sources, links, tags and fields in a Dataview query. Bases share its `Expression`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Literal, NamedTuple
 
 from vault_lint.model.note import Link, Place, Quoting, Role, Style, Symbol, SymbolSyntax
@@ -25,8 +25,14 @@ _TOKEN = regex(
 )
 _CLAUSES = frozenset(("from", "where", "sort", "group", "flatten", "limit"))
 _RESERVED = _CLAUSES.union(
-    ("list", "table", "task", "calendar", "without", "by", "as", "and", "or", "true", "false", "null"),
+    ("without", "by", "as", "and", "or", "true", "false", "null"),
     ("asc", "desc", "ascending", "descending", "file", "this", "row", "rows"),
+)
+_PAGES = ("this", "row", "rows", "frontmatter")  # what has a note's properties as its members
+# In a TASK query these are the task's own, whatever properties its note has.
+_TASK_FIELDS = frozenset(
+    """status checked completed fullyCompleted text visual line lineCount path section tags outlinks link
+    children task annotated parent blockId due completion created start scheduled""".split()  # noqa: SIM905
 )
 _DATE_WORDS = frozenset(("today", "now", "tomorrow", "yesterday", "sow", "eow", "som", "eom", "soy", "eoy"))
 
@@ -121,9 +127,9 @@ def _value(string: Token) -> str:
     return _ESCAPE.sub(r"\1", string.text[1:-1])
 
 
-def read_query(source: str, offset: Callable[[int], int], facts: Facts) -> None:
+def read_query(source: str, offset: Callable[[int], int], facts: Facts, *, inline: bool = False) -> None:
     query = Expression(source, _TOKEN, offset, facts, "query")
-    clause = ""
+    clause, shadowed = "", _shadowed(query)
     for index, token in enumerate(query.tokens):
         if token.kind == "link":
             query.add_link(token)
@@ -134,19 +140,68 @@ def read_query(source: str, offset: Callable[[int], int], facts: Facts) -> None:
         elif clause == "from" and token.text in ("=", "!=", ","):
             clause = ""  # it was a field of that name
         elif token.kind == "name":
-            if token.text.lower() in _CLAUSES and not query.follows(index, "."):
+            if _starts_clause(query, index):
                 clause = token.text.lower()
-            elif clause != "from" and _is_field(query, index):
+            elif clause != "from" and index not in shadowed and _is_field(query, index, inline):
                 query.add_symbol("property", token, "field")
 
 
-def _is_field(query: Expression, index: int) -> bool:
+def is_keyword(name: str) -> bool:
+    """Whether a field with this name must be written as `row["name"]`."""
+    return name.lower() in _RESERVED
+
+
+def _starts_clause(query: Expression, index: int) -> bool:
+    return query.at(index).text.lower() in _CLAUSES and not query.follows(index, ".")
+
+
+def _shadowed(query: Expression) -> set[int]:
+    """The tokens that name something other than a property: a task's field, an alias or a parameter."""
+    tokens, clause, header_end = query.tokens, "", len(query.tokens)
+    bound = {*_TASK_FIELDS} if query.at(0).text.lower() == "task" else set()
+    parameters: list[set[str]] = [set()]  # for each bracket that is open
+    found: set[int] = set()
+
+    def is_bound(index: int, names: Container[str]) -> bool:
+        is_in_row = not query.follows(index, ".") or query.at(index - 2).text in ("row", "rows")
+        return tokens[index].text in names and is_in_row
+
+    for index, token in enumerate(tokens):
+        if _starts_clause(query, index):
+            clause, header_end = token.text.lower(), min(header_end, index)
+        elif clause in ("flatten", "group") and query.at(index - 1).text.lower() == "as":
+            bound.add(token.text.strip('"'))
+        elif token.text in ("(", "[", "{"):
+            parameters.append(parameters[-1])
+        elif token.text in (")", "]", "}") and parameters[1:]:
+            parameters.pop()
+        elif token.text == ">" and query.follows(index, ")", "="):
+            first = index - 3
+            while query.at(first).kind == "name" or query.at(first).text == ",":
+                first -= 1
+            found.update(range(first, index))
+            parameters[-1] = parameters[-1].union(name.text for name in tokens[first + 1 : index - 2])
+        elif is_bound(index, bound) or (token.text in parameters[-1] and not query.follows(index, ".")):
+            found.add(index)
+    # The columns are computed last, so they see every alias.
+    return found.union(index for index in range(header_end) if is_bound(index, bound))
+
+
+def _is_member(query: Expression, index: int) -> bool:
+    """Whether the token follows a page, and its dot or bracket."""
+    owner = query.at(index - 2)
+    return owner.kind == "link" or owner.text in _PAGES
+
+
+def _is_field(query: Expression, index: int, inline: bool) -> bool:
     name, before = query.at(index).text.lower(), query.at(index - 1).text.lower()
-    if name in _RESERVED or query.at(index + 1).text == "(" or before in ("as", "without"):
+    if query.at(index + 1).text in ("(", ":"):
         return False
     if before == ".":
-        owner = query.at(index - 2)
-        return owner.kind == "link" or owner.text in ("this", "row", "rows", "frontmatter")
+        return name != "file" and _is_member(query, index)
+    # An inline expression has no row, and a query starts with its type.
+    if inline or index == 0 or name in _RESERVED or before in ("as", "without"):
+        return False
     return not before[:1].isdecimal() and not (name in _DATE_WORDS and query.follows(index, "date", "("))
 
 
@@ -156,7 +211,7 @@ def _read_string(query: Expression, index: int, clause: str) -> None:
         query.add_path(string, "path" if query.follows(index, "csv", "(") else "source")
     elif role := query.compared_role(index):
         query.add_path(string, role)
-    elif query.follows(index, "row", "[") and query.at(index + 1).text == "]":
+    elif query.follows(index, "[") and _is_member(query, index) and query.at(index + 1).text == "]":
         query.add_symbol("property", string)
     elif query.is_argument(index):
         if query.follows(index, "link", "("):

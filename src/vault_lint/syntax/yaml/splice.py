@@ -31,23 +31,23 @@ def set_value(text: str, steps: Steps, value: Any) -> str:
     return _checked(_set(_with_block(text), steps, value), wanted)
 
 
-def append_item(text: str, steps: Steps, item: Any) -> str:
-    """Add an item to the end of the list at a route. A missing or empty value becomes a list."""
+def append_item(text: str, steps: Steps, *items: Any) -> str:
+    """Add items to the end of the list at a route. A missing or empty value becomes a list."""
     root = parse_frontmatter(text)
     node = root.find(steps) if root else None
     if node is None or node.value is None:
-        return set_value(text, steps, [item])
+        return set_value(text, steps, list(items))
     if not isinstance(node.value, list):
         raise SpliceError(f"{_shown(steps)} is not a list")
-    wanted = _with_value(_properties(text), steps, [*node.value, item])
+    wanted = _with_value(_properties(text), steps, [*node.value, *items])
     if node.style != "block":
-        return _checked(_add_to_flow(text, node, inline(item, in_flow=True)), wanted)
+        return _checked(_add_to_flow(text, node, inline(list(items))[1:-1]), wanted)
     last = node.children[len(node.value) - 1]
     dash = re.compile(r"^([ ]*)(- +)", re.MULTILINE).search(
         text.replace("\r", "\n"), line_start(text, node.start)
     )
     indent, marker = (dash[1], dash[2]) if dash else ("", "- ")
-    lines = _item_lines(item, marker, last.style)
+    lines = [line for item in items for line in _item_lines(item, marker, last.style)]
     return _checked(_add_lines(text, node.end, indent, lines), wanted)
 
 

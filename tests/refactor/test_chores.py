@@ -1,0 +1,130 @@
+"""`mv --regex`, `rm --unused`, and the files that follow a folder or a drawing."""
+
+import json
+
+import pytest
+
+from sandbox import conforms
+
+DAYS = {"Days/2025-12-30.md": "[x](About.md)", "Days/2026-01-02.md": "", "Days/About.md": "[[./2026-01-02]]"}
+
+
+def test_a_pattern_moves_many_files_in_one_write(box):
+    before = box.commit({".obsidian/app.json": "{}", "Days/.2025-keep": "", **DAYS}).tree()
+    command = ("mv", "--regex", r"^Days/\.?(\d{4})-", r"Days/\1/")
+    plan = conforms(box.run(*command, "--dry-run", "--format", "json").json, "plan")
+    assert [move["new"] for move in plan["moves"]] == ["Days/2025/12-30.md", "Days/2026/01-02.md"]
+    assert box.run(*command, "--commit", cwd="Days").code == 0
+    assert (box.read("Days/2025/12-30.md"), box.findings()) == ("[x](../About.md)", [])
+    assert (box.git("status", "--short"), box.run("undo").code, box.tree()) == ("", 0, before)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "replacement", "cause"),
+    [
+        (r"\d[\d-]+", "day", "would both become Days/day.md"),
+        ("2025-12-30", "about", "Days/About.md exists"),
+        ("(", "", "not valid"),
+        ("Days", r"\3", "not valid"),
+        ("Weeks", "", "no path"),
+        (r"\.md$", "", "no extension"),
+        ("^Days", "", "not a path"),
+        ("^Days", "..", "outside the vault"),
+        ("^Secret", "Open", "no longer git-ignored"),
+    ],
+)
+def test_a_pattern_is_refused(box, pattern, replacement, cause):
+    before = box.commit({**DAYS, ".gitignore": "Secret/", "Secret/A.md": ""}).tree()
+    outcome = box.run("mv", "--regex", pattern, replacement)
+    assert (outcome.code, box.tree()) == (2, before)
+    assert cause in outcome.err
+
+
+def test_unused_spares_whatever_any_note_may_use(box):
+    users = {
+        "A.md": "![[shown.png]] ![[bare]] ![[twin.png]] and told.png",
+        "Old/A.md": "![[excluded.png]]",
+        "Secret/A.md": "![[ignored.png]] `whispered.png`",
+        "in/A.md": "![](../img/nested.png) ![[own.png]]",
+        ".github/A.md": "![](../img/hidden.png)",
+    }
+    used = ["shown", "bare", "twin", "told", "excluded", "ignored", "whispered", "nested", "hidden"]
+    kept = [*(f"img/{name}.png" for name in used), "b/twin.png", "in/own.png", "Old/x.png", "Secret/y.png"]
+    config = {".vault-lint.toml": 'exclude = ["Old/**"]', ".gitignore": "Secret/", "in/.vault-lint.toml": ""}
+    before = box.commit(
+        {**config, **users, **dict.fromkeys([*kept, "img/spare.png", "b/spare.pdf"], "x")}
+    ).tree()
+    assert box.run("rm", "--unused", "b").code == 0
+    assert before.keys() - box.tree().keys() == {"b/spare.pdf"}
+    assert box.run("rm", "--unused").code == 0
+    assert before.keys() - box.tree().keys() == {"b/spare.pdf", "img/spare.png"}
+    assert "Nothing to change" in box.run("rm", "--unused").out
+    assert (box.run("undo").code, box.run("undo").code, box.tree()) == (0, 0, before)
+
+
+def test_unused_is_refused_while_a_note_cannot_be_read(box):
+    outcome = box.commit({"A.md": b"\0GITCRYPT\0secret", "B.md": "", "p.png": "x"}).run("rm", "--unused")
+    assert (outcome.code, "A.md cannot be read" in outcome.err, "p.png" in box.tree()) == (2, True, True)
+
+
+def plugin(name, settings=None, is_on=True):
+    files = {".obsidian/community-plugins.json": json.dumps([name] if is_on else [])}
+    return files | ({f".obsidian/plugins/{name}/data.json": json.dumps(settings)} if settings else {})
+
+
+@pytest.mark.parametrize(
+    ("settings", "old", "new"),
+    [
+        (plugin("folder-notes"), "Harbour/Harbour.md", "a/Port/Port.md"),
+        (
+            plugin("folder-notes", {"folderNoteName": "_{{folder_name}}"}),
+            "Harbour/_Harbour.md",
+            "a/Port/_Port.md",
+        ),
+        (plugin("folder-notes", {"storageLocation": "parentFolder"}), "Harbour.md", "a/Port.md"),
+        (plugin("folder-note-plugin", {"folderNoteType": "outside"}), "Harbour.md", "a/Port.md"),
+        (
+            plugin("folder-note-plugin", {"folderNoteType": "index"}),
+            "Harbour/Harbour.md",
+            "a/Port/Harbour.md",
+        ),
+        (plugin("folder-note-core", {"folderNotePref": 1}), "Harbour/Harbour.md", "a/Port/Port.md"),
+        (plugin("folder-notes", {"syncMove": True}, is_on=False), "Harbour/Harbour.md", "a/Port/Harbour.md"),
+    ],
+)
+def test_a_folder_note_follows_its_folder(box, settings, old, new):
+    before = box.commit({**settings, old: "Boats.", "Harbour/Quay.md": f"[[{old[:-3]}]]"}).tree()
+    outcome = box.run("mv", "Harbour", "a/Port", "--commit")
+    assert (outcome.code, box.read(new), box.findings(), "may be" in outcome.err) == (0, "Boats.", [], False)
+    assert (box.git("status", "--short"), box.run("undo").code, box.tree()) == ("", 0, before)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        plugin("folder-notes", {"syncFolderName": False}),
+        plugin("folder-notes", {"excludeFolders": [{"path": "Harbour"}]}),
+        plugin("folder-notes") | {".obsidian/plugins/folder-notes/data.json": "{"},
+        plugin("folder-notes") | {"Harbour/Port.md": ""},
+        {".obsidian/plugins/folder-notes/data.json": "{}"},
+    ],
+)
+def test_a_folder_note_is_listed_when_in_doubt(box, files):
+    outcome = box.write({**files, "Harbour/Harbour.md": ""}).run("mv", "Harbour", "Port")
+    assert (outcome.code, "Port/Harbour.md" in box.tree()) == (0, True)
+    assert "Port/Harbour.md may be the note of its folder" in outcome.err
+
+
+@pytest.mark.parametrize("in_sync", [True, False])
+@pytest.mark.parametrize("names", [("Plot.md", "a/Bed.md"), ("--regex", r"Plot\.md", "a/Bed.md")])
+def test_exports_follow_their_drawing(box, in_sync, names):
+    files = {
+        "Plot.md": "---\nexcalidraw-plugin: parsed\n---\n",
+        "Plot.dark.svg": "",
+        "A.md": "![[Plot.dark.svg]]",
+    }
+    outcome = box.write(files | plugin("obsidian-excalidraw-plugin", {"keepInSync": in_sync})).run(
+        "mv", *names
+    )
+    assert box.read("A.md") == ("![[Bed.dark.svg]]" if in_sync else "![[Plot.dark.svg]]")
+    assert ("Plot.dark.svg may be an export" in outcome.err) != in_sync
