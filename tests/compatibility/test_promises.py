@@ -13,7 +13,9 @@ def test_every_promise_is_kept(box):
     box.write({"memory-mason/ai-knowledge/sessions/loose.md": ""})
     sections = box.run("status", "--format", "json", cwd="memory-mason").json["sections"]
     facts.update(shape_facts("status of memory-mason: sections", sections))
-    assert sorted(promised() - facts) == []
+    # What requires nothing any more still takes all that it did.
+    relaxed = tuple(fact.removesuffix("[]") for fact in facts if fact.endswith(": requires []"))
+    assert sorted(fact for fact in promised() - facts if not fact.startswith(relaxed)) == []
 
 
 def _flags(*options):

@@ -11,10 +11,10 @@ from vault_lint.workspace.workspace import Options
 @click.argument("notes", metavar="NOTE... INTO", nargs=-1, type=click.Path(readable=False))
 @refactoring_options
 def merge(options: Options, flags: WriteFlags, notes: tuple[str, ...]) -> int:
-    """Append notes to another, point their links at it, and delete them.
+    """Merge notes into another, and point their links at it.
 
-    Lists in the frontmatter are united. Where other properties clash, INTO keeps its value, and the
-    dropped one is printed. `vault-lint undo` parts the notes again.
+    The notes are appended to INTO, and deleted. Lists in the frontmatter are united. Where other properties
+    clash, INTO keeps its value, and the dropped one is printed. `vault-lint undo` parts the notes again.
 
     Exits with 2, and changes nothing, if a link would break, a text would be read otherwise, or a private
     note would be exposed.
