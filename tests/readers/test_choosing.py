@@ -23,11 +23,11 @@ IN_ONE = [(2, "unportable-link"), (3, "unportable-link")]
 @pytest.mark.parametrize(
     ("more", "errors", "warnings", "named"),
     [
-        ({}, [(2, "broken-link")], [], "; read by MkDocs)"),
-        (OBSIDIAN, [], IN_ONE, "; read by Obsidian and MkDocs)"),
-        ({"docs/.obsidian/app.json": "{}"}, [], IN_ONE, "; read by Obsidian and MkDocs)"),
-        ({CONFIG: 'reader = ["obsidian", "mkdocs"]'}, IN_ONE, [], "; read by Obsidian and MkDocs)"),
-        ({**OBSIDIAN, CONFIG: 'reader = "mkdocs"'}, [(2, "broken-link")], [], "; read by MkDocs)"),
+        ({}, [(2, "broken-link")], [], "(read by MkDocs)"),
+        (OBSIDIAN, [], IN_ONE, "(read by Obsidian and MkDocs)"),
+        ({"docs/.obsidian/app.json": "{}"}, [], IN_ONE, "(read by Obsidian and MkDocs)"),
+        ({CONFIG: 'reader = ["obsidian", "mkdocs"]'}, IN_ONE, [], "(read by Obsidian and MkDocs)"),
+        ({**OBSIDIAN, CONFIG: 'reader = "mkdocs"'}, [(2, "broken-link")], [], "(read by MkDocs)"),
         ({CONFIG: 'reader = "obsidian"'}, [], IN_ONE[1:], "(profile obsidian)"),
     ],
 )
@@ -38,13 +38,14 @@ def test_severities(box, more, errors, warnings, named):
     assert named in box.run("check").out
 
 
-def test_markdown_outside_the_content_is_read_as_before(box):
+def test_markdown_outside_the_content_is_read_by_obsidian(box):
     box.write(
         {
             **SITE,
             "docs/index.md": "",
             "README.md": "[a](Leek.md) [b](#a-b)\n\n## A b\n",
             CONFIG: 'reader = "mkdocs"',
+            **OBSIDIAN,
         }
     )
     assert [(one["severity"], one["rule"]) for one in box.report()] == [("warning", "unportable-link")]
@@ -102,7 +103,7 @@ def test_the_config_can_name_each_reader_that_has_markers():
 def test_a_named_reader_needs_no_marker(box, name):
     box.write({CONFIG: f'reader = "{name}"', "a.md": "[b](b.md)\n[c](c.md)\n", "b.md": "B"})
     assert box.findings() == [("a.md", 2, "broken-link")]
-    assert "; read by " in box.run("check").out
+    assert "(read by " in box.run("check").out
 
 
 @pytest.mark.parametrize("marker", ["mkdocs.yml", "quartz.config.yaml", "dendron.yml"])
@@ -147,7 +148,7 @@ def test_naming_a_config_above_the_vault_opens_no_other_vault(box):
     )
     for more in ([], ["docs/index.md"]):
         outcome = box.run("check", "mkdocs.yml", *more)
-        assert (outcome.code, outcome.err, outcome.out.count("(profile")) == (1, "", 1)
+        assert (outcome.code, outcome.err, outcome.out.count("(read by")) == (1, "", 1)
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ def build_report(results: Sequence[Result], *, with_info: bool) -> Report:
         sorted(findings, key=finding_order) if len(results) > 1 else findings,
         severity_counts(results),
         sum(result.files for result in results),
-        [(shown_path(each.root), each.profile.name, each.vault.readers.titles) for each in workspaces],
+        [(shown_path(each.root), each.shown_profile, each.vault.readers.titles) for each in workspaces],
         older=sum(result.older for result in results),
         baselined=sum(result.baselined for result in results),
         command=as_run("vault-lint check", *workspaces),

@@ -31,10 +31,8 @@ _SCHEMA_FOLDER = ".schemas"
 
 def draft_config(setup: Setup, workspace: Workspace, *, infer_schemas: bool) -> None:
     vault = workspace.vault
-    setup.found.append(
-        f"Found {counted(len(vault.notes), 'note')} in {shown_path(workspace.root)} "
-        f"(profile {workspace.profile.name})."
-    )
+    profile = f" (profile {workspace.shown_profile})" if workspace.shown_profile else ""
+    setup.found.append(f"Found {counted(len(vault.notes), 'note')} in {shown_path(workspace.root)}{profile}.")
     templates = [path for path in vault.documents if vault.obsidian.is_template(path)]
     if templates:
         more = counted(len(templates), "more file")

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from vault_lint.links.resolving import chosen_readers
+from vault_lint.links.resolving import chosen_readers, counting_readers
 from vault_lint.model.counting import grouped
 from vault_lint.model.note import MISSING, SERVED, Link, Outcome
 from vault_lint.model.paths import FOLDER_PAGE_STEMS, fold, folder_of, name_of, without_md
@@ -33,7 +33,7 @@ def edges_from(vault: Vault, source: str) -> Iterator[Edge]:
 
 def _ends(vault: Vault, source: str, link: Link) -> dict[str, Outcome]:
     """Where the link leads in each of the file's readers, by name."""
-    readers = [] if link.form.is_path else chosen_readers(vault, source)
+    readers = [] if link.form.is_path else counting_readers(vault, source, link)
     return {reader.name: reader.resolve(vault, source, link) for reader in readers if reader.reads(link)}
 
 

@@ -1,26 +1,61 @@
 """Follow a link in each reader, and say what is wrong with it in those that count."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from vault_lint.model.note import MISSING, SERVED, UNKNOWN, UNSURE, Link, Outcome, kind_of
+from vault_lint.model.note import MISSING, SERVED, UNKNOWN, UNSURE, Link, Note, Outcome, kind_of
 from vault_lint.model.paths import folder_of, is_hidden, join, without_md
 from vault_lint.model.text import regex
 from vault_lint.readers.detection import GENERAL_READERS
 from vault_lint.readers.github import GITHUB
 from vault_lint.readers.obsidian import OBSIDIAN, in_obsidian
-from vault_lint.readers.routes import find_route, is_in_site
+from vault_lint.readers.routes import find_route, ground_of, is_in_site
 from vault_lint.syntax.targets import is_placeholder
+from vault_lint.vault.anchors import outline
 from vault_lint.vault.dialect import Dialect
+from vault_lint.vault.names import names_of
 from vault_lint.vault.reader import Reader
+from vault_lint.vault.recording import note_index, probe
 from vault_lint.vault.repository import is_unlisted, split_url
 from vault_lint.vault.vault import Vault
 
 HOSTS = tuple(reader for reader in GENERAL_READERS if reader.is_host)
 IN_ONE_READER = "reader"  # the `detail` of an unportable link that one of the vault's readers cannot follow
+_NOTES_PER_STRAY = 10  # with more notes of Markdown links for each with a dead wikilink, those are text
 _BARE_ADDRESS = regex(
     r"(?i)www\.[\w-]+\.\w|[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|edu|io)$"
     r"|[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|edu|gov|io|dev)(?:[/?#]|$)"
 )
+
+
+@note_index
+def _by_link_style(path: str, note: Note) -> Iterator[tuple[str, str]]:
+    """For each style of link in the note, one entry: the name in its first wikilink, or "" for Markdown."""
+    if kind_of(path) in ("canvas", "base"):
+        yield "obsidian", ""
+    wikilinks = (link for link in note.links if link.form.style == "wiki" and link.form.is_followed)
+    if first := next((link for link in wikilinks if not link.form.cited), None):
+        yield "wiki", first.path
+    if any(link.url for link in note.links):
+        yield "markdown", ""
+
+
+@probe
+def is_plain_markdown(vault: Vault) -> bool:
+    """Whether nothing suggests Obsidian, so that a link means what it does on GitHub."""
+    readers = vault.readers
+    is_chosen = readers.has_obsidian_sign or readers.unchosen_app or vault.config.profile or vault.outer
+    if is_chosen or vault.dialect.name != "obsidian" or vault.lookup(_by_link_style, "obsidian"):
+        return False
+    names = vault.lookup(_by_link_style, "wiki")
+    if not names or any(ground.kind == "wiki" for ground in readers.grounds):
+        return True
+    # A manual may well say [[Prototype]] or [[bin]] here and there.
+    is_rare = len(names) * _NOTES_PER_STRAY < len(vault.lookup(_by_link_style, "markdown"))
+    return is_rare and not any(map(names_of(vault).candidates, names))
+
+
+def _is_for_github(vault: Vault, link: Link) -> bool:
+    return not vault.readers.has_obsidian_sign and GITHUB.shows(link) and is_plain_markdown(vault)
 
 
 def chosen_readers(vault: Vault, source: str) -> list[Reader]:
@@ -35,6 +70,11 @@ def readers_of(vault: Vault, source: str) -> Sequence[Reader]:
     return chosen_readers(vault, source) or list(dict.fromkeys((*vault.readers.general, *GENERAL_READERS)))
 
 
+def counting_readers(vault: Vault, source: str, link: Link) -> Sequence[Reader]:
+    """The file's chosen readers, or else the one in which the link must work whatever Obsidian does."""
+    return chosen_readers(vault, source) or list(filter(None, [strict_reader(vault, link)]))
+
+
 def showing(readers: Sequence[Reader], link: Link) -> list[Reader]:
     """The readers that show the link. If none does, Obsidian, since plugins add wikilinks to generators."""
     return [reader for reader in readers if reader.reads(link)] or [OBSIDIAN]
@@ -43,7 +83,9 @@ def showing(readers: Sequence[Reader], link: Link) -> list[Reader]:
 def strict_reader(vault: Vault, link: Link) -> Reader | None:
     """The reader that counts, shows the link and needs it to be portable, if there is one."""
     strict = (reader for reader in vault.readers.general if reader.needs_portable_links)
-    return next((reader for reader in strict if reader.shows(link)), None)
+    return next((reader for reader in strict if reader.shows(link)), None) or (
+        GITHUB if _is_for_github(vault, link) else None
+    )
 
 
 class PlainDialect(Dialect):
@@ -60,8 +102,14 @@ class PlainDialect(Dialect):
                 outcome = _as_address(link) or outcome
         else:
             outcome = in_obsidian(vault, source, link.target)
-            if link.url and (outcome.trouble or GITHUB in vault.readers.general):
+            if link.url and GITHUB not in vault.readers.general and _is_for_github(vault, link):
+                outcome = _on_github(vault, source, link, outcome)
+            elif link.url and (outcome.trouble or GITHUB in vault.readers.general):
                 outcome = _beside_github(vault, source, link, outcome)
+            if outcome.trouble and vault.readers.grounds:
+                from vault_lint.readers.unknown import follow_on
+
+                outcome = follow_on(vault, source, link, outcome)
         return apply_allowances(vault, source, link, outcome) if outcome.trouble else outcome
 
     def follow_path(self, source: str, link: Link) -> Outcome:
@@ -83,7 +131,19 @@ def apply_allowances(vault: Vault, source: str, link: Link, outcome: Outcome) ->
         return UNKNOWN
     if folders := vault.partly_listed():
         return outcome._replace(detail=UNSURE, reason=f"unless it is in the unlisted part of {folders[0]}")
+    if link.form.style == "wiki" and not vault.readers.has_obsidian_sign and _may_be_text(vault, source):
+        return (
+            UNKNOWN if link.form.cited else outcome._replace(detail=UNSURE, reason="unless it is plain text")
+        )
     return Outcome(None, "unportable", "citation") if link.form.cited else outcome
+
+
+def _may_be_text(vault: Vault, source: str) -> bool:
+    """Whether nothing makes a link of double brackets in this file."""
+    ground = ground_of(vault, source)
+    return not (chosen_readers(vault, source) or (ground and ground.kind == "wiki")) and is_plain_markdown(
+        vault
+    )
 
 
 def _combined(vault: Vault, source: str, link: Link, readers: Sequence[Reader]) -> Outcome:
@@ -156,6 +216,28 @@ def _beside_github(vault: Vault, source: str, link: Link, obsidian: Outcome) -> 
     if obsidian.path or file:
         return obsidian if obsidian.path else Outcome(None, "heading", "", file)
     return _in_neither(vault, source, link)
+
+
+def _on_github(vault: Vault, source: str, link: Link, obsidian: Outcome) -> Outcome:
+    """The outcome of a Markdown link in plain Markdown. One that only Obsidian follows is no error."""
+    github = GITHUB.resolve(vault, source, link)
+    if github.detail == "folder":
+        return Outcome(None, meant=github.path) if github.path else SERVED
+    if github.works:
+        return github
+    if obsidian.works and github.path in (None, obsidian.path):
+        return Outcome(
+            obsidian.path, "unportable", "not-a-slug" if github.path else "elsewhere", obsidian.path
+        )
+    if github.path:
+        # Whoever writes `{#id}` after a heading publishes the page somewhere else too.
+        headings = vault.part(outline, github.path).headings
+        has_id = any(text.endswith(f"{{#{link.fragment}}}") for text, _, _ in headings)
+        return Outcome(github.path) if has_id else github
+    outcome, path = _in_neither(vault, source, link), split_url(link.url)[0]
+    if outcome == MISSING and path.endswith(".html"):
+        return MISSING._replace(detail=UNSURE, reason="unless a build makes it")
+    return outcome
 
 
 def _in_neither(vault: Vault, source: str, link: Link) -> Outcome:

@@ -30,7 +30,6 @@ class Profile(PlainDialect):
     `status` imports the report itself, so that `check` does not.
     """
 
-    name: ClassVar[str] = "obsidian"
     rules: ClassVar[tuple[Rule, ...]] = ()  # those that it adds to the core rules
     fixers: ClassVar[
         Mapping[str, Fixer]

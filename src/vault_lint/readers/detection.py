@@ -1,14 +1,25 @@
 """Choose a vault's readers: those that its config lists, or else those whose marker files it has."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from itertools import chain
 
 from vault_lint.files.snapshot import Snapshot
-from vault_lint.model.paths import is_hidden, is_in_package, is_within, join, name_of, relative
+from vault_lint.model.paths import (
+    folder_of,
+    folders_up,
+    is_hidden,
+    is_in_package,
+    is_within,
+    join,
+    name_of,
+    relative,
+)
+from vault_lint.model.text import decode, regex
 from vault_lint.readers.github import GITHUB
 from vault_lint.readers.obsidian import OBSIDIAN
-from vault_lint.vault.reader import Reader, Readers
+from vault_lint.vault.reader import Ground, GroundKind, Reader, Readers
 
 Notify = Callable[[str, str], None]  # takes a file and what is wrong with it
 
@@ -45,6 +56,19 @@ MARKERS = {
 }
 # Apps whose links differ so much from Obsidian's that it matters even if the config lists other readers.
 _APPS = {"logseq": "Logseq", "dendron": "Dendron"}
+# The files that mark the project of a generator that is not a reader, each with what it must hold.
+_GROUND_MARKERS: dict[str, tuple[GroundKind, str]] = {
+    "book.toml": ("book", ""),
+    ".gitbook.yaml": ("book", ""),
+    "SUMMARY.md": ("book", r"(?m)^[ \t]*+[*-] \[[^\[\]\n]*+\]\([^()\n]*\.md"),
+    "conf.py": ("sphinx", r"myst[_-](?:parser|nb)"),
+    "myst.yml": ("sphinx", ""),
+    "_toc.yml": ("sphinx", ""),
+    "_Sidebar.md": ("wiki", ""),
+    "_Footer.md": ("wiki", ""),
+}
+_GROUND_FILES = tuple(_GROUND_MARKERS)
+_IGNORES_OBSIDIAN = regex(r"(?m)^[^#\n]*\.obsidian")
 _READER_OF = {marker: name for name, markers in MARKERS.items() for marker in markers}
 _FILE_MARKERS = tuple(marker for marker in _READER_OF if marker[-1] != "/")
 _FOLDER_MARKERS = tuple(marker for marker in _READER_OF if marker[-1] == "/")
@@ -53,7 +77,8 @@ _FOLDER_MARKERS = tuple(marker for marker in _READER_OF if marker[-1] == "/")
 def choose_readers(
     snapshot: Snapshot, listed: tuple[str, ...], has_obsidian: bool, notify: Notify
 ) -> Readers:
-    projects = _projects(snapshot)
+    settings = [path for path in snapshot.files if path[-3:] != ".md"]
+    projects = _projects(snapshot, settings)
     others = [
         reader
         for (name, folder), marker in projects.items()
@@ -74,12 +99,44 @@ def choose_readers(
             for (name, folder), marker in projects.items()
             if name in ("mkdocs", "site") and name_of(marker) not in COMMON_NAMES
         ),
+        # In a vault, a note may be called SUMMARY.md.
+        grounds=_grounds(snapshot, settings if has_obsidian else snapshot.files),
+        has_obsidian_sign=has_obsidian or "obsidian" in listed or _ignores_obsidian(snapshot),
     )
 
 
-def _projects(snapshot: Snapshot) -> dict[tuple[str, str], str]:
+def _text(snapshot: Snapshot, path: str) -> str:
+    try:
+        return decode(snapshot.read_setting(path) or b"")
+    except OSError:
+        return ""
+
+
+def _ignores_obsidian(snapshot: Snapshot) -> bool:
+    """Whether a rule keeps Obsidian's folder out of git, so that a clone lacks it."""
+    folders = ("", *folders_up(snapshot.prefix))
+    files = (relative(join(folder, ".gitignore"), snapshot.prefix) for folder in folders)
+    return any(_IGNORES_OBSIDIAN.search(_text(snapshot, file)) for file in files if file in snapshot.files)
+
+
+def _grounds(snapshot: Snapshot, paths: Iterable[str]) -> tuple[Ground, ...]:
+    """The projects of the generators that we only recognise."""
+    found = {Ground("", "wiki")} if snapshot.top.name.endswith(".wiki") else set()
+    for path in [path for path in paths if path.endswith(_GROUND_FILES)]:
+        if name_of(path) not in _GROUND_MARKERS or is_in_package(path) or path in snapshot.target_only:
+            continue
+        kind, pattern = _GROUND_MARKERS[name_of(path)]
+        text, folder = _text(snapshot, path), folder_of(join(snapshot.prefix, path))
+        if name_of(path) == "book.toml":
+            named = re.search(r"""(?m)^src\s*=\s*["'](.*?)["']""", text)
+            folder = join(folder, named[1] if named else "src")
+        if re.search(pattern, text):
+            found.add(Ground(folder, kind))
+    return tuple(sorted(found, key=lambda ground: (-len(ground.folder), ground)))
+
+
+def _projects(snapshot: Snapshot, others: list[str]) -> dict[tuple[str, str], str]:
     """Each project's marker file, by its reader's name and its folder. The innermost come first."""
-    others = [path for path in snapshot.files if path[-3:] != ".md"]
     likely = [path for path in others if path.endswith(_FILE_MARKERS)]
     likely += [path for marker in _FOLDER_MARKERS for path in others if marker in path]
     prefix, found = snapshot.prefix, []

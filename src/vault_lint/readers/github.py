@@ -24,6 +24,7 @@ _MARKUP = regex(
     r"|(?P<entity>&#?\w{1,32};)"
 )
 _LONGEST = 2000
+_LINES_OR_FOOTNOTE = regex(r"l\d+(?:c\d+)?(?:-l\d+(?:c\d+)?)?|fn(?:ref)?-.+")
 # Letters in a circle or a square are symbols, which Unicode counts as alphabetic all the same.
 _ENCLOSED_LETTERS = ((0x24B6, 0x24E9), (0x1F130, 0x1F149), (0x1F150, 0x1F169), (0x1F170, 0x1F189))
 
@@ -95,7 +96,8 @@ def slugs(vault: Vault, path: str) -> list[str]:
 def _anchors(vault: Vault, path: str) -> set[str] | None:
     """All the note's anchors, or None if it cannot be read."""
     places = vault.part(outline, path)
-    names = {"", "top", "readme", *_positions(vault, path), *(name.lower() for name in places.anchors)}
+    ids = (name.lower().removeprefix("user-content-") for name in places.anchors)
+    names = {"", "top", "readme", *_positions(vault, path), *ids}
     # Emoji in a heading leave invisible marks in its anchor, which people do not type.
     return None if places.is_unknown else names | {name.replace("\ufe0f", "") for name in names}
 
@@ -103,7 +105,7 @@ def _anchors(vault: Vault, path: str) -> set[str] | None:
 def has_anchor(vault: Vault, path: str, fragment: str) -> bool:
     if not fragment or kind_of(path) != "note" or (anchors := _anchors(vault, path)) is None:
         return True
-    return fragment in anchors or bool(re.fullmatch(r"l\d+(?:-l\d+)?", fragment))
+    return fragment in anchors or bool(_LINES_OR_FOOTNOTE.fullmatch(fragment))
 
 
 class GitHub(Viewer):

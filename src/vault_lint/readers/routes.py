@@ -7,7 +7,7 @@ from vault_lint.model.note import MISSING, Link, Outcome
 from vault_lint.model.paths import FOLDER_PAGE_STEMS, FOLDER_PAGES, is_within, join
 from vault_lint.model.text import regex
 from vault_lint.readers.github import GITHUB
-from vault_lint.vault.reader import Viewer
+from vault_lint.vault.reader import Ground, Viewer
 from vault_lint.vault.repository import locate, split_url, written_path
 from vault_lint.vault.vault import Vault
 
@@ -59,3 +59,9 @@ ANY_SITE = _AnySite()
 def is_in_site(vault: Vault, source: str) -> bool:
     """Whether a site generator's config stands in the note's folder or above it."""
     return any(is_within(join(vault.prefix, source), folder) for folder in vault.readers.site_folders)
+
+
+def ground_of(vault: Vault, source: str) -> Ground | None:
+    """The project that the note is in, of a generator that is not a reader."""
+    path = join(vault.prefix, source)
+    return next((ground for ground in vault.readers.grounds if is_within(path, ground.folder)), None)

@@ -18,7 +18,7 @@ class Report(NamedTuple):
     findings: list[Located]  # those to show
     counts: Mapping[Severity, int]  # of all findings, shown or not
     files: int
-    vaults: list[tuple[str, str, list[str]]]  # each root, with its profile and its readers
+    vaults: list[tuple[str, str, list[str]]]  # each root, with any profile to show, and its readers
     mode: str = ""  # what was compared, such as "the staged changes"
     older: int = 0
     baselined: int = 0

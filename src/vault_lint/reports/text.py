@@ -67,8 +67,10 @@ def excerpt(located: Located, colour: bool, width: int = _EXCERPT_WIDTH) -> list
 
 
 def _described(root: str, profile: str, readers: list[str]) -> str:
-    read_by = f"; read by {' and '.join(readers)}" if readers else ""
-    return f"{root} (profile {profile}{read_by})"
+    parts = [f"profile {profile}"] if profile else []
+    if readers:
+        parts.append(f"read by {' and '.join(readers)}")
+    return f"{root} ({'; '.join(parts) or 'plain Markdown'})"
 
 
 def summary_lines(report: Report, colour: bool = False) -> Iterator[str]:

@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 from vault_lint.links.headings import generator_for, headings_meant
 from vault_lint.links.moved_sections import moved_block, moved_section
+from vault_lint.links.resolving import is_plain_markdown
 from vault_lint.links.suggestions import cut_at_hash, suggest
 from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import Diagnostic
@@ -13,6 +14,7 @@ from vault_lint.model.hints import either
 from vault_lint.model.note import UNKNOWN, UNSURE, BlockId, Note
 from vault_lint.model.paths import heading_key, name_of, without_md
 from vault_lint.model.typos import NearNames, loose_heading_key, with_spaces
+from vault_lint.readers.github import GITHUB
 from vault_lint.vault.anchors import fragment_pieces, fragments_of
 from vault_lint.vault.names import names_of
 from vault_lint.vault.recording import memoized
@@ -145,6 +147,11 @@ def advise_on_link(vault: Vault, diagnostic: Diagnostic) -> str:
     if link and reached and trouble == "heading" and (reader := generator_for(vault, diagnostic.path, link)):
         places = headings_meant(vault, reached, link)[0]
         return offering(f"#{reader.anchor(vault, reached, place)}" for place in places)
+    if link and reached and trouble == "heading" and link.url and is_plain_markdown(vault):
+        if moved := moved_section(vault, reached, link.fragment):
+            return f"; that section has moved to {moved.path}"
+        places = headings_meant(vault, reached, link)[0]
+        return offering(f"#{GITHUB.anchor(vault, reached, place)}" for place in places)
     if link and reached and trouble in ("heading", "block"):
         return (_advise_on_heading if trouble == "heading" else _advise_on_block)(
             vault, reached, link.fragment

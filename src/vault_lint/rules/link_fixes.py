@@ -17,14 +17,18 @@ from vault_lint.model.paths import fold, folder_of, name_of, without_md
 from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import Span, encode, regex
 from vault_lint.model.typos import corrected, without_separators, words_in
+from vault_lint.readers.github import GITHUB
 from vault_lint.readers.obsidian import in_obsidian
+from vault_lint.readers.routes import ground_of
 from vault_lint.rules.anchor_fixes import fragment_repair
 from vault_lint.rules.safety import link_fix, would_expose
 from vault_lint.syntax.quoted import escaped
 from vault_lint.syntax.targets import decode_destination, unescape_destination, wiki_target
 from vault_lint.vault.anchors import fragments_of
 from vault_lint.vault.names import names_of
+from vault_lint.vault.reader import Reader
 from vault_lint.vault.recording import memoized
+from vault_lint.vault.repository import locate
 from vault_lint.vault.vault import Vault
 
 _FEWEST_OTHER_LINKS = 3
@@ -147,6 +151,9 @@ def link_to_meant_file(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
         like, (target, kind, safety) = link, found
     else:
         return None
+    # A link to the note itself is seldom meant, and on unknown ground a name may be a label or a redirect.
+    if kind != "rename" and (target == source or (link.url and ground_of(vault, source))):
+        safety = "unsafe"
     text = vault.text(source)
     edit = respell_portably(vault, source, like, text, target)
     if edit is None:
@@ -324,32 +331,35 @@ def make_portable(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     if diagnostic.kind == "no-scheme" and link.url.startswith("//"):
         edit = Edit(source, link.target_start, link.target_start, "https:")
         return link_fix(vault, diagnostic, "start it with https:", [edit], to=None)
-    if target is None or not vault.exists(target):
+    if target is None or not vault.exists(target) or (target == source and diagnostic.kind == "route"):
         return None
+    # Without Obsidian, a file of that name in another folder is only a guess.
+    is_guess = diagnostic.kind == "elsewhere" and fold(locate(vault, link.path, source)) != fold(target)
+    safety: Safety = "unsafe" if is_guess else "safe"
     edit_of_path = respell(vault, source, link, text, Reach(target, everywhere=True))
     path = edit_of_path.text if edit_of_path else text[link.target_start : path_end(link, text)]
     if (link.url or link.target).startswith("#"):
         path = ""
-    for ending in _endings(vault, source, link, text, target):
-        if _works_in_all(vault, source, with_target(link, unescape_destination(path + ending)), target):
+    on_github = diagnostic.kind in ("elsewhere", "not-a-slug")
+    readers = [GITHUB] if on_github else showing(readers_of(vault, source), link)
+    for ending in _endings(vault, source, link, target, readers):
+        probe = with_target(link, unescape_destination(path + ending))
+        outcomes = (reader.resolve(vault, source, probe) for reader in readers)
+        if all(outcome.path == target and outcome.trouble in ("", "untracked") for outcome in outcomes):
             edit = Edit(source, link.target_start, link.target_end, path + ending)
-            title = f'write "{path}{ending}", which works in both readers'
-            return link_fix(vault, diagnostic, title, [edit], to=target)
+            where = "on GitHub" if on_github else "in both readers"
+            title = f'write "{path}{ending}", which works {where}'
+            return link_fix(vault, diagnostic, title, [edit], safety, to=target)
     return None
 
 
-def _endings(vault: Vault, source: str, link: Link, text: str, target: str) -> list[str]:
+def _endings(vault: Vault, source: str, link: Link, target: str, readers: Sequence[Reader]) -> list[str]:
     """The fragment as it is written, and in a spelling that all the readers accept."""
+    text = vault.text(source)
     endings = [text[path_end(link, text) : link.target_end]]
-    readers = showing(readers_of(vault, source), link)
     for place in named_headings(vault, target, link, source)[-1:]:
         # A slug is more likely to work in all readers, so Obsidian's spelling is tried last.
         ordered = sorted(readers, key=lambda reader: reader.name == "obsidian")
         if piece := fragment_for(vault, target, link, place, ordered):
             endings.append(fragment_edit(source, link, text, [piece]).text)
     return endings
-
-
-def _works_in_all(vault: Vault, source: str, link: Link, target: str) -> bool:
-    outcomes = (reader.resolve(vault, source, link) for reader in showing(readers_of(vault, source), link))
-    return all(outcome.path == target and outcome.trouble in ("", "untracked") for outcome in outcomes)

@@ -27,6 +27,8 @@ _UNPORTABLE = {
     "other-path": '"{path}" reaches {meant} only on GitHub; write the plain relative path',
     "route": '"{path}" works only as a site\'s route; link to the file {meant}',
     "inexact-path": '"{path}" works only in Obsidian; GitHub needs the exact relative path to {meant}',
+    "elsewhere": 'GitHub finds nothing at "{path}"; it needs the exact relative path to {meant}',
+    "not-a-slug": 'GitHub finds no anchor "#{fragment}"; it needs the slug of the heading',
     "no-slug": '"#{fragment}" works only in Obsidian; GitHub needs the slug of a heading',
 }
 _MALFORMED = {
@@ -311,7 +313,12 @@ def unportable_link(ctx: Context) -> list[Diagnostic]:
     A reader is a program that shows the vault: Obsidian, GitHub or a site generator. Obsidian cannot
     follow a link with a heading slug such as `#frost-dates` or an escape such as `%26`. Nor can it open
     a folder, a file without an extension, or a path outside the vault. GitHub needs the exact path and
-    the slug. The finding is an error if the config names the reader in which the link fails.
+    the slug. The finding is an error if the config names the reader in which the link fails. Where
+    nothing suggests Obsidian, a link that works on GitHub is not reported.
+
+    Given:
+        ==> .obsidian/app.json <==
+        {}
 
     Bad:
         ==> Log.md <==

@@ -1,14 +1,18 @@
 """What no fix may do, whichever rule proposes it, and how a fix declares what it changes."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from vault_lint.links.resolving import is_plain_markdown
 from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import Diagnostic, Safety
-from vault_lint.model.note import Note, kind_of
+from vault_lint.model.note import Link, Note, is_attachment, is_text, kind_of
+from vault_lint.model.paths import is_within, join, name_of
 from vault_lint.model.plan import Edit, Fix, Steps, apply_edits
 from vault_lint.model.text import regex
+from vault_lint.readers.obsidian import in_obsidian
+from vault_lint.readers.routes import ground_of
 from vault_lint.vault.recording import Part, memoized
 from vault_lint.vault.vault import Vault
 
@@ -100,8 +104,38 @@ def link_fix(
     `to` is the file that the link then reaches, or None if the fix takes nothing from another file.
     """
     edits = tuple(edits)
+    if diagnostic.link and to and _may_break_a_site(vault, diagnostic.path, diagnostic.link, edits, to):
+        safety = "unsafe"
     retargets = ((diagnostic.path, diagnostic.link.start),) if diagnostic.link else ()
     return Fix("", title, edits, safety, tuple(routes_of(vault, edits)), retargets, names=(to,) if to else ())
+
+
+def _may_break_a_site(vault: Vault, source: str, link: Link, edits: Sequence[Edit], to: str) -> bool:
+    """Whether the link may work as it is, or the new one fail, on a site whose ways we do not know."""
+    start, end = link.target_start, link.target_end
+    written = vault.text(source)[start:end]
+    inside = [edit for edit in edits if edit.path == source and start <= edit.start <= edit.end <= end]
+    new = apply_edits(
+        written, (edit._replace(start=edit.start - start, end=edit.end - start) for edit in inside)
+    )
+    (old_path, _, old_anchor), (new_path, _, new_anchor) = written.partition("#"), new.partition("#")
+    inexact = [reader for reader in vault.readers.covering(source) if not reader.is_exact]
+    if link.url and _is_route(old_path) and is_text(new_path):
+        is_name = in_obsidian(vault, source, link.path).path == to  # Obsidian needs no ending
+        if inexact or not is_name or (is_plain_markdown(vault) and not vault.readers.general):
+            return True
+    if ground := ground_of(vault, source):
+        is_elsewhere = not is_within(join(vault.prefix, to), ground.folder)
+    else:
+        is_elsewhere = any(not reader.covers(to) for reader in inexact) and not is_attachment(to)
+    is_anchor_fix = old_anchor != new_anchor or (
+        bool(old_anchor) and vault.follow(source, link).trouble == "heading"
+    )
+    return is_elsewhere or (is_anchor_fix and bool(ground or inexact))
+
+
+def _is_route(path: str) -> bool:
+    return bool(path) and (path.lower().endswith(".html") or "." not in name_of(path).strip("."))
 
 
 # Which frontmatter values an edit changes.

@@ -5,7 +5,7 @@ links/resolving.py has the plain reading of links, and profiles/profile.py the r
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import Link, Note, Outcome
@@ -48,6 +48,7 @@ class ReviewPolicy(NamedTuple):
 class Dialect(ABC):
     """How links resolve in one state of a vault. It must not cache reads, which would go unrecorded."""
 
+    name: ClassVar[str] = "obsidian"  # that of its profile
     links_ahead = False  # whether it is usual to link to a note before writing it
     has_unchecked_references = False
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from vault_lint.model.note import SHARED, Link, Outcome, Syntax
 
@@ -26,6 +26,7 @@ class Reader(ABC):
     splits_tags = False  # whether `tags: a, b` is two tags
     allows_fixes = True  # whether links and names may be repaired
     needs_portable_links = False  # whether, if it counts, a link that only another reader follows is an error
+    is_exact = True  # whether we know its anchors well enough for a safe fix
     is_host = False  # whether it shows every repository, so that a move keeps its links even if not listed
 
     def __repr__(self) -> str:
@@ -110,6 +111,16 @@ class Viewer(Reader):
         return ""
 
 
+GroundKind = Literal["book", "sphinx", "wiki"]  # a book is mdBook's or GitBook's
+
+
+class Ground(NamedTuple):
+    """A project of a generator that is not a reader. readers/unknown.py follows its links."""
+
+    folder: str  # from the top of the repository
+    kind: GroundKind
+
+
 class Readers(NamedTuple):
     """The readers of one vault. A file that none of `others` covers is read by Obsidian, GitHub or both."""
 
@@ -118,6 +129,8 @@ class Readers(NamedTuple):
     are_listed: bool = False  # by the config, so that each must work
     unchosen_app: str = ""  # an app that keeps the vault, though its links are read as Obsidian's
     site_folders: tuple[str, ...] = ()  # those with a generator's config, from the top of the repository
+    grounds: tuple[Ground, ...] = ()  # the innermost first
+    has_obsidian_sign: bool = True  # in its settings; its notes may give one too
 
     @property
     def obsidian(self) -> bool:

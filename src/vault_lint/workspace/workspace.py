@@ -10,6 +10,7 @@ from typing import NamedTuple
 from vault_lint.files.notes import Progress
 from vault_lint.files.snapshot import Changes
 from vault_lint.git.path_spelling import as_listed, spelled_like
+from vault_lint.links.resolving import is_plain_markdown
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.paths import is_within, join
 from vault_lint.model.text import first_few
@@ -69,6 +70,16 @@ class Workspace(NamedTuple):
     @property
     def vault(self) -> Vault:
         return self.checker.vault
+
+    @property
+    def shown_profile(self) -> str:
+        """The profile's name, or "" if that is the default and would suggest that Obsidian is in use."""
+        is_other = self.vault.readers.titles or is_plain_markdown(self.vault)
+        return (
+            ""
+            if self.profile.name == "obsidian" and is_other and not self.options.profile
+            else self.profile.name
+        )
 
     @property
     def profile(self) -> Profile:

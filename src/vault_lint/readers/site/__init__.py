@@ -10,7 +10,16 @@ from functools import partial
 from itertools import chain
 
 from vault_lint.model.note import MISSING, SERVED, UNKNOWN, Link, Outcome, Syntax, is_attachment
-from vault_lint.model.paths import final_slash, fold, folder_of, is_within, join, name_of, relative
+from vault_lint.model.paths import (
+    final_slash,
+    fold,
+    folder_of,
+    folders_up,
+    is_within,
+    join,
+    name_of,
+    relative,
+)
 from vault_lint.model.text import regex
 from vault_lint.readers.base import Project, first_file, folder_with, not_found
 from vault_lint.readers.generator import (
@@ -29,8 +38,11 @@ from vault_lint.readers.site.pages import (
     file_at,
     has_non_ascii_headings,
     heading_ids,
+    including_pages,
+    is_draft,
     is_index,
     may_have_anchor,
+    names_in_menus,
     page_at,
     pages_named,
     positions_of,
@@ -38,6 +50,7 @@ from vault_lint.readers.site.pages import (
 )
 from vault_lint.readers.site.settings import SiteSettings, load_settings
 from vault_lint.vault.ignore_rules import is_git_ignored
+from vault_lint.vault.recording import memoized
 from vault_lint.vault.repository import find, is_unlisted, tracked_outcome
 from vault_lint.vault.vault import Vault
 
@@ -52,6 +65,7 @@ def open_reader(project: Project) -> "Site | None":
 
 class Site(Generator):
     name = "site"
+    is_exact = False
     syntax = ("generated", "generated.ATTRIBUTES", "templates")
 
     def __init__(self, project: Project, settings: SiteSettings) -> None:
@@ -77,12 +91,17 @@ class Site(Generator):
         if link.url.startswith("//"):
             return UNKNOWN
         path, fragment = address_in(link)
-        if file := self._find(vault, source, link, path) if path else source:
+        pages = self._showing_pages(vault, source, link)
+        if not path:
+            return self._arrive(vault, source, source, fragment) if pages == [source] else Outcome(source)
+        if file := next(filter(None, (self._find(vault, page, link, path) for page in pages)), None):
             return self._arrive(vault, source, file, fragment)
-        return self._missing(vault, source, link, path)
+        if pages != [source] and (file := self._find(vault, source, link, path)):
+            return Outcome(None, meant=file)  # VitePress 2 can start at the included file
+        return self._missing(vault, pages[0], link, path)
 
     def spell(self, vault: Vault, source: str, link: Link, to: str, was: str | None) -> Iterator[str]:
-        return _spellings(vault, self.settings, source, link, to, was)
+        return _spellings(vault, self.settings, self._showing_pages(vault, source, link)[0], link, to, was)
 
     def headings(self, vault: Vault, path: str, link: Link) -> list[int]:
         is_page = self.settings.is_page(path)
@@ -92,26 +111,57 @@ class Site(Generator):
         return heading_ids(vault, path)[position]
 
     def lost_names(self, vault: Vault, old: str) -> Iterator[str]:
-        """Shortcodes, properties and styles also name a static file by its address."""
+        """Sidebars name a page by its id or its route. Components name a static file by its address."""
         yield from super().lost_names(vault, old)
+        site, moves = self.settings, _new_paths(vault)
+        for page in [old] if site.is_page(old) else (path for path in moves if is_within(path, old)):
+            now = moves.get(page, "")
+            names = names_in_menus(vault, site, page, now) - names_in_menus(vault, site, now, now)
+            for name in filter(None, names):
+                yield from [name] if "/" in name else (f"/{name}", f"'{name}'", f'"{name}"')
         for folder in self.settings.static:
             inner = folder.inner(old)
             if inner and is_attachment(inner) and not file_at(vault, self.settings, inner):
                 yield "/" + inner
 
-    def losses(self, before: Vault, after: Vault) -> tuple[()]:
-        """What a theme or a config needs is not known."""
-        return ()
+    def losses(self, before: Vault, after: Vault) -> Iterator[tuple[str, str]]:
+        """What a theme, a plugin or the config needs is not known."""
+        folders = (*self.content, *self.settings.static)
+        gone = before.listed.files.keys() - after.listed.files.keys()
+        if self.config_file and any(folder.holds(path) for path in gone for folder in folders):
+            yield (
+                self.config_file,
+                f"is {self.title}'s, so the site could not be verified; build it to be sure",
+            )
 
     def excluding_rule(self, vault: Vault, path: str) -> str:
-        """Drafts and the generators' lists of excluded files are not read."""
-        return ""
+        site, config = self.settings, self.config_file
+        if not site.is_page(path):
+            is_served = site.kind.bundles or any(top.holds(path) for top in (*self.content, *site.static))
+            return "" if is_served else f"the folders of pages and static files in {config}"
+        if (root := site.root_of(path)) is None:
+            return f"the folders of pages in {config}"
+        inner = root.folder.steps_to(path)
+        if site.excluded.match(inner):
+            return f'"{site.excluded.pattern_for(inner)}" in {site.kind.exclude_key} of {config}'
+        if site.kind.hides_underscores and "/_" in f"/{inner}":
+            return f'the "_" at the start of a name in {path}'
+        # A section that is a draft takes all its pages with it.
+        sections = folders_up(folder_of(path)) if "_index" in site.kind.index_names else ()
+        pages = (join(folder, "_index.md") for folder in sections)
+        draft = next((page for page in pages if vault.is_document(page) and vault.part(is_draft, page)), "")
+        return draft and f"draft in {draft}"
+
+    def _showing_pages(self, vault: Vault, source: str, link: Link) -> list[str]:
+        """The pages from which the link starts: those that include its file, or else that file."""
+        is_included = self.settings.kind.includes_text and link.form.style != "include"
+        return (including_pages(vault, self.settings, source) if is_included else []) or [source]
 
     def _places(self, vault: Vault, source: str, path: str) -> Iterator[str]:
         """The source files that a link's path may stand for."""
         site = self.settings
-        if prefix := site.prefix_of(path):
-            yield site.prefixes[prefix].join(path.removeprefix(prefix))
+        if (place := site.prefixed(path)) is not None:
+            yield place
             return
         root = site.root_of(source)
         if not path.startswith("/"):
@@ -184,6 +234,8 @@ class Site(Generator):
             return UNKNOWN
         if is_git_ignored(vault, places[0]):
             return not_found(unless=GIT_IGNORED)
+        if site.is_partly_read and not path.startswith(("./", "../")):
+            return not_found(unless=f"{self.config_file} says where it is")
         is_alias = site.kind.has_custom_prefixes and site.prefix_of(path)
         if site.is_extended or is_alias or (site.lacks_theme and path.startswith("/")):
             return not_found(unless="a theme, a plugin or a setting supplies it")
@@ -195,12 +247,19 @@ class Site(Generator):
         if (
             not site.kind.has_only_file_routes
             or site.is_extended
+            or (site.is_partly_read and route.startswith("/"))
             or "." in name_of(route).removesuffix(".html")
         ):
             return False
         # A file such as `[name].md` may make the page.
         tops = {(root.inner(place) or "").partition("/")[0] for place in places}
         return not any("[" in path for top in tops for path in vault.paths_in(root.join(top)))
+
+
+@memoized
+def _new_paths(vault: Vault) -> dict[str, str]:
+    """Where a plan puts each file that it moves."""
+    return {old: new for new, old in vault.snapshot.origins.items()}
 
 
 def _stem(page: str) -> str:

@@ -10,9 +10,9 @@ from collections.abc import Iterator, Sequence
 from vault_lint.model.note import ANY_ANCHOR, Note
 from vault_lint.model.paths import FOLDER_PAGE_STEMS, fold, folder_of, is_within, join, name_of, relative
 from vault_lint.model.text import regex
-from vault_lint.readers.base import first_file
+from vault_lint.readers.base import first_file, folder_with
 from vault_lint.readers.generator import comparable, letters_of, title_and_id
-from vault_lint.readers.github import numbered, shown_text, slug
+from vault_lint.readers.github import numbered, shown_text, slug_of_text
 from vault_lint.readers.site.settings import Root, SiteSettings
 from vault_lint.vault.anchors import outline
 from vault_lint.vault.recording import Part, memoized, note_index
@@ -40,6 +40,7 @@ def _by_last_part(path: str, note: Note) -> Iterator[tuple[str, str]]:
         names = {name_of(name.rstrip("/")) for name in (path, *_address_properties.of(note).values())}
         if _name_key(name_of(path)) in FOLDER_PAGE_STEMS:
             names.add(name_of(folder_of(path)))
+        names.add(PAGE_ENDING.sub("", name_of(path)))  # in node.js.md, "js" is not a language
         yield from ((key, path) for key in set(map(_name_key, names)))
 
 
@@ -57,20 +58,41 @@ def is_index(site: SiteSettings, page: str) -> bool:
     """Whether the page is served at the address of its folder."""
     name, root = PAGE_ENDING.sub("", name_of(page)).lower(), site.root_of(page)
     if root and _has_folder_notes(site, root):
-        return name in (*FOLDER_PAGE_STEMS, name_of(folder_of(root.folder.steps_to(page))).lower())
-    return name in FOLDER_PAGE_STEMS
+        return name in (*site.kind.index_names, name_of(folder_of(root.folder.steps_to(page))).lower())
+    return name in site.kind.index_names
 
 
-def addresses_of(vault: Vault, site: SiteSettings, page: str) -> list[str]:
-    """The page's address under each mount of its folder."""
+def _parts(site: SiteSettings, root: Root, page: str) -> list[str]:
+    """The page's folders and name, as its address has them."""
+    kind, path = site.kind, PAGE_ENDING.sub("", root.folder.inner(page) or "")
+    if not root.folder.path.endswith("src/pages"):  # those are served under their own names
+        path = path.replace(".", kind.dot)
+    prefix = f"^(?:{kind.order_prefix})"
+    return [
+        re.sub(prefix, "", part) if kind.order_prefix and part != "_index" else part
+        for part in path.split("/")
+    ]
+
+
+def _own(vault: Vault, page: str) -> dict[str, str]:
+    return vault.part(_address_properties, page) if vault.is_document(page) else {}
+
+
+def names_in_menus(vault: Vault, site: SiteSettings, page: str, now: str) -> set[str]:
+    """The addresses and the id by which a sidebar may name the page. Its text is in the file `now`."""
+    if (root := site.root_of(page)) is None or not site.is_page(page):
+        return set()
+    *folders, name = _parts(site, root, page)
+    own_id = _own(vault, now).get("id", name) if "id" in site.kind.slug_keys else name
+    addresses = addresses_of(vault, site._replace(roots=(Root(root.folder, ("",)),)), page, now)
+    return {*addresses, "/".join((*folders, own_id))} if "id" in site.kind.slug_keys else set(addresses)
+
+
+def addresses_of(vault: Vault, site: SiteSettings, page: str, now: str = "") -> list[str]:
+    """The page's address under each mount of its folder. If it has moved, `now` is its new path."""
     if (root := site.root_of(page)) is None:
         return []
-    kind, own = site.kind, vault.part(_address_properties, page) if vault.is_document(page) else {}
-    parts = PAGE_ENDING.sub("", root.folder.inner(page) or "").split("/")
-    if kind.order_prefix:
-        parts = [
-            part if part == "_index" else re.sub(f"^(?:{kind.order_prefix})", "", part) for part in parts
-        ]
+    kind, own, parts = site.kind, _own(vault, now or page), _parts(site, root, page)
     route = "/".join(parts[:-1] if is_index(site, page) else parts)
     route = route.lower().replace(" ", "-") if kind.has_lower_case else route
     if whole := next(filter(None, map(own.get, kind.address_keys)), None):
@@ -121,6 +143,31 @@ def alias_addresses(vault: Vault, site: SiteSettings, page: str, alias: str) -> 
     return [join(start, alias) for start in starts] if site.root_of(page) else []
 
 
+@note_index
+def _by_included_name(path: str, note: Note) -> Iterator[tuple[str, tuple[str, str]]]:
+    return ((name_of(link.path), (path, link.path)) for link in note.links if link.form.style == "include")
+
+
+def including_pages(vault: Vault, site: SiteSettings, part: str) -> list[str]:
+    """The outermost pages whose text includes this file."""
+    files, pages = [part], []
+    for file in files:
+        around = [
+            page
+            for page, path in vault.lookup(_by_included_name, name_of(file))
+            if file == (site.prefixed(path) or folder_with(vault, page).join(path))
+        ]
+        files += [page for page in dict.fromkeys(around) if page not in files]
+        if not around and file != part:
+            pages.append(file)
+    return pages
+
+
+@Part
+def is_draft(note: Note) -> bool:
+    return note.get("draft") is True
+
+
 @Part
 def _is_blank(note: Note) -> bool:
     return note.blank
@@ -130,7 +177,7 @@ def _is_blank(note: Note) -> bool:
 def heading_ids(vault: Vault, path: str) -> list[str]:
     """The id that each heading sets, or else its slug as most generators make it."""
     headings = [title_and_id(text) for text, _, _ in vault.part(outline, path).headings]
-    return numbered(own or slug(title.strip().replace("\\", "")) for title, own in headings)
+    return numbered(own or slug_of_text(title.strip()) for title, own in headings)
 
 
 def _loosely(anchor: str) -> str:

@@ -7,13 +7,17 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from vault_lint.config.patterns import GuardedRegex
+from vault_lint.config.patterns import Globs, GuardedRegex
+from vault_lint.config.reading import SettingsError, read_settings
 from vault_lint.model.note import kind_of
-from vault_lint.model.paths import folders_holding, name_of
+from vault_lint.model.paths import FOLDER_PAGE_STEMS, folder_of, folders_holding, name_of
+from vault_lint.model.text import decode, regex, with_lf, without_bom
 from vault_lint.readers.base import Folder, Project, base_path, host_of
 from vault_lint.readers.detection import COMMON_NAMES, SITE_MARKERS
 
 _URL_KEYS = "url|site|hostname"  # where a generator has the host, if not in its `base_key`
+# A module that is likely to hold a part of the config.
+_IMPORT = regex(r"""(?i)(?:\bfrom\s*+|\brequire\()["'](?=[^"'\n]*?(?:config|shared))(\.\.?/[^"'\n]++)""")
 _AFTER_BLANK_LINES = ("lax_frontmatter.AFTER_BLANK_LINES",)
 
 
@@ -37,15 +41,20 @@ class SiteKind(NamedTuple):
     posts_folder: str = ""  # a template tag names a post by its path in this folder
     address_keys: tuple[str, ...] = ()  # the properties that set a page's whole address
     slug_keys: tuple[str, ...] = ("slug",)  # the properties that set its last part
+    index_names: tuple[str, ...] = FOLDER_PAGE_STEMS  # of the pages that have their folder's address
     has_folder_notes: bool = False  # whether a/a.md is the index of a/
     order_prefix: str = ""  # the start of a name that addresses leave out
     has_folder_addresses: bool = True  # whether a/b.md is served at a/b/, so that relative paths start there
     folder_setting: str = ""  # turns such addresses on
     has_lower_case: bool = True  # whether addresses are in lower case
+    dot: str = "."  # what a dot in a file's name becomes in its address
     transliterates: bool = False  # whether anchors spell other scripts out in ASCII
     finds_by_name: bool = False  # whether a link can name a page without its folder
     lists_folders: bool = False  # whether a folder without an index gets a page
     has_only_file_routes: bool = False  # whether a route without a file is broken
+    includes_text: bool = False  # whether an included file's links start at the page that includes it
+    hides_underscores: bool = False  # whether a page is unpublished if its name or folder starts with "_"
+    exclude_key: str = ""  # gives the globs of unpublished pages
     extending_setting: str = ""  # brings in files from elsewhere
     plugin_folders: tuple[str, ...] = ()  # of plugins that can do so too
     lax_syntax: tuple[str, ...] = ("lax_frontmatter",)  # this and the next are explained in `Reader`
@@ -90,6 +99,9 @@ KINDS = (
         order_prefix=r"\d+\s*[-_.]+\s*(?=[^-_.\s\d])",
         has_folder_addresses=False,
         folder_setting=r"trailingSlash:\s*true",
+        index_names=("index", "readme"),
+        hides_underscores=True,
+        exclude_key="exclude",
         has_lower_case=False,
     ),
     SiteKind(
@@ -103,6 +115,9 @@ KINDS = (
         base_key="base",
         pages=(".mdx",),
         address_keys=("slug",),
+        index_names=("index",),
+        dot="",
+        hides_underscores=True,
         lax_syntax=_AFTER_BLANK_LINES,
     ),
     SiteKind(
@@ -116,7 +131,10 @@ KINDS = (
         slug_keys=(),
         has_folder_addresses=False,
         has_lower_case=False,
+        index_names=("index",),
         has_only_file_routes=True,
+        includes_text=True,
+        exclude_key="srcExclude",
         extending_setting=r"\b(?:rewrites|ignoreDeadLinks|publicDir)\b",
     ),
     SiteKind(
@@ -144,7 +162,10 @@ KINDS = (
         base_key="base_url",
         address_keys=("path",),
         order_prefix=r"\d{4}-\d\d-\d\d[-_]",
+        index_names=("index", "_index"),
+        dot="-",
         transliterates=True,
+        exclude_key="ignored_content",
         lax_syntax=_AFTER_BLANK_LINES,
     ),
     HUGO,
@@ -171,6 +192,8 @@ class SiteSettings(NamedTuple):
     has_folder_addresses: bool
     lacks_theme: bool  # whether it names a theme that is not in the repository
     is_extended: bool  # whether a module or a plugin can add files that are not in the repository
+    excluded: Globs  # from a folder of pages
+    is_partly_read: bool  # whether the config is unreadable, or computes where files are or are served
 
     def root_of(self, path: str) -> Root | None:
         return next((root for root in self.roots if root.folder.holds(path)), None)
@@ -179,15 +202,31 @@ class SiteSettings(NamedTuple):
         """The prefix that the link starts with, such as "@/", or ""."""
         return next(filter(link_path.startswith, self.prefixes), "")
 
+    def prefixed(self, link_path: str) -> str | None:
+        """The file that a link with such a prefix stands for."""
+        prefix = self.prefix_of(link_path)
+        return self.prefixes[prefix].join(link_path.removeprefix(prefix)) if prefix else None
+
     def is_page(self, path: str) -> bool:
         return kind_of(path) == "note" or (path.endswith(self.kind.pages) and bool(self.root_of(path)))
 
 
 def load_settings(project: Project) -> SiteSettings | None:
     """Returns None if the file only has the name of a generator's config, as any `config.toml` does."""
-    config = re.sub(r"(?m)^[ \t]*+(?:#|//).*", "", project.read_text(project.marker))
+    text, problem = _read_config(project)
+    config = re.sub(r"(?m)^[ \t]*+(?:#|//).*", "", text)
     if (kind := _kind_of(project, config)) is None:
         return None
+    excluded = Globs()
+    try:
+        if globs := _values_of(config, kind.exclude_key):
+            excluded = Globs(map(_as_ignore_pattern, _expanded(globs)), project.marker or "")
+    except ValueError as error:
+        problem = problem or str(error)
+    if problem := problem or _computed(project, config, kind):
+        project.notify(
+            project.marker or "", f"cannot be read ({problem}); what may depend on it is a warning"
+        )
     folders = folders_holding(project.snapshot.files)
     roots = _roots(project.folder, kind, config, folders)
     # If pages are in the project's own folder, the setting that moves them moves the static files too.
@@ -209,7 +248,60 @@ def load_settings(project: Project) -> SiteSettings | None:
         has_folder_addresses=kind.has_folder_addresses or _has(config, kind.folder_setting),
         lacks_theme="themes/*/static" in kind.static and not folders.issuperset(themes),
         is_extended=has_plugins or _has(config, kind.extending_setting),
+        excluded=excluded,
+        is_partly_read=bool(problem or _computed_key(project, config, kind.base_key)),
     )
+
+
+def _read_config(project: Project) -> tuple[str, str]:
+    """The config's text, with that of the modules that it imports, and why it cannot be trusted, or ""."""
+    marker, snapshot, text = project.marker or "", project.snapshot, ""
+    try:
+        data = (marker and snapshot.read_setting(marker)) or b""
+        text = with_lf(without_bom(decode(data)))
+        if marker.endswith(".toml") or data.startswith((b"\0", b"version https://git-lfs")):
+            read_settings(data, "TOML")
+        for name in _IMPORT.findall(text):
+            module = Folder(folder_of(marker), snapshot.prefix).join(name)
+            stem = re.sub(r"\.m?js$", "", module)  # TypeScript imports a.ts as a.js
+            files = (module, *(stem + ending for ending in (".ts", ".mts", ".js", ".mjs", "/index.ts")))
+            if file := next(filter(snapshot.files.__contains__, files), None):
+                text += "\n" + decode(snapshot.read_setting(file) or b"")
+    except OSError as error:
+        return text, error.strerror or str(error)
+    except SettingsError as error:
+        return text, error.line_and_cause
+    return text, ""
+
+
+def _computed(project: Project, config: str, kind: SiteKind) -> str:
+    """Why we cannot tell where pages or static files are, or ""."""
+    # Docusaurus's `path` is too common a word to tell.
+    keys = "|".join(key for key in (kind.content_key, kind.static_key) if key not in ("", "path"))
+    key = _computed_key(project, config, keys)
+    return key and f"it computes {key}, and is never run"
+
+
+def _computed_key(project: Project, config: str, keys: str) -> str:
+    """The first of the keys to which a program gives anything but a string or a list of strings, or ""."""
+    if not keys or not (project.marker or "").endswith(("js", "ts")):
+        return ""
+    string = r"""(?:"[^"\n]*+"|'[^'\n]*+')"""
+    literal = rf"\s*+(?:{string}|\[(?>[\s,]|{string})*+\])\s*+(?:[,}};]|//|$)"
+    found = re.search(rf"(?:^|[{{,])[ \t]*+({keys})[ \t]*+(?:[,}}]|:(?!{literal}))", config, re.MULTILINE)
+    return found[1] if found else ""
+
+
+def _expanded(globs: list[str]) -> Iterator[str]:
+    """The globs, with one for each choice in a first `{a,b}`."""
+    for glob in globs:
+        choice = re.search(r"\{([^{}]*+)\}", glob)
+        yield from (glob.replace(choice[0], part) for part in choice[1].split(",")) if choice else [glob]
+
+
+def _as_ignore_pattern(glob: str) -> str:
+    """A generator's glob starts at the folder of pages."""
+    return glob if glob.startswith(("*", "!", "/")) else "/" + glob.removeprefix("./")
 
 
 def _has(config: str, pattern: str) -> bool:
@@ -218,7 +310,7 @@ def _has(config: str, pattern: str) -> bool:
 
 def _values_of(config: str, keys: str) -> list[str]:
     """The strings that a config in TOML, YAML, JSON or JavaScript gives to these keys, at any depth."""
-    setting = rf"""(?<![\w.-])["']?(?:{keys})["']?[ \t]*+[:=][ \t]*+(\[[^\[\]]{{0,500}}+\]|[^\s,]*+)"""
+    setting = rf"""(?<![\w.-])["']?(?:{keys})["']?[ \t]*+[:=][ \t]*+(\[[^\[\]]{{0,5000}}+\]|[^\s,]*+)"""
     values = []
     for written in re.findall(setting, config, re.IGNORECASE) if keys else ():
         quoted = re.findall(r"""["']([^"'\n]*+)["']""", written)
