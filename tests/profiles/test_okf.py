@@ -56,7 +56,7 @@ def test_the_gate_and_a_range_go_by_what_git_has(box, version):
 def test_a_bundle_without_a_version_is_known_by_its_concepts(box):
     files = {**bundle("a"), "a/index.md": "# Folders\n\n* [tools](tools/index.md)\n", "a/bare.md": "Text.\n"}
     box.commit({**files, "a/tools/index.md": "# Tool\n\n* [Kiln](kiln.md)\n", "Plain.md": "Text.\n"})
-    assert "profile obsidian" in box.run().out
+    assert "plain Markdown" in box.run().out
     box.write({"a/tools/kiln.md": concept(MADE)})
     assert graded(box) == [("a/bare.md", "schema-violation", "warning")]
     started = box.run("init")

@@ -76,6 +76,7 @@ def test_a_link_keeps_its_style(box, new, before, after):
 
 
 def test_where_the_readers_disagree_the_vaults_wins(box):
+    box.write({".obsidian/app.json": "{}"})
     box.write({"Plan.md": "", "a/Plan.md": "", "a/Home.md": "[p](Plan.md)\n"})
     move(box, "Plan.md", "Scheme.md")
     assert box.read("a/Home.md") == "[p](../Scheme.md)\n"

@@ -7,6 +7,7 @@ from sandbox import posix_only
 NOTES = {
     "veg/Aubergine.md": "---\naliases: [Eggplant, Twice]\ntitle: Purple fruit\n---\n"
     "## Sowing time\n## Care\n",
+    ".obsidian/app.json": "{}",
     "Hen house.md": "---\naliases: [Twice]\n---\n",
     "Greenhouse.md": "",
     "100%.md": "",
