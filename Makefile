@@ -3,11 +3,12 @@ VENV ?= .venv
 SCRIPTS := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BIN := $(VENV)/$(SCRIPTS)
 LOWEST := .venv-lowest
+AGENTS := .npm-agents
 # With worksteal, no core idles while another has slow tests queued.
 PARALLEL := -n auto --dist worksteal
 QUICK_TESTS := tests/syntax tests/rules tests/config tests/cli tests/gate/test_staged.py tests/refactor/test_moves.py
 
-.PHONY: run test quick test-lowest lint docs snapshots bench compare
+.PHONY: run test quick test-lowest test-agents lint docs snapshots bench compare
 
 # The example has faults on purpose, so only your own vault can fail this target.
 run: $(VENV)/.runtime
@@ -29,6 +30,11 @@ test-lowest:
 	sed -En '/^(dependencies|lsp) = /,/^]/s/^ *"(.*)>=([^;"]*).*/\1==\2/p' pyproject.toml > $(LOWEST)/pins.txt
 	$(LOWEST)/$(SCRIPTS)/python -m pip install --quiet --disable-pip-version-check --requirement $(LOWEST)/pins.txt --editable ".[dev]"
 	$(LOWEST)/$(SCRIPTS)/python -m pytest $(PARALLEL)
+
+# Real coding agents against a scripted model. It needs Linux, npm and unshare, and is no part of CI.
+test-agents: $(VENV)/.runtime
+	npm install --no-audit --no-fund --prefix $(AGENTS) @anthropic-ai/claude-code@latest @google/gemini-cli@latest @openai/codex@latest
+	$(BIN)/python tools/real_agents.py $(AGENTS)/node_modules/.bin $(ONLY)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

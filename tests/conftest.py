@@ -23,6 +23,8 @@ def pytest_configure():
     """Many containers turn bytecode off. Each process that a test starts would then compile the project."""
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     sys.dont_write_bytecode = False
+    # Hints spell out the program's path unless it is on PATH.
+    os.environ["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()])
 
 
 def pytest_collection_finish():
@@ -42,7 +44,7 @@ def home(homes, monkeypatch):
     """A scratch HOME and a fixed git identity, so that no setting of the machine leaks in."""
     folder = Path(tempfile.mkdtemp(dir=homes))
     for name in list(os.environ):
-        if name.startswith(FOREIGN) or name == "CI":
+        if name.startswith(FOREIGN) or name in ("CI", "UV"):
             monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(folder))

@@ -2,8 +2,10 @@
 
 import contextlib
 import json
+import os
 import re
 import shlex
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -285,9 +287,7 @@ def test_calls_side_by_side_tell_once(box, monkeypatch):
     monkeypatch.chdir(box.root)
     problems = []
     with ThreadPoolExecutor() as pool:
-        replies = pool.map(
-            lambda _: answer(AGENTS["claude"], chat.event("tool"), None, problems.append), "ab"
-        )
+        replies = pool.map(lambda _: answer(AGENTS["claude"], chat.event("tool"), (), problems.append), "ab")
     assert (sorted("Hub.md:1" in str(reply) for reply in replies), problems) == ([False, True], [])
 
 
@@ -349,27 +349,121 @@ def test_old_findings_survive_a_move_without_git(box):
     assert chat.stop() == ""
 
 
+def with_branches(box, has_reflog):
+    """Faults on other branches, in stashes and in an earlier commit. `main` has none but the old ghost."""
+    box.stage({}).git("config", "core.logAllRefUpdates", str(has_reflog))
+    box.commit({**VAULT, "Shared.md": PROSE, "Early.md": "![[early.png]]\n", "Clay.md": "[[Glaze]]\n"})
+    box.commit({"Early.md": "Repaired.\n", "Glaze.md": "Shiny.\n"})
+    branches = {
+        "theirs": {"Theirs.md": "![[theirs.png]]\n", "Shared.md": PROSE + "![[shared.png]]\n", **RETITLED},
+        "clash": {"Ours.md": "![[clash.png]]\n"},
+        "deleting": {"Glaze.md": None},
+        **{f"b{number}": {f"B{number}.md": f"![[b{number}.png]]\n"} for number in range(6)},
+    }
+    for name, files in branches.items():
+        box.git("switch", "-qc", name, "main")
+        box.commit(files, name)
+    box.git("switch", "-q", "main")
+    box.commit({"Ours.md": "Text.\n", "Shared.md": "A new first line.\n" + PROSE})
+    box.write({**RETITLED, "Stashed.md": "![[stashed.png]]\n"}).git("stash", "-u")
+    box.write({"Ours.md": "Text.\n![[latest.png]]\n"}).git("stash")
+    return box
+
+
 @pytest.mark.parametrize(
-    "commands",
+    ("has_reflog", "commands"),
     [
-        ["switch theirs"],
-        ["merge theirs"],
-        ["merge --no-ff --no-commit theirs"],
-        ["rebase theirs"],
-        ["stash pop"],
+        *((has_reflog, "switch theirs") for has_reflog in (True, False)),
+        *((has_reflog, "merge theirs") for has_reflog in (True, False)),
+        *((has_reflog, "rebase theirs") for has_reflog in (True, False)),
+        *((has_reflog, "reset --hard HEAD~2") for has_reflog in (True, False)),
+        *((has_reflog, "cherry-pick theirs deleting") for has_reflog in (True, False)),
+        (True, "merge --no-ff --no-commit theirs"),
+        (True, "merge --squash theirs; commit -m squashed"),
+        (True, "cherry-pick --no-commit theirs"),
+        (True, "checkout theirs -- Shared.md Kiln.md"),
+        (True, "restore --source theirs Theirs.md"),
+        (True, "merge clash"),
+        (True, "cherry-pick clash"),
+        (True, "rebase clash"),
+        (True, "stash pop"),
+        (True, "stash apply 1"),
+        (True, "; ".join(f"switch b{number}" for number in range(6))),
+        (True, "; ".join(f"merge b{number}" for number in range(6))),
     ],
 )
-def test_what_git_brings_in_is_not_the_agents(box, commands):
+def test_what_git_brings_in_is_not_the_agents(box, has_reflog, commands):
+    chat = Chat(with_branches(box, has_reflog)).start()
+    before = box.tree()
+    for command in commands.split("; "):
+        subprocess.run(["git", *command.split()], cwd=box.root, capture_output=True)  # a conflict fails
+    assert box.tree() != before
+    box.write({"Own.md": "![[own.png]]\n"})
+    for told in (chat.tool(), chat.stop()):
+        assert places(re.sub(r".*conflict.*", "", told)) == ["Own.md:1"]
+        assert ("conflict" in told) == ("clash" in commands)
+
+
+@pytest.mark.parametrize("has_reflog", [True, False])
+def test_a_fault_like_one_in_git_is_still_its_own(box, has_reflog):
+    chat = Chat(with_branches(box, has_reflog)).start()
+    box.commit({"Early.md": "![[early.png]]\n", "Kiln.md": "## Fire\n\nHot.\n", "Own.md": "![[b1.png]]\n"})
+    assert places(chat.tool()) == ["Early.md:1", "Hub.md:1", "Own.md:1"]
+
+
+def test_a_copied_file_answers_for_the_links_that_worked_on_its_branch(box):
     box.commit(VAULT).git("switch", "-qc", "theirs")
-    box.commit({"Theirs.md": "![[theirs.png]]\n"}).git("switch", "-q", "main")
-    box.commit({"Ours.md": "Text.\n"}).write({**RETITLED, "Stashed.md": "![[stashed.png]]\n"}).git(
-        "stash", "-u"
-    )
+    box.commit({"Raku.md": "![[smoke.png]]\n![[old.png]]\n", "smoke.png": "x"}).git("switch", "-q", "main")
     chat = Chat(box).start()
-    for command in commands:
-        box.git(*command.split())
-    assert places(chat.tool({"Own.md": "![[own.png]]\n"})) == ["Own.md:1"]
-    assert places(chat.stop()) == ["Own.md:1"]
+    box.git("checkout", "theirs", "--", "Raku.md")
+    assert places(chat.tool()) == ["Raku.md:1"]
+    assert chat.tool({"Raku.md": "Rewritten, with ![[old.png]]\n"}) == ""
+
+
+@pytest.mark.parametrize("has_reflog", [True, False])
+def test_stashing_the_users_repair_is_no_fault(box, has_reflog):
+    box.stage({}).git("config", "core.logAllRefUpdates", str(has_reflog))
+    chat = Chat(box.commit(VAULT).write({"Hub.md": "[[Kiln]]\n"})).start()
+    box.git("stash")
+    assert (chat.tool(), chat.stop()) == ("", "")
+
+
+def test_it_is_told_when_it_hides_what_it_broke(box):
+    chat = Chat(box.commit(VAULT)).start()
+    assert places(chat.tool(RETITLED)) == ["Hub.md:1"]
+    box.run("check", "--write-baseline")
+    told = chat.tool()
+    assert "baseline.json:1: warning[weakened-check]" in told and places(told) == ["Hub.md:1"]
+    assert "Take that edit back" in told
+    assert chat.tool({"Fine.md": "Text.\n"}) == ""
+    told = chat.tool({".vault-lint.toml": 'exclude = ["New.md"]\n', "New.md": "![[new.png]]\n"})
+    assert ".vault-lint.toml:1: warning[weakened-check]" in told and places(told) == ["New.md:1"]
+
+
+@pytest.mark.parametrize("with_flag", [True, False])
+def test_vaults_are_found_in_a_large_repository(box, with_flag):
+    vaults = {f"wiki/{name}/{path}": text for name in ("a b", "c") for path, text in VAULT.items()}
+    box.commit({**{f"src/p{number}/x.py": "" for number in range(250)}, **vaults})
+    box.run("init", "--agent", "codex")
+    command = json.loads(box.read(".codex/hooks.json"))["hooks"]["Stop"][0]["hooks"][0]["command"]
+    assert shlex.split(command)[3:] == ["--vault", "wiki/a b", "--vault", "wiki/c"]
+    chat = Chat(box, "codex", cwd="src", args=shlex.split(command)[3:] if with_flag else ()).start()
+    assert chat.tool({"wiki/a b/Kiln.md": None, "wiki/c/Kiln.md": None}).count("Kiln.md was deleted") == 2
+
+
+@posix_only
+@pytest.mark.parametrize("is_lent", [True, False])
+def test_suggested_commands_run_where_vault_lint_is_not_on_path(box, monkeypatch, home, is_lent):
+    (home / "git").symlink_to(shutil.which("git"))
+    chat = Chat(box.commit(VAULT)).start()
+    box.stage({"Kiln.md": None, "Oven.md": VAULT["Kiln.md"]})
+    monkeypatch.setenv("PATH", f"{os.path.dirname(sys.executable)}:{home}" if is_lent else str(home))
+    monkeypatch.setenv("PRE_COMMIT", "1")
+    for told in (chat.tool(), box.run("check", "--staged").out):
+        command = re.search(r"`([^`]* fix [^`]*)`", told)[1]
+        subprocess.run(command, shell=True, cwd=box.root, env={"PATH": str(home)}, check=True)
+        assert "Oven" in box.read("Hub.md")
+        box.write({"Hub.md": VAULT["Hub.md"]})
 
 
 @pytest.mark.parametrize(

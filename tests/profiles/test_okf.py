@@ -270,3 +270,19 @@ def test_status_shows_one_table_of_statuses(box):
     assert box.run("status").out.count("By status") == 1
     sections = box.run("status", "--format", "json").json["sections"]
     assert sections["okf"]["statuses"]["draft"] == sections["contents"]["by_status"]["draft"] == 1
+
+
+def test_a_repositorys_own_files_are_no_concepts_and_an_index_has_no_frontmatter(box):
+    files = dict.fromkeys(
+        ["AGENTS.md", "CLAUDE.md", "LICENSE.md", "CONTRIBUTING.md", "agents/license.md"], "Text.\n"
+    )
+    root = '---\nokf_version: "0.2"\ntitle: All\n---\n'
+    box.write({**files, "index.md": root, "agents/index.md": "---\ntitle: Agents\n---\n"})
+    found = box.report("--select", "schema-violation")
+    assert [(each["path"], each["line"], each["severity"]) for each in found] == [
+        ("agents/index.md", 2, "warning"),
+        ("agents/license.md", 1, "error"),
+        ("index.md", 3, "warning"),
+    ]
+    box.run("fix", "--select", "outdated-index")
+    assert "AGENTS" not in box.read("index.md")

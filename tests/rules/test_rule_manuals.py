@@ -28,6 +28,8 @@ def stage_example(box, name, verdict):
         section = page.partition(f"\n{title}:\n")[2].partition("\n\n")[0] + "\n"
         for path, text in re.findall(r"^  (\S.*)\n((?:    \|.*\n)*)", section, re.MULTILINE):
             files[path] = in_full(re.sub(r"^    \| ?", "", text, flags=re.MULTILINE))
+        if name == "weakened-check" and title == "Given":
+            box.commit(files)
     assert files
     try:
         box.write(files)
@@ -37,6 +39,8 @@ def stage_example(box, name, verdict):
         pytest.skip("this file system folds the example's file names")
     box.stage({})
     profile = ("--profile", "mif") if name in MIF_RULES else ()  # their examples are too short to detect
+    if name == "weakened-check":
+        return "--select", name, "--staged"
     return "--select", name, "--today", "2026-06-01", *profile
 
 

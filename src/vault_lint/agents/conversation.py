@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vault_lint.agents.contracts import Moment
+from vault_lint.agents.others import Others, start_record
 from vault_lint.agents.record import Record, Records, VaultFiles, open_records
 from vault_lint.files.repo import Repo, blob_id
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.files.state import state_folder
-from vault_lint.gate.change import Change
+from vault_lint.gate.change import Change, compare_change, unaccepted
 from vault_lint.gate.comparison import Comparison
-from vault_lint.gate.gate import compare_change, unaccepted
-from vault_lint.git.changes import merged_commits, working_changes
-from vault_lint.git.history import reflog
+from vault_lint.gate.gate import weakenings
+from vault_lint.git.changes import working_changes
 from vault_lint.git.trees import working_tree
 from vault_lint.model.diagnostic import Diagnostic, identity, subtract, tally
 from vault_lint.model.note import Link, is_attachment
@@ -24,7 +24,7 @@ from vault_lint.workspace.severity import is_unwritten
 from vault_lint.workspace.tree import Tree
 from vault_lint.workspace.workspace import Options, Workspace
 
-_MOST_COMMITS = 4  # of other people's that an event is compared with
+_Lost = Mapping[tuple[str, Link | None], str]
 
 
 class NewProblem(NamedTuple):
@@ -103,10 +103,7 @@ class _Event:
 
     def _new_record(self, listing: str) -> Record:
         self._records.expire()
-        if not (self._repo and self._head):
-            return Record(listing)
-        stashes = [entry.commit for entry in reflog(self._repo, "refs/stash")]
-        return Record(listing, "", self._head, len(reflog(self._repo, "HEAD")), stashes)
+        return start_record(self._repo, self._head, listing) if self._repo and self._head else Record(listing)
 
     def _change_since(self, listing: str, commit: str) -> Change | None:
         """The change from a stored listing, or else from a commit; None if there is none."""
@@ -123,7 +120,7 @@ class _Event:
         comparison = compare_change([change])
         lost = comparison.lost_targets()
         digests = _Digests(change.old_paths)
-        new = self._own(record, change, _serious(change, comparison), digests)
+        new = self._own(record, change, _serious([change], comparison), digests, lost)
         # What is repaired and then broken again is reported again.
         present = digests.count(new)
         told, waiting, held = (Counter(some) & present for some in (record.told, record.waiting, record.held))
@@ -144,19 +141,28 @@ class _Event:
         return [_problem(change, found, lost.get((found.path, found.link)), since) for found in telling]
 
     def _own(
-        self, record: Record, change: Change, new: list[Diagnostic], digests: _Digests
+        self, record: Record, change: Change, new: list[Diagnostic], digests: _Digests, lost: _Lost
     ) -> list[Diagnostic]:
         """Drop the findings that came with states of the vault that the agent did not write."""
         known = Counter(record.told) + Counter(record.waiting)
         if not digests.beyond(new, known):
             return new
-        states = [(record.turn, record.commit)] if record.turn else []
-        states += [("", commit) for commit in _others_commits(self._repo, record)] if self._repo else []
-        if not states:
-            return new
-        others = [other for state in states if (other := self._change_since(*state))]
-        is_as_others_left_it = len(others) < len(states)
-        own = [] if is_as_others_left_it else _serious(change, compare_change([change, *others]))
+        changes = [change]
+
+        def beside(own: list[Diagnostic], states: list[tuple[str, str]]) -> list[Diagnostic]:
+            others = [other for state in states if (other := self._change_since(*state))]
+            if len(others) < len(states):
+                return []  # the vault is just as others left it
+            changes.extend(others)
+            return _serious(changes, compare_change(changes)) if others else own
+
+        own = beside(new, [(record.turn, record.commit)] if record.turn else [])
+        if self._repo and record.commit and self._head and digests.beyond(own, known):
+            commits = Others(self._repo, record, self._head)
+            own = beside(own, [("", commit) for commit in commits.visited()])
+            if unknown := digests.beyond(own, known):
+                paths = {path for found in unknown for path in _files_behind(change, found, lost)}
+                own = beside(own, [("", commit) for commit in commits.copied(change, paths)])
         # What it has been told of stays its own, even if a pull brings that back.
         shared = subtract(new, tally(own))
         return own + subtract(shared, tally(digests.beyond(shared, known - digests.count(own))))
@@ -169,14 +175,21 @@ def lacks_note(diagnostic: Diagnostic) -> bool:
     return is_to_note and diagnostic.trouble == "missing"
 
 
+def _files_behind(change: Change, found: Diagnostic, lost: _Lost) -> Collection[str]:
+    """Return the changed files that may have caused the finding."""
+    concerned = {found.path, found.about, lost.get((found.path, found.link))}
+    return change.changed.intersection(concerned) or change.changed
+
+
 def _can_wait(change: Change, found: Diagnostic, lost: Collection[tuple[str, Link | None]]) -> bool:
     """Return whether it is a new link to a note that the agent may be about to write."""
     is_new = found.path in change.changed and (found.path, found.link) not in lost
     return is_new and lacks_note(found) and is_unwritten(change.after.vault, found._replace(kind="unwritten"))
 
 
-def _serious(change: Change, comparison: Comparison) -> list[Diagnostic]:
-    return [found for found in unaccepted(change, comparison) if found.severity != "info"]
+def _serious(changes: list[Change], comparison: Comparison) -> list[Diagnostic]:
+    new = [*unaccepted(changes[0], comparison), *weakenings(changes, comparison)]
+    return [found for found in new if found.severity != "info"]
 
 
 def _problem(change: Change, diagnostic: Diagnostic, lost: str | None, since: str) -> NewProblem:
@@ -188,20 +201,3 @@ def _problem(change: Change, diagnostic: Diagnostic, lost: str | None, since: st
         else:
             edited = about
     return NewProblem(diagnostic, former, change.renames.get(former or ""), edited, added, since)
-
-
-def _others_commits(repo: Repo, record: Record) -> list[str]:
-    """The latest commits that have been checked out, merged or unstashed, and that the agent did not make."""
-    entries = reflog(repo, "HEAD")
-    entries = entries[: max(len(entries) - record.reflog, 0)]
-    own = {entry.commit for entry in entries if entry.is_made_here}
-    commits = [*merged_commits(repo)]
-    for entry in entries:
-        parents = entry.parents if entry.is_made_here else ()
-        commits += [entry.commit, *(parent for parent in parents if parent != record.commit)]
-    # `stash apply` leaves no trace, so the latest stash counts whether or not it is still there.
-    kept = {entry.commit for entry in reflog(repo, "refs/stash")} if record.stashes[1:] else set()
-    stashes = [*record.stashes[:1], *(stash for stash in record.stashes[1:] if stash not in kept)]
-    untracked = filter(None, (repo.commit_id(f"{stash}^3") for stash in stashes))
-    others = [commit for commit in dict.fromkeys(commits) if commit not in own]
-    return [*others[:_MOST_COMMITS], *stashes, *untracked]

@@ -3,7 +3,7 @@
 import json
 import os
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import chdir, suppress
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,9 @@ _MAX_FOLDERS = 200  # that are looked into, so that a large project without a va
 _READING_TOOLS = ("Read", "Grep", "Glob", "WebFetch", "WebSearch", "TodoWrite", "read_file", "glob")
 
 
-def answer(agent: Agent, data: bytes, vault: Path | None, print_error: Callable[[str], None]) -> Reply | None:
+def answer(
+    agent: Agent, data: bytes, vaults: Sequence[Path], print_error: Callable[[str], None]
+) -> Reply | None:
     """Return the reply, or None. Our own failure is printed and shown to the user, and never blocks."""
     try:
         event = json.loads(data)
@@ -30,7 +32,7 @@ def answer(agent: Agent, data: bytes, vault: Path | None, print_error: Callable[
     if (moment := agent.events.get(name)) is None:
         return agent.silence.get("tool")
     try:
-        if text := _text_for_model(agent, event, name, vault):
+        if text := _text_for_model(agent, event, name, vaults):
             return agent.reply(name, text)
     except Exception as error:
         cause = str(error) if isinstance(error, VaultLintError | OSError) else f"internal error: {error!r}"
@@ -47,7 +49,7 @@ def _text(fields: Any, key: str) -> str:
     return value if isinstance(value, str) else ""
 
 
-def _text_for_model(agent: Agent, event: dict[str, Any], name: str, vault: Path | None) -> str:
+def _text_for_model(agent: Agent, event: dict[str, Any], name: str, given: Sequence[Path]) -> str:
     moment = agent.events[name]
     if moment == "tool" and _text(event, "tool_name") in _READING_TOOLS:
         return ""
@@ -56,19 +58,33 @@ def _text_for_model(agent: Agent, event: dict[str, Any], name: str, vault: Path 
     roots = event.get("workspace_roots")
     named = [_text(event, "cwd"), *(roots if isinstance(roots, list) else ())]
     folders = [Path(path) for path in named if isinstance(path, str) and os.path.isdir(path)] or [Path.cwd()]
-    if not (vaults := [vault.resolve(strict=True)] if vault else _vaults(agent, event, folders)):
+    if not (
+        vaults := [_named_vault(agent, vault, folders[0]) for vault in given]
+        or _vaults(agent, event, folders)
+    ):
         return ""
     from vault_lint.agents.conversation import new_problems
     from vault_lint.workspace.workspace import Options, saving
 
     conversation = f"{agent.title} {_text(event, agent.id_key) or _text(event, 'session_id')}"
     # The model reads paths from that folder.
-    with chdir(folders[0]), saving(Options(vault=vault and vaults[0], parallel=True)) as options:
+    with (
+        chdir(folders[0]),
+        saving(Options(vault=vaults[0] if len(given) == 1 else None, parallel=True)) as options,
+    ):
         if not (found := list(new_problems(vaults, conversation, moment, options))):
             return ""
         from vault_lint.agents.message import message
 
         return message(found, agent.max_bytes, is_stopping=moment == "stop")
+
+
+def _named_vault(agent: Agent, vault: Path, here: Path) -> Path:
+    """Return the folder of --vault. It starts at the project, which the agent's shell may have left."""
+    projects = [Path(project)] if (project := os.environ.get(agent.project_variable)) else []
+    projects += [folder for folder in folders_to_search(here.resolve()) if (folder / agent.settings).exists()]
+    places = (project / vault for project in projects)
+    return next(filter(Path.is_dir, places), vault).resolve(strict=True)
 
 
 def _vaults(agent: Agent, event: dict[str, Any], folders: list[Path]) -> list[Path]:
@@ -110,3 +126,23 @@ def _marked_below(top: Path) -> Iterator[Path]:
                     for name, entry in entries.items()
                     if name[0] != "." and name != "node_modules" and entry.is_dir(follow_symlinks=False)
                 )
+    if pending:
+        yield from _marked_in_git(top)
+
+
+def _marked_in_git(top: Path) -> list[Path]:
+    """Return the folders with a tracked marker. Git's index knows them without a walk."""
+    from vault_lint.files.repo import GitError, find_repo, split_paths
+
+    patterns = [f":(glob)**/{marker}{inside}" for marker in MARKERS for inside in ("", "/**")]
+    try:
+        repo = find_repo(top)
+        paths = (
+            split_paths(repo.run("--no-literal-pathspecs", "ls-files", "-z", "--", *patterns)) if repo else []
+        )
+    except GitError:
+        return []
+    folders = {
+        top / path.partition("/.")[0] for path in paths if path[0] != "." and "node_modules/" not in path
+    }
+    return sorted(filter(is_marked, folders))

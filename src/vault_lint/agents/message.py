@@ -7,7 +7,9 @@ from pathlib import Path
 from vault_lint.agents.conversation import NewProblem, lacks_note
 from vault_lint.model import shell
 from vault_lint.model.counting import grouped
+from vault_lint.model.diagnostic import HIDING
 from vault_lint.model.text import counted
+from vault_lint.workspace.hints import program
 from vault_lint.workspace.results import Located, locate, path_shower
 from vault_lint.workspace.workspace import Workspace, shown_path
 
@@ -49,7 +51,7 @@ def _cause(problem: NewProblem) -> tuple[str, str]:
 
 
 def _left_out(count: int) -> str:
-    return f"{count:,} more did not fit. `vault-lint check` lists them, among the vault's older findings."
+    return f"{count:,} more did not fit. `{program()} check` lists them, among the vault's older findings."
 
 
 def _as_data(text: str) -> str:
@@ -84,7 +86,7 @@ def _command(workspace: Workspace, words: str, *arguments: str) -> str:
     """Return the command in backticks, or "" if escaping a name would change its meaning."""
     options = [] if Path.cwd().is_relative_to(workspace.root) else ["--vault", shown_path(workspace.root)]
     separator = ["--"] if any(argument.startswith("-") for argument in arguments) else []
-    command = " ".join(["vault-lint", words, *map(shell.quote, [*options, *separator, *arguments])])
+    command = " ".join([program(), words, *map(shell.quote, [*options, *separator, *arguments])])
     return f"`{command}`" if _as_data(command) == command and "`" not in command else ""
 
 
@@ -96,6 +98,8 @@ def _repair(workspace: Workspace, problems: list[NewProblem], first: Located) ->
     # Without paths, `fix` would also repair older findings that are not committed.
     paths, others = paths[:_MAX_PATHS], len(paths[_MAX_PATHS:])
     likewise = f", and likewise in {counted(others, 'more note')}" if others else ""
+    if problem.diagnostic.kind == HIDING:
+        return "Take that edit back and repair the findings, unless the user asked for it."
     if problem.added and trouble == "ambiguous":
         return f"{_as_data(show(problem.added))} is new. Give it another name, with a plain mv."
     if link and problem.moved_to and (finding.fix != "safe" or len(paths) > 1):
@@ -115,5 +119,5 @@ def _repair(workspace: Workspace, problems: list[NewProblem], first: Located) ->
     elif lacks_note(problem.diagnostic):
         return "Write that note, or correct or remove the link."
     else:
-        return f"Edit the note; `vault-lint rule {finding.rule}` explains the rule."
+        return f"Edit the note; `{program()} rule {finding.rule}` explains the rule."
     return command and advice.format(command)

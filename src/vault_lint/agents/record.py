@@ -23,7 +23,7 @@ from vault_lint.workspace.tree import Tree
 
 KEPT_SECONDS = 7 * 24 * 3600
 KEPT_RECORDS = 50
-_FILE_NAME = "records-2.sqlite"  # another format gets another name
+_FILE_NAME = "records-3.sqlite"  # another format gets another name
 _OPENING = (
     "PRAGMA synchronous = OFF",
     "PRAGMA secure_delete = ON",
@@ -43,6 +43,8 @@ class Record:
     commit: str = ""  # HEAD at the start. It stands in for a missing listing
     reflog: int = 0  # how many entries HEAD's log had then
     stashes: list[str] = field(default_factory=list)
+    tips: list[str] = field(default_factory=list)  # of the branches then, if there was no log
+    copied: list[str] = field(default_factory=list)  # other people's commits whose edits have appeared
     started: float = field(default_factory=time.time)
     last: str = ""  # a digest of the files at the last event
     told: dict[str, int] = field(default_factory=dict)

@@ -162,8 +162,9 @@ def _keep(gated: Result, name: str) -> None:
     found = [*gated.diagnostics, *subtract(whole.diagnostics, tally(gated.diagnostics))]
     found = [fault for level in ("error", "warning") for fault in found if fault.severity == level]
     counts = severity_counts([whole._replace(diagnostics=found)])
+    workspace = workspace._replace(options=workspace.options._replace(output=file))
     command = as_run("vault-lint check", workspace)
-    shown = locate(workspace._replace(options=workspace.options._replace(output=file)), found[:MAX_ENTRIES])
+    shown = locate(workspace, found[:MAX_ENTRIES])
     report = Report(shown, counts, whole.files, [], command=command)
     if (data := render_note(report).encode("utf-8", "backslashreplace")) != old:
         file.parent.mkdir(parents=True, exist_ok=True)

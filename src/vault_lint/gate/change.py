@@ -1,17 +1,21 @@
-"""One vault before and after a change."""
+"""One vault before and after a change, and the findings that the change adds."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from vault_lint.config.settings import CONFIG_NAME
 from vault_lint.files.repo import MissingObjectError
-from vault_lint.gate.comparison import Before
+from vault_lint.gate.baseline import read_baseline
+from vault_lint.gate.comparison import Before, Comparison, compare
 from vault_lint.git.changes import Diff, partial_clone_error
+from vault_lint.model.diagnostic import Diagnostic, Identity, subtract, tally
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import MARKERS, is_within, join, relative
 from vault_lint.rules.schemas import configured_schemas
+from vault_lint.workspace.checker import Checker
 from vault_lint.workspace.tree import Tree
 from vault_lint.workspace.workspace import Workspace
 
@@ -63,6 +67,21 @@ class Change:
         )
         self._open_before()
 
+    def under_earlier(self, settings: Iterable[str]) -> "Change":
+        """The same change without its edits to these settings files."""
+        root, changes = self.after.vault.prefix, self._changes
+        paths, earlier = {join(root, path) for path in settings}, changes.before
+        texts = {path: earlier.read(path) if path in earlier.files else None for path in paths}
+        tree = self._tree.at(self._tree.snapshot.changed(texts))
+        # The edit may have narrowed `vault`.
+        folder = join(root, self.after.vault.config.folder)
+        had_config = texts.get(join(folder, CONFIG_NAME)) is not None
+        if had_config and self.after.vault.config.vault and not self.is_rerooted:
+            root = tree.root_of(folder)
+        return Change(
+            tree.open(root, like=self.after.checker), tree, changes._replace(changed=changes.changed - paths)
+        )
+
     def changed_settings(self) -> list[str]:
         """The changed files among those that either side has read as settings."""
         read = _settings_of(self.after, self._tree) | _settings_of(self.before, self._old_tree)
@@ -94,6 +113,31 @@ class Change:
             or path not in new.files
             or old.target_only.get(path) != new.target_only.get(path)
         }
+
+
+def compare_change(changes: Sequence[Change], after: Checker | None = None) -> Comparison:
+    """Compare the vault, or a fork of it, with each parent of its change."""
+    after = after or changes[0].after.checker
+    try:
+        comparison = compare([change.earlier for change in changes], after)
+    except VaultLintError:  # such as an earlier schema that fails only when it is applied
+        for change in changes:
+            change.adopt_later_settings()
+        comparison = compare([change.earlier for change in changes], after)
+    for change in changes:
+        change.require_earlier(comparison.unsealed)
+    return comparison
+
+
+def unaccepted(
+    change: Change, comparison: Comparison, baseline: Counter[Identity] | None = None
+) -> list[Diagnostic]:
+    """The new findings that the baseline, by default the later one, does not list."""
+    accepted: Counter[Identity] = Counter()
+    for entry, count in (read_baseline(change.after) if baseline is None else baseline).items():
+        moved = entry.renamed(change.renames)
+        accepted[moved] = max(accepted[moved], count)
+    return subtract(comparison.new, accepted - tally(comparison.old))
 
 
 def _settings_of(workspace: Workspace, tree: Tree) -> set[str]:

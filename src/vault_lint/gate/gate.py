@@ -1,48 +1,30 @@
 """The gate: report only the findings that a change causes, in any file."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, partial
 
 from vault_lint.files.snapshot import read_file
-from vault_lint.gate.baseline import read_baseline
-from vault_lint.gate.change import Change
-from vault_lint.gate.comparison import Comparison, compare
+from vault_lint.gate.change import Change, compare_change, unaccepted
+from vault_lint.gate.comparison import Comparison
 from vault_lint.git.trees import unstaged_paths
 from vault_lint.model import shell
-from vault_lint.model.diagnostic import Diagnostic, Identity, count_serious, subtract, tally
-from vault_lint.model.errors import VaultLintError
+from vault_lint.model.diagnostic import Diagnostic, count_serious
 from vault_lint.model.note import Link
 from vault_lint.model.paths import folder_of, is_hidden, is_within, relative
 from vault_lint.vault.anchors import Fragments, outline
 from vault_lint.vault.names import NameIndex, names_of
-from vault_lint.workspace.checker import Checker
 from vault_lint.workspace.details import advice_for
 from vault_lint.workspace.results import Result, path_shower
 from vault_lint.workspace.workspace import Workspace
 
 
-def compare_change(changes: Sequence[Change], after: Checker | None = None) -> Comparison:
-    """Compare the vault, or a fork of it, with each parent of its change."""
-    after = after or changes[0].after.checker
-    try:
-        comparison = compare([change.earlier for change in changes], after)
-    except VaultLintError:  # such as an earlier schema that fails only when it is applied
-        for change in changes:
-            change.adopt_later_settings()
-        comparison = compare([change.earlier for change in changes], after)
-    for change in changes:
-        change.require_earlier(comparison.unsealed)
-    return comparison
+def weakenings(changes: Sequence[Change], comparison: Comparison) -> list[Diagnostic]:
+    """The `weakened-check` findings. Settings that a merge takes from a parent are not its own edits."""
+    if not (edited := set.intersection(*(set(change.changed_settings()) for change in changes))):
+        return []
+    from vault_lint.gate.weakening import weakened
 
-
-def unaccepted(change: Change, comparison: Comparison) -> list[Diagnostic]:
-    """The new findings that the run reports on and the baseline does not list."""
-    accepted: Counter[Identity] = Counter()
-    for entry, count in read_baseline(change.after).items():
-        moved = entry.renamed(change.renames)
-        accepted[moved] = max(accepted[moved], count)
-    return subtract(change.after.reported(comparison.new), accepted - tally(comparison.old))
+    return weakened(changes, comparison, edited)
 
 
 def gate(changes: Sequence[Change], after: Workspace, *, is_index: bool) -> Result:
@@ -54,13 +36,15 @@ def gate(changes: Sequence[Change], after: Workspace, *, is_index: bool) -> Resu
             f"the earlier {path_shower(after)(path)} is encrypted or in Git LFS, "
             "so its problems count as older ones"
         )
-    if new := unaccepted(change, comparison):
+    if new := change.after.reported(unaccepted(change, comparison)):
         new = list(map(_Causes(change, comparison, is_index).explained, new))
+    baselined = count_serious(after.reported(comparison.new)) - count_serious(new)
+    if after is change.after:  # and not a fork with fixes
+        new += weakenings(changes, comparison)
     is_rejected = is_index and any(diagnostic.severity == "error" for diagnostic in new)
     if is_rejected and change.is_earlier_cached:
         change.after.checker.is_worth_saving = False  # the next attempt needs the last commit's results
     files = sum(after.vault.is_checked_document(task) and after.in_scope(task) for task in comparison.tasks)
-    baselined = count_serious(after.reported(comparison.new)) - count_serious(new)
     older = count_serious(after.reported(comparison.old))
     return Result(after, new, files, older, baselined, partial(gate, changes, is_index=is_index))
 

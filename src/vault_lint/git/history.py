@@ -173,6 +173,24 @@ def reflog(repo: Repo, ref: str) -> list[ReflogEntry]:
     return entries
 
 
+def commits_changing(
+    repo: Repo, paths: Iterable[str], base: str, stashes: Iterable[str]
+) -> Iterator[tuple[LogEntry, str]]:
+    """The latest commits outside `base` that change these paths, each with the ref that leads to it."""
+    roots = ("--ignore-missing", "--branches", "--remotes", "--tags", "HEAD", *stashes, f"^{base}")
+    shown = (
+        "--format=%H %at %S",
+        "--source",
+        "--root",
+        "-m",
+        "--full-history",
+        "--full-diff",
+        "--no-renames",
+    )
+    output = repo.run(*_LOG, *_RAW, *shown, "--max-count=200", *roots, "--", *paths)
+    return ((entry, entry.subject) for entry in _parse(output))
+
+
 # What the log says
 
 

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,9 +10,11 @@ from typing import Any
 from vault_lint.agents.contracts import AGENTS, Agent
 from vault_lint.config.reading import SettingsError, read_settings
 from vault_lint.init.drafts import Setup, existing_text
+from vault_lint.model import shell
 from vault_lint.model.paths import home_folder
 from vault_lint.model.text import line_end, without_bom
-from vault_lint.workspace.workspace import Workspace, shown_path
+from vault_lint.workspace.hints import is_on_path
+from vault_lint.workspace.workspace import Workspace, path_from, shown_path
 
 _BETWEEN = re.compile(r"[\ufeff\s,:]*")
 _decode = json.JSONDecoder().raw_decode
@@ -71,13 +72,13 @@ def draft_agents(setup: Setup, workspaces: Sequence[Workspace], names: Sequence[
                 f"Wrote nothing for {agent.title}: its settings in the home folder are for all your projects."
             )
             continue
-        _draft_hooks(setup, project / agent.settings, agent, name)
+        _draft_hooks(setup, project / agent.settings, agent, _command(name, project, workspaces))
         skill = project / agent.skills / "vault-lint" / "SKILL.md"
         if os.path.lexists(skill):
             setup.keep(skill)
         elif all(draft.path != skill for draft in setup.drafts):  # several agents read one folder
             setup.create(skill, _SKILL)
-    if project and not shutil.which("vault-lint"):
+    if project and not is_on_path():
         setup.left.append("The agent runs the vault-lint on PATH, but it is not installed there; install it.")
 
 
@@ -89,15 +90,24 @@ def _project(workspaces: Sequence[Workspace]) -> Path | None:
     return next((folder for folder in folders if not home.is_relative_to(folder)), None)
 
 
-def _entries(agent: Agent, name: str) -> dict[str, list[Any]]:
-    hook = {"command": f"vault-lint agent-hook {name}", "timeout": agent.timeout}
+def _command(name: str, project: Path, workspaces: Sequence[Workspace]) -> str:
+    """Return the hook's command. It names the vaults below the project, so that it need not search."""
+    roots = [workspace.root for workspace in workspaces]
+    outermost = [root for root in roots if not any(other in root.parents for other in roots)]
+    folders = [path_from(project, root) for root in outermost if root != project]
+    words = (f" --vault {shell.quote('./' + folder if folder[0] == '-' else folder)}" for folder in folders)
+    return f"vault-lint agent-hook {name}{''.join(words)}"
+
+
+def _entries(agent: Agent, command: str) -> dict[str, list[Any]]:
+    hook = {"command": command, "timeout": agent.timeout}
     entry = hook if agent.flat_settings else {"hooks": [{"type": "command", **hook}]}
     matcher = {"matcher": agent.writing_tools} if agent.writing_tools else {}
     return {event: [matcher | entry if its == "tool" else entry] for event, its in agent.events.items()}
 
 
-def _draft_hooks(setup: Setup, path: Path, agent: Agent, name: str) -> None:
-    entries = _entries(agent, name)
+def _draft_hooks(setup: Setup, path: Path, agent: Agent, command: str) -> None:
+    entries = _entries(agent, command)
     whole = json.dumps({**(agent.flat_settings or {}), "hooks": entries}, indent=2) + "\n"
     if not os.path.lexists(path):
         setup.create(path, whole)

@@ -18,6 +18,8 @@ LEVELS: tuple[Level, ...] = (*SEVERITIES, "off")
 UNREPORTED = "unreported"
 # The kind of a link that is not written as its profile requires. It may be dead too.
 WRONG_FORM = "form"
+# The kind of a finding about an edit that hides other findings.
+HIDING = "hiding"
 
 
 class Route(NamedTuple):

@@ -233,6 +233,7 @@ ProblemKind = Literal[
     "templated-frontmatter",
     "misplaced-frontmatter",
     "commented-tags",
+    "truncated-value",
     "canvas",
     "loose-edge",
     "base",

@@ -1,6 +1,7 @@
 """Rules about frontmatter, or parts of it, that Obsidian does not read, and their fixes."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from typing import Any
 
@@ -112,6 +113,48 @@ def misplaced_frontmatter(ctx: Context) -> list[Diagnostic]:
         # Leek
     """
     return parse_problems(ctx, "misplaced-frontmatter")
+
+
+# The rule about text that YAML cuts short, and its fix.
+
+
+def _quote_whole(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+    from vault_lint.syntax.yaml.splice import inline
+
+    path, at = diagnostic.path, diagnostic.at
+    assert isinstance(at, Span)
+    text = vault.text(path)
+    quoted = inline(re.sub(r"\s*[\r\n]\s*", " ", text[at.start : at.end]), "double")
+    routes = ((path, (diagnostic.subject,)),)
+    return Fix("", f"quote the value in {diagnostic.subject}", (Edit(path, *at, quoted),), "unsafe", routes)
+
+
+@rule("warning", fix=_quote_whole)
+def truncated_value(ctx: Context) -> Iterator[Diagnostic]:
+    """Unquoted text that loses its end, because YAML reads ` #12` as the start of a comment.
+
+    That is a `#` with one space before it, and then a number, or a word in the middle of a sentence.
+    `# a remark` is left alone. The fix is a guess, since you may have meant a comment.
+
+    Bad:
+        ==> Leek.md <==
+        ---
+        description: Row #12 bolted, so sow it later
+        ---
+
+    Good:
+        ==> Leek.md <==
+        ---
+        description: "Row #12 bolted, so sow it later"
+        stage: done  # since May
+        ---
+    """
+    if not (found := parse_problems(ctx, "truncated-value")) or not (root := ctx.vault.frontmatter(ctx.path)):
+        return
+    keys = [(node.key.start, str(key)) for key, node in root.children.items() if node.key]
+    for diagnostic in found:
+        assert isinstance(diagnostic.at, Span)
+        yield diagnostic._replace(subject=keys[bisect(keys, (diagnostic.at.start,)) - 1][1])
 
 
 # The rule about tags in frontmatter that Obsidian does not see, and its fix.

@@ -1,4 +1,4 @@
-"""The comments that suppress findings, and the rule about those that suppress none."""
+"""The comments that suppress findings, and the rules about hiding findings."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
@@ -31,6 +31,32 @@ def unused_suppression(ctx: Context) -> Iterator[Diagnostic]:
             yield Diagnostic(
                 ctx.path, Span(suppression.start, suppression.end), message if name else unnamed, name
             )
+
+
+@rule("warning", ())
+def weakened_check(ctx: Context) -> tuple[Diagnostic, ...]:
+    """A change that hides its own new findings, through the baseline, the config or a schema.
+
+    Only the gate and the agent hook report it, at line 1 of that file, with the findings that are hidden.
+    Hiding older findings weakens nothing. In the examples, `Given` is committed and the rest is staged.
+
+    Given:
+        ==> Home.md <==
+        Leeks are sown in March.
+
+    Bad:
+        ==> .vault-lint.toml <==
+        [rules]
+        missing-attachment = "off"
+        ==> Home.md <==
+        ![[leeks.png]]
+
+    Good:
+        ==> .vault-lint.toml <==
+        [rules]
+        missing-attachment = "off"
+    """
+    return ()  # it takes two states of the vault; see gate/weakening.py
 
 
 _UNUSED = unused_suppression.name

@@ -38,6 +38,12 @@ _AFTER_DASH = regex(rf"^ *+-[ \t]++({_HASH_TAGS})", re.MULTILINE)
 _BELOW_KEY = regex(rf"\n ++({_HASH_TAGS})[ \t]*+(?=\n*+\Z)", re.MULTILINE)
 _CONTENT = regex(r"^ *+[^\s#]", re.MULTILINE)
 _PROSE = regex(r"(?<!,)(?<![ \t])[ \t]++[^\s#]")
+# A comment has a space after its #, or more than one before it. A sentence goes on with "#12" or "#raku".
+_GLUED_HASH = regex(r"(?<=\S) #[^\W_]")
+_NUMBERED = regex(r" #\d++(?![a-fA-F\d]{2})[^\r\n]*(?<=\S)")
+_HASHTAG = regex(r" #(?!(?i:todo|fixme|note|optional|required|default)\b)[^\W_][^\r\n]*(?<=\S)")
+_MID_SENTENCE = regex(r"\s[a-z]++,?\Z")
+_NUMBERED_SENTENCE = regex(r": (#\d++ [^\W\d][^\r\n]*(?<=\S))")
 
 
 class Block(NamedTuple):
@@ -131,6 +137,7 @@ def read_frontmatter(
         read_property_references(flat.bracketed, text, block.body_start, facts)
         read_tags(flat.tags, facts)
         _read_commented_tags(source, block.yaml.start, facts)
+        _read_truncated_values(source, block.yaml.start, facts)
         return flat.properties, block.body_start
     try:
         root = parse_yaml(source, block.yaml.start, strict=strict)
@@ -151,6 +158,7 @@ def read_frontmatter(
         if str(key).lower() == "tags":
             read_tags(node.children.values() if isinstance(node.value, list) else [node], facts)
     _read_commented_tags(source, block.yaml.start, facts)
+    _read_truncated_values(source, block.yaml.start, facts)
     return root.value, block.body_start
 
 
@@ -198,6 +206,37 @@ def _why_none(text: str) -> list[Problem]:
         cause = "a space follows its opening ---; remove the space"
     message = f"Obsidian ignores this frontmatter: {cause}"
     return [Problem("misplaced-frontmatter", message, *misplaced.span("opening"))]
+
+
+def _read_truncated_values(source: str, offset: int, facts: Facts) -> None:
+    """Report unquoted text whose end valid YAML reads as a comment."""
+    if " #" not in source or not _GLUED_HASH.search(source):
+        return
+    try:
+        root = parse_yaml(source, 0, strict=False)
+    except YamlError:
+        return
+    for key, top in root.children.items() if root else ():
+        for node in top.walk() if str(key).lower() not in ("tags", "tag") else ():
+            if span := _uncut_text(source, node):
+                message = (
+                    "YAML reads the rest of this text, from its #, as a comment; put the value in quotes"
+                )
+                problem = Problem("truncated-value", message, offset + span.start, offset + span.end)
+                if problem not in facts.problems[-1:]:
+                    facts.problems.append(problem)
+
+
+def _uncut_text(source: str, node: Node) -> Span | None:
+    if node.value is None and node.key:
+        whole = _NUMBERED_SENTENCE.match(source, node.key.end)
+        return Span(*whole.span(1)) if whole else None
+    if node.style != "plain" or not isinstance(node.value, str) or source[node.start] in "&!*":
+        return None
+    if not any(map(str.isalpha, node.value)):
+        return None  # such as a date
+    rest = (_HASHTAG if _MID_SENTENCE.search(node.value) else _NUMBERED).match(source, node.end)
+    return Span(node.start, rest.end()) if rest else None
 
 
 def _read_commented_tags(source: str, offset: int, facts: Facts) -> None:

@@ -1,11 +1,33 @@
 """Our own commands as hints, with the flags that make them work when pasted."""
 
+import os
+import shutil
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from vault_lint.model import shell
 from vault_lint.workspace.discovery import top_outside_git, usable_repository
 from vault_lint.workspace.workspace import Options, Workspace, shown_path
+
+
+def is_on_path() -> bool:
+    """Whether the user's shell finds vault-lint. pre-commit, prek and uv lend it to PATH for one run."""
+    folders = os.get_exec_path()
+    if not os.environ.keys().isdisjoint(("PRE_COMMIT", "UV")):
+        own = os.path.realpath(os.path.dirname(sys.executable))
+        lent = next((folder for folder in folders if os.path.realpath(folder) == own), None)
+        if lent is not None:
+            folders.remove(lent)
+    return bool(shutil.which("vault-lint", path=os.pathsep.join(folders)))
+
+
+def program() -> str:
+    """What starts this vault-lint in the user's shell."""
+    if is_on_path():
+        return "vault-lint"
+    script = shutil.which("vault-lint", path=os.path.dirname(sys.executable))
+    return shell.quote(script) if script else f"{shell.quote(sys.executable)} -m vault_lint"
 
 
 def with_flags(command: str, options: Options, folders: Sequence[str] = ()) -> str:
@@ -32,6 +54,8 @@ def with_flags(command: str, options: Options, folders: Sequence[str] = ()) -> s
             ("--select", ",".join(options.select) or None),
             ("--ignore", ",".join(options.ignore) or None),
         ]
+    if not options.output and not os.environ.get("CI"):  # those are read on another machine
+        command = command.replace("vault-lint", program(), 1)
     return command + "".join(
         f" {flag} {shell.quote(str(value))}"
         for flag, value in flags

@@ -64,7 +64,7 @@ class Tree:
             here = as_listed(self.snapshot, Path.cwd().resolve())
             starts = wanted or [path_from(top, here) if here.is_relative_to(top) else ""]
             roots = {
-                self._root_of(folder) for start in starts for folder in choose_marked(self._marked, start)
+                self.root_of(folder) for start in starts for folder in choose_marked(self._marked, start)
             }
         roots |= {join(root, inner) for root in roots for inner in self._nested_in(root)}
         opened = list(filter(None, (self._open_for(root, wanted) for root in sorted(roots))))
@@ -128,7 +128,7 @@ class Tree:
 
     def _nested_in(self, root: str) -> list[str]:
         inner = {
-            self._root_of(folder) for folder in self._marked if folder != root and is_within(folder, root)
+            self.root_of(folder) for folder in self._marked if folder != root and is_within(folder, root)
         }
         return sorted(
             relative(folder, root) for folder in inner if folder != root and is_within(folder, root)
@@ -138,7 +138,7 @@ class Tree:
         """The outermost vault that the folder is still part of, relative to it, or ""."""
         outer = root
         above = (*folders_up(folder_of(root)), "") if root else ()
-        for around in (self._root_of(folder) for folder in above if folder in self._marked):
+        for around in (self.root_of(folder) for folder in above if folder in self._marked):
             # A config above several of Obsidian's vaults serves them all, and joins none.
             is_one = (
                 os.path.lexists(self.snapshot.top / around / ".obsidian") or not self._nested_in(around)[1:]
@@ -149,7 +149,7 @@ class Tree:
 
     def _is_open(self, root: str) -> bool:
         """Whether `.obsidian` is all that makes the folder a vault."""
-        is_named = any(self._root_of(folder) == root for folder in self._marked if self._config_in(folder))
+        is_named = any(self.root_of(folder) == root for folder in self._marked if self._config_in(folder))
         return not is_named and is_only_opened(self.snapshot.top / root)
 
     def _config_in(self, folder: str) -> Config | None:
@@ -158,7 +158,7 @@ class Tree:
             self._configs[folder] = _load(lambda: self.snapshot.read_setting(file), self.snapshot.top / file)
         return self._configs[folder]
 
-    def _root_of(self, marked: str) -> str:
+    def root_of(self, marked: str) -> str:
         config = None if self.options.config else self._config_in(marked)
         if config is None or config.vault is None:
             return marked
@@ -201,7 +201,7 @@ class Tree:
             return named[0]._replace(folder=relative(named[1], root))
         above = [folder for folder in self._marked if is_within(root, folder)]
         for folder in sorted(above, key=len, reverse=True) + sorted(self._marked - set(above)):
-            config, governed = self._config_in(folder), self._root_of(folder)
+            config, governed = self._config_in(folder), self.root_of(folder)
             if config and (governed == root or (folder in above and is_within(root, governed))):
                 prefix = relative(root, governed)
                 return config._replace(folder=relative(folder, root), pattern_prefix=prefix and prefix + "/")

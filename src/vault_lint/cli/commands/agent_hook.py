@@ -24,11 +24,14 @@ class _NeverFailing(click.Command):
 @click.argument("agent", type=click.Choice(list(AGENTS)))
 @click.option(
     "--vault",
+    "vaults",
+    multiple=True,
     type=click.Path(path_type=Path, readable=False),
     metavar="DIR",
-    help="The vault's folder. Default: found from the agent's folder, and from the file that it wrote.",
+    help="The vault's folder, from the project's. Repeatable. "
+    "Default: found from the agent's folder, and from the file that it wrote.",
 )
-def agent_hook(agent: str, vault: Path | None) -> int:
+def agent_hook(agent: str, vaults: tuple[Path, ...]) -> int:
     """Tell a coding agent what its edits broke.
 
     Set it up with `vault-lint init --agent NAME`. The agent then runs this command, with an event on
@@ -37,6 +40,6 @@ def agent_hook(agent: str, vault: Path | None) -> int:
     Always exits with 0.
     """
     event = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()
-    if (reply := answer(AGENTS[agent], event, vault, Notices())) is not None:
+    if (reply := answer(AGENTS[agent], event, vaults, Notices())) is not None:
         print(json.dumps(reply))
     return 0

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from vault_lint.links.resolving import apply_allowances
-from vault_lint.model.diagnostic import Diagnostic, Level
+from vault_lint.model.diagnostic import Diagnostic, Level, Route
 from vault_lint.model.note import MISSING, SERVED, Link, Note, Outcome, kind_of
 from vault_lint.model.paths import folder_of, is_within, join, name_of, relative
 from vault_lint.model.plan import Fix
 from vault_lint.model.text import regex
-from vault_lint.profiles.detection import OKF_INDEX, declares_bundles
+from vault_lint.profiles.detection import OKF_INDEX, OKF_VERSION_KEY, declares_bundles
 from vault_lint.profiles.okf.layout import as_destination, bundle_roots, declared_roots, is_reserved
 from vault_lint.profiles.profile import Profile, ProfileFactory
 from vault_lint.profiles.values import Field, as_references, strings_at, with_dead_fields
@@ -191,6 +191,8 @@ class Okf(BundleProfile):
         return "okf-0.2" if self.is_concept(path) else None
 
     def schema_violations(self, path: str, note: Note) -> Iterable[Diagnostic]:
+        if name_of(path) == OKF_INDEX and self.is_in_bundle(path):
+            return _index_violations(path, note)
         if not self.is_concept(path):
             return ()
         is_certain = self._is_all_bundle() or bool(declared_roots(self.vault, folder_of(path)))
@@ -200,6 +202,15 @@ class Okf(BundleProfile):
         from vault_lint.profiles.okf.report import report
 
         return report(survey, list(filter(self.is_concept, self.vault.notes)))
+
+
+def _index_violations(path: str, note: Note) -> Iterator[Diagnostic]:
+    for key in note.properties or ():
+        if key != OKF_VERSION_KEY:
+            message = (
+                f"{key} is not allowed: in OKF, an index has no frontmatter but the root's {OKF_VERSION_KEY}"
+            )
+            yield Diagnostic(path, Route((key,), at_key=True), message, f"/{key} not allowed", kind="warning")
 
 
 def bundle_profile(vault: Vault) -> BundleProfile:

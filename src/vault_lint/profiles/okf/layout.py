@@ -8,11 +8,23 @@ from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
 _RESERVED = (OKF_INDEX, "log.md", "readme.md")
+# In capitals only: a bundle may well have a concept about agents, or a licence.
+_OF_THE_REPOSITORY = (
+    "AGENTS",
+    "CLAUDE",
+    "GEMINI",
+    "LICENSE",
+    "LICENCE",
+    "CONTRIBUTING",
+    "CODE_OF_CONDUCT",
+    "CHANGELOG",
+)
 
 
 def is_reserved(path: str) -> bool:
-    """Whether the file is a bundle's index, change log or README, none of which is a concept."""
-    return name_of(path).lower() in _RESERVED
+    """Whether the file is a bundle's index or log, or one such as README.md. None of them is a concept."""
+    name = name_of(path)
+    return name.lower() in _RESERVED or name.partition(".")[0] in _OF_THE_REPOSITORY
 
 
 @memoized

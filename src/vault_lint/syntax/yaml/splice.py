@@ -87,7 +87,7 @@ def _properties(text: str) -> dict[str, Any]:
     facts = Facts()
     properties, _ = read_frontmatter(text, facts)
     for problem in facts.problems:
-        if problem.kind != "commented-tags":
+        if problem.kind not in ("commented-tags", "truncated-value"):
             raise SpliceError(problem.message)
     return properties or {}
 
