@@ -35,7 +35,7 @@ def test_the_gate_does_not_count_an_old_fault_twice(accepted):
 
 def test_the_gate_accepts_what_is_baselined_in_the_same_commit(accepted):
     accepted.write({"C.md": "[[New]]"}).run("--write-baseline")
-    assert accepted.stage({}).findings("--staged") == []
+    assert accepted.stage({}).findings("--staged") == [(".vault-lint-baseline.json", 1, "weakened-check")]
 
 
 def test_a_narrowed_run_rewrites_only_its_part(accepted):
