@@ -135,6 +135,26 @@ Hot.[^note] ^id
 """
 CANVAS = {"nodes": [{"id": "1", "type": "file", "file": KILN, "subpath": "#Heat"}], "edges": []}
 
+DAYS = Scenario(
+    {
+        **config(*turned_on("orphan-note")),
+        ".obsidian/daily-notes.json": '{"folder": "Days"}',
+        "Days/2026-03-01.md": "[[Days/2026-03-02]]\n",
+        "Days/2026-03-04.md": "[[2026-03-01]]\n",
+        "A.md": "[[B#^4f2a9c]]\n",
+        "B.md": "Hot. ^4f2a9c\n",
+        "C.md": "Cold.\n",
+    },
+    [
+        Put(".obsidian/daily-notes.json"),
+        Put(".obsidian/core-plugins.json", '{"daily-notes": false}'),
+        Put("Days/2026-03-01.md"),
+        Put("old/2026-03-02.md", "Rain.\n"),
+        Put("deep/D.md", "Deep.\n"),
+        Swap("B.md", "4f2a9c", "4f2a9c "),
+    ],
+)
+
 OBSIDIAN = Scenario(
     {
         **config('schemas = [{ files = "Job.md", schema = ".schemas/job.json" }]'),
@@ -634,6 +654,7 @@ SITES = Scenario(
 )
 
 SCENARIOS = {
+    "days": DAYS,
     "sites": SITES,
     "nav-above": NAV_ABOVE,
     "guesses": GUESSES,

@@ -13,7 +13,11 @@ MOST_DECISIONS = 6
 
 def answers(decisions, question):
     vault, first = decisions.workspace.vault, question.diagnostics[0]
-    acts = [decisions.skip, decisions.lower, decisions.accept_fix]
+    acts = [
+        lambda _, act=act, some=some: act(some)
+        for act in (decisions.skip, decisions.lower, decisions.accept_fixes)
+        for some in (question.diagnostics, question.alike)
+    ]
     if choices.needs_target(first):
         targets = choices.candidates(vault, first, first.link) + choices.all_targets(vault, first)[:2]
         acts += [decisions.unlink, *(partial(decisions.link_to, target=target) for target in targets)]

@@ -122,8 +122,11 @@ def test_pre_commit_accepts_the_entry_for_a_copy_of_unknown_origin(box, installe
     assert box.run("init", "--repo", URL).code == 2
 
 
-@pytest.mark.parametrize(("count", "level"), [(20, None), (21, "warning")])
-def test_linking_ahead_to_many_notes_only_warns(box, count, level):
+@pytest.mark.parametrize(
+    ("count", "notes", "level"), [(2, 0, None), (3, 0, "warning"), (20, 250, None), (21, 250, "warning")]
+)
+def test_linking_ahead_to_many_notes_only_warns(box, count, notes, level):
+    box.write({f"n/{number}.md": "" for number in range(notes)})
     links = "".join(f"[[Idea {number}]] [[idea {number}#Part]]\n" for number in range(count))
     others = {"Pottery.md": "[[Potery]] ![[gone.png]] [a](gone.md)\n", "Clippings/B.md": "[[Author]]\n"}
     assert fitted(box, {"A.md": links, **others}).get("unwritten-links") == level
@@ -135,6 +138,41 @@ def test_clippings_and_logs_are_excluded_and_nothing_else(box):
     files = dict.fromkeys(skipped + checked, "[[Gone]]\n")
     fitted(box, {**files, "Saved/D.md": "---\ntags: [clippings]\n---\n[[Gone]]\n"})
     assert [path for path, *_ in box.findings()] == checked
+
+
+@pytest.mark.parametrize(("is_linked_first", "level"), [(True, "warning"), (False, None)])
+def test_the_history_shows_who_links_ahead(box, is_linked_first, level):
+    box.commit({"Home.md": "Start.\n"})
+    for name in ("Kiln", "Glaze"):
+        link, note = {f"On {name}.md": f"See [[{name}|it]].\n"}, {f"{name}.md": f"All about {name}.\n"}
+        for files in (link, note) if is_linked_first else (note, link):
+            box.commit(files)
+    assert fitted(box, {}).get("unwritten-links") == level
+
+
+def test_templates_and_pages_from_the_web_are_excluded(box):
+    readme = "[a](https://example.com)\n" * 10 + "![](logo.svg) [b](docs/b.md) [c](CONTRIBUTING.md)\n"
+    config = fitted(
+        box,
+        {
+            "📄 Templates/Book.md": "[[Author]]\n",
+            **{f"meta/forms/{name}.md": "<% tp.file.title %>\n" for name in "abc"},
+            "code/Templates/Variadic.md": "On C++.\n",
+            "Read/A.md": "---\nsource: https://example.com\nauthor: x\npublished: 2020-01-01\n---\n",
+            "Posts/Mine.md": "---\nurl: https://example.com\npublished: 2020-01-01\n---\n[[Gone]]\n",
+            "Tools.md": readme,
+            "Own.md": readme + "[[Tools]]\n",
+        },
+    )
+    assert config["exclude"] == ["/Read/**", "/meta/forms/**", "/📄 Templates/**", "/Tools.md"]
+    box.write({"Next.md": "[a](LICENSE) [b](/.github/FUNDING.md) [c](code-of-conduct.md)\n"})
+    assert box.findings("Next.md") == []
+
+
+def test_dates_are_allowed_without_obsidians_settings(box):
+    config = fitted(box, {f"2026-03-0{day}.md": f"[[2026-03-0{day + 1}]]\n" for day in (1, 3, 5)})
+    assert "unwritten-links" not in config
+    assert box.write({"A.md": "[[2027-01-01]]\n[[Kiln]]\n"}).findings() == [("A.md", 2, "broken-link")]
 
 
 def test_a_vault_is_never_excluded_whole(box):

@@ -102,6 +102,17 @@ def test_a_new_config_can_be_committed_and_a_refused_decision_is_asked_again(box
     assert box.git("show", "HEAD:.vault-lint.toml") == 'unwritten-links = "warning"\n'
 
 
+@posix_only
+def test_a_capital_answers_for_all_causes_of_a_rule(box):
+    text = "[[Greenhuose]] [[Wheelbarow]] [[One]] [[Two]] ![[a.png]] ![[b.png]] [[#Up]] [[#Down]]\n"
+    box.commit({"A.md": text, "Greenhouse.md": "", "Wheelbarrow.md": ""})
+    code, screen = drive(box, (MENU, "F"), ('"One"', "A"), ('"a.png"', "S"), ('"Up"', "A"), (WRITE, "y"))
+    assert (code, "4 decisions." in screen) == (1, True)
+    assert box.read("A.md").startswith("[[Greenhouse]] [[Wheelbarrow]] [[One]]")
+    left = [(found["rule"], found["severity"]) for found in box.report()]
+    assert left == [("missing-attachment", "error")] * 2 + [("broken-heading", "warning")] * 2
+
+
 def test_without_a_terminal_it_is_refused(box):
     before = box.write(VAULT).tree()
     outcome = box.run("fix", "--interactive")

@@ -81,7 +81,9 @@ def test_every_general_figure(garden):
 def test_the_score_follows_its_formula(box):
     # Of 40 notes: 2 with errors (50·5·2/40), 1 with a warning (10·5/40),
     # 3 orphans (20·2·3/40), 4 stale (20·4/40).
-    box.write({**filler(30), "A.md": "[[x]] [[y]]", "B.md": "[[z]]", "C.md": "> [!note]x"})
+    old = "[[Old a]] [[Old b]] [[Old c]] [[Old d]]"
+    box.write({f"n/{number}.md": f"[[{(number + 1) % 30}]] {old}" for number in range(30)})
+    box.write({"A.md": "[[x]] [[y]]", "B.md": "[[z]]", "C.md": "> [!note]x"})
     box.write({f"f/{name}.md": "" for name in "pqr"})
     box.write({f"Old {name}.md": "---\ndate: 2026-01-01\nttl: 5\n---\n" for name in "abcd"})
     report = status(box)

@@ -4,7 +4,8 @@ import os
 import stat
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
@@ -14,8 +15,9 @@ from vault_lint.reports.terminal import printable
 
 if TYPE_CHECKING:
     from vault_lint.reports.panels import Screen
+    from vault_lint.workspace.workspace import Options
 
-_NARROWEST, _WIDEST = 48, 120
+_NARROWEST, _USUAL_WIDTH, _WIDEST = 48, 96, 120
 _QUIET_SECONDS = 0.5
 _VIRTUAL_TERMINAL_PROCESSING = 0x4
 _WORKFLOW_COMMAND = regex(r"(?<![^\r\n])[^\S\r\n]*+::|##\[")
@@ -48,15 +50,17 @@ def wants_colour(output: Path | None) -> bool:
     return output is None and (_takes_escapes(sys.stdout) or bool(os.environ.get("FORCE_COLOR")))
 
 
+def terminal_width() -> int:
+    with suppress(OSError):
+        return max(_NARROWEST, min(os.get_terminal_size().columns or _USUAL_WIDTH, _WIDEST))
+    return _USUAL_WIDTH
+
+
 def screen_for(output: Path | None) -> "Screen":
     from vault_lint.reports.panels import Screen
 
     screen = Screen(colour=wants_colour(output))
-    if is_terminal(output):
-        with suppress(OSError):
-            columns = os.get_terminal_size().columns or screen.width
-            return screen._replace(width=max(_NARROWEST, min(columns, _WIDEST)), truncates=True)
-    return screen
+    return screen._replace(width=terminal_width(), truncates=True) if is_terminal(output) else screen
 
 
 def is_own_stream(file: Path) -> bool:
@@ -123,6 +127,17 @@ class Notices:
         if notice not in self._said:
             self._said.add(notice)
             print(printable(f"vault-lint: {notice}"), file=sys.stderr)
+
+
+@contextmanager
+def notices_last(options: "Options") -> Iterator["Options"]:
+    """Hold notices back until the block ends. Those of a write say what is left to do by hand."""
+    held: list[str] = []
+    try:
+        yield options._replace(notify=held.append)
+    finally:
+        for notice in held:
+            options.notify(notice)
 
 
 class ProgressLine:

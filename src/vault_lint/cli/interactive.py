@@ -30,6 +30,7 @@ from vault_lint.refactor.fix import unlink
 from vault_lint.reports import plans
 from vault_lint.reports.terminal import paint, printable
 from vault_lint.reports.text import excerpt, extent, headline, summary_lines
+from vault_lint.workspace.results import cause_of
 from vault_lint.workspace.severity import is_unwritten
 from vault_lint.workspace.workspace import Workspace
 from vault_lint.write.commit import check_committable
@@ -133,8 +134,9 @@ def _allow_pattern(decisions: Decisions, question: Question) -> str:
 
 def _repairs(decisions: Decisions, question: Question) -> Iterator[Offer]:
     vault, first = decisions.workspace.vault, question.diagnostics[0]
-    if not choices.needs_target(first) and (fix := decisions.fix(first)):
-        yield Offer(Choice("f", f"Fix: {fix.title}"), partial(decisions.accept_fix, question), "fixed")
+    if (first.trouble == "block" or not choices.needs_target(first)) and (fix := decisions.fix(first)):
+        accept = partial(decisions.accept_fixes, question.diagnostics)
+        yield Offer(Choice("f", f"Fix: {fix.title}"), accept, "fixed")
     link = first.link
     if link is None or not choices.needs_target(first) or not vault.readers.allow_fixes(first.path):
         return
@@ -165,7 +167,30 @@ def _allowances(decisions: Decisions, question: Question) -> Iterator[Offer]:
     elif question.group.finding.severity == "error":
         files = counted(len({diagnostic.path for diagnostic in question.diagnostics}), "file")
         choice = Choice("a", "Allow it in the config", f"{first.rule} only warns in {files}")
-        yield Offer(choice, partial(decisions.lower, question), f"a warning in {files}")
+        yield Offer(choice, partial(decisions.lower, question.diagnostics), f"a warning in {files}")
+
+
+def _for_all_alike(decisions: Decisions, question: Question) -> Iterator[Offer]:
+    """Yield the answers for all causes with this one's rule, under the capital of the answer for one."""
+    alike, rule = question.alike, question.group.cause.rule
+    if len(alike) == len(question.diagnostics):
+        return
+    firsts = {cause_of(fault): fault for fault in reversed(alike)}
+    with_fix = {cause for cause, fault in firsts.items() if decisions.fix(fault)}
+    guessed = [fault for fault in alike if cause_of(fault) in with_fix]
+    if question.group.cause in with_fix and len(with_fix) > 1:
+        choice = Choice("F", f"Take the likely fix for {len(guessed):,} of {rule}", "you see the diff first")
+        yield Offer(choice, partial(decisions.accept_fixes, guessed), f"{len(guessed):,} like it fixed")
+    rest = [fault for fault in alike if cause_of(fault) not in with_fix]
+    can_allow = question.group.finding.severity == "error" and config_path(decisions.workspace)
+    if can_allow and question.group.cause not in with_fix and len(rest) > len(question.diagnostics):
+        are_missing = all(fault.link_trouble == "missing" for fault in rest)
+        how = "allow-missing" if are_missing else "it only warns in their files"
+        choice = Choice("A", f"Allow all {len(rest):,} of {rule} that have no likely fix", how)
+        allow = decisions.allow_all_missing if are_missing else decisions.lower
+        yield Offer(choice, partial(allow, rest), f"{len(rest):,} like it allowed")
+    choice = Choice("S", f"Skip all {len(alike):,} of {rule}")
+    yield Offer(choice, partial(decisions.skip, alike), f"{len(alike):,} like it skipped")
 
 
 def _heading(question: Question, colour: bool) -> list[str]:
@@ -182,7 +207,8 @@ def _ask_all(decisions: Decisions, colour: bool) -> bool:
     """Ask about each cause. Return False if the user chose to finish early."""
     while question := decisions.next_question():
         offers = [*_repairs(decisions, question), *_allowances(decisions, question)]
-        offers.append(Offer(Choice("s", "Skip"), partial(decisions.skip, question), "skipped"))
+        offers.append(Offer(Choice("s", "Skip"), partial(decisions.skip, question.diagnostics), "skipped"))
+        offers += _for_all_alike(decisions, question)
         if decisions.count:
             offers.append(Offer(Choice("b", "Back"), decisions.undo_last, "reverted the last decision"))
         by_key = {offer.choice.key: offer for offer in offers}
@@ -191,7 +217,8 @@ def _ask_all(decisions: Decisions, colour: bool) -> bool:
         first = question.diagnostics[0]
         # Enter alone skips, unless the first candidate is a likely one.
         is_likely = "1" in by_key and first.trouble != "ambiguous" and decisions.fix(first)
-        key = choose(_heading(question, colour), menu, "1" if is_likely else "s", colour)
+        likeliest = "f" if "f" in by_key else "1"
+        key = choose(_heading(question, colour), menu, likeliest if is_likely else "s", colour)
         if key == "q":
             return False
         subject = "" if key == "b" else f"{first.link.target if first.link else first.rule}: "
@@ -237,5 +264,5 @@ def fix_interactively(draft: Draft, workspaces: Sequence[Workspace], title: str,
             return 1
     written = apply_draft(draft, title, flags)
     made = [f"{counted(count, 'decision')}."] if (count := sum(answers.count for answers in asked)) else []
-    emit("\n".join(["", *made, *summary_lines(report, colour), *plans.summary_lines(written.plan), ""]))
+    emit("\n".join(["", *made, *plans.summary_lines(written.plan), *summary_lines(report, colour), ""]))
     return int(has_failed(report) or written.rejected or (flags.dry_run and bool(draft.changes)))

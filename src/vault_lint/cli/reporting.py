@@ -4,16 +4,17 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from vault_lint.cli.console import Notices, emit, is_terminal, wants_colour
+from vault_lint.cli.console import Notices, emit, is_terminal, terminal_width, wants_colour
 from vault_lint.gate.modes import Mode
 from vault_lint.reports.json_output import render_json
 from vault_lint.reports.report import Report
-from vault_lint.reports.text import render_grouped, render_statistics, render_text
+from vault_lint.reports.text import render_brief, render_grouped, render_statistics, render_text
 from vault_lint.workspace.hints import as_run
 from vault_lint.workspace.notices import notices, several_vaults
 from vault_lint.workspace.results import Result, finding_order, locate, severity_counts
 from vault_lint.workspace.workspace import Workspace, shown_path
 
+_MOST_LISTED = 12  # each takes four lines, or more if it wraps
 CHECK_FORMATS = ("text", "grouped", "json", "github", "sarif", "gitlab", "markdown", "note")
 
 
@@ -48,11 +49,18 @@ def with_mode(report: Report, mode: Mode, everything: bool = False) -> Report:
     return report._replace(mode=what, which_files=f"of {what}" if is_whole else f"that {what} affect")
 
 
+def overflows_screen(report: Report, output: Path | None) -> bool:
+    """Return whether the whole list would scroll past a person. Some CI runners have a terminal too."""
+    return len(report.findings) > _MOST_LISTED and is_terminal(output) and not os.environ.get("CI")
+
+
 def print_report(
     report: Report, output_format: str, output: Path | None, *, statistics: bool = False
 ) -> None:
     if output_format == "json":
         emit(render_json(report), output)
+    elif output_format == "brief":
+        emit(render_brief(report, terminal_width(), wants_colour(output)))
     elif output_format == "grouped":
         emit(render_grouped(report, colour=wants_colour(output)), output)
     elif output_format != "text":

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import click
 
-from vault_lint.cli.console import emit, emit_diff, is_terminal, wants_colour
+from vault_lint.cli.console import emit, emit_diff, is_terminal, notices_last, wants_colour
 from vault_lint.cli.options import Command, Decorator, format_option, output_option, vault_options
 from vault_lint.cli.output_file import refuse_to_overwrite
 from vault_lint.cli.reporting import build_report
@@ -54,7 +54,8 @@ def refactoring_options(command: Command) -> Command:
     @wraps(command)
     def with_flags(options: Options, verbose: bool, **given: Any) -> int:
         flags = WriteFlags(*(given.pop(name) for name in WriteFlags._fields))
-        return command(options=options._replace(leave_no_trace=flags.dry_run), flags=flags, **given)
+        with notices_last(options._replace(leave_no_trace=flags.dry_run)) as options:
+            return command(options=options, flags=flags, **given)
 
     decorated = vault_options(rules=False)(with_flags)
     for option in reversed((dry_run_option, commit_option, format_option("text", "json"), output_option)):
@@ -113,14 +114,14 @@ def print_diff(plan: plans.PlanReport, output: Path | None) -> None:
 
 
 def print_plan(plan: plans.PlanReport, flags: WriteFlags, report: Report | None = None) -> None:
-    """Print the plan, and the findings that remain. A dry run's stdout has only the diff."""
+    """Print the plan, and then the findings that remain. A dry run's stdout has only the diff."""
     output = flags.output
     if flags.output_format == "json":
         emit(to_json(plans.plan_json(plan, report)), output)
         return
     colour = wants_colour(output) and not flags.dry_run
     findings = render_text(report, excerpts=colour and is_terminal(output), colour=colour) if report else ""
-    summary = findings + "".join(line + "\n" for line in plans.summary_lines(plan))
+    summary = "".join(line + "\n" for line in plans.summary_lines(plan)) + findings
     if flags.dry_run:
         print_diff(plan, output)
         print(summary, end="", file=sys.stderr)

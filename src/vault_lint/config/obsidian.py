@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from vault_lint.config.patterns import GuardedRegex
 from vault_lint.config.reading import SettingsError, read_settings
 from vault_lint.model.paths import fold
+
+if TYPE_CHECKING:
+    from vault_lint.config.dated_notes import DatedNotes
 
 _TEMPLATER = "plugins/templater-obsidian/data.json"
 # The settings files that name single templates, each with a pattern for the keys that do, at any depth.
@@ -23,7 +26,7 @@ _TEMPLATE_KEYS = {
     "plugins/periodic-notes/data.json": "template|templatePath",
     "plugins/quickadd/data.json": "template|templatePath",
 }
-LOADED_FILES = ("app.json", "templates.json", "types.json", *_TEMPLATE_KEYS)
+LOADED_FILES = ("app.json", "templates.json", "types.json", "core-plugins.json", *_TEMPLATE_KEYS)
 
 
 class ObsidianSettings(NamedTuple):
@@ -36,6 +39,7 @@ class ObsidianSettings(NamedTuple):
     folder: str = ".obsidian"  # that of the settings files
     new_note_folder: str = ""  # "./" is that of the note with the link
     template_files: tuple[str, ...] = ()  # folded
+    dated_notes: tuple["DatedNotes", ...] = ()  # daily notes, weekly notes and so on
 
     def is_template(self, path: str) -> bool:
         if self.template_files and fold(path) in self.template_files:
@@ -52,13 +56,18 @@ def load_obsidian_settings(
     folder: str, read: Callable[[str], bytes | None], notify: Callable[[str, str], None]
 ) -> ObsidianSettings:
     """`read` gives None for an absent file; `notify` takes a file and what is wrong with it."""
+    present = set()
 
     def load(name: str) -> dict[str, Any]:
         file = f"{folder}/{name}"
         try:
-            settings = read_settings(read(file) or b"", "JSON", empty={}).value
+            if (data := read(file)) is not None:
+                present.add(name)
+            settings = read_settings(data or b"", "JSON", empty={}).value
             if isinstance(settings, dict):
                 return settings
+            if name == "core-plugins.json":  # older versions of Obsidian list those that are on
+                return dict.fromkeys(_texts(settings), True)
             notify(file, "is not a JSON object; Obsidian's defaults apply")
         except (OSError, SettingsError) as error:
             cause = error.line_and_cause if isinstance(error, SettingsError) else error
@@ -85,6 +94,7 @@ def load_obsidian_settings(
         for path in _texts_under(_TEMPLATE_KEYS[name], settings)
     }
     new_note_folders = {"current": "./", "folder": _text(app.get("newFileFolderPath")).strip("/")}
+    has_daily = load("core-plugins.json").get("daily-notes", "daily-notes.json" in present)
     types = load("types.json").get("types")
     return ObsidianSettings(
         template_folders=tuple(fold(name.strip("/")) + "/" for name in templates if name.strip("/")),
@@ -98,7 +108,18 @@ def load_obsidian_settings(
         folder=folder,
         new_note_folder=new_note_folders.get(str(app.get("newFileLocation")), ""),
         template_files=tuple(sorted(files)),
+        dated_notes=_dated_notes(plugins, bool(has_daily)),
     )
+
+
+def _dated_notes(plugins: Mapping[str, dict[str, Any]], has_daily: bool) -> tuple["DatedNotes", ...]:
+    daily = plugins["daily-notes.json"]
+    periodic, calendar = (plugins[f"plugins/{name}/data.json"] for name in ("periodic-notes", "calendar"))
+    if not (has_daily or periodic or calendar):
+        return ()
+    from vault_lint.config.dated_notes import dated_notes
+
+    return tuple(dated_notes(daily if has_daily else None, periodic, calendar))
 
 
 def _texts_under(keys: str, settings: dict[str, Any]) -> Iterator[str]:

@@ -248,6 +248,14 @@ def recent_commits(snapshot: Snapshot, count: int) -> list[Commit]:
     return [Commit(entry.id, _moment(entry.seconds).date(), entry.subject) for entry in entries][::-1]
 
 
+def recent_changes(repo: Repo, folder: str, count: int) -> list[list[FileChange]]:
+    """What each of the last commits changed in a folder, latest first. The first commit is left out."""
+    if repo.commit_id("HEAD") is None:
+        return []
+    log = _read_log(repo, f"--max-count={count}", "HEAD", folder=folder, renames=True, first_commit=False)
+    return [entry.changes for entry in log]
+
+
 def last_changed(repo: Repo | None, folder: str, *, cache: bool) -> dict[str, datetime.date]:
     """The day of each note's latest commit."""
     skipped = len(folder) + 1 if folder else 0

@@ -12,10 +12,21 @@ from vault_lint.config.settings import CONFIG_NAME
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.files.state import encrypted_files
 from vault_lint.init.drafts import Setup, quoted, toml_value, with_lines
-from vault_lint.init.habits import UNWRITTEN_LINKS_PASS, Exclusion, anchored, count_unwritten, exclusions
+from vault_lint.init.habits import (
+    PASTED,
+    PROJECT_FILES,
+    UNWRITTEN_LINKS_PASS,
+    Exclusion,
+    anchored,
+    date_patterns,
+    exclusions,
+    is_excluded,
+    linking_ahead,
+    missing_links,
+    unwritten_names,
+)
 from vault_lint.init.inference import MIN_NOTES, groups
-from vault_lint.links.suggestions import MANY_UNWRITTEN
-from vault_lint.model.paths import fold, is_within, join
+from vault_lint.model.paths import fold, join
 from vault_lint.model.text import counted
 from vault_lint.vault.reader import Readers
 from vault_lint.workspace.discovery import absolute
@@ -53,21 +64,33 @@ def draft_config(setup: Setup, workspace: Workspace, *, infer_schemas: bool) -> 
         _draft_backups(setup, workspace, path)
         _add_to_config(setup, path, _draft_schemas(setup, workspace, path, []) if infer_schemas else "")
         return
-    excluded = exclusions(vault)
-    settings = _fitted_settings(setup, workspace, excluded)
+    missing = missing_links(workspace)
+    excluded = exclusions(vault, missing)
+    unwritten = unwritten_names(vault, [fault for fault in missing if not is_excluded(fault.path, excluded)])
+    settings = _fitted_settings(setup, workspace, excluded, unwritten)
     entries = _draft_schemas(setup, workspace, path, excluded) if infer_schemas else ""
     setup.create(path, _OPENING + settings + entries)
     _draft_backups(setup, workspace, path)
 
 
-def _fitted_settings(setup: Setup, workspace: Workspace, excluded: list[Exclusion]) -> str:
+def _fitted_settings(
+    setup: Setup, workspace: Workspace, excluded: list[Exclusion], unwritten: set[str]
+) -> str:
     profile = workspace.profile.name
     # With profile = "okf", files beside a bundle that declares no version would count as concepts.
     is_worth_naming = workspace.options.profile or profile not in ("obsidian", "okf")
     text = f"\nprofile = {quoted(profile)}\n" if is_worth_naming else ""
     text += _readers_entry(workspace.vault.readers)
-    if (unwritten := count_unwritten(workspace, excluded)) > MANY_UNWRITTEN:
-        setup.found.append(f"{unwritten:,} notes are linked to but do not exist yet. {UNWRITTEN_LINKS_PASS}")
+    allowed, unwritten = date_patterns(workspace.vault, unwritten)
+    if allowed:
+        setup.found.append("Notes link to dates that have no note. Such links will not be reported.")
+    if any(exclusion.holds == PASTED for exclusion in excluded):
+        allowed += PROJECT_FILES
+        setup.found.append("A page from the web may link to its project's files, such as CONTRIBUTING.md.")
+    if allowed:
+        text += f"\n# Links to these need no file.\nallow-missing = [{', '.join(map(quoted, allowed))}]\n"
+    if evidence := linking_ahead(workspace, unwritten):
+        setup.found.append(f"{evidence} {UNWRITTEN_LINKS_PASS}")
         text += (
             "\n# Linking to a note before writing it is fine. Likely typos and deleted notes still fail.\n"
         )
@@ -100,9 +123,7 @@ def _readers_entry(readers: Readers) -> str:
 def _draft_schemas(setup: Setup, workspace: Workspace, config: Path, excluded: list[Exclusion]) -> str:
     """Draft the schema files, and return their entries for the config."""
     vault = workspace.vault
-    paths = [
-        path for path in vault.notes if not any(is_within(path, exclusion.path) for exclusion in excluded)
-    ]
+    paths = [path for path in vault.notes if not is_excluded(path, excluded)]
     secret = encrypted_files(vault.snapshot, paths)  # a schema would list their keys and values
     entries = ""
     for group in groups(vault, [path for path in paths if path not in secret]):

@@ -86,6 +86,11 @@ def _by_block_id(path: str, note: Note) -> list[tuple[str, str]]:
     return [(name, path) for name in {block.name.lower() for block in note.blocks if not block.dead}]
 
 
+def notes_with_block(vault: Vault, fragment: str) -> list[str]:
+    """The checked notes that have a block with this id."""
+    return sorted(filter(vault.is_checked, vault.lookup(_by_block_id, fragment.strip("#^").lower())))
+
+
 def _block_lines(text: str, note: Note) -> dict[str, str]:
     """For each id that one block has, the last line of text in that block, without indentation."""
     live = (block for block in note.blocks if not block.dead)
@@ -120,7 +125,7 @@ def moved_block(vault: Vault, path: str, fragment: str) -> str | None:
     blob, old_text = next(likely, ("", ""))
     if not (line := _earlier_block_lines(vault, old_text).get(name)):
         return None
-    others = [note for note in vault.lookup(_by_block_id, name) if vault.is_checked(note)]
+    others = notes_with_block(vault, name)
     if len(others) > _MOST_CANDIDATES:
         return None
     found = [note for note in others if _current_block_lines(vault, note).get(name) == line]

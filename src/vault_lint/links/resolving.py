@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from vault_lint.model.note import MISSING, SERVED, UNKNOWN, UNSURE, Link, Note, Outcome, kind_of
-from vault_lint.model.paths import folder_of, is_hidden, join, without_md
+from vault_lint.model.paths import fold, folder_of, is_hidden, join, name_of, without_md
 from vault_lint.model.text import regex
 from vault_lint.readers.detection import GENERAL_READERS
 from vault_lint.readers.github import GITHUB
@@ -14,13 +14,15 @@ from vault_lint.vault.anchors import outline
 from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.names import names_of
 from vault_lint.vault.reader import Reader
-from vault_lint.vault.recording import note_index, probe
+from vault_lint.vault.recording import compared, note_index, probe
 from vault_lint.vault.repository import is_unlisted, split_url
 from vault_lint.vault.vault import Vault
 
 HOSTS = tuple(reader for reader in GENERAL_READERS if reader.is_host)
 IN_ONE_READER = "reader"  # the `detail` of an unportable link that one of the vault's readers cannot follow
 _NOTES_PER_STRAY = 10  # with more notes of Markdown links for each with a dead wikilink, those are text
+_PROJECT_FILES = ("AGENTS", "CHANGELOG", "CLAUDE", "CONTRIBUTING", "GEMINI", "LICENSE", "TODO")
+_FEW_NOTES, _MANY_NOTES = 2, 20
 _BARE_ADDRESS = regex(
     r"(?i)www\.[\w-]+\.\w|[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|edu|io)$"
     r"|[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|edu|gov|io|dev)(?:[/?#]|$)"
@@ -117,6 +119,20 @@ class PlainDialect(Dialect):
 
         return follow_path(self.vault, source, link)
 
+    def is_entry_point(self, path: str) -> bool:
+        if any(notes.has(path) for notes in self.vault.obsidian.dated_notes):
+            return True
+        return "/" not in path and (without_md(path) in _PROJECT_FILES or not _is_flat(self.vault))
+
+
+@compared
+def _is_flat(vault: Vault) -> bool:
+    """Whether the root is where notes are kept, and not just the few that lead to the others."""
+    dated = vault.obsidian.dated_notes
+    paths = [path for path in vault.notes if not any(notes.has(path) for notes in dated)]
+    at_root = sum("/" not in path for path in paths)
+    return at_root == len(paths) > _FEW_NOTES or at_root > max(_MANY_NOTES, len(paths) // 2)
+
 
 def apply_allowances(vault: Vault, source: str, link: Link, outcome: Outcome) -> Outcome:
     """Drop or soften a trouble that the author did not cause, or that the config allows."""
@@ -128,6 +144,8 @@ def apply_allowances(vault: Vault, source: str, link: Link, outcome: Outcome) ->
     if is_unlisted(vault, path):
         return SERVED
     if vault.config.allow_missing and _may_be_missing(vault, source, path):
+        return UNKNOWN
+    if vault.obsidian.dated_notes and _is_unwritten_date(vault, source, path):
         return UNKNOWN
     if folders := vault.partly_listed():
         return outcome._replace(detail=UNSURE, reason=f"unless it is in the unlisted part of {folders[0]}")
@@ -191,6 +209,19 @@ def _may_be_missing(vault: Vault, source: str, path: str) -> bool:
         spellings.append(join(folder_of(source), path).lstrip("/"))
     match = vault.config.allow_missing.match
     return any(match(form) for name in spellings for form in (name, without_md(name), name + ".md"))
+
+
+def _is_unwritten_date(vault: Vault, source: str, path: str) -> bool:
+    """Whether the path is that of a daily or weekly note, and no other folder has that note."""
+    whole = (join(folder_of(source), path) if path.startswith(("./", "../")) else path).lstrip("/")
+    top = fold(whole).partition("/")[0]
+    for notes in vault.obsidian.dated_notes:
+        # A link may leave out the first folders.
+        is_partial = "/" not in whole or top[:1].isdigit() or top in notes.folder.split("/")
+        if notes.has(whole, in_any_folder=is_partial):
+            is_named_by_date = notes.has(name_of(path), in_any_folder=True)
+            return not (is_named_by_date and names_of(vault).candidates(name_of(path)))
+    return False
 
 
 def _beside_github(vault: Vault, source: str, link: Link, obsidian: Outcome) -> Outcome:

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from vault_lint.model.counting import grouped
 from vault_lint.model.note import Link, Note, is_attachment
 from vault_lint.model.paths import fold, is_hidden, name_of, nfc, without_md
-from vault_lint.model.typos import Likeness, NearNames, likeness, without_separators
+from vault_lint.model.typos import Likeness, NearNames, likeness, undecorated, visible, without_separators
 from vault_lint.syntax.targets import is_placeholder
 from vault_lint.vault.dialect import Suggestion
 from vault_lint.vault.names import by_name, names_of
@@ -47,6 +47,13 @@ def _by_loose_name(vault: Vault) -> dict[str, list[str]]:
     names = vault.keys_of(by_name)
     loose = without_separators("/".join(map(without_md, names))).split("/")  # one pass is quicker
     return grouped(zip(loose, names, strict=False))
+
+
+@memoized
+def _by_undecorated_name(vault: Vault) -> dict[str, list[str]]:
+    """Like `_by_loose_name`, for the names that may have emoji or invisible characters."""
+    names = (name for name in vault.keys_of(by_name) if not name.isascii())
+    return grouped((without_separators(undecorated(without_md(name))), name) for name in names)
 
 
 @memoized
@@ -136,8 +143,13 @@ def _searches(vault: Vault, link_path: str) -> Iterator[tuple[str, Sequence[str]
         only = "title" if found[0] in titled else "heading" if found[0] in headed else "separators"
         yield "alias" if set(found) <= set(aliased) else "several" if found[1:] else only, found
     yield "separators", loose_matches
+    key = without_separators(undecorated(name))
+    alike = [*_by_undecorated_name(vault).get(key, ()), *_by_loose_name(vault).get(key, ())]
+    yield "invisible", named([other for other in alike if visible(without_md(other)) == visible(name)])
     found = preferred(vault, [*titled, *headed])
-    yield "heading" if set(found).isdisjoint(titled) else "title", found
+    yield "title", () if set(found).isdisjoint(titled) else found
+    yield "emoji", named(alike) if key else ()
+    yield "heading", found
     yield "extension", named(_by_stem(vault).get(name) or _by_stem(vault).get(_stem(name), []))
     yield "hidden", _hidden(vault).get(name, [])
     yield _near(vault, written)

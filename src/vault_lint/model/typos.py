@@ -34,6 +34,15 @@ _MINUS = regex(_SIGN)
 _SINGLE_QUOTES, _DOUBLE_QUOTES = regex("[‘’ʼ‚]"), regex("[“”„]")
 _SHORTEST_TYPO = 4  # one letter makes a shorter name another word
 _ENDS = (slice(2), slice(-2, None))
+_INVISIBLE = regex(r"[\xad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
+# Without ♭, ♮ and ♯, which are part of a name.
+_EMOJI = r"(?:[\u231a-\u23ff\u2600-\u266c\u2670-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff]|[\d#*]\u20e3)"
+_OUTER_EMOJI = regex(rf"^(?:{_EMOJI}\s*+)++|(?<!\s)\s*+{_EMOJI}{{1,8}}$")
+# As in "2.1. Glaze", "IV) Glaze" and the slug "21-glaze". A year or a date is no such number.
+_NUMBERING = regex(
+    r"^\s*+(?:(?:[A-Z]|[IVX]+)[.)]|(?:[A-Z]\.)?\d{1,3}(?:[. ]\d{1,3}){0,5}[.):、\s-])[\s-]*+"
+    r"(?!\d|(?i:jan|feb|march|april|may|june|july|august|sept|octob|novem|decem))"
+)
 _DIGIT = regex(r"[0-9]")
 
 
@@ -180,6 +189,21 @@ def without_separators(name: str) -> str:
     name = _straightened(fold(name))
     spaced = _SEPARATORS.sub(" ", _MINUS.sub("\u2212", name) if "-" in name else name)
     return _BETWEEN_DIGITS.sub("-", spaced).replace(" ", "")
+
+
+def visible(name: str) -> str:
+    """The name without characters that take no room, and with a plain space for any other."""
+    return name if name.isascii() else re.sub(r"\s", " ", _INVISIBLE.sub("", name))
+
+
+def undecorated(name: str) -> str:
+    """The name without invisible characters, and without emoji at its start or end."""
+    return name if name.isascii() else _OUTER_EMOJI.sub("", visible(name))
+
+
+def bare_heading_key(text: str) -> str:
+    """A heading's loose key, without its number and emoji."""
+    return loose_heading_key(undecorated(_NUMBERING.sub("", undecorated(text))))
 
 
 def words_in(name: str) -> list[str]:

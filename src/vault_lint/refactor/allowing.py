@@ -34,11 +34,11 @@ class Allowances(NamedTuple):
     unwritten: bool = False  # whether `unwritten-links` becomes "warning"
     lowered: tuple[tuple[str, tuple[str, ...]], ...] = ()  # each rule, and the files in which it only warns
 
-    def with_pattern(self, pattern: str) -> "Allowances":
-        if "\\" in pattern[1:]:
+    def with_pattern(self, *patterns: str) -> "Allowances":
+        if any("\\" in pattern[1:] for pattern in patterns):
             raise VaultLintError('write the pattern with "/", and without a backslash')
         try:
-            return self._replace(missing=Globs((*self.missing.patterns, pattern), "", ignore_case=True))
+            return self._replace(missing=Globs((*self.missing.patterns, *patterns), "", ignore_case=True))
         except ValueError as error:
             raise VaultLintError(f"that is not a pattern: {error}") from None
 

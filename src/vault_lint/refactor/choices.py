@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from vault_lint.links.moved_sections import notes_with_block
 from vault_lint.links.suggestions import suggest
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.hints import most_similar
@@ -17,7 +18,7 @@ from vault_lint.workspace.results import missing_path
 _MAX_CANDIDATES, _MAX_SIMILAR = 9, 4
 _WHY = {
     **dict.fromkeys(("alias", "title", "several"), "has that alias or title"),
-    **dict.fromkeys(("spacing", "folder", "encoding", "separators"), "has that name"),
+    **dict.fromkeys(("spacing", "folder", "encoding", "separators", "invisible", "emoji"), "has that name"),
     "extension": "has another extension",
 }
 
@@ -74,7 +75,9 @@ def candidates(vault: Vault, diagnostic: Diagnostic, link: Link) -> list[Target]
         places = _fragments_in(vault, note)
         near += most_similar(link.fragment, places, _MAX_SIMILAR)
         near += places if len(places) < _MAX_CANDIDATES else []
-        found = [Target(note, place) for place in dict.fromkeys(near)][: _MAX_CANDIDATES - 1]
+        holders = notes_with_block(vault, link.fragment) if diagnostic.trouble == "block" else []
+        found = [Target(path, link.fragment, f"in {path}") for path in holders[:_MAX_SIMILAR]]
+        found = [*found, *(Target(note, place) for place in dict.fromkeys(near))][: _MAX_CANDIDATES - 1]
         found += [Target(note, "", "the whole note")] if link.path else []
     else:
         found = _files_for(vault, diagnostic, link)

@@ -1,6 +1,6 @@
 """Resolve a vault's findings one cause at a time, in a draft. The prompts are in `cli`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
 from typing import NamedTuple
@@ -32,6 +32,7 @@ class Question(NamedTuple):
     group: Group
     causes_left: int  # this one included
     errors_left: int
+    alike: list[Diagnostic]  # all that is still to be asked about with this rule and severity
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
@@ -80,7 +81,11 @@ class Decisions:
             return None
         cause, some = max(groups, key=lambda group: (_has_error(group[1]), len(group[1])))
         errors = sum(fault.severity == "error" for fault in found)
-        return Question(Group(cause, locate(self.workspace, some)), len(groups), errors)
+        kind = cause.rule, _has_error(some)
+        alike = [
+            fault for other, faults in groups if (other.rule, _has_error(faults)) == kind for fault in faults
+        ]
+        return Question(Group(cause, locate(self.workspace, some)), len(groups), errors, alike)
 
     def _of_cause(self, cause: Cause) -> list[Diagnostic]:
         return [diagnostic for diagnostic in self._open() if cause_of(diagnostic) == cause]
@@ -114,13 +119,14 @@ class Decisions:
         saved, self.allowances, self._skipped = self._earlier.pop()
         self._draft.adopt(saved)
 
-    def skip(self, question: Question) -> None:
+    def skip(self, diagnostics: Sequence[Diagnostic]) -> None:
         with self._deciding():
-            self._skipped |= {question.group.cause}
+            self._skipped |= set(map(cause_of, diagnostics))
 
-    def _fix_cause(self, cause: Cause, propose: Callable[[Diagnostic], Fix | None]) -> None:
+    def _fix_causes(self, causes: Container[Cause], propose: Callable[[Diagnostic], Fix | None]) -> None:
         def fixes(workspace: Workspace, diagnostics: list[Diagnostic]) -> list[Fix]:
-            return [fix._replace(rule=cause.rule) for fix in map(propose, self._of_cause(cause)) if fix]
+            chosen = (fault for fault in self._open() if cause_of(fault) in causes)
+            return [fix._replace(rule=fault.rule) for fault in chosen if (fix := propose(fault))]
 
         before = self._draft.workspaces
         add_fixes(self._draft, self._workspace, fixes)
@@ -129,14 +135,14 @@ class Decisions:
             raise VaultLintError(reasons[-1] if reasons else "that changes nothing")
         self._add_safe_fixes()
 
-    def accept_fix(self, question: Question) -> None:
+    def accept_fixes(self, diagnostics: Sequence[Diagnostic]) -> None:
         with self._deciding():
-            self._fix_cause(question.group.cause, self.fix)
+            self._fix_causes(set(map(cause_of, diagnostics)), self.fix)
 
     def unlink(self, question: Question) -> None:
         """Turn the links into text. Those that cannot be, such as embeds, are asked about again."""
         with self._deciding():
-            self._fix_cause(question.group.cause, lambda fault: unlink(self.workspace.vault, fault))
+            self._fix_causes({question.group.cause}, lambda fault: unlink(self.workspace.vault, fault))
 
     def link_to(self, question: Question, target: Target) -> None:
         with self._deciding():
@@ -187,13 +193,18 @@ class Decisions:
             if not self.allowances.cover(self.workspace.vault, first):
                 raise VaultLintError("that pattern does not match this link")
 
+    def allow_all_missing(self, diagnostics: Sequence[Diagnostic]) -> None:
+        """Add each link's target to `allow-missing`."""
+        with self._deciding():
+            self.allowances = self.allowances.with_pattern(*dict.fromkeys(map(pattern_for, diagnostics)))
+
     def allow_unwritten(self) -> None:
         with self._deciding():
             self.allowances = self.allowances._replace(unwritten=True)
 
-    def lower(self, question: Question) -> None:
-        """Make the rule a warning in the files that have this cause."""
-        entry = question.group.cause.rule, tuple(dict.fromkeys(fault.path for fault in question.diagnostics))
+    def lower(self, diagnostics: Sequence[Diagnostic]) -> None:
+        """Make their rule a warning in their files."""
+        entry = diagnostics[0].rule, tuple(dict.fromkeys(fault.path for fault in diagnostics))
         with self._deciding():
             self.allowances = self.allowances._replace(lowered=(*self.allowances.lowered, entry))
 

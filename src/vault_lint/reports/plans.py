@@ -113,9 +113,6 @@ def done_lines(plan: PlanReport, colour: bool = False) -> Iterator[str]:
 
 
 def summary_lines(plan: PlanReport) -> Iterator[str]:
-    for path, entry in plan.dropped:
-        yield printable(f"{path}:{entry.line}: dropped[{entry.fix.rule}] {entry.fix.title}: {entry.reason}")
-    yield from map(printable, first_few(plan.exposed))
     repairs = sum(_is_repair(entry) for _, entry in plan.applied)
     counts = {
         ("fix", "fixes"): repairs,
@@ -144,6 +141,9 @@ def summary_lines(plan: PlanReport) -> Iterator[str]:
             yield f"The trash is not encrypted, though git would encrypt {encrypted:,} of them."
     if plan.commit:
         yield f"Committed as {plan.commit[:12]}."
+    for path, entry in plan.dropped:
+        yield printable(f"{path}:{entry.line}: dropped[{entry.fix.rule}] {entry.fix.title}: {entry.reason}")
+    yield from map(printable, first_few(plan.exposed))
     for flag, count in plan.withheld.items():
         yield f"{flag} would make {counted(count, 'more fix', 'more fixes')}."
 

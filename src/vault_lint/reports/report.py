@@ -46,6 +46,7 @@ def next_steps(
     failed: bool,
     in_hook: bool,
     strict: bool = False,
+    is_brief: bool = False,
 ) -> tuple[str, ...]:
     def hint(command: str) -> str:
         return as_run(f"vault-lint {command}", *(result.workspace for result in results))
@@ -71,9 +72,17 @@ def next_steps(
         steps.append(
             f"Run `{hint(fix + ' --unsafe-fixes --dry-run')}` to see {counted(unsafe, 'likely repair')}."
         )
+    errors = sum(located.finding.severity == "error" for located in shown)
+    if is_brief:
+        if errors:
+            steps.append(f"Run `{hint('fix --interactive')}` to choose a fix for each cause.")
+        if not all(result.workspace.has_config for result in results):
+            steps.insert(0, f"Run `{hint('init')}` to fit a config to this vault and check each commit.")
+        elif errors:
+            steps.append(f"Run `{hint('check --write-baseline')}` to fail only on new findings.")
+        return (*steps, f"Run `{recheck('--format text')}` to see every finding.")
     if not failed:
         return tuple(steps)
-    errors = sum(located.finding.severity == "error" for located in shown)
     if errors >= _MANY_ERRORS and not in_hook and mode.kind == "whole":
         steps.append(f"Run `{hint('fix --interactive')}` to choose a fix for each group of similar errors.")
     if not strict and (in_hook or errors >= _MANY_ERRORS) and any(located.is_unwritten for located in shown):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from vault_lint.model.diagnostic import SEVERITIES
 from vault_lint.model.text import counted
@@ -13,6 +14,8 @@ from vault_lint.workspace.workspace import Workspace
 
 _EXCERPT_WIDTH = 100
 _MAX_MESSAGE = 600
+_BRIEF_CAUSES, _BRIEF_RULES = 10, 12
+_SHORTEST_CUT = 20
 _FIX_MARKS = {"safe": " [fixable]", "unsafe": " [fixable with --unsafe-fixes]", None: ""}
 
 
@@ -30,12 +33,15 @@ def _with_summary(lines: list[str], report: Report, colour: bool) -> str:
     return "\n".join([*lines, *gap, *summary_lines(report, colour)]) + "\n"
 
 
-def render_statistics(report: Report, colour: bool = False) -> str:
-    rows = [
+def _rule_rows(report: Report, colour: bool) -> list[str]:
+    return [
         f"{count:>6}  {paint(f'{level:<7}', level, colour)}  {rule}"
         for rule, level, count in report.by_rule()
     ]
-    return _with_summary(rows, report, colour)
+
+
+def render_statistics(report: Report, colour: bool = False) -> str:
+    return _with_summary(_rule_rows(report, colour), report, colour)
 
 
 def shortened(message: str) -> str:
@@ -100,10 +106,14 @@ def headline(group: Group, colour: bool = False) -> str:
     finding, marks = group.finding, {place.finding.fix for place in group.places}
     label = paint(f"{finding.severity}[{finding.rule}]", finding.severity, colour)
     mark = _FIX_MARKS[finding.fix] if len(marks) == 1 else " [partly fixable]"
-    message = finding.message
+    return f"{label} {printable(shortened(_message_of(group)))}{paint(mark, 'dim', colour)}"
+
+
+def _message_of(group: Group) -> str:
+    message = group.finding.message
     if group.cause.about and message.startswith("this note has no "):  # a headline has no path before it
-        message = group.cause.about + message.removeprefix("this note")
-    return f"{label} {printable(shortened(message))}{paint(mark, 'dim', colour)}"
+        return group.cause.about + message.removeprefix("this note")
+    return message
 
 
 def extent(group: Group) -> str:
@@ -121,6 +131,46 @@ def render_grouped(report: Report, *, colour: bool = False) -> str:
     if groups:
         lines.append(f"{counted(len(report.findings), 'finding')} with {counted(len(groups), 'cause')}.")
     return "\n".join([*lines, *summary_lines(report, colour)]) + "\n"
+
+
+def _cut(text: str, width: int, *, keeps_end: bool = False) -> str:
+    """Return printable text of at most this many columns."""
+    text = printable(text)
+    if text_width(text) <= width:
+        return text
+    signs = text[::-1] if keeps_end else text
+    kept = signs[: sum(used < width for used in accumulate(map(text_width, signs[:width])))] + "…"
+    return kept[::-1] if keeps_end else kept
+
+
+def _brief_cause(group: Group, width: int, colour: bool) -> Iterator[str]:
+    finding = group.finding
+    label = f"{finding.severity}[{finding.rule}]"
+    message = _cut(_message_of(group), max(width - len(label) - 1, _SHORTEST_CUT))
+    yield f"{paint(label, finding.severity, colour)} {message}"
+    count = f"  {extent(group)}: " if group.places[1:] else "  "
+    first, last = (
+        f"{place.finding.path}:{place.finding.line}" for place in (group.places[0], group.places[-1])
+    )
+    room = max(width - len(count), _SHORTEST_CUT)
+    has_room = group.places[-1].finding.path != group.places[0].finding.path and len(first + last) + 2 <= room
+    yield paint(count, "dim", colour) + _cut(f"{first}, {last}" if has_room else first, room, keeps_end=True)
+
+
+def render_brief(report: Report, width: int, colour: bool) -> str:
+    """Return one screen for many findings: the largest causes, errors first, and the counts by rule."""
+    groups = group_by_cause(report.findings)
+    groups.sort(key=lambda group: SEVERITIES.index(group.finding.severity))
+    shown, rest = groups[:_BRIEF_CAUSES], groups[_BRIEF_CAUSES:]
+    lines = [line for group in shown for line in _brief_cause(group, width, colour)]
+    if rest:
+        findings = counted(sum(len(group.places) for group in rest), "finding")
+        lines.append(paint(f"… and {counted(len(rest), 'more cause')}, with {findings}", "dim", colour))
+    rows = _rule_rows(report, colour)
+    lines += ["", *rows[:_BRIEF_RULES]]
+    if more := len(rows[_BRIEF_RULES:]):
+        lines.append(paint(f"… and {counted(more, 'more rule')}", "dim", colour))
+    return _with_summary(lines, report, colour)
 
 
 def summarize_remaining(report: Report, workspaces: Sequence[Workspace]) -> Report:

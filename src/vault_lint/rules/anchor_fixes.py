@@ -12,33 +12,42 @@ from vault_lint.links.headings import (
     slug_of,
 )
 from vault_lint.links.history import retitled_heading
-from vault_lint.links.moved_sections import moved_block, moved_section
+from vault_lint.links.moved_sections import moved_block, moved_section, notes_with_block
 from vault_lint.links.resolving import chosen_readers, showing, strict_reader
 from vault_lint.links.spelling import respell_portably, with_target
 from vault_lint.model.diagnostic import Diagnostic, Safety
-from vault_lint.model.note import Heading, Link
-from vault_lint.model.paths import fold
-from vault_lint.model.plan import Edit, Fix
-from vault_lint.model.typos import Likeness, likeness, loose_heading_key
+from vault_lint.model.note import Heading, Link, kind_of
+from vault_lint.model.paths import fold, heading_key
+from vault_lint.model.plan import Edit, Fix, apply_edits
+from vault_lint.model.text import encode, line_start, regex
+from vault_lint.model.typos import Likeness, bare_heading_key, likeness, loose_heading_key
 from vault_lint.readers.github import GITHUB
 from vault_lint.readers.obsidian import OBSIDIAN
-from vault_lint.rules.link_advice import nearest_headings, places_in
+from vault_lint.rules.link_advice import nearest_headings, places_in, written_ids
 from vault_lint.rules.safety import link_fix
+from vault_lint.syntax.parse import parse
 from vault_lint.vault.anchors import as_fragment, fragment_pieces, fragments_of, is_block_fragment
+from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
+
+_GENERATED_ID = r"(?=.*\d)[a-z\d]{6,}"
+# A line's end before a blank line, a list item, a heading, a fence or the end of the text.
+_BLOCK_END = regex(r"\r?\n(?=[ \t>]*+(?:[\r\n]|\Z|(?:[-*+]|\d+[.)]|#+)[ \t]|```|~~~|\$\$))")
 
 
 def _heading_for(vault: Vault, target: str, piece: str) -> tuple[Heading, Safety] | None:
     if retitled := retitled_heading(vault, target, piece):
         return retitled, "safe"
     near = {loose_heading_key(text) for text in nearest_headings(vault, target, piece)}
-    found = [heading for key in near for heading in places_in(vault, target).by_loose_key[key][:2]]
-    if len(found) != 1:
+    found = [heading for key in near for heading in places_in(vault, target).by_loose_key[key]]
+    if len({heading_key(heading.text) for heading in found}) != 1:
         return None
-    if near == {loose_heading_key(unquote(piece))}:
-        return found[0], "safe"
-    is_likely = likeness(unquote(piece), as_fragment(found[0].text)) >= Likeness.LIKELY
-    return (found[0], "unsafe") if is_likely else None
+    written, first = unquote(piece), found[0]  # of equal headings, a link reaches the first
+    if near == {loose_heading_key(written)}:
+        return first, "unsafe" if found[1:] else "safe"
+    is_renumbered = bare_heading_key(written) == bare_heading_key(first.text)
+    is_likely = is_renumbered or likeness(written, as_fragment(first.text)) >= Likeness.LIKELY
+    return (first, "unsafe") if is_likely else None
 
 
 def _anchor_repair(vault: Vault, source: str, link: Link, target: str) -> tuple[Edit, str, Safety] | None:
@@ -139,7 +148,58 @@ def link_to_meant_heading(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     return link_fix(vault, diagnostic, title, [edit], safety, to=target)
 
 
-def link_to_moved_block(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
-    link, old = diagnostic.link, diagnostic.about
-    moved = moved_block(vault, old, link.fragment) if link and old else None
-    return _link_to_new_note(vault, diagnostic, link, moved) if link and moved else None
+def repair_block_link(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+    link, target = diagnostic.link, diagnostic.about
+    if link is None or target is None or kind_of(target) != "note":
+        return None
+    if moved := moved_block(vault, target, link.fragment):
+        return _link_to_new_note(vault, diagnostic, link, moved)
+    name = link.fragment.strip("#^").lower()
+    if name in written_ids(vault, target):
+        return _repair_misplaced_id(vault, diagnostic, link, target, name)
+    holders = notes_with_block(vault, name)
+    if len(holders) != 1 or not re.fullmatch(_GENERATED_ID, name):
+        return None  # two notes may well have a block named ^summary
+    fix = _link_to_new_note(vault, diagnostic, link, holders[0])
+    return fix and fix._replace(safety="unsafe")
+
+
+def _repair_misplaced_id(
+    vault: Vault, diagnostic: Diagnostic, link: Link, path: str, name: str
+) -> Fix | None:
+    """Make the id count, or link to the one that its block has."""
+    text, places, end = vault.text(path), places_in(vault, path), written_ids(vault, path)[name].end
+    dead = places.blocks[name].dead if name in places.blocks else ""
+    after = _BLOCK_END.search(text, end)
+    block_end = after.start() if after else len(text)
+    later = [block for block in vault.note(path).blocks if not block.dead and block.start >= end]
+    if later and (dead == "overridden" or later[0].end <= block_end):
+        edit = fragment_edit(diagnostic.path, link, vault.text(diagnostic.path), ["^" + later[0].name])
+        title = f'link "#^{name}" to "^{later[0].name}", the id that its block has'
+        return link_fix(vault, diagnostic, title, [edit], "unsafe", to=path)
+    if not vault.is_checked(path) or not (repair := _id_repair(vault, path, name, block_end)):
+        return None
+    safety: Safety = "safe" if dead == "trailing-space" else "unsafe"
+    return link_fix(vault, diagnostic, f'{repair[0]} "^{name}" in {path}', repair[1], safety, to=None)
+
+
+@memoized
+def _id_repair(vault: Vault, path: str, name: str, block_end: int) -> tuple[str, list[Edit]] | None:
+    """The start of a title, and the edits after which the id counts and no other has stopped counting."""
+    text, (start, end) = vault.text(path), written_ids(vault, path)[name]
+    before, rest = text[line_start(text, start) : start], text[end:block_end]
+    if before.count("`") % 2 or before.count("$") % 2:
+        return None
+    if not rest.strip():
+        title = "put a space before" if before[-1:].strip() else "remove the space after"
+        edits = [Edit(path, start, block_end, (" " if before[-1:].strip() else "") + text[start:end])]
+    elif not before and (line_end := re.match(r"\r?\n", rest)):
+        title, edits = "put a blank line after", [Edit(path, end, end, line_end[0])]
+    elif before.strip(" \t>"):
+        gap, last = len(before) - len(before.rstrip()), end + len(rest.rstrip())
+        title = "move to the end of its block the id"
+        edits = [Edit(path, start - gap, end, ""), Edit(path, last, block_end, " " + text[start:end])]
+    else:
+        return None
+    live = {block.name.lower() for block in parse(encode(apply_edits(text, edits))).blocks if not block.dead}
+    return (title, edits) if live == {name, *places_in(vault, path).live_ids} else None

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from urllib.parse import unquote
 
 from vault_lint.links.headings import generator_for, headings_meant
-from vault_lint.links.moved_sections import moved_block, moved_section
+from vault_lint.links.moved_sections import moved_block, moved_section, notes_with_block
 from vault_lint.links.resolving import is_plain_markdown
 from vault_lint.links.suggestions import cut_at_hash, suggest
 from vault_lint.model.counting import grouped
@@ -13,15 +13,20 @@ from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.hints import either
 from vault_lint.model.note import UNKNOWN, UNSURE, BlockId, Note
 from vault_lint.model.paths import heading_key, name_of, without_md
-from vault_lint.model.typos import NearNames, loose_heading_key, with_spaces
+from vault_lint.model.text import Span
+from vault_lint.model.typos import NearNames, bare_heading_key, loose_heading_key, with_spaces
 from vault_lint.readers.github import GITHUB
 from vault_lint.vault.anchors import fragment_pieces, fragments_of
 from vault_lint.vault.names import names_of
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
-_LOOSE_ID = r"\s\^([\w-]++)"
-_WHY_DEAD = {"trailing-space": "a space follows it", "overridden": "a later id names the same block"}
+_LOOSE_ID = r"(?<!\[)(?<!#)\^([\w-]++)"  # not a footnote, and not a link
+_MOST_HOLDERS = 3
+_WHY_DEAD = {
+    "trailing-space": "a space follows it; remove the space",
+    "overridden": "a later id names the same block; link to that one",
+}
 
 
 _ADVICE = {
@@ -29,6 +34,7 @@ _ADVICE = {
     "folder": "; a file of that name is at {paths}",
     "alias": "; that is an alias of {names}, and Obsidian does not resolve aliases",
     "encoding": "; Obsidian does not decode this; the file is {paths}",
+    "invisible": "; {names} differs from that by an invisible character",
     "title": "; that is the title of {names}",
     "heading": "; that is the first heading of {names}",
     "hidden": "; it is in {hidden}, outside the vault",
@@ -68,6 +74,7 @@ class Places:
         self.keys = {key for key, _ in self.headings}
         self.nested_keys = {heading_key(heading.text) for heading in note.headings if not heading.top_level}
         self.by_loose_key = grouped((loose_heading_key(heading.text), heading) for heading in linkable)
+        self.by_bare_key = grouped((bare_heading_key(heading.text), heading) for heading in linkable)
         self.blocks: dict[str, BlockId] = {block.name.lower(): block for block in note.blocks}
         self.live_ids = {block.name.lower() for block in note.blocks if not block.dead}
         self.by_words = {with_spaces(key): text for key, text in reversed(self.headings)}
@@ -81,12 +88,15 @@ def places_in(vault: Vault, path: str) -> Places:
 
 
 @memoized
-def _id_lines(vault: Vault, path: str) -> dict[str, int]:
-    """The line of each block id, and of whatever else is written like one."""
-    lines = vault.lines(path)
-    starts = {found[1].lower(): found.end() for found in reversed([*re.finditer(_LOOSE_ID, lines.text)])}
-    starts |= {name: block.start for name, block in places_in(vault, path).blocks.items()}
-    return {name: lines.position(start)[0] for name, start in starts.items()}
+def written_ids(vault: Vault, path: str) -> dict[str, Span]:
+    """Where each block id is, with its caret, and whatever else is written like one."""
+    text = vault.text(path)
+    found = [*re.finditer(_LOOSE_ID, text)]
+    spaced = [mark for mark in found if text[mark.start() - 1].isspace()]
+    spans = {mark[1].lower(): Span(*mark.span()) for mark in reversed(spaced + found)}
+    for name, block in places_in(vault, path).blocks.items():
+        spans[name] = Span(block.end - len(name) - 1, block.end)
+    return spans
 
 
 @memoized
@@ -96,6 +106,8 @@ def nearest_headings(vault: Vault, path: str, fragment: str) -> list[str]:
     written, places = unquote("".join(piece)), places_in(vault, path)
     if (alike := places.by_loose_key.get(loose_heading_key(written))) and alike[0].text:
         return [alike[0].text]
+    if (key := bare_heading_key(written)) and (alike := places.by_bare_key.get(key)):
+        return list(dict.fromkeys(heading.text for heading in alike))
     return [places.by_words[key] for key in places.near_headings.nearest(with_spaces(heading_key(written)))]
 
 
@@ -124,15 +136,20 @@ def _advise_on_heading(vault: Vault, path: str, fragment: str) -> str:
 
 def _advise_on_block(vault: Vault, path: str, fragment: str) -> str:
     wanted, places = fragment.strip("#^").lower(), places_in(vault, path)
-    line = _id_lines(vault, path).get(wanted)
-    if wanted in places.blocks and places.blocks[wanted].dead:
-        return f"; the id on line {line} does not count, because {_WHY_DEAD[places.blocks[wanted].dead]}"
-    if line and ("_" in wanted or not wanted.isascii()):
-        return f'; the id on line {line} does not count, because an id has only ASCII letters, digits and "-"'
-    if line:
-        return f"; the id on line {line} does not count, because it does not end a paragraph or list item"
+    if span := written_ids(vault, path).get(wanted):
+        if wanted in places.blocks and places.blocks[wanted].dead:
+            why = _WHY_DEAD[places.blocks[wanted].dead]
+        elif "_" in wanted or not wanted.isascii():
+            why = 'an id has only ASCII letters, digits and "-"; rename it there and here'
+        elif vault.text(path)[span.start - 1 : span.start].strip():
+            why = "no space comes before it; add one"
+        else:
+            why = "it does not end a paragraph or list item; move it to the end"
+        return f"; the id on line {vault.lines(path).position(span.start)[0]} does not count, because {why}"
     if moved := moved_block(vault, path, fragment):
         return f"; that block has moved to {moved}"
+    if 0 < len(holders := notes_with_block(vault, fragment)) <= _MOST_HOLDERS:
+        return f"; a block with that id is in {either(holders)}"
     return offering(f"^{name}" for name in places.near_blocks.nearest(wanted)[:1])
 
 

@@ -35,7 +35,7 @@ _FEWEST_OTHER_LINKS = 3
 _OTHER_NAMES = ("alias", "title", "heading")
 _SAFETY: dict[str, Safety] = {
     **dict.fromkeys(("alias", "title", "separators", "spacing"), "safe"),
-    **dict.fromkeys(("heading", "folder", "encoding", "typo"), "unsafe"),
+    **dict.fromkeys(("heading", "folder", "encoding", "typo", "invisible", "emoji"), "unsafe"),
 }
 _CLEAR_LEAD = 4  # how many times more links must go to the current target's folder than to another match's
 _NEEDS_ESCAPES = regex(r"[^\w /.,&-]")
@@ -62,14 +62,14 @@ def _evidence(vault: Vault, source: str, link: Link) -> tuple[str, str, Safety] 
         return None
     target, safety = found.paths[0], _SAFETY[found.kind]
     if vault.obsidian.is_template(target) or (
-        target == source and found.kind in ("title", "heading", "typo")
+        target == source and found.kind in ("title", "heading", "typo", "emoji")
     ):
         return None
     if found.kind == "folder" and _is_name_with_slash(vault, source, link):
         return None
-    if found.kind in ("separators", "spacing", "typo") and not _is_same_folder(path, target):
+    if found.kind in ("separators", "spacing", "typo", "emoji") and not _is_same_folder(path, target):
         # The folder is a guess too, and two guesses are one too many.
-        return None if found.kind == "typo" else (target, found.kind, "unsafe")
+        return None if found.kind in ("typo", "emoji") else (target, found.kind, "unsafe")
     if found.kind in _OTHER_NAMES and (vault.dialect.links_ahead or links_ahead(vault)):
         return target, found.kind, "unsafe"  # it may as well ask for a new note of that name
     if found.kind == "separators" and not _has_same_words(path, found.names or found.paths):

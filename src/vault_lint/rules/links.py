@@ -192,9 +192,9 @@ def _fix_heading(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
 
 
 def _fix_block(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
-    from vault_lint.rules.anchor_fixes import link_to_moved_block
+    from vault_lint.rules.anchor_fixes import repair_block_link
 
-    return link_to_moved_block(vault, diagnostic)
+    return repair_block_link(vault, diagnostic)
 
 
 def _fix_unportable(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
@@ -226,7 +226,8 @@ def broken_link(ctx: Context) -> list[Diagnostic]:
     """A link to a note that does not exist.
 
     Obsidian does not resolve aliases or titles, and does not see dot-folders such as `.trash`.
-    If you link to notes before you write them, set `unwritten-links` or `allow-missing` in the config.
+    A link to a date in the format of your daily notes is not reported.
+    If you link to other notes before you write them, set `unwritten-links` or `allow-missing` in the config.
 
     Given:
         ==> Leek.md <==

@@ -29,8 +29,9 @@ def unused_files(vault: Vault) -> set[str]:
 def orphan_note(ctx: Context) -> Iterator[Diagnostic]:
     """A note that no other file links to.
 
-    Templates, files in the vault's root, and index notes (`index`, `README`, `Home`, or named like
-    their folder) are never orphans.
+    Templates, daily notes and index notes (`index`, `README`, `Home`, or named like their folder) are
+    never orphans. Nor are notes in the vault's root, unless that is where the vault keeps its notes:
+    all of them, or more than 20 and more than half.
 
     Given:
         ==> crops/Leek.md <==

@@ -23,11 +23,9 @@ from vault_lint.model.sections import (
     Datum,
     Figure,
     Figures,
-    Remark,
     Section,
     Table,
     Tone,
-    Verbatim,
     count_figure,
 )
 from vault_lint.model.text import counted
@@ -141,29 +139,26 @@ def _contents(facts: StatusFacts) -> Section:
     )
 
 
-def _staleness(facts: StatusFacts) -> Section:
-    bands, labels = dict.fromkeys(_BANDS, 0), list(_BANDS)
-    for clock in facts.clocks:
+def staleness(facts: StatusFacts, *, is_scheduled: bool = False) -> Section:
+    """With `is_scheduled`, notes that have only the built-in budget are left out."""
+    clocks = [clock for clock in facts.clocks if not is_scheduled or clock.budget_source != "fallback"]
+    due, bands, labels = [clock for clock in clocks if clock.overdue > 0], dict.fromkeys(_BANDS, 0), [*_BANDS]
+    for clock in clocks:
         bands[labels[clock.band]] += 1
-    default = FALLBACK_DAYS if facts.policy.default_days is None else facts.policy.default_days
-    tones = _BANDS if facts.past_set_budget == len(facts.due) else {}  # no alarm over the built-in budget
-    figures = (
-        count_figure(
-            "due_count", "Overdue notes", len(facts.due), "warning" if facts.past_set_budget else ""
-        ),
+    figures = [
+        count_figure("due_count", "Overdue notes", len(due), "warning"),
         Figure("undated_count", "Without a date", len(facts.undated)),
-        Figure("default_budget", "Default budget", default, f"{default} days"),
-    )
+    ]
+    if (default := facts.policy.default_days) is not None or not is_scheduled:
+        default = FALLBACK_DAYS if default is None else default
+        figures.append(Figure("default_budget", "Default budget", default, f"{default} days"))
     blocks: list[Block] = [
-        Figures(figures),
-        Breakdown("by_band", "By freshness", bands, tones) if facts.clocks else Datum("by_band", bands),
-        due_table(facts.due, "Most overdue", LIST_CAP),
+        Figures(figures if clocks or default is not None else ()),
+        Breakdown("by_band", "By freshness", bands, _BANDS) if clocks else Datum("by_band", bands),
+        due_table(due, "Most overdue", LIST_CAP),
         bad_dates_table(facts.bad_dates),
     ]
-    if facts.past_set_budget < len(facts.due):
-        which = "Overdue notes with the default budget" if facts.past_set_budget else "Overdue notes"
-        blocks.append(Remark(Verbatim(f"{which} lower the score only if you set `review.days`.")))
-    return Section("staleness", "Staleness", blocks)
+    return Section("staleness", "Staleness" if clocks else "Dates", blocks)
 
 
 def _tags(facts: StatusFacts, hint: Callable[[str], str]) -> Section:
@@ -202,7 +197,7 @@ def general_sections(facts: StatusFacts, omit: set[str], hint: Callable[[str], s
         "contents": _contents,
         "links": links_section,
         "graph": graph_section,
-        "staleness": _staleness,
+        "staleness": staleness,
         "tags": lambda facts: _tags(facts, hint),
         "callouts": _callouts,
     }

@@ -6,7 +6,6 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
-from vault_lint.config.settings import CONFIG_NAME
 from vault_lint.gate.baseline import BASELINE_NAME, check_whole
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.sections import Action, Score, Section, without
@@ -25,7 +24,7 @@ from vault_lint.reports.panels import (
 )
 from vault_lint.rules.schedule import Clocks
 from vault_lint.status.facts import StatusFacts, fix_actions, general_actions, general_score, idle_action
-from vault_lint.status.sections import general_sections, history_section
+from vault_lint.status.sections import general_sections, history_section, staleness
 from vault_lint.workspace.hints import as_run
 from vault_lint.workspace.results import path_shower
 from vault_lint.workspace.workspace import Workspace, shown_path
@@ -103,10 +102,11 @@ def take_status(workspace: Workspace, request: StatusRequest, history: int | Non
     facts = StatusFacts(workspace.vault, diagnostics, schedule, own.folder)
     past = [history_section(workspace, history, own.folder)] if history else []
     general = list(general_sections(facts, {*own.omit, *(section.key for section in own.sections)}, hint))
-    shown = [without(section, own.repeated.get(section.key, ())) for section in general]
-    config = workspace.options.config or workspace.root / workspace.vault.config.folder / CONFIG_NAME
+    # JSON has the figures under the built-in review budget too. People see only a schedule that someone set.
+    shown = [staleness(facts, is_scheduled=True) if part.key == "staleness" else part for part in general]
+    shown = [without(section, own.repeated.get(section.key, ())) for section in shown]
     actions = [*fix_actions(workspace.checker, facts), *_next_actions(own, facts)]
-    actions = actions or [idle_action(facts, config.exists())]
+    actions = actions or [idle_action(facts, workspace.has_config)]
     return Status(
         workspace,
         facts,

@@ -104,9 +104,9 @@ class Dialect(ABC):
         """Whether the file is left unchecked, like an excluded one."""
         return False
 
+    @abstractmethod
     def is_entry_point(self, path: str) -> bool:
         """Whether people reach the note without a link, so that it is never an orphan."""
-        return "/" not in path
 
     def name_problem(self, path: str) -> str:
         """What `bad-filename` should report about a path that Obsidian accepts, or ""."""

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from vault_lint.config.settings import CONFIG_NAME
 from vault_lint.files.notes import Progress
 from vault_lint.files.snapshot import Changes
 from vault_lint.git.path_spelling import as_listed, spelled_like
@@ -88,6 +89,10 @@ class Workspace(NamedTuple):
     @property
     def root(self) -> Path:
         return self.vault.root
+
+    @property
+    def has_config(self) -> bool:
+        return (self.options.config or self.root / self.vault.config.folder / CONFIG_NAME).exists()
 
     def in_scope(self, path: str) -> bool:
         return any(is_within(path, wanted) for wanted in self.scope)

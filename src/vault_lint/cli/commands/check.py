@@ -2,11 +2,19 @@ import sys
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
 from vault_lint.cli.console import emit
 from vault_lint.cli.hooks import keep_report_notes, run_hook
 from vault_lint.cli.options import chosen_mode, format_option, output_option, paths_argument, vault_options
-from vault_lint.cli.reporting import CHECK_FORMATS, build_report, has_failed, print_report, with_mode
+from vault_lint.cli.reporting import (
+    CHECK_FORMATS,
+    build_report,
+    has_failed,
+    overflows_screen,
+    print_report,
+    with_mode,
+)
 from vault_lint.gate.baseline import BASELINE_NAME
 from vault_lint.gate.modes import Mode, check_buffer, run_check, without_file_names
 from vault_lint.model.errors import MAX_FILE_BYTES
@@ -80,6 +88,8 @@ def check(
     This is the default command. With PATHS, it reports only on those files or folders; their links are
     still looked up in the whole vault.
 
+    In a terminal, many findings are summarized; --format text lists them all.
+
     Exits with 1 if there are errors.
     """
     options, mode = without_file_names(options) if hook else options, chosen_mode(staged, since, hook)
@@ -107,13 +117,25 @@ def check(
         if hook or mode.kind != "whole":
             report = with_mode(report, mode, everything)
         failed = has_failed(report, strict=strict)
+        is_brief = (
+            click.get_current_context().get_parameter_source("output_format") == ParameterSource.DEFAULT
+            and not (hook or stdin_filename or statistics or verbose or mode.kind != "whole")
+            and all(result.workspace.scope == ("",) for result in results)
+            and overflows_screen(report, output)
+        )
         if output_format != "json":
             compared, is_strict = Mode() if everything else mode, strict and not exit_zero
             steps = next_steps(
-                results, report.findings, compared, failed=failed, in_hook=hook, strict=is_strict
+                results,
+                report.findings,
+                compared,
+                failed=failed,
+                in_hook=hook,
+                strict=is_strict,
+                is_brief=is_brief,
             )
             report = report._replace(next_steps=steps)
-        print_report(report, output_format, output, statistics=statistics)
+        print_report(report, "brief" if is_brief else output_format, output, statistics=statistics)
         if hook:
             keep_report_notes(results)
         return int(failed and not exit_zero)

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from vault_lint.cli.console import is_terminal
+from vault_lint.cli.console import is_terminal, notices_last
 from vault_lint.cli.hooks import keep_report_notes, run_hook
 from vault_lint.cli.options import chosen_mode, format_option, output_option, paths_argument, vault_options
 from vault_lint.cli.reporting import build_report, has_failed, with_mode
@@ -136,6 +136,7 @@ def fix(
             raise click.UsageError("--hook cannot be used with --unsafe-fixes, --unlink, --move or --commit.")
         options = without_file_names(options)
         return run_hook(options, lambda is_backup: _as_hook(options, mode, flags, with_info, is_backup))
+    options = click.get_current_context().with_resource(notices_last(options))
     if is_gated:
         draft, repaired = _repair_gated(run_check(options, mode), flags, fix_options)
     else:

@@ -96,7 +96,7 @@ class Mnemo(Profile):
 
     def is_entry_point(self, path: str) -> bool:
         """The vault is flat, so only a root note without a type prefix is an entry point."""
-        return super().is_entry_point(path) and not self.settings.is_prefixed(path)
+        return ("/" not in path or super().is_entry_point(path)) and not self.settings.is_prefixed(path)
 
     def name_problem(self, path: str) -> str:
         """mnemo forbids "." in a name, but the Excalidraw plugin needs its double extension."""

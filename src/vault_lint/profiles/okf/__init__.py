@@ -1,9 +1,9 @@
 """Bundles in the Open Knowledge Format, alone or among other files. docs/okf.md describes the profile."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 from urllib.parse import unquote
 
 from vault_lint.links.resolving import apply_allowances
@@ -39,6 +39,7 @@ class BundleProfile(Profile):
     """Links as OKF and MIF 1.x resolve them: as exact paths, with `/` for the bundle's root."""
 
     has_unchecked_references = True
+    levels: ClassVar[Mapping[str, Level]] = {"invalid-tag": "off"}  # here a tag is any text
 
     def is_in_bundle(self, path: str) -> bool:
         """Whether the file's Markdown links are bundle paths."""
