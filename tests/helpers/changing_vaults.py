@@ -653,8 +653,35 @@ SITES = Scenario(
     ],
 )
 
+PLAIN = Scenario(
+    {
+        "LICENSE": "Terms.",
+        "README.md": "## Top heat\n",
+        "docs/README.md": "## Top heat\n",
+        **linkers("docs", "[x](README.md#top-heat)", "[x](../LICENSE)"),
+        "book/book.toml": "[book]\n",
+        "book/src/kiln.md": "## Heat {#own}\n\n{{#include parts/tip.md}}\n",
+        "book/src/clay.md": "## Cone {#own}\n",
+        "book/src/parts/tip.md": "[x](clay.md)\n",
+        **linkers("book/src", "[x](kiln.html)", "[x](clay.md#own)"),
+        "web/.vitepress/config.js": "export default {};\n",
+        "web/a/page.md": "<!--@include: ../part.md-->\n",
+        "web/a/beds.md": "Beds.\n",
+        "web/part.md": "[x](./beds)\n",
+    },
+    [
+        Swap("README.md", "## Top heat", "## Top heat\n\n[[clay]]"),
+        Put("docs/README.md"),
+        Put("book/book.toml"),
+        Swap("book/src/kiln.md", "#include", "#exclude"),
+        Swap("book/src/clay.md", "#own", "#other"),
+        Swap("web/a/page.md", "@include", "@exclude"),
+    ],
+)
+
 SCENARIOS = {
     "days": DAYS,
+    "plain": PLAIN,
     "sites": SITES,
     "nav-above": NAV_ABOVE,
     "guesses": GUESSES,

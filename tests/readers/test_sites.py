@@ -116,3 +116,85 @@ def test_a_move_lists_a_shortcode_that_names_a_static_file(box):
 def test_the_build_may_make_a_page_that_git_ignores(box, ignored, severity):
     box.commit({"docusaurus.config.js": "", ".gitignore": ignored, "docs/a.md": "[API](./api.md)\n"})
     assert [(found["rule"], found["severity"]) for found in box.report()] == [("broken-link", severity)]
+
+
+@pytest.mark.parametrize(
+    ("heading", "anchor"),
+    [("`dig(): Promise<soil>`", "dig-promisesoil"), ("--out &lt;path\\>", "--out-path")],
+)
+def test_angle_brackets_that_are_text_are_part_of_an_anchor(box, heading, anchor):
+    assert box.write({**DOCUSAURUS, "docs/a.md": f"## {heading}\n\n[a](#{anchor})"}).findings() == []
+
+
+def test_no_fix_of_an_anchor_is_safe(box):
+    box.commit({**DOCUSAURUS, "docs/a.md": "[a](b.md#frost)", "docs/b.md": "## Frost\n\nText."})
+    assert [found["fix"] for found in box.write({"docs/b.md": "## Cold\n\nText."}).report()] == ["unsafe"]
+
+
+def test_no_fix_points_at_a_file_that_is_not_published(box):
+    box.write({**ZOLA, "LICENSE": "Terms.", "content/a.md": "[a](LICENSE.md)"}).run("fix", "--unsafe-fixes")
+    assert box.read("content/a.md") == "[a](LICENSE.md)"
+
+
+def test_an_included_files_links_start_at_the_page(box):
+    page = {"docs/guide/kiln.md": "<!--@include: ../parts/tip.md-->", "docs/guide/README.md": "Beds."}
+    assert box.write({**VITEPRESS, **page, "docs/parts/tip.md": "[a](./README) [b](#above)"}).findings() == []
+    box.run("mv", "docs/guide/README.md", "docs/guide/beds.md")
+    assert box.read("docs/parts/tip.md") == "[a](./beds) [b](#above)"
+    box.run("mv", "docs/guide/kiln.md", "docs/kiln.md")
+    assert box.read("docs/parts/tip.md") == "[a](./guide/beds) [b](#above)"
+
+
+@pytest.mark.parametrize(
+    ("config", "old", "text", "new", "name"),
+    [
+        (DOCUSAURUS, "docs/01-a/02-soil.md", "", "docs/01-a/02-earth.md", "a/soil"),
+        (DOCUSAURUS, "docs/01-soil.md", "", "docs/01-earth.md", "soil"),
+        (DOCUSAURUS, "docs/01-a/soil.md", "---\nid: dirt\nslug: /x\n---\n", "docs/01-b/soil.md", "a/dirt"),
+        (ASTRO, "src/content/docs/a/Node.js.md", "", "src/content/docs/a/k.md", "a/nodejs"),
+    ],
+)
+def test_a_move_lists_ids_and_routes_and_says_that_it_could_not_verify(box, config, old, text, new, name):
+    box.write({**config, "menu.js": f"export default ['{name}'];", old: text + "Text."})
+    for paths in {(old, new)} | ({("docs/01-a", "docs/01-b")} if "/01-a/" in old else set()):
+        notices = box.run("mv", *paths, "--dry-run").err
+        assert "menu.js still mentions" in notices
+        assert "could not be verified" in notices
+
+
+def test_a_new_number_prefix_changes_no_id(box):
+    box.write({**DOCUSAURUS, "menu.js": "export default ['a/soil'];", "docs/a/01-soil.md": "Text."})
+    assert "menu.js" not in box.run("mv", "docs/a/01-soil.md", "docs/a/02-soil.md").err
+
+
+@pytest.mark.parametrize(
+    ("files", "top", "old", "rule"),
+    [
+        (DOCUSAURUS, "docs", "_plans", '"_"'),
+        (ASTRO, "src/pages", "_plans", '"_"'),
+        ({"docs/.vitepress/config.js": "export default {srcExclude: ['{plans,x}/**']}"}, "docs", "plans", "srcExclude"),
+        ({"config.toml": 'base_url = "/"\nignored_content = ["plans/*"]'}, "content", "plans", "ignored_content"),
+        ({**ZOLA, "content/a/_index.md": "+++\ndraft = true\n+++\n"}, "content", "a/plans", "draft in"),
+    ],
+)  # fmt: skip
+def test_a_folder_move_publishes_nothing(box, files, top, old, rule):
+    box.commit({**files, f"{top}/{old}/secret.md": "Text.", f"{top}/index.md": "Home."})
+    outcome = box.run("mv", f"{top}/{old}", f"{top}/open")
+    assert (outcome.code, "would be published" in outcome.err, rule in outcome.err) == (2, True, True)
+
+
+@pytest.mark.parametrize(
+    ("files", "page", "cause"),
+    [
+        ({"config.toml": 'base_url = "/"\n[x'}, "content/a.md", "line 2"),
+        (
+            {"docusaurus.config.js": "export default {staticDirectories: dirs}"},
+            "docs/a.md",
+            "computes static",
+        ),
+        ({"astro.config.mjs": b"\0GITCRYPT\0"}, "src/pages/a.md", "git-crypt"),
+    ],
+)
+def test_an_unreadable_config_gets_a_notice_and_causes_no_error(box, files, page, cause):
+    outcome = box.write({**files, page: "![a](/a.png)"}).run("check")
+    assert (outcome.code, cause in outcome.err, "1 warning" in outcome.out) == (0, True, True)
