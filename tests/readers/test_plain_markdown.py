@@ -9,6 +9,7 @@ CODE = {
     "docs/frost.md": "## Frost dates\n",
 }
 BOOK = {"book.toml": '[book]\nsrc = "text"\n', "text/guide/README.md": "Guide.", "text/b.md": "## B {#own}\n"}
+INCLUDING = {**BOOK, "text/a.md": "{{#include parts/p.md}}"}
 GITBOOK = {"SUMMARY.md": "* [B](b.md)\n", "b.md": "## 1. Beds & pots\n"}
 MYST = {"docs/conf.py": "extensions = ['myst_parser']", "docs/b.md": "(garden/beds)=\n# Beds\n"}
 WIKI = {"_Sidebar.md": "[Home](Home)", "Home.md": "Hello.", "more/Raised-Beds.md": "## Top soil\n"}
@@ -91,7 +92,7 @@ def test_no_safe_fix_turns_a_route_into_a_file_or_makes_a_self_link(box, sign, l
     [
         (BOOK, "text/a.md", "[a](guide/index.html) [b](guide/index.md) [c](b.md#own) [d](b.html)"),
         (BOOK, "text/a.md", "[a](../std/index.html) [b](print.html) [c](#made) {{#include x.rs}}"),
-        ({**BOOK, "text/a.md": "{{#include parts/p.md}}"}, "text/parts/p.md", "[a](b.md)"),
+        (INCLUDING, "text/parts/p.md", "[a](b.md)"),
         (GITBOOK, "a.md", "[a](b.md#id-1.-beds-and-pots) [b](broken-reference)"),
         (MYST, "docs/x/a.md", "[a](#garden/beds) [b](garden/beds) [c](/b.md) [d](../b) [e](#api.Bed)"),
         ({**MYST, "docs/log.md": "```{include} ../LOG.md\n```"}, "LOG.md", "[a](garden/beds)"),
@@ -127,7 +128,9 @@ def test_what_is_dead_there_is_an_error_without_a_safe_fix(box, project, page, t
     [
         (BOOK, "text/a.md", "[a](b.html#own)", "text/b.md", "text/x/c.md", "[a](x/c.html#own)"),
         (BOOK, "text/a.md", "[a](guide/index.html)", "text/guide", "text/how", "[a](how/index.html)"),
-        (MYST, "docs/x/a.md", "[a](/b.md)", "docs/b.md", "docs/y/c.md", "[a](../y/c.md)"),
+        (BOOK, "text/a.md", "[a](guide/index.md)", "text/guide", "text/how", "[a](how/index.md)"),
+        (INCLUDING, "text/parts/p.md", "[a](b.md)", "text/b.md", "text/x/c.md", "[a](x/c.md)"),
+        (MYST, "docs/x/a.md", "[a](/b.md)", "docs/b.md", "docs/y/c.md", "[a](/y/c.md)"),
         (WIKI, "a.md", "[a](Raised-Beds#top-soil)", "more/Raised-Beds.md", "Plots.md", "[a](Plots#top-soil)"),
     ],
 )
@@ -137,3 +140,9 @@ def test_such_a_link_follows_a_move_and_its_loss_stops_a_commit(box, project, pa
     box.git("reset", "-q", "--hard")
     outcome = box.run("mv", old, new)
     assert (outcome.code, box.read(page)) == (0, moved), outcome.err
+
+
+def test_a_move_says_what_it_could_not_verify(box):
+    notices = box.write({**INCLUDING, "text/parts/p.md": "P"}).run("mv", "text/a.md", "text/x/a.md").err
+    assert "text holds a site that could not be verified" in notices
+    assert "text/x/a.md includes text/parts/p.md by a path that was not updated" in notices

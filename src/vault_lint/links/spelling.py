@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from vault_lint.links.paths import from_root, path_spellings, places
 from vault_lint.links.resolving import HOSTS, chosen_readers
-from vault_lint.model.note import Link, Outcome, Quoting
+from vault_lint.model.note import Link, Outcome, Quoting, is_attachment, kind_of
 from vault_lint.model.paths import nfc
 from vault_lint.model.plan import Edit, moved_path
 from vault_lint.model.text import encode, regex
@@ -69,7 +69,7 @@ def reach(vault: Vault, source: str, link: Link, outcome: Outcome) -> Reach:
     ends = {reader.name: reader.resolve(vault, source, link) for reader in readers}
     found = {name: end.path for name, end in ends.items() if end.path is not None}
     if file is None and not found and ANY_SITE.shows(link) and not chosen_readers(vault, source):
-        page = ANY_SITE.resolve(vault, source, link).path
+        page = (outcome.works and outcome.meant) or ANY_SITE.resolve(vault, source, link).path
         return Reach(None, {ANY_SITE.name: page} if page else {})
     return Reach(file, found)
 
@@ -215,6 +215,11 @@ def _paths(vault: Vault, source: str, link: Link, goal: Reach, was: str | None) 
     others = (reader for reader in chosen_readers(vault, source) if reader is not OBSIDIAN)
     chosen = [reader for reader in others if reader.reads(link)]
     asked = [reader for reader in (*HOSTS, ANY_SITE) if reader.name in goal.readers]
+    if ANY_SITE in asked and vault.readers.grounds and (kind_of(link.path) or is_attachment(link.path)):
+        from vault_lint.readers.unknown import file_paths
+
+        yield from file_paths(vault, source, link, goal.target)
+        return
     # Obsidian follows nearly any path, so a stricter reader's spelling comes first.
     for reader in [*chosen, *asked, OBSIDIAN] if chosen else asked[:1] or [OBSIDIAN]:
         yield from reader.spell(vault, source, link, goal.readers.get(reader.name, goal.target), was)

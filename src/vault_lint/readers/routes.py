@@ -19,7 +19,7 @@ _PAGE_ENDING = regex(rf"(?i)(?:(?:^|/)(?:{'|'.join(FOLDER_PAGE_STEMS)}))?\.mdx?$
 def _pages(vault: Vault, path: str, source: str) -> Iterator[str]:
     page_folder = source.rpartition(".")[0] + "/"  # pages are served as folders
     for base in (source, page_folder):
-        route = re.sub(r"(?i)\.html$", "", locate(vault, path, base))
+        route = re.sub(r"(?i)(?:(?:^|/)index)?\.html$", "", locate(vault, path, base))
         for ending in PAGE_ENDINGS:
             yield from reversed(vault.paths_like((route + ending).removeprefix("/")))
 
@@ -42,7 +42,9 @@ class _AnySite(Viewer):
         return Outcome(page) if page else MISSING
 
     def spell(self, vault: Vault, source: str, link: Link, to: str, was: str | None) -> Iterator[str]:
-        route = _PAGE_ENDING.sub("", to) + (".html" if written_path(link).endswith(".html") else "")
+        route = _PAGE_ENDING.sub("", to)
+        if written_path(link).endswith(".html"):
+            route = route + ".html" if route == to.rpartition(".")[0] else join(route, "index.html")
         return GITHUB.spell(vault, source, link, route, was)
 
     def headings(self, vault: Vault, path: str, link: Link) -> list[int]:

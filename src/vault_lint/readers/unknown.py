@@ -4,6 +4,7 @@ These are not readers. We know only enough of them to tell which links, dead els
 """
 
 import re
+from collections.abc import Iterator
 
 from vault_lint.model.counting import grouped
 from vault_lint.model.note import ANY_ANCHOR, UNKNOWN, Link, Outcome, is_attachment, kind_of
@@ -60,6 +61,35 @@ def follow_on(vault: Vault, source: str, link: Link, usual: Outcome) -> Outcome:
     if usual.trouble == "missing" and is_git_ignored(vault, locate(vault, path, source)):
         return not_found(unless=GIT_IGNORED)
     return usual
+
+
+def file_paths(vault: Vault, source: str, link: Link, to: str) -> Iterator[str]:
+    """Paths to `to`, for a link to a file that only the generator follows. The caller tries each."""
+    if name_of(link.path) == "index.md" and name_of(to) == "README.md":
+        to = join(folder_of(to), "index.md")
+    if link.path.startswith("/"):
+        yield from ("/" + relative(to, top) for top in folders_up(folder_of(to)))
+    pages = (
+        page for ground in vault.readers.grounds for page in _includers(vault, ground.folder).get(source, ())
+    )
+    for page in (*pages, source):
+        yield from GITHUB.spell(vault, page, link, to, None)
+
+
+def unverified(before: Vault, after: Vault) -> Iterator[tuple[str, str]]:
+    """A path and a warning for each project that loses a file, and each include that a move breaks."""
+    gone = before.listed.files.keys() - after.listed.files.keys()
+    moves = {old: new for new, old in after.listed.origins.items()}
+    for ground in before.readers.grounds:
+        if any(is_within(join(before.prefix, path), ground.folder) for path in gone):
+            yield (
+                relative(ground.folder, before.prefix),
+                "holds a site that could not be verified; build it to be sure",
+            )
+        for part, pages in _includers(before, ground.folder).items():
+            for page in dict.fromkeys(pages):
+                if before.exists(part) and folder_of(moves.get(page, page)) != folder_of(page):
+                    yield moves[page], f"includes {part} by a path that was not updated"
 
 
 @memoized

@@ -9,6 +9,7 @@ from vault_lint.links.resolving import HOSTS
 from vault_lint.model.counting import grouped
 from vault_lint.model.note import is_attachment
 from vault_lint.model.paths import folder_of, folders_up, is_within
+from vault_lint.readers.unknown import unverified
 from vault_lint.vault.reader import Reader
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.workspace import Workspace, path_from, shown_path
@@ -58,6 +59,7 @@ def _other_warnings(before: Vault, after: Vault) -> Iterator[tuple[str, str]]:
     """Yield a path and a warning for each problem that a text search cannot find."""
     for reader in after.readers.others:
         yield from reader.losses(before, after)
+    yield from unverified(before, after) if before.readers.grounds else ()
     snapshot = before.snapshot
     unread = [path for path in before.referrers if before.note(path).opaque]
     for path in (*unread, *snapshot.unreadable_folders):

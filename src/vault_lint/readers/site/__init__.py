@@ -43,6 +43,7 @@ from vault_lint.readers.site.pages import (
     is_index,
     may_have_anchor,
     names_in_menus,
+    origins,
     page_at,
     pages_named,
     positions_of,
@@ -154,14 +155,15 @@ class Site(Generator):
 
     def _showing_pages(self, vault: Vault, source: str, link: Link) -> list[str]:
         """The pages from which the link starts: those that include its file, or else that file."""
-        is_included = self.settings.kind.includes_text and link.form.style != "include"
-        return (including_pages(vault, self.settings, source) if is_included else []) or [source]
+        if not self.settings.kind.includes_text or link.form.style == "include":
+            return [source]
+        return including_pages(vault, tuple(self.settings.prefixes.items()), source) or [source]
 
     def _places(self, vault: Vault, source: str, path: str) -> Iterator[str]:
         """The source files that a link's path may stand for."""
         site = self.settings
-        if (place := site.prefixed(path)) is not None:
-            yield place
+        if prefix := site.prefix_of(path):
+            yield site.prefixes[prefix].join(path.removeprefix(prefix))
             return
         root = site.root_of(source)
         if not path.startswith("/"):
@@ -259,7 +261,7 @@ class Site(Generator):
 @memoized
 def _new_paths(vault: Vault) -> dict[str, str]:
     """Where a plan puts each file that it moves."""
-    return {old: new for new, old in vault.snapshot.origins.items()}
+    return {old: new for new, old in origins(vault).items()}
 
 
 def _stem(page: str) -> str:

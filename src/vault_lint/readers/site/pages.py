@@ -10,12 +10,12 @@ from collections.abc import Iterator, Sequence
 from vault_lint.model.note import ANY_ANCHOR, Note
 from vault_lint.model.paths import FOLDER_PAGE_STEMS, fold, folder_of, is_within, join, name_of, relative
 from vault_lint.model.text import regex
-from vault_lint.readers.base import first_file, folder_with
+from vault_lint.readers.base import Folder, first_file, folder_with
 from vault_lint.readers.generator import comparable, letters_of, title_and_id
 from vault_lint.readers.github import numbered, shown_text, slug_of_text
 from vault_lint.readers.site.settings import Root, SiteSettings
 from vault_lint.vault.anchors import outline
-from vault_lint.vault.recording import Part, memoized, note_index
+from vault_lint.vault.recording import Part, memoized, note_index, probe
 from vault_lint.vault.vault import Vault
 
 PAGE_ENDING = regex(r"(?i)\.(?:mdx?|markdown)$")
@@ -148,19 +148,35 @@ def _by_included_name(path: str, note: Note) -> Iterator[tuple[str, tuple[str, s
     return ((name_of(link.path), (path, link.path)) for link in note.links if link.form.style == "include")
 
 
-def including_pages(vault: Vault, site: SiteSettings, part: str) -> list[str]:
-    """The outermost pages whose text includes this file."""
-    files, pages = [part], []
+@probe
+def origins(vault: Vault) -> dict[str, str]:
+    """The old path of each file that a plan moves."""
+    return dict(vault.listed.origins)
+
+
+@memoized
+def including_pages(vault: Vault, prefixes: tuple[tuple[str, Folder], ...], part: str) -> list[str]:
+    """The outermost pages whose text includes this file. During a move, an include may have the old path."""
+    was, files, pages = origins(vault), [part], []
+
+    def target(page: str, path: str) -> str:
+        prefix, folder = next(
+            (pair for pair in prefixes if path.startswith(pair[0])), ("", folder_with(vault, page))
+        )
+        return folder.join(path.removeprefix(prefix))
+
     for file in files:
-        around = [
-            page
-            for page, path in vault.lookup(_by_included_name, name_of(file))
-            if file == (site.prefixed(path) or folder_with(vault, page).join(path))
-        ]
-        files += [page for page in dict.fromkeys(around) if page not in files]
+        old = was.get(file, file)
+        around = {
+            page: None
+            for name in {name_of(file), name_of(old)}
+            for page, path in vault.lookup(_by_included_name, name)
+            if target(page, path) == file or target(was.get(page, page), path) == old
+        }
+        files += [page for page in around if page not in files]
         if not around and file != part:
             pages.append(file)
-    return pages
+    return sorted(pages)
 
 
 @Part

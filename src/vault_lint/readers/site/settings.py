@@ -202,11 +202,6 @@ class SiteSettings(NamedTuple):
         """The prefix that the link starts with, such as "@/", or ""."""
         return next(filter(link_path.startswith, self.prefixes), "")
 
-    def prefixed(self, link_path: str) -> str | None:
-        """The file that a link with such a prefix stands for."""
-        prefix = self.prefix_of(link_path)
-        return self.prefixes[prefix].join(link_path.removeprefix(prefix)) if prefix else None
-
     def is_page(self, path: str) -> bool:
         return kind_of(path) == "note" or (path.endswith(self.kind.pages) and bool(self.root_of(path)))
 
