@@ -96,6 +96,7 @@ def test_no_safe_fix_turns_a_route_into_a_file_or_makes_a_self_link(box, sign, l
         (GITBOOK, "a.md", "[a](b.md#id-1.-beds-and-pots) [b](broken-reference)"),
         (MYST, "docs/x/a.md", "[a](#garden/beds) [b](garden/beds) [c](/b.md) [d](../b) [e](#api.Bed)"),
         ({**MYST, "docs/log.md": "```{include} ../LOG.md\n```"}, "LOG.md", "[a](garden/beds)"),
+        ({"_config.yml": "title: B", "_toc.yml": "root: a", "b.md": "B"}, "a.md", "[a](#label)"),
         (WIKI, "a.md", "[a](Raised-Beds#top-soil) [b](raised-beds) [[Raised Beds]] [[ours|Raised Beds]]"),
     ],
 )
@@ -146,3 +147,8 @@ def test_a_move_says_what_it_could_not_verify(box):
     notices = box.write({**INCLUDING, "text/parts/p.md": "P"}).run("mv", "text/a.md", "text/x/a.md").err
     assert "text holds a site that could not be verified" in notices
     assert "text/x/a.md includes text/parts/p.md by a path that was not updated" in notices
+
+
+def test_source_code_needs_no_name_that_suits_a_wikilink(box):
+    assert levels(box.write({**CODE, "app/[id]/page.tsx": ""})) == []
+    assert levels(box.write({"README.md": "[[frost]]"})) == [("warning", "bad-filename")]

@@ -143,6 +143,8 @@ def _projects(snapshot: Snapshot, others: list[str]) -> dict[tuple[str, str], st
     for path in likely:
         if is_in_package(path) or snapshot.target_only.get(path) == "foreign":
             continue
+        if name_of(path) == "_config.yml" and join(folder_of(path), "_toc.yml") in snapshot.files:
+            continue  # Jupyter Book's, not Jekyll's
         for rank, name, folder in _markers_in(join(prefix, path)):
             inner = relative(folder, prefix)
             if is_within(prefix, folder) or not is_hidden(inner):  # above the vault, or in it

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from vault_lint.links.resolving import is_plain_markdown
 from vault_lint.model.diagnostic import Diagnostic
+from vault_lint.model.note import kind_of
 from vault_lint.model.paths import fold, folder_of, folders_holding, folders_up, join, name_of
 from vault_lint.model.plan import Fix, Move
 from vault_lint.model.text import regex
@@ -123,7 +125,10 @@ def bad_filename(ctx: Context) -> Iterator[Diagnostic]:
     """
     problem = name_problem(ctx.path) or ctx.vault.dialect.name_problem(ctx.path)
     if problem and not any(reader.needs_name(ctx.path) for reader in ctx.vault.readers.others):
-        yield Diagnostic(ctx.path, None, f"{problem}; rename it")
+        # In a code repository, nobody wants a wikilink to `[id].tsx`.
+        is_code = not (kind_of(ctx.path) or name_problem(re.sub(r"[#^\[\]]", "_", ctx.path)))
+        if not (is_code and is_plain_markdown(ctx.vault)):
+            yield Diagnostic(ctx.path, None, f"{problem}; rename it")
 
 
 def _is_conflict_copy(vault: Vault, path: str) -> bool:
