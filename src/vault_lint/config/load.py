@@ -1,19 +1,23 @@
 """Read and validate `.vault-lint.toml`. schemas/config.schema.json describes it for editors."""
 
 import datetime
+import json
 import re
 import tomllib
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any, NoReturn, TypeVar
 
-from vault_lint.config.patterns import Exclusions, Globs
+from vault_lint.config.patterns import PLACEHOLDER, Exclusions, Globs, GuardedRegex
 from vault_lint.config.reading import SettingsError, read_settings
 from vault_lint.config.settings import (
     BOTH_READERS,
+    CONVENTION_KEYS,
     PROFILE_NAMES,
     READER_NAMES,
+    Bounds,
     Config,
+    Convention,
     Override,
     ReviewSettings,
     SchemaEntry,
@@ -23,6 +27,7 @@ from vault_lint.config.settings import (
 from vault_lint.model.diagnostic import LEVELS, SEVERITIES, Level
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.hints import did_you_mean
+from vault_lint.model.paths import is_hidden, name_of
 from vault_lint.model.plan import Steps
 from vault_lint.model.text import regex
 
@@ -39,8 +44,11 @@ TOP_LEVEL_KEYS = (
     "report-note",
     "exclude",
     "allow-missing",
+    "resolve-by",
+    "link-properties",
     "rules",
     "schemas",
+    "conventions",
     "overrides",
     "callouts",
     "sections",
@@ -67,16 +75,21 @@ class _ConfigTable:
         self._file = file
         self._steps = steps
 
-    def fail(self, key: str, message: str) -> NoReturn:
-        """Raise an error at the key's line, or at the table's line if it has no such key."""
+    def place(self, key: str) -> str:
+        """The file with the key's line, or with the table's line if it has no such key."""
         line = _line_of(self._text, (*self._steps, key) if key in self.values else self._steps)
-        raise VaultLintError(f"{self._file}:{line}: {message}")
+        return f"{self._file}:{line}"
+
+    def fail(self, key: str, message: str) -> NoReturn:
+        raise VaultLintError(f"{self.place(key)}: {message}")
 
     def allow(self, keys: Collection[str]) -> None:
         """Raise an error if the table has any other key."""
         for key in self.values:
             if key not in keys:
                 hint = did_you_mean(key, keys) or f"; known: {', '.join(keys)}"
+                if key in TOP_LEVEL_KEYS and self._steps and key != "exclude":
+                    hint = "; move it above the first [table]"
                 self.fail(key, f'unknown key "{key}"{hint}')
 
     def require(self, key: str) -> None:
@@ -89,10 +102,10 @@ class _ConfigTable:
             self.fail(key, f'"{key}" must be a string')
         return value
 
-    def days(self, key: str) -> int | None:
+    def number(self, key: str, noun: str) -> int | None:
         value = self.values.get(key)
         if value is not None and (type(value) is not int or value < 0):
-            self.fail(key, f'"{key}" must be a whole number of days, such as 90')
+            self.fail(key, f'"{key}" must be a whole number of {noun}, such as 90')
         return value
 
     def switch(self, key: str) -> bool | None:
@@ -122,6 +135,20 @@ class _ConfigTable:
             return kind(map(_with_slashes, self.texts(key)), self._file, ignore_case=ignore_case)
         except ValueError as error:
             self.fail(key, f'"{key}" has an invalid pattern: {error}')
+
+    def names(self, key: str) -> tuple[str, ...]:
+        """The value as the names of properties."""
+        if not all(name.strip() and name.isprintable() for name in self.texts(key)):
+            self.fail(key, f'"{key}" must list the names of properties')
+        return tuple(dict.fromkeys(self.texts(key)))
+
+    def regex(self, key: str, pattern: str) -> GuardedRegex:
+        try:
+            return GuardedRegex(pattern, f'{self._file}: the pattern "{pattern}"', multiline=True)
+        except ValueError as error:
+            is_glob = pattern.startswith("*")
+            hint = 'write ".*" for any text' if is_glob else "put a \\ before a sign that stands for itself"
+            self.fail(key, f'"{key}" has an invalid regular expression, "{pattern}": {error}; {hint}')
 
     def table(self, key: str) -> "_ConfigTable":
         value = self.values.get(key, {})
@@ -160,8 +187,11 @@ def load_config(data: bytes, file: str, check_rule_name: RuleNameCheck) -> Confi
         report_note=_report_note(top),
         exclude=top.globs("exclude", Exclusions),
         allow_missing=top.globs("allow-missing", ignore_case=True),
+        resolve_by=top.names("resolve-by"),
+        link_properties=top.names("link-properties"),
         rules=implied | _levels(top.table("rules"), check_rule_name),
         schemas=tuple(map(_schema_entry, top.tables("schemas"))),
+        conventions=tuple(map(_convention, top.tables("conventions"))),
         overrides=tuple(_override(entry, check_rule_name) for entry in top.tables("overrides")),
         open_callouts=tuple(name.lower() for name in callouts.texts("open", Config().open_callouts)),
         custom_callouts=tuple(name.lower() for name in callouts.texts("custom")),
@@ -226,7 +256,76 @@ def _selector(entry: _ConfigTable) -> Selector:
 def _schema_entry(entry: _ConfigTable) -> SchemaEntry:
     entry.allow(("files", "where", "schema"))
     entry.require("schema")
+    if isinstance(schema := entry.values["schema"], dict):
+        source = json.dumps(schema, default=lambda moment: moment.isoformat())
+        return SchemaEntry(_selector(entry), name_of(entry.place("schema")), source)
+    if not isinstance(schema, str):
+        entry.fail("schema", '"schema" must be a path, or a table such as { required = ["type"] }')
     return SchemaEntry(_selector(entry), _path(entry, "schema") or "")
+
+
+def _convention(entry: _ConfigTable) -> Convention:
+    entry.allow(("files", "where", "level", "why", *CONVENTION_KEYS))
+    name, targets = entry.text("name"), entry.table("targets")
+    convention = Convention(
+        _selector(entry),
+        entry.choice("level", LEVELS) or "error",
+        " ".join((entry.text("why") or "").split()),
+        listed_in=_indexes(entry),
+        words=_bounds(entry, "words"),
+        lines=_bounds(entry, "lines"),
+        bytes=_bounds(entry, "bytes"),
+        links_out=_bounds(entry, "links-out", "except"),
+        links_in=_bounds(entry, "links-in", "except"),
+        path=_path_globs(entry),
+        name=entry.regex("name", name) if name else None,
+        unique=entry.names("unique"),
+        link_style=entry.choice("link-style", ("wiki", "markdown")),
+        no_links_to=entry.globs("no-links-to"),
+        targets={key: targets.globs(key) for key in targets.values},
+        forbid=tuple(entry.regex("forbid", pattern) for pattern in entry.texts("forbid")),
+    )
+    for pattern in convention.forbid:
+        if pattern.search(""):
+            entry.fail("forbid", f'"forbid" has "{pattern.source}", which even an empty text matches')
+    if not any(convention[-len(CONVENTION_KEYS) :]):
+        entry.fail("", f"this [[conventions]] entry asks nothing; add one of: {', '.join(CONVENTION_KEYS)}")
+    return convention
+
+
+def _indexes(entry: _ConfigTable) -> tuple[str, ...]:
+    paths = tuple(path.replace("\\", "/") for path in entry.texts("listed-in"))
+    for path in paths:
+        inner = re.sub(r"\A(?:\.?\.?/)+", "", path)
+        if not inner.lower().endswith(".md") or is_hidden(inner) or "*" in inner:
+            entry.fail(
+                "listed-in", '"listed-in" must be the path of a note, as "index.md" or "./index.md" is'
+            )
+    return paths
+
+
+def _path_globs(entry: _ConfigTable) -> tuple[str, ...]:
+    globs = entry.globs("path").patterns
+    for glob in globs:
+        if not set("{}").isdisjoint(PLACEHOLDER.sub("", glob)):
+            hint = "braces hold one property's name, as in {type}; for a choice, write a list of patterns"
+            entry.fail("path", f'"path" has an invalid pattern, "{glob}": {hint}')
+    return globs
+
+
+def _bounds(entry: _ConfigTable, key: str, *more_keys: str) -> Bounds | None:
+    if key not in entry.values:
+        return None
+    if not isinstance(entry.values[key], dict):
+        entry.fail(key, f'"{key}" must be a table, such as {{ min = 1, max = 500 }}')
+    table, noun = entry.table(key), "notes" if more_keys else key
+    table.allow(("min", "max", *more_keys))
+    least, most = table.number("min", noun), table.number("max", noun)
+    if least is None and most is None:
+        entry.fail(key, f'"{key}" needs "min" or "max"')
+    if least and most is not None and least > most:
+        entry.fail(key, f'"{key}" has a "min" above its "max"; swap them')
+    return Bounds(least or 0, most, table.globs("except"))
 
 
 def _section_entry(entry: _ConfigTable) -> SectionEntry:
@@ -242,8 +341,8 @@ def _review(table: _ConfigTable) -> ReviewSettings:
     table.allow(("days", "types", "clock", "exclude", "auto-stamp"))
     types = table.table("types")
     return ReviewSettings(
-        table.days("days"),
-        {name: types.days(name) or 0 for name in types.values},
+        table.number("days", "days"),
+        {name: types.number(name, "days") or 0 for name in types.values},
         table.texts("clock"),
         table.globs("exclude", Exclusions),
         table.switch("auto-stamp"),

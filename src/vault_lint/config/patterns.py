@@ -6,21 +6,27 @@ from functools import lru_cache
 
 from vault_lint.model.errors import MAX_PATTERN_SECONDS, VaultLintError
 from vault_lint.model.paths import folder_of, nfc
+from vault_lint.model.text import Span, regex
 
+PLACEHOLDER = regex(r"\{([^{},/]++)\}")  # in a glob, for the value of a property
 _MAX_EXPANDED_REPEATS = 100_000
 
 
 class GuardedRegex:
     """A regular expression from `origin`. Raises ValueError if it is invalid."""
 
-    def __init__(self, pattern: str, origin: str, *, ignore_case: bool = False) -> None:
+    def __init__(
+        self, pattern: str, origin: str, *, ignore_case: bool = False, multiline: bool = False
+    ) -> None:
         import regex
 
-        self._origin = origin
+        self.source, self._origin = pattern, origin
         if _expanded_repeats(pattern) > _MAX_EXPANDED_REPEATS:
             raise ValueError("its repeat counts are too large")
         try:
-            self._compiled = regex.compile(pattern, regex.IGNORECASE if ignore_case else 0)
+            self._compiled = regex.compile(
+                pattern, (regex.I if ignore_case else 0) | (regex.M if multiline else 0)
+            )
         except (regex.error, RecursionError, OverflowError) as error:
             raise ValueError(str(error)) from None
 
@@ -31,7 +37,18 @@ class GuardedRegex:
         try:
             return self._compiled.search(text, timeout=MAX_PATTERN_SECONDS) is not None
         except (TimeoutError, MemoryError):
-            raise VaultLintError(f"{self._origin} takes too long to match; simplify it") from None
+            raise self._too_slow() from None
+
+    def spans(self, text: str) -> list[Span]:
+        try:
+            return [
+                Span(*match.span()) for match in self._compiled.finditer(text, timeout=MAX_PATTERN_SECONDS)
+            ]
+        except (TimeoutError, MemoryError):
+            raise self._too_slow() from None
+
+    def _too_slow(self) -> VaultLintError:
+        return VaultLintError(f"{self._origin} takes too long to match; simplify it")
 
 
 def _expanded_repeats(pattern: str) -> int:
@@ -69,9 +86,9 @@ class Globs:
     def __init__(self, patterns: Iterable[str] = (), origin: str = "", *, ignore_case: bool = False) -> None:
         self.patterns = tuple(patterns)
         self._rules = [
-            (regex, is_positive)
+            (pattern, is_positive)
             for text in reversed(self.patterns)
-            for regex, is_positive in _compiled(text, f'{origin}: the pattern "{text}"', ignore_case)
+            for pattern, is_positive in _compiled(text, f'{origin}: the pattern "{text}"', ignore_case)
         ]
 
     def __repr__(self) -> str:
@@ -90,6 +107,12 @@ class Globs:
     def pattern_for(self, path: str) -> str:
         """The last pattern that matches the path by itself, for a message."""
         return next((text for text in reversed(self.patterns) if _alone(text).match(path)), "")
+
+    def exception_for(self, path: str) -> str:
+        """The "!" pattern, without its mark, that matches a path which no other pattern takes; or ""."""
+        exceptions = [text[1:] for text in self.patterns if text.startswith("!")]
+        found = next((text for text in exceptions if _alone(text).match(path)), "")
+        return found if found and not self.pattern_for(path) else ""
 
     @property
     def starts(self) -> tuple[str, ...]:
@@ -132,8 +155,8 @@ class Exclusions(Globs):
             glob = re.sub(r"(?<!\\)\s+\Z", "", text)
             # pathspec also matches what is below a match. A NUL after both ties the pattern to the last name.
             tied = re.sub(r"(\A!?|/)\*\*\Z", r"\1**/*", glob.removesuffix("/")) + "\0"
-            for regex, is_positive in _compiled(tied, f'{origin}: the pattern "{text}"', ignore_case):
-                self._entry_rules.append((regex, is_positive, glob.endswith("/")))
+            for pattern, is_positive in _compiled(tied, f'{origin}: the pattern "{text}"', ignore_case):
+                self._entry_rules.append((pattern, is_positive, glob.endswith("/")))
 
     def match(self, path: str) -> bool:
         if not self._entry_rules:
@@ -155,7 +178,7 @@ class Exclusions(Globs):
     def match_entry(self, path: str, *, is_folder: bool) -> bool:
         """Whether the patterns exclude this file or folder itself, whatever they say of those above it."""
         tied = nfc(path) + "\0"
-        for regex, is_positive, wants_folder in self._entry_rules:
-            if (is_folder or not wants_folder) and regex.search(tied):
+        for pattern, is_positive, wants_folder in self._entry_rules:
+            if (is_folder or not wants_folder) and pattern.search(tied):
                 return is_positive
         return False

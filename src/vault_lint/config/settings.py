@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from vault_lint.config.patterns import Globs
+from vault_lint.config.patterns import Globs, GuardedRegex
 from vault_lint.model.diagnostic import Level, Severity
 
 CONFIG_NAME = ".vault-lint.toml"
-PROFILE_NAMES = ("obsidian", "mif", "okf", "memory-mason", "mnemo", "projects")
+PROFILE_NAMES = ("obsidian", "mif", "okf", "memory-mason", "mnemo", "projects", "claude-memory")
 BOTH_READERS = ("obsidian", "github")  # what `reader = "both"` stands for
 READER_NAMES = (*BOTH_READERS, "both", "mkdocs", "site", "quartz", "foam", "logseq", "dendron")
 
@@ -37,7 +37,38 @@ def _has(value: Any, wanted: Any) -> bool:
 
 class SchemaEntry(NamedTuple):
     selector: Selector
-    schema: str  # relative to the config file
+    schema: str  # relative to the config file; for one that stands in the config, its place there
+    source: str = ""  # the JSON of one that stands in the config
+
+
+class Bounds(NamedTuple):
+    least: int = 0
+    most: int | None = None
+    uncounted: Globs = Globs()  # for links: the notes that do not count
+
+
+class Convention(NamedTuple):
+    """A `[[conventions]]` entry. The fields after `why` are its keys, and one that is not set is false."""
+
+    selector: Selector = Selector(Globs(), {})
+    level: Level = "error"
+    why: str = ""
+    listed_in: tuple[str, ...] = ()
+    words: Bounds | None = None
+    lines: Bounds | None = None
+    bytes: Bounds | None = None
+    links_out: Bounds | None = None
+    links_in: Bounds | None = None
+    path: tuple[str, ...] = ()
+    name: GuardedRegex | None = None
+    unique: tuple[str, ...] = ()
+    link_style: str | None = None
+    no_links_to: Globs = Globs()
+    targets: Mapping[str, Globs] = {}
+    forbid: tuple[GuardedRegex, ...] = ()
+
+
+CONVENTION_KEYS = tuple(field.replace("_", "-") for field in Convention._fields[3:])
 
 
 class Override(NamedTuple):
@@ -68,8 +99,11 @@ class Config(NamedTuple):
     report_note: str | None = None  # relative to the vault
     exclude: Globs = Globs()
     allow_missing: Globs = Globs()
+    resolve_by: tuple[str, ...] = ()
+    link_properties: tuple[str, ...] = ()
     rules: Mapping[str, Level] = {}
     schemas: tuple[SchemaEntry, ...] = ()
+    conventions: tuple[Convention, ...] = ()
     overrides: tuple[Override, ...] = ()
     open_callouts: tuple[str, ...] = ("contradiction", "gap")
     custom_callouts: tuple[str, ...] = ()

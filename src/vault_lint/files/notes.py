@@ -77,12 +77,14 @@ def load_note(dumped: bytes) -> Note:
 
 
 def pack_diagnostic(diagnostic: Diagnostic, rule: str) -> tuple[Any, ...]:
-    path, at, message, subject, about, kind, link, trouble, *_ = diagnostic
-    return path, at and tuple(at), message, subject, about, kind, link and _plain_link(link), trouble, rule
+    path, at, message, subject, about, kind, link, trouble, _, severity, _ = diagnostic
+    place, plain = at and tuple(at), link and _plain_link(link)
+    return path, place, message, subject, about, kind, plain, trouble, rule, severity
 
 
-def unpack_diagnostic(row: tuple[Any, ...], severity: str = "error") -> Diagnostic:
-    path, at, message, subject, about, kind, link, trouble, rule = row
+def unpack_diagnostic(row: tuple[Any, ...], severity: str = "") -> Diagnostic:
+    path, at, message, subject, about, kind, link, trouble, rule, own_severity = row
+    severity = severity or own_severity
     at = at and _new(Span if type(at[0]) is int else Route, at)
     diagnostic: Diagnostic = _new(
         Diagnostic,

@@ -1,16 +1,17 @@
 """What depends on a file. Every command asks here, and links/mentions.py for text that cannot be parsed."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from vault_lint.links.resolving import chosen_readers, counting_readers
 from vault_lint.model.counting import grouped
-from vault_lint.model.note import MISSING, SERVED, Link, Outcome
+from vault_lint.model.note import MISSING, SERVED, Link, Note, Outcome
 from vault_lint.model.paths import FOLDER_PAGE_STEMS, fold, folder_of, name_of, without_md
 from vault_lint.vault.names import names_of
-from vault_lint.vault.recording import memoized
+from vault_lint.vault.recording import Part, memoized
 from vault_lint.vault.vault import Vault
 
 
@@ -73,6 +74,44 @@ def lost_target(before: Vault, old_source: str, after: Vault, source: str, link:
 def _reached(outcome: Outcome) -> str | None:
     """A missing link's `meant` is a file that it fails to reach, such as an unpublished page."""
     return None if outcome.trouble == "missing" else outcome.file
+
+
+def linked_files(source: str, outcomes: Iterable[tuple[Link, Outcome]]) -> dict[str, Link]:
+    """The other files that a note links to outside comments, each with the first such link."""
+    reached: dict[str, Link] = {}
+    for link, outcome in outcomes:
+        if (file := _reached(outcome)) and file != source and link.form.place != "comment":
+            reached.setdefault(file, link)
+    return reached
+
+
+@Part
+def _commented_links(note: Note) -> list[Link]:
+    """Without their offsets, which any edit shifts."""
+    links = (link for link in note.links if link.form.place == "comment")
+    return [Link(link.target, 0, 0, 0, 0, link.form, link.url) for link in links]
+
+
+@memoized
+def _reached_by_comments(vault: Vault, source: str) -> set[str | None]:
+    return {vault.follow(source, link).file for link in vault.part(_commented_links, source)}
+
+
+@memoized
+def _linked_files(vault: Vault, source: str) -> dict[str, Link]:
+    return linked_files(source, vault.outcomes(source))
+
+
+def links_to(vault: Vault, source: str, target: str) -> bool:
+    """Whether a document links to a file outside comments.
+
+    The answer seldom depends on the document's text, so editing a hub does not recheck all that it lists.
+    """
+    sources = vault.backlinks(target)
+    at = bisect_left(sources, source)
+    if source not in sources[at : at + 1]:
+        return False
+    return target not in _reached_by_comments(vault, source) or target in _linked_files(vault, source)
 
 
 def is_index_note(path: str) -> bool:

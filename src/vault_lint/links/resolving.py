@@ -112,6 +112,12 @@ class PlainDialect(Dialect):
                 from vault_lint.readers.unknown import follow_on
 
                 outcome = follow_on(vault, source, link, outcome)
+        if outcome.trouble == "missing" and (
+            vault.config.resolve_by or self.resolve_by or link.form.style == "text"
+        ):
+            from vault_lint.links.properties import by_other_name
+
+            outcome = by_other_name(vault, source, link) or outcome
         return apply_allowances(vault, source, link, outcome) if outcome.trouble else outcome
 
     def follow_path(self, source: str, link: Link) -> Outcome:

@@ -20,6 +20,8 @@ UNREPORTED = "unreported"
 WRONG_FORM = "form"
 # The kind of a finding about an edit that hides other findings.
 HIDING = "hiding"
+# The kind of a link that works, in a style that the owner does not want. Repairing a dead link may show it.
+STYLE = "style"
 
 
 class Route(NamedTuple):
@@ -42,7 +44,7 @@ class Diagnostic(NamedTuple):
     link: Link | None = None
     trouble: Trouble = ""  # the link's
     rule: str = ""
-    severity: Severity = "error"
+    severity: Severity = "error"  # a rule may give a lower one, which holds unless the owner sets a level
     advice: str | None = None  # follows the message, in place of the rule's own advice
 
     @property

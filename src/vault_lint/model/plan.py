@@ -55,6 +55,7 @@ class Fix(NamedTuple):
     # The files whose names or text it writes, besides those of its finding. They must not be private.
     names: tuple[str, ...] = ()
     suggested_for: str = ""  # the link path, if the new target is a suggestion for it
+    adds_line: bool = False  # it only adds a line to a list, so others like it may go to the same place
 
 
 class Plan(NamedTuple):

@@ -11,6 +11,7 @@ from itertools import islice
 from vault_lint.config.reading import SettingsError, read_settings
 from vault_lint.model.note import Note
 from vault_lint.model.paths import folder_of, is_hidden, is_in_package, is_within, join, name_of
+from vault_lint.model.text import regex
 from vault_lint.vault.recording import Part, memoized, note_index, note_index_of, probe
 from vault_lint.vault.vault import Vault
 
@@ -32,6 +33,8 @@ MNEMO_PREFIXES = {
 OKF_INDEX = "index.md"
 OKF_VERSION_KEY = "okf_version"
 MASTER_INDEX = "_system/_master-index.md"
+CLAUDE_INDEX = "MEMORY.md"
+_CLAUDE_FOLDER = regex(r"/\.claude/(?:(?:projects/[^/]+/)?memory|agent-memory(?:-local)?(?:/[^/]+)?)\Z")
 _SAMPLE = 16
 _FIRST_ENTRIES = 3
 
@@ -43,6 +46,7 @@ def detect_profile(vault: Vault) -> str:
         ("mif", _has_mif_marker),
         ("mnemo", _has_mnemo_config),
         ("projects", has_master_index),
+        ("claude-memory", _is_claude_memory),
         ("mif", _is_mostly_memories),
         ("mnemo", _is_mostly_prefixed),
         ("okf", _has_bundles),  # last, because a MIF store is a bundle too, and may say so
@@ -158,6 +162,24 @@ def _is_mostly_prefixed(vault: Vault) -> bool:
 
 def has_master_index(vault: Vault) -> bool:
     return vault.exists(MASTER_INDEX)
+
+
+# Claude Code's memory
+
+
+@Part
+def _has_name_and_description(note: Note) -> bool:
+    return note.get("name") is not None and note.get("description") is not None
+
+
+def _is_claude_memory(vault: Vault) -> bool:
+    root = vault.root.as_posix()
+    if "/.claude/" in root and _CLAUDE_FOLDER.search(root):
+        return any(name_of(path) == CLAUDE_INDEX for path in vault.documents)
+    if not vault.exists(CLAUDE_INDEX):
+        return False
+    sample = _sample([path for path in vault.documents if path != CLAUDE_INDEX])
+    return 2 * sum(vault.part(_has_name_and_description, path) for path in sample) > len(sample)
 
 
 # OKF

@@ -9,6 +9,7 @@ from vault_lint.model.note import Heading
 from vault_lint.model.paths import fold
 from vault_lint.model.text import counted
 from vault_lint.rules.rule import Context, rule
+from vault_lint.vault.vault import Vault
 
 if TYPE_CHECKING:
     from vault_lint.rules.schedule import BadDate
@@ -82,7 +83,15 @@ def _section_diagnostic(path: str, wanted: str, headings: list[Heading]) -> Diag
     return Diagnostic(path, None, f'this note has no "{wanted.strip()}" section; {advice}', words)
 
 
-@rule("off")
+def _lacks_sections(vault: Vault) -> str:
+    return (
+        ""
+        if vault.config.sections or vault.dialect.supplies("required_sections")
+        else "add a [[sections]] entry"
+    )
+
+
+@rule("off", lacks=_lacks_sections)
 def missing_section(ctx: Context) -> Iterator[Diagnostic]:
     """A note without a heading that the config or the profile requires.
 

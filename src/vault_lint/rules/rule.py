@@ -87,6 +87,7 @@ class Rule(NamedTuple):
     advice: Callable[[Vault, Diagnostic], str] | None
     fix: Fixer | None
     fix_on_request: bool
+    lacks: Callable[[Vault], str] | None
 
     @property
     def summary(self) -> str:
@@ -101,16 +102,18 @@ def rule(
     advice: Callable[[Vault, Diagnostic], str] | None = None,
     fix: Fixer | None = None,
     fix_on_request: bool = False,
+    lacks: Callable[[Vault], str] | None = None,
 ) -> Callable[[Check], Rule]:
     """Declare a rule.
 
     `milder` is the most that diagnostics of these kinds can be. `advice` ends the message, and runs only
     for findings that are shown. A fix that is `fix_on_request` is made only when --select names its rule.
+    `lacks` says what a vault must add before the rule can find anything, or gives "".
     """
 
     def declare(check: Check) -> Rule:
         name, manual = check.__name__.replace("_", "-"), check.__doc__ or ""
-        return Rule(name, manual, check, default, inputs, milder, advice, fix, fix_on_request)
+        return Rule(name, manual, check, default, inputs, milder, advice, fix, fix_on_request, lacks)
 
     return declare
 

@@ -1,6 +1,7 @@
 """The rule about frontmatter that a schema rejects, and its fix."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from vault_lint.config.settings import Selector
@@ -34,14 +35,19 @@ def configured_schemas(vault: Vault) -> list[tuple[Selector, "Schema"]]:
     from vault_lint.schema.load import SchemaLoader
 
     loader, folder = SchemaLoader(vault.read_setting), vault.config.folder
-    return [(selector, loader.load(name, folder)) for selector, name in vault.config.schemas]
+    load = cache(loader.load)  # entries that name one file get one schema
+    return [(selector, load(name, folder, source)) for selector, name, source in vault.config.schemas]
+
+
+def _chosen_schemas(vault: Vault, path: str, note: Note) -> list["Schema"]:
+    place, properties = vault.pattern_path(path), note.properties or {}
+    chosen = (schema for selector, schema in configured_schemas(vault) if selector.chooses(place, properties))
+    return list(dict.fromkeys(chosen))
 
 
 def schemas_for(vault: Vault, path: str, note: Note) -> list["Schema"]:
     """The schemas from the config and the profile that apply to a note."""
-    place, properties = vault.pattern_path(path), note.properties or {}
-    chosen = [schema for selector, schema in configured_schemas(vault) if selector.chooses(place, properties)]
-    name = vault.dialect.schema_name(path, note)
+    chosen, name = _chosen_schemas(vault, path, note), vault.dialect.schema_name(path, note)
     return [*chosen, bundled_schema(name)] if name else chosen
 
 
@@ -75,7 +81,13 @@ def _satisfy(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     return space_dashes(vault, path, at.steps) if diagnostic.subject.endswith(" type") else None
 
 
-@rule("error", fix=_satisfy)
+def _lacks_schemas(vault: Vault) -> str:
+    if vault.config.schemas or vault.dialect.supplies("schema_name"):
+        return ""
+    return "add a [[schemas]] entry, or run `vault-lint init --infer-schemas`"
+
+
+@rule("error", fix=_satisfy, lacks=_lacks_schemas)
 def schema_violation(ctx: Context) -> Iterator[Diagnostic]:
     """Frontmatter that does not match a JSON Schema from the config or the profile.
 
@@ -105,8 +117,6 @@ def schema_violation(ctx: Context) -> Iterator[Diagnostic]:
     path = ctx.path
     if not ctx.is_note or ctx.note.has_unknown_properties:
         return
-    properties = ctx.note.properties or {}
-    for selector, schema in configured_schemas(ctx.vault):
-        if selector.chooses(ctx.vault.pattern_path(path), properties):
-            yield from schema.violations(path, properties)
+    for schema in _chosen_schemas(ctx.vault, path, ctx.note) if ctx.vault.config.schemas else ():
+        yield from schema.violations(path, ctx.note.properties or {})
     yield from ctx.vault.dialect.schema_violations(path, ctx.note)

@@ -1,6 +1,6 @@
-"""Rules about orphan notes, unused attachments, empty notes and outdated indexes."""
+"""Rules about orphan notes, unused attachments, empty notes, outdated indexes and a vault's conventions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from vault_lint.links.graph import dependents, is_orphan
 from vault_lint.model.diagnostic import Diagnostic
@@ -97,7 +97,13 @@ def _update(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     return _fixes(vault, diagnostic.path).get((diagnostic.at, diagnostic.subject, diagnostic.about))
 
 
-@rule("off", fix=_update, fix_on_request=True)
+def _lacks_indexes(vault: Vault) -> str:
+    if vault.dialect.supplies("index_differences"):
+        return ""
+    return 'it is for OKF bundles and project vaults; add [[conventions]] with listed-in = "index.md"'
+
+
+@rule("off", fix=_update, fix_on_request=True, lacks=_lacks_indexes)
 def outdated_index(ctx: Context) -> Iterator[Diagnostic]:
     """An index of an OKF bundle or a project vault that disagrees with the notes in its folder.
 
@@ -134,3 +140,50 @@ def outdated_index(ctx: Context) -> Iterator[Diagnostic]:
     """
     if not ctx.note.opaque:
         yield from (diagnostic for diagnostic, _ in ctx.vault.dialect.index_differences(ctx.path))
+
+
+# Most vaults have no conventions, and should not pay for importing their checks.
+
+
+def _keep_convention(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+    if not diagnostic.kind:
+        return None
+    from vault_lint.rules.convention_fixes import fix_violation
+
+    return fix_violation(vault, diagnostic)
+
+
+def _lacks_conventions(vault: Vault) -> str:
+    return "" if vault.config.conventions or vault.dialect.conventions() else "add a [[conventions]] entry"
+
+
+@rule("error", fix=_keep_convention, lacks=_lacks_conventions)
+def convention_violation(ctx: Context) -> Iterable[Diagnostic]:
+    """A note that breaks one of the vault's own `[[conventions]]`.
+
+    An entry can ask for a place in an index, a size, a number of links, a path, a name, unique values, a
+    style of links, where links may lead, and text that must not occur. Its `level` is the finding's
+    severity. `fix` adds a note to its index, and converts links to the wanted style.
+
+    Given:
+        ==> .vault-lint.toml <==
+        [[conventions]]
+        files = "crops/**"
+        listed-in = "index.md"
+        ==> crops/Leek.md <==
+        ==> crops/Onion.md <==
+
+    Bad:
+        ==> index.md <==
+        - [[Leek]]
+
+    Good:
+        ==> index.md <==
+        - [[Leek]]
+        - [[Onion]]
+    """
+    if not ctx.is_note or _lacks_conventions(ctx.vault):
+        return ()
+    from vault_lint.rules.conventions import violations
+
+    return violations(ctx)

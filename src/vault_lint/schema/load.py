@@ -91,13 +91,16 @@ class SchemaLoader:
         self._registry: Registry[Any] = META_SCHEMAS
         self._drafts: dict[str, Any] = {}
         self._notices: list[str] = []
+        self._sources: dict[str, str] = {}  # of the schemas that are in no file of their own
 
-    def load(self, name: str, folder: str = "") -> Schema:
-        """The bundled schema of this name, or the one at this path from `folder`."""
+    def load(self, name: str, folder: str = "", source: str = "") -> Schema:
+        """The bundled schema of this name, the one at this path from `folder`, or the JSON in `source`."""
         uri = name
         if not name.startswith(BUNDLED_PREFIX):
             name = join(folder, name)
             uri = "file:///" + quote(posixpath.normpath(f"{_VAULT}/{name}"), errors="replace")
+        if source:
+            self._sources[uri] = source
         try:
             added = self._add(uri, Draft202012Validator)
             self._registry = self._registry.crawl()
@@ -147,6 +150,8 @@ class SchemaLoader:
     def _read(self, uri: str) -> Any:
         name = _name(uri)
         try:
+            if uri in self._sources:
+                return read_settings(self._sources[uri].encode(), "JSON", allow_nan=False).value
             data = read_bundled(uri) if uri.startswith(BUNDLED_PREFIX) else self._read_file(name)
             if data is None:
                 raise VaultLintError(f"{name}: there is no such schema")

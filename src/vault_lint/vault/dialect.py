@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
+from vault_lint.config.settings import Convention
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import Link, Note, Outcome
 from vault_lint.model.paths import folder_of
@@ -51,11 +52,16 @@ class Dialect(ABC):
     name: ClassVar[str] = "obsidian"  # that of its profile
     links_ahead = False  # whether it is usual to link to a note before writing it
     has_unchecked_references = False
+    resolve_by: tuple[str, ...] = ()  # the properties that name a note, besides the config's
 
     @property
     def identity(self) -> object:
         """What tells it from other dialects, with any settings that come from outside the vault."""
         return type(self).__name__
+
+    def supplies(self, *methods: str) -> bool:
+        """Whether the profile has its own version of any of these methods."""
+        return any(getattr(type(self), name) is not getattr(Dialect, name) for name in methods)
 
     @abstractmethod
     def follow(self, source: str, link: Link) -> Outcome: ...
@@ -126,6 +132,10 @@ class Dialect(ABC):
 
     def index_differences(self, path: str) -> Iterable[tuple[Diagnostic, Fix | None]]:
         """If the note is a folder's index, where it disagrees with the notes, for `outdated-index`."""
+        return ()
+
+    def conventions(self) -> Sequence[Convention]:
+        """What `convention-violation` asks of notes, besides the config's entries."""
         return ()
 
     def required_sections(self, path: str, note: Note) -> Sequence[str]:

@@ -131,6 +131,12 @@ class Readers(NamedTuple):
     site_folders: tuple[str, ...] = ()  # those with a generator's config, from the top of the repository
     grounds: tuple[Ground, ...] = ()  # the innermost first
     has_obsidian_sign: bool = True  # in its settings; its notes may give one too
+    link_properties: tuple[str, ...] = ()  # those in which the config says that plain names are links
+
+    @property
+    def parsing(self) -> str:
+        """What decides how files are parsed. Notes that were parsed under another value are of no use."""
+        return ascii((self.others, self.link_properties))
 
     @property
     def obsidian(self) -> bool:
@@ -159,8 +165,9 @@ class Readers(NamedTuple):
         return sorted(path for path in configs if path.startswith("../"))
 
     def syntax_of(self, path: str) -> Syntax:
+        plain = ("plain_links:" + "\n".join(self.link_properties),) if self.link_properties else ()
         if not self.others:
-            return ()
+            return plain
         covering = self.covering(path)
         lax = [] if self.obsidian else [name for reader in covering for name in reader.lax_syntax]
         own = [name for reader in covering for name in reader.syntax_of(path)]
@@ -168,7 +175,7 @@ class Readers(NamedTuple):
             own += covering[0].sole_syntax
         elif own:
             own.append(SHARED)
-        return tuple(dict.fromkeys([*lax, *own]))
+        return tuple(dict.fromkeys([*lax, *own, *plain]))
 
     def is_lenient(self, path: str) -> bool:
         return bool(self.unchosen_app) or any(reader.is_lenient for reader in self.covering(path))

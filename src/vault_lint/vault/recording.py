@@ -5,7 +5,7 @@ A change to a vault comes down to a set of changed keys.
 
 import hashlib
 from collections.abc import Callable, Iterable
-from functools import wraps
+from functools import cache, partial, wraps
 from importlib import import_module
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
@@ -61,8 +61,9 @@ def _short_name(function: Callable[..., Any]) -> str:
 
 def find(place: str) -> Any:
     """The index or probe that a stored result has read."""
-    module, _, name = place.partition(":")
-    return attrgetter(name)(import_module(module))
+    module, name, *argument = place.split(":", 2)
+    found = attrgetter(name)(import_module(module))
+    return found(*argument) if argument else found
 
 
 def memoized(function: Function) -> Function:
@@ -163,6 +164,20 @@ def note_index(entries: Entries[Value]) -> Index[Value]:
 def note_index_of(ending: str) -> Callable[[Entries[Value]], Index[Value]]:
     """Declare an index over the documents whose paths end so. Building it parses no others."""
     return lambda entries: Index(entries, entries, reads_notes=True, ending=ending)
+
+
+def note_indexes(
+    entries: Callable[[str, str, Note], Iterable[tuple[str, Value]]],
+) -> Callable[[str], Index[Value]]:
+    """Declare an index for each text, such as a property's name, that `entries` is given first."""
+
+    @cache
+    def index_for(text: str) -> Index[Value]:
+        index = Index(entries, partial(entries, text), reads_notes=True)
+        index.name, index.place = f"{index.name}:{text}", f"{index.place}:{text}"
+        return index
+
+    return index_for
 
 
 def path_index(keys: Callable[[str], Iterable[str]]) -> Index[str]:

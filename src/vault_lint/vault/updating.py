@@ -50,7 +50,7 @@ class Update:
             or old.target_only.get(path) != new.target_only.get(path)
         }
         # Other readers parse differently, so their notes and indexes are of no use.
-        is_same_syntax = earlier_readers == ascii(vault.readers.others)
+        is_same_syntax = earlier_readers == vault.readers.parsing
         edited = suspects
         if is_same_syntax:
             vault._notes, edited = earlier._notes.following(vault._snapshot, suspects)
@@ -71,7 +71,7 @@ class Update:
     @classmethod
     def following(cls, vault: Vault, earlier: Vault) -> "Update":
         suspects = vault._snapshot.differences(earlier._snapshot)
-        return cls(vault, earlier, _identity_of(earlier), suspects, ascii(earlier.readers.others))
+        return cls(vault, earlier, _identity_of(earlier), suspects, earlier.readers.parsing)
 
     @classmethod
     def from_cache(cls, vault: Vault, stored: CacheTables, stamps: dict[str, str]) -> "Update":
@@ -195,6 +195,6 @@ def to_store(
     stamps = stamps | dict.fromkeys(vault._notes.unread, UNSURE)
     for path in changed_keys(stored["stamps"].rows(), stamps):
         stored["stamps"].put(path, stamps.get(path))
-    stored["vault"].put("readers", ascii(vault.readers.others))
+    stored["vault"].put("readers", vault.readers.parsing)
     stored["notes"] = vault._notes.to_store()
     stored.update({f"index {name}": table for name, table in vault._tables.items()})

@@ -291,9 +291,17 @@ class Vault:
         return self.config.pattern_prefix + path
 
     def is_excluded(self, path: str) -> bool:
-        if self.obsidian.is_template(path) or self.obsidian.is_ignored(path) or self.dialect.skips(path):
+        obsidian = self.obsidian
+        if (obsidian.is_template(path) or obsidian.is_ignored(path)) and not self._is_brought_back(path):
             return True
-        return self.config.exclude.match(self.config.pattern_prefix + path)
+        return self.dialect.skips(path) or self.config.exclude.match(self.config.pattern_prefix + path)
+
+    def _is_brought_back(self, path: str) -> bool:
+        """Whether a "!" in `exclude` overrules Obsidian. For a template, it must name only templates."""
+        pattern = self.config.exclude.exception_for(self.pattern_path(path))
+        named = pattern.removeprefix("./").lstrip("/").removeprefix(self.config.pattern_prefix)
+        is_template = self.obsidian.is_template
+        return bool(pattern) and (not is_template(path) or is_template(named) or is_template(named + "/"))
 
     def is_checked(self, path: str) -> bool:
         """Whether one of `files` or `settings_files` may get findings."""

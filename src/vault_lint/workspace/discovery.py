@@ -27,6 +27,8 @@ from vault_lint.model.paths import (
 )
 from vault_lint.profiles.detection import OKF_INDEX, OKF_VERSION_KEY
 
+_NO_VAULTS = frozenset(("node_modules", ".trash", ".obsidian", ".stversions", ".venv"))
+
 
 def absolute(path: Path) -> Path:
     """Resolve the folders that lead to a path, but keep a final symlink to a file as it is named."""
@@ -122,6 +124,9 @@ def marked_folders(snapshot: Snapshot, untracked: Iterable[str] = ()) -> set[str
         depth = next((index for index, part in enumerate(parts) if part.startswith(".")), None)
         if depth is not None and parts[depth] in MARKERS and "node_modules" not in parts[:depth]:
             folders.add("/".join(parts[:depth]))
+        # Only our own config makes a vault inside a dot-folder, such as .claude/memory.
+        elif parts[-1] == CONFIG_NAME and path not in snapshot.target_only and _NO_VAULTS.isdisjoint(parts):
+            folders.add(folder_of(path))
     return set(map(spellings_in(snapshot).of_folder, folders))  # an untracked marker has the disk's spelling
 
 
@@ -132,4 +137,4 @@ def choose_marked(marked: set[str], path: str) -> set[str]:
         folder = folder_of(folder)
     if folder in marked:
         return {folder}
-    return {other for other in marked if is_within(other, path) and not is_hidden(other[len(path) :])} or {""}
+    return {other for other in marked if is_within(other, path)} or {""}

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 
 from vault_lint.config.obsidian import LOADED_FILES
 from vault_lint.config.patterns import Globs
@@ -49,11 +50,23 @@ def notices(workspace: Workspace) -> Iterator[str]:
     # A nested vault shares the config, and most of its entries are about other folders.
     if not vault.config.pattern_prefix:
         yield from _entries_without_effect(vault)
+    yield from _rules_without_effect(workspace)
     yield from workspace.profile.notices(in_hook=workspace.options.in_hook)
     yield from _empty_selections(workspace)
-    for name in workspace.options.select:
-        if name not in workspace.checker.levels.rules:
-            yield f"the rule {name} belongs to another profile than {workspace.profile.name}; see --profile"
+
+
+def _rules_without_effect(workspace: Workspace) -> Iterator[str]:
+    """A notice for each rule that the user has turned on, and that has nothing to work with."""
+    vault, profile, config = workspace.vault, workspace.profile, workspace.vault.config
+    names = list(workspace.options.select)
+    if not (config.pattern_prefix or vault.nested):  # or else the rule may be meant for another vault
+        tables = (config.rules, *(entry.rules for entry in config.overrides))
+        names += [name for table in tables for name, level in table.items() if level != "off"]
+    for name in dict.fromkeys(names):
+        if (rule := workspace.checker.levels.rules.get(name)) is None:
+            yield f"the rule {name} belongs to another profile than {profile.name}; see --profile"
+        elif rule.lacks and (lack := rule.lacks(vault)):
+            yield f"the rule {name} is on, and checks nothing: {lack}"
 
 
 def _skipped_by_obsidian(vault: Vault, path: str) -> str:
@@ -107,15 +120,51 @@ def _entries_without_effect(vault: Vault) -> Iterator[str]:
             f'"{pattern}" has no effect: as in git, nothing comes back from an excluded folder; '
             f'exclude what "{folder}" holds, not the folder, as in "{folder}/*"'
         )
-    for selector, schema in configured_schemas(vault):
-        if selector.files and not selector.files.match_any(paths):
-            yield _matches_nothing(schema.name, selector.files)
-    entries = [("a [[sections]] entry", entry.selector.files) for entry in config.sections]
-    entries += [("an [[overrides]] entry", entry.files) for entry in config.overrides]
-    for name, files in entries:
-        # An inbox is often empty, so only what looks like a typo is worth a notice on every commit.
-        if files and not files.match_any(paths) and (hint := _folder_meant(vault, files)):
+    # Each with whether it must match. An inbox is often empty, so for most only a likely typo gets a notice.
+    entries = [(schema.name, selector.files, True) for selector, schema in configured_schemas(vault)]
+    entries += [("a [[conventions]] entry", entry.selector.files, True) for entry in config.conventions]
+    entries += [("a [[sections]] entry", entry.selector.files, False) for entry in config.sections]
+    for entry in config.overrides:
+        if set(entry.rules.values()) != {"off"} or not entry.files.match_any(paths):
+            entries.append(("an [[overrides]] entry", entry.files, False))
+    for name, files, must_match in entries:
+        if not files or _matches_checked(vault, files):
+            continue
+        if skipped := next(filter(files.match, filter(vault.is_document, paths)), None):
+            yield _all_excluded(vault, name, skipped)
+        elif not files.match_any(paths) and ((hint := _folder_meant(vault, files)) or must_match):
             yield _matches_nothing(name, files) + hint
+    for convention in config.conventions:
+        counts = filter(None, (convention.links_in, convention.links_out))
+        for files in (
+            convention.no_links_to,
+            *convention.targets.values(),
+            *(count.uncounted for count in counts),
+        ):
+            if hint := _folder_meant(vault, files):
+                yield f'nothing matches "{", ".join(files.patterns)}" in a [[conventions]] entry{hint}'
+
+
+def _matches_checked(vault: Vault, files: Globs) -> bool:
+    """Whether the patterns match a file that is checked. The folders that they start with are tried first."""
+    likely = (path for start in files.starts for path in vault.paths_in(folder_of(start)))
+    return any(
+        files.match(path) and (vault.is_checked(path) or path.startswith(vault.nested))
+        for path in chain(likely, vault.snapshot.files)
+    )
+
+
+def _all_excluded(vault: Vault, name: str, path: str) -> str:
+    if cause := _skipped_by_obsidian(vault, path):
+        folder = folder_of(path) + "/"
+        pattern = folder if _skipped_by_obsidian(vault, folder) else path
+        why = f'{cause}; to check it, add "!{pattern}" to `exclude` in the config'
+    elif vault.config.exclude.match(path):
+        why = f'matches "{vault.config.exclude.pattern_for(path)}" in `exclude`; remove that or the entry'
+    else:
+        why = "is git-ignored, or skipped by the profile"
+    shown = path if vault.target_only(path) is None else "each"
+    return f"{name} applies to no note, since all that it matches are excluded: {shown} {why}"
 
 
 def _matches_nothing(name: str, files: Globs) -> str:
@@ -128,10 +177,10 @@ def _matches_nothing(name: str, files: Globs) -> str:
 
 def _folder_meant(vault: Vault, files: Globs) -> str:
     """A hint at a folder whose name is like one that the patterns start with and that does not exist."""
-    folders = folders_holding(vault.files)
-    by_name = {fold(name_of(folder)): folder for folder in sorted(folders, reverse=True)}
     for wanted in map(folder_of, files.starts):
-        if not os.path.isdir(vault.root / wanted):
+        if not os.path.isdir(vault.root / wanted) and wanted[:1] != "!":
+            folders = sorted(folders_holding(vault.files), reverse=True)
+            by_name = {fold(name_of(folder)): folder for folder in folders}
             name = fold(name_of(wanted))
             for near in [name] if name in by_name else NearNames(by_name).nearest(name):
                 return f'; did you mean the folder "{by_name[near]}"?'

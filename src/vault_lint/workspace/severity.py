@@ -54,7 +54,7 @@ class Levels:
         vault, name = self._vault, diagnostic.rule
         if (level := self._set_by_owner(diagnostic)) is None:
             level = _under_readers(vault, diagnostic, self._levels[name])
-            level = _milder(level, self._profile.ceiling(diagnostic))
+            level = _milder(_milder(level, diagnostic.severity), self._profile.ceiling(diagnostic))
         if _milder(level, self._unwritten) != level and is_unwritten(vault, diagnostic):
             return _milder(level, self._unwritten)
         if diagnostic.kind == UNSURE:

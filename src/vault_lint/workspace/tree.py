@@ -261,7 +261,9 @@ def _read_settings(options: Options, opened: Snapshot, first: Settings, snapshot
     return first._replace(
         config=config,
         obsidian=load_obsidian_settings(folder, snapshot.read_setting, notify),
-        readers=choose_readers(snapshot, config.readers, has_obsidian, notify),
+        readers=choose_readers(snapshot, config.readers, has_obsidian, notify)._replace(
+            link_properties=config.link_properties
+        ),
     )
 
 

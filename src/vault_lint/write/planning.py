@@ -134,9 +134,14 @@ def _without_overlaps(fixes: Iterable[Fix]) -> tuple[list[Fix], list[Fix]]:
         return not any(edit.start <= other.end and other.start <= edit.end for other in nearby)
 
     together, waiting = [], []
+    lists: set[tuple[str, int]] = set()  # the places at which lines are added
     for fix in fixes:
-        if all(map(is_free, fix.edits)):
+        if fix.adds_line and fix.edits[0][:2] in lists:
             together.append(fix)
+        elif all(map(is_free, fix.edits)):
+            together.append(fix)
+            if fix.adds_line:
+                lists.add(fix.edits[0][:2])
             for edit in fix.edits:
                 insort(taken.setdefault(edit.path, []), edit)
         else:

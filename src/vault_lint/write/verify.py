@@ -7,6 +7,7 @@ from vault_lint.gate.comparison import Before, compare
 from vault_lint.links.headings import named_headings
 from vault_lint.links.resolving import HOSTS, chosen_readers
 from vault_lint.model.counting import grouped
+from vault_lint.model.diagnostic import STYLE
 from vault_lint.model.note import DEAD, UNKNOWN, Link, Note
 from vault_lint.model.paths import FOLDER_PAGES, heading_key, join, name_of
 from vault_lint.model.plan import Steps, moved_path
@@ -188,6 +189,6 @@ def newly_broken_links(earlier: Checker, later: Checker, moves: Mapping[str, str
 def new_errors(before: Checker, after: Checker) -> Iterator[Objection]:
     """Yield objections to new errors. Those that the config lowers count, or two fixes could loop."""
     for found in compare([Before(before, {})], after).new:
-        if "error" in (found.severity, after.levels.rules[found.rule].default):
+        if found.kind != STYLE and "error" in (found.severity, after.levels.rules[found.rule].default):
             reason = f"it would cause {found.severity}[{found.rule}]: {found.message}"
             yield Objection(found.path, reason, found.about, after.vault.span_of(found.path, found.at))

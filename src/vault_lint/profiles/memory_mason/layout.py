@@ -2,21 +2,20 @@
 
 import hashlib
 import re
-from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Literal, NamedTuple, cast
 
-from vault_lint.links.graph import links_between
+from vault_lint.links.graph import linked_files, links_to
 from vault_lint.links.history import renamed_file
 from vault_lint.model.note import Callout, Link, Note, is_attachment, kind_of
 from vault_lint.model.paths import fold, folder_of, folders_holding, is_within, join, name_of, without_md
 from vault_lint.model.text import regex, without_bom
-from vault_lint.profiles.index_lines import loaded_lines, split_lines
 from vault_lint.profiles.memory_mason.state import State, state_in
 from vault_lint.profiles.settings_files import settings_in
+from vault_lint.rules.index_lines import loaded_lines, split_lines
 from vault_lint.rules.rule import Context
 from vault_lint.vault.names import names_of
-from vault_lint.vault.recording import Part, memoized, note_index, probe
+from vault_lint.vault.recording import memoized, note_index, probe
 from vault_lint.vault.vault import Vault
 
 if TYPE_CHECKING:
@@ -157,12 +156,6 @@ def callouts(note: Note, kind: str) -> list[Callout]:
     return [callout for callout in note.callouts if callout.type == kind and callout.mistake in mistakes]
 
 
-@Part
-def _has_only_plain_links(note: Note) -> bool:
-    """Whether each backlink from this note is sure to be a wikilink that readers see."""
-    return not note.references and not any(link.url or link.form.place == "comment" for link in note.links)
-
-
 class KnowledgeBase:
     """One project's subfolder. Every path is relative to the vault."""
 
@@ -248,23 +241,12 @@ class KnowledgeBase:
 
     def articles_linked_from(self, path: str) -> dict[str, Link]:
         """The other articles that an article links to, each with the first such link."""
-        reached: dict[str, Link] = {}
-        for link, outcome in self.vault.outcomes(path):
-            target = outcome.path
-            if target and target != path and self.is_article(target) and link.form.place != "comment":
-                reached.setdefault(target, link)
-        return reached
+        reached = linked_files(path, self.vault.outcomes(path))
+        return {target: link for target, link in reached.items() if self.is_article(target)}
 
     def links_to(self, source: str, target: str) -> bool:
         """Whether `source` is an article with a link to `target` outside comments."""
-        vault, sources = self.vault, self.vault.backlinks(target)
-        at = bisect_left(sources, source)
-        if not self.is_article(source) or source not in sources[at : at + 1]:
-            return False
-        # Depend on just this part of a hub, so that editing it does not recheck every page that links to it.
-        if vault.part(_has_only_plain_links, source):
-            return True
-        return any(link.form.place != "comment" for link in links_between(vault, source, target))
+        return self.is_article(source) and links_to(self.vault, source, target)
 
     def has_path(self, inner: str) -> bool:
         """Whether a path from the manifest is a file or a folder here. Nothing on disk is touched."""

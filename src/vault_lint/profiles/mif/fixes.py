@@ -13,11 +13,11 @@ from vault_lint.model.diagnostic import Diagnostic, Safety
 from vault_lint.model.errors import SpliceError
 from vault_lint.model.plan import Edit, Fix, Steps
 from vault_lint.model.text import Span, encode, line_end, line_start, regex
-from vault_lint.profiles.index_lines import REST_OF_ITEM, REST_OF_LINE, end_of
 from vault_lint.profiles.mif.edges import Edge, kebab, parse_memory, section
 from vault_lint.profiles.mif.layout import PLACEHOLDER, URN, UUID, flavour, id_of, slug_of, title_of
 from vault_lint.profiles.okf.layout import as_destination
 from vault_lint.profiles.values import texts_in
+from vault_lint.rules.index_lines import REST_OF_ITEM, REST_OF_LINE, end_of
 from vault_lint.rules.property_values import rewriting
 from vault_lint.rules.safety import is_allowed
 from vault_lint.syntax.parse import parse

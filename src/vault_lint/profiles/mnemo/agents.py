@@ -12,12 +12,12 @@ from vault_lint.files.repo import GitError, find_repo
 from vault_lint.model.paths import name_of
 from vault_lint.model.sections import Block, Datum, Figure, Figures, Items, Remark, Section, Verbatim
 from vault_lint.model.text import counted, decode, without_bom
-from vault_lint.profiles.index_lines import loaded_lines, split_lines
 from vault_lint.profiles.mnemo.rules import HARD_BYTES, HARD_LINES, INDEX_NAME, IndexSize, measure
 from vault_lint.profiles.mnemo.settings import MnemoSettings
 from vault_lint.profiles.settings_files import SettingsFile, read_outside, settings_outside
 from vault_lint.profiles.survey import StatusInput
 from vault_lint.profiles.values import dig, mapping, string
+from vault_lint.rules.index_lines import loaded_lines, split_lines
 
 _SETTINGS = ("settings.local.json", "settings.json")
 _WINDOWS = range(100_000, 1_000_001)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from vault_lint.model.counting import ratio
 from vault_lint.model.dates import moment_or_none
 from vault_lint.model.text import encode, regex, without_bom
-from vault_lint.profiles.index_lines import Fences, split_lines
+from vault_lint.rules.index_lines import Fences, split_lines
 
 CLASSES = ("fresh", "prose-pinned", "already-cold", "fully-resolvable", "partial", "no-anchor")
 _BLOCK_START = regex(r"## ([0-9]{4}-[0-9]{2}-[0-9]{2})")

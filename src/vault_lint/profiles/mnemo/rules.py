@@ -9,10 +9,10 @@ from vault_lint.model.paths import folder_of, join, name_of, without_md
 from vault_lint.model.plan import Fix, Move
 from vault_lint.model.text import UTF16_BOMS, decode, encode
 from vault_lint.profiles.detection import MNEMO_CONFIG
-from vault_lint.profiles.index_lines import loaded_lines, split_lines
 from vault_lint.profiles.mnemo.settings import settings_of
 from vault_lint.profiles.settings_files import BadValue, damage_diagnostic, value_diagnostic
 from vault_lint.rules.filenames import linkable, name_problem
+from vault_lint.rules.index_lines import loaded_lines, split_lines
 from vault_lint.rules.rule import WHOLE_VAULT, Context, rule
 from vault_lint.vault.names import names_of
 from vault_lint.vault.vault import Vault

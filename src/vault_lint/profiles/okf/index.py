@@ -11,9 +11,9 @@ from vault_lint.model.paths import fold, folder_of, folders_holding, join, name_
 from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import Span, counted, regex
 from vault_lint.profiles.detection import OKF_INDEX
-from vault_lint.profiles.index_lines import Difference, IndexNote, Item, as_text, merge_insertions
 from vault_lint.profiles.okf.layout import as_destination, is_reserved
 from vault_lint.profiles.values import one_line
+from vault_lint.rules.index_lines import Difference, IndexNote, Item, as_text, merge_insertions
 from vault_lint.vault.recording import Part
 from vault_lint.vault.repository import split_url
 from vault_lint.vault.vault import Vault

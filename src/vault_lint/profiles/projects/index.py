@@ -12,8 +12,8 @@ from vault_lint.model.paths import fold, folder_of, name_of, relative, without_m
 from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import Span, counted, regex
 from vault_lint.profiles.detection import MASTER_INDEX
-from vault_lint.profiles.index_lines import Difference, IndexNote, Item, merge_insertions
 from vault_lint.profiles.projects.layout import GLOBAL, TYPES, is_entry, project_of
+from vault_lint.rules.index_lines import Difference, IndexNote, Item, merge_insertions
 from vault_lint.rules.property_values import rewriting
 from vault_lint.syntax.yaml.splice import set_value
 from vault_lint.vault.names import names_of

@@ -1,6 +1,7 @@
 """What other readers add to Obsidian's Markdown.
 
-A `Syntax` lists extensions here as "module.NAME", or as "module" for its `EXTENSION`.
+A `Syntax` lists extensions here as "module.NAME", as "module" for its `EXTENSION`, or as "module:text" for
+what its `extension_for` makes of the text.
 """
 
 from functools import cache
@@ -35,8 +36,15 @@ class Extension:
 
 @cache
 def extensions_of(syntax: Syntax) -> list[Extension]:
-    places = (name.partition(".") for name in syntax if name != SHARED)
-    return [getattr(import_module(f"{__name__}.{module}"), name or "EXTENSION") for module, _, name in places]
+    return [_extension(name) for name in syntax if name != SHARED]
+
+
+def _extension(entry: str) -> Extension:
+    place, _, text = entry.partition(":")
+    module_name, _, name = place.partition(".")
+    module = import_module(f"{__name__}.{module_name}")
+    extension: Extension = module.extension_for(text) if text else getattr(module, name or "EXTENSION")
+    return extension
 
 
 def with_frontmatter_prepared(text: str, syntax: Syntax) -> tuple[str, bool]:

@@ -1,0 +1,343 @@
+"""Check a note against `[[conventions]]`. The rule is declared in upkeep.py, which every run loads."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from itertools import islice, product
+
+from vault_lint.config.patterns import PLACEHOLDER, Globs
+from vault_lint.config.settings import CONFIG_NAME, CONVENTION_KEYS, Bounds, Convention
+from vault_lint.links.graph import linked_files, links_to
+from vault_lint.links.properties import by_value, values_at
+from vault_lint.model.diagnostic import STYLE, Diagnostic, Route
+from vault_lint.model.hints import either
+from vault_lint.model.note import Link, kind_of
+from vault_lint.model.paths import fold, folder_of, join, name_of, nfc, without_md
+from vault_lint.model.text import Span, counted, encode, regex, text_start, with_lf
+from vault_lint.rules.rule import Context
+from vault_lint.vault.recording import memoized
+from vault_lint.vault.vault import Vault
+
+UNLISTED = "unlisted"  # the kind of a note that its index lacks
+STYLE_NAMES = {"wiki": "wikilink", "markdown": "Markdown link"}
+_KANA_AND_HANGUL = "\u3040-\u30fa\u30fc-\u30ff\uff66-\uff9f\uac00-\ud7a3"
+_CJK = _KANA_AND_HANGUL + "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+_CJK_PUNCTUATION = "\u3001-\u303f\u30fb\uff01-\uff0f\uff1a-\uff20\uff5b-\uff65"
+_WORD = regex(f"[{_CJK}]|[^\\s{_CJK}{_CJK_PUNCTUATION}]++")
+_CODE_SPAN = regex(r"(?s)\\.|(?<!`)(?P<ticks>`++).+?(?<!`)(?P=ticks)(?!`)")
+_MAX_QUOTED = 60
+_MAX_PATHS = 100  # that a `path` stands for, if its properties are lists
+# A note has one finding for each entry with such a key, so a number tells those of several entries apart.
+_WHOLE_NOTE_KEYS = ("words", "lines", "bytes", "links-out", "links-in", "path", "name")
+_KEYS_WITHOUT_TEXT = ("listed-in", "links-in", "path", "name")
+
+Check = Callable[[Context, Convention], Iterable[Diagnostic]]
+
+
+def _chooses(vault: Vault, entry: Convention, path: str) -> bool:
+    selector = entry.selector
+    properties = vault.note(path).properties if selector.where else None
+    return entry.level != "off" and selector.chooses(vault.pattern_path(path), properties or {})
+
+
+def entries_for(vault: Vault, path: str) -> list[Convention]:
+    entries = (*vault.config.conventions, *vault.dialect.conventions())
+    return [entry for entry in entries if _chooses(vault, entry, path)]
+
+
+def violations(ctx: Context) -> Iterator[Diagnostic]:
+    uses: Counter[str] = Counter()
+    for entry in entries_for(ctx.vault, ctx.path):
+        assert entry.level != "off"
+        for key, value in zip(CONVENTION_KEYS, entry[-len(CONVENTION_KEYS) :], strict=True):
+            if not value or (ctx.note.opaque and key not in _KEYS_WITHOUT_TEXT):
+                continue
+            uses[key] += 1
+            number = str(uses[key]) if uses[key] > 1 and key in _WHOLE_NOTE_KEYS else ""
+            for found in _CHECKS[key](ctx, entry):
+                yield found._replace(
+                    message=f"{found.message}. {entry.why}" if entry.why else found.message,
+                    subject=" ".join(filter(None, (key, found.subject, number))),
+                    severity=entry.level,
+                )
+
+
+def _quoted(text: str) -> str:
+    text = " ".join(text.split()) or text
+    return f'"{text[:_MAX_QUOTED]}…"' if len(text) > _MAX_QUOTED else f'"{text}"'
+
+
+def _any_of(patterns: Iterable[str]) -> str:
+    return either([f'"{pattern}"' for pattern in patterns])
+
+
+# Sizes and counts
+
+
+def count_words(text: str) -> int:
+    """What white space separates is a word, and so is each Chinese, Japanese or Korean character."""
+    if text.isascii() or max(text) < "\u3001":
+        return len(text.split())
+    return len(_WORD.findall(text))
+
+
+def _outside(ctx: Context, bounds: Bounds | None, count: int, found: str) -> Iterator[Diagnostic]:
+    assert bounds
+    if count < bounds.least:
+        yield Diagnostic(ctx.path, None, f"{found}; the minimum is {bounds.least:,}", "min")
+    elif bounds.most is not None and count > bounds.most:
+        yield Diagnostic(ctx.path, None, f"{found}; the maximum is {bounds.most:,}", "max")
+
+
+def _words(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
+    count = count_words(ctx.text[ctx.note.body_start :])
+    return _outside(ctx, entry.words, count, f"this note has {counted(count, 'word')}")
+
+
+def _lines(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
+    text = with_lf(ctx.text[text_start(ctx.text) :])
+    count = text.count("\n") + (text[-1:] not in ("", "\n"))
+    return _outside(ctx, entry.lines, count, f"this note has {counted(count, 'line')}")
+
+
+def _bytes(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
+    count = len(encode(ctx.text))
+    return _outside(ctx, entry.bytes, count, f"this note has {counted(count, 'byte')}")
+
+
+def _counted_links(
+    ctx: Context, bounds: Bounds | None, others: Iterable[str], verb: str
+) -> Iterator[Diagnostic]:
+    assert bounds
+    vault, uncounted = ctx.vault, bounds.uncounted
+    notes = (
+        path
+        for path in others
+        # A clone lacks a git-ignored note, and must get the same count.
+        if kind_of(path) == "note" and vault.target_only(path) != "ignored"
+        if not uncounted.match(vault.pattern_path(path))
+    )
+    count = sum(1 for _ in islice(notes, bounds.least if bounds.most is None else None))
+    besides = f", not counting {_any_of(uncounted.patterns)}" if uncounted else ""
+    return _outside(ctx, bounds, count, f"this note {verb} {counted(count, 'other note')}{besides}")
+
+
+def _links_out(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
+    return _counted_links(ctx, entry.links_out, linked_files(ctx.path, ctx.outcomes), "links to")
+
+
+def _links_in(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
+    vault, path = ctx.vault, ctx.path
+    sources = (source for source in vault.backlinks(path) if links_to(vault, source, path))
+    return _counted_links(ctx, entry.links_in, sources, "is linked from")
+
+
+# Where a note is, and what it is called
+
+
+def index_path(vault: Vault, written: str, folder: str) -> str:
+    """The note that `listed-in` names, for the notes of a folder."""
+    if written.startswith(("./", "../")):
+        path = join(folder, written)
+    else:
+        path = join("", written.lstrip("/")).removeprefix(vault.config.pattern_prefix)
+    if vault.exists(path):
+        return path
+    return next((other for other in vault.paths_like(path) if nfc(other) == nfc(path)), path)
+
+
+def _listed_in(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
+    vault, path, prefix = ctx.vault, ctx.path, ctx.vault.config.pattern_prefix
+    for written in entry.listed_in:
+        if prefix and not written.lstrip("/").startswith((prefix, "./")):
+            continue  # the index is in the vault around this one, which has no backlinks here
+        index = index_path(vault, written, folder_of(path))
+        if index == path or links_to(vault, index, path):
+            continue
+        if not vault.is_document(index):
+            message = f"this note must be listed in {index}, and there is no such note"
+        elif vault.note(index).opaque:
+            continue
+        else:
+            message = f"{index} does not list this note; add a link to it there"
+        yield Diagnostic(path, None, message, about=index, kind=UNLISTED)
+
+
+@lru_cache(maxsize=256)
+def _glob(pattern: str) -> Globs:
+    return Globs([pattern], CONFIG_NAME)
+
+
+def _filled(glob: str, values: dict[str, list[str]]) -> Iterator[tuple[str, str]]:
+    """The glob with each choice of values, as it is shown and as it is matched."""
+    pieces = PLACEHOLDER.split(glob)
+    keys = list(dict.fromkeys(pieces[1::2]))
+    for choice in islice(product(*(values[key] for key in keys)), _MAX_PATHS):
+        shown, matched = pieces.copy(), pieces.copy()
+        shown[1::2] = [choice[keys.index(key)] for key in pieces[1::2]]
+        matched[1::2] = [re.sub(r"[\\*?\[\]!#]", r"\\\g<0>", value) for value in shown[1::2]]
+        yield "".join(shown), "".join(matched)
+
+
+def _matches(pattern: str, path: str) -> bool:
+    try:
+        return _glob(pattern).match(path)
+    except ValueError:  # a value has made it invalid, so no path has that value
+        return False
+
+
+def _path(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
+    keys = [key for glob in entry.path for key in PLACEHOLDER.findall(glob)]
+    if keys and ctx.note.has_unknown_properties:
+        return
+    values = {key: [text for _, text in values_at(ctx.note.properties, key)] for key in keys}
+    wanted = dict(pair for glob in entry.path for pair in _filled(glob, values))
+    place = ctx.vault.pattern_path(ctx.path)
+    if not wanted:
+        key = next(key for key in keys if not values[key])
+        yield Diagnostic(
+            ctx.path, None, f'this note has no "{key}", which {_any_of(entry.path)} needs; add it'
+        )
+    elif not any(_matches(pattern, place) for pattern in wanted.values()):
+        advice = f'move it, or correct its "{keys[0]}"' if keys else "move it"
+        yield Diagnostic(ctx.path, None, f"this note's path does not match {_any_of(wanted)}; {advice}")
+
+
+def _name(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
+    name = nfc(without_md(name_of(ctx.path)))
+    if entry.name and not entry.name.search(name):
+        yield Diagnostic(
+            ctx.path, None, f'the name "{name}" does not match "{entry.name.source}"; rename the note'
+        )
+
+
+@memoized
+def _sharers(vault: Vault, number: int, key: str, value: str) -> list[str]:
+    """The notes that the entry with this number chooses, and that have the value."""
+    entry = (*vault.config.conventions, *vault.dialect.conventions())[number]
+    paths = (path for path, own in vault.lookup(by_value(key), fold(value)) if own == value)
+    return [path for path in paths if vault.is_checked(path) and _chooses(vault, entry, path)]
+
+
+def _unique(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
+    vault, path = ctx.vault, ctx.path
+    for key in entry.unique:
+        places = {value: steps for steps, value in reversed(list(values_at(ctx.note.properties, key)))}
+        for value, steps in places.items():
+            if len(vault.lookup(by_value(key), fold(value))) < 2:
+                continue
+            number = (*vault.config.conventions, *vault.dialect.conventions()).index(entry)
+            if len(sharers := _sharers(vault, number, key, value)) > 1:
+                other = sharers[0] if sharers[0] != path else sharers[1]
+                more = f" and {counted(len(sharers) - 2, 'other note')}" if len(sharers) > 2 else ""
+                message = f'{_quoted(value)} is also the "{key}" of {other}{more}; each needs its own'
+                yield Diagnostic(path, Route(steps), message, f"{key} {value}")
+
+
+# Links
+
+
+def _at_link(ctx: Context, link: Link, file: str, message: str, subject: str = "") -> Diagnostic:
+    about = file if file != ctx.path else None
+    return Diagnostic(ctx.path, Span(link.start, link.end), message, subject, about, link=link)
+
+
+def _reaching(ctx: Context) -> Iterator[tuple[Link, str]]:
+    """The links that reach a file. A dead one has a finding of its own."""
+    for link, outcome in ctx.outcomes:
+        if outcome.file and outcome.trouble != "missing" and not link.form.doubtful:
+            yield link, outcome.file
+
+
+def _link_style(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
+    wanted = entry.link_style or ""
+    wrong = ("markdown", "reference") if wanted == "wiki" else ("wiki",)
+    for link, file in _reaching(ctx):
+        if link.form.style not in wrong or link.form.place not in ("body", "admonition"):
+            continue
+        if not ctx.vault.is_file(file) or (link.form.style == "reference" and file in ctx.once(_wikilinked)):
+            continue  # no wikilink leads out of the vault, and Foam writes a definition for each that it has
+        message = f'"{link.target}" is a {STYLE_NAMES[wrong[0]]}; write it as a {STYLE_NAMES[wanted]}'
+        yield _at_link(ctx, link, file, message, wanted)._replace(kind=STYLE)
+
+
+def _wikilinked(ctx: Context) -> set[str]:
+    return {file for link, file in _reaching(ctx) if link.form.style == "wiki"}
+
+
+def _no_links_to(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
+    for link, file in _reaching(ctx):
+        if file != ctx.path and entry.no_links_to.match(place := ctx.vault.pattern_path(file)):
+            pattern = entry.no_links_to.pattern_for(place)
+            yield _at_link(
+                ctx, link, file, f'"{link.path}" matches "{pattern}", to which this note may not link'
+            )
+
+
+def _targets(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
+    vault = ctx.vault
+    links = [(link, file) for link, file in _reaching(ctx) if link.form.place == "frontmatter"]
+    for key, globs in entry.targets.items():
+        astray = [(link, file) for link, file in links if not globs.match(vault.pattern_path(file))]
+        routes = [steps for steps, _ in values_at(ctx.note.properties, key)] if astray else []
+        root = vault.frontmatter(ctx.path) if routes else None
+        starts = [link.start for link, _ in astray]
+        for node in filter(None, map(root.find, routes)) if root else ():
+            for link, file in astray[bisect_left(starts, node.start) : bisect_left(starts, node.end)]:
+                message = f'"{key}" links to "{link.target}"; it must lead to {_any_of(globs.patterns)}'
+                yield _at_link(ctx, link, file, message, key)
+
+
+# Text
+
+
+def _code_in(ctx: Context) -> list[Span]:
+    """The blocks and spans of code, in the text with LF line ends."""
+    from vault_lint.syntax.markdown.regions import find_leaves
+
+    text, spans = with_lf(ctx.text), []
+    for leaf in find_leaves(text, len(with_lf(ctx.text[: ctx.note.body_start]))):
+        if leaf.kind in ("code", "indented"):
+            spans.append(Span(leaf.start, leaf.end))
+        else:
+            found = _CODE_SPAN.finditer(text, leaf.start, leaf.end)
+            spans += [Span(*code.span()) for code in found if code["ticks"]]
+    return sorted(spans)
+
+
+def _forbid(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
+    saved, bom = ctx.text, text_start(ctx.text)
+    text = with_lf(saved)
+    for pattern in entry.forbid:
+        matches = [Span(start + bom, end + bom) for start, end in pattern.spans(text[bom:])]
+        if not matches:
+            continue
+        code = ctx.once(_code_in)
+        shortened = [crlf.start() - before for before, crlf in enumerate(re.finditer("\r\n", saved))]
+        for start, end in matches:
+            following = bisect_left(code, (start + 1,))
+            if following and start < code[following - 1].end:
+                continue
+            shown = _quoted(text[start:end])
+            at = Span(start + bisect_left(shortened, start), end + bisect_left(shortened, end))
+            message = f'{shown} matches the forbidden pattern "{pattern.source}"; remove or reword it'
+            yield Diagnostic(ctx.path, at, message, shown[1:-1])
+
+
+_CHECKS: dict[str, Check] = {
+    "listed-in": _listed_in,
+    "words": _words,
+    "lines": _lines,
+    "bytes": _bytes,
+    "links-out": _links_out,
+    "links-in": _links_in,
+    "path": _path,
+    "name": _name,
+    "unique": _unique,
+    "link-style": _link_style,
+    "no-links-to": _no_links_to,
+    "targets": _targets,
+    "forbid": _forbid,
+}
