@@ -26,6 +26,21 @@ CHECK, GATE = [OURS, "check"], [OURS, "check", "--staged"]
 CACHE_MARKER = ".gitignore"  # if it is replaced, the cache is taken for a copy from elsewhere and not opened
 LISTED_LINK = re.compile(r"(.*?):\d+:\d+: .* -> (?P<to>.*\.md)$")
 IDENTITY = ("-c", "user.name=bench", "-c", "user.email=bench@example.org", "-c", "gc.auto=0")
+CONVENTIONS = "".join(
+    f"\n[[conventions]]\n{entry}\n"
+    for entry in (
+        'files = "FOLDER/**"\nlisted-in = "All notes.md"',
+        "words = { max = 100_000 }",
+        "lines = { max = 20_000 }",
+        'files = "FOLDER/**"\nlinks-in = { min = 1 }',
+        'links-out = { max = 100_000, except = ["All notes.md"] }',
+        'files = "FOLDER/**"\npath = "FOLDER/**/*.md"',
+        "name = '^\\S'",
+        'unique = ["id", "permalink"]',
+        'no-links-to = ["Private/**"]',
+        "forbid = ['\\bFIXME\\b']",
+    )
+)
 
 
 class Run(NamedTuple):
@@ -162,6 +177,32 @@ def everyday_runs(vault):
     ]
 
 
+def with_conventions(vault):
+    """A copy of the vault with ten conventions that its notes nearly all keep, as an owner's do."""
+    copy = shutil.copytree(vault, vault.with_name("conventions"), ignore=shutil.ignore_patterns(".git"))
+    notes = [path.relative_to(copy).as_posix() for path in sorted(copy.rglob("*.md"))]
+    notes = [path for path in notes if not re.search(r"(^|/)\.|[#|^\[\]]", path)]
+    folder = Counter(path.partition("/")[0] for path in notes).most_common(1)[0][0]
+    config = copy / ".vault-lint.toml"
+    own = config.read_text("utf-8") if config.exists() else ""
+    config.write_text(own + CONVENTIONS.replace("FOLDER", folder), "utf-8")
+    (copy / "All notes.md").write_text("".join(f"- [[{path[:-3]}]]\n" for path in notes), "utf-8")
+    shutil.copy(copy / "All notes.md", vault)  # so that only the config differs
+    git(vault, "add", "-A")
+    git(vault, "commit", "-q", "-m", "index")
+    return commit_all(copy)
+
+
+def conventions(vault, rounds):
+    benches = {"no conventions": vault, "ten conventions": with_conventions(vault)}
+    benches = {name: Bench(folder) for name, folder in benches.items()}
+    for title, command in (("check --staged, one edit", GATE), ("check, warm, after one edit", CHECK)):
+        compare(
+            title, [Run(name, bench.vault, command, bench.edit) for name, bench in benches.items()], rounds
+        )
+    git(vault, "reset", "-q", "--hard")
+
+
 def gates(scratch, size, rounds):
     benches = {shape: Bench(generated(scratch, shape, size, shape)) for shape in SHAPES}
     runs = [Run(shape, bench.vault, GATE, bench.edit) for shape, bench in benches.items()]
@@ -233,6 +274,8 @@ def main():
         title = f"{sum(1 for _ in vault.rglob('*.md')):,} notes"
         compare(title, everyday_runs(vault), options.rounds)
         git(vault, "reset", "-q", "--hard")
+        shutil.rmtree(vault.with_name(f"{vault.name} cache"))
+        conventions(vault, options.rounds)
         editing.report(vault, most_linked(vault)[0][0], options.edits)
 
 

@@ -15,7 +15,7 @@ PAGES = sorted(
     page.relative_to(PROJECT).as_posix() for page in (*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md"))
 )
 # These have tests of their own, and the rules page shows notes.
-WALKED_ELSEWHERE = {"docs/adopting.md", "docs/rules.md", "CONTRIBUTING.md"}
+WALKED_ELSEWHERE = {"docs/adopting.md", "docs/recipes.md", "docs/rules.md", "CONTRIBUTING.md"}
 
 
 def blocks(page, language):
@@ -72,6 +72,30 @@ def test_a_python_example_runs(box, block):
 def test_a_config_example_is_accepted(box, block):
     box.write({".vault-lint.toml": block, ".schemas/todo.json": "{}", "notes/Projects/a.md": "Text.\n"})
     assert box.run("check")[::2] == (0, "")
+
+
+RECIPES = re.findall(
+    r"^## (.*?)\n(.*?)(?=^## |\Z)", (PROJECT / "docs/recipes.md").read_text("utf-8"), re.S | re.M
+)
+
+
+@pytest.mark.parametrize("text", [pytest.param(text, id=title) for title, text in RECIPES])
+def test_a_recipe_reports_what_it_shows(box, text):
+    config, files, shown = re.findall(r"^```\w+\n(.*?)^```$", text, re.S | re.M)
+    _, *pieces = re.split(r"^==> (.*) <==\n", files, flags=re.M)
+    box.write({".vault-lint.toml": config, **dict(zip(pieces[::2], pieces[1::2], strict=True))})
+    outcome = box.run("check")
+    assert ([line for line in outcome.out.splitlines() if re.match(r".*\.md:\d", line)], outcome.err) == (
+        shown.splitlines(),
+        "",
+    )
+
+
+def test_the_example_wiki_has_the_faults_that_the_manual_shows(box):
+    shutil.copytree(PROJECT / "examples/wiki", box.root, dirs_exist_ok=True)
+    [shown] = blocks("docs/conventions.md", "text")
+    assert box.run("check").out.startswith(shown)
+    assert box.run("fix").code == 1 and len(box.findings()) == 1
 
 
 @pytest.mark.skipif(os.name == "nt", reason="it needs a pseudo-terminal")

@@ -679,9 +679,99 @@ PLAIN = Scenario(
     ],
 )
 
+CONVENTIONS = Scenario(
+    {
+        **config(
+            '[[conventions]]\nfiles = "listed/**"\nlisted-in = "index.md"',
+            '[[conventions]]\nfiles = "own/**"\nlisted-in = "./index.md"\nlevel = "warning"',
+            '[[conventions]]\nfiles = "sized/**"\nwords = { min = 2 }',
+            '[[conventions]]\nfiles = "sized/**"\nlines = { max = 2 }\nbytes = { max = 12 }',
+            '[[conventions]]\nfiles = "in/**"\nlinks-in = { min = 1, max = 1, except = "index.md" }',
+            '[[conventions]]\nfiles = "out/**"\nlinks-out = { min = 1 }\nno-links-to = "private/**"',
+            '[[conventions]]\nfiles = "typed/**"\npath = "typed/{type}s/*.md"\nname = "^[a-z]+$"',
+            '[[conventions]]\nwhere = { type = "job" }\nunique = "id"\ntargets = { owner = "people/**" }',
+            '[[conventions]]\nfiles = "styled/**"\nlink-style = "wiki"\nforbid = "TODO"',
+        ),
+        "index.md": "- [[kiln]]\n- [[glaze]]\n- [[pot]]\n",
+        "listed/kiln.md": "Hot.\n",
+        "listed/glaze.md": "Wet.\n",
+        "own/index.md": "- [x](wheel.md)\n",
+        "own/wheel.md": "Round.\n",
+        "sized/a.md": "Two words\n",
+        "in/pot.md": "Pot.\n",
+        "shelf.md": "[[pot]] [[cup]]\n",
+        "cup.md": "Cup.\n",
+        "out/a.md": "[[costs]]\n",
+        "costs.md": "Dear.\n",
+        "typed/tools/rib.md": "---\ntype: tool\n---\n",
+        "jobs/a.md": '---\ntype: job\nid: 1\nowner: "[[potter]]"\n---\n',
+        "jobs/b.md": "---\ntype: job\nid: 2\n---\n",
+        "jobs/c.md": "---\ntype: idea\nid: 1\n---\n",
+        "people/potter.md": "Pots.\n",
+        "styled/a.md": "[[cup]] `TODO`\n",
+    },
+    [
+        Swap("index.md", "- [[kiln]]\n", ""),
+        Swap("index.md", "[[glaze]]", "%% [[glaze]] %%"),
+        Put("listed/slip.md", "New.\n"),
+        Put("own/index.md"),
+        Swap("sized/a.md", "Two words", "Two-words"),
+        Swap("sized/a.md", "\n", "\n\n\n\n"),
+        Swap("shelf.md", "[[pot]]", "%% [[pot]] %%"),
+        Swap("cup.md", "Cup.", "[[pot]]"),
+        Move("costs.md", "private/costs.md"),
+        Put("costs.md"),
+        Swap("typed/tools/rib.md", "tool", "clay"),
+        Move("typed/tools/rib.md", "typed/tools/Rib 2.md"),
+        Swap("jobs/b.md", "id: 2", "id: 1"),
+        Swap("jobs/c.md", "idea", "job"),
+        Move("people/potter.md", "potter.md"),
+        Swap("styled/a.md", "[[cup]]", "[cup](../cup.md)"),
+        Swap("styled/a.md", "`TODO`", "TODO"),
+    ],
+)
+
+OTHER_NAMES = Scenario(
+    {
+        **config('resolve-by = ["title", "aliases"]', 'link-properties = ["related"]'),
+        "k1.md": "---\ntitle: Big kiln\naliases: [Oven]\n---\n## Heat\n",
+        "k2.md": "---\ntitle: Wheel\n---\n",
+        "raw/talk.md": "Talk.\n",
+        "plain.md": "---\nrelated: [raw/talk.md, wedging]\nother: gone\n---\n",
+        **linkers("from", "[[Big kiln]]", "[[oven#Heat]]", "[[Rib]]"),
+    },
+    [
+        Swap("k1.md", "Big kiln", "Small kiln"),
+        Swap("k1.md", "Oven", "Stove"),
+        Swap("k1.md", "Heat", "Cold"),
+        Swap("k2.md", "Wheel", "Big kiln"),
+        Swap("k2.md", "Wheel", "Wedging"),
+        Put("Rib.md", "Rib.\n"),
+        Put("raw/talk.md"),
+    ],
+)
+
+CLAUDE_MEMORY = Scenario(
+    {
+        **config('profile = "claude-memory"'),
+        "MEMORY.md": "- [Kiln](a.md) - hot\n- [Glaze](b.md) - wet\n",
+        "a.md": "---\nname: kiln-order\ndescription: Hot\n---\n",
+        "b.md": "---\nname: glaze\ndescription: Wet\n---\n[[kiln-order]]\n",
+    },
+    [
+        Swap("a.md", "kiln-order", "firing"),
+        Swap("MEMORY.md", "- [Kiln](a.md) - hot\n", ""),
+        Swap("MEMORY.md", "wet\n", "wet" + "\n" * 200),
+        Put("MEMORY.md"),
+    ],
+)
+
 SCENARIOS = {
     "days": DAYS,
     "plain": PLAIN,
+    "conventions": CONVENTIONS,
+    "other-names": OTHER_NAMES,
+    "claude-memory": CLAUDE_MEMORY,
     "sites": SITES,
     "nav-above": NAV_ABOVE,
     "guesses": GUESSES,

@@ -32,7 +32,8 @@ JOBS = {
 
 def test_a_type_gets_a_schema_that_catches_slips(box):
     box.write(JOBS).run(*INIT)
-    assert entries(box) == [{"where": {"type": "job"}, "schema": ".schemas/job.schema.json"}]
+    selectors = {"where": {"type": "job"}}, {"files": ["/a/*.md", "/b/*.md"]}
+    assert entries(box) == [selector | {"schema": ".schemas/job.schema.json"} for selector in selectors]
     assert violations(box) == []
     box.write(
         {"c.md": note(type="job", stage="dne", due="soon", extra=1), "d.md": note(type="job", stage="open")}
@@ -98,3 +99,28 @@ def test_whatever_the_notes_are_they_pass(files):
         )
         assert box.run(*INIT).code == 0
         assert violations(box) == []
+
+
+def test_a_folder_of_one_type_rejects_a_note_without_frontmatter(box):
+    notes = {f"tools/{name}.md": note(type="tool", size=1) for name in ("kiln", "rib", "wheel")}
+    box.commit({**notes, "tools/index.md": "Tools.\n", **{f"mixed/{n}.md": note(type=f"t{n}") for n in "ab"}})
+    assert box.run(*INIT).code == 0 and violations(box) == []
+    box.write({"tools/wire.md": "Text.\n", "tools/rib.md": note(type="tool"), "mixed/c.md": "Text.\n"})
+    failed = [path for path, _, _ in box.findings("--select", "schema-violation")]
+    assert failed == ["tools/rib.md", "tools/wire.md", "tools/wire.md"]  # the schema applies once
+
+
+def test_init_suggests_the_conventions_that_the_vault_keeps(box):
+    pages = {f"tools/t-{n}.md": note(type="tool", id=n) for n in range(4)} | {
+        "clays/c.md": note(type="clay", id=9)
+    }
+    index = "".join(f"- [[{path[:-3]}]]\n" for path in pages)
+    box.commit({**pages, "index.md": index, "inbox/loose.md": "Text.\n"})
+    assert box.run(*INIT[:1], *INIT[2:]).code == 0
+    suggested = box.read(".vault-lint.toml").partition("# marks.\n")[2].replace("# ", "")
+    keys = {key for entry in tomllib.loads(suggested)["conventions"] for key in entry}
+    assert keys == {"files", "where", "listed-in", "path", "name", "unique", "link-style"}
+    box.write({".vault-lint.toml": suggested})
+    assert box.run("check", "--strict")[::2] == (0, "")
+    box.write({"tools/t-9.md": note(type="clay", id=9)})
+    assert len(box.findings()) == 4

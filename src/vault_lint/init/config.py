@@ -25,7 +25,7 @@ from vault_lint.init.habits import (
     missing_links,
     unwritten_names,
 )
-from vault_lint.init.inference import MIN_NOTES, groups
+from vault_lint.init.inference import MIN_NOTES, groups, kept_conventions
 from vault_lint.model.paths import fold, join
 from vault_lint.model.text import counted
 from vault_lint.vault.reader import Readers
@@ -69,7 +69,7 @@ def draft_config(setup: Setup, workspace: Workspace, *, infer_schemas: bool) -> 
     unwritten = unwritten_names(vault, [fault for fault in missing if not is_excluded(fault.path, excluded)])
     settings = _fitted_settings(setup, workspace, excluded, unwritten)
     entries = _draft_schemas(setup, workspace, path, excluded) if infer_schemas else ""
-    setup.create(path, _OPENING + settings + entries)
+    setup.create(path, _OPENING + settings + entries + _suggested_conventions(setup, workspace, excluded))
     _draft_backups(setup, workspace, path)
 
 
@@ -120,13 +120,32 @@ def _readers_entry(readers: Readers) -> str:
     )
 
 
-def _draft_schemas(setup: Setup, workspace: Workspace, config: Path, excluded: list[Exclusion]) -> str:
-    """Draft the schema files, and return their entries for the config."""
+def _notes_to_learn_from(workspace: Workspace, excluded: list[Exclusion]) -> list[str]:
     vault = workspace.vault
     paths = [path for path in vault.notes if not is_excluded(path, excluded)]
     secret = encrypted_files(vault.snapshot, paths)  # a schema would list their keys and values
+    return [path for path in paths if path not in secret]
+
+
+def _suggested_conventions(setup: Setup, workspace: Workspace, excluded: list[Exclusion]) -> str:
+    """Return the conventions that the vault keeps, as comments. A profile has rules of its own for them."""
+    if workspace.profile.name != "obsidian":
+        return ""
+    entries = list(kept_conventions(workspace.vault, _notes_to_learn_from(workspace, excluded)))
+    if not entries:
+        return ""
+    setup.found.append("The config will suggest, as comments, the conventions that the notes already keep.")
+    blocks = ("".join(f"# {line}\n" for line in ("[[conventions]]", *lines)) for lines in entries)
+    return (
+        "\n# Your notes keep these conventions today. To hold new ones to them, remove the # marks.\n\n"
+        + "\n".join(blocks)
+    )
+
+
+def _draft_schemas(setup: Setup, workspace: Workspace, config: Path, excluded: list[Exclusion]) -> str:
+    """Draft the schema files, and return their entries for the config."""
     entries = ""
-    for group in groups(vault, [path for path in paths if path not in secret]):
+    for group in groups(workspace.vault, _notes_to_learn_from(workspace, excluded)):
         file = _free_path(setup, workspace.root / _SCHEMA_FOLDER, group.name)
         setup.create(file, json.dumps(group.schema, indent=2, ensure_ascii=False) + "\n")
         entries += "\n[[schemas]]\n"
@@ -134,7 +153,12 @@ def _draft_schemas(setup: Setup, workspace: Workspace, config: Path, excluded: l
             entries += f"files = [{', '.join(map(quoted, patterns))}]\n"
         if kind := group.selector.where.get("type"):
             entries += f"where = {{ type = {quoted(kind)} }}\n"
-        entries += f"schema = {quoted(path_from(config.parent, file))}\n"
+        entries += (schema := f"schema = {quoted(path_from(config.parent, file))}\n")
+        if group.folders:
+            entries += (
+                "\n# Every note here has that type, so one without frontmatter fails too.\n[[schemas]]\n"
+            )
+            entries += f"files = [{', '.join(map(quoted, group.folders))}]\n{schema}"
     if not entries:
         setup.left.append(
             f"Drafted no schema: that takes {MIN_NOTES} notes of one type or folder that have none yet."

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from vault_lint.links.resolving import chosen_readers, readers_of, showing
-from vault_lint.links.spelling import url_part, with_target
+from vault_lint.links.spelling import in_scalar, url_part, with_target
 from vault_lint.model.counting import grouped
 from vault_lint.model.note import Heading, Link, kind_of
 from vault_lint.model.paths import heading_key
@@ -74,6 +74,8 @@ def fragment_edit(source: str, link: Link, text: str, pieces: Sequence[str]) -> 
         node = next(steps[:2] for steps, span in spans.items() if span.start == link.start)
         if subpath := spans.get((*node, "subpath")):
             start, end = subpath.start + 1, subpath.end - 1
+    if link.form.style == "text" and link.form.quoting == "plain":  # the whole value may need quotes now
+        return Edit(source, start, end, in_scalar(f"{link.path}#{fragment}", "plain"))
     mark = text.find("#", start, end)
     return Edit(source, start if mark < 0 else mark, end, escaped("#" + fragment, link.form.quoting))
 

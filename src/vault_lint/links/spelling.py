@@ -151,7 +151,7 @@ def respell(
     quoting = link.form.quoting
     for spelling in vault.dialect.spellings(source, link, target):
         if vault.dialect.follow(source, with_target(link, spelling)).path == target:
-            return Edit(source, link.target_start, link.target_end, _in_scalar(spelling, quoting))
+            return Edit(source, link.target_start, link.target_end, in_scalar(spelling, quoting))
     end = link.target_end if whole or link.form.style == "card" else path_end(link, text)
     _, mark, fragment = (link.url or link.target).partition("#")
     query = text[end : link.target_end].partition("#")[0]
@@ -168,7 +168,7 @@ def respell(
         return None
     spelling = min(working, key=lambda pair: pair[0])[1]
     if quoting == "plain":
-        scalar = _in_scalar(spelling + mark + fragment, quoting)
+        scalar = in_scalar(spelling + mark + fragment, quoting)
         return Edit(source, link.target_start, link.target_end, scalar)
     return Edit(source, link.target_start, end, _as_before(spelling, text[link.target_start : end], link))
 
@@ -181,7 +181,7 @@ def respell_portably(vault: Vault, source: str, link: Link, text: str, target: s
     return respell(vault, source, link, text, Reach(target))
 
 
-def _in_scalar(text: str, quoting: Quoting) -> str:
+def in_scalar(text: str, quoting: Quoting) -> str:
     if quoting == "plain" and (_NOT_PLAIN_YAML.search(text) or plain_value(text) != text):
         return json.dumps(text, ensure_ascii=False)
     return escaped(text, quoting)

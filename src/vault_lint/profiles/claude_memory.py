@@ -8,12 +8,9 @@ from vault_lint.config.settings import Bounds, Convention, Selector
 from vault_lint.model.diagnostic import Level
 from vault_lint.model.note import SERVED, Link, Outcome
 from vault_lint.model.paths import name_of, relative
-from vault_lint.profiles.detection import CLAUDE_INDEX
+from vault_lint.profiles.detection import CLAUDE_INDEX, LOADED_BYTES, LOADED_LINES
 from vault_lint.profiles.profile import Profile
 from vault_lint.vault.repository import split_url
-
-# How much of the index Claude Code loads.
-LOADED_LINES, LOADED_BYTES = 200, 25_000
 
 _SIZE = Convention(
     Selector(Globs([CLAUDE_INDEX]), {}),

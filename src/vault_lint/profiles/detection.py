@@ -34,6 +34,7 @@ OKF_INDEX = "index.md"
 OKF_VERSION_KEY = "okf_version"
 MASTER_INDEX = "_system/_master-index.md"
 CLAUDE_INDEX = "MEMORY.md"
+LOADED_LINES, LOADED_BYTES = 200, 25_000  # how much of it Claude Code reads
 _CLAUDE_FOLDER = regex(r"/\.claude/(?:(?:projects/[^/]+/)?memory|agent-memory(?:-local)?(?:/[^/]+)?)\Z")
 _SAMPLE = 16
 _FIRST_ENTRIES = 3

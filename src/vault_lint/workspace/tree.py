@@ -280,4 +280,5 @@ def _open_store(vault: Vault, options: Options) -> Store:
     # The index and the disk can differ in every file, as under autocrlf, so each has a file of its own.
     purpose = snapshot.is_from_git, options.profile, options.config, options.roots, sorted(options.select)
     is_in_git = snapshot.repo is not None and not snapshot.repo.is_read_only
-    return Store(vault, purpose, create=is_in_git or not options.leave_no_trace)
+    is_claudes = ".claude" in snapshot.root.parts  # its folders are small, and no place for our files
+    return Store(vault, purpose, create=is_in_git or not (options.leave_no_trace or is_claudes))

@@ -12,7 +12,8 @@ from vault_lint.files.repo import GitError, find_repo
 from vault_lint.model.paths import name_of
 from vault_lint.model.sections import Block, Datum, Figure, Figures, Items, Remark, Section, Verbatim
 from vault_lint.model.text import counted, decode, without_bom
-from vault_lint.profiles.mnemo.rules import HARD_BYTES, HARD_LINES, INDEX_NAME, IndexSize, measure
+from vault_lint.profiles.detection import LOADED_BYTES, LOADED_LINES
+from vault_lint.profiles.mnemo.rules import INDEX_NAME, IndexSize, measure
 from vault_lint.profiles.mnemo.settings import MnemoSettings
 from vault_lint.profiles.settings_files import SettingsFile, read_outside, settings_outside
 from vault_lint.profiles.survey import StatusInput
@@ -282,7 +283,7 @@ def _size_blocks(size: IndexSize, warn_bytes: int) -> list[Block]:
     return [
         Figures(lines),
         Datum("raw", {"bytes": size.raw_bytes, "lines": size.raw_lines}),
-        Datum("limits", {"hard_bytes": HARD_BYTES, "hard_lines": HARD_LINES, "early_bytes": warn_bytes}),
+        Datum("limits", {"hard_bytes": LOADED_BYTES, "hard_lines": LOADED_LINES, "early_bytes": warn_bytes}),
         Datum("reasons", list(size.reasons)),
         *([advice] if size.reasons else []),
     ]

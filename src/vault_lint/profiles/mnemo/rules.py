@@ -8,7 +8,7 @@ from vault_lint.model.note import kind_of
 from vault_lint.model.paths import folder_of, join, name_of, without_md
 from vault_lint.model.plan import Fix, Move
 from vault_lint.model.text import UTF16_BOMS, decode, encode
-from vault_lint.profiles.detection import MNEMO_CONFIG
+from vault_lint.profiles.detection import LOADED_BYTES, LOADED_LINES, MNEMO_CONFIG
 from vault_lint.profiles.mnemo.settings import settings_of
 from vault_lint.profiles.settings_files import BadValue, damage_diagnostic, value_diagnostic
 from vault_lint.rules.filenames import linkable, name_problem
@@ -18,12 +18,10 @@ from vault_lint.vault.names import names_of
 from vault_lint.vault.vault import Vault
 
 INDEX_NAME = "MEMORY.md"
-HARD_BYTES = 25_000
-HARD_LINES = 200
 _INSPECTABLE_BYTES = 256 * 1024
 _REASONS = {
-    "hard_byte_limit": f"over {HARD_BYTES:,} bytes",
-    "hard_line_limit": f"over {HARD_LINES} lines",
+    "hard_byte_limit": f"over {LOADED_BYTES:,} bytes",
+    "hard_line_limit": f"over {LOADED_LINES} lines",
     "early_byte_threshold": "past indexWarnKB",
     "uninspectable_index": "unreadable, or over 256 KiB",
 }
@@ -49,8 +47,8 @@ def measure(data: bytes, warn_bytes: int) -> IndexSize:
     loaded = [line for line, _ in loaded_lines(lines)]
     size = len(encode("".join(loaded)))
     tests = {
-        "hard_byte_limit": size > HARD_BYTES,
-        "hard_line_limit": len(loaded) > HARD_LINES,
+        "hard_byte_limit": size > LOADED_BYTES,
+        "hard_line_limit": len(loaded) > LOADED_LINES,
         "early_byte_threshold": size > warn_bytes,
     }
     return IndexSize(len(data), len(lines), size, len(loaded), tuple(name for name in tests if tests[name]))
