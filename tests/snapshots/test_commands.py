@@ -47,6 +47,12 @@ EVERYWHERE = {
     "init": ["init --infer-schemas --repo https://example.org/vault-lint --rev v1"],
 }
 SNAPSHOTS = {(example, name): commands for example in LINKED for name, commands in EVERYWHERE.items()} | {
+    ("wiki", "conventions"): [
+        *in_formats("check", "json"),
+        "links",
+        "fix --dry-run",
+        "mv tools/kiln.md tools/oven.md",
+    ],
     ("garden", "rule"): [*in_formats("rule broken-link", "json", "markdown"), "rule"],
     ("garden", "heading"): ["mv Crops/Leek.md#Sowing Crops/Leek.md#Seeds", "mv Crops Plants", "undo", "undo"],
     ("garden", "rename"): [

@@ -199,7 +199,9 @@ def kept_conventions(vault: Vault, paths: list[str]) -> Iterator[list[str]]:
     if keys := [key for key in _UNIQUE_KEYS if _is_unique(key, notes.values())]:
         kept.append(f"unique = {_listed(keys)}")
     links = (link for note in notes.values() for link in note.links if link.form.place != "frontmatter")
-    styles = Counter("markdown" if link.form.style == "reference" else link.form.style for link in links)
+    styles: Counter[str] = Counter(
+        "markdown" if link.form.style == "reference" else link.form.style for link in links
+    )
     for style, other in (("wiki", "markdown"), ("markdown", "wiki")):
         if styles[style] >= _MIN_EXAMPLES and not styles[other]:
             kept.append(f"link-style = {quoted(style)}")

@@ -137,6 +137,8 @@ def respell(
     Only the path changes. `was` is the file that the link used to reach, which shows its style. With
     `whole`, a "#" in the target is part of the old name, and starts no fragment.
     """
+    if link.form.style == "text" and not link.form.role and not vault.is_file(goal.target):
+        link = with_form(link, role="path")  # a plain name reaches a folder or a hidden file only as a path
     if link.form.role:
         if link.form.is_path:
             return respell_path(vault, source, link, goal.target)
