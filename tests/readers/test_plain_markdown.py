@@ -143,10 +143,15 @@ def test_such_a_link_follows_a_move_and_its_loss_stops_a_commit(box, project, pa
     assert (outcome.code, box.read(page)) == (0, moved), outcome.err
 
 
-def test_a_move_says_what_it_could_not_verify(box):
-    notices = box.write({**INCLUDING, "text/parts/p.md": "P"}).run("mv", "text/a.md", "text/x/a.md").err
+def test_a_move_keeps_includes_and_says_what_it_could_not_verify(box):
+    page = "{{#include parts/p.md:2}} [a](../std/x.html)"
+    box.write({**BOOK, "text/a.md": page, "text/parts/p.md": "[b](b.md)"})
+    notices = box.run("mv", "text/a.md", "text/x/a.md").err
+    assert box.read("text/x/a.md") == page.replace("parts", "../parts")
+    assert box.read("text/parts/p.md") == "[b](../b.md)"
     assert "text holds a site that could not be verified" in notices
-    assert "text/x/a.md includes text/parts/p.md by a path that was not updated" in notices
+    assert 'text/x/a.md has routes that reach no file, such as "../std/x.html"' in notices
+    assert box.run("rm", "text/parts/p.md").code == 2
 
 
 def test_source_code_needs_no_name_that_suits_a_wikilink(box):

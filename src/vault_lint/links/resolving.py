@@ -95,6 +95,7 @@ class PlainDialect(Dialect):
 
     def __init__(self, vault: Vault) -> None:
         self.vault = vault
+        self.has_unchecked_references |= bool(vault.readers.grounds)
 
     def follow(self, source: str, link: Link) -> Outcome:
         vault = self.vault
@@ -119,6 +120,13 @@ class PlainDialect(Dialect):
 
             outcome = by_other_name(vault, source, link) or outcome
         return apply_allowances(vault, source, link, outcome) if outcome.trouble else outcome
+
+    def unchecked_references(self, path: str, note: Note) -> Sequence[Link]:
+        if not self.vault.readers.grounds:
+            return ()
+        from vault_lint.readers.unknown import includes
+
+        return includes(self.vault, path)
 
     def follow_path(self, source: str, link: Link) -> Outcome:
         from vault_lint.links.paths import follow_path

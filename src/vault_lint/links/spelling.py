@@ -12,6 +12,7 @@ from vault_lint.model.paths import nfc
 from vault_lint.model.plan import Edit, moved_path
 from vault_lint.model.text import encode, regex
 from vault_lint.readers.detection import GENERAL_READERS
+from vault_lint.readers.github import GITHUB
 from vault_lint.readers.obsidian import OBSIDIAN
 from vault_lint.readers.routes import ANY_SITE
 from vault_lint.syntax.facts import with_form
@@ -42,7 +43,9 @@ class Reach(NamedTuple):
         return self.vault or next(iter(self.readers.values()))
 
     def includes(self, goal: "Reach") -> bool:
-        return goal.vault in (None, self.vault) and goal.readers.items() <= self.readers.items()
+        # An unknown generator is taken to follow whatever GitHub does.
+        readers = {ANY_SITE.name: self.readers.get(GITHUB.name), **self.readers}
+        return goal.vault in (None, self.vault) and goal.readers.items() <= readers.items()
 
     def moved(self, moves: Mapping[str, str]) -> "Reach":
         readers = {name: moved_path(path, moves) for name, path in self.readers.items()}

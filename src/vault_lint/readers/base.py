@@ -12,7 +12,7 @@ from vault_lint.model.text import decode, regex, with_lf, without_bom
 from vault_lint.readers.github import positions_by_anchor
 from vault_lint.vault.anchors import outline
 from vault_lint.vault.reader import Reader
-from vault_lint.vault.recording import Part, memoized
+from vault_lint.vault.recording import Part, memoized, probe
 from vault_lint.vault.repository import exact_file
 from vault_lint.vault.vault import Vault
 
@@ -130,6 +130,18 @@ class ProjectReader(Reader):
 def folder_with(vault: Vault, path: str) -> Folder:
     """The folder that the file is in."""
     return Folder(folder_of(path), vault.prefix)
+
+
+@probe
+def origins(vault: Vault) -> dict[str, str]:
+    """The old path of each file that a plan moves."""
+    return dict(vault.listed.origins)
+
+
+@memoized
+def new_paths(vault: Vault) -> dict[str, str]:
+    """Where a plan puts each file that it moves."""
+    return {old: new for new, old in origins(vault).items()}
 
 
 def first_file(vault: Vault, paths: Iterable[str]) -> str | None:

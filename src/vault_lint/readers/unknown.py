@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterator
 
 from vault_lint.model.counting import grouped
-from vault_lint.model.note import ANY_ANCHOR, UNKNOWN, Link, Outcome, is_attachment, kind_of
+from vault_lint.model.note import ANY_ANCHOR, UNKNOWN, Form, Link, Outcome, is_attachment, kind_of
 from vault_lint.model.paths import fold, folder_of, folders_up, is_within, join, name_of, relative, without_md
 from vault_lint.model.text import regex
-from vault_lint.readers.base import first_file, not_found
+from vault_lint.readers.base import first_file, new_paths, not_found, origins
 from vault_lint.readers.generator import GIT_IGNORED, address_in, letters_of, title_and_id
 from vault_lint.readers.github import GITHUB, numbered, shown_text
 from vault_lint.readers.routes import find_route, ground_of
@@ -20,7 +20,10 @@ from vault_lint.vault.recording import memoized, path_index
 from vault_lint.vault.repository import locate, tracked_outcome
 from vault_lint.vault.vault import Vault
 
-_INCLUDE = regex(r"""(?:\{\{\s*+#include|\{include\}|\{%\s*+include)\s++["']?([^\s"':}]++)""")
+_INCLUDE = regex(
+    r"""(?:(?<!\\)\{\{\s*+#(?:include|rustdoc_include|playground)|\{(?:literal)?include\}|\{%\s*+include)"""
+    r"""[ \t]++["']?([^\s"':}]++)"""
+)
 # A preprocessor's tag or a directive, which may bring in headings.
 _MORE_CONTENT = regex(r"\{\{|\{%\s*+include|(?:```|:::)\s*+\{[\w:-]++\}")
 _LABEL = regex(r"""(?m)^\((.+?)\)=|\{[^{}\n#]{0,100}+#([^\s{}]++)""")
@@ -76,30 +79,43 @@ def file_paths(vault: Vault, source: str, link: Link, to: str) -> Iterator[str]:
         yield from GITHUB.spell(vault, page, link, to, None)
 
 
+def includes(vault: Vault, page: str) -> list[Link]:
+    """The paths of the files that the page includes. Most stand in code fences."""
+    if kind_of(page) != "note" or not vault.is_document(page) or not ground_of(vault, page):
+        return []
+    how = Form("include", role="path", doubtful=True)
+    return [
+        Link(found[1], *found.span(1), *found.span(1), how) for found in _INCLUDE.finditer(vault.text(page))
+    ]
+
+
 def unverified(before: Vault, after: Vault) -> Iterator[tuple[str, str]]:
-    """A path and a warning for each project that loses a file, and each include that a move breaks."""
+    """A path and a warning for each project that loses a file, and each moved page with routes out of it."""
     gone = before.listed.files.keys() - after.listed.files.keys()
-    moves = {old: new for new, old in after.listed.origins.items()}
     for ground in before.readers.grounds:
         if any(is_within(join(before.prefix, path), ground.folder) for path in gone):
-            yield (
-                relative(ground.folder, before.prefix),
-                "holds a site that could not be verified; build it to be sure",
-            )
-        for part, pages in _includers(before, ground.folder).items():
-            for page in dict.fromkeys(pages):
-                if before.exists(part) and folder_of(moves.get(page, page)) != folder_of(page):
-                    yield moves[page], f"includes {part} by a path that was not updated"
+            folder = relative(ground.folder, before.prefix)
+            yield folder, "holds a site that could not be verified; build it to be sure"
+    for new, old in origins(after).items():
+        if folder_of(new) != folder_of(old) and before.is_document(old) and ground_of(before, old):
+            unknown = (link.path for link, end in before.outcomes(old) if end == UNKNOWN and link.url)
+            if route := next((path for path in unknown if path[:1] == "." or path.endswith(".html")), ""):
+                yield new, f'has routes that reach no file, such as "{route}", which were not updated'
 
 
 @memoized
 def _includers(vault: Vault, folder: str) -> dict[str, list[str]]:
     """For each included file, the pages that include it. Its links start from those."""
-    paths = vault.paths_in(relative(folder, vault.prefix) if is_within(folder, vault.prefix) else "")
-    pages = (path for path in paths if kind_of(path) == "note" and vault.is_document(path))
-    return grouped(
-        (locate(vault, path, page), page) for page in pages for path in _INCLUDE.findall(vault.text(page))
-    )
+    pairs = []
+    for page in vault.paths_in(relative(folder, vault.prefix) if is_within(folder, vault.prefix) else ""):
+        for link in includes(vault, page):
+            old = locate(
+                vault, link.target, origins(vault).get(page, page)
+            )  # during a move, it is not yet updated
+            pairs += [
+                (part, page) for part in {locate(vault, link.target, page), new_paths(vault).get(old, old)}
+            ]
+    return grouped(pairs)
 
 
 def _loosely(anchor: str) -> str:

@@ -21,7 +21,7 @@ from vault_lint.model.paths import (
     relative,
 )
 from vault_lint.model.text import regex
-from vault_lint.readers.base import Project, first_file, folder_with, not_found
+from vault_lint.readers.base import Project, first_file, folder_with, new_paths, not_found
 from vault_lint.readers.generator import (
     GIT_IGNORED,
     Generator,
@@ -43,7 +43,6 @@ from vault_lint.readers.site.pages import (
     is_index,
     may_have_anchor,
     names_in_menus,
-    origins,
     page_at,
     pages_named,
     positions_of,
@@ -51,7 +50,6 @@ from vault_lint.readers.site.pages import (
 )
 from vault_lint.readers.site.settings import SiteSettings, load_settings
 from vault_lint.vault.ignore_rules import is_git_ignored
-from vault_lint.vault.recording import memoized
 from vault_lint.vault.repository import find, is_unlisted, tracked_outcome
 from vault_lint.vault.vault import Vault
 
@@ -114,7 +112,7 @@ class Site(Generator):
     def lost_names(self, vault: Vault, old: str) -> Iterator[str]:
         """Sidebars name a page by its id or its route. Components name a static file by its address."""
         yield from super().lost_names(vault, old)
-        site, moves = self.settings, _new_paths(vault)
+        site, moves = self.settings, new_paths(vault)
         for page in [old] if site.is_page(old) else (path for path in moves if is_within(path, old)):
             now = moves.get(page, "")
             names = names_in_menus(vault, site, page, now) - names_in_menus(vault, site, now, now)
@@ -256,12 +254,6 @@ class Site(Generator):
         # A file such as `[name].md` may make the page.
         tops = {(root.inner(place) or "").partition("/")[0] for place in places}
         return not any("[" in path for top in tops for path in vault.paths_in(root.join(top)))
-
-
-@memoized
-def _new_paths(vault: Vault) -> dict[str, str]:
-    """Where a plan puts each file that it moves."""
-    return {old: new for new, old in origins(vault).items()}
 
 
 def _stem(page: str) -> str:

@@ -10,12 +10,12 @@ from collections.abc import Iterator, Sequence
 from vault_lint.model.note import ANY_ANCHOR, Note
 from vault_lint.model.paths import FOLDER_PAGE_STEMS, fold, folder_of, is_within, join, name_of, relative
 from vault_lint.model.text import regex
-from vault_lint.readers.base import Folder, first_file, folder_with
+from vault_lint.readers.base import Folder, first_file, folder_with, origins
 from vault_lint.readers.generator import comparable, letters_of, title_and_id
 from vault_lint.readers.github import numbered, shown_text, slug_of_text
 from vault_lint.readers.site.settings import Root, SiteSettings
 from vault_lint.vault.anchors import outline
-from vault_lint.vault.recording import Part, memoized, note_index, probe
+from vault_lint.vault.recording import Part, memoized, note_index
 from vault_lint.vault.vault import Vault
 
 PAGE_ENDING = regex(r"(?i)\.(?:mdx?|markdown)$")
@@ -146,12 +146,6 @@ def alias_addresses(vault: Vault, site: SiteSettings, page: str, alias: str) -> 
 @note_index
 def _by_included_name(path: str, note: Note) -> Iterator[tuple[str, tuple[str, str]]]:
     return ((name_of(link.path), (path, link.path)) for link in note.links if link.form.style == "include")
-
-
-@probe
-def origins(vault: Vault) -> dict[str, str]:
-    """The old path of each file that a plan moves."""
-    return dict(vault.listed.origins)
 
 
 @memoized
