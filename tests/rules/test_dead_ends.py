@@ -57,6 +57,7 @@ def test_names(box, written, names, meant):
         ("Dip. ^dip \n", "Dip. ^dip\n", "safe"),
         ("Dip. ^dip\nDry.\n\nFire.\n", "Dip.\nDry. ^dip\n\nFire.\n", "unsafe"),
         ("- Dip ^dip twice\n- Dry\n", "- Dip twice ^dip\n- Dry\n", "unsafe"),
+        ("# Dip ^dip twice\nDry.\n", "# Dip twice ^dip\nDry.\n", "unsafe"),
         ("Dip.^dip\n", "Dip. ^dip\n", "unsafe"),
         ("> Dip.\n\n^dip\nDry.\n", "> Dip.\n\n^dip\n\nDry.\n", "unsafe"),
         ("`a ^dip b` c\n", None, None),

@@ -31,7 +31,6 @@ from vault_lint.reports import plans
 from vault_lint.reports.terminal import paint, printable
 from vault_lint.reports.text import excerpt, extent, headline, summary_lines
 from vault_lint.workspace.results import cause_of
-from vault_lint.workspace.severity import is_unwritten
 from vault_lint.workspace.workspace import Workspace
 from vault_lint.write.commit import check_committable
 from vault_lint.write.draft import Draft
@@ -161,7 +160,7 @@ def _allowances(decisions: Decisions, question: Question) -> Iterator[Offer]:
         choice = Choice("a", "Allow it in the config", "allow-missing")
         yield Offer(choice, partial(decisions.allow_missing, question), "allowed")
         yield Offer(Choice("p", "Allow a pattern"), partial(_allow_pattern, decisions, question))
-        if is_unwritten(decisions.workspace.vault, first) and (count := decisions.unwritten_errors()) > 1:
+        if (count := decisions.unwritten_errors()) > 1:
             choice = Choice("w", f"Make all {count:,} links to unwritten notes warnings", "unwritten-links")
             yield Offer(choice, decisions.allow_unwritten, f"{count:,} errors are warnings now")
     elif question.group.finding.severity == "error":

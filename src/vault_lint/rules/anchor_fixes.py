@@ -31,6 +31,8 @@ from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
 _GENERATED_ID = r"(?=.*\d)[a-z\d]{6,}"
+_LINE_END = regex(r"\r?\n")
+_MOST_PARSED = 5_000_000  # characters, for all the ids of one note: each repair is parsed on trial
 # A line's end before a blank line, a list item, a heading, a fence or the end of the text.
 _BLOCK_END = regex(r"\r?\n(?=[ \t>]*+(?:[\r\n]|\Z|(?:[-*+]|\d+[.)]|#+)[ \t]|```|~~~|\$\$))")
 
@@ -170,7 +172,8 @@ def _repair_misplaced_id(
     """Make the id count, or link to the one that its block has."""
     text, places, end = vault.text(path), places_in(vault, path), written_ids(vault, path)[name].end
     dead = places.blocks[name].dead if name in places.blocks else ""
-    after = _BLOCK_END.search(text, end)
+    is_last_line = dead == "trailing-space" or re.match(r"#+ |\|", text[line_start(text, end) : end])
+    after = (_LINE_END if is_last_line else _BLOCK_END).search(text, end)
     block_end = after.start() if after else len(text)
     later = [block for block in vault.note(path).blocks if not block.dead and block.start >= end]
     if later and (dead == "overridden" or later[0].end <= block_end):
@@ -188,7 +191,9 @@ def _id_repair(vault: Vault, path: str, name: str, block_end: int) -> tuple[str,
     """The start of a title, and the edits after which the id counts and no other has stopped counting."""
     text, (start, end) = vault.text(path), written_ids(vault, path)[name]
     before, rest = text[line_start(text, start) : start], text[end:block_end]
-    if before.count("`") % 2 or before.count("$") % 2:
+    places = places_in(vault, path)
+    misplaced = len(written_ids(vault, path)) - len(places.live_ids)
+    if before.count("`") % 2 or before.count("$") % 2 or misplaced * len(text) > _MOST_PARSED:
         return None
     if not rest.strip():
         title = "put a space before" if before[-1:].strip() else "remove the space after"
@@ -202,4 +207,4 @@ def _id_repair(vault: Vault, path: str, name: str, block_end: int) -> tuple[str,
     else:
         return None
     live = {block.name.lower() for block in parse(encode(apply_edits(text, edits))).blocks if not block.dead}
-    return (title, edits) if live == {name, *places_in(vault, path).live_ids} else None
+    return (title, edits) if live == {name, *places.live_ids} else None
