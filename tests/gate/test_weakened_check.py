@@ -81,6 +81,19 @@ def test_a_first_commit_and_a_merged_config_weaken_nothing(box):
     assert weakenings(box) == []
 
 
+def test_the_earlier_settings_results_follow_later_edits(box):
+    box.commit(VAULT | STRICT).write({"base.json": "{}"})
+    for text, count in (("Text.\n", 1), ("---\nstage: done\n---\n", 0), ("More.\n", 1)):
+        assert len(weakenings(box.write({"Notes/New.md": text}), "--since", "HEAD")) == count
+        assert box.findings("Notes/New.md") == []
+
+
+def test_a_removed_convention_counts(box):
+    box.commit({**VAULT, CONFIG: '[[conventions]]\nfiles = "Notes/**"\nforbid = ["TODO"]\n'})
+    [found] = weakenings(box.stage({CONFIG: "", "Notes/New.md": "TODO\n"}))
+    assert "convention-violation" in found["message"]
+
+
 def test_the_owner_can_make_it_an_error(box):
     box.commit({**VAULT, CONFIG: '[rules]\nweakened-check = "error"\n'}).stage({CONFIG: OFF, **BROKEN})
     assert box.run("check", "--staged").code == 1

@@ -15,6 +15,7 @@ from vault_lint.model.errors import VaultLintError
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import MARKERS, is_within, join, relative
 from vault_lint.rules.schemas import configured_schemas
+from vault_lint.rules.suppressions import weakened_check
 from vault_lint.workspace.checker import Checker
 from vault_lint.workspace.tree import Tree
 from vault_lint.workspace.workspace import Workspace
@@ -73,14 +74,17 @@ class Change:
         paths, earlier = {join(root, path) for path in settings}, changes.before
         texts = {path: earlier.read(path) if path in earlier.files else None for path in paths}
         tree = self._tree.at(self._tree.snapshot.changed(texts))
+        # An agent's hook asks again after each tool. Other options give this a cache file of its own.
+        options = self._tree.options
+        tree.options = tree.options._replace(
+            select=(*options.select, weakened_check.name), saves=options.saves
+        )
         # The edit may have narrowed `vault`.
         folder = join(root, self.after.vault.config.folder)
         had_config = texts.get(join(folder, CONFIG_NAME)) is not None
         if had_config and self.after.vault.config.vault and not self.is_rerooted:
             root = tree.root_of(folder)
-        return Change(
-            tree.open(root, like=self.after.checker), tree, changes._replace(changed=changes.changed - paths)
-        )
+        return Change(tree.open(root), tree, changes._replace(changed=changes.changed - paths))
 
     def changed_settings(self) -> list[str]:
         """The changed files among those that either side has read as settings."""
