@@ -161,7 +161,7 @@ class _Event:
             commits = Others(self._repo, record, self._head)
             own = beside(own, [("", commit) for commit in commits.visited()])
             if unknown := digests.beyond(own, known):
-                paths = {path for found in unknown for path in _files_behind(change, found, lost)}
+                paths = _files_behind(change, unknown, lost)
                 own = beside(own, [("", commit) for commit in commits.copied(change, paths)])
         # What it has been told of stays its own, even if a pull brings that back.
         shared = subtract(new, tally(own))
@@ -175,10 +175,10 @@ def lacks_note(diagnostic: Diagnostic) -> bool:
     return is_to_note and diagnostic.trouble == "missing"
 
 
-def _files_behind(change: Change, found: Diagnostic, lost: _Lost) -> Collection[str]:
-    """Return the changed files that may have caused the finding."""
-    concerned = {found.path, found.about, lost.get((found.path, found.link))}
-    return change.changed.intersection(concerned) or change.changed
+def _files_behind(change: Change, new: list[Diagnostic], lost: _Lost) -> set[str]:
+    """Return the changed files that may have caused the findings."""
+    causes = [change.changed & {found.path, found.about, lost.get((found.path, found.link))} for found in new]
+    return set().union(*causes) if all(causes) else change.changed
 
 
 def _can_wait(change: Change, found: Diagnostic, lost: Collection[tuple[str, Link | None]]) -> bool:

@@ -54,7 +54,7 @@ def with_flags(command: str, options: Options, folders: Sequence[str] = ()) -> s
             ("--select", ",".join(options.select) or None),
             ("--ignore", ",".join(options.ignore) or None),
         ]
-    if not options.output and not os.environ.get("CI"):  # those are read on another machine
+    if not options.output and os.environ.keys().isdisjoint(("CI", "GITHUB_ACTIONS")):  # read elsewhere
         command = command.replace("vault-lint", program(), 1)
     return command + "".join(
         f" {flag} {shell.quote(str(value))}"
