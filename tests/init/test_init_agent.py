@@ -79,7 +79,8 @@ def test_a_dry_run_writes_nothing(box):
 
 def test_the_skills_commands_run(box):
     note = "---\nold: 1\n---\n## Old title\n\n## Other\n\n#old [[Old name]] [[Old]] [[Note#Old title]]\n"
-    box.commit({**VAULT, "Note.md": note, "Old.md": "Text.\n", "New.md": "Text.\n"})
+    others = dict.fromkeys(["Old.md", "New.md", "Inbox/A.md", "Copy.md", "Kept.md"], "Text.\n")
+    box.commit({**VAULT, "Note.md": note, **others})
     box.run("init", "--agent", "codex", "--agent", "cursor")
     skill = box.read(".agents/skills/vault-lint/SKILL.md")
     assert re.match(r"---\nname: vault-lint\ndescription: [^:\n]{1,1024}\n---\n", skill)
