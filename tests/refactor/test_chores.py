@@ -19,6 +19,12 @@ def test_a_pattern_moves_many_files_in_one_write(box):
     assert (box.git("status", "--short"), box.run("undo").code, box.tree()) == ("", 0, before)
 
 
+@pytest.mark.parametrize("pattern", ["^Days/", "^Days/(?=2025)"])
+def test_what_still_names_a_file_that_a_pattern_moved_is_listed(box, pattern):
+    outcome = box.commit({**DAYS, "run.sh": "cat Days/2025-12-30.md"}).run("mv", "--regex", pattern, "Log/")
+    assert (outcome.code, "run.sh still mentions" in outcome.err) == (0, True)
+
+
 @pytest.mark.parametrize(
     ("pattern", "replacement", "cause"),
     [

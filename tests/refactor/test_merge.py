@@ -167,6 +167,18 @@ def test_the_baseline_follows_and_the_gate_passes(box):
     assert box.stage({}).findings("--staged") == []
 
 
+@pytest.mark.parametrize("has_baseline", [True, False])
+def test_links_that_were_dead_already_do_not_block_the_commit(box, has_baseline):
+    oven = "Warm.\n\nMild.\n\n[[Oven#Gone]] [[Lost]]\n"
+    box.commit({**OBSIDIAN, "Kiln.md": "Hot.\n", "Oven.md": oven, "A.md": "[[Oven#Gone]]\n"})
+    if has_baseline:
+        box.run("check", "--write-baseline")
+    outcome = box.commit({}).run("merge", "Oven.md", "Kiln.md")
+    assert (outcome.code, "error" in outcome.out, len(box.findings())) == (0, False, 0 if has_baseline else 3)
+    assert box.stage({}).findings("--staged") == []
+    assert len(box.stage({"A.md": "[[Kiln#Gone]] [[Kiln#New]]\n"}).findings("--staged")) == 1
+
+
 def test_a_vault_around_follows(box):
     box.commit({".vault-lint.toml": "", "A.md": "[x](in/Oven.md#^a)", "in/.vault-lint.toml": ""})
     box.commit({"in/Kiln.md": "Hot. ^a\n", "in/Oven.md": "Warm. ^a\n"})

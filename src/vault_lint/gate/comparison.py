@@ -20,6 +20,7 @@ from vault_lint.vault.vault import Vault
 from vault_lint.workspace.checker import Checker
 
 Moves = Mapping[str, str]  # from each old path to the new one
+_MAX_GAINERS = 8  # a line that more notes have gained says little about where one has gone
 
 
 class Before(NamedTuple):
@@ -85,11 +86,33 @@ class _Side:
         """How many findings of each identity there were, in the files that have findings now."""
         paths = {self.old_path(diagnostic.path) for diagnostic in found}.union(self.checker.vault_tasks)
         known = carried_over(self.checker.diagnostics(paths), found, self.moves, self.before, self.after)
+        if tally(found) - known and (merged := self._merged()):
+            old = self.checker.diagnostics(paths.union(merged))
+            moves = {**merged, **{path: path for path in merged.values()}, **self.moves}
+            known |= carried_over(old, found, moves, self.before, self.after)
         # Repairing one note's frontmatter can show a problem in another, such as an id that both have.
         if any(not diagnostic.link for diagnostic in subtract(found, known)) and (repairs := self._repairs()):
             others = paths.difference(repairs)
             known |= tally(self.checker.fork(repairs).diagnostics(others), self.moves)
         return known
+
+    def _merged(self) -> dict[str, str]:
+        """Each deleted note, with the note that has gained most of its body's lines."""
+        gone = [path for path in self.changed if not self.after.exists(path) and path not in self.moves]
+        bodies = {path: _body_lines(self.before, path) for path in filter(self.before.is_document, gone)}
+        gainers = grouped(
+            (line, path)
+            for path in (filter(self.after.is_document, sorted(self.changed)) if bodies else ())
+            for line in _body_lines(self.after, path) - _body_lines(self.before, self.old_path(path))
+        )
+        votes = {
+            old: Counter(path for line in lines.elements() for path in gainers.get(line, ())[:_MAX_GAINERS])
+            for old, lines in bodies.items()
+        }
+        best = {
+            old: min(paths, key=lambda path: (-paths[path], path)) for old, paths in votes.items() if paths
+        }
+        return {old: new for old, new in best.items() if 2 * votes[old][new] > bodies[old].total()}
 
     def _repairs(self) -> dict[str, bytes]:
         """By old path, each note that had invalid frontmatter, with that alone repaired."""
@@ -153,6 +176,11 @@ class _Side:
 def _dead_targets(vault: Vault, path: str) -> set[str]:
     outcomes = vault.all_outcomes(path) if vault.is_document(path) else ()
     return {link.target for link, outcome in outcomes if not outcome.path}
+
+
+def _body_lines(vault: Vault, path: str) -> Counter[bytes]:
+    text = vault.text(path)[vault.note(path).body_start :] if vault.is_document(path) else ""
+    return Counter(filter(None, map(bytes.strip, comparable_text(encode(text)).splitlines())))
 
 
 def _line_of(vault: Vault, diagnostic: Diagnostic) -> str:

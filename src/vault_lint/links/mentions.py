@@ -257,10 +257,11 @@ def _occurrences(vault: Vault, names: Sequence[_Name], *, in_labels: bool = Fals
         shapes.setdefault(last[0][0] if last else text, set()).add(
             (last[0].start() if last else 0, len(text))
         )
+    searched = [word for word in shapes if len(shapes) <= _FEW_WORDS or not _WORD.match(word)]
 
     def found_in(source: str, text: str) -> Iterator[_Occurrence]:
         regions, line, counted = None, 1, 0
-        for start, end in sorted(_places(text, shapes, by_text)):
+        for start, end in sorted(_places(text, shapes, by_text, searched)):
             if regions is None:
                 regions = list(_regions(text)) if kind_of(source) == "note" else []
             line, counted, region = line + text.count("\n", counted, start), start, _region_at(regions, start)
@@ -300,13 +301,12 @@ def _lowered(text: str) -> str:
 
 
 def _places(
-    text: str, shapes: dict[str, set[tuple[int, int]]], names: Container[str]
+    text: str, shapes: dict[str, set[tuple[int, int]]], names: Container[str], searched: Collection[str]
 ) -> Iterator[tuple[int, int]]:
-    text, words = _lowered(text), list(shapes)
-    if len(words) > _FEW_WORDS:
-        present = set(_WORD.findall(text))
-        words = [word for word in words if word in present or not _WORD.match(word)]
-    for word in words:
+    """The spans of the names. A last word that is not in `searched` is found by splitting the text."""
+    text = _lowered(text)
+    split = shapes.keys() & _WORD.findall(text) if len(searched) < len(shapes) else ()
+    for word in (*searched, *split):
         place = -1
         while (place := text.find(word, place + 1)) >= 0:
             for lead, length in shapes[word]:

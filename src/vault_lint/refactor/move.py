@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from copy import copy
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from vault_lint.model.note import Form, Heading, Link
 from vault_lint.model.paths import (
     fold,
     folder_of,
+    folders_holding,
     folders_up,
     heading_key,
     is_hidden,
@@ -36,6 +37,7 @@ from vault_lint.refactor.arguments import (
 from vault_lint.refactor.companions import companions
 from vault_lint.refactor.not_rewritten import notify_of_leftovers
 from vault_lint.vault.anchors import as_fragment, fragment_pieces, fragments_of
+from vault_lint.vault.vault import Vault
 from vault_lint.workspace.workspace import Workspace, path_from, shown_path
 from vault_lint.write.bounds import refused_moves
 from vault_lint.write.draft import Draft, from_top
@@ -124,7 +126,20 @@ def add_pattern(
     moves = [Move(old, _with_listed_folder(old, new)) for old, new in renamed.items() if new != nfc(old)]
     refuse_if(_pattern_faults(moves), "cannot move the files")
     moves += _add_moves(draft, workspace, moves, (), force)
-    notify_of_leftovers(workspace, draft.current(workspace), [move.old for move in moves])
+    notify_of_leftovers(workspace, draft.current(workspace), _as_folders(vault, dict(moves)))
+
+
+def _as_folders(vault: Vault, moves: Mapping[str, str]) -> set[str]:
+    """Return the old paths, with a folder in place of its files if they all went to one other folder."""
+
+    def has_moved(folder: str) -> bool:
+        inside = (path for path in vault.paths_in(folder) if not is_hidden(path))
+        places = {moves.get(path, path).removesuffix(path[len(folder) :]) for path in inside}
+        return len(places) == 1 and folder not in places and places.isdisjoint(files)
+
+    files = set(moves.values())
+    whole = set(filter(has_moved, folders_holding(moves)))
+    return {next((top for top in reversed([*folders_up(old)]) if top in whole), old) for old in moves}
 
 
 def _with_listed_folder(old: str, new: str) -> str:
