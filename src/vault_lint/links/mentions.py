@@ -307,11 +307,18 @@ def _places(
     text = _lowered(text)
     split = shapes.keys() & _WORD.findall(text) if len(searched) < len(shapes) else ()
     for word in (*searched, *split):
-        place = -1
-        while (place := text.find(word, place + 1)) >= 0:
+        for found in _finder(word, word in split).finditer(text):
+            place = found.start()
             for lead, length in shapes[word]:
                 if place >= lead and text[place - lead : place - lead + length] in names:
                     yield place - lead, place - lead + length
+
+
+@lru_cache(1 << 14)
+def _finder(word: str, is_whole: bool) -> re.Pattern[str]:
+    """A pattern for the word. As a whole word, a short one is found far less often."""
+    literal = re.escape(word)
+    return re.compile(rf"{literal}(?!\w)(?<!\w{literal})" if is_whole else literal)
 
 
 def _readable(text: str) -> str:
