@@ -126,3 +126,9 @@ def test_inline_expressions(box):
     box.write({"A.md": front("due: 1") + '`= this.due + "due"` `=SUM(due)` `$= dv.current().due` `due`'})
     assert box.run("rename", "property", "due", "end").code == 0
     assert box.read("A.md").endswith('`= this.end + "due"` `=SUM(due)` `$= dv.current().due` `due`')
+
+
+def test_a_query_for_inline_fields_alone_stays(box):
+    before = box.write({"A.md": "due:: 1\n\n`= this.due`\n"}).tree()
+    outcome = box.run("rename", "property", "due", "end")
+    assert (outcome.code, "no note has the property" in outcome.err, box.tree()) == (2, True, before)

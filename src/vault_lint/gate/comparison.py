@@ -97,13 +97,14 @@ class _Side:
         return known
 
     def _merged(self) -> dict[str, str]:
-        """Each deleted note, with the note that has gained most of its body's lines."""
+        """Each deleted note, with the existing note that has gained most of its body's lines."""
         gone = [path for path in self.changed if not self.after.exists(path) and path not in self.moves]
         bodies = {path: _body_lines(self.before, path) for path in filter(self.before.is_document, gone)}
         gainers = grouped(
             (line, path)
             for path in (filter(self.after.is_document, sorted(self.changed)) if bodies else ())
-            for line in _body_lines(self.after, path) - _body_lines(self.before, self.old_path(path))
+            if self.before.exists(path)
+            for line in _body_lines(self.after, path) - _body_lines(self.before, path)
         )
         votes = {
             old: Counter(path for line in lines.elements() for path in gainers.get(line, ())[:_MAX_GAINERS])

@@ -128,11 +128,13 @@ def rename_property(draft: Draft, workspace: Workspace, old: str, new: str) -> N
     vault, title = workspace.vault, f'rename the property "{old}" to "{new}"'
     vault.load(vault.referrers)
     fixes, clashes = [], []
-    known: set[str] = set()
+    known = {_key(key) for path in vault.referrers for key in vault.note(path).properties or ()}
     for path in vault.referrers:
         keys = list(vault.note(path).properties or ())
-        known.update(map(_key, keys))
-        edits = list(_symbol_edits(vault, path, _symbols_to_rename(vault, path, old, new)))
+        # A name that no note has as a property means an inline field to Dataview, and those stay.
+        uses = _symbols_to_rename(vault, path, old, new)
+        symbols = (use for use in uses if _key(old) in known or use[0].syntax != "field")
+        edits = list(_symbol_edits(vault, path, symbols))
         found = [key for key in keys if _key(key) == _key(old)]
         both = [key for key in keys if _key(key) in (_key(old), _key(new))]
         if found and both[1:]:
