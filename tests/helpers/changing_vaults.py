@@ -766,7 +766,42 @@ CLAUDE_MEMORY = Scenario(
     ],
 )
 
+HUGO_AND_JEKYLL = Scenario(
+    {
+        "web/hugo.toml": "[permalinks]\npost = '/:year/:slug/'\n",
+        "web/layouts/baseof.html": '<main id="main">',
+        "web/content/post/a.md": "---\ntitle: Clay\ndate: 2020-01-02\naliases: [/old/]\n---\n## Cone\n",
+        "web/content/b/kiln.md": "---\ndraft: false\n---\n## Heat\n",
+        "web/content/c/pot.md": "Text.\n",
+        **linkers(
+            "web/content",
+            "[x](/2020/clay/#cone)",
+            "[x](/old/)",
+            '[x]({{< ref "kiln#main" >}})',
+            "[x](/c/)",
+            "[x](/b/kiln/)",
+        ),
+        "blog/_config.yml": "title: Kilns\n",
+        "blog/_posts/2020-01-02-glaze.md": "---\ncategory: a\n---\nText.\n",
+        "blog/about.html": "---\npermalink: /us/\n---\n{% post_url 2020-01-02-glaze %}\n",
+        **linkers("blog", "[x]({{ site.baseurl }}/a/2020/01/02/glaze.html)", "[x](/us/)"),
+    },
+    [
+        Swap("web/hugo.toml", ":year", ":month"),
+        Swap("web/layouts/baseof.html", '"main"', '"body"'),
+        Swap("web/content/post/a.md", "Clay", "Loam"),
+        Swap("web/content/post/a.md", "/old/", "/new/"),
+        Swap("web/content/b/kiln.md", "false", "true"),
+        Move("web/content/c/pot.md", "web/content/d/kiln.md"),
+        Put("web/content/b/index.md", "Text.\n"),
+        Swap("blog/_posts/2020-01-02-glaze.md", "category: a", "category: b"),
+        Swap("blog/about.html", "/us/", "/we/"),
+        Put("blog/_config.yml"),
+    ],
+)
+
 SCENARIOS = {
+    "hugo-and-jekyll": HUGO_AND_JEKYLL,
     "days": DAYS,
     "plain": PLAIN,
     "conventions": CONVENTIONS,

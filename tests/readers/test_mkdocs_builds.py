@@ -3,12 +3,13 @@
 import posixpath
 import random
 import re
-from html import unescape
-from urllib.parse import quote, unquote, urljoin, urlsplit
+from urllib.parse import quote
 
 import pytest
 from mkdocs.commands.build import build
 from mkdocs.config import load_config
+
+from built_sites import browse, faulted
 
 PAGES = ["index.md", "beds.md", "a/index.md", "a/pots.md", "a/b/README.md", "a/b/old leek.md", "c/Kale.md"]
 IMAGES = ["plan.png", "a/img/map.png"]
@@ -80,42 +81,20 @@ def random_site(rng):
     return files | {f"docs/{image}": f"file-{len(PAGES) + place}" for place, image in enumerate(IMAGES)}
 
 
-def browse(box, out):
-    """For each link of the built site, the file that a click shows, or None."""
-    config = load_config(str(box.root / "mkdocs.yml"), site_dir=str(out))
-    build(config)
-    served = {
-        "/" + path.relative_to(out).as_posix(): path.read_bytes().decode("utf-8", "replace")
-        for path in out.rglob("*")
-        if path.is_file()
-    }
-    ends = {}
-    for page, html in served.items():
-        for url, number in re.findall(r'<a href="([^"]*)">L(\d+)</a>', html):
-            parts = urlsplit(urljoin(f"http://site{quote(page)}", unescape(url)))
-            path, fragment = unquote(parts.path), unquote(parts.fragment)
-            text = served.get(path) or served.get(path.rstrip("/") + "/index.html") or ""
-            works = text and (not fragment or f'id="{fragment}"' in text or "<p>" not in text)
-            ends[int(number)] = re.search(r"file-\d+", text)[0] if works else None
-    return ends
-
-
-def faulted(box):
-    """The links that we call dead. One that only makes MkDocs warn is `unportable-link`."""
-    findings = [one for one in box.report("--no-cache") if one["rule"] != "unportable-link"]
-    lines = (box.read(one["path"]).split("\n")[one["line"] - 1] for one in findings)
-    return {int(re.search(r"L(\d+)", line)[1]) for line in lines}
+def built(box, out):
+    build(load_config(str(box.root / "mkdocs.yml"), site_dir=str(out)))
+    return browse(out)
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_our_verdicts_are_those_of_the_built_site(box, tmp_path_factory, seed):
     rng = random.Random(seed)
     box.write(random_site(rng))
-    before = browse(box, tmp_path_factory.mktemp("site"))
+    before = built(box, tmp_path_factory.mktemp("site"))
     dead = {number for number, end in before.items() if end is None}
     assert len(before) == 12 * len(PAGES)
     assert 10 < len(dead) < len(before) - 10
-    assert faulted(box) == dead
+    assert faulted(box, "unportable-link") == dead  # MkDocs only warns about those
 
     moves = [
         (rng.choice(PAGES), rng.choice(NEW_PLACES)),
@@ -124,8 +103,8 @@ def test_our_verdicts_are_those_of_the_built_site(box, tmp_path_factory, seed):
     for old, new in moves:
         outcome = box.run("mv", f"docs/{old}", f"docs/{new}")
         assert outcome.code in (0, 1), outcome.err
-    after = browse(box, tmp_path_factory.mktemp("site"))
+    after = built(box, tmp_path_factory.mktemp("site"))
     assert {number: after[number] for number in before.keys() - dead} == {
         number: end for number, end in before.items() if end
     }
-    assert faulted(box) == {number for number, end in after.items() if end is None}
+    assert faulted(box, "unportable-link") == {number for number, end in after.items() if end is None}

@@ -1,13 +1,14 @@
 """Spell a link so that it reaches a given file, in the style in which it is written."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 from urllib.parse import quote
 
 from vault_lint.links.paths import from_root, path_spellings, places
 from vault_lint.links.resolving import HOSTS, chosen_readers
-from vault_lint.model.note import Link, Outcome, Quoting, is_attachment, kind_of
+from vault_lint.model.note import CONDITIONAL, UNSURE, Link, Outcome, Quoting, is_attachment, kind_of
 from vault_lint.model.paths import nfc
 from vault_lint.model.plan import Edit, moved_path
 from vault_lint.model.text import encode, regex
@@ -37,23 +38,27 @@ class Reach(NamedTuple):
     vault: str | None = None  # as the vault's dialect follows it
     readers: Mapping[str, str] = {}  # by the reader's name; perhaps a folder
     everywhere: bool = False  # for a goal: `vault`, in each reader that shows the link
+    condition: str = ""  # the subtype of an outcome that holds only in some versions or on some hosts
 
     @property
     def target(self) -> str:
         return self.vault or next(iter(self.readers.values()))
 
     def includes(self, goal: "Reach") -> bool:
+        if goal.readers and self.condition not in ("", goal.condition):
+            return False
         # An unknown generator is taken to follow whatever GitHub does.
         readers = {ANY_SITE.name: self.readers.get(GITHUB.name), **self.readers}
         return goal.vault in (None, self.vault) and goal.readers.items() <= readers.items()
 
     def moved(self, moves: Mapping[str, str]) -> "Reach":
         readers = {name: moved_path(path, moves) for name, path in self.readers.items()}
-        return Reach(self.vault and moved_path(self.vault, moves), readers)
+        return Reach(self.vault and moved_path(self.vault, moves), readers, condition=self.condition)
 
     def within(self, readers: Iterable[Reader]) -> "Reach":
         names = {_CARD, *(reader.name for reader in readers)}
-        return Reach(self.vault, {name: path for name, path in self.readers.items() if name in names})
+        kept = {name: path for name, path in self.readers.items() if name in names}
+        return Reach(self.vault, kept, condition=self.condition)
 
 
 def _readers_showing(vault: Vault, source: str, link: Link) -> list[Reader]:
@@ -74,7 +79,8 @@ def reach(vault: Vault, source: str, link: Link, outcome: Outcome) -> Reach:
     if file is None and not found and ANY_SITE.shows(link) and not chosen_readers(vault, source):
         page = (outcome.works and outcome.meant) or ANY_SITE.resolve(vault, source, link).path
         return Reach(None, {ANY_SITE.name: page} if page else {})
-    return Reach(file, found)
+    details = (end.detail for end in ends.values() if end.meant and end.path)
+    return Reach(file, found, condition=next((name for name in details if name in (CONDITIONAL, UNSURE)), ""))
 
 
 def goals_after_move(vault: Vault, source: str, moved: Reach) -> list[Reach]:
@@ -113,6 +119,9 @@ def path_end(link: Link, text: str) -> int:
     """Where the written path stops, and its query or fragment starts."""
     found = _PATH_END.search(text, link.target_start, link.target_end)
     assert found
+    if link.form.tag:  # the tag may end before the fragment starts
+        closer = re.compile(link.form.quote or r"\s*+-?[%>]\}")
+        found = closer.search(text, link.target_start, found.start()) or found
     query = text.find("?", link.target_start, found.start())
     has_query = query >= 0 and bool(link.url) and "=" in text[query : found.start()]
     return query if has_query else found.start()
@@ -159,7 +168,7 @@ def respell(
             return Edit(source, link.target_start, link.target_end, in_scalar(spelling, quoting))
     end = link.target_end if whole or link.form.style == "card" else path_end(link, text)
     _, mark, fragment = (link.url or link.target).partition("#")
-    query = text[end : link.target_end].partition("#")[0]
+    query = text[end : link.target_end].partition("#")[0] if text.startswith("?", end) else ""
     working = []
     for path in _paths(vault, source, link, goal, was):
         for spelling in _encodings(path, link, text):

@@ -89,6 +89,9 @@ class Form(NamedTuple):
     quote: str = ""  # the mark that opens the query's string in which it stands
     # Where readers parse the text differently: "+logseq" if only Logseq sees it so, or "-logseq".
     parser: str = ""
+    # The template tag that holds it: "ref" or "ref:LANGUAGE", "figure", "link", "post_url", or "base" for
+    # one that adds the site's base. A fragment may follow the tag, and then the target's span covers both.
+    tag: str = ""
 
     @property
     def is_followed(self) -> bool:
@@ -156,6 +159,7 @@ class Outcome(NamedTuple):
 
 # The subtype of a missing target that something we cannot see may provide: a warning, with no safe fix.
 UNSURE = "unsure"
+CONDITIONAL = "conditional"  # the subtype of a working link that needs a recent version, a hook or its host
 MISSING = Outcome(None, "missing")
 UNKNOWN = Outcome(None)  # it reaches no file that we know, and may still work
 SERVED = Outcome(None, detail="served")  # it needs no file: a redirect or a generated page is at its address

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from vault_lint.config.reading import SettingsError, read_settings
+from vault_lint.config.reading import Language, SettingsError, read_settings
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.model.note import UNSURE, Link, Note, Outcome, kind_of
 from vault_lint.model.paths import folder_of, is_within, join, relative
@@ -62,11 +62,14 @@ class Project(NamedTuple):
         return with_lf(without_bom(text))
 
     def read_yaml(self, path: str | None, consequence: str) -> dict[str, Any] | None:
+        return self.read_values(path, "YAML", consequence)
+
+    def read_values(self, path: str | None, language: Language, consequence: str) -> dict[str, Any] | None:
         """A settings file's values. If it is unreadable, returns None, and a notice gives the consequence."""
         if (data := self._read(path, consequence)) is None:
             return None
         try:
-            return as_dict(read_settings(data, "YAML").value)
+            return as_dict(read_settings(data, language).value)
         except SettingsError as error:
             self.notify(path or "", f"cannot be read ({error.line_and_cause}); {consequence}")
             return None

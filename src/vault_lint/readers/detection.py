@@ -37,8 +37,8 @@ SITE_MARKERS = {
     "VitePress": (*_files(".vitepress/config"), *_files(".vitepress/config/index")),
     "Hugo": (
         *_files("hugo", "toml yaml yml json"),
-        *_files("config/_default/hugo", "toml yaml yml"),
-        *_files("config/_default/config", "toml yaml yml"),
+        *_files("config/_default/hugo", "toml yaml yml json"),
+        *_files("config/_default/config", "toml yaml yml json"),
         *COMMON_NAMES,
     ),
     "Zola": ("zola.toml", "config.toml"),
@@ -168,7 +168,13 @@ def _open(name: str, snapshot: Snapshot, folder: str, marker: str | None, notify
     from vault_lint.readers.base import Folder, Project, ProjectReader
 
     project = Project(snapshot, Folder(folder, snapshot.prefix), marker, notify)
-    reader: ProjectReader | None = import_module(f"vault_lint.readers.{name}").open_reader(project)
+    inner = project.folder.steps_to(marker) if marker else ""
+    modules = [title.lower() for title in ("Hugo", "Jekyll") if inner in SITE_MARKERS[title]]
+    # Other programs have configs of the same names, so the reader of one generator may decline.
+    opened = (
+        import_module(f"vault_lint.readers.{module}").open_reader(project) for module in (*modules, name)
+    )
+    reader: ProjectReader | None = next(filter(None, opened), None)
     if reader and any(content.holds("") or not content.path.startswith("..") for content in reader.content):
         return reader
     return None

@@ -116,7 +116,7 @@ class GitHub(Viewer):
 
     def shows(self, link: Link) -> bool:
         """GitHub shows no wikilink, and no link in frontmatter or in a canvas."""
-        return bool(link.url) and not link.form.quoting
+        return bool(link.url) and not (link.form.quoting or link.form.tag)
 
     def resolve(self, vault: Vault, source: str, link: Link) -> Outcome:
         """The path may be a folder, a dot-file, or a file outside the vault."""

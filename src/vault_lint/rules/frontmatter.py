@@ -75,8 +75,8 @@ def invalid_frontmatter(ctx: Context) -> list[Diagnostic]:
     """Frontmatter that is invalid YAML, repeats a key, is never closed, or is not a mapping.
 
     Obsidian then ignores all of the note's properties, including its aliases, tags and links. The
-    finding is only a warning if the block has Templater code (`<%`), or for a repeated key in a note
-    that only MkDocs or Jekyll reads.
+    finding is only a warning if the block has template code (`<%`, or `{{` in TOML), or for a repeated key
+    in a note that only MkDocs or Jekyll reads.
 
     Bad:
         ==> Leek.md <==

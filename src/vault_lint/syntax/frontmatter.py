@@ -90,7 +90,9 @@ def _read_toml(text: str, block: Block, facts: Facts) -> dict[str, Any] | None:
         root = _parse_toml(text, block)
     except YamlError as error:
         message = f"the frontmatter is ignored: {error.message}"
-        facts.problems.append(Problem("frontmatter", message, *error.span))
+        # Hugo makes new pages from such templates.
+        kind: ProblemKind = "templated-frontmatter" if "{{" in text[slice(*block.yaml)] else "frontmatter"
+        facts.problems.append(Problem(kind, message, *error.span))
         return None
     if tags := root.children.get("tags"):
         read_tags(tags.children.values(), facts)

@@ -167,7 +167,7 @@ def _link_edits(
         if now.includes(goal):
             return
         if goal.vault:  # where the readers disagreed, the vault's own reader wins
-            goal = Reach(goal.vault, dict.fromkeys(goal.readers, goal.vault))
+            goal = goal._replace(readers=dict.fromkeys(goal.readers, goal.vault))
         if edit := respell(after, new, link, before.text(old), goal, was=was.vault):
             yield edit
             return

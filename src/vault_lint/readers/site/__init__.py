@@ -1,4 +1,4 @@
-"""A link on a site that Hugo, Zola, Docusaurus, Astro, Jekyll or VitePress builds.
+"""A link on a site that Zola, Docusaurus, Astro or VitePress builds.
 
 Themes and plugins change what these do. So a link works if any of their usual ways to follow it finds a
 target, and only a link that is certainly broken is reported.
@@ -12,7 +12,6 @@ from itertools import chain
 from vault_lint.model.note import MISSING, SERVED, UNKNOWN, Link, Outcome, Syntax, is_attachment
 from vault_lint.model.paths import (
     final_slash,
-    fold,
     folder_of,
     folders_up,
     is_within,
@@ -44,7 +43,6 @@ from vault_lint.readers.site.pages import (
     may_have_anchor,
     names_in_menus,
     page_at,
-    pages_named,
     positions_of,
     starts_of,
 )
@@ -54,7 +52,6 @@ from vault_lint.vault.repository import find, is_unlisted, tracked_outcome
 from vault_lint.vault.vault import Vault
 
 _PARTIAL = regex(r"(?:^|/)_(?:includes/|partials/|(?!index)[^/]*$)")
-_INDEX_LANGUAGE_AND_ENDING = regex(r"(?:/_?index)?(?:(?:\.[a-z]{2}(?:-[a-z]+)?)?\.(?:md|markdown))?/?$")
 
 
 def open_reader(project: Project) -> "Site | None":
@@ -73,7 +70,6 @@ class Site(Generator):
         self.host = settings.host
         self.title = settings.kind.title
         self.lax_syntax = settings.kind.lax_syntax
-        self.allows_repeated_keys = settings.kind.allows_repeated_keys
 
     def owns(self, path: str) -> bool:
         return path.endswith(self.settings.kind.pages) and self.settings.is_page(path)
@@ -93,9 +89,9 @@ class Site(Generator):
         pages = self._showing_pages(vault, source, link)
         if not path:
             return self._arrive(vault, source, source, fragment) if pages == [source] else Outcome(source)
-        if file := next(filter(None, (self._find(vault, page, link, path) for page in pages)), None):
+        if file := next(filter(None, (self._find(vault, page, path) for page in pages)), None):
             return self._arrive(vault, source, file, fragment)
-        if pages != [source] and (file := self._find(vault, source, link, path)):
+        if pages != [source] and (file := self._find(vault, source, path)):
             return Outcome(None, meant=file)  # VitePress 2 can start at the included file
         return self._missing(vault, pages[0], link, path)
 
@@ -173,33 +169,20 @@ class Site(Generator):
             inner = join(folder_of(root.folder.steps_to(source)), path)
             yield from (folder.join(inner) for folder in self.content)
 
-    def _find(self, vault: Vault, source: str, link: Link, path: str) -> str | None:
-        """The file that the path reaches: as a source file, as an address, or by its name."""
-        site, is_tag, is_source = self.settings, link.form.style == "path", bool(PAGE_ENDING.search(path))
+    def _find(self, vault: Vault, source: str, path: str) -> str | None:
+        """The file that the path reaches: as a source file or as an address."""
+        site, is_source = self.settings, bool(PAGE_ENDING.search(path))
         addresses = [] if site.prefix_of(path) else addresses_meant(vault, site, source, path)
         served = (file_at(vault, site, address) for address in addresses)
         if path.startswith("/") and not is_source and (file := next(filter(None, served), None)):
             return file
-        endings = ("", ".md", "/_index.md", "/index.md") if is_tag else ("",)
-        if file := first_file(
-            vault, (place + end for place in self._places(vault, source, path) for end in endings)
-        ):
+        if file := first_file(vault, self._places(vault, source, path)):
             return file
         if not is_source and not is_attachment(path):
             served = (page_at(vault, site, route) or file_at(vault, site, route) for route in addresses)
         places = partial(alias_addresses, vault, site)
         aliased = () if is_source else (page_with_alias(vault, address, places) for address in addresses)
-        if file := next(filter(None, chain(served, aliased)), None):
-            return file
-        is_by_name = is_tag or (is_source and site.kind.finds_by_name)
-        return self._find_by_name(vault, source, path) if is_by_name else None
-
-    def _find_by_name(self, vault: Vault, source: str, path: str) -> str | None:
-        """Hugo finds a page in any case and language, or by its name alone. Jekyll finds a post so too."""
-        wanted, places = _stem(path), set(map(_stem, self._places(vault, source, path)))
-        pages = list(filter(self.covers, pages_named(vault, name_of(wanted))))
-        exact = [page for page in pages if _stem(page) in places]
-        return next(iter(exact or (page for page in pages if _stem(page).endswith("/" + wanted))), None)
+        return next(filter(None, chain(served, aliased)), None)
 
     def _arrive(self, vault: Vault, source: str, file: str, fragment: str) -> Outcome:
         site = self.settings
@@ -219,10 +202,10 @@ class Site(Generator):
         if any(is_redirected(vault, address, site.base, folders, self.config_file) for address in addresses):
             return SERVED
         if any(find(vault, place) is not None for place in places):
-            return SERVED if site.kind.lists_folders else UNKNOWN  # a folder may have a page of its own
+            return UNKNOWN  # a folder may have a page of its own
         if any(is_unlisted(vault, folder.path) for folder in site.static):
             return UNKNOWN
-        is_source = bool(PAGE_ENDING.search(path)) or link.form.style == "path"
+        is_source = bool(PAGE_ENDING.search(path))
         if not (is_source or is_attachment(path) or site.prefix_of(path)):
             return MISSING if self._needs_file(vault, path, places) else UNKNOWN
         # The address of a post can have any depth, so any number of "../" steps may be right.
@@ -256,10 +239,6 @@ class Site(Generator):
         return not any("[" in path for top in tops for path in vault.paths_in(root.join(top)))
 
 
-def _stem(page: str) -> str:
-    return fold(_INDEX_LANGUAGE_AND_ENDING.sub("", page, count=1))
-
-
 # Spell a link in its old style: as a source file's path, or as an address.
 
 
@@ -272,7 +251,7 @@ def _spellings(
     if prefix := site.prefix_of(old):
         if (inner := site.prefixes[prefix].inner(to)) is not None:
             yield prefix + inner
-    elif link.form.style == "path" or PAGE_ENDING.search(old):
+    elif PAGE_ENDING.search(old):
         yield from _source_paths(site, old, near, to, was)
         return
     elif site.is_page(to) and site.root_of(to):
@@ -290,15 +269,11 @@ def _source_paths(site: SiteSettings, old: str, near: str, to: str, was: str | N
     """Paths to the file `to`. `near` is the one from the folder of the page with the link."""
     folders = [*(root.folder for root in site.roots), site.folder]
     from_roots = [inner for folder in folders if (inner := folder.inner(to)) is not None]
-    paths, has_ending = [near], PAGE_ENDING.search(old)
+    paths = [near]
     if old.startswith("/"):
         paths = ["/" + inner for inner in from_roots] + paths
     elif was and "/" in old and old in (folder.inner(was) for folder in folders):
         paths = from_roots + paths
-    elif was and site.kind.posts_folder and not has_ending:
-        paths = [to.rpartition(site.kind.posts_folder + "/")[2], *paths]
-    if not has_ending and site.is_page(to):
-        return [re.sub(r"/_?index$", "", PAGE_ENDING.sub("", path.rstrip("/"))) for path in paths]
     return paths
 
 

@@ -38,7 +38,6 @@ class SiteKind(NamedTuple):
     bundles: bool = False  # whether it copies in the files that Markdown names by a relative path
     base_key: str = ""  # gives the site's URL
     pages: tuple[str, ...] = ()  # the endings of pages besides .md
-    posts_folder: str = ""  # a template tag names a post by its path in this folder
     address_keys: tuple[str, ...] = ()  # the properties that set a page's whole address
     slug_keys: tuple[str, ...] = ("slug",)  # the properties that set its last part
     index_names: tuple[str, ...] = FOLDER_PAGE_STEMS  # of the pages that have their folder's address
@@ -49,33 +48,14 @@ class SiteKind(NamedTuple):
     has_lower_case: bool = True  # whether addresses are in lower case
     dot: str = "."  # what a dot in a file's name becomes in its address
     transliterates: bool = False  # whether anchors spell other scripts out in ASCII
-    finds_by_name: bool = False  # whether a link can name a page without its folder
-    lists_folders: bool = False  # whether a folder without an index gets a page
     has_only_file_routes: bool = False  # whether a route without a file is broken
     includes_text: bool = False  # whether an included file's links start at the page that includes it
     hides_underscores: bool = False  # whether a page is unpublished if its name or folder starts with "_"
     exclude_key: str = ""  # gives the globs of unpublished pages
     extending_setting: str = ""  # brings in files from elsewhere
-    plugin_folders: tuple[str, ...] = ()  # of plugins that can do so too
-    lax_syntax: tuple[str, ...] = ("lax_frontmatter",)  # this and the next are explained in `Reader`
-    allows_repeated_keys: bool = False
+    lax_syntax: tuple[str, ...] = ("lax_frontmatter",)  # explained in `Reader`
 
 
-HUGO = SiteKind(
-    "Hugo",
-    r"(?i)\bbaseURL\b",
-    content={"content": ""},
-    content_key="contentDir|source",
-    static=("static", "assets", "themes/*/static", "themes/*/assets"),
-    static_key="staticDir",
-    base_key="baseURL",
-    pages=(".markdown",),
-    address_keys=("url",),
-    finds_by_name=True,
-    lists_folders=True,
-    extending_setting=r"(?i)\bimports\b",
-    lax_syntax=(*_AFTER_BLANK_LINES, "lax_frontmatter.JSON"),
-)
 KINDS = (
     SiteKind(
         "Docusaurus",
@@ -138,22 +118,6 @@ KINDS = (
         extending_setting=r"\b(?:rewrites|ignoreDeadLinks|publicDir)\b",
     ),
     SiteKind(
-        "Jekyll",
-        content={"": ""},
-        content_key="source|source_dir",
-        static=("",),
-        base_key="baseurl",
-        pages=(".markdown",),
-        posts_folder="_posts",
-        address_keys=("permalink",),
-        order_prefix=r"_|\d{4}-\d\d-\d\d-",
-        has_folder_addresses=False,
-        folder_setting=r"(?m)^\s*permalink:.*(?:pretty|/)[\"']?\s*$",
-        has_lower_case=False,
-        plugin_folders=("_plugins",),
-        allows_repeated_keys=True,
-    ),
-    SiteKind(
         "Zola",
         r"(?m)^\s*base_url\s*=",
         content={"content": ""},
@@ -168,7 +132,6 @@ KINDS = (
         exclude_key="ignored_content",
         lax_syntax=_AFTER_BLANK_LINES,
     ),
-    HUGO,
 )
 # For `reader = "site"` in a project without any of those configs.
 UNKNOWN_KIND = SiteKind("a site", content={"": ""}, static=("static", "public", ""), pages=(".mdx",))
@@ -230,7 +193,6 @@ def load_settings(project: Project) -> SiteSettings | None:
     static = (folder for pattern in patterns for folder in _matching(home, pattern, folders))
     top_level = re.split(r"(?m)^\[", re.sub(r"(?m)^[ \t]++\w++:.*", "", config))[0]
     themes = [project.folder.join(f"themes/{name}") for name in _values_of(top_level, "theme")]
-    has_plugins = any(project.folder.join(folder) in folders for folder in kind.plugin_folders)
     urls = _values_of(config, kind.base_key) + _values_of(config, _URL_KEYS)
     return SiteSettings(
         kind=kind,
@@ -242,7 +204,7 @@ def load_settings(project: Project) -> SiteSettings | None:
         base=base_path(next((url for url in _values_of(config, kind.base_key) if "/" in url), "")),
         has_folder_addresses=kind.has_folder_addresses or _has(config, kind.folder_setting),
         lacks_theme="themes/*/static" in kind.static and not folders.issuperset(themes),
-        is_extended=has_plugins or _has(config, kind.extending_setting),
+        is_extended=_has(config, kind.extending_setting),
         excluded=excluded,
         is_partly_read=bool(problem or _computed_key(project, config, kind.base_key)),
     )
@@ -321,10 +283,7 @@ def _kind_of(project: Project, config: str) -> SiteKind | None:
         is_plausible = marker not in COMMON_NAMES or _has(config, kind.typical_setting)
         if marker in SITE_MARKERS[kind.title] and is_plausible:
             return kind
-    # Hugo needs no setting at all, so only its content folder identifies it.
-    content = project.folder.join("content") + "/"
-    is_hugo = marker == "config.toml" and any(path.startswith(content) for path in project.snapshot.files)
-    return HUGO if is_hugo else None
+    return None
 
 
 def _matching(home: Folder, pattern: str, folders: set[str]) -> Iterator[Folder]:
@@ -351,9 +310,6 @@ def _roots(home: Folder, kind: SiteKind, config: str, folders: set[str]) -> list
             roots.setdefault(folder, (own, *routes) if own == "docs" else (own,))
     for folder in named:
         is_below = any(folder.path.startswith(root.path + "/") for root in roots)
-        # Hugo serves the folder of one language at the top, or under its name.
-        if kind is HUGO and (is_below or "content" in folder.path):
-            roots.setdefault(folder, ("", name_of(folder.path)))
-        elif kind is not HUGO and not is_below and folder != home:
+        if not is_below and folder != home:
             roots.setdefault(folder, (*routes, "docs", name_of(folder.path)))
     return sorted((Root(*root) for root in roots.items()), key=lambda root: -len(root.folder.path))

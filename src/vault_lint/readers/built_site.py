@@ -1,0 +1,539 @@
+"""What the readers of Hugo and Jekyll share: a link is followed as a browser does on the built site.
+
+An address is relative to the path in the site's URL. That of a folder ends in a slash, and the root is "".
+"""
+
+import datetime
+import re
+import unicodedata
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from vault_lint.model.note import (
+    ANY_ANCHOR,
+    CONDITIONAL,
+    MISSING,
+    SERVED,
+    UNKNOWN,
+    UNSURE,
+    Link,
+    Note,
+    Outcome,
+    is_attachment,
+)
+from vault_lint.model.paths import final_slash, fold, folder_of, is_within, join, name_of, nfc, relative
+from vault_lint.model.text import regex
+from vault_lint.readers.base import Folder, Project, folder_with, new_paths, not_found
+from vault_lint.readers.generator import (
+    GIT_IGNORED,
+    Generator,
+    address_in,
+    is_redirected,
+    letters_of,
+    page_with_alias,
+    styled_like,
+    title_and_id,
+)
+from vault_lint.readers.github import GITHUB, numbered, shown_text, slug_of_text
+from vault_lint.vault.anchors import outline
+from vault_lint.vault.ignore_rules import is_git_ignored
+from vault_lint.vault.recording import Part, memoized, note_index, path_index
+from vault_lint.vault.repository import exact_file, is_unlisted, tracked_outcome
+from vault_lint.vault.vault import Vault
+
+MARKDOWN_ENDING = regex(r"(?i)\.(?:md|markdown)$")
+PAGE_ENDING = regex(r"(?i)\.(?:md|markdown|html?)$")
+UNREAD_CONFIG = "the config that cannot be read provides for it"  # follows "unless"
+# Templates and asset pipelines make such files, under names of their own.
+_GENERATED = regex(r"\.(?:xml|json|css|m?js|txt|map|webmanifest|ics|atom|rss|xslt?|csv)$|(?:^|/)404\.html$")
+_DATE = regex(r"(\d{4})-(\d\d?)-(\d\d?)(?:[Tt ]++(\d\d?):(\d\d)[\d:.]*+ *+(Z|[+-]\d\d:?\d\d)?)?")
+_ID_IN_TEMPLATE = regex(r"""\b(?:id|name)=["']?([\w:.-]++)""")
+_NAMING_KEYS = ("slug", "url", "permalink", "title")
+_PLACING_KEYS = frozenset(
+    """slug url permalink title date publishdate category categories draft published headless build _build
+    cascade outputs render_with_liquid""".split()  # noqa: SIM905
+)
+
+
+class Layout(NamedTuple):
+    """The settings that both generators have."""
+
+    host: str
+    base: str  # the path in the site's URL, without outer slashes
+    static: tuple[Folder, ...]  # where the host's own files may be
+    templates: tuple[Folder, ...]
+    has_other_ids: bool  # whether the config chooses another way to make anchors
+    has_odd_addresses: bool  # whether one may end in something other than its page's name, slug or title
+    lacks_theme: bool  # whether it has a theme or a module that is not in the repository
+    unless: str  # what may add any page, as a clause after "unless"
+
+
+@Part
+def _placing(note: Note) -> dict[str, Any] | None:
+    if note.properties is None and note.body_start < len("---\n---"):
+        return None
+    pairs = ((str(key).lower(), value) for key, value in (note.properties or {}).items())
+    return {key: value for key, value in pairs if key in _PLACING_KEYS and value is not None}
+
+
+def frontmatter_of(vault: Vault, path: str) -> dict[str, Any] | None:
+    """The properties that decide whether and where the page is published; None without frontmatter."""
+    return vault.part(_placing, path) if vault.is_document(path) else {}
+
+
+@Part
+def _is_blank(note: Note) -> bool:
+    return note.blank
+
+
+def _name_key(name: str) -> str:
+    """What a name shares with the last part of any address made from it."""
+    return letters_of(re.sub(r"^\d{2,4}-\d\d?-\d\d?-", "", without_accents(PAGE_ENDING.sub("", name))))
+
+
+def without_accents(text: str) -> str:
+    decomposed = "" if text.isascii() else unicodedata.normalize("NFD", text)
+    return nfc("".join(sign for sign in decomposed if not unicodedata.combining(sign))) or text
+
+
+@path_index
+def _by_file_name(path: str) -> Iterable[str]:
+    if is_attachment(path):
+        return ()
+    stem = name_of(path).rpartition(".")[0]
+    names = {stem, stem.rpartition(".")[0] or stem}  # without a language too
+    return set(
+        map(_name_key, names if names.isdisjoint(("index", "_index", "README")) else _own_and_above(path))
+    )
+
+
+def _own_and_above(index: str) -> tuple[str, str]:
+    return name_of(index).partition(".")[0], name_of(folder_of(index))
+
+
+@note_index
+def _by_property(path: str, note: Note) -> Iterator[tuple[str, str]]:
+    values = _placing.of(note) or {}
+    names = [str(values[key]).removesuffix("index.html").strip("/") for key in _NAMING_KEYS if key in values]
+    # What a placeholder stands for is not known here.
+    keys = {"" if name_of(name)[:1] == ":" else _name_key(name_of(name)) for name in names}
+    return ((key, path) for key in keys.union(map(_name_key, names)))
+
+
+def files_named(vault: Vault, name: str) -> Sequence[str]:
+    """The files that may be pages with this name, by their own name or as their folder's index."""
+    return vault.lookup(_by_file_name, _name_key(name))
+
+
+def dates_in(value: object, zone: str = "") -> list[datetime.date]:
+    """The day of a date in this time zone or else in UTC, and the day as it is written."""
+    if not (found := _DATE.match(str(value))):
+        return []
+    try:
+        day = datetime.date(*map(int, found.groups()[:3]))
+        time = f"{day}T{found[4] or '':0>2}:{found[5] or '00'}{found[6] or 'Z'}"
+        moment = datetime.datetime.fromisoformat(time)
+        there = moment.astimezone(_time_zone(zone)).date() if found[4] else day
+    except (ValueError, OverflowError):
+        return []
+    return list(dict.fromkeys((there, day)))
+
+
+def _time_zone(name: str) -> datetime.tzinfo:
+    from zoneinfo import ZoneInfo
+
+    with suppress(KeyError, ValueError, OSError):
+        return ZoneInfo(name)
+    return datetime.UTC
+
+
+def as_address(path: str) -> str:
+    """The path without doubled slashes, dots and a leading slash."""
+    inner = join("/", path.lstrip("/")).lstrip("/")
+    return inner + "/" if inner and path.endswith(("/", "/.", "/..")) else inner
+
+
+def _file_for(address: str) -> str:
+    """The file of the built site that a server sends."""
+    if "." in name_of(address):
+        return address
+    return address + (".html" if name_of(address) else "index.html")
+
+
+def _names_for(address: str) -> list[str]:
+    """The files that may be sent. A server adds a slash to a folder, and the usual ones ".html" to a page."""
+    return [address, address + "/index.html", address + ".html"] if name_of(address) else [_file_for(address)]
+
+
+def works_only(file: str, reason: str) -> Outcome:
+    """The outcome of a link that reaches the file under a condition that we cannot check."""
+    return Outcome(file, "unportable", UNSURE, file, reason)
+
+
+class BuiltSite(Generator):
+    name = "site"
+    page_syntax: tuple[str, ...]  # for a Markdown page
+    html_syntax: tuple[str, ...]
+
+    def __init__(self, project: Project, layout: Layout, *content: Folder) -> None:
+        super().__init__(project, *content)
+        self.folder, self.layout, self.host = project.folder, layout, layout.host
+
+    def owns(self, path: str) -> bool:
+        return path.endswith((".markdown", ".html")) and any(folder.holds(path) for folder in self.content)
+
+    def syntax_of(self, path: str) -> tuple[str, ...]:
+        return self.html_syntax if path.endswith(".html") else self.page_syntax
+
+    def resolve(self, vault: Vault, source: str, link: Link) -> Outcome:
+        if link.url.startswith("//"):
+            return UNKNOWN
+        path, fragment = address_in(link)
+        if not path:
+            outcome = Outcome(source)
+        elif link.url:
+            outcome = self._follow_url(vault, source, link, path)
+        else:
+            outcome = self.follow_tag(vault, source, link)
+        if outcome.path is None:
+            return outcome
+        if fragment and (missing := self._missing_anchor(vault, source, outcome.path, fragment)):
+            # A move must still know under which condition the link reaches its page.
+            return missing._replace(detail=missing.detail or outcome.detail, meant=outcome.meant)
+        tracked = tracked_outcome(vault, outcome.path)
+        return tracked if tracked.trouble and not outcome.meant else outcome
+
+    def spell(self, vault: Vault, source: str, link: Link, to: str, was: str | None) -> Iterator[str]:
+        old = address_in(link).path
+        if not link.url or (MARKDOWN_ENDING.search(old) and not link.form.tag):
+            yield from self.source_paths(vault, source, link, to, was)
+            return
+        own, base = addresses_of(vault, self, source), self.layout.base
+        for address in addresses_of(vault, self, to)[:1]:
+            address = _ending_like(old, address) if PAGE_ENDING.search(to) else address
+            if link.form.tag == "base":
+                yield "/" * old.startswith("/") + address or "/"
+                return
+            if own and not old.startswith("/"):
+                near = relative(address.rstrip("/"), folder_of(own[0]))
+                yield styled_like(old.rstrip("/"), near) + final_slash(address or "/")
+            if old.startswith("/") and not is_within(old[1:], base):
+                yield "/" + address
+            if own or old.startswith("/"):
+                yield f"/{base}/{address}" if base else "/" + address
+        yield from self.source_paths(vault, source, link, to, was)
+
+    def headings(self, vault: Vault, path: str, link: Link) -> list[int]:
+        position = _positions(vault, self, path).get(self._comparable_id(address_in(link).fragment))
+        return [] if position is None else [position]
+
+    def anchor(self, vault: Vault, path: str, position: int) -> str | None:
+        return _ids(vault, self, path)[0][position] or None
+
+    def lost_names(self, vault: Vault, old: str) -> Iterator[str]:
+        """Menus, templates and styles name pages and files by their addresses."""
+        now = new_paths(vault).get(old)
+        for address in self.former_addresses(vault, old, (frontmatter_of(vault, now) if now else None) or {}):
+            if address.strip("/") and not self._file_at(vault, "", address):
+                for route in {address.rstrip("/"), address.removesuffix(".html").rstrip("/")}:
+                    yield route if "/" in route and not is_attachment(route) else "/" + route
+
+    def losses(self, before: Vault, after: Vault) -> tuple[()]:
+        """What a theme needs is not known."""
+        return ()
+
+    # What each generator does in its own way
+
+    @abstractmethod
+    def addresses(self, vault: Vault, path: str) -> list[str]:
+        """Where the file is served if it is published, the usual address first."""
+
+    @abstractmethod
+    def former_addresses(self, vault: Vault, path: str, values: dict[str, Any]) -> Iterable[str]:
+        """Where a file or folder at this path was served, if it had these properties."""
+
+    @abstractmethod
+    def copied_to(self, vault: Vault, address: str) -> Iterable[str]:
+        """The paths of files other than pages that may be served at the address."""
+
+    @abstractmethod
+    def alias_addresses(self, vault: Vault, page: str, alias: str) -> Iterable[str]:
+        """The addresses from which the page's alias redirects."""
+
+    @abstractmethod
+    def generates(self, vault: Vault, address: str) -> bool:
+        """Whether the build makes a page there that has no file, such as a list."""
+
+    @abstractmethod
+    def follow_tag(self, vault: Vault, source: str, link: Link) -> Outcome:
+        """Where a template tag that names a source file leads, whatever its fragment."""
+
+    @abstractmethod
+    def follow_rewritten(self, vault: Vault, source: str, link: Link, path: str) -> Outcome | None:
+        """Where a link leads that is no address, if the build may turn it into one."""
+
+    @abstractmethod
+    def source_paths(self, vault: Vault, source: str, link: Link, to: str, was: str | None) -> Iterable[str]:
+        """Like `spell`, for a link that names a source file."""
+
+    @abstractmethod
+    def slugs(self, heading: str, title: str) -> tuple[str, str]:
+        """The anchor for a heading with this rendered title, in current versions and in older ones."""
+
+    def doubt(self, vault: Vault, source: str, link: Link, address: str) -> str:
+        """What may supply a target that is not at the address, as a clause after "unless"."""
+        return self.layout.unless
+
+    def best_of(self, source: str, files: Sequence[str]) -> str:
+        """Which of the files at one address a link from `source` reaches."""
+        return files[0]
+
+    # Following links
+
+    def is_hidden_from(self, vault: Vault, source: str, file: str) -> str:
+        """Why the page `source` cannot link to the file. Drafts are built together, so they can."""
+        rule = self.excluding_rule(vault, file)
+        return rule if rule and not (source and self.excluding_rule(vault, source)) else ""
+
+    def unpublished(self, file: str, rule: str) -> Outcome:
+        return Outcome(None, "missing", meant=file, reason=f"{file} is not published, because of {rule}")
+
+    def sees_all_pages(self, vault: Vault) -> bool:
+        """Whether all the content is in this vault, so that we have read each page's properties."""
+        return not any(
+            path.startswith("..")
+            or is_unlisted(vault, path)
+            or any(is_within(inner, path) for inner in vault.nested)
+            for path, _ in self.content
+        )
+
+    def missing(self, vault: Vault, places: Iterable[str], unless: str) -> Outcome:
+        """The outcome for a target that would be at one of these paths."""
+        places = list(places)
+        if any(is_unlisted(vault, place) for place in places):
+            return UNKNOWN
+        is_built = any(is_git_ignored(vault, place) for place in places)
+        return not_found(unless=GIT_IGNORED if is_built else unless)
+
+    def _files_at(self, vault: Vault, address: str) -> list[str]:
+        likely = _likely_at(vault, self, address)
+        return [file for end in _names_for(address) for file, served in likely if end in served]
+
+    def _file_at(self, vault: Vault, source: str, address: str) -> str | None:
+        files = [
+            file for file in self._files_at(vault, address) if not self.is_hidden_from(vault, source, file)
+        ]
+        return self.best_of(source, files) if files else None
+
+    def _page_with_alias(
+        self, vault: Vault, source: str, address: str, names: Sequence[str] = ()
+    ) -> str | None:
+        """The page that the address redirects to. With `names`, the redirect must be one of these files."""
+
+        def places(page: str, alias: str) -> list[str]:
+            found = (
+                () if self.is_hidden_from(vault, source, page) else self.alias_addresses(vault, page, alias)
+            )
+            return [at for at in found if not names or at in names or _file_for(at) in names]
+
+        return page_with_alias(vault, address, places)
+
+    def _address_of_link(self, vault: Vault, source: str, link: Link, path: str) -> str | None:
+        """None if the link leaves the site, or starts from a page that has no address."""
+        base = self.layout.base
+        if link.form.tag == "base":
+            return as_address(path)
+        if not path.startswith("/"):
+            if not (own := addresses_of(vault, self, source)):
+                return None
+            path = f"{base}/{folder_of(own[0])}/{path}"
+        whole = as_address(path)
+        return whole[len(base) :].lstrip("/") if is_within(whole, base) else None
+
+    def _follow_url(self, vault: Vault, source: str, link: Link, path: str) -> Outcome:
+        address = self._address_of_link(vault, source, link, path)
+        names_source = MARKDOWN_ENDING.search(path)
+        if names_source and (outcome := self.follow_rewritten(vault, source, link, path)):
+            return outcome
+        if address is not None:
+            if file := self._file_at(vault, source, address):
+                return Outcome(file)
+            if aliased := self._page_with_alias(vault, source, address, _names_for(address)):
+                return Outcome(aliased)
+        if not names_source and (outcome := self.follow_rewritten(vault, source, link, path)):
+            return outcome
+        if address is None and not path.startswith("/") and not addresses_of(vault, self, source):
+            return self._follow_from_part(vault, source, link, path)
+        layout, place = self.layout, folder_with(vault, source).join(path)
+        whole = as_address(path) if address is None else address
+        if is_redirected(vault, whole, layout.base, (self.folder, *layout.static), self.config_file):
+            return SERVED
+        if address is None:
+            if path.startswith("/") and (file := self._file_at(vault, source, whole)):
+                return works_only(file, f'"{path}" works only if the site is not served under /{layout.base}')
+            is_own = names_source or is_attachment(path)
+            return not_found(unless=f"the host has it outside /{layout.base}") if is_own else UNKNOWN
+        if self.generates(vault, address):
+            return SERVED
+        if hidden := self._files_at(vault, address):
+            return self.unpublished(hidden[0], self.excluding_rule(vault, hidden[0]))
+        if file := self._file_nearly_at(vault, source, address):
+            if vault.exists(self.folder.join("netlify.toml")):
+                return Outcome(file, detail=CONDITIONAL, meant=file)
+            exact = "/" + as_address(f"{layout.base}/{[*addresses_of(vault, self, file), address][0]}")
+            return works_only(file, f'"{path}" works only on some hosts; the address is {exact}')
+        unless = self.doubt(vault, source, link, address)
+        is_route = not (names_source or is_attachment(path))
+        if _GENERATED.search(address) or (is_route and layout.unless):
+            return UNKNOWN
+        if not (self.sees_all_pages(vault) or (is_attachment(path) and path.startswith("/"))):
+            unless = unless or "a page outside this vault has that address"
+            if is_route:
+                return UNKNOWN
+        places = [*self.copied_to(vault, address), *([] if path.startswith("/") else [place])]
+        outcome = self.missing(vault, places, unless)
+        if outcome == MISSING and not path.startswith("/") and (file := exact_file(vault, place)):
+            return outcome._replace(
+                meant=file, reason=f"the link is left as written, and nothing is at /{address}"
+            )
+        return outcome
+
+    def _file_nearly_at(self, vault: Vault, source: str, address: str) -> str | None:
+        """Some hosts, such as Netlify, ignore case and take `a/` for `a.html`."""
+        wanted = {fold(address.rstrip("/")) + end for end in ("", "/index.html", ".html")}
+        likely = _likely_at(vault, self, address)
+        files = (file for file, served in likely if not wanted.isdisjoint(map(fold, served)))
+        shown = (file for file in files if not self.is_hidden_from(vault, source, file))
+        return next(shown, None) or self._page_with_alias(vault, source, address)
+
+    def _follow_from_part(self, vault: Vault, source: str, link: Link, path: str) -> Outcome:
+        """A file without an address is read in the repository, or is included in pages that we don't know."""
+        if file := exact_file(vault, folder_with(vault, source).join(path)):
+            return Outcome(file)
+        if GITHUB.resolve(vault, source, link).path is not None:
+            return SERVED
+        is_file = MARKDOWN_ENDING.search(path) or is_attachment(path)
+        return not_found(unless="it works from a page that includes this file") if is_file else UNKNOWN
+
+    def _comparable_id(self, anchor: str) -> str:
+        return letters_of(without_accents(anchor)) if self.layout.has_other_ids else anchor
+
+    def _missing_anchor(self, vault: Vault, source: str, file: str, fragment: str) -> Outcome | None:
+        if not (MARKDOWN_ENDING.search(file) and vault.is_document(file)):
+            return None
+        places = vault.part(outline, file)
+        if (
+            places.is_unknown
+            or not {fragment, ANY_ANCHOR}.isdisjoint(places.anchors)
+            or self._comparable_id(fragment) in _positions(vault, self, file)
+            or re.fullmatch(r"(?i)top|fn(?:ref\d*)?:.*|:~:.*", fragment)
+            or (file == source and not addresses_of(vault, self, file))  # it is part of another page
+            or vault.part(_is_blank, file)  # a layout gives it all its content
+            or any(fragment in _ids_in(vault, folder.path) for folder in self.layout.templates)
+        ):
+            return None
+        if any(slug_of_text(shown_text(text).strip()) == fragment for _, text in places.html_headings):
+            return not_found(file, unless="a script gives its heading in HTML that id")
+        if self.layout.unless == UNREAD_CONFIG or self.layout.has_other_ids:
+            return not_found(file, unless="the site's way of making anchors gives that one")
+        # No theme would add an id that differs from a heading's only in case and punctuation.
+        is_slip = letters_of(fragment) in map(letters_of, _positions(vault, self, file))
+        return not_found(file, unless="the theme adds it" if self.layout.lacks_theme and not is_slip else "")
+
+
+def _ending_like(old: str, address: str) -> str:
+    """A page's address, as short or as long as the link `old` had it."""
+    if not name_of(address):
+        if old.endswith("index.html"):
+            return address + "index.html"
+        return address if old.endswith(("/", ".html", ".")) else address.rstrip("/")
+    return address if old.endswith(("/", ".html")) else address.removesuffix(".html")
+
+
+@memoized
+def addresses_of(vault: Vault, site: BuiltSite, path: str) -> list[str]:
+    return list(dict.fromkeys(map(nfc, site.addresses(vault, path))))
+
+
+def _served(vault: Vault, site: BuiltSite, file: str) -> set[str]:
+    addresses = addresses_of(vault, site, file)
+    if not PAGE_ENDING.search(file):
+        return {address if name_of(address) else _file_for(address) for address in addresses}
+    endings = (".html", ".htm", file[file.rfind(".") :])
+    return {
+        name
+        for at in addresses
+        for name in ([_file_for(at)] if at.endswith(endings) or not name_of(at) else [at, at + ".html"])
+    }
+
+
+@memoized
+def _by_address(vault: Vault, site: BuiltSite) -> dict[str, list[str]]:
+    """Every page, by the last part of its address. Any new page changes this, so it is the last resort."""
+    pages: dict[str, list[str]] = {}
+    for page in filter(site.covers, vault.documents):
+        for address in addresses_of(vault, site, page):
+            pages.setdefault(_name_key(name_of(address.removesuffix("index.html").rstrip("/"))), []).append(
+                page
+            )
+    return pages
+
+
+def pages_like(vault: Vault, site: BuiltSite, address: str) -> list[str]:
+    """The pages whose address may be this one."""
+    name = name_of(address.removesuffix("index.html").rstrip("/"))
+    if site.layout.has_odd_addresses:
+        return _by_address(vault, site).get(_name_key(name), [])
+    named = [
+        *files_named(vault, name),
+        *vault.lookup(_by_property, _name_key(name)),
+        *vault.lookup(_by_property, ""),
+    ]
+    if not name:
+        named += [file for folder in site.content for file in _indexes_in(vault, folder)]
+    return named
+
+
+def _indexes_in(vault: Vault, folder: Folder) -> Iterator[str]:
+    names = (stem + end for stem in ("index", "_index", "README") for end in (".md", ".markdown", ".html"))
+    return filter(vault.exists, (folder.path, *map(folder.join, names)))
+
+
+@memoized
+def _likely_at(vault: Vault, site: BuiltSite, address: str) -> list[tuple[str, set[str]]]:
+    """The files that may be at the address, each with the files of the built site that it becomes."""
+    bare = address.rstrip("/")
+    names = (bare, join(bare, "index.html"), bare + ".html")
+    copied = (
+        file for name in names for place in site.copied_to(vault, name) for file in vault.paths_like(place)
+    )
+    files = dict.fromkeys((*pages_like(vault, site, address), *copied))
+    return [(file, _served(vault, site, file)) for file in files]
+
+
+@memoized
+def _ids(vault: Vault, site: BuiltSite, path: str) -> list[list[str]]:
+    """The headings' anchors in current versions, and in older ones."""
+    headings = [(text, *title_and_id(text)) for text, _, _ in vault.part(outline, path).headings]
+    slugs = [site.slugs(text, title.strip()) for text, title, own in headings if not own]
+    versions = (iter(numbered(pair[version] for pair in slugs)) for version in range(2))
+    return [[own or next(made) for _, _, own in headings] for made in versions]
+
+
+@memoized
+def _positions(vault: Vault, site: BuiltSite, path: str) -> dict[str, int]:
+    positions: dict[str, int] = {}
+    for anchors in _ids(vault, site, path) if vault.is_document(path) else ():
+        for position, anchor in enumerate(anchors):
+            positions.setdefault(site._comparable_id(anchor), position)
+    positions.pop("", None)
+    return positions
+
+
+@memoized
+def _ids_in(vault: Vault, folder: str) -> set[str]:
+    """The ids that the templates in a folder may add to any page."""
+    templates = (path for path in vault.paths_in(folder) if path.endswith(".html"))
+    return {name for path in templates for name in _ID_IN_TEMPLATE.findall(vault.text(path))}

@@ -1,0 +1,374 @@
+"""A Hugo project's config, from its one file or its `config` folder, and the files that it mounts."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from vault_lint.config.patterns import GuardedRegex
+from vault_lint.config.reading import Language
+from vault_lint.model.paths import folder_of, folders_holding, is_within, join, name_of, relative
+from vault_lint.model.text import regex
+from vault_lint.readers.base import Folder, Project, as_dict, as_list, base_path, host_of
+from vault_lint.readers.built_site import UNREAD_CONFIG, Layout
+from vault_lint.readers.detection import COMMON_NAMES
+
+_LANGUAGES: dict[str, Language] = {"toml": "TOML", "yaml": "YAML", "yml": "YAML", "json": "JSON"}
+CONTENT_ENDING = regex(r"(?i)\.(?:md|markdown|mdown|html?|adoc|asciidoc|ad|org|rst|pdc|pandoc)$")
+_ROOT_FILES = ("hugo", "config")
+_SECTIONS = (
+    "languages",
+    "module",
+    "permalinks",
+    "markup",
+    "taxonomies",
+    "pagination",
+    "frontmatter",
+    "cascade",
+    "outputs",
+)
+# A link hook without any of these only adds attributes.
+_REWRITES = (
+    r"(?i)getpage|\b(?:rel)?ref\b|resources|replace|trim|(?:rel|abs)(?:lang)?url|partial|printf|path\."
+)
+_NAMING_END = r"(?:^|/):(?:slug|title|filename|contentbasename|slugor\w+|sections?(?:\[.*\])?)(?:\.html)?/?$"
+
+
+class Mount(NamedTuple):
+    source: Folder  # or a file
+    target: str  # relative to the content, static or assets folder
+    language: str = ""
+
+
+class HugoLanguage(NamedTuple):
+    prefix: str  # of its addresses, with a final slash
+    permalinks: dict[tuple[bool, str], str]  # by whether they are for sections, and by the section
+    lists: tuple[str, ...]  # the taxonomies
+
+
+class HugoSettings(NamedTuple):
+    layout: Layout
+    content: tuple[Mount, ...]  # the project's, the innermost first
+    theme_content: tuple[Mount, ...]
+    static: tuple[Mount, ...]
+    assets: tuple[Mount, ...]
+    languages: dict[str, HugoLanguage]  # the default one first
+    disabled_languages: tuple[str, ...]
+    ignored: tuple[GuardedRegex, ...]
+    hooks: tuple[
+        str, ...
+    ]  # those of "link", "image", "figure" and "ref" that the site's templates may rewrite
+    resolves_links: bool  # whether Hugo's own hooks are on, or those of a theme that we cannot see
+    builds_drafts: bool
+    keeps_case: bool
+    removes_accents: bool
+    has_ugly_urls: bool | dict[str, Any]  # perhaps by section
+    takes_dates_from_names: bool
+    has_more_outputs: bool
+    id_style: str
+    pager: str
+
+
+# The tree of content that the mounts make
+
+
+class Place(NamedTuple):
+    """Where a file stands in the tree of content."""
+
+    mount: Mount
+    folder: str
+    name: str  # for a content file, without its language and ending
+    language: str
+    is_content: bool
+
+    @property
+    def is_index(self) -> bool:
+        return self.is_content and self.name in ("index", "_index")
+
+    @property
+    def is_section(self) -> bool:
+        return self.is_index and (self.name == "_index" or not self.folder)
+
+    @property
+    def path(self) -> str:
+        """The page's logical path."""
+        return self.folder if self.is_index else join(self.folder, self.name)
+
+
+def without_ending(path: str, site: HugoSettings) -> str:
+    """The path without its ending, and without a language before that."""
+    stem = path.rpartition(".")[0]
+    rest, dot, language = stem.rpartition(".")
+    return rest if dot and language.lower() in site.languages else stem
+
+
+def sources(mounts: Sequence[Mount], inner: str) -> Iterator[str]:
+    """The files that the mounts would put at this path."""
+    return (
+        mount.source.join(relative(inner, mount.target)) for mount in mounts if is_within(inner, mount.target)
+    )
+
+
+def locate(site: HugoSettings, path: str) -> Place | None:
+    for mount in (*site.content, *site.theme_content):
+        if (inner := mount.source.inner(path)) is not None:
+            inner = join(mount.target, inner)
+            name, language = name_of(inner), mount.language
+            if is_content := bool(CONTENT_ENDING.search(name)):
+                stem, name = name.rpartition(".")[0], without_ending(name, site)
+                language = stem[len(name) + 1 :].lower() or language
+            language = language if language in site.languages else next(iter(site.languages))
+            return Place(mount, folder_of(inner), name, language, is_content)
+    return None
+
+
+# Reading the config
+
+
+def _lowered(table: object) -> dict[str, Any]:
+    """Hugo's keys have no case."""
+    return {str(key).lower(): value for key, value in as_dict(table).items()}
+
+
+def _at(table: object, route: str) -> Any:
+    for key in route.split("."):
+        table = _lowered(table).get(key)
+    return table
+
+
+def _strings(value: object) -> list[str]:
+    return [
+        item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str) and item
+    ]
+
+
+def _merged(old: Any, new: Any, depth: int = 4) -> Any:
+    if not (depth and isinstance(old, dict) and isinstance(new, dict)):
+        return new
+    old = _lowered(old)
+    return old | {key: _merged(old.get(key), value, depth - 1) for key, value in _lowered(new).items()}
+
+
+def _read_config(project: Project, home: Folder, others: list[str]) -> tuple[dict[str, Any], bool]:
+    """The settings of a production build, and whether all their files could be read."""
+    roots = (home.join(f"{stem}.{ending}") for stem in _ROOT_FILES for ending in _LANGUAGES)
+    files = [path for path in roots if path in project.snapshot.files][:1]
+    for folder in (home.join("config/_default"), home.join("config/production")):
+        files += sorted(path for path in others if folder_of(path) == folder)
+    config: dict[str, Any] = {}
+    is_read = True
+    for path in files:
+        key, *language, ending = (name_of(path).lower() + "." * ("." not in name_of(path))).split(".")
+        if ending not in _LANGUAGES or key not in (*_ROOT_FILES, *_SECTIONS):
+            continue
+        values = project.read_values(path, _LANGUAGES[ending], "no link is an error that it may explain")
+        is_read = is_read and values is not None
+        values = _lowered(values)
+        if key not in _ROOT_FILES and list(values) != [key] and not (language and key == "languages"):
+            values = {key: values}
+        config = _merged(config, {"languages": {language[0]: values}} if language else values)
+    return config, is_read
+
+
+def _is_hugo(project: Project) -> bool:
+    """Zola and other tools have a `config.toml` too. Hugo needs no setting, but has a content folder."""
+    if project.folder.steps_to(project.marker or "") not in COMMON_NAMES:
+        return True
+    text = re.sub(r"(?m)^[ \t]*+#.*", "", project.read_text(project.marker))
+    if re.search(r"(?m)^\s*+base_url\s*+=", text):
+        return False
+    content = project.folder.join("content") + "/"
+    has_content = any(path.startswith(content) for path in project.snapshot.files)
+    return bool(re.search(r"(?i)\bbaseURL\b", text)) or (
+        has_content and str(project.marker).endswith(".toml")
+    )
+
+
+def _mounts(home: Folder, config: dict[str, Any], component: str) -> list[Mount]:
+    """Mounts in the config replace a component's usual folders."""
+    mounts = []
+    for mount in map(_lowered, as_list(_at(config, "module.mounts"))):
+        top, _, target = str(mount.get("target")).strip("/").partition("/")
+        languages = _strings(mount.get("lang") or _at(mount, "sites.matrix.languages")) or [""]
+        if top == component:
+            source = home.subfolder(str(mount.get("source", "")).rstrip("/"))
+            mounts += [Mount(source, target, name.lower()) for name in languages]
+    if mounts:
+        return mounts
+    key = {"assets": "assetdir", "layouts": "layoutdir"}.get(component, component + "dir")
+
+    def folders(table: dict[str, Any]) -> list[Folder]:
+        values = (value for name, value in table.items() if name.rstrip("0123456789") == key)
+        return [home.subfolder(path) for value in values for path in _strings(value)]
+
+    usual = folders(config) or [home.subfolder(component)]
+    for name, table in _lowered(config.get("languages")).items():
+        mounts += [Mount(folder, "", name) for folder in folders(_lowered(table))]
+    own = {mount.source for mount in mounts}
+    default = _default_language(config)
+    if component == "content" and any(mount.language == default for mount in mounts):
+        others = _lowered(config.get("languages")).keys() - {mount.language for mount in mounts}
+        return mounts + [
+            Mount(folder, "", name) for name in sorted(others)[:1] for folder in usual if folder not in own
+        ]
+    return mounts + [Mount(folder, "") for folder in usual if folder not in own]
+
+
+def _default_language(config: dict[str, Any]) -> str:
+    names = list(_lowered(config.get("languages")))
+    usual = names[0] if names and "en" not in names else "en"
+    return str(config.get("defaultcontentlanguage") or usual).lower()
+
+
+def _languages(config: dict[str, Any]) -> Iterator[tuple[str, HugoLanguage]]:
+    tables, default = _lowered(config.get("languages")), _default_language(config)
+    has_hosts = any(_at(table, "baseurl") for table in tables.values())
+    for name in dict.fromkeys((default, *tables)):
+        own = _merged(config, _lowered(tables.get(name)))
+        patterns = _lowered(own.get("permalinks"))
+        permalinks = {
+            (kind == "section", section): pattern
+            for kind, table in (
+                ("page", patterns),
+                ("page", patterns.get("page")),
+                ("section", patterns.get("section")),
+            )
+            for section, pattern in _lowered(table).items()
+            if isinstance(pattern, str)
+        }
+        taxonomies = _lowered(own["taxonomies"]).values() if "taxonomies" in own else ("tags", "categories")
+        lists = [name.lower() for name in _strings(list(taxonomies))]
+        moved = [patterns, *map(_lowered, (patterns.get("term"), patterns.get("taxonomy")))]
+        lists += [
+            table[name].partition(":")[0].strip("/")
+            for table in moved
+            for name in lists
+            if _strings(table.get(name)) == [table.get(name)]
+        ]
+        has_prefix = not has_hosts and (
+            name != default or config.get("defaultcontentlanguageinsubdir") is True
+        )
+        yield name, HugoLanguage(f"{name}/" if has_prefix else "", permalinks, tuple(lists))
+
+
+def _themes(home: Folder, config: dict[str, Any], folders: set[str]) -> Iterator[Folder | None]:
+    """The folder of each theme and module, or None for one that is not in the repository."""
+    imports = [_at(module, "path") for module in as_list(_at(config, "module.imports"))]
+    for name in _strings(config.get("theme")) + _strings(imports):
+        places = (
+            home.subfolder(f"{above}/{name}") for above in (config.get("themesdir", "themes"), "_vendor")
+        )
+        yield next((place for place in places if place.path in folders), None)
+
+
+def _hooks(project: Project, templates: list[Folder], others: list[str]) -> tuple[str, ...]:
+    hooks = set()
+    for path in others:
+        found = re.search(r"(?:/render-(link|image)|shortcodes/(?:rel)?(figure|ref))\.[^/]*+$", path)
+        if (
+            found
+            and any(folder.holds(path) for folder in templates)
+            and re.search(_REWRITES, project.read_text(path))
+        ):
+            hooks.add(found[1] or found[2])
+    return tuple(sorted(hooks))
+
+
+def _ignored(config: dict[str, Any]) -> Iterator[GuardedRegex]:
+    for pattern in _strings(config.get("ignorefiles")):
+        with suppress(ValueError):  # Hugo reports it
+            yield GuardedRegex(pattern, "Hugo's ignoreFiles")
+
+
+def load_settings(project: Project) -> HugoSettings | None:
+    """Returns None if the file only has the name of Hugo's config."""
+    if not _is_hugo(project):
+        return None
+    home, files = project.folder, project.snapshot.files
+    others = [path for path in files if path[-3:] != ".md"]
+    folders = folders_holding(files)
+    config, is_read = _read_config(project, home, others)
+    found = list(_themes(home, config, folders))
+    quiet = project._replace(notify=lambda file, problem: None)
+    themes = [(theme, *_read_config(quiet, theme, others)) for theme in found if theme]
+    lacks_theme = None in found or any(
+        not is_whole or [*_themes(home, own, folders)] for _, own, is_whole in themes
+    )
+
+    def of_themes(component: str) -> list[Mount]:
+        return [
+            mount
+            for theme, own, _ in themes
+            for mount in _mounts(theme, {"module": own.get("module")}, component)
+        ]
+
+    content = sorted(_mounts(home, config, "content"), key=lambda mount: -len(mount.source.path))
+    static, assets, layouts = (
+        _mounts(home, config, name) + of_themes(name) for name in ("static", "assets", "layouts")
+    )
+    templates = [mount.source for mount in layouts]
+    languages = dict(_languages(config))
+    tables = _lowered(config.get("languages"))
+    disabled = [
+        *_strings(config.get("disablelanguages")),
+        *(name for name in tables if _at(tables[name], "disabled")),
+    ]
+    imports = as_list(_at(config, "module.imports"))
+    has_other_pages = any(
+        re.search(r"(?:\.(?:gotmpl|adoc|asciidoc|ad|org|rst|pdc|pandoc|htm|mdown))$", path)
+        and any(mount.source.holds(path) for mount in content)
+        for path in others
+    )
+    is_mounted_from_afar = any(_at(module, "mounts") for module in imports) or any(
+        mount.source.path not in folders and mount.source.path not in files
+        for mount in (*content, *static)
+        if mount.target or is_within(home.steps_to(mount.source.path), "node_modules")
+    )
+    cascade = str(config.get("cascade", "")).lower()
+    unless = ""
+    if not is_read:
+        unless = UNREAD_CONFIG
+    elif is_mounted_from_afar or has_other_pages:
+        unless = "a mount, a content adapter or a page in another format supplies it"
+    elif isinstance(config.get("permalinks"), list) or "'url'" in cascade or "'slug'" in cascade:
+        unless = "the config gives a page that address"
+    url = str(config.get("baseurl") or _at(tables.get(next(iter(languages))), "baseurl") or "")
+    patterns = [pattern for language in languages.values() for pattern in language.permalinks.values()]
+    parser = _at(config, "markup.goldmark.parser")
+    id_type = _at(parser, "autoheadingidtype") or _at(parser, "autoidtype") or "github"
+    own_hook = _at(config, "markup.goldmark.renderhooks.link")
+    uses_own_hook = _at(own_hook, "enabledefault") or _at(own_hook, "useembedded") in ("always", "fallback")
+    ugly = config.get("uglyurls")
+    return HugoSettings(
+        layout=Layout(
+            host=host_of(url),
+            # With either setting, Hugo adds the path to each link that starts with a slash.
+            base="" if config.get("canonifyurls") or config.get("relativeurls") else base_path(url),
+            static=tuple(mount.source for mount in static if not mount.target),
+            templates=tuple(templates),
+            has_other_ids=_at(parser, "autodefinitiontermid") is True,
+            has_odd_addresses=not all(re.search(_NAMING_END, pattern) for pattern in patterns),
+            lacks_theme=lacks_theme,
+            unless=unless,
+        ),
+        content=tuple(content),
+        theme_content=tuple(mount for mount in of_themes("content") if mount.source.path in folders),
+        static=tuple(static),
+        assets=tuple(assets),
+        languages=languages,
+        disabled_languages=tuple(name.lower() for name in disabled),
+        ignored=tuple(_ignored(config)),
+        hooks=_hooks(project, templates, others),
+        resolves_links=bool(uses_own_hook or _at(config, "markup.goldmark.renderhooks.image"))
+        or len(languages) > 1
+        or lacks_theme
+        or not is_read,
+        builds_drafts=config.get("builddrafts") is True or not is_read,
+        keeps_case=config.get("disablepathtolower") is True,
+        removes_accents=config.get("removepathaccents") is True,
+        has_ugly_urls=_lowered(ugly) if isinstance(ugly, dict) else ugly is True,
+        takes_dates_from_names=":filename" in _strings(_at(config, "frontmatter.date")),
+        has_more_outputs="outputs" in config or "outputformats" in config,
+        id_style=str(id_type).lower(),
+        pager=str(_at(config, "pagination.path") or config.get("paginatepath") or "page"),
+    )
