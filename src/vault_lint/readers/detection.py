@@ -100,33 +100,36 @@ def choose_readers(
             if name in ("mkdocs", "site") and name_of(marker) not in COMMON_NAMES
         ),
         # In a vault, a note may be called SUMMARY.md.
-        grounds=_grounds(snapshot, settings if has_obsidian else snapshot.files),
-        has_obsidian_sign=has_obsidian or "obsidian" in listed or _ignores_obsidian(snapshot),
+        grounds=_grounds(snapshot, settings if has_obsidian else snapshot.files, notify),
+        has_obsidian_sign=has_obsidian or "obsidian" in listed or _ignores_obsidian(snapshot, notify),
     )
 
 
-def _text(snapshot: Snapshot, path: str) -> str:
+def _text(snapshot: Snapshot, path: str, notify: Notify) -> str:
     try:
         return decode(snapshot.read_setting(path) or b"")
-    except OSError:
+    except OSError as error:
+        notify(path, f"cannot be read ({error.strerror or error}); it counts as empty")
         return ""
 
 
-def _ignores_obsidian(snapshot: Snapshot) -> bool:
+def _ignores_obsidian(snapshot: Snapshot, notify: Notify) -> bool:
     """Whether a rule keeps Obsidian's folder out of git, so that a clone lacks it."""
     folders = ("", *folders_up(snapshot.prefix))
     files = (relative(join(folder, ".gitignore"), snapshot.prefix) for folder in folders)
-    return any(_IGNORES_OBSIDIAN.search(_text(snapshot, file)) for file in files if file in snapshot.files)
+    return any(
+        _IGNORES_OBSIDIAN.search(_text(snapshot, file, notify)) for file in files if file in snapshot.files
+    )
 
 
-def _grounds(snapshot: Snapshot, paths: Iterable[str]) -> tuple[Ground, ...]:
+def _grounds(snapshot: Snapshot, paths: Iterable[str], notify: Notify) -> tuple[Ground, ...]:
     """The projects of the generators that we only recognise."""
     found = {Ground("", "wiki")} if snapshot.top.name.endswith(".wiki") else set()
     for path in [path for path in paths if path.endswith(_GROUND_FILES)]:
         if name_of(path) not in _GROUND_MARKERS or is_in_package(path) or path in snapshot.target_only:
             continue
         kind, pattern = _GROUND_MARKERS[name_of(path)]
-        text, folder = _text(snapshot, path), folder_of(join(snapshot.prefix, path))
+        text, folder = _text(snapshot, path, notify), folder_of(join(snapshot.prefix, path))
         if name_of(path) == "book.toml":
             named = re.search(r"""(?m)^src\s*=\s*["'](.*?)["']""", text)
             folder = join(folder, named[1] if named else "src")

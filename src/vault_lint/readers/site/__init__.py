@@ -126,7 +126,7 @@ class Site(Generator):
         if self.config_file and any(folder.holds(path) for path in gone for folder in folders):
             yield (
                 self.config_file,
-                f"is {self.title}'s, so the site could not be verified; build it to be sure",
+                f"is for a site that could not be verified; build it with {self.title} to be sure",
             )
 
     def excluding_rule(self, vault: Vault, path: str) -> str:
