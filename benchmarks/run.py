@@ -35,9 +35,9 @@ CONVENTIONS = "".join(
         'files = "FOLDER/**"\nlinks-in = { min = 1 }',
         'links-out = { max = 100_000, except = ["All notes.md"] }',
         'files = "FOLDER/**"\npath = "FOLDER/**/*.md"',
-        "name = '^\\S'",
+        "name = '^[^#|]+$'",
         'unique = ["id", "permalink"]',
-        'no-links-to = ["Private/**"]',
+        'no-links-to = ["/Private.md", "*.tmp"]',
         "forbid = ['\\bFIXME\\b']",
     )
 )

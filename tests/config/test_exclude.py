@@ -1,10 +1,12 @@
 """`exclude` agrees with git on the same patterns."""
 
+import itertools
 import random
 
 import pytest
+from pathspec import GitIgnoreSpec
 
-from vault_lint.config.patterns import Exclusions
+from vault_lint.config.patterns import Exclusions, Globs
 
 FOLDERS = ["", "a/", "b/", "a/a/", "a/b/", "a/b/c/", "d.md/"]
 FILES = [folder + name for folder in FOLDERS for name in ("n.md", "n.draft.md", "é x.md")]
@@ -78,3 +80,13 @@ def test_a_file_that_a_plugin_names_as_its_template_is_one(box, file, settings):
     assert [found for found in box.findings() if found[0].endswith(".md")] == [
         ("Meta/Days.md", 2, "invalid-frontmatter")
     ]
+
+
+def test_plain_globs_match_as_the_library_does():
+    names = ("a", "b.md", "*", "**", "*.md", "a*", "a b")
+    bodies = ["/".join(parts) for size in (1, 2, 3) for parts in itertools.product(names, repeat=size)]
+    folders = ("", "a/", "c/", "a/a/", "c/a/", "a/c/a/", "a b/")
+    paths = [folder + name for folder in folders for name in ("a", "ab", "b.md", "a/", "b.md/c", "bxmd")]
+    for glob in (start + body + end for body in bodies for start in ("", "/") for end in ("", "/")):
+        [pattern], ours = GitIgnoreSpec.from_lines([glob]).patterns, Globs([glob])
+        assert list(filter(ours.match, paths)) == list(filter(pattern.regex.search, paths)), glob

@@ -246,3 +246,12 @@ def test_exclude_brings_back_what_obsidian_hides(box, exclude, checked):
     }
     box.write({CONFIG: f"exclude = [{exclude}]\n", "D/a.md": "[[x]]", "D/T/b.md": "[[x]]", **settings})
     assert [path for path, _, _ in box.findings()] == checked
+
+
+def test_the_gate_checks_only_the_notes_that_a_change_concerns(box):
+    config = LISTED + entry('files = "pages/**"', "links-in = { min = 1 }", 'unique = "id"')
+    pages = {f"pages/{n}.md": front(f"id: {n}") for n in range(40)}
+    index = "".join(f"- [[{n}]]\n" for n in range(20))
+    box.commit({CONFIG: config, "index.md": index, **pages}).run("check", "--staged")
+    box.stage({"index.md": index + "- [[new]]\n", "pages/new.md": front("id: 7")})
+    assert "Checked the 3 files" in box.run("check", "--staged").out

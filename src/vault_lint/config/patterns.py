@@ -9,6 +9,8 @@ from vault_lint.model.paths import folder_of, nfc
 from vault_lint.model.text import Span, regex
 
 PLACEHOLDER = regex(r"\{([^{},/]++)\}")  # in a glob, for the value of a property
+_NOT_PLAIN = regex(r"[?\[\\\n\r]|^[\s#]|\s$|//|\*\*/(?:\*\*|$)")
+_MAX_PLAIN_STARS = 2
 _MAX_EXPANDED_REPEATS = 100_000
 
 
@@ -51,6 +53,9 @@ class GuardedRegex:
         return VaultLintError(f"{self._origin} takes too long to match; simplify it")
 
 
+Matcher = GuardedRegex | re.Pattern[str]
+
+
 def _expanded_repeats(pattern: str) -> int:
     """How many copies counted repeats make. The engine writes them out as it compiles, with no time limit."""
     sizes = [0]
@@ -67,11 +72,36 @@ def _expanded_repeats(pattern: str) -> int:
     return sum(sizes)
 
 
-def _compiled(glob: str, origin: str, ignore_case: bool) -> Iterator[tuple[GuardedRegex, bool]]:
+def _plain_regex(glob: str) -> str | None:
+    """The regular expression for a glob of names and a few stars, which cannot be slow; else None."""
+    names = glob.strip("/").split("/")
+    stars = re.findall(r"\*+", glob)
+    if _NOT_PLAIN.search(glob) or len(stars) > _MAX_PLAIN_STARS or not glob.strip("*/"):
+        return None
+    if any("**" in name and name != "**" for name in names):
+        return None
+    source = "^" if "/" in glob.rstrip("/") else "^(?:.+/)?"
+    for name in names[:-1]:
+        source += "(?:.+/)?" if name == "**" else _name_regex(name) + "/"
+    if names[-1] == "**":
+        return source
+    return source + _name_regex(names[-1]) + ("/" if glob.endswith("/") else "(?:/|$)")
+
+
+def _name_regex(name: str) -> str:
+    return "[^/]+" if name == "*" else "[^/]*".join(map(re.escape, name.split("*")))
+
+
+def _compiled(glob: str, origin: str, ignore_case: bool) -> Iterator[tuple[Matcher, bool]]:
     """Yields the glob's regular expression, with False if it starts with "!". A comment yields nothing."""
+    glob = nfc(re.sub(r"^(!?)\./", r"\1/", glob))
+    # Importing the libraries would add a fifth to the time of a commit.
+    if source := _plain_regex(glob.removeprefix("!")):
+        yield re.compile(source, re.IGNORECASE if ignore_case else 0), not glob.startswith("!")
+        return
     from pathspec import GitIgnoreSpec
 
-    for pattern in GitIgnoreSpec.from_lines([nfc(re.sub(r"^(!?)\./", r"\1/", glob))]).patterns:
+    for pattern in GitIgnoreSpec.from_lines([glob]).patterns:
         if pattern.regex is not None and pattern.include is not None:
             yield GuardedRegex(str(pattern.regex.pattern), origin, ignore_case=ignore_case), pattern.include
 
@@ -150,7 +180,7 @@ class Exclusions(Globs):
     def __init__(self, patterns: Iterable[str] = (), origin: str = "", *, ignore_case: bool = False) -> None:
         super().__init__(patterns, origin, ignore_case=ignore_case)
         self._closed = {"": False}
-        self._entry_rules: list[tuple[GuardedRegex, bool, bool]] = []
+        self._entry_rules: list[tuple[Matcher, bool, bool]] = []
         for text in reversed(self.patterns):
             glob = re.sub(r"(?<!\\)\s+\Z", "", text)
             # pathspec also matches what is below a match. A NUL after both ties the pattern to the last name.

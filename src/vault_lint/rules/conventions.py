@@ -13,11 +13,11 @@ from vault_lint.links.graph import linked_files, links_to
 from vault_lint.links.properties import by_value, values_at
 from vault_lint.model.diagnostic import STYLE, Diagnostic, Route
 from vault_lint.model.hints import either
-from vault_lint.model.note import Link, kind_of
+from vault_lint.model.note import Link, Note, kind_of
 from vault_lint.model.paths import fold, folder_of, join, name_of, nfc, without_md
 from vault_lint.model.text import Span, counted, encode, regex, text_start, with_lf
 from vault_lint.rules.rule import Context
-from vault_lint.vault.recording import memoized
+from vault_lint.vault.recording import Part, memoized
 from vault_lint.vault.vault import Vault
 
 UNLISTED = "unlisted"  # the kind of a note that its index lacks
@@ -78,9 +78,12 @@ def _any_of(patterns: Iterable[str]) -> str:
 
 def count_words(text: str) -> int:
     """What white space separates is a word, and so is each Chinese, Japanese or Korean character."""
-    if text.isascii() or max(text) < "\u3001":
-        return len(text.split())
-    return len(_WORD.findall(text))
+    # The pattern is slow to compile, so it is not used for accents and emoji.
+    signs = () if text.isascii() else set(text)
+    has_cjk = any(
+        "\u3001" <= sign < "\ufb00" or "\uff00" < sign < "\uffa0" or sign > "\U0001ffff" for sign in signs
+    )
+    return len(_WORD.findall(text) if has_cjk else text.split())
 
 
 def _outside(ctx: Context, bounds: Bounds | None, count: int, found: str) -> Iterator[Diagnostic]:
@@ -148,6 +151,11 @@ def index_path(vault: Vault, written: str, folder: str) -> str:
     return next((other for other in vault.paths_like(path) if nfc(other) == nfc(path)), path)
 
 
+@Part
+def _is_opaque(note: Note) -> bool:
+    return note.opaque
+
+
 def _listed_in(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
     vault, path, prefix = ctx.vault, ctx.path, ctx.vault.config.pattern_prefix
     for written in entry.listed_in:
@@ -158,7 +166,7 @@ def _listed_in(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
             continue
         if not vault.is_document(index):
             message = f"this note must be listed in {index}, and there is no such note"
-        elif vault.note(index).opaque:
+        elif vault.part(_is_opaque, index):
             continue
         else:
             message = f"{index} does not list this note; add a link to it there"
