@@ -255,3 +255,10 @@ def test_the_gate_checks_only_the_notes_that_a_change_concerns(box):
     box.commit({CONFIG: config, "index.md": index, **pages}).run("check", "--staged")
     box.stage({"index.md": index + "- [[new]]\n", "pages/new.md": front("id: 7")})
     assert "Checked the 3 files" in box.run("check", "--staged").out
+
+
+@pytest.mark.parametrize("pattern", ["(a|aa)+$", "a*a*a*a*a*c"])
+def test_a_slow_pattern_stops_the_run(box, pattern):
+    box.write({CONFIG: entry(f"forbid = '{pattern}'"), "a.md": "a" * 5000 + "bc\n"})
+    outcome = box.run("check")
+    assert outcome.code == 2 and "takes too long" in outcome.err

@@ -2,49 +2,78 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from functools import lru_cache
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 from vault_lint.model.errors import MAX_PATTERN_SECONDS, VaultLintError
 from vault_lint.model.paths import folder_of, nfc
 from vault_lint.model.text import Span, regex
 
+if TYPE_CHECKING:
+    from regex import Pattern
+
 PLACEHOLDER = regex(r"\{([^{},/]++)\}")  # in a glob, for the value of a property
 _NOT_PLAIN = regex(r"[?\[\\\n\r]|^[\s#]|\s$|//|\*\*/(?:\*\*|$)")
 _MAX_PLAIN_STARS = 2
+# It has no group or counted repeat, and nothing that the two engines read differently.
+_SIMPLE_REGEX = regex(
+    r"(?:\(\?i\))?(?>[^\\\[({]|\\[bdsS\W]|\[\^?(?!.*(?:--|&&|~~|\|\|))[^\\\[\]]++\]){1,200}+"
+)
+_MAX_SHORT_TEXT = 120
 _MAX_EXPANDED_REPEATS = 100_000
 
 
 class GuardedRegex:
-    """A regular expression from `origin`. Raises ValueError if it is invalid."""
+    """A regular expression from `origin`. Raises ValueError if it is invalid.
+
+    Importing the engine that has a time limit is slow, so `re` takes the matches that cannot take long.
+    """
 
     def __init__(
         self, pattern: str, origin: str, *, ignore_case: bool = False, multiline: bool = False
     ) -> None:
+        self.source, self._origin = pattern, origin
+        self._flags = (re.IGNORECASE if ignore_case else 0) | (re.MULTILINE if multiline else 0)
+        self._repeats = sum(map(pattern.count, "*+?")) - pattern.startswith("(?i)")
+        self._simple = None
+        if self._repeats <= _MAX_PLAIN_STARS and pattern.isascii() and _SIMPLE_REGEX.fullmatch(pattern):
+            with suppress(re.error):
+                self._simple = re.compile(pattern, self._flags)
+        if self._simple is None:
+            self._limited  # noqa: B018 - an invalid pattern must fail now
+
+    def __repr__(self) -> str:
+        return repr((self.source, int(self._flags)))
+
+    @cached_property
+    def _limited(self) -> "Pattern[str]":
         import regex
 
-        self.source, self._origin = pattern, origin
-        if _expanded_repeats(pattern) > _MAX_EXPANDED_REPEATS:
+        if _expanded_repeats(self.source) > _MAX_EXPANDED_REPEATS:
             raise ValueError("its repeat counts are too large")
         try:
-            self._compiled = regex.compile(
-                pattern, (regex.I if ignore_case else 0) | (regex.M if multiline else 0)
-            )
+            return regex.compile(self.source, int(self._flags))
         except (regex.error, RecursionError, OverflowError) as error:
             raise ValueError(str(error)) from None
 
-    def __repr__(self) -> str:
-        return repr((self._compiled.pattern, self._compiled.flags))
+    def _is_quick(self, text: str) -> bool:
+        return len(text) <= _MAX_SHORT_TEXT or not self._repeats
 
     def search(self, text: str) -> bool:
+        if self._simple and self._is_quick(text):
+            return self._simple.search(text) is not None
         try:
-            return self._compiled.search(text, timeout=MAX_PATTERN_SECONDS) is not None
+            return self._limited.search(text, timeout=MAX_PATTERN_SECONDS) is not None
         except (TimeoutError, MemoryError):
             raise self._too_slow() from None
 
     def spans(self, text: str) -> list[Span]:
+        if self._simple and self._is_quick(text):
+            return [Span(*match.span()) for match in self._simple.finditer(text)]
         try:
             return [
-                Span(*match.span()) for match in self._compiled.finditer(text, timeout=MAX_PATTERN_SECONDS)
+                Span(*match.span()) for match in self._limited.finditer(text, timeout=MAX_PATTERN_SECONDS)
             ]
         except (TimeoutError, MemoryError):
             raise self._too_slow() from None
