@@ -119,6 +119,7 @@ def test_a_folders_own_index_and_a_commented_line(box):
 def test_links_are_converted_if_they_mean_the_same(box, style, old, new):
     files = {"a/Big kiln.md": "## Heat up\n", "a/Twin.md": "", "b/Twin.md": "", "a/pot.png": "image"}
     box.write({CONFIG: entry(f'link-style = "{style}"'), "Home.md": old, **files})
+    box.write({".obsidian/app.json": "{}"} if style == "markdown" else {})
     assert box.run("fix").code == (0 if new else 1)
     assert box.read("Home.md") == (new or old)
 

@@ -48,6 +48,8 @@ def is_plain_markdown(vault: Vault) -> bool:
     is_chosen = readers.has_obsidian_sign or readers.unchosen_app or vault.config.profile or vault.outer
     if is_chosen or vault.dialect.name != "obsidian" or vault.lookup(_by_link_style, "obsidian"):
         return False
+    if vault.config.resolve_by or any(entry.link_style == "wiki" for entry in vault.config.conventions):
+        return False
     names = vault.lookup(_by_link_style, "wiki")
     if not names or any(ground.kind == "wiki" for ground in readers.grounds):
         return True
