@@ -132,3 +132,12 @@ def test_a_query_for_inline_fields_alone_stays(box):
     before = box.write({"A.md": "due:: 1\n\n`= this.due`\n"}).tree()
     outcome = box.run("rename", "property", "due", "end")
     assert (outcome.code, "no note has the property" in outcome.err, box.tree()) == (2, True, before)
+
+
+def test_a_label_is_not_listed_and_a_field_that_stays_is(box):
+    queries = {"Label.md": "TABLE due AS Due", "Task.md": "TASK WHERE due"}
+    box.write(
+        {"A.md": front("due: 1")} | {name: f"```dataview\n{query}\n```" for name, query in queries.items()}
+    )
+    outcome = box.run("rename", "property", "due", "end")
+    assert [name for name in queries if name in outcome.err] == ["Task.md"]

@@ -280,11 +280,11 @@ def _once(draft: Draft, edits: Mapping[Path, Sequence[Edit]]) -> dict[Path, list
 
 
 def _embed_notices(draft: Draft, workspace: Workspace, notes: Sequence[str]) -> Iterator[str]:
-    into = shown_path(workspace.root / notes[0])
+    into, merged = shown_path(workspace.root / notes[0]), set(notes)
     for other, (source, link, _), path in _links_to(draft, workspace, notes):
         if _is_embed(link) and not link.fragment:
             place = place_of(other, Use(source, link))
-            if source in _seen_from(other.root, workspace, notes):
+            if path_from(workspace.root, other.root / source) in merged:
                 if link.form.style not in ("wiki", "markdown"):
                     refuse_if([f"{place}: {into} would include itself; remove that first"], _REFUSAL)
                 yield f"{place}: the embed becomes a link, since {into} would embed itself"

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from vault_lint.config.settings import CONFIG_NAME
-from vault_lint.links.mentions import Mention
+from vault_lint.links.mentions import Mention, Region
 from vault_lint.model.errors import VaultLintError, refuse_if
 from vault_lint.model.hints import did_you_mean
 from vault_lint.model.note import Note, Symbol, Tag, kind_of
@@ -29,6 +29,7 @@ from vault_lint.write.planning import require_fixes
 
 # An inline field or query of Dataview's, and Templater's code.
 _INLINE_QUERY = re.compile(r"\w::|`\$?=|<%")
+_LABEL = re.compile(r'(?i)\bas ++(?:"[^"]*+"|[\w-]++)')
 _PLAIN_KEY = re.compile(r"\w[\w ./-]*+")
 _BARE_TOML_KEY = re.compile(r"[A-Za-z0-9_-]++")
 _DASH = re.compile(r"[ \t]*+- ++")
@@ -165,6 +166,8 @@ def _may_be_property(vault: Vault, mention: Mention) -> bool:
     own_settings = (
         f"{vault.obsidian.folder}/{name}" for name in ("types.json", "bookmarks.json", "graph.json")
     )
+    if mention.region == Region("plugin", "dataview"):  # a column's label is no use of the name
+        return mention.text in _LABEL.sub("", vault.lines(mention.path).line(mention.line))
     return mention.path in own_settings or _is_outside_prose(vault, mention)
 
 
