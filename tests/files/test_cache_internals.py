@@ -13,8 +13,7 @@ import time
 import pytest
 
 from sandbox import Sandbox, posix_only
-from vault_lint.files import cache as stamps
-from vault_lint.files import snapshot, workers
+from vault_lint.files import snapshot, stamps, workers
 from vault_lint.files.cache import Cache
 from vault_lint.gate import change
 from vault_lint.git.trees import working_tree

@@ -47,7 +47,7 @@ def new_problems(
         tops.setdefault(top, (repo, []))[1].append(vault)
     for top, (repo, folders) in tops.items():
         # The files are listed under the lock too, or a slow call would set the record back.
-        with open_records(state_folder(Snapshot(top, top, repo, {}), create=True)) as records:
+        with open_records(state_folder(Snapshot(top, top, repo), create=True)) as records:
             tree = Tree(working_tree(top, repo), options)
             for workspace in tree.workspaces(folders):
                 name = f"{conversation} {workspace.vault.prefix}"

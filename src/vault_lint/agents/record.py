@@ -10,8 +10,9 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from vault_lint.files.repo import EMPTY_BLOBS, GitError, blob_id, split_paths
-from vault_lint.files.snapshot import ON_DISK, changed_keys
+from vault_lint.files.snapshot import ON_DISK
 from vault_lint.files.state import encrypted_files
+from vault_lint.files.table import changed_keys
 from vault_lint.gate.baseline import BASELINE_NAME
 from vault_lint.git.changes import Diff
 from vault_lint.git.renames import Files, find_renames
@@ -147,9 +148,10 @@ class Records:
         deleted, added = ids.keys() - files.ids.keys(), files.ids.keys() - ids.keys()
         suspects = changed_keys(ids, files.ids) - deleted - added
         edited = {path for path in suspects if _is_blob(ids[path]) and ids[path] != files.read_id(path)}
-        old_files, contents, old_target_only = dict(now.files), {}, dict(now.target_only)
+        old_files: dict[str, str | None] = {}
+        contents, old_target_only = {}, dict(now.target_only)
         for path in added:
-            old_files.pop(join(prefix, path), None)
+            old_files[join(prefix, path)] = None
             old_target_only.pop(join(prefix, path), None)
         encrypted = encrypted_files(files.vault.snapshot, edited | deleted)
         for path in edited | deleted:
@@ -168,7 +170,7 @@ class Records:
         come = {join(prefix, path): blob for path, blob in sorted(added_ids.items())}
         before = replace(
             now,
-            files=old_files,
+            files=now.files.changed(old_files),
             target_only=old_target_only,
             contents=contents,
             absent=frozenset(come),

@@ -6,38 +6,52 @@ import mmap
 import os
 import struct
 import sys
-import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 from zlib import crc32
 
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.files.state import encrypted_files, state_folder, state_folders
-from vault_lint.model.note import is_text, kind_of
+from vault_lint.model.note import is_text
 
 Value = TypeVar("Value")
-Piece = bytes | memoryview
-Pieces = dict[str, dict[int, Piece]]  # by table and number
+Place = tuple[int, int, int]  # of a piece in the file: its start, its end and its checksum
 
-_PIECES = 64
+_ROWS_PER_PIECE = 32
+_MOST_PIECES = 1024  # of one table, since every run reads their list
 _KEPT_FILES = 4  # for each vault: a hook's copy of the tool and the user's own may differ, as may their flags
 _MOST_GROWTH = 1.25  # a file that has grown by more than this over its contents is rewritten
 _FROM_GIT = ".git"  # ends the name of a file that holds only what git stores
-_HEADER = struct.Struct("<IQQ")  # a record's checksum, its length, and the length of its list of pieces
+_HEADER = struct.Struct("<IQQ")  # a record's checksum, and the lengths of its pieces and of their list
 _PACKAGE = Path(__file__).parent.parent
 # Those whose upgrade can change a result.
 _LIBRARIES = ("markdown_it", "ruamel.yaml", "jsonschema", "pathspec", "rapidfuzz", "regex")
-UNSURE = "?"  # for a file that has to be read again, whatever its stamp is then
-# A file can change again within one tick of its clock, which on FAT is two seconds.
-_SETTLING_NANOSECONDS = 2_000_000_000
 
 
-def _piece_of(key: str) -> int:
-    return crc32(key.encode("utf-8", "surrogatepass")) % _PIECES
+class DamagedCacheError(Exception):
+    """A piece of a cache that was not verified on loading has the wrong checksum."""
+
+
+class _Stored(NamedTuple):
+    """The pieces of one table, by number."""
+
+    places: Mapping[int, Place] = {}
+    data: memoryview = memoryview(b"")  # the whole file
+    is_verified: bool = False
+
+    def piece(self, number: int) -> memoryview:
+        start, end, checksum = self.places[number]
+        if not self.is_verified and crc32(self.data[start:end]) != checksum:
+            raise DamagedCacheError
+        return self.data[start:end]
+
+
+def _piece_of(key: str, pieces: int) -> int:
+    return crc32(key.encode("utf-8", "surrogatepass")) % pieces
 
 
 class CacheTable(Generic[Value]):
@@ -46,34 +60,36 @@ class CacheTable(Generic[Value]):
     It is stored in pieces, so that a run decodes and encodes only what it touches.
     """
 
-    def __init__(self, pieces: Mapping[int, Piece] = {}) -> None:
+    def __init__(self, stored: _Stored | None = None) -> None:
         self._rows: dict[str, Value] = {}
-        self._stored = dict(pieces)  # the pieces in which no row has changed
-        self._unread = set(self._stored)
+        self._stored = stored or _Stored()
+        self._count = len(self._stored.places)
+        self._unread = set(self._stored.places)
+        self._changed: set[int] = set()
 
     def _read(self, piece: int) -> None:
         if piece in self._unread:
+            self._rows.update(marshal.loads(self._stored.piece(piece)))
             self._unread.remove(piece)
-            self._rows.update(marshal.loads(self._stored[piece]))
 
     def get(self, key: str) -> Value | None:
-        if self._unread:
-            self._read(_piece_of(key))
+        if self._unread and key not in self._rows:
+            self._read(_piece_of(key, self._count))
         return self._rows.get(key)
 
     def put(self, key: str, value: Value | None) -> None:
         """Set a row, or remove it if the value is None."""
         if self.get(key) == value:
             return
-        if self._stored:
-            self._stored.pop(_piece_of(key), None)
+        if self._count:
+            self._changed.add(_piece_of(key, self._count))
         if value is None:
             del self._rows[key]
         else:
             self._rows[key] = value
 
     def update(self, rows: Mapping[str, Value]) -> None:
-        if self._stored:
+        if self._count:
             for key, value in rows.items():
                 self.put(key, value)
         else:
@@ -87,18 +103,25 @@ class CacheTable(Generic[Value]):
 
     def copy(self) -> "CacheTable[Value]":
         other: CacheTable[Value] = CacheTable(self._stored)
-        other._rows, other._unread = self._rows.copy(), self._unread.copy()
+        other._rows = self._rows.copy()
+        other._unread, other._changed = self._unread.copy(), self._changed.copy()
         return other
 
-    def changed_pieces(self) -> dict[int, Piece]:
-        """The pieces that must be written, by number. For a new table, that is all of them."""
-        groups: dict[int, dict[str, Value]] = {
-            piece: {} for piece in range(_PIECES) if piece not in self._stored
-        }
+    def changed_pieces(self) -> tuple[int, dict[int, bytes]]:
+        """How many pieces there are, and those that must be written, by number.
+
+        That is all of them for a table that is new, or that has outgrown its pieces.
+        """
+        count, changed = self._count, self._changed
+        is_outgrown = len(self._rows) > 4 * _ROWS_PER_PIECE * (count - len(self._unread))
+        if not count or (changed and is_outgrown and count < _MOST_PIECES):
+            count = min(len(self.rows()) // _ROWS_PER_PIECE + 1, _MOST_PIECES)
+            changed = set(range(count))
+        groups: dict[int, dict[str, Value]] = {piece: {} for piece in changed}
         for key, value in self._rows.items() if groups else ():
-            if (group := groups.get(_piece_of(key))) is not None:
+            if (group := groups.get(_piece_of(key, count))) is not None:
                 group[key] = value
-        return {piece: marshal.dumps(group) for piece, group in groups.items()}
+        return count, {piece: marshal.dumps(group) for piece, group in groups.items()}
 
 
 class CacheTables(dict[str, CacheTable[Any]]):
@@ -136,8 +159,9 @@ def _build(folder: Path) -> str:
 class Cache:
     """A file is a chain of records, each with the pieces of tables that have changed since the one before.
 
-    A record's checksum continues the previous one's. So one that is damaged, or that another run has added
-    to a different state, ends the chain, and runs at the same time need no lock.
+    A record ends with the list of its pieces, which has their checksums. The list's own checksum continues
+    the previous record's. So a record that another run has added to a different state ends the chain, and
+    runs at the same time need no lock.
     """
 
     def __init__(self, snapshot: Snapshot, purpose: object, *, create: bool) -> None:
@@ -146,7 +170,8 @@ class Cache:
         self._file: Path | None = None
         self._snapshot = snapshot
         self._vault = "vault-" + _digest(snapshot.prefix)
-        self._pieces: Pieces = {}
+        self._data = memoryview(b"")
+        self._places: dict[str, dict[int, Place]] = {}  # by table and number
         self._checksum: int | None = None  # of the chain in its own file, if that may be added to
         with suppress(OSError):
             folder = state_folder(snapshot, create=create)
@@ -161,12 +186,26 @@ class Cache:
                     if file.suffix != _FROM_GIT:
                         file.unlink()
 
-    def load(self) -> CacheTables:
-        """The tables in this run's own file, or else in this installation's latest for the vault."""
+    def load(self, *, verify: bool = True) -> CacheTables:
+        """The tables in this run's own file, or else in this installation's latest for the vault.
+
+        Without `verify`, a piece is checked only when it is used, which may raise DamagedCacheError.
+        """
         with suppress(OSError, ValueError):  # an empty file cannot be mapped
             if file := next(self._candidates(), None):
                 self._read(_contents(file), is_own=file == self._file)
-        return CacheTables({name: CacheTable(pieces) for name, pieces in self._pieces.items()})
+        data, tables = self._data, self._places
+        every = (place for places in tables.values() for place in places.values())
+        if verify and any(crc32(data[start:end]) != checksum for start, end, checksum in every):
+            self._places, self._checksum = {}, None
+        return CacheTables(
+            {name: CacheTable(_Stored(places, data, verify)) for name, places in self._places.items()}
+        )
+
+    def discard(self) -> None:
+        if self._file and self._create:
+            with suppress(OSError):
+                self._file.unlink()
 
     def _candidates(self) -> Iterator[Path]:
         if own := self._file:
@@ -176,20 +215,18 @@ class Cache:
             yield from _latest(folder / "cache", f"{self._vault}-{_build(folder)}")
 
     def _read(self, data: memoryview, *, is_own: bool) -> None:
-        start = checksum = 0
+        self._data, start, checksum = data, 0, 0
         while start + _HEADER.size < len(data):
             expected, length, listed = _HEADER.unpack_from(data, start)
-            record = data[start + _HEADER.size :][:length]
-            if not length or crc32(record, crc32(listed.to_bytes(8), checksum)) != expected:
+            listing = data[start + _HEADER.size + length :][:listed]
+            if not 0 < listed == len(listing) or crc32(listing, checksum) != expected:
                 break
-            end, earlier = listed, self._pieces
-            self._pieces = {
-                name: earlier.get(name, {})
-                | {piece: record[end : (end := end + size)] for piece, size in sizes}
-                for name, sizes in marshal.loads(record[:listed])
-            }
-            start, checksum = start + _HEADER.size + length, expected
-        in_use = sum(len(piece) for pieces in self._pieces.values() for piece in pieces.values())
+            earlier, self._places = self._places, {}
+            for name, count, places in marshal.loads(listing):
+                self._places[name] = earlier[name] if len(places) < count else {}
+                self._places[name].update(places)
+            start, checksum = start + _HEADER.size + length + listed, expected
+        in_use = sum(end - begin for places in self._places.values() for begin, end, _ in places.values())
         if is_own and start == len(data) < _MOST_GROWTH * in_use:
             self._checksum = checksum
 
@@ -198,17 +235,37 @@ class Cache:
         if not self._file or not self._create:
             return
         changed = {name: table.changed_pieces() for name, table in tables.items()}
-        if not any(changed.values()):
+        if not any(pieces for _, pieces in changed.values()):
             return
         with suppress(OSError):
-            if self._checksum is not None:
-                with self._file.open("ab") as output:
-                    output.writelines(_record(changed, self._checksum))
+            if self._checksum is None:
+                self._replace(self._file, self._record(changed, 0, 0))
             else:
-                whole = {name: self._pieces.get(name, {}) | pieces for name, pieces in changed.items()}
-                self._replace(self._file, _record(whole, 0))
+                with self._file.open("ab") as output:
+                    output.writelines(self._record(changed, len(self._data), self._checksum))
 
-    def _replace(self, file: Path, parts: list[Piece]) -> None:
+    def _record(
+        self, changed: Mapping[str, tuple[int, dict[int, bytes]]], start: int, checksum: int
+    ) -> list[bytes | memoryview]:
+        """The parts of the record that goes at `start`. A file's first has the unchanged pieces too."""
+        parts: list[bytes | memoryview] = []
+        tables, end = [], start + _HEADER.size
+        for name, (count, pieces) in changed.items():
+            places = {}
+            for number in pieces if start else range(count):
+                if number in pieces:
+                    parts.append(pieces[number])
+                    piece_checksum = crc32(pieces[number])
+                else:
+                    old_start, old_end, piece_checksum = self._places[name][number]
+                    parts.append(self._data[old_start:old_end])
+                places[number] = end, (end := end + len(parts[-1])), piece_checksum
+            tables.append((name, count, places))
+        listing = marshal.dumps(tables)
+        header = _HEADER.pack(crc32(listing, checksum), end - start - _HEADER.size, len(listing))
+        return [header, *parts, listing]
+
+    def _replace(self, file: Path, parts: list[bytes | memoryview]) -> None:
         scratch = file.with_name(f"{file.name}.{os.getpid()}.tmp")
         file.parent.mkdir(exist_ok=True)
         try:
@@ -231,39 +288,3 @@ def _contents(file: Path) -> memoryview:
 
 def _latest(folder: Path, prefix: str) -> list[Path]:
     return sorted(folder.glob(prefix + "-*"), key=lambda file: file.lstat().st_mtime_ns, reverse=True)
-
-
-def _record(tables: Pieces, checksum: int) -> list[Piece]:
-    sizes = [
-        (name, [(number, len(piece)) for number, piece in pieces.items()]) for name, pieces in tables.items()
-    ]
-    parts = [
-        listing := marshal.dumps(sizes),
-        *(piece for pieces in tables.values() for piece in pieces.values()),
-    ]
-    for part in (len(listing).to_bytes(8), *parts):
-        checksum = crc32(part, checksum)
-    return [_HEADER.pack(checksum, sum(map(len, parts)), len(listing)), *parts]
-
-
-def take_stamps(snapshot: Snapshot, is_parsed: Callable[[str], object] = kind_of) -> dict[str, str]:
-    """Each document's blob id, or its size, times and inode on disk.
-
-    They tell a later run which files have changed, so take them before reading any file.
-    """
-    stamps, root = dict(snapshot.files), f"{snapshot.root}/"
-    settled = time.time_ns() - _SETTLING_NANOSECONDS
-    for path, blob in snapshot.files.items():
-        if not blob and is_parsed(path):
-            try:
-                status = os.lstat(root + path)
-            except OSError:
-                stamps[path] = UNSURE
-                continue
-            modified, changed = status.st_mtime_ns, status.st_ctime_ns
-            is_settled = modified < settled and changed < settled
-            stamps[path] = f"{status.st_size} {modified} {changed} {status.st_ino}" if is_settled else UNSURE
-    for path, why in snapshot.target_only.items():
-        if stamps.get(path, UNSURE) != UNSURE:
-            stamps[path] += why
-    return stamps

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vault_lint.files.repo import BLOBS_PER_REQUEST, Repo
-from vault_lint.files.walk import TargetOnly, names_behind_symlink, walk
+from vault_lint.files.table import FileTable, changed_keys
+from vault_lint.files.walk import TargetOnly, Walked, names_behind_symlink, walk
 from vault_lint.model.errors import MAX_FILE_BYTES
 from vault_lint.model.note import SETTINGS_FILES
 from vault_lint.model.paths import fold, is_hidden, is_within, name_of, relative, without_md
@@ -33,11 +34,6 @@ class Moved(NamedTuple):
 Changes = Mapping[str, bytes | Moved | None]
 
 
-def changed_keys(one: Mapping[str, object], other: Mapping[str, object]) -> set[str]:
-    """The keys that only one mapping has, or whose values differ."""
-    return set() if one == other else {key for key, _ in one.items() ^ other.items()}
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Snapshot:
     """Paths are relative to `root`. The rest of the repository is listed too, under `../` paths."""
@@ -45,7 +41,7 @@ class Snapshot:
     root: Path
     top: Path  # the repository's top folder, or `root` outside git
     repo: Repo | None
-    files: dict[str, str]  # each path's blob id, or ON_DISK
+    files: FileTable = field(default_factory=FileTable)  # each path's blob id, or ON_DISK
     target_only: dict[str, TargetOnly] = field(default_factory=dict)  # of the files that are only targets
     deferred: dict[str, TargetOnly] = field(default_factory=dict)  # folders whose contents are not listed
     unreadable_folders: dict[str, str] = field(default_factory=dict)
@@ -60,6 +56,7 @@ class Snapshot:
     granted: tuple[Path, ...] = ()
     is_from_git: bool = False  # whether it is the index or a commit, and not the disk
     settings_read: set[str] = field(default_factory=set)  # every path that was asked for as a setting
+    walks: dict[tuple[Path, str], Walked] = field(default_factory=dict)  # shared by both sides of a change
 
     @cached_property
     def prefix(self) -> str:
@@ -129,23 +126,24 @@ class Snapshot:
 
     def changed(self, changes: Changes) -> "Snapshot":
         """The files as the changes would leave them. Nothing is written."""
-        files, target_only = dict(self.files), dict(self.target_only)
+        target_only = dict(self.target_only)
         contents, origins = dict(self.contents), dict(self.origins)
         moves = {new: change.old for new, change in changes.items() if isinstance(change, Moved)}
         deleted = {path for path, change in changes.items() if change is None}
-        for path in (*moves.values(), *moves, *deleted):
-            for listing in (files, target_only, contents, origins):
+        edits: dict[str, str | None] = dict.fromkeys((*moves.values(), *moves, *deleted))
+        for path in edits:
+            for listing in (target_only, contents, origins):
                 listing.pop(path, None)
         for new, old in moves.items():
-            files[new], origins[new] = self.files[old], self.origins.get(old, old)
+            edits[new], origins[new] = self.files[old], self.origins.get(old, old)
             if old in self.target_only:
                 target_only[new] = self.target_only[old]
             if old in self.contents:
                 contents[new] = self.contents[old]
         for path, change in changes.items():
             if isinstance(change, bytes):
-                files[path], contents[path] = ON_DISK, change
-        absent = self.absent.difference(changes).union(deleted)
+                edits[path], contents[path] = ON_DISK, change
+        files, absent = self.files.changed(edits), self.absent.difference(changes).union(deleted)
         return replace(
             self, files=files, target_only=target_only, contents=contents, origins=origins, absent=absent
         )
@@ -163,7 +161,7 @@ class Snapshot:
         if self.root != other.root:
             return {*self.files, *other.files}
         return set().union(
-            changed_keys(self.files, other.files),
+            self.files.differences(other.files),
             changed_keys(self.target_only, other.target_only),
             changed_keys(self.contents, other.contents),
             changed_keys(self.origins, other.origins),
@@ -174,7 +172,8 @@ class Snapshot:
         moved = self._rerooted(folder) if folder else self
         if not moved.deferred:
             return moved
-        files, target_only, deferred = dict(moved.files), dict(moved.target_only), {}
+        added: dict[str, TargetOnly] = {}
+        deferred = {}
         pending, outside, partly = list(moved.deferred.items()), [], []
         while pending:
             path, why = pending.pop()
@@ -183,8 +182,7 @@ class Snapshot:
             ):
                 deferred[path] = why
                 for name in _settings_in(moved.root, path) if why == "ignored" else ():
-                    if name not in files:
-                        files[name], target_only[name] = ON_DISK, why
+                    added.setdefault(name, why)
                 continue
             if why == "linked":
                 found, is_whole = names_behind_symlink(moved.root, path)
@@ -193,14 +191,16 @@ class Snapshot:
                 if found != [path] and not Path(os.path.realpath(moved.root / path)).is_relative_to(self.top):
                     outside.append(path)
             else:
-                listing = walk(moved.root, path, packages=True)
+                if (listing := self.walks.get((moved.root, path))) is None:
+                    listing = self.walks[moved.root, path] = walk(moved.root, path, packages=True)
                 found = listing.files
                 pending += listing.deferred.items()
             if not found and why != "ignored" and name_of(path) != "node_modules":
                 deferred[path] = why  # such as a submodule that is not checked out
             for name in found:
-                if name not in files:
-                    files[name], target_only[name] = ON_DISK, why
+                added.setdefault(name, why)
+        added = {name: why for name, why in added.items() if name not in moved.files}
+        files, target_only = moved.files.with_files_on_disk(added), moved.target_only | added
         moved = replace(moved, outside_links=tuple(sorted(outside)), partly_listed=tuple(sorted(partly)))
         return replace(moved, files=files, target_only=target_only, deferred=deferred)
 
@@ -225,7 +225,7 @@ class Snapshot:
         return replace(
             self,
             root=self.root / folder,
-            files={seen(path): blob for path, blob in self.files.items()},
+            files=self.files.seen_from(folder),
             target_only={seen(path): why for path, why in self.target_only.items()},
             deferred={seen(path): why for path, why in self.deferred.items()},
             unreadable_folders={seen(path): why for path, why in self.unreadable_folders.items()},

@@ -75,7 +75,7 @@ def _has_filters(snapshot: Snapshot, repo: Repo) -> bool:
     """A quick test, since asking git about every path would slow down each commit."""
     is_worktree = (repo.git_dir / "commondir").exists()
     files = {(repo.git_dir.parents[1] if is_worktree else repo.git_dir) / "info" / "attributes"}
-    files.update(snapshot.root / path for path in snapshot.files if path.endswith(".gitattributes"))
+    files.update(snapshot.root / path for path in snapshot.files.unusual if path.endswith(".gitattributes"))
     above = (folder for folder in (snapshot.root, *snapshot.root.parents) if folder.is_relative_to(repo.top))
     for file in files.union(folder / ".gitattributes" for folder in above):
         with suppress(OSError):

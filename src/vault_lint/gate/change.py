@@ -61,8 +61,7 @@ class Change:
         """Open the earlier side again with the later settings, because its own are broken."""
         settings, earlier = _settings_of(self.after, self._tree), self._changes.before
         later = self._tree.snapshot.files
-        files = {path: blob for path, blob in earlier.files.items() if path not in settings}
-        files |= {path: later[path] for path in settings if path in later}
+        files = earlier.files.changed({path: later.get(path) for path in settings})
         self._changes = self._changes._replace(
             before=replace(earlier, files=files, absent=earlier.absent - settings)
         )

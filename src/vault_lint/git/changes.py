@@ -61,11 +61,12 @@ def _parse_raw(output: bytes) -> Iterator[_ChangedPath]:
 
 def _undo(after: Snapshot, changes: list[_ChangedPath], base: str) -> Diff:
     """Derive the earlier snapshot from the changes, which is cheaper than listing it."""
-    files, target_only, deferred = dict(after.files), dict(after.target_only), dict(after.deferred)
+    target_only, deferred = dict(after.target_only), dict(after.deferred)
     olds = {change.path for change in changes if change.status != "A"}
     news = {change.path for change in changes if change.status != "D"}
-    for path in olds | news:
-        for listing in (files, target_only, deferred):
+    files: dict[str, str | None] = dict.fromkeys(change.path for change in changes)
+    for path in files:
+        for listing in (target_only, deferred):
             listing.pop(path, None)
     for path, status, mode, blob in changes:
         if status != "A" and mode in NOT_FILES:
@@ -74,13 +75,13 @@ def _undo(after: Snapshot, changes: list[_ChangedPath], base: str) -> Diff:
             files[path] = blob
     before = replace(
         after,
-        files=files,
+        files=after.files.changed(files),
         target_only=target_only,
         deferred=deferred,
         absent=frozenset(news - olds),
         settings_read=set(),
     )
-    deleted = {path: files.get(path, "") for path in sorted(olds - news)}
+    deleted = {path: before.files.get(path, "") for path in sorted(olds - news)}
     added = {path: after.files.get(path, "") for path in sorted(news - olds)}
     try:
         return Diff(
@@ -117,9 +118,7 @@ def staged_changes(repo: Repo) -> tuple[Snapshot, list[Diff]]:
     # `git add -N` lists a file in the index as empty, yet leaves it out of the commit.
     if any(index.files.get(change.path) in EMPTY_BLOBS for diff in diffs.values() for change in diff):
         intents = set(intended_paths(repo))
-        index = replace(
-            index, files={path: blob for path, blob in index.files.items() if path not in intents}
-        )
+        index = replace(index, files=index.files.changed(dict.fromkeys(intents)))
         diffs = {base: list(_without_additions(diff, intents)) for base, diff in diffs.items()}
     return index, [_undo(index, diff, base) for base, diff in diffs.items()]
 

@@ -138,7 +138,7 @@ def _continues(repo: Repo, seen: str, head: str, is_ordered: bool) -> bool:
 
 def _cache_file(repo: Repo, key: str) -> Path | None:
     try:
-        folder = state_folder(Snapshot(repo.top, repo.top, repo, {}), create=True) / "cache"
+        folder = state_folder(Snapshot(repo.top, repo.top, repo), create=True) / "cache"
     except OSError:
         return None
     file = folder / f"log-{_CACHE_VERSION}-{sha256(os.fsencode(key)).hexdigest()[:16]}"

@@ -3,10 +3,12 @@
 import os
 import subprocess
 from collections.abc import Collection, Iterable
+from itertools import repeat
 from pathlib import Path
 
 from vault_lint.files.repo import Repo, split_paths
 from vault_lint.files.snapshot import ON_DISK, Snapshot
+from vault_lint.files.table import FileTable
 from vault_lint.files.walk import STATE_FOLDER, TargetOnly, Walked, walk
 from vault_lint.git.path_spelling import Spellings
 from vault_lint.model.paths import name_of, nfc
@@ -23,10 +25,14 @@ def _ignored(repo: Repo, process: "subprocess.Popen[bytes]") -> tuple[list[str],
     return [path for path in paths if path[-1] != "/"], [path[:-1] for path in paths if path[-1] == "/"]
 
 
+def _on_disk(listing: Walked) -> FileTable:
+    return FileTable(zip(listing.files, repeat(ON_DISK)))
+
+
 def working_tree(top: Path, repo: Repo | None) -> Snapshot:
     if repo is None:
         listing = walk(top)
-        files = dict.fromkeys(listing.files, ON_DISK)
+        files = _on_disk(listing)
         return Snapshot(top, top, None, files, {}, listing.deferred, listing.unreadable, tuple(listing.empty))
     ignoring, staging = repo.start(*_LIST_IGNORED), repo.start("ls-files", "-z", "--stage", "-t")
     ignored_files, ignored_folders = _ignored(repo, ignoring)
@@ -40,7 +46,7 @@ def working_tree(top: Path, repo: Repo | None) -> Snapshot:
     if respelled := _git_spellings(repo, listing, tracked, [*ignored_files, *ignored_folders]):
         listing = listing.renamed(respelled)
         ignored_files = [respelled.get(path, path) for path in ignored_files]
-    files = dict.fromkeys(listing.files, ON_DISK)
+    files = _on_disk(listing)
     target_only: dict[str, TargetOnly] = {path: "ignored" for path in ignored_files if path in files}
     for fields, path in entries:
         tag, mode, blob, _ = fields.split()
@@ -82,7 +88,7 @@ def index_tree(repo: Repo) -> Snapshot:
     """What would be committed now, with the git-ignored files on disk as further targets."""
     ignoring = repo.start(*_LIST_IGNORED)
     listing = split_paths(repo.run("ls-files", "-z", "--stage"))
-    files = index_files(listing)
+    files = FileTable(index_files(listing))
     others = [entry for entry in listing if entry[:3] != "100"] if len(files) < len(listing) else []
     return _from_git(repo, files, [(entry[:6], entry.partition("\t")[2]) for entry in others], ignoring)
 
@@ -90,7 +96,7 @@ def index_tree(repo: Repo) -> Snapshot:
 def commit_with_ignored(repo: Repo, commit: str) -> Snapshot:
     """The files of a commit, read without a checkout, with the git-ignored files on disk as targets."""
     ignoring = repo.start(*_LIST_IGNORED)
-    files, others = {}, []
+    files, others = FileTable(), []
     for entry in split_paths(repo.run("ls-tree", "-r", "-z", "--full-tree", commit)):
         fields, _, path = entry.partition("\t")
         if fields.startswith("100"):
@@ -101,7 +107,7 @@ def commit_with_ignored(repo: Repo, commit: str) -> Snapshot:
 
 
 def _from_git(
-    repo: Repo, files: dict[str, str], others: Iterable[tuple[str, str]], ignoring: "subprocess.Popen[bytes]"
+    repo: Repo, files: FileTable, others: Iterable[tuple[str, str]], ignoring: "subprocess.Popen[bytes]"
 ) -> Snapshot:
     """A snapshot of tracked files and the ignored ones on disk. `others` have a mode that is not a file's."""
     deferred = {path: NOT_FILES[mode] for mode, path in others if mode in NOT_FILES}

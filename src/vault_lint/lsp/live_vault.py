@@ -8,9 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_lint.files.cache import UNSURE, take_stamps
 from vault_lint.files.repo import Repo
-from vault_lint.files.snapshot import Snapshot, changed_keys
+from vault_lint.files.snapshot import Snapshot
+from vault_lint.files.stamps import UNSURE, take_stamps
+from vault_lint.files.table import FileTable, changed_keys
 from vault_lint.gate.baseline import subtract_baseline
 from vault_lint.git.trees import working_tree
 from vault_lint.model.counting import grouped
@@ -101,7 +102,7 @@ class LiveVault:
         snapshot = tree.snapshot.at(prefix)
         for folder in self.workspace.vault.extra_roots:
             beyond = {path: blob for path, blob in old.files.items() if is_within(path, folder)}
-            snapshot = replace(snapshot, files=beyond | snapshot.files)
+            snapshot = replace(snapshot, files=FileTable(beyond | snapshot.files))
         disk = _scan(snapshot, self._settings)
         changed = changed_keys(self._disk.stamps, disk.stamps)
         changed.update(path for path, stamp in disk.stamps.items() if stamp == UNSURE)

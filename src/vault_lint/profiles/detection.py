@@ -65,7 +65,7 @@ def _sample(paths: list[str]) -> list[str]:
 @probe
 def mason_folders(vault: Vault) -> list[str]:
     """The folders with a state file beside `concepts/`, or beside `_raw/` before the first compile."""
-    markers = [path for path in vault.paths_in("") if "_meta/" in path and f"/{path}".endswith(MASON_MARKERS)]
+    markers = [path for path in vault.paths_containing("_meta/") if f"/{path}".endswith(MASON_MARKERS)]
     folders = {folder_of(folder_of(path)) for path in markers if not _is_foreign(vault, path)}
     return [folder for folder in sorted(folders) if _is_knowledge_base(vault, folder)]
 
@@ -104,7 +104,7 @@ def has_mif_folder(vault: Vault) -> bool:
 
 def memory_files(vault: Vault) -> Iterator[str]:
     """The documents that are named `*.memory.md`."""
-    return (path for path in vault.documents if path.endswith(MEMORY_SUFFIX))
+    return (path for path in vault.documents_containing(MEMORY_SUFFIX) if path.endswith(MEMORY_SUFFIX))
 
 
 def _has_mif_marker(vault: Vault) -> bool:
@@ -151,7 +151,7 @@ def _has_mnemo_config(vault: Vault) -> bool:
 
 def _is_mostly_prefixed(vault: Vault) -> bool:
     prefixes = tuple(MNEMO_PREFIXES.values())
-    prefixed = {path for path in vault.documents if "—" in path and name_of(path).startswith(prefixes)}
+    prefixed = {path for path in vault.documents_containing("—") if name_of(path).startswith(prefixes)}
     # A diary may well call all its notes "Session — …".
     kinds = {name_of(path).partition(" ")[0] for path in prefixed}
     is_distinctive = len(kinds) > 1 or "Atom" in kinds

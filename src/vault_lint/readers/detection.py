@@ -77,7 +77,7 @@ _FOLDER_MARKERS = tuple(marker for marker in _READER_OF if marker[-1] == "/")
 def choose_readers(
     snapshot: Snapshot, listed: tuple[str, ...], has_obsidian: bool, notify: Notify
 ) -> Readers:
-    settings = [path for path in snapshot.files if path[-3:] != ".md"]
+    settings = [path for path in snapshot.files.unusual if path[-3:] != ".md"]
     projects = _projects(snapshot, settings)
     others = [
         reader
@@ -100,7 +100,9 @@ def choose_readers(
             if name in ("mkdocs", "site") and name_of(marker) not in COMMON_NAMES
         ),
         # In a vault, a note may be called SUMMARY.md.
-        grounds=_grounds(snapshot, settings if has_obsidian else snapshot.files, notify),
+        grounds=_grounds(
+            snapshot, settings if has_obsidian else [*settings, *_ground_notes(snapshot)], notify
+        ),
         has_obsidian_sign=has_obsidian or "obsidian" in listed or _ignores_obsidian(snapshot, notify),
     )
 
@@ -120,6 +122,10 @@ def _ignores_obsidian(snapshot: Snapshot, notify: Notify) -> bool:
     return any(
         _IGNORES_OBSIDIAN.search(_text(snapshot, file, notify)) for file in files if file in snapshot.files
     )
+
+
+def _ground_notes(snapshot: Snapshot) -> list[str]:
+    return [path for name in _GROUND_FILES if name[-3:] == ".md" for path in snapshot.files.containing(name)]
 
 
 def _grounds(snapshot: Snapshot, paths: Iterable[str], notify: Notify) -> tuple[Ground, ...]:

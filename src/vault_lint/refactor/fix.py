@@ -186,7 +186,9 @@ def with_files_from_disk(gated: Result, fix_options: FixOptions) -> Workspace:
         return workspace
     paths = edited.union(diagnostic.path for diagnostic in gated.diagnostics)
     on_disk = {path: ON_DISK for path in paths if (snapshot.root / path).is_file()}
-    return workspace._replace(checker=workspace.checker.at(replace(snapshot, files=snapshot.files | on_disk)))
+    return workspace._replace(
+        checker=workspace.checker.at(replace(snapshot, files=snapshot.files.changed(on_disk)))
+    )
 
 
 def _text_fixes(unsafe: bool) -> Proposer:

@@ -1,9 +1,11 @@
 """Which of a snapshot's files belong to a vault, and in what role. It depends on their paths alone."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
+from itertools import chain, filterfalse
 
+from vault_lint.files.table import FileTable
 from vault_lint.files.walk import TargetOnly
 from vault_lint.model.counting import grouped
 from vault_lint.model.note import kind_of
@@ -13,7 +15,7 @@ from vault_lint.model.paths import fold, is_hidden, is_in_package
 class Listing:
     def __init__(
         self,
-        paths: Collection[str],
+        paths: FileTable,
         target_only: Mapping[str, TargetOnly],
         nested: tuple[str, ...],
         extra_roots: tuple[str, ...],
@@ -54,36 +56,34 @@ class Listing:
         return not (is_outside or path in self.target_only or is_in_package(path))
 
     @cached_property
-    def _sorted(self) -> list[str]:
-        return sorted(self.paths)
-
-    @cached_property
     def files(self) -> list[str]:
-        if self._nested or self._extra_roots:
-            return list(filter(self.is_file, self._sorted))
-        return [path for path in self._sorted if path[0] != "." and "/." not in path]
+        nested = (self.paths_in(folder[:-1]) for folder in self._nested)
+        return self._passing(self.is_file, chain(self.paths.unusual, *nested))
 
     @cached_property
     def documents(self) -> list[str]:
-        target_only = self.target_only
-        return [
-            path
-            for path in self.files
-            # The first test spares nearly every note two calls.
-            if (path[-3:] == ".md" and path not in target_only and "node_modules" not in path)
-            or self._is_read(path)
-        ]
+        nested = (self.paths_in(folder[:-1]) for folder in self._nested)
+        doubtful = chain(
+            self.paths.unusual, self.target_only, self.paths.containing("node_modules/"), *nested
+        )
+        return self._passing(self.is_document, doubtful)
+
+    def _passing(self, test: Callable[[str], bool], doubtful: Iterable[str]) -> list[str]:
+        """The sorted paths that pass a test, which only the doubtful ones can fail."""
+        return list(filterfalse(set(filterfalse(test, doubtful)).__contains__, self.paths.in_order))
 
     def below(self, folder: str) -> range:
         """The positions of the sorted paths that lie in a folder, at any depth."""
         if not folder:
             return range(len(self.paths))
-        return range(bisect_left(self._sorted, folder + "/"), bisect_left(self._sorted, folder + "0"))
+        return range(
+            bisect_left(self.paths.in_order, folder + "/"), bisect_left(self.paths.in_order, folder + "0")
+        )
 
     def paths_in(self, folder: str) -> list[str]:
         positions = self.below(folder)
-        return self._sorted[positions.start : positions.stop]
+        return self.paths.in_order[positions.start : positions.stop]
 
     @cached_property
     def by_folded_path(self) -> dict[str, list[str]]:
-        return grouped((fold(path), path) for path in self._sorted)
+        return grouped((fold(path), path) for path in self.paths.in_order)

@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from vault_lint.files.cache import UNSURE, CacheTables
+from vault_lint.files.cache import CacheTables
 from vault_lint.files.notes import Notes
-from vault_lint.files.snapshot import changed_keys
+from vault_lint.files.stamps import Stamps
 from vault_lint.model.counting import grouped
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import folders_holding
@@ -74,11 +74,13 @@ class Update:
         return cls(vault, earlier, _identity_of(earlier), suspects, earlier.readers.parsing)
 
     @classmethod
-    def from_cache(cls, vault: Vault, stored: CacheTables, stamps: dict[str, str]) -> "Update":
+    def from_cache(cls, vault: Vault, stored: CacheTables, stamps: Stamps) -> "Update":
         state: Any = stored["vault"].get("state")
         identity, target_only, nested, extra_roots, indexes, probes = state
-        old_stamps = dict(stored["stamps"].rows())
-        snapshot = replace(vault._snapshot, files=old_stamps, target_only=target_only)
+        suspects = stamps.earlier()
+        snapshot = replace(
+            vault._snapshot, files=vault._snapshot.files.changed(suspects), target_only=target_only
+        )
         settings = vault.settings._replace(nested=nested, extra_roots=extra_roots)
         earlier = vault.at(snapshot, settings)
         earlier._notes = Notes(snapshot, stored["notes"], vault.run_options, vault.readers.syntax_of)
@@ -86,8 +88,6 @@ class Update:
             {name[6:]: table for name, table in stored.items() if name[:6] == "index "}
         )
         earlier.indexes, earlier.probes = indexes, probes
-        unsure = [path for path, stamp in stamps.items() if stamp == UNSURE] if old_stamps else []
-        suspects = changed_keys(old_stamps, stamps).union(unsure)
         return cls(vault, earlier, identity, suspects, stored["vault"].get("readers") or "")
 
     def _entries(self, vault: Vault, index: Index[Any], paths: Iterable[str]) -> Counter[tuple[str, Any]]:
@@ -181,9 +181,7 @@ def _needed_probes(probes: Probes, is_read: Callable[[str], bool]) -> Probes:
     return {key: probe for key, probe in probes.items() if key in needed}
 
 
-def to_store(
-    vault: Vault, stamps: dict[str, str], stored: CacheTables, is_read: Callable[[str], bool]
-) -> None:
+def to_store(vault: Vault, stamps: Stamps, stored: CacheTables, is_read: Callable[[str], bool]) -> None:
     """Put the vault's tables among the `stored` ones, for `Update.from_cache`.
 
     `is_read` tells whether any result that is stored with them has read a key.
@@ -192,9 +190,7 @@ def to_store(
     target_only = dict(vault._listing.target_only)
     state = _identity_of(vault), target_only, vault.nested, vault.extra_roots, vault.indexes, probes
     stored["vault"].put("state", state)
-    stamps = stamps | dict.fromkeys(vault._notes.unread, UNSURE)
-    for path in changed_keys(stored["stamps"].rows(), stamps):
-        stored["stamps"].put(path, stamps.get(path))
+    stored["stamps"] = stamps.to_store(vault._notes.unread)
     stored["vault"].put("readers", vault.readers.parsing)
     stored["notes"] = vault._notes.to_store()
     stored.update({f"index {name}": table for name, table in vault._tables.items()})

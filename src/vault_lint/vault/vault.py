@@ -223,6 +223,11 @@ class Vault:
         self.reads.add(presence_key(folder))
         return self._listing.paths_in(folder)
 
+    def paths_containing(self, text: str) -> list[str]:
+        """The repository's files whose path holds the text, sorted."""
+        self.reads.add(presence_key(""))
+        return self._listing.paths.containing(text)
+
     def files_in(self, folder: str) -> list[str]:
         """Those of `files` that lie below a folder."""
         return list(filter(self._listing.is_file, self.paths_in(folder)))
@@ -258,6 +263,10 @@ class Vault:
         """The notes, canvases and bases whose links count: excluded and git-ignored ones too."""
         self.reads.add(presence_key(""))
         return self._listing.documents
+
+    def documents_containing(self, text: str) -> list[str]:
+        """Those of `documents` whose path holds the text. This is quickest if there are none."""
+        return list(filter(self._listing.is_document, self.paths_containing(text)))
 
     @property
     def settings_files(self) -> list[str]:

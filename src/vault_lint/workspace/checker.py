@@ -4,9 +4,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
-from vault_lint.files.cache import Cache, CacheTables, take_stamps
+from vault_lint.files.cache import Cache, CacheTables, DamagedCacheError
 from vault_lint.files.notes import pack_diagnostic, unpack_diagnostic
 from vault_lint.files.snapshot import Changes, Snapshot
+from vault_lint.files.stamps import Stamps, take_stamps
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import kind_of
 from vault_lint.profiles import rule_name_problem
@@ -240,11 +241,12 @@ class Checker:
 class Store:
     """Starts a checker from the cache, and saves what it has found out."""
 
-    def __init__(self, vault: Vault, purpose: object, *, create: bool) -> None:
+    def __init__(self, vault: Vault, purpose: object, *, create: bool, verify: bool) -> None:
         self._vault, snapshot = vault, vault.snapshot
         self._cache = Cache(snapshot, purpose, create=create)
-        self._stamps = take_stamps(snapshot, vault.is_parsed if vault.readers.others else kind_of)
-        self._tables = self._cache.load()
+        self._tables = self._cache.load(verify=verify)
+        stamps = take_stamps(snapshot, vault.is_parsed if vault.readers.others else kind_of)
+        self._stamps = Stamps(self._tables["stamps"], stamps)
 
     def earlier(self) -> Earlier | None:
         if "checker" not in self._tables:
@@ -263,8 +265,11 @@ class Store:
         """Save the checker's results, unless it has moved on from this store's vault."""
         if checker.vault is not self._vault or not checker.is_worth_saving:
             return
-        tables = CacheTables({name: self._tables[name] for name in ("checker", "vault", "stamps")})
-        to_store(checker.vault, self._stamps, tables, checker.is_read)
-        tables["checker"].put("", (checker.identity, sorted(checker.stale)))
-        tables.update({_PREFIX + name: table for name, table in checker.tables().items()})
-        self._cache.save(tables)
+        tables = CacheTables({name: self._tables[name] for name in ("checker", "vault")})
+        try:
+            to_store(checker.vault, self._stamps, tables, checker.is_read)
+            tables["checker"].put("", (checker.identity, sorted(checker.stale)))
+            tables.update({_PREFIX + name: table for name, table in checker.tables().items()})
+            self._cache.save(tables)
+        except DamagedCacheError:
+            self._cache.discard()

@@ -100,12 +100,18 @@ def bundles_beside(snapshot: Snapshot, marked: set[str]) -> set[str]:
     if not marked or "" in marked:
         return set()
     vaults = tuple(folder + "/" for folder in marked)
-    notes = [path for path in snapshot.files if not path.startswith(vaults) and path.endswith(".md")]
+
+    def notes(paths: Iterable[str]) -> list[str]:
+        return [path for path in paths if not path.startswith(vaults) and path.endswith(".md")]
+
+    indexes = notes(snapshot.files.containing(OKF_INDEX))
     indexed = {
-        folder_of(path) for path in notes if name_of(path) == OKF_INDEX and path not in snapshot.target_only
+        folder_of(path) for path in indexes if name_of(path) == OKF_INDEX and path not in snapshot.target_only
     }
+    if not indexed:
+        return set()
     # A site can have thousands of indexes. Few are both outermost and above other notes.
-    filled = folders_holding(path for path in notes if name_of(path) != OKF_INDEX) if indexed else set()
+    filled = folders_holding(path for path in notes(snapshot.files) if name_of(path) != OKF_INDEX)
     return {
         folder
         for folder in indexed & {"", *filled}
@@ -117,7 +123,7 @@ def bundles_beside(snapshot: Snapshot, marked: set[str]) -> set[str]:
 
 def marked_folders(snapshot: Snapshot, untracked: Iterable[str] = ()) -> set[str]:
     """Every folder in the snapshot that holds a marker."""
-    dotted = [path for path in snapshot.files if path[0] == "." or "/." in path]
+    dotted = [path for path in snapshot.files.unusual if path[0] == "." or "/." in path]
     folders = set()
     for path in (*dotted, *snapshot.deferred, *snapshot.empty_folders, *untracked):
         parts = path.rstrip("/").split("/")

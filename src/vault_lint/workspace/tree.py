@@ -123,7 +123,7 @@ class Tree:
         for folder in folders:
             if not (snapshot.root / folder).resolve().is_relative_to(snapshot.top):
                 found = walk(snapshot.root, folder).files
-                snapshot = replace(snapshot, files={**snapshot.files, **dict.fromkeys(found, ON_DISK)})
+                snapshot = replace(snapshot, files=snapshot.files.changed(dict.fromkeys(found, ON_DISK)))
         return snapshot, [folder for folder in folders if is_hidden(folder)]
 
     def _nested_in(self, root: str) -> list[str]:
@@ -231,7 +231,9 @@ def _settings_folder(snapshot: Snapshot) -> str:
     if os.path.lexists(snapshot.root / ".obsidian") or ".obsidian/app.json" in snapshot.files:
         return ".obsidian"
     renamed = (
-        folder_of(path) for path in snapshot.files if path[0] == "." and path.endswith("/core-plugins.json")
+        folder_of(path)
+        for path in snapshot.files.unusual
+        if path[0] == "." and path.endswith("/core-plugins.json")
     )
     return min((folder for folder in renamed if "/" not in folder and folder != ".."), default=".obsidian")
 
@@ -281,4 +283,5 @@ def _open_store(vault: Vault, options: Options) -> Store:
     purpose = snapshot.is_from_git, options.profile, options.config, options.roots, sorted(options.select)
     is_in_git = snapshot.repo is not None and not snapshot.repo.is_read_only
     is_claudes = ".claude" in snapshot.root.parts  # its folders are small, and no place for our files
-    return Store(vault, purpose, create=is_in_git or not (options.leave_no_trace or is_claudes))
+    create = is_in_git or not (options.leave_no_trace or is_claudes)
+    return Store(vault, purpose, create=create, verify=not options.can_restart)

@@ -32,6 +32,7 @@ class Options(NamedTuple):
     ignore: tuple[str, ...] = ()
     today: datetime.date | None = None
     cache: bool = True
+    can_restart: bool = False  # on DamagedCacheError, so that only what it reads of the cache is verified
     # Outside git the cache lives in the vault, so a command that promises not to write makes none.
     leave_no_trace: bool = False
     in_hook: bool = False  # nothing outside the repository is then followed

@@ -36,7 +36,7 @@ def _empty_snapshot(options: Options) -> Snapshot:
     start = starting_points(options)[0]
     repo = repository_at(existing_folder(start))
     top = repo.top if repo else top_outside_git(start, options.vault is not None)
-    return Snapshot(top, top, repo, {}, granted=tuple(map(absolute, options.roots)))
+    return Snapshot(top, top, repo, granted=tuple(map(absolute, options.roots)))
 
 
 def history(options: Options) -> list[Journal]:

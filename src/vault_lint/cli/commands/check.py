@@ -1,4 +1,5 @@
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -15,13 +16,14 @@ from vault_lint.cli.reporting import (
     print_report,
     with_mode,
 )
+from vault_lint.files.cache import DamagedCacheError
 from vault_lint.gate.baseline import BASELINE_NAME
 from vault_lint.gate.modes import Mode, check_buffer, run_check, without_file_names
 from vault_lint.model.errors import MAX_FILE_BYTES
 from vault_lint.model.text import counted
 from vault_lint.reports.report import next_steps
 from vault_lint.reports.terminal import printable
-from vault_lint.workspace.workspace import Options, shown_path
+from vault_lint.workspace.workspace import Options, saving, shown_path
 
 
 def _record_baseline(options: Options, output_format: str) -> int:
@@ -103,7 +105,7 @@ def check(
             raise click.UsageError("--write-baseline records the whole vault; drop --staged and --since.")
         return _record_baseline(options, output_format)
 
-    def report_findings() -> int:
+    def report_findings(options: Options) -> int:
         if stdin_filename:
             data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if sys.stdin else b""
             results = check_buffer(options, stdin_filename, data, use_baseline=not everything)
@@ -140,4 +142,10 @@ def check(
             keep_report_notes(results)
         return int(failed and not exit_zero)
 
-    return run_hook(options, lambda is_backup: report_findings()) if hook else report_findings()
+    def run(is_backup: bool = False) -> int:
+        # A change needs little of the cache. If that turns out damaged, the second try verifies it all first.
+        with suppress(DamagedCacheError), saving(options) as first_try:
+            return report_findings(first_try._replace(can_restart=mode.kind != "whole"))
+        return report_findings(options)
+
+    return run_hook(options, run) if hook else run()
