@@ -1,4 +1,4 @@
-"""The set-ups of docs/hook-runners.md, installed by the real runners and run by real git."""
+"""The set-ups of docs/ci.md, installed by the real runners and run by real git."""
 
 import re
 import shutil
@@ -8,7 +8,8 @@ import pytest
 
 from sandbox import PROJECT, posix_only
 
-SECTIONS = (PROJECT / "docs/hook-runners.md").read_text("utf-8").split("\n## ")[1:]
+PAGE = (PROJECT / "docs/ci.md").read_text("utf-8")
+SECTIONS = PAGE.split("\n## Other hook runners\n")[1].split("\n## ")[0].split("\n### ")[1:]
 
 
 def shell(box, command):

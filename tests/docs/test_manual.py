@@ -12,7 +12,7 @@ from installs import attempt
 from sandbox import PROJECT, Sandbox
 
 PAGES = sorted(
-    page.relative_to(PROJECT).as_posix() for page in (*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md"))
+    page.relative_to(PROJECT).as_posix() for page in (*PROJECT.glob("*.md"), *PROJECT.glob("docs/**/*.md"))
 )
 # These have tests of their own, and the rules page shows notes.
 WALKED_ELSEWHERE = {"docs/adopting.md", "docs/recipes.md", "docs/rules.md", "CONTRIBUTING.md"}

@@ -1,4 +1,4 @@
-"""Every figure here was counted from the files, by the rules in docs/memory-mason.md."""
+"""Every figure here was counted from the files, by the rules in docs/profiles/memory-mason.md."""
 
 import hashlib
 import json

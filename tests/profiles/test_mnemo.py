@@ -1,4 +1,4 @@
-"""Every figure here was counted from the files, by the rules in docs/mnemo.md."""
+"""Every figure here was counted from the files, by the rules in docs/profiles/mnemo.md."""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-"""Every figure here was counted from the files, by the formulas in docs/projects.md."""
+"""Every figure here was counted from the files, by the formulas in docs/profiles/projects.md."""
 
 import datetime
 

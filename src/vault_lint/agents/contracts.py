@@ -1,4 +1,4 @@
-"""How each agent calls its hooks, and what reply it expects. See docs/agent-hooks.md."""
+"""How each agent calls its hooks, and what reply it expects. See docs/agents.md."""
 
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple

@@ -1,4 +1,4 @@
-"""Claude Code's memory folder. docs/claude-memory.md describes the profile."""
+"""Claude Code's memory folder. docs/profiles/claude-memory.md describes it."""
 
 from collections.abc import Mapping, Sequence
 from typing import ClassVar

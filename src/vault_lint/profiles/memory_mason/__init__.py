@@ -1,4 +1,4 @@
-"""Memory Mason's knowledge bases. docs/memory-mason.md describes the profile."""
+"""Memory Mason's knowledge bases. docs/profiles/memory-mason.md describes it."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial

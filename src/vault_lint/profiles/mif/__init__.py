@@ -1,4 +1,4 @@
-"""MIF memory stores. docs/mif.md describes the profile."""
+"""MIF memory stores. docs/profiles/mif.md describes it."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar

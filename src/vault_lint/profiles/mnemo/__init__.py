@@ -1,4 +1,4 @@
-"""mnemo's vaults, whose file names carry a type prefix. docs/mnemo.md describes the profile."""
+"""mnemo's vaults, whose file names carry a type prefix. docs/profiles/mnemo.md describes it."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial

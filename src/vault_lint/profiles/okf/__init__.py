@@ -1,4 +1,4 @@
-"""Bundles in the Open Knowledge Format, alone or among other files. docs/okf.md describes the profile."""
+"""Bundles in the Open Knowledge Format, alone or among other files. docs/profiles/okf.md describes it."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence

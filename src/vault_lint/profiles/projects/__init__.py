@@ -1,4 +1,4 @@
-"""Project vaults: decisions, lessons and todos by project. docs/projects.md describes the profile."""
+"""Project vaults: decisions, lessons and todos by project. docs/profiles/projects.md describes it."""
 
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
