@@ -9,12 +9,11 @@ import atheris
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests/helpers"))
 with atheris.instrument_imports(include=["vault_lint", "markdown_it"]):
     # These are imported late otherwise, and so would not be instrumented.
-    import vault_lint.syntax.bases
-    import vault_lint.syntax.block_parser
-    import vault_lint.syntax.dataview
-    import vault_lint.syntax.fences
-    import vault_lint.syntax.yaml_events  # noqa: F401
-
+    import vault_lint.syntax.markdown.blocks
+    import vault_lint.syntax.queries.bases
+    import vault_lint.syntax.queries.dataview
+    import vault_lint.syntax.queries.fences
+    import vault_lint.syntax.yaml.events  # noqa: F401
     from invariants import check_parse
 from strategies import KEYS, LINES, PREFIXES, QUERY_PIECES, VALUES
 
