@@ -53,7 +53,7 @@ def disk_is_full():
     [(disk_is_full, 2), (lambda: signal.raise_signal(signal.SIGINT), 130)],
     ids=["full", "ctrl-c"],
 )
-def test_a_failure_rolls_everything_back(vault, strike, code):
+def test_a_failure_rolls_everything_back(vault, ctrl_c, strike, code):
     before, codes = state(vault), []
     for outcome in each_step(vault, strike):
         codes.append(outcome.code)
