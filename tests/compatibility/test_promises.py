@@ -1,5 +1,7 @@
 """What is public stays. If one of these fails, fix the code, not the list."""
 
+import re
+
 import click
 import pytest
 
@@ -15,15 +17,26 @@ def test_every_promise_is_kept(box):
     facts.update(shape_facts("status of memory-mason: sections", sections))
     # What requires nothing any more still takes all that it did.
     relaxed = tuple(fact.removesuffix("[]") for fact in facts if fact.endswith(": requires []"))
-    assert sorted(fact for fact in promised() - facts if not fact.startswith(relaxed)) == []
+    assert sorted(fact for fact in _lost(promised(), facts) if not fact.startswith(relaxed)) == []
+
+
+def _lost(old, new):
+    """The config may come to take more types. What we write may not, as its readers would be surprised."""
+
+    def types(facts):
+        found = (re.fullmatch(r"(schema config\b\S*): is (?!always)(.*)", fact) for fact in facts)
+        return {(match[1], name) for match in found if match for name in match[2].split(" or ")}
+
+    taken = types(new)
+    return {fact for fact in old - new if not (types([fact]) and types([fact]) <= taken)}
 
 
 def _flags(*options):
     return set(command_facts("c", click.Command("c", params=list(options))))
 
 
-def _shape(**schema):
-    return set(schema_facts("s", schema, schema))
+def _shape(place="schema check", /, **schema):
+    return set(schema_facts(place, schema, schema))
 
 
 def _signature(function):
@@ -34,7 +47,7 @@ def _choice(*words, **more):
     return click.Option(["--format"], type=click.Choice(words), **more)
 
 
-TEXT, NUMBER = {"type": "string"}, {"type": "integer"}
+TEXT, NUMBER, EITHER = {"type": "string"}, {"type": "integer"}, {"type": ["string", "integer"]}
 FLAGS = _flags(_choice("text", "json", default="text"))
 SHAPE = _shape(properties={"a": TEXT}, required=["a"])
 SIGNATURE = _signature(lambda a, b=1: None)
@@ -51,13 +64,17 @@ SIGNATURE = _signature(lambda a, b=1: None)
         (SHAPE, _shape(properties={"a": {"$ref": "#/text"}}, required=["a"], text=TEXT), True),
         (SHAPE, _shape(properties={"a": NUMBER}, required=["a"]), False),
         (SHAPE, _shape(properties={"a": TEXT}), False),
+        (_shape(**TEXT), _shape(**EITHER), False),
+        (_shape("schema config", **TEXT), _shape("schema config", **EITHER), True),
+        (_shape("schema config", **EITHER), _shape("schema config", anyOf=[TEXT, NUMBER]), True),
+        (_shape("schema config", **EITHER), _shape("schema config", **TEXT), False),
         (SIGNATURE, _signature(lambda a, b=1, *, c=2: None), True),
         (SIGNATURE, _signature(lambda a, c=2, b=1: None), False),
         (SIGNATURE, _signature(lambda a, b=1, *, c: None), False),
     ],
 )
 def test_an_addition_keeps_the_facts_and_a_change_loses_one(old, new, is_kept):
-    assert (old <= new) == is_kept
+    assert (not _lost(old, new)) == is_kept
 
 
 @pytest.mark.parametrize(
