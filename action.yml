@@ -32,6 +32,8 @@ runs:
     # -P keeps Python from importing files of the repository that is being checked.
     # In a container job the tool cache is mounted elsewhere than Python was built for, so it has to be
     # told where its libpython is. setup-python would tell the whole job; we tell only our own steps.
+    # To save time, the environment has no pip, no library that `check` does without, and a copy of the
+    # package in place of a built wheel. Python compiles only the modules that it imports.
     - id: install
       shell: bash
       env:
@@ -42,8 +44,18 @@ runs:
         libraries="${LD_LIBRARY_PATH:-}"
         if [ "$RUNNER_OS" = Linux ]; then libraries="${BASE_PYTHON%/bin/*}/lib${libraries:+:$libraries}"; fi
         export LD_LIBRARY_PATH="$libraries"
-        [ -d "$venv" ] || "$BASE_PYTHON" -P -m venv "$venv"
-        "$python" -P -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        "$BASE_PYTHON" -P -m venv --without-pip "$venv"
+        "$python" -P - "$GITHUB_ACTION_PATH" > "$venv/requirements.txt" <<'END'
+        import pathlib, shutil, sys, sysconfig, tomllib
+        action, copy = pathlib.Path(sys.argv[1]), pathlib.Path(sysconfig.get_path("purelib"), "vault_lint")
+        shutil.rmtree(copy, ignore_errors=True)
+        shutil.copytree(action / "src/vault_lint", copy)
+        needed = tomllib.loads((action / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
+        unused = ("jinja2", "prompt-toolkit", "rich", "tomlkit")
+        print(*(line for line in needed if not line.startswith(unused)), sep="\n")
+        END
+        "$BASE_PYTHON" -P -m pip --python "$python" install --quiet --disable-pip-version-check \
+          --no-compile --no-warn-script-location --requirement "$venv/requirements.txt"
         echo "python=$python" >> "$GITHUB_OUTPUT"
         echo "libraries=$libraries" >> "$GITHUB_OUTPUT"
 

@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 
+import grimp
 import pytest
 
 from runner import Runner, load_yaml
@@ -67,6 +68,18 @@ def test_it_installs_itself_and_gates_a_default_checkout(
     outcome = runner.use_action(install=True)
     assert flagged(outcome) == (1, ["Index.md"]), outcome.err
     assert "Kiln.md is deleted" in runner.summary.read_text("utf-8")
+
+
+def test_check_imports_no_library_that_the_action_leaves_out():
+    unused = re.findall(r'"(.+?)"', re.search(r"unused = .*", (PROJECT / "action.yml").read_text("utf-8"))[0])
+    graph = grimp.build_graph("vault_lint", include_external_packages=True, cache_dir=None)
+    # Readers, rules and profiles are imported by name.
+    starts = ("cli.commands.check", "readers", "rules", "profiles", "syntax")
+    imported = graph.find_upstream_modules("vault_lint.cli").union(
+        *(graph.find_upstream_modules(f"vault_lint.{name}", as_package=True) for name in starts)
+    )
+    libraries = {name.replace("-", "_") for name in unused}
+    assert libraries <= graph.modules and libraries.isdisjoint(imported)
 
 
 def test_a_harmless_pull_request_passes_on_two_commits_of_history(box, checkout):
@@ -213,8 +226,8 @@ def test_a_python_that_has_to_be_told_where_its_library_is(box, checkout, tmp_pa
     script = f"""#!/bin/sh
 case "$LD_LIBRARY_PATH" in "{tmp_path}/tool cache/lib"*) ;; *) exit 127 ;; esac
 case "$3" in
-venv) mkdir -p "$4/bin" && cp "$0" "$4/bin/python" ;;
-pip) ;;
+venv) mkdir -p "$5/bin" && cp "$0" "$5/bin/python" ;;
+pip | "{PROJECT}") ;;
 *) exec "{sys.executable}" "$@" ;;
 esac
 """
