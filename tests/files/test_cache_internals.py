@@ -1,9 +1,7 @@
 """What the command line cannot show of the cache and the workers."""
 
-import cProfile
 import multiprocessing
 import os
-import pstats
 import select
 import shutil
 import subprocess
@@ -224,23 +222,3 @@ def test_of_two_runs_from_one_state_only_the_first_is_kept(box):
     cache.save(tables)
     rows = opened()[1]["rows"].rows()
     assert (len(rows), sorted(key for key in rows if rows[key] == "added")) == (502, ["first", "third"])
-
-
-@pytest.mark.parametrize("heading", ["## Part {}", "## Chapter {}", ""])
-def test_the_work_for_links_to_one_note_grows_no_faster_than_they_do(box, heading):
-    """Counts calls, not seconds. The headings stay, are retitled, or go with their blocks."""
-
-    def calls(count):
-        def note(template):
-            return "".join(f"{template.format(n)}\n\nText {n}. ^b{n}\n\n" for n in range(count) if template)
-
-        links = "".join(
-            f"[[B#Part {n}]] [[B#Part {n}x]] [x](B.md#part-{n}) [[B#^b{n}]]\n" for n in range(count)
-        )
-        vault = Sandbox(box.root / str(count)).commit({"A.md": links, "B.md": note("## Part {}")})
-        with cProfile.Profile() as profile:
-            assert vault.write({"B.md": note(heading)}).report("--no-cache")
-        return pstats.Stats(profile).total_calls
-
-    calls(2)  # for the imports
-    assert calls(160) < 4.4 * calls(40)

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
+from functools import lru_cache
 from operator import attrgetter
 
 from vault_lint.links.resolving import chosen_readers, readers_of, showing
@@ -11,6 +12,7 @@ from vault_lint.model.counting import grouped
 from vault_lint.model.note import Heading, Link, kind_of
 from vault_lint.model.paths import heading_key
 from vault_lint.model.plan import Edit
+from vault_lint.model.text import Span
 from vault_lint.model.typos import NearNames
 from vault_lint.readers.generator import Generator, address_in, letters_of, title_and_id
 from vault_lint.readers.github import GITHUB, slugs
@@ -65,23 +67,31 @@ def _as_slug(piece: str) -> str:
     return piece.lower() if re.fullmatch(r"[\w-]+", piece) else ""
 
 
+@lru_cache(maxsize=1)
+def _subpaths(canvas: str) -> dict[int, Span | None]:
+    """For the start of each string of a card, where that card's subpath is."""
+    spans = string_spans(canvas)
+    return {span.start: spans.get((*steps[:2], "subpath")) for steps, span in spans.items()}
+
+
 def fragment_edit(source: str, link: Link, text: str, pieces: Sequence[str]) -> Edit:
     """Replace the fragment of a link that has one."""
     fragment = "#".join(url_part(piece, link, text) if link.url else piece for piece in pieces)
     start, end = link.target_start, link.target_end
-    if link.form.style == "card":
-        spans = string_spans(text)
-        node = next(steps[:2] for steps, span in spans.items() if span.start == link.start)
-        if subpath := spans.get((*node, "subpath")):
-            start, end = subpath.start + 1, subpath.end - 1
+    if link.form.style == "card" and (subpath := _subpaths(text).get(link.start)):
+        start, end = subpath.start + 1, subpath.end - 1
     if link.form.style == "text" and link.form.quoting == "plain":  # the whole value may need quotes now
         return Edit(source, start, end, in_scalar(f"{link.path}#{fragment}", "plain"))
     mark = text.find("#", start, end)
     return Edit(source, start if mark < 0 else mark, end, escaped("#" + fragment, link.form.quoting))
 
 
+def position_of(vault: Vault, path: str, heading: Heading) -> int:
+    return bisect_left(vault.note(path).headings, heading.start, key=attrgetter("start"))
+
+
 def slug_of(vault: Vault, path: str, heading: Heading) -> str:
-    return slugs(vault, path)[bisect_left(vault.note(path).headings, heading.start, key=attrgetter("start"))]
+    return slugs(vault, path)[position_of(vault, path, heading)]
 
 
 # The headings that a dead link to an anchor on a site may have meant.

@@ -1,5 +1,6 @@
 """What a broken link used to reach, and what has become of that."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import chain, pairwise
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from vault_lint.git.successors import Renames
 
 _MOST_VERSIONS = 100
+_WORD = r"[^\W_]+"
 
 
 class Section(NamedTuple):
@@ -230,9 +232,8 @@ def renamed_view(vault: Vault, base: str, name: str) -> str | None:
 
 
 @memoized
-def lowered(vault: Vault, text: str) -> str:
-    """The text in lower case, computed once for all the links that search it."""
-    return nfc(text).lower()
+def _words_in(vault: Vault, text: str) -> set[str]:
+    return set(re.findall(_WORD, nfc(text).lower()))
 
 
 @memoized
@@ -243,8 +244,8 @@ def _positions_by_slug(vault: Vault, text: str) -> dict[str, list[int]]:
 
 def key_in(vault: Vault, text: str, piece: str) -> str | None:
     """The key of the first heading in the text that the piece names, by its words or by its slug."""
-    word = max(heading_key(piece).replace("-", " ").split(), key=len, default="")
-    if word not in lowered(vault, text):  # parsing is costly, and most versions do not even have the word
+    word = max(re.findall(_WORD, heading_key(piece)), key=len, default="")
+    if word and word not in _words_in(vault, text):  # parsing is costly, and most versions lack the word
         return None
     by_words = positions_by_key(vault, text).get(heading_key(piece), [])
     found = by_words[:1] + _positions_by_slug(vault, text).get(piece, [])[:1]

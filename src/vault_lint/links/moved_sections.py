@@ -1,5 +1,6 @@
 """Find the note to which a whole section, or a block with an id, has moved."""
 
+import re
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -9,7 +10,6 @@ from vault_lint.links.history import (
     earlier_versions,
     key_in,
     lines_of,
-    lowered,
     positions_by_key,
     retitled_heading,
     sections_of,
@@ -49,6 +49,7 @@ def _section_lines(vault: Vault, text: str, key: str) -> frozenset[str]:
     return lines_of(text[heading.end : end])
 
 
+@memoized
 def _text_beside(vault: Vault, path: str, blob: str, other: str) -> str:
     """What the other note said when this version of `path` was committed."""
     if repo := vault.history():
@@ -114,14 +115,18 @@ def _current_block_lines(vault: Vault, path: str) -> dict[str, str]:
 
 
 @memoized
+def _ids_in(vault: Vault, text: str) -> set[str]:
+    """All that is written like a block id, in lower case."""
+    return set(re.findall(r"\^([a-z\d-]+)", text.lower()))
+
+
+@memoized
 def moved_block(vault: Vault, path: str, fragment: str) -> str | None:
     """The only note that has gained the block which the fragment used to name, with the same id and text."""
     name = fragment.strip("#^").lower()
-    if f"^{name}" in lowered(vault, vault.text(path)):
+    if name in _ids_in(vault, vault.text(path)):
         return None
-    likely = (
-        (blob, text) for blob, text in earlier_versions(vault, path) if f"^{name}" in lowered(vault, text)
-    )
+    likely = ((blob, text) for blob, text in earlier_versions(vault, path) if name in _ids_in(vault, text))
     blob, old_text = next(likely, ("", ""))
     if not (line := _earlier_block_lines(vault, old_text).get(name)):
         return None
@@ -129,6 +134,6 @@ def moved_block(vault: Vault, path: str, fragment: str) -> str | None:
     if len(others) > _MOST_CANDIDATES:
         return None
     found = [note for note in others if _current_block_lines(vault, note).get(name) == line]
-    if len(found) != 1 or f"^{name}" in _text_beside(vault, path, blob, found[0]).lower():
+    if len(found) != 1 or name in _ids_in(vault, _text_beside(vault, path, blob, found[0])):
         return None
     return found[0]

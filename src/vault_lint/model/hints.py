@@ -37,13 +37,13 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     return f'; did you mean "{closest}"?' if score >= _LEAST_SIMILARITY else ""
 
 
-def near_spellings(word: str, known: Sequence[str], max_typos: int) -> dict[str, int]:
+def near_spellings(word: str, known: Sequence[str], max_typos: int, limit: int | None = 16) -> dict[str, int]:
     """The nearest few words, each with its number of typos. Swapping two letters is one typo."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
-    found = process.extract(word, known, scorer=OSA.distance, limit=16, score_cutoff=max_typos)
-    return {near: int(typos) for near, typos, _ in found}
+    found = process.extract(word, known, scorer=OSA.distance, limit=None, score_cutoff=max_typos)
+    return {near: typos for typos, near in sorted({(int(typos), near) for near, typos, _ in found})[:limit]}
 
 
 def most_similar(text: str, known: Sequence[str], count: int) -> list[str]:

@@ -5,6 +5,8 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Container, Iterable, Iterator
 from enum import IntEnum
+from functools import cached_property
+from itertools import chain
 
 from vault_lint.model.counting import grouped
 from vault_lint.model.hints import near_spellings
@@ -34,6 +36,8 @@ _MINUS = regex(_SIGN)
 _SINGLE_QUOTES, _DOUBLE_QUOTES = regex("[‘’ʼ‚]"), regex("[“”„]")
 _SHORTEST_TYPO = 4  # one letter makes a shorter name another word
 _ENDS = (slice(2), slice(-2, None))
+_PIECE = 4  # characters
+_COST_OF_PIECES = 200  # indexing a name by its pieces takes as long as this many comparisons
 _INVISIBLE = regex(r"[\xad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
 # Without ♭, ♮ and ♯, which are part of a name.
 _EMOJI = r"(?:[\u231a-\u23ff\u2600-\u266c\u2670-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff]|[\d#*]\u20e3)"
@@ -225,32 +229,67 @@ def with_spaces(name: str) -> str:
 class NearNames:
     """Finds the names within a typo or two of another, leaving out its siblings.
 
-    Only names with the same digits and the same first or last two letters are compared: 2024-01-02
-    is not a misspelling of 2024-01-03, and thousands of broken links stay quick.
+    Only names with the same digits and the same first or last two letters count: 2024-01-02 is not
+    a misspelling of 2024-01-03.
     """
 
     def __init__(self, names: Iterable[str]) -> None:
-        long_enough = [name for name in names if len(name) >= _SHORTEST_TYPO]
-        self._by_end = [grouped((name[end], name) for name in long_enough) for end in _ENDS]
+        self._names = [name for name in names if len(name) >= _SHORTEST_TYPO]
+        self._by_end = [grouped((name[end], name) for name in self._names) for end in _ENDS]
         self._by_digits: dict[tuple[int, str], dict[str, list[str]]] = {}
+        self._compared = 0
 
-    def _candidates(self, name: str) -> Iterator[str]:
-        """The names that share an end and all digits with this one, and are about as long."""
+    @cached_property
+    def _by_piece(self) -> dict[str, list[str]]:
+        return grouped((piece, name) for name in self._names for piece in set(_pieces(name)))
+
+    def containing(self, text: str) -> list[str]:
+        """The names that hold this text, if it has four characters or more."""
+        fewest = min((self._by_piece.get(piece, []) for piece in _pieces(text)), key=len, default=[])
+        return [name for name in fewest if text in name]
+
+    def _sharing_an_end(self, name: str) -> Iterator[tuple[list[str], slice]]:
+        """The names that share an end and all digits with this one, and which of them are about as long."""
         for side, end in enumerate(_ENDS):
             if (key := (side, name[end])) not in self._by_digits:
                 alike = sorted(self._by_end[side].get(name[end], ()), key=len)
                 self._by_digits[key] = grouped((_digits(other), other) for other in alike)
             names = self._by_digits[key].get(_digits(name), [])
-            first, last = (bisect_left(names, len(name) + more, key=len) for more in (-2, 3))
-            yield from names[first:last]
+            yield names, slice(*(bisect_left(names, len(name) + more, key=len) for more in (-2, 3)))
+
+    def _sharing_a_piece(self, name: str, typos: int) -> list[list[str]]:
+        """The holders of the name's rarest pieces that lie apart. Each typo spoils at most one of those."""
+        holders = [self._by_piece.get(piece, []) for piece in _pieces(name)]
+        chosen: list[int] = []
+        for at in sorted(range(len(holders)), key=lambda at: len(holders[at])):
+            if len(chosen) <= typos and all(abs(at - other) > _PIECE for other in chosen):
+                chosen.append(at)
+        return [holders[at] for at in chosen] if len(chosen) > typos else [self._names]
+
+    def _candidates(self, name: str, typos: int) -> list[str]:
+        by_end = list(self._sharing_an_end(name))
+        count = sum(part.stop - part.start for _, part in by_end)
+        self._compared += count
+        if self._compared > _COST_OF_PIECES * len(self._names):
+            by_piece = self._sharing_a_piece(name, typos)
+            if sum(map(len, by_piece)) < count:
+                near = near_spellings(name, list(chain.from_iterable(by_piece)), typos, limit=None)
+                alike = (other for other in near if any(other[end] == name[end] for end in _ENDS))
+                return [other for other in alike if _digits(other) == _digits(name)]
+        return list(chain.from_iterable(names[part] for names, part in by_end))
 
     def nearest(self, name: str, grade: Callable[[str, str], Likeness] = likeness) -> list[str]:
         """The names that `grade` rates best, and among those the ones with the fewest typos."""
-        if len(name) < _SHORTEST_TYPO or not (candidates := list(self._candidates(name))):
+        most = 1 if len(name) < 9 else 2
+        if len(name) < _SHORTEST_TYPO or not (candidates := self._candidates(name, most)):
             return []
-        found = near_spellings(name, candidates, 1 if len(name) < 9 else 2)
+        found = near_spellings(name, candidates, most)
         ranks = {near: (rating, -typos) for near, typos in found.items() if (rating := grade(name, near))}
         return sorted(near for near, rank in ranks.items() if rank == max(ranks.values()))
+
+
+def _pieces(name: str) -> list[str]:
+    return [name[at : at + _PIECE] for at in range(len(name) - _PIECE + 1)]
 
 
 def _digits(name: str) -> str:

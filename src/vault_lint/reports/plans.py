@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from difflib import SequenceMatcher, unified_diff
+from difflib import Match, SequenceMatcher
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -198,6 +198,33 @@ def _lines(data: bytes | None) -> list[str]:
     return _LINE.findall(decode(data or b""))
 
 
+class _LineMatcher(SequenceMatcher[str]):
+    """difflib's own search takes quadratic time on a file with many similar changes."""
+
+    def __init__(self, old: list[str], new: list[str]) -> None:
+        from rapidfuzz.distance import Levenshtein  # slow to import
+
+        super().__init__()
+        numbers: dict[str, int] = {}  # rapidfuzz would compare the lines' hashes
+        sides = ([numbers.setdefault(line, len(numbers)) for line in lines] for lines in (old, new))
+        self._blocks = Levenshtein.editops(*sides, score_hint=1).as_matching_blocks()
+
+    def get_matching_blocks(self) -> list[Match]:
+        return [Match(block.a, block.b, block.size) for block in self._blocks]
+
+
+def _hunks(old: list[str], new: list[str]) -> Iterator[str]:
+    def extent(start: int, end: int) -> str:
+        return str(end) if end - start == 1 else f"{min(start + 1, end)},{end - start}"
+
+    for group in _LineMatcher(old, new).get_grouped_opcodes():
+        yield f"@@ -{extent(group[0][1], group[-1][2])} +{extent(group[0][3], group[-1][4])} @@\n"
+        for tag, first, last, new_first, new_last in group:
+            yield from ((" " if tag == "equal" else "-") + line for line in old[first:last])
+            if tag != "equal":
+                yield from ("+" + line for line in new[new_first:new_last])
+
+
 def _quoted(path: str) -> str:
     escaped = _NEEDS_QUOTES.sub(lambda sign: "".join(f"\\{byte:03o}" for byte in encode(sign[0])), path)
     return path if escaped == path else f'"{escaped}"'
@@ -224,7 +251,7 @@ def _file_diff(change: Change, blob: str | None) -> Iterator[tuple[str, str]]:
             for mark, name in (("---", old), ("+++", new))
         ]
     yield from ((line, "bold") for line in header)
-    for line in list(unified_diff(_lines(change.before), _lines(change.after)))[2:] if has_hunks else ():
+    for line in _hunks(_lines(change.before), _lines(change.after)) if has_hunks else ():
         yield line.removesuffix("\n"), _STYLES[line[0]]
         if not line.endswith("\n"):
             yield "\\ No newline at end of file", "dim"
@@ -249,7 +276,7 @@ def byte_edits(change: Change) -> Iterator[tuple[int, int, str]]:
     """Yield ranges of the file's old bytes, each with the text that replaces it."""
     old, new = (_lines(change.before), _lines(change.after)) if change.is_edited else ([], [])
     offset = 0
-    for tag, first, last, new_first, new_last in SequenceMatcher(None, old, new).get_opcodes():
+    for tag, first, last, new_first, new_last in _LineMatcher(old, new).get_opcodes():
         was, now = old[first:last], new[new_first:new_last]
         pairs = zip(was, now, strict=True) if len(was) == len(now) else [("".join(was), "".join(now))]
         for before, after in pairs:

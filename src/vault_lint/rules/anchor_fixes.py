@@ -9,6 +9,7 @@ from vault_lint.links.headings import (
     generator_for,
     headings_meant,
     pieces_for,
+    position_of,
     slug_of,
 )
 from vault_lint.links.history import retitled_heading
@@ -94,7 +95,7 @@ def fragment_repair(
         return None  # the heading would change with the link
     looks_like_slug = fragment == fold(fragment) and "-" in fragment and " " not in fragment
     if (readers := showing(chosen_readers(vault, source), link)) != [OBSIDIAN]:
-        place = vault.note(target).headings.index(headings[-1])
+        place = position_of(vault, target, headings[-1])
         # A site's wikilinks are often written in an unmarked Obsidian vault, where a slug would not work.
         editors = [OBSIDIAN] if link.form.style == "wiki" else []
         anchor = (

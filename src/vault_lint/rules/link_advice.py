@@ -70,14 +70,15 @@ class Places:
 
     def __init__(self, note: Note) -> None:
         linkable = [heading for heading in note.headings if heading.top_level]
-        self.headings = [(heading_key(heading.text), heading.text) for heading in linkable]
-        self.keys = {key for key, _ in self.headings}
+        headings = [(heading_key(heading.text), heading.text) for heading in linkable]
+        self.keys = grouped(headings)
         self.nested_keys = {heading_key(heading.text) for heading in note.headings if not heading.top_level}
         self.by_loose_key = grouped((loose_heading_key(heading.text), heading) for heading in linkable)
         self.by_bare_key = grouped((bare_heading_key(heading.text), heading) for heading in linkable)
         self.blocks: dict[str, BlockId] = {block.name.lower(): block for block in note.blocks}
         self.live_ids = {block.name.lower() for block in note.blocks if not block.dead}
-        self.by_words = {with_spaces(key): text for key, text in reversed(self.headings)}
+        self.by_words = {with_spaces(key): text for key, text in reversed(headings)}
+        self.near_keys = NearNames(self.keys)
         self.near_headings = NearNames(self.by_words)
         self.near_blocks = NearNames(self.live_ids)
 
@@ -125,8 +126,7 @@ def _advise_on_heading(vault: Vault, path: str, fragment: str) -> str:
     if moved := moved_section(vault, path, fragment):
         return f"; that section has moved to {moved.path}"
     near = nearest_headings(vault, path, fragment)
-    if not near and len(last) > 3:
-        near = [text for key, text in places.headings if last in key]
+    near = near or [text for key in places.near_keys.containing(last) for text in places.keys[key]]
     if not near and last in places.live_ids:
         return f'; did you mean the block "^{last}"?'
     # A link cannot hold these signs, and matches the heading without them.

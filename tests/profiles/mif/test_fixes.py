@@ -241,3 +241,12 @@ def test_a_slug_that_yaml_would_take_for_another_type_is_quoted(box, slug):
     box.write({"a.memory.md": memory(1, edges(("uses", "b"))), "b.memory.md": memory(2)})
     assert box.run("mv", "b.memory.md", f"{slug}.memory.md").code == 0
     assert box.read("a.memory.md") == memory(1, edges(("uses", f'"{slug}"')))
+
+
+def test_an_inverse_names_no_private_memory(box):
+    uses = edges(("uses", "hub"))
+    files = {"a.memory.md": memory(1, uses), "secret.memory.md": memory(2, uses + "publish: false\n")}
+    box.commit(
+        {**files, "hub.memory.md": memory(3), "own.memory.md": memory(4, uses), ".gitignore": "own*\n"}
+    )
+    assert re.findall("target: (.*)", fixed(box, *BACK)["hub.memory.md"]) == ["a"]

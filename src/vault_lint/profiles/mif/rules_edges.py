@@ -39,6 +39,7 @@ from vault_lint.profiles.okf.layout import as_destination
 from vault_lint.rules.links import fix_missing_file
 from vault_lint.rules.property_values import rewriting
 from vault_lint.rules.rule import Context, rule
+from vault_lint.rules.safety import would_expose
 from vault_lint.syntax.yaml.splice import append_item
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
@@ -305,7 +306,7 @@ def _reference(vault: Vault, source: str, new: _NewEdge) -> str:
 
 def _with_edges(vault: Vault, path: str, edges: Iterable[_NewEdge]) -> str:
     text, is_concept = vault.text(path), flavour(vault, path) == "1.x"
-    lines = []
+    items, lines = [], []
     present = {(type_key(line.type), line.target) for line in parsed_memory(vault, path).lines}
     for new in edges:
         reference = _reference(vault, path, new)
@@ -316,9 +317,10 @@ def _with_edges(vault: Vault, path: str, edges: Iterable[_NewEdge]) -> str:
                 str(new.model.type_at.steps[-1]): new.type,
                 "target": {"@id": reference} if is_object else reference,
             }
-        text = append_item(text, _RELATIONSHIPS, item)
+        items.append(item)
         if is_concept and (type_key(new.type), reference) not in present:
             lines.append(mirror_line(vault, new.type, reference, new.to))
+    text = append_item(text, _RELATIONSHIPS, *items) if items else text
     return with_mirror_lines(text, lines) if lines else text
 
 
@@ -329,14 +331,14 @@ def _wants_fix(vault: Vault, path: str, rule: str) -> bool:
 
 @memoized
 def _inverses(vault: Vault) -> dict[str, list[_NewEdge]]:
-    """The inverse edges that each memory lacks."""
+    """The inverse edges that each memory lacks, but for those that would name a private memory."""
     lacking: dict[str, dict[tuple[str, str], _NewEdge]] = {}
     for path in checked_memories(vault):
         if _wants_fix(vault, path, "missing-backreference"):
             for edge, target, inverse in lacking_inverse(vault, path):
-                lacking.setdefault(target, {}).setdefault(
-                    (type_key(inverse), path), _NewEdge(inverse, path, edge)
-                )
+                if not would_expose(vault, (path,), target):
+                    edges = lacking.setdefault(target, {})
+                    edges.setdefault((type_key(inverse), path), _NewEdge(inverse, path, edge))
     return {target: list(edges.values()) for target, edges in lacking.items()}
 
 
@@ -351,8 +353,7 @@ def _with_inverses(vault: Vault, target: str) -> Fix | None:
     if not edges:
         return None
     title = f"add {len(edges)} inverse edges" if edges[1:] else f'add "{edges[0].type}" back to {edges[0].to}'
-    fix = rewriting(vault, title, {target: _with_edges(vault, target, edges)}, _RELATIONSHIPS)
-    return fix._replace(names=tuple(edge.to for edge in edges))
+    return rewriting(vault, title, {target: _with_edges(vault, target, edges)}, _RELATIONSHIPS)
 
 
 @rule("warning", fix=_add_inverses, fix_on_request=True)
