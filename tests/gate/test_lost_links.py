@@ -31,7 +31,9 @@ LINKS = {
 
 
 def severities(box):
-    return [(found["path"], found["severity"]) for found in box.report("--staged")]
+    return [
+        (found["path"], found["severity"]) for found in box.report("--staged", "--ignore", "weakened-check")
+    ]
 
 
 @pytest.mark.parametrize(("files", "source", "text", "target"), LINKS.values(), ids=LINKS)
@@ -102,6 +104,7 @@ SECTION = "## Glazes\n\nTenmoku needs [iron](iron.md), as in [[#Firing]].\n"
         ({"A.md": "# Firing\n", "B.md": "# Firing\n" + SECTION}, []),
         ({"A.md": "# Firing\n", "x/B.md": "# Firing\n" + SECTION.replace("iron.md", "../iron.md")}, []),
         ({"A.md": "# Firing\n", "B.md": SECTION}, [("B.md", 3, "broken-heading")]),
+        ({"A.md": "# Firing\n", "B.md": "# Firing\n" + SECTION.replace(" as in", "\nas in")}, []),
         ({"B.md": "# Firing\n" + SECTION}, [("B.md", 4, "broken-link")]),
         ({"A.md": "# Firing\n", "B.md": "Other words on [iron](iron.md).\n"}, [("B.md", 1, "broken-link")]),
     ],
@@ -111,6 +114,11 @@ def test_moved_text_answers_only_for_what_the_move_broke(box, change, expected):
         box.commit({**OBSIDIAN, "A.md": "# Firing\n" + SECTION}).stage(change).findings("--staged")
         == expected
     )
+
+
+def test_text_may_move_into_the_note_that_it_links_to(box):
+    box.commit({**OBSIDIAN, "A.md": "Kept.\n\n- See [[B#No]]\n", "B.md": "Text.\n"})
+    assert box.stage({"A.md": "Kept.\n", "B.md": "Text.\n\n> See [[B#No]]\n"}).findings("--staged") == []
 
 
 def test_file_names_do_not_narrow_a_hook_but_folders_do(box):

@@ -86,6 +86,13 @@ def test_moves_follow_links_into_and_out_of_a_folder_once_opened(box, place, cwd
     assert (box.read("Home.md"), box.read("In/Oven.md")) == ("[[Oven]]", "[[Slip]] [[Terms/Slip]]")
 
 
+def test_a_note_that_is_linked_across_that_boundary_is_no_orphan(box, place):
+    markers = {".obsidian/app.json": "{}", "In/.obsidian/app.json": "{}"}
+    notes = dict.fromkeys(("T/Glaze.md", "T/Kiln.md", "In/T/Kiln.md", "In/T/Clay.md", "In/T/Lone.md"), "x")
+    place({**markers, **notes, "Home.md": "[[Clay]]", "In/Home.md": "[[Glaze]] [[Kiln]]"})
+    assert paths(box, "--select", "orphan-note") == ["In/T/Lone.md", "T/Kiln.md"]
+
+
 def test_an_ignored_marker_still_marks(box):
     box.commit(
         {".gitignore": ".obsidian/", "README.md": GONE, "notes/.obsidian/app.json": "{}", "notes/A.md": GONE}

@@ -13,7 +13,7 @@ from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import SEVERITIES, Diagnostic, Identity, identity, subtract, tally
 from vault_lint.model.note import Link
 from vault_lint.model.paths import name_of
-from vault_lint.model.text import Span, encode, without_bom
+from vault_lint.model.text import Span, encode, regex, without_bom
 from vault_lint.rules.links import unreported_links
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
@@ -21,6 +21,11 @@ from vault_lint.workspace.checker import Checker
 
 Moves = Mapping[str, str]  # from each old path to the new one
 _MAX_GAINERS = 8  # a line that more notes have gained says little about where one has gone
+
+_NEARBY, _NEAR_WORDS = 400, 4  # the characters and words on each side that identify moved text
+_WORD = regex(rb"[A-Za-z\x80-\xff]++")  # not the marks of lists, quotes and headings
+_LINE_EDGE = regex(rb"[\r\n]")
+_PARAGRAPH_EDGE = regex(rb"\n[ \t>\r]*+(?:\n|[-*+#]|\d++[.)])")
 
 
 class Before(NamedTuple):
@@ -149,25 +154,25 @@ class _Side:
         return any(problem.kind == "sealed" for problem in problems) and not self.after.note(path).opaque
 
     def without_moved_text(self, new: list[Diagnostic], found: Sequence[Diagnostic]) -> list[Diagnostic]:
-        """Drop the findings on lines that have come, with the same fault, from another file."""
+        """Drop the findings in text that has come, with the same fault, from another file."""
         if not any(diagnostic.path in self.changed and isinstance(diagnostic.at, Span) for diagnostic in new):
             return new
         old = self.checker.diagnostics(filter(self.before.is_document, self.changed))
         left = tally(old, self.moves) - tally(found)  # a copy takes nothing from its source
         sources = grouped(
-            (_faulty_text(self.before, diagnostic, self.moves), key)
+            (text, key)
             for diagnostic in old
-            if isinstance(diagnostic.at, Span) and left[key := identity(diagnostic, self.moves)]
+            if left[key := identity(diagnostic, self.moves)]
+            for text in _faulty_texts(self.before, diagnostic, self.moves)
         )
 
         def has_moved(diagnostic: Diagnostic) -> bool:
-            if diagnostic.path not in self.changed or not isinstance(diagnostic.at, Span):
-                return False
-            keys = sources.get(_faulty_text(self.after, diagnostic, {}), [])
-            while keys:
-                if left[key := keys.pop()] and key.path != diagnostic.path:
-                    left[key] -= 1
-                    return True
+            for text in _faulty_texts(self.after, diagnostic, {}) if diagnostic.path in self.changed else ():
+                keys = sources.get(text, [])
+                while keys:
+                    if left[key := keys.pop()] and key.path != diagnostic.path:
+                        left[key] -= 1
+                        return True
             return False
 
         return [diagnostic for diagnostic in new if not has_moved(diagnostic)] if sources else new
@@ -190,11 +195,28 @@ def _line_of(vault: Vault, diagnostic: Diagnostic) -> str:
     return lines.line(lines.position(diagnostic.at.start)[0])
 
 
-def _faulty_text(vault: Vault, diagnostic: Diagnostic, moves: Moves) -> Hashable:
-    """What a fault keeps when its line goes to another note, list, heading level or folder."""
-    line = comparable_text(encode(_line_of(vault, diagnostic))).lstrip(b" \t#>*+-0123456789.)").rstrip()
-    about = diagnostic.about if diagnostic.about != diagnostic.path else None
-    return diagnostic.rule, name_of(diagnostic.subject), about and moves.get(about, about), line
+def _faulty_texts(vault: Vault, diagnostic: Diagnostic, moves: Moves) -> Iterator[Hashable]:
+    """What a fault keeps when it goes to another note, list, heading level or folder.
+
+    That is the words around it: those on its line, or those in its paragraph if that is wrapped anew.
+    """
+    if not isinstance(at := diagnostic.at, Span):
+        return
+    text, link = vault.text(diagnostic.path), diagnostic.link
+    is_about_itself = diagnostic.about == diagnostic.path and not (link and link.path)
+    about = "" if is_about_itself else diagnostic.about and moves.get(diagnostic.about, diagnostic.about)
+    pieces = (
+        text[max(at.start - _NEARBY, 0) : at.start],
+        text[at.start : at.end],
+        text[at.end : at.end + _NEARBY],
+    )
+    before, own, after = (comparable_text(encode(without_bom(piece))) for piece in pieces)
+    for edge in (_LINE_EDGE, _PARAGRAPH_EDGE):
+        words = (
+            _WORD.findall(edge.split(before)[-1])[-_NEAR_WORDS:],
+            _WORD.findall(edge.split(after)[0])[:_NEAR_WORDS],
+        )
+        yield diagnostic.rule, name_of(diagnostic.subject), about, own, *map(tuple, words)
 
 
 def _unknown(sides: Sequence[_Side], found: Sequence[Diagnostic]) -> list[Diagnostic]:

@@ -10,6 +10,7 @@ from vault_lint.links.resolving import chosen_readers, counting_readers
 from vault_lint.model.counting import grouped
 from vault_lint.model.note import MISSING, SERVED, Link, Note, Outcome
 from vault_lint.model.paths import FOLDER_PAGE_STEMS, fold, folder_of, name_of, without_md
+from vault_lint.readers.obsidian import linked_from_neighbours
 from vault_lint.vault.names import names_of
 from vault_lint.vault.recording import Part, memoized
 from vault_lint.vault.vault import Vault
@@ -123,6 +124,8 @@ def is_index_note(path: str) -> bool:
 def is_orphan(vault: Vault, path: str) -> bool:
     """Whether nothing links to the note, and it is not a template, index note or entry point."""
     if vault.backlinks(path) or vault.dialect.is_entry_point(path) or is_index_note(path):
+        return False
+    if (vault.nested or vault.outer) and path in linked_from_neighbours(vault):
         return False
     return not vault.obsidian.is_template(path) and "templates" not in fold(path).split("/")[:-1]
 

@@ -202,6 +202,10 @@ def _combined(vault: Vault, source: str, link: Link, readers: Sequence[Reader]) 
     reader, end = min(
         failed.items(), key=lambda pair: ((pair[1].detail == UNSURE) == each_must_work, not pair[1].path)
     )
+    if link.form.parser and end == MISSING:
+        return end._replace(
+            reason=f'{reader.title} reads this as a link to "{link.path}", which does not exist'
+        )
     if end.reason and end.detail != UNSURE:
         return end._replace(reason=f'"{link.target}" does not work in {reader.title}: {end.reason}')
     return end

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from vault_lint.config.settings import CONFIG_NAME
 from vault_lint.model.note import MISSING, Link, Outcome, kind_of
 from vault_lint.model.paths import fold, folder_of, is_hidden, join, name_of, nfc, relative, without_md
 from vault_lint.vault.anchors import as_fragment, fragment_pieces, fragments_of, is_block_fragment, outline
@@ -55,12 +56,36 @@ def _in_outer(vault: Vault, path: str) -> str:
     return relative(join(vault.prefix, path), join(vault.prefix, vault.outer))
 
 
+def _from_outer(vault: Vault, path: str) -> str:
+    return relative(join(join(vault.prefix, vault.outer), path), vault.prefix)
+
+
 def _last_resort(vault: Vault, folder: str, path: str) -> str | None:
     """Obsidian does not know that a folder is a vault of its own, so links cross in both directions."""
     if match := _nested_names(vault).resolve(path, folder):
         return match.path
     match = _outer_names(vault).resolve(path, _in_outer(vault, folder)) if vault.outer else None
-    return match and relative(join(join(vault.prefix, vault.outer), match.path), vault.prefix)
+    return match and _from_outer(vault, match.path)
+
+
+@memoized
+def linked_from_neighbours(vault: Vault) -> set[str]:
+    """The files that notes reach from an unsealed vault inside this one, or from the vault around it."""
+    opened = (folder for folder in vault.nested if not vault.exists(join(folder, CONFIG_NAME)))
+    inner = [path for folder in opened for path in vault.paths_in(folder) if not is_hidden(path)]
+    around = (path for path in vault.paths_in("") if path.startswith("../")) if vault.outer else ()
+    outer = [path for path in around if not is_hidden(_in_outer(vault, path))]
+    vault.load(sources := [path for path in (*inner, *outer) if kind_of(path)])
+    found = set()
+    for source in sources:
+        folder = folder_of(source)
+        for path in {link.path for link in vault.note(source).links} - {""}:
+            if source.startswith("../"):
+                match = _outer_names(vault).resolve(path, _in_outer(vault, folder))
+                found.add(match and _from_outer(vault, match.path))
+            elif not _nested_names(vault).resolve(path, folder):
+                found.add((match := names_of(vault).resolve(path, folder)) and match.path)
+    return set(filter(None, found))
 
 
 @memoized
