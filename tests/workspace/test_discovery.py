@@ -144,4 +144,4 @@ def test_a_missing_path_or_command_is_exit_2(box):
     ],
 )
 def test_a_likely_name_alone_chooses_no_profile(box, files, profile):
-    assert f"(profile {profile})" in box.write(files).run("check").out
+    assert box.write(files).run("status", "--format", "json").json["profile"] == profile
