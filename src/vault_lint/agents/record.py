@@ -9,14 +9,14 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from vault_lint.files.repo import EMPTY_BLOBS, GitError, blob_id, split_paths
+from vault_lint.files.repo import EMPTY_BLOBS, GitError, blob_id
 from vault_lint.files.snapshot import ON_DISK
 from vault_lint.files.state import encrypted_files
 from vault_lint.files.table import changed_keys
 from vault_lint.gate.baseline import BASELINE_NAME
 from vault_lint.git.changes import Diff
 from vault_lint.git.renames import Files, find_renames
-from vault_lint.git.trees import index_files
+from vault_lint.git.trees import list_index, read_index
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import join, relative
 from vault_lint.vault.vault import Vault
@@ -129,8 +129,7 @@ class Records:
         """Store the vault as it is now, and return the id of its listing. Encrypted text is left out."""
         vault, ids = files.vault, files.ids.copy()
         snapshot, repo = vault.snapshot, vault.snapshot.repo
-        index = split_paths(repo.run("ls-files", "-z", "--stage")) if repo else []
-        in_git = set(index_files(index).values())
+        in_git = set(read_index(repo, list_index(repo))[0].values()) if repo else set()
         unsaved = {path for path, blob in ids.items() if blob and blob not in in_git}
         for path in unsaved - encrypted_files(snapshot, unsaved):
             if not self._renew(ids[path]):

@@ -70,6 +70,10 @@ class FileTable(dict[str, str]):
 
     # Selections. Each is sorted, and shared with other tables, so it must not be modified.
 
+    def prepare(self) -> None:
+        """Make the passes that every run needs, at a time when it would otherwise wait."""
+        _ = self.in_order, self.unusual, self._joined
+
     @cached_property
     def in_order(self) -> list[str]:
         return self._selected("all", list)

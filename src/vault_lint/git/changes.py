@@ -10,7 +10,14 @@ from vault_lint.files.repo import EMPTY_BLOBS, GitError, MissingObjectError, Rep
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.git.path_spelling import spellings_in
 from vault_lint.git.renames import Files, find_renames
-from vault_lint.git.trees import NOT_FILES, commit_with_ignored, index_tree, intended_paths, untracked_paths
+from vault_lint.git.trees import (
+    NOT_FILES,
+    Others,
+    commit_with_ignored,
+    index_tree,
+    intended_paths,
+    untracked_paths,
+)
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import fold
 
@@ -104,10 +111,10 @@ def merged_commits(repo: Repo) -> list[str]:
     return sorted({name.lower() for name in listed if re.fullmatch(r"[0-9a-fA-F]{40,64}", name)})
 
 
-def staged_changes(repo: Repo) -> tuple[Snapshot, list[Diff]]:
+def staged_changes(repo: Repo, others: Others) -> tuple[Snapshot, list[Diff]]:
     """The index, and how it differs from each parent that its commit would have."""
     diffing = repo.start("diff-index", "--cached", *_RAW_DIFF, "HEAD", "--")
-    index = index_tree(repo)
+    index = index_tree(repo, others)
     try:
         diffs = {"HEAD": list(_parse_raw(repo.finish(diffing)))}
         bases = []
@@ -177,7 +184,7 @@ def _untracked(repo: Repo, tree: Snapshot, changes: list[_ChangedPath]) -> list[
     return sorted(paths)
 
 
-def committed_changes(repo: Repo, base: str, tip: str) -> tuple[Snapshot, Diff]:
+def committed_changes(repo: Repo, base: str, tip: str, others: Others) -> tuple[Snapshot, Diff]:
     commit = repo.commit_id(tip) or tip
-    tree = commit_with_ignored(repo, commit)
+    tree = commit_with_ignored(repo, commit, others)
     return tree, _undo(tree, _diff(repo, base, "diff-tree", "-r", *_RAW_DIFF, base, commit), base)

@@ -18,7 +18,7 @@ from weakref import WeakKeyDictionary
 from vault_lint.files.repo import GitError, Repo, split_paths
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.files.state import state_folder
-from vault_lint.git.trees import index_files
+from vault_lint.git.trees import list_index, read_index
 from vault_lint.model.note import kind_of
 from vault_lint.model.text import regex
 
@@ -319,13 +319,13 @@ def _read_history(repo: Repo, use_cache: bool) -> History:
         for entry in _read_log(repo, *_OLDEST_FIRST, revisions, renames=True, first_commit=False):
             _record(known, entry.changes)
 
-    listing = repo.start("ls-files", "-z", "--stage")
+    listing = list_index(repo)
     empty = _Changes(removals=[], versions={}, additions=[])
     known = _digest_log(repo, "changes", empty, extend, use_cache=use_cache, is_ordered=True)
     known["removals"] = list(map(Removal._make, known["removals"]))  # JSON gives lists
     staged_from, staged = len(known["removals"]), _read_staged(repo)
     _record(known, staged)
-    index = index_files(split_paths(repo.finish(listing)))
+    index = read_index(repo, listing)[0]
     added = tuple(new for status, _, _, _, new in staged if status == "A")
     return History(**known, blobs=index, staged_from=staged_from, staged_additions=added)
 

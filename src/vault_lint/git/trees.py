@@ -2,8 +2,10 @@
 
 import os
 import subprocess
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
+from functools import cached_property
 from itertools import repeat
+from operator import itemgetter
 from pathlib import Path
 
 from vault_lint.files.repo import Repo, split_paths
@@ -15,14 +17,38 @@ from vault_lint.model.paths import name_of, nfc
 
 SYMLINK_MODE, SUBMODULE_MODE = "120000", "160000"
 NOT_FILES: dict[str, TargetOnly] = {SYMLINK_MODE: "linked", SUBMODULE_MODE: "foreign"}
-LIST_UNTRACKED = ("ls-files", "-z", "--others", "--exclude-standard")
-_LIST_IGNORED = (*LIST_UNTRACKED, "--ignored", "--directory")
+_LIST_UNTRACKED = ("ls-files", "-z", "--others", "--exclude-standard")
+_LIST_IGNORED = (*_LIST_UNTRACKED, "--ignored", "--directory")
+_LONGEST_PATHSPECS = 4000  # characters. Git tries each pathspec on each name that it meets
+_CHUNK_BYTES = 1 << 16
 
 
-def _ignored(repo: Repo, process: "subprocess.Popen[bytes]") -> tuple[list[str], list[str]]:
-    """The ignored files, and the folders that hold nothing else."""
-    paths = [path for path in split_paths(repo.finish(process)) if f"/{STATE_FOLDER}/" not in "/" + path]
+def _without_ours(output: bytes) -> list[str]:
+    return [path for path in split_paths(output) if f"/{STATE_FOLDER}/" not in "/" + path]
+
+
+def _files_and_folders(paths: list[str]) -> tuple[list[str], list[str]]:
     return [path for path in paths if path[-1] != "/"], [path[:-1] for path in paths if path[-1] == "/"]
+
+
+class Others:
+    """What is on disk and not in the index. Git walks the disk for it once, while the caller goes on."""
+
+    def __init__(self, repo: Repo) -> None:
+        self._repo, self._walking = repo, repo.start("ls-files", "-z", "--others", "--directory")
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """The files, ignored or not. A folder that holds no tracked file stands for all that is in it."""
+        return _without_ours(self._repo.finish(self._walking))
+
+    def ignored(self) -> list[str]:
+        """The ignored files, and the folders that hold nothing else. Git looks only at `paths` for them."""
+        if not self.paths:
+            return []
+        # With ".git" they have no common folder, outside which git would overlook a sparse .gitignore.
+        pathspecs = [".git", *self.paths] if sum(map(len, self.paths)) < _LONGEST_PATHSPECS else []
+        return _without_ours(self._repo.run(*_LIST_IGNORED, "--", *pathspecs))
 
 
 def _on_disk(listing: Walked) -> FileTable:
@@ -35,7 +61,7 @@ def working_tree(top: Path, repo: Repo | None) -> Snapshot:
         files = _on_disk(listing)
         return Snapshot(top, top, None, files, {}, listing.deferred, listing.unreadable, tuple(listing.empty))
     ignoring, staging = repo.start(*_LIST_IGNORED), repo.start("ls-files", "-z", "--stage", "-t")
-    ignored_files, ignored_folders = _ignored(repo, ignoring)
+    ignored_files, ignored_folders = _files_and_folders(_without_ours(repo.finish(ignoring)))
     index = split_paths(repo.finish(staging))  # each is "<tag> <mode> <blob> <stage>\t<path>"
     start = index[0].index("\t") + 1 if index else 0
     # The ordinary entries are found by the walk.
@@ -78,57 +104,68 @@ def _git_spellings(
     return {path: spelled for path, spelled in pairs if path != spelled}
 
 
-def index_files(listing: list[str]) -> dict[str, str]:
-    """The blob of each regular file among the entries of `ls-files --stage`."""
-    tab = listing[0].index("\t") if listing else 0
-    return {entry[tab + 1 :]: entry[7 : tab - 2] for entry in listing if entry[:3] == "100"}
+def list_index(repo: Repo) -> "subprocess.Popen[bytes]":
+    return repo.start("ls-files", "-z", "--stage")
 
 
-def index_tree(repo: Repo) -> Snapshot:
+def read_index(repo: Repo, listing: "subprocess.Popen[bytes]") -> tuple[FileTable, dict[str, TargetOnly]]:
+    """The regular files and the other entries of `list_index`, read while git lists them."""
+    files, others, rest = FileTable(), {}, b""
+    assert listing.stdout
+    while chunk := listing.stdout.read(_CHUNK_BYTES):
+        whole, end, rest = (rest + chunk).rpartition(b"\0")
+        entries = split_paths(whole + end)  # each is "<mode> <blob> <stage>\t<path>"
+        tab = whole.find(b"\t")
+        if (b"\0" + whole).count(b"\x00100") < len(entries):
+            others.update(
+                {entry[tab + 1 :]: NOT_FILES[entry[:6]] for entry in entries if entry[:6] in NOT_FILES}
+            )
+            entries = [entry for entry in entries if entry[:3] == "100"]
+        path, blob = itemgetter(slice(tab + 1, None)), itemgetter(slice(7, tab - 2))
+        files.update(zip(map(path, entries), map(blob, entries), strict=True))
+    repo.finish(listing)
+    return files, others
+
+
+def index_tree(repo: Repo, others: Others) -> Snapshot:
     """What would be committed now, with the git-ignored files on disk as further targets."""
-    ignoring = repo.start(*_LIST_IGNORED)
-    listing = split_paths(repo.run("ls-files", "-z", "--stage"))
-    files = FileTable(index_files(listing))
-    others = [entry for entry in listing if entry[:3] != "100"] if len(files) < len(listing) else []
-    return _from_git(repo, files, [(entry[:6], entry.partition("\t")[2]) for entry in others], ignoring)
+    return _from_git(repo, *read_index(repo, list_index(repo)), others)
 
 
-def commit_with_ignored(repo: Repo, commit: str) -> Snapshot:
+def commit_with_ignored(repo: Repo, commit: str, others: Others | None = None) -> Snapshot:
     """The files of a commit, read without a checkout, with the git-ignored files on disk as targets."""
-    ignoring = repo.start(*_LIST_IGNORED)
-    files, others = FileTable(), []
+    others = others or Others(repo)
+    files, deferred = FileTable(), {}
     for entry in split_paths(repo.run("ls-tree", "-r", "-z", "--full-tree", commit)):
         fields, _, path = entry.partition("\t")
         if fields.startswith("100"):
             files[path] = fields[12:]
-        else:
-            others.append((fields[:6], path))
-    return _from_git(repo, files, others, ignoring)
+        elif fields[:6] in NOT_FILES:
+            deferred[path] = NOT_FILES[fields[:6]]
+    return _from_git(repo, files, deferred, others)
 
 
-def _from_git(
-    repo: Repo, files: FileTable, others: Iterable[tuple[str, str]], ignoring: "subprocess.Popen[bytes]"
-) -> Snapshot:
-    """A snapshot of tracked files and the ignored ones on disk. `others` have a mode that is not a file's."""
-    deferred = {path: NOT_FILES[mode] for mode, path in others if mode in NOT_FILES}
+def _from_git(repo: Repo, files: FileTable, deferred: dict[str, TargetOnly], others: Others) -> Snapshot:
+    """A snapshot of tracked files and the ignored ones on disk. `deferred` has the tracked non-files."""
+    files.prepare()  # git is still walking
     target_only: dict[str, TargetOnly] = {}
-    ignored_files, ignored_folders = _ignored(repo, ignoring)
+    ignored_files, ignored_folders = _files_and_folders(others.ignored())
     # Git names what it does not track by the disk's case.
     spelled = Spellings(repo.top, files).of_folder
-    ignored_files, ignored_folders = list(map(spelled, ignored_files)), list(map(spelled, ignored_folders))
-    for path in ignored_files:
+    for path in map(spelled, ignored_files):
         if os.path.islink(repo.top / path):
             deferred[path] = "linked"
         elif path not in files:
-            files[path], target_only[path] = ON_DISK, "ignored"
-    for path in ignored_folders:
+            target_only[path] = "ignored"
+    for path in map(spelled, ignored_folders):
         deferred.setdefault(path, "foreign" if name_of(path) == "node_modules" else "ignored")
+    files = files.with_files_on_disk(target_only)
     return Snapshot(repo.top, repo.top, repo, files, target_only, deferred, is_from_git=True)
 
 
 def untracked_paths(repo: Repo) -> list[str]:
     """Files on disk that are neither tracked nor ignored."""
-    return split_paths(repo.run(*LIST_UNTRACKED))
+    return split_paths(repo.run(*_LIST_UNTRACKED))
 
 
 def intended_paths(repo: Repo) -> list[str]:
@@ -140,5 +177,5 @@ def intended_paths(repo: Repo) -> list[str]:
 
 def unstaged_paths(repo: Repo) -> list[str]:
     """Files that a commit would leave out: the untracked, and those marked with `git add -N`."""
-    listing = repo.start(*LIST_UNTRACKED)
+    listing = repo.start(*_LIST_UNTRACKED)
     return [*intended_paths(repo), *split_paths(repo.finish(listing))]
