@@ -145,7 +145,7 @@ def test_a_post_that_a_tag_names_cannot_become_a_page(box):
 @pytest.mark.parametrize(
     ("files", "old", "new", "address"),
     [
-        (HUGO | {"data/menu.yml": "- url: /a/b/"}, "content/a/b.md", "content/c.md", "a/b"),
+        (HUGO | {"data/menu.yml": "- url: /a/b/"}, "content/a/b.md", "content/c.md", "/a/b"),
         (JEKYLL | {"_data/menu.yml": "- url: /soil/2026/03/01/a.html"}, "_posts/2026-03-01-a.md", "_posts/2026-03-01-b.md", "soil/2026/03/01/a.html"),
     ],
 )  # fmt: skip
@@ -154,6 +154,21 @@ def test_a_move_lists_the_menus_that_name_the_address(box, files, old, new, addr
         f'menu.yml still mentions "{address}"'
         in box.write({**files, old: "---\ncategory: soil\n---\n"}).run("mv", old, new).err
     )
+
+
+def test_a_move_lists_a_template_that_gets_the_page_by_its_path(box):
+    box.write(
+        {**HUGO, "layouts/x.html": '{{ site.GetPage "/a/b" }}', "content/a/b.md": "---\nurl: /z/\n---\n"}
+    )
+    assert 'layouts/x.html still mentions "/a/b"' in box.run("mv", "content/a/b.md", "content/c.md").err
+
+
+def test_an_address_leads_to_the_page_in_the_links_language(box):
+    box.write({**GERMAN, "content/de/x.md": "[l](/a/#saat) [m](/a/#sow)\n[n](/a/#gone)"})
+    box.write({"content/en/a.md": "## Sow", "content/de/a.md": "## Saat"})
+    assert box.findings() == [("content/de/x.md", 2, "broken-heading")]
+    box.write({"content/de/x.md": "[l](/a/#saat)"}).run("mv", "content/de/a.md", "content/de/b.md")
+    assert box.read("content/de/x.md") == "[l](/de/b/#saat)"
 
 
 def test_a_renamed_heading_is_followed_after_a_tag(box):

@@ -197,6 +197,10 @@ class BuiltSite(Generator):
             outcome = self._follow_url(vault, source, link, path)
         else:
             outcome = self.follow_tag(vault, source, link)
+        return self.arrive(vault, source, outcome, fragment)
+
+    def arrive(self, vault: Vault, source: str, outcome: Outcome, fragment: str) -> Outcome:
+        """The outcome of a link's path, with what is wrong with its fragment."""
         if outcome.path is None:
             return outcome
         if fragment and (missing := self._missing_anchor(vault, source, outcome.path, fragment)):

@@ -5,7 +5,6 @@ Version 0.123 changed how a `ref` is looked up. Both ways are followed, and a mo
 
 import datetime
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -22,7 +21,6 @@ from vault_lint.readers.built_site import (
     files_named,
     frontmatter_of,
     pages_like,
-    without_accents,
     works_only,
 )
 from vault_lint.readers.generator import address_in, styled_like
@@ -31,6 +29,7 @@ from vault_lint.readers.hugo.settings import (
     HugoSettings,
     Mount,
     Place,
+    anchorized,
     load_settings,
     locate,
     sources,
@@ -73,6 +72,20 @@ class Hugo(BuiltSite):
         super().__init__(project, settings.layout, *dict.fromkeys(mount.source for mount in settings.content))
         self.settings = settings
 
+    def resolve(self, vault: Vault, source: str, link: Link) -> Outcome:
+        """On a multilingual site, Hugo's own hook leads an address to the page in the link's language."""
+        outcome, (path, fragment) = super().resolve(vault, source, link), address_in(link)
+        if not (
+            len(self.settings.languages) > 1 and outcome.path and path and self._hook_for(link) == "link"
+        ):
+            return outcome
+        here, there = _place(vault, self, source), _place(vault, self, outcome.path)
+        is_foreign = here and there and here.language != there.language
+        if not (page := "".join(self._look_up(vault, source, here, path)[:1]) if here and is_foreign else ""):
+            return outcome
+        translated = self.arrive(vault, source, Outcome(page, detail=CONDITIONAL, meant=page), fragment)
+        return outcome if outcome.works and not translated.works else translated
+
     def excluding_rule(self, vault: Vault, path: str) -> str:
         return _excluding_rule(vault, self, path)
 
@@ -104,10 +117,20 @@ class Hugo(BuiltSite):
         if not bundle:
             prefix, (top, _, rest) = site.languages[place.language].prefix, inner.partition("/")
             if rest and not any(folder_of(owner) != place.mount.source.path for owner in owners):
-                found = [prefix + join(self._urlized(top), rest), *found]  # a folder at the top is a section
+                found = [
+                    prefix + join(self.settings.urlized(top), rest),
+                    *found,
+                ]  # a folder at the top is a section
             if not any(folder_of(owner) == folder_of(path) for owner in owners):
                 found += [prefix + inner, inner]
         return found
+
+    def lost_names(self, vault: Vault, old: str) -> Iterator[str]:
+        """A menu's `pageRef` and a template's `GetPage` name a page by its path, whatever its address."""
+        yield from super().lost_names(vault, old)
+        place = locate(self.settings, old)
+        if place and place.is_content and not self._look_up(vault, None, place, f"/{place.path}.md"):
+            yield "/" + place.path
 
     def former_addresses(self, vault: Vault, path: str, values: dict[str, Any]) -> Iterator[str]:
         site = self.settings
@@ -116,7 +139,7 @@ class Hugo(BuiltSite):
             yield from self._page_addresses(vault, place, values)
         elif place:
             yield site.languages[place.language].prefix + (
-                place.path if "." in place.name else self._urlized(place.path)
+                place.path if "." in place.name else self.settings.urlized(place.path)
             )
 
     def copied_to(self, vault: Vault, address: str) -> Iterator[str]:
@@ -281,7 +304,7 @@ class Hugo(BuiltSite):
     def slugs(self, heading: str, title: str) -> tuple[str, str]:
         """Older versions make the anchor from the heading's markup."""
         title = title if "`" in heading else re.sub(r"-{2,3}", "\u2013", title)
-        return _anchorized(title, self.settings.id_style), _anchorized(heading, self.settings.id_style)
+        return anchorized(title, self.settings.id_style), anchorized(heading, self.settings.id_style)
 
     def doubt(self, vault: Vault, source: str, link: Link, address: str) -> str:
         if self._hook_for(link) in self.settings.hooks:
@@ -302,19 +325,6 @@ class Hugo(BuiltSite):
         language = self.settings.languages.get(mount.language)
         return language.prefix if language else None
 
-    def _urlized(self, path: str, *, is_old: bool = False) -> str:
-        """Hugo drops most punctuation from an address, and puts a hyphen for each space."""
-        site = self.settings
-        path = without_accents(path) if site.removes_accents else path
-        path = path if is_old else path.replace(" ", "-")
-        kept = re.sub(
-            r"[^\w\s./\\#+~@%-]",
-            lambda sign: sign[0] if unicodedata.category(sign[0])[0] == "M" else "",
-            path,
-        )
-        kept = re.sub(r"(?<!\s)\s++(?=-|$)|(?:(?<=-)|^)\s++", "", kept)
-        return re.sub(r"\s+", "-", kept if site.keeps_case else kept.lower())
-
     def _page_addresses(self, vault: Vault, place: Place, values: dict[str, Any]) -> list[str]:
         site = self.settings
         language = site.languages[place.language]
@@ -333,14 +343,14 @@ class Hugo(BuiltSite):
             urls = [as_address(url if "." in name_of(url) else url + "/")]
             return [
                 *urls,
-                *(self._urlized(url, is_old=True) for url in urls if " " in url or place.is_section),
+                *(self.settings.urlized(url, is_old=True) for url in urls if " " in url or place.is_section),
             ]
         if pattern := language.permalinks.get((place.is_section, section.lower() or "/")):
-            routes = [self._urlized(self._expanded(vault, pattern, place, values), is_old=True)]
+            routes = [self.settings.urlized(self._expanded(vault, pattern, place, values), is_old=True)]
         else:
             slug = "" if place.is_section else str(values.get("slug", ""))
             route = f"{folder_of(place.path)}/{slug}" if slug else place.path
-            routes = [self._urlized(route, is_old=is_old) for is_old in (False, True)]
+            routes = [self.settings.urlized(route, is_old=is_old) for is_old in (False, True)]
         ugly = site.has_ugly_urls
         is_ugly = bool(place.path) and (ugly.get(section.lower()) if isinstance(ugly, dict) else ugly)
         endings = ("/", ".html") if is_ugly and place.is_section else (".html",) if is_ugly else ("/",)
@@ -374,7 +384,7 @@ class Hugo(BuiltSite):
                 return "/".join(_sliced(sections, found[2] or ":"))
             if found[1] in _DATE_PARTS:
                 return _DATE_PARTS[found[1]].format(date)
-            return self._urlized(words[found[1]], is_old=True) if found[1] in words else found[0]
+            return self.settings.urlized(words[found[1]], is_old=True) if found[1] in words else found[0]
 
         return _PLACEHOLDER.sub(value, pattern)
 
@@ -441,14 +451,6 @@ class Hugo(BuiltSite):
 
 def _key(path: str) -> str:
     return path.lower().replace(" ", "-")
-
-
-def _anchorized(text: str, style: str) -> str:
-    if style == "blackfriday":
-        return "-".join(re.findall(r"[^\W_]+", text.lower())) or "heading"
-    text = without_accents(text).encode("ascii", "ignore").decode() if style == "github-ascii" else text
-    kept = (sign for sign in text.strip().lower() if sign.isalpha() or sign.isdecimal() or sign in "_- ")
-    return "".join(kept).replace(" ", "-") or "heading"
 
 
 def _sliced(sections: list[str], bounds: str) -> list[str]:

@@ -1,6 +1,7 @@
 """A Hugo project's config, from its one file or its `config` folder, and the files that it mounts."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ from vault_lint.config.reading import Language
 from vault_lint.model.paths import folder_of, folders_holding, is_within, join, name_of, relative
 from vault_lint.model.text import regex
 from vault_lint.readers.base import Folder, Project, as_dict, as_list, base_path, host_of
-from vault_lint.readers.built_site import UNREAD_CONFIG, Layout
+from vault_lint.readers.built_site import UNREAD_CONFIG, Layout, without_accents
 from vault_lint.readers.detection import COMMON_NAMES
 
 _LANGUAGES: dict[str, Language] = {"toml": "TOML", "yaml": "YAML", "yml": "YAML", "json": "JSON"}
@@ -67,6 +68,26 @@ class HugoSettings(NamedTuple):
     has_more_outputs: bool
     id_style: str
     pager: str
+
+    def urlized(self, path: str, *, is_old: bool = False) -> str:
+        """Hugo drops most punctuation from an address, and puts a hyphen for each space."""
+        path = without_accents(path) if self.removes_accents else path
+        path = path if is_old else path.replace(" ", "-")
+        kept = re.sub(
+            r"[^\w\s./\\#+~@%-]",
+            lambda sign: sign[0] if unicodedata.category(sign[0])[0] == "M" else "",
+            path,
+        )
+        kept = re.sub(r"(?<!\s)\s++(?=-|$)|(?:(?<=-)|^)\s++", "", kept)
+        return re.sub(r"\s+", "-", kept if self.keeps_case else kept.lower())
+
+
+def anchorized(text: str, style: str) -> str:
+    if style == "blackfriday":
+        return "-".join(re.findall(r"[^\W_]+", text.lower())) or "heading"
+    text = without_accents(text).encode("ascii", "ignore").decode() if style == "github-ascii" else text
+    kept = (sign for sign in text.strip().lower() if sign.isalpha() or sign.isdecimal() or sign in "_- ")
+    return "".join(kept).replace(" ", "-") or "heading"
 
 
 # The tree of content that the mounts make
