@@ -141,3 +141,11 @@ def test_a_label_is_not_listed_and_a_field_that_stays_is(box):
     )
     outcome = box.run("rename", "property", "due", "end")
     assert [name for name in queries if name in outcome.err] == ["Task.md"]
+
+
+@pytest.mark.parametrize("marks", ["&n", "!!str &n", "&n # why\n "])
+def test_a_filter_of_several_lines_after_an_anchor_or_a_tag(box, marks):
+    base = f"filters: {marks} stage == 1 ||\n  stage == 2\n"
+    box.write({"A.md": "---\nstage: 1\n---\n", "v.base": base})
+    assert box.run("rename", "property", "stage", "phase").code == 0
+    assert box.read("v.base") == base.replace("stage", "phase")

@@ -13,6 +13,7 @@ _ESCAPE = regex(
     r"\\(?:u[dD][89abAB]..\\u[dD][c-fC-F]..|x..|u....|U........|(?P<line_break>\r\n?|\n)[ \t]*|.)", re.DOTALL
 )
 
+_ANCHOR_AND_TAG = regex(r"(?>[&!]\S*+\s++(?>#[^\r\n]*+\s++)*+)++")
 _ENDS_PLAIN_YAML = regex(r": |:$| #|\n")
 
 
@@ -32,10 +33,12 @@ def offsets_in_source(value: str, text: str, start: int, end: int, quoting: Quot
     """Map offsets in `value` to offsets in `text`, where `text[start:end]` spells it, quotes included."""
     is_quoted = quoting in ("single", "double", "json")
     end -= is_quoted
+    if quoting and (before := _ANCHOR_AND_TAG.match(text, start, end + is_quoted)):
+        start = before.end()
     if quoting == "block":
         start = text.find("\n", start, end) + 1 or start
     elif is_quoted:
-        start = text.index("'" if quoting == "single" else '"', start) + 1  # past any anchor or tag
+        start = text.index("'" if quoting == "single" else '"', start) + 1
     if text.endswith(value, start, end) and (not is_quoted or end - start == len(value)):
         return (end - len(value)).__add__
     has_escapes = quoting in ("double", "json")
