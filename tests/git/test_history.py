@@ -3,7 +3,8 @@
 import pytest
 
 from sandbox import Sandbox
-from vault_lint.files.repo import Repo
+from vault_lint.files.repo import Repo, find_repo
+from vault_lint.git.history import reflog
 
 TEXT = "".join(f"Line {number} about firing clay.\n" for number in range(12))
 FORM = "---\ntype: meeting\nstatus: open\n---\n## Agenda\n## Notes\n## Actions\n## Follow-up\n"
@@ -119,3 +120,28 @@ def test_the_log_is_read_once_and_only_where_it_is_new(box, monkeypatch):
     [cached] = box.root.glob(".git/vault-lint/cache/log-*")
     cached.write_bytes(b"[1, 2")
     assert after_fix(box) == "[[Oven]] [[Oven#B]]\n"
+
+
+@pytest.mark.parametrize(
+    ("commands", "made"),
+    [
+        ("pull --rebase . theirs:fetched", ["ours"]),
+        ("rebase --apply theirs", ["ours"]),
+        ("reset --hard HEAD^; merge -m ignored theirs", []),
+        ("reset --hard HEAD^; cherry-pick --ff theirs", []),
+        ("switch theirs; branch -m renamed", []),
+        ("switch -C main theirs", []),
+        ("update-ref HEAD theirs", []),
+        ("commit --amend -m fast-forward", ["fast-forward"]),
+        ("merge -m merged theirs", ["merged"]),
+    ],
+)
+def test_the_reflog_tells_the_commits_that_were_made_from_those_visited(box, commands, made):
+    box.commit({"A.md": ""}).git("switch", "-qc", "theirs")
+    box.commit({"B.md": ""}, "theirs").git("switch", "-q", "main")
+    repo = find_repo(box.commit({"C.md": ""}, "ours").root)
+    known = len(reflog(repo, "HEAD"))
+    for command in commands.split("; "):
+        box.git(*command.split())
+    commits = [entry.commit for entry in reflog(repo, "HEAD")[:-known] if entry.is_made_here]
+    assert [box.git("log", "-1", "--format=%s", commit).strip() for commit in commits] == made

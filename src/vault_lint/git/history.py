@@ -27,7 +27,14 @@ _LOG = ("log", "-z", "--no-show-signature", "--no-follow", "--no-color", "--enco
 _FORMAT = "--format=%H %at "
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-relative", "--no-color", "--ignore-submodules", "-l3000")
 _CACHE_VERSION = 3
-_ONLY_MOVES_HEAD = regex(r"(?i)(?:checkout|reset|clone):|[^:]*\((?:start|finish|abort)\):|.*: fast-forward$")
+# A subject is "command: detail". A pull's arguments may hold a colon, and a commit's detail anything.
+_ONLY_MOVES_HEAD = regex(
+    r"(?i)$|(?:checkout|reset|clone|branch): |initial pull$|am --abort$"
+    r"|(?:rebase|pull|merge|cherry-pick)(?:(?!: ).)*?(?:"
+    r" \((?:start|finish|abort|reset)\): |: fast-forward(?: \(no commit created.*)?$"
+    r"| finished: |(?<!\))(?<!cherry-pick): (?:checkout \S+|updating HEAD)$"  # `rebase --apply` in git 2.30
+    r")"
+)
 _OLDEST_FIRST = ("--reverse", "--topo-order")
 
 # Git's status letter, the old and new blob, the old and new path. A plain tuple, as there can be millions.
