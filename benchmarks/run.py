@@ -1,6 +1,7 @@
 """Time vault-lint beside lychee. docs/performance.md describes the method."""
 
 import argparse
+import json
 import os
 import re
 import shutil
@@ -24,6 +25,7 @@ OURS = shutil.which("vault-lint", path=BIN)
 LYCHEE = shutil.which("lychee", path=BIN) or shutil.which("lychee")
 CHECK, GATE = [OURS, "check"], [OURS, "check", "--staged"]
 CACHE_MARKER = ".gitignore"  # if it is replaced, the cache is taken for a copy from elsewhere and not opened
+FEW_NOTES, USUAL_NOTES, MANY_NOTES = 200, 6500, 65_000
 LISTED_LINK = re.compile(r"(.*?):\d+:\d+: .* -> (?P<to>.*\.md)$")
 IDENTITY = ("-c", "user.name=bench", "-c", "user.email=bench@example.org", "-c", "gc.auto=0")
 CONVENTIONS = "".join(
@@ -48,6 +50,7 @@ class Run(NamedTuple):
     vault: Path
     command: list[str]
     prepare: Callable[[], None] = lambda: None
+    stdin: bytes = b""
 
 
 def git(vault, *args, stdin=None):
@@ -75,7 +78,9 @@ def once(run):
     run.prepare()
     start = time.perf_counter()
     quiet = subprocess.DEVNULL
-    process = subprocess.Popen(run.command, cwd=run.vault, stdout=quiet, stderr=quiet)
+    process = subprocess.Popen(run.command, cwd=run.vault, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet)
+    with process.stdin:
+        process.stdin.write(run.stdin)
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start
     process.returncode = os.waitstatus_to_exitcode(status)
@@ -150,19 +155,36 @@ class Bench:
         self.unchanged()
         self.append_line()
 
+    def edit_after(self, run):
+        """An edit, with what an earlier run has stored."""
+        self.unchanged()
+        once(run)
+        self.append_line()
+
     def delete(self, note):
         self.unchanged()
         git(self.vault, "rm", "-q", "--", note)
 
 
+def agent_event(vault, name):
+    return json.dumps({"hook_event_name": name, "session_id": "bench", "cwd": str(vault)}).encode()
+
+
 def everyday_runs(vault):
     bench = Bench(vault)
+    status = Run("status, after one edit", vault, [OURS, "status"])
+    start = Run("", vault, [OURS, "agent-hook", "claude"], stdin=agent_event(vault, "SessionStart"))
     return [
         Run("lychee", vault, lychee(vault), bench.unchanged),
         Run("check --no-cache", vault, [*CHECK, "--no-cache"]),
         Run("check, filling the cache", vault, CHECK, bench.without_cache),
         Run("check, warm, after one edit", vault, CHECK, bench.edit),
-        Run("status, warm", vault, [OURS, "status"]),
+        start._replace(
+            name="agent-hook, after one edit",
+            prepare=partial(bench.edit_after, start),
+            stdin=agent_event(vault, "PostToolUse"),
+        ),
+        status._replace(prepare=partial(bench.edit_after, status)),
         Run("fix --dry-run, warm", vault, [OURS, "fix", "--dry-run"]),
         Run("check --staged, one edit not yet cached", vault, GATE, bench.edit),
         *(
@@ -209,6 +231,18 @@ def gates(scratch, size, rounds):
     compare(f"check --staged, one edit in {size:,} notes", runs, rounds)
 
 
+def scale(scratch, size, rounds):
+    """The gate among few notes and many. With a git-ignored file, the index is not all that it needs."""
+    runs = []
+    for notes in (FEW_NOTES, size):
+        vault = generated(scratch, str(notes), notes)
+        (vault / ".git/info").mkdir(exist_ok=True)
+        (vault / ".git/info/exclude").write_text("*.tmp\n", "utf-8")
+        (vault / "draft.tmp").touch()
+        runs.append(Run(f"{notes:,} notes", vault, GATE, Bench(vault).edit))
+    compare("check --staged, one edit, with a git-ignored file", runs, rounds)
+
+
 def add_history(vault, commits):
     """Commits that each edit a note, and now and then rename one, which breaks its links."""
     notes = sorted(path.relative_to(vault).as_posix() for path in vault.rglob("*.md"))
@@ -251,26 +285,30 @@ def hard_cases(scratch, size, rounds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--vault", type=Path, help="time a copy of this vault, in place of a generated one")
-    parser.add_argument("--notes", type=int, default=6500, help="the size of the generated vault")
+    parser.add_argument("--notes", type=int, help="the size of the generated vault")
     parser.add_argument("--shape", choices=SHAPES, default="wiki", help="the kind of vault to generate")
     parser.add_argument("--rounds", type=int, default=7, help="how many rounds the median is taken of")
     parser.add_argument("--edits", type=int, default=10_000, help="how many the language server is sent")
     parser.add_argument("--hard", action="store_true", help="time broken links, namesakes and a long history")
     parser.add_argument("--gates", action="store_true", help="time the one-note gate on every shape")
+    parser.add_argument("--scale", action="store_true", help="time it among 65,000 notes and among 200")
     options = parser.parse_args()
+    notes = options.notes or (MANY_NOTES if options.scale else USUAL_NOTES)
     if not (OURS and LYCHEE):
         sys.exit("vault-lint and lychee must be installed: run `make bench`")
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder).resolve()
-        if options.hard or options.gates:
-            (hard_cases if options.hard else gates)(scratch, options.notes, options.rounds)
+        if options.hard or options.gates or options.scale:
+            (hard_cases if options.hard else gates if options.gates else scale)(
+                scratch, notes, options.rounds
+            )
             return
         if options.vault:
             vault = commit_all(
                 shutil.copytree(options.vault, scratch / "vault", ignore=shutil.ignore_patterns(".git"))
             )
         else:
-            vault = generated(scratch, "vault", options.notes, options.shape)
+            vault = generated(scratch, "vault", notes, options.shape)
         title = f"{sum(1 for _ in vault.rglob('*.md')):,} notes"
         compare(title, everyday_runs(vault), options.rounds)
         git(vault, "reset", "-q", "--hard")

@@ -175,7 +175,7 @@ def test_ignored_files_are_those_that_a_walk_of_the_whole_disk_finds(box, seed):
         box.git("init", "-q", "private/other")
         (box.root / "empty").mkdir()
     whole = box.git("ls-files", "-z", "--others", "--exclude-standard", "--ignored", "--directory")
-    assert trees.Others(find_repo(box.root)).ignored() == whole.split("\0")[:-1]
+    assert trees.Untracked(find_repo(box.root)).ignored() == whole.split("\0")[:-1]
 
 
 @posix_only

@@ -4,10 +4,9 @@ import datetime
 from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
-from click.shell_completion import CompletionItem
 
 from vault_lint.cli.console import Notices, ProgressLine
 from vault_lint.config.settings import PROFILE_NAMES
@@ -18,6 +17,9 @@ from vault_lint.profiles import all_rules
 from vault_lint.workspace.hints import with_flags
 from vault_lint.workspace.workspace import Options, saving
 
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
 Command = Callable[..., int]
 Decorator = Callable[[Command], Command]
 
@@ -27,7 +29,9 @@ _FILE = click.Path(path_type=Path, dir_okay=False, readable=False)
 _FORMAT_OF = {".html": "html", ".htm": "html", ".json": "json", ".md": "markdown", ".sarif": "sarif"}
 
 
-def complete_rule(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:
+def complete_rule(ctx: click.Context, param: click.Parameter, typed: str) -> "list[CompletionItem]":
+    from click.shell_completion import CompletionItem
+
     done, comma, last = typed.rpartition(",")
     return [
         CompletionItem(done + comma + name, help=rule.summary)

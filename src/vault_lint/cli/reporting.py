@@ -38,7 +38,7 @@ def build_report(results: Sequence[Result], *, with_info: bool) -> Report:
         [(shown_path(each.root), each.shown_profile, each.vault.readers.titles) for each in workspaces],
         older=sum(result.older for result in results),
         baselined=sum(result.baselined for result in results),
-        command=as_run("vault-lint check", *workspaces),
+        command=as_run("vault-lint check", *workspaces) if findings else "",
     )
 
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -53,6 +52,8 @@ def state_folder(snapshot: Snapshot, *, create: bool) -> Path:
             folder.chmod(0o700)
             # An earlier release made it, and stored encrypted notes' text too. FAT keeps no mode at all.
             if (folder.parent / "git-crypt").is_dir() and not folder.stat().st_mode & 0o077:
+                import shutil
+
                 for name in ("cache", "conversations"):
                     shutil.rmtree(folder / name, ignore_errors=True)
     return folder

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from vault_lint.files.repo import Repo
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.gate.baseline import check_whole
-from vault_lint.git.trees import Others, commit_with_ignored, working_tree
+from vault_lint.git.trees import Untracked, commit_with_ignored, working_tree
 from vault_lint.workspace.discovery import absolute, existing_folder, require_repository
 from vault_lint.workspace.opening import follow_profile, open_workspaces, require_fit, starting_points
 from vault_lint.workspace.results import Result
@@ -69,12 +69,12 @@ def run_check(options: Options, mode: Mode, *, everything: bool = False) -> list
     options = follow_profile(options)
     flag = "--since" if mode.kind == "since" else "--hook" if options.in_hook else "--staged"
     repo = require_repository(existing_folder(starting_points(options)[0]), flag)
-    others = Others(repo)
+    untracked = Untracked(repo)
     from vault_lint.gate.change import Change
     from vault_lint.gate.gate import gate
 
-    snapshot, parents = _sides(repo, mode, others)
-    tree = Tree(snapshot, options, others.paths)  # an untracked .obsidian or config still marks a vault
+    snapshot, parents = _sides(repo, mode, untracked)
+    tree = Tree(snapshot, options, untracked.paths)  # an untracked .obsidian or config still marks a vault
     workspaces = require_fit(options, tree.workspaces(options.paths))
     if everything or mode.kind == "commit":
         return [check_whole(workspace, use_baseline=not everything) for workspace in workspaces]
@@ -84,18 +84,18 @@ def run_check(options: Options, mode: Mode, *, everything: bool = False) -> list
     ]
 
 
-def _sides(repo: Repo, mode: Mode, others: Others) -> tuple[Snapshot, "list[Diff]"]:
+def _sides(repo: Repo, mode: Mode, untracked: Untracked) -> tuple[Snapshot, "list[Diff]"]:
     from vault_lint.git import changes
 
     if mode.kind == "staged":
-        return changes.staged_changes(repo, others)
+        return changes.staged_changes(repo, untracked)
     if mode.kind == "commit":
-        return commit_with_ignored(repo, repo.commit_id(mode.tip) or mode.tip, others), []
+        return commit_with_ignored(repo, repo.commit_id(mode.tip) or mode.tip, untracked), []
     base = changes.merge_base(repo, mode.base, mode.tip)
     if mode.kind == "since":
         snapshot = working_tree(repo.top, repo)
         return snapshot, [changes.working_changes(repo, snapshot, base)]
-    snapshot, difference = changes.committed_changes(repo, base, mode.tip, others)
+    snapshot, difference = changes.committed_changes(repo, base, mode.tip, untracked)
     return snapshot, [difference]
 
 

@@ -12,7 +12,7 @@ from vault_lint.git.path_spelling import spellings_in
 from vault_lint.git.renames import Files, find_renames
 from vault_lint.git.trees import (
     NOT_FILES,
-    Others,
+    Untracked,
     commit_with_ignored,
     index_tree,
     intended_paths,
@@ -111,10 +111,10 @@ def merged_commits(repo: Repo) -> list[str]:
     return sorted({name.lower() for name in listed if re.fullmatch(r"[0-9a-fA-F]{40,64}", name)})
 
 
-def staged_changes(repo: Repo, others: Others) -> tuple[Snapshot, list[Diff]]:
+def staged_changes(repo: Repo, untracked: Untracked) -> tuple[Snapshot, list[Diff]]:
     """The index, and how it differs from each parent that its commit would have."""
     diffing = repo.start("diff-index", "--cached", *_RAW_DIFF, "HEAD", "--")
-    index = index_tree(repo, others)
+    index = index_tree(repo, untracked)
     try:
         diffs = {"HEAD": list(_parse_raw(repo.finish(diffing)))}
         bases = []
@@ -184,7 +184,7 @@ def _untracked(repo: Repo, tree: Snapshot, changes: list[_ChangedPath]) -> list[
     return sorted(paths)
 
 
-def committed_changes(repo: Repo, base: str, tip: str, others: Others) -> tuple[Snapshot, Diff]:
+def committed_changes(repo: Repo, base: str, tip: str, untracked: Untracked) -> tuple[Snapshot, Diff]:
     commit = repo.commit_id(tip) or tip
-    tree = commit_with_ignored(repo, commit, others)
+    tree = commit_with_ignored(repo, commit, untracked)
     return tree, _undo(tree, _diff(repo, base, "diff-tree", "-r", *_RAW_DIFF, base, commit), base)

@@ -31,7 +31,7 @@ def _files_and_folders(paths: list[str]) -> tuple[list[str], list[str]]:
     return [path for path in paths if path[-1] != "/"], [path[:-1] for path in paths if path[-1] == "/"]
 
 
-class Others:
+class Untracked:
     """What is on disk and not in the index. Git walks the disk for it once, while the caller goes on."""
 
     def __init__(self, repo: Repo) -> None:
@@ -127,14 +127,14 @@ def read_index(repo: Repo, listing: "subprocess.Popen[bytes]") -> tuple[FileTabl
     return files, others
 
 
-def index_tree(repo: Repo, others: Others) -> Snapshot:
+def index_tree(repo: Repo, untracked: Untracked) -> Snapshot:
     """What would be committed now, with the git-ignored files on disk as further targets."""
-    return _from_git(repo, *read_index(repo, list_index(repo)), others)
+    return _from_git(repo, *read_index(repo, list_index(repo)), untracked)
 
 
-def commit_with_ignored(repo: Repo, commit: str, others: Others | None = None) -> Snapshot:
+def commit_with_ignored(repo: Repo, commit: str, untracked: Untracked | None = None) -> Snapshot:
     """The files of a commit, read without a checkout, with the git-ignored files on disk as targets."""
-    others = others or Others(repo)
+    untracked = untracked or Untracked(repo)
     files, deferred = FileTable(), {}
     for entry in split_paths(repo.run("ls-tree", "-r", "-z", "--full-tree", commit)):
         fields, _, path = entry.partition("\t")
@@ -142,14 +142,16 @@ def commit_with_ignored(repo: Repo, commit: str, others: Others | None = None) -
             files[path] = fields[12:]
         elif fields[:6] in NOT_FILES:
             deferred[path] = NOT_FILES[fields[:6]]
-    return _from_git(repo, files, deferred, others)
+    return _from_git(repo, files, deferred, untracked)
 
 
-def _from_git(repo: Repo, files: FileTable, deferred: dict[str, TargetOnly], others: Others) -> Snapshot:
+def _from_git(
+    repo: Repo, files: FileTable, deferred: dict[str, TargetOnly], untracked: Untracked
+) -> Snapshot:
     """A snapshot of tracked files and the ignored ones on disk. `deferred` has the tracked non-files."""
     files.prepare()  # git is still walking
     target_only: dict[str, TargetOnly] = {}
-    ignored_files, ignored_folders = _files_and_folders(others.ignored())
+    ignored_files, ignored_folders = _files_and_folders(untracked.ignored())
     # Git names what it does not track by the disk's case.
     spelled = Spellings(repo.top, files).of_folder
     for path in map(spelled, ignored_files):

@@ -10,7 +10,7 @@ from vault_lint.model.paths import fold, is_hidden, name_of, nfc, without_md
 from vault_lint.model.typos import Likeness, NearNames, likeness, undecorated, visible, without_separators
 from vault_lint.syntax.targets import is_placeholder
 from vault_lint.vault.dialect import Suggestion
-from vault_lint.vault.names import by_name, names_of
+from vault_lint.vault.names import by_name, by_other_name, names_of
 from vault_lint.vault.recording import memoized, note_index
 from vault_lint.vault.vault import Vault
 
@@ -19,21 +19,10 @@ _MOST_HASHES = 4
 MANY_UNWRITTEN = 20
 
 
-@note_index
-def _by_other_name(path: str, note: Note) -> Iterator[tuple[str, str]]:
-    """Notes under "aliases:", "title:" or, for a first heading of level 1, "heading:", and the name."""
-    for key, value in (note.properties or {}).items():
-        if value and (kind := key.lower()) in ("aliases", "title"):
-            names = value if isinstance(value, list) else (value,)
-            yield from ((f"{kind}:{fold(name)}", path) for name in names if isinstance(name, str))
-    if note.headings and note.headings[0].level == 1:
-        yield "heading:" + fold(note.headings[0].text), path
-
-
 def _known_as(vault: Vault, kind: str, link_path: str) -> Sequence[str]:
     whole = fold(link_path)
-    return vault.lookup(_by_other_name, f"{kind}:{whole}") or vault.lookup(
-        _by_other_name, f"{kind}:{whole.removesuffix('.md')}"
+    return vault.lookup(by_other_name, f"{kind}:{whole}") or vault.lookup(
+        by_other_name, f"{kind}:{whole.removesuffix('.md')}"
     )
 
 
@@ -189,6 +178,6 @@ def links_ahead(vault: Vault) -> bool:
     if vault.config.unwritten_links:
         return vault.config.unwritten_links != "error"
     known = {without_md(name) for name in vault.keys_of(by_name)}
-    known.update(key.partition(":")[2] for key in vault.keys_of(_by_other_name))
+    known.update(key.partition(":")[2] for key in vault.keys_of(by_other_name))
     missing = (name for name in vault.keys_of(_by_linked_name) if name and name not in known)
     return sum(not (is_attachment(name) or is_placeholder(name)) for name in missing) > MANY_UNWRITTEN

@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from vault_lint.model.counting import grouped
+from vault_lint.model.note import Note
 from vault_lint.model.paths import fold, folder_of, name_of
-from vault_lint.vault.recording import memoized, path_index
+from vault_lint.vault.recording import memoized, note_index, path_index
 from vault_lint.vault.vault import Vault
 
 _LAST_CHARACTER = "\U0010ffff"
@@ -104,6 +105,17 @@ class NameIndex(Names):
 @path_index
 def by_name(path: str) -> list[str]:
     return [fold(path[path.rfind("/") + 1 :])]
+
+
+@note_index
+def by_other_name(path: str, note: Note) -> Iterator[tuple[str, str]]:
+    """Notes under "aliases:", "title:" or, for a first heading of level 1, "heading:", and the name."""
+    for key, value in (note.properties or {}).items():
+        if value and (kind := key.lower()) in ("aliases", "title"):
+            names = value if isinstance(value, list) else (value,)
+            yield from ((f"{kind}:{fold(name)}", path) for name in names if isinstance(name, str))
+    if note.headings and note.headings[0].level == 1:
+        yield "heading:" + fold(note.headings[0].text), path
 
 
 def has_namesake(vault: Vault, path: str) -> bool:

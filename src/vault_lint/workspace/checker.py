@@ -8,7 +8,7 @@ from vault_lint.files.cache import Cache, CacheTables, DamagedCacheError
 from vault_lint.files.notes import pack_diagnostic, unpack_diagnostic
 from vault_lint.files.snapshot import Changes, Snapshot
 from vault_lint.files.stamps import Stamps, take_stamps
-from vault_lint.model.diagnostic import Diagnostic
+from vault_lint.model.diagnostic import SEVERITIES, Diagnostic
 from vault_lint.model.note import kind_of
 from vault_lint.profiles import rule_name_problem
 from vault_lint.profiles.profile import ProfileFactory
@@ -16,6 +16,7 @@ from vault_lint.rules.links import unreported_links
 from vault_lint.rules.rule import Check, Context
 from vault_lint.rules.schemas import configured_schemas
 from vault_lint.rules.suppressions import unsuppressed, without_suppressed
+from vault_lint.vault.names import by_other_name
 from vault_lint.vault.recording import ALWAYS, content_key
 from vault_lint.vault.results import Results, record_each
 from vault_lint.vault.updating import Update, to_store
@@ -205,20 +206,20 @@ class Checker:
         else:
             self.run(paths := set(paths))
             found = ((task, self._found.values.get(task)) for task in paths)
-        return [
-            unpack_diagnostic(row, level)
-            for task, rows in sorted(found)
-            if rows
-            for row, level in zip(rows, self._levels_of(task, rows), strict=True)
-            if with_off or level != "off"
-        ]
+        graded = chain.from_iterable(self._graded(task, rows) for task, rows in sorted(found) if rows)
+        return [diagnostic for diagnostic in graded if with_off or diagnostic.severity in SEVERITIES]
 
-    def _levels_of(self, task: str, rows: Rows) -> tuple[str, ...]:
-        if known := self._severities.values.get(task):
-            return known
-        levels, keys = self.vault.record(tuple, map(self.levels.of, map(unpack_diagnostic, rows)))
+    def _graded(self, task: str, rows: Rows) -> Iterable[Diagnostic]:
+        """The task's diagnostics with their severities."""
+        if levels := self._severities.values.get(task):
+            return map(unpack_diagnostic, rows, levels)
+        found = list(map(unpack_diagnostic, rows))
+        levels, keys = self.vault.record(tuple, map(self.levels.of, found))
         self._severities.put(task, levels, keys)
-        return levels
+        return [
+            diagnostic if diagnostic.severity == level else unpack_diagnostic(row, level)
+            for diagnostic, row, level in zip(found, rows, levels, strict=True)
+        ]
 
     def adopt(self, other: "Checker") -> None:
         """Take the results that this one lacks from another checker of the same files and settings."""
@@ -267,6 +268,9 @@ class Store:
             return
         tables = CacheTables({name: self._tables[name] for name in ("checker", "vault")})
         try:
+            if self._vault.is_from_git() and not checker.stale:
+                # Advice on any dead link needs this index, and a rejected commit may not be saved.
+                self._vault.lookup(by_other_name, "")
             to_store(checker.vault, self._stamps, tables, checker.is_read)
             tables["checker"].put("", (checker.identity, sorted(checker.stale)))
             tables.update({_PREFIX + name: table for name, table in checker.tables().items()})

@@ -1,7 +1,6 @@
 """Our own commands as hints, with the flags that make them work when pasted."""
 
 import os
-import shutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +8,12 @@ from pathlib import Path
 from vault_lint.model import shell
 from vault_lint.workspace.discovery import top_outside_git, usable_repository
 from vault_lint.workspace.workspace import Options, Workspace, shown_path
+
+
+def _program_in(*folders: str) -> str | None:
+    import shutil  # it loads the compression libraries, and most runs give no hint
+
+    return shutil.which("vault-lint", path=os.pathsep.join(folders))
 
 
 def is_on_path() -> bool:
@@ -19,14 +24,14 @@ def is_on_path() -> bool:
         lent = next((folder for folder in folders if os.path.realpath(folder) == own), None)
         if lent is not None:
             folders.remove(lent)
-    return bool(shutil.which("vault-lint", path=os.pathsep.join(folders)))
+    return bool(_program_in(*folders))
 
 
 def program() -> str:
     """What starts this vault-lint in the user's shell."""
     if is_on_path():
         return "vault-lint"
-    script = shutil.which("vault-lint", path=os.path.dirname(sys.executable))
+    script = _program_in(os.path.dirname(sys.executable))
     return shell.quote(script) if script else f"{shell.quote(sys.executable)} -m vault_lint"
 
 
