@@ -173,7 +173,9 @@ def agent_event(vault, name):
 def everyday_runs(vault):
     bench = Bench(vault)
     status = Run("status, after one edit", vault, [OURS, "status"])
-    start = Run("", vault, [OURS, "agent-hook", "claude"], stdin=agent_event(vault, "SessionStart"))
+    start = Run(
+        "", vault, [OURS, "agent-hook", "claude", "--vault", "."], stdin=agent_event(vault, "SessionStart")
+    )
     return [
         Run("lychee", vault, lychee(vault), bench.unchanged),
         Run("check --no-cache", vault, [*CHECK, "--no-cache"]),

@@ -211,8 +211,8 @@ class Checker:
 
     def _graded(self, task: str, rows: Rows) -> Iterable[Diagnostic]:
         """The task's diagnostics with their severities."""
-        if levels := self._severities.values.get(task):
-            return map(unpack_diagnostic, rows, levels)
+        if known := self._severities.values.get(task):
+            return map(unpack_diagnostic, rows, known)
         found = list(map(unpack_diagnostic, rows))
         levels, keys = self.vault.record(tuple, map(self.levels.of, found))
         self._severities.put(task, levels, keys)
