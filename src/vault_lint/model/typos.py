@@ -41,7 +41,7 @@ _COST_OF_PIECES = 200  # indexing a name by its pieces takes as long as this man
 _INVISIBLE = regex(r"[\xad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
 # Without ♭, ♮ and ♯, which are part of a name.
 _EMOJI = r"(?:[\u231a-\u23ff\u2600-\u266c\u2670-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff]|[\d#*]\u20e3)"
-_OUTER_EMOJI = regex(rf"^(?:{_EMOJI}\s*+)++|(?<!\s)\s*+{_EMOJI}{{1,8}}$")
+_OUTER_EMOJI = regex(rf"^(?>{_EMOJI}\s*+)++|(?<!\s)\s*+{_EMOJI}{{1,8}}$")
 # As in "2.1. Glaze", "IV) Glaze" and the slug "21-glaze". A year or a date is no such number.
 _NUMBERING = regex(
     r"^\s*+(?:(?:[A-Z]|[IVX]+)[.)]|(?:[A-Z]\.)?\d{1,3}(?:[. ]\d{1,3}){0,5}[.):、\s-])[\s-]*+"

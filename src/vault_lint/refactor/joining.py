@@ -27,7 +27,7 @@ _INLINE_CODE = re.compile(r"(?<![`\\])(`++)(?>[^`\r\n]++|(?!\1(?!`))`++)*+\1|\$\
 _FOOTNOTE = re.compile(r"\[\^([^\s\[\]]++)\]")
 # What has brackets and no label: a wikilink, a task's box, or the text of an inline link.
 _NOT_A_LABEL = re.compile(r"(?m)\[\[[^\[\]\n]*+\]\]|^[ \t>]*+(?:[-*+]|\d++[.)]) ++\[.\](?= )|\[[^\[\]]*+\]\(")
-_USE = re.compile(rf"(?:\[(?:[^\[\]]|\[[^\[\]]*+\])*+\])??{LABEL.pattern}(?!\[[^\]])(\[\])?")
+_USE = re.compile(rf"(?:\[(?>[^\[\]]|\[[^\[\]]*+\])*+\])??{LABEL.pattern}(?!\[[^\]])(\[\])?")
 
 
 def body_start(text: str) -> int:

@@ -29,7 +29,7 @@ _FILTERED_URL = regex(
     rf"""(?:relative_url|absolute_url|prepend:\s*+site\.baseurl)\s*+-?\}}\}}{_FRAGMENT}(?![^\s"')>?])"""
 )
 _BASE = regex(
-    r"""(?P<opening>\]\(\s*+|["'])?(?:\{\{-?\s*+site\.(?:baseurl|url|github\.url)\s*+-?\}\}){1,2}+"""
+    r"""(?P<opening>\]\(\s*+|["'])?(?>\{\{-?\s*+site\.(?:baseurl|url|github\.url)\s*+-?\}\}){1,2}+"""
 )
 # What follows the base, by what opens the address.
 _REST = {
