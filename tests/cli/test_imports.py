@@ -12,7 +12,7 @@ ONLY_FOR_FINDINGS = {
 NOT_IN_A_CLEAN_GATE = (
     *("click.shell_completion", "filelock", "jinja2", "jsonschema", "markdown_it", "pathspec"),
     *("prompt_toolkit", "pygls", "rapidfuzz", "regex", "ruamel.yaml"),
-    *("asyncio", "logging", "multiprocessing", "shutil", "sqlite3", "tempfile", "tomllib"),
+    *("asyncio", "hashlib", "logging", "multiprocessing", "shutil", "sqlite3", "tempfile", "tomllib"),
     *ONLY_FOR_FINDINGS,
     *(
         f"vault_lint.{name}"

@@ -130,8 +130,8 @@ def test_the_gate_follows_a_shallow_clone_to_an_unrelated_tip(box, tmp_path):
     assert assert_cache_agrees(clone)
 
 
-@pytest.mark.parametrize("args", [["--staged"], ["--since", "HEAD"]])
-def test_the_gate_starts_again_if_a_piece_that_it_reads_is_damaged(box, args):
+@pytest.mark.parametrize("args", [["--staged"], ["--since", "HEAD"], []])
+def test_a_check_starts_again_if_a_piece_that_it_reads_is_damaged(box, args):
     box.commit({"A.md": "Text.\n", "B.md": "## Heat\n"}).run("check", *args)
     [file] = box.root.rglob("cache/vault-*")
     file.write_bytes(file.read_bytes().replace(b"Heat", b"Heet"))

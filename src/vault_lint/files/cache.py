@@ -1,6 +1,5 @@
 """The cache: one file of tables for each way of checking a vault. Damage to it only makes a run slower."""
 
-import hashlib
 import marshal
 import mmap
 import os
@@ -9,7 +8,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache
-from importlib.util import find_spec
+from importlib.util import find_spec, source_hash
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 from zlib import crc32
@@ -134,26 +133,29 @@ class CacheTables(dict[str, CacheTable[Any]]):
         return CacheTables({name: table.copy() for name, table in self.items()})
 
 
-def _digest(value: object) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
+def digest(value: object) -> str:
+    """Python's own 64-bit hash for its cache of bytecode. Importing hashlib would load OpenSSL."""
+    return source_hash(ascii(value).encode()).hex()
 
 
 @cache
 def _installation() -> str:
     """A digest that changes with Python, with our code and with the libraries."""
     files = [spec.origin for spec in map(find_spec, _LIBRARIES) if spec and spec.origin]
-    for root in (_PACKAGE, _PACKAGE.parents[1] / "schemas"):  # a checkout has its schemas beside src/
-        for parent, folders, names in os.walk(root):
-            folders[:] = [name for name in folders if name != "__pycache__"]
-            files += [f"{parent}/{name}" for name in names]
+    folders = [str(_PACKAGE), str(_PACKAGE.parents[1] / "schemas")]  # a checkout has its schemas beside src/
+    for folder in folders:
+        with suppress(OSError), os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.name != "__pycache__":
+                    (folders if entry.is_dir() else files).append(entry.path)
     code = [(file, (status := os.stat(file)).st_size, status.st_ctime_ns) for file in sorted(files)]
-    return _digest((sys.version, code))
+    return digest((sys.version, code))
 
 
 def _build(folder: Path) -> str:
     """A digest of this installation and this folder, so that a copied or committed cache is never opened."""
     marker = os.lstat(folder / ".gitignore")
-    return _digest((marker.st_ino, marker.st_ctime_ns, _installation()))
+    return digest((marker.st_ino, marker.st_ctime_ns, _installation()))
 
 
 class Cache:
@@ -169,14 +171,14 @@ class Cache:
         self._create = create
         self._file: Path | None = None
         self._snapshot = snapshot
-        self._vault = "vault-" + _digest(snapshot.prefix)
+        self._vault = "vault-" + digest(snapshot.prefix)
         self._data = memoryview(b"")
         self._places: dict[str, dict[int, Place]] = {}  # by table and number
         self._checksum: int | None = None  # of the chain in its own file, if that may be added to
         with suppress(OSError):
             folder = state_folder(snapshot, create=create)
             if not (folder / "cache").is_symlink():
-                name = f"{self._vault}-{_build(folder)}-{_digest(purpose)}"
+                name = f"{self._vault}-{_build(folder)}-{digest(purpose)}"
                 self._file = folder / "cache" / (name + _FROM_GIT if snapshot.is_from_git else name)
         # The text of an encrypted note would be in indexes and other notes' findings too, so keep nothing.
         if self._file and encrypted_files(snapshot, filter(is_text, snapshot.files)):

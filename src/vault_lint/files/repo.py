@@ -1,6 +1,5 @@
 """A git repository, through the `git` binary."""
 
-import hashlib
 import os
 import re
 import subprocess
@@ -8,9 +7,12 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from vault_lint.model.errors import MAX_FILE_BYTES, VaultLintError
+
+if TYPE_CHECKING:
+    import hashlib
 
 # protocol.allow keeps a partial clone from fetching what it lacks: we make no network request.
 _GIT = ("git", "--literal-pathspecs", "-c", "protocol.allow=never")
@@ -47,10 +49,15 @@ def blob_id(data: bytes, width: int = 40) -> str:
 def file_blob_id(file: Path, width: int) -> str:
     """Like `blob_id`, for a file of any size."""
     with file.open("rb") as opened:
-        return hashlib.file_digest(opened, lambda: _blob_hash(file.stat().st_size, width)).hexdigest()
+        hashed = _blob_hash(file.stat().st_size, width)
+        while chunk := opened.read(1 << 18):
+            hashed.update(chunk)
+        return hashed.hexdigest()
 
 
 def _blob_hash(size: int, width: int, data: bytes = b"") -> "hashlib._Hash":
+    import hashlib  # the gate takes its ids from git
+
     algorithm = hashlib.sha256 if width == 64 else hashlib.sha1
     return algorithm(b"blob %d\0%b" % (size, data), usedforsecurity=False)
 

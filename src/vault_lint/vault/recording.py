@@ -3,13 +3,13 @@
 A change to a vault comes down to a set of changed keys.
 """
 
-import hashlib
 from collections.abc import Callable, Iterable
 from functools import cache, partial, wraps
 from importlib import import_module
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
+from vault_lint.files.cache import digest
 from vault_lint.model.note import Note
 from vault_lint.model.paths import fold
 
@@ -119,9 +119,8 @@ def _by_value(function: Function, *, is_probe: bool) -> Function:
             except Exception as error:
                 vault.probes[key] = place, repr(error), None if is_probe else (ALWAYS,)
                 raise
-            digest = hashlib.sha256(ascii(value).encode()).hexdigest()[:20]
             vault.probed[key] = value
-            vault.probes[key] = place, digest, None if is_probe else tuple(sorted(reads))
+            vault.probes[key] = place, digest(value), None if is_probe else tuple(sorted(reads))
         return vault.probed[key]
 
     return cast(Function, probed)

@@ -143,9 +143,9 @@ def check(
         return int(failed and not exit_zero)
 
     def run(is_backup: bool = False) -> int:
-        # A change needs little of the cache. If that turns out damaged, the second try verifies it all first.
+        # A run reads little of the cache. If that turns out damaged, the second try verifies it all first.
         with suppress(DamagedCacheError), saving(options) as first_try:
-            return report_findings(first_try._replace(can_restart=mode.kind != "whole"))
+            return report_findings(first_try._replace(can_restart=not stdin_filename))
         return report_findings(options)
 
     return run_hook(options, run) if hook else run()
