@@ -1,18 +1,23 @@
 """Look for costs that grow faster than the job: each command on each shape of vault, at two sizes.
 
-Prints the CPU seconds at both sizes, less start-up, and marks a run that grew twice as much as its vault.
+Prints CPU time and peak memory at both sizes, less start-up, and marks what outgrew its vault by half.
 """
 
 import argparse
+import json
 import os
 import random
+import resource
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 GROWTH = 10
-GIT = ("git", "-c", "user.name=bench", "-c", "user.email=bench@example.org")
+MOST_SECONDS = 60  # of CPU time, for one command
+GIT = ("git", "-c", "user.name=bench", "-c", "user.email=bench@example.org", "-c", "gc.auto=0")
 
 
 def title(number):
@@ -38,7 +43,25 @@ def headings(size):
     return lines(size, lambda n, name: f"## {name}\n\ntext ^b{n}\n")
 
 
-# Each has Hub.md, which is what the commands move, delete, and merge into a copy of itself.
+def canvas(size):
+    kinds = ({"type": "text", "text": "[[Hub]] #t"}, {"type": "file", "file": "Hub.md"})
+    return json.dumps({"nodes": [{"id": str(n), **kinds[n % 2]} for n in range(size)]}, indent=1)
+
+
+def page(text):
+    return f"---\ntitle: Page\n---\n{text}\n"
+
+
+CONVENTIONS = """[[conventions]]
+files = "n/**"
+listed-in = "Hub.md"
+links-in = { min = 1 }
+links-out = { min = 1 }
+unique = ["id"]
+link-style = "wiki"
+"""
+
+# Each has a Hub.md, which is what the commands move, delete, and merge into a copy of itself.
 SHAPES = {
     "links in one note": lambda size: {"Hub.md": "", "a.md": "[[Hub]] [x](Hub.md)\n" * size},
     "links from many notes": lambda size: {
@@ -90,59 +113,141 @@ SHAPES = {
         "m0.memory.md": memory(0, range(1, size // 2)),
         **notes(size, lambda n, _: f"m{n + 1}.memory.md", lambda n, _: memory(n + 1, [0])),
     },
+    "cards in one canvas": lambda size: {"Hub.md": "", "a.canvas": canvas(size)},
+    "attachments": lambda size: {
+        "Hub.md": lines(size // 2, lambda n, name: f"![[{name}.png]] `{title(n + size // 2)}.png`"),
+        **notes(size + size // 2, lambda n, name: f"i/{name}.png", lambda *_: ""),
+    },
+    "conventions": lambda size: {
+        ".vault-lint.toml": CONVENTIONS,
+        "Hub.md": lines(size // 2, lambda n, name: f"- [[{name}]]"),
+        **notes(size, lambda n, name: f"n/{name}.md", lambda n, _: f"---\nid: {n % 9}\n---\n[x](../Hub.md)"),
+    },
+    "a Hugo site": lambda size: {
+        "hugo.toml": 'baseURL = "https://example.org/"',
+        "content/Hub.md": page(lines(size, lambda n, _: f"[x](/posts/p{n}/)")),
+        **notes(
+            size,
+            lambda n, _: f"content/posts/p{n}.md",
+            lambda n, _: page(f'[x](/hub/) [x]({{{{< ref "p{n // 2}" >}}}}) [x](/posts/q{n}/)'),
+        ),
+    },
+    "a Jekyll site": lambda size: {
+        "_config.yml": "theme: minima",
+        "Gemfile": 'gem "jekyll"',
+        "Hub.md": page(lines(size, lambda n, _: f"[x]({{% post_url 2026-01-02-p{n} %}})")),
+        **notes(
+            size,
+            lambda n, _: f"_posts/2026-01-02-p{n}.md",
+            lambda n, _: page(f"[x]({{% link Hub.md %}}) [x](/2026/01/02/p{n // 2}.html) [x](/q{n}.html)"),
+        ),
+    },
 }
+
+
+def event(name):
+    return json.dumps({"hook_event_name": name, "session_id": "one", "cwd": ".", "tool_name": "Bash"})
+
+
+# They run in this order, with one cache. A tuple is the command's arguments and what it gets on stdin.
 COMMANDS = {
-    "check": ("check", "--verbose"),
-    "links": ("links",),
-    "status": ("status",),
-    "fix": ("fix", "--dry-run", "--unsafe-fixes", "--unlink"),
-    "mv": ("mv", "--dry-run", "Hub.md", "moved/Centre.md"),
-    "mv --regex": ("mv", "--dry-run", "--regex", "^", "moved/"),
-    "merge": ("merge", "--dry-run", "Hub.md", "Into.md"),
-    "rm --unused": ("rm", "--dry-run", "--unused"),
-    "gate": ("check", "--staged"),  # last, since Hub.md is deleted for it
+    "check": "check --verbose",
+    "links": "links",
+    "status": "status",
+    "review": "review",
+    "fix": "fix --dry-run --unsafe-fixes --unlink",
+    "custodian": "custodian ensure-bidirectional --fix --dry-run",
+    "rename": "rename tag --dry-run t u",
+    "mv --regex": "mv --dry-run --regex (.*/|)(.+[.]md) \\1new-\\2",
+    "merge": "merge --dry-run {hub} {into}",
+    "rm --unused": "rm --dry-run --unused",
+    "rm": "rm --dry-run --unlink {hub}",
+    "mv": "mv {hub} {centre}",
+    "undo": "undo",
+    "agent starts": ("agent-hook claude", event("SessionStart")),
+    "gate": "check --staged",  # Hub.md is deleted for this, and for the rest
+    "agent hook": ("agent-hook claude", event("PostToolUse")),
+    "fix --staged": "fix --staged --dry-run --unsafe-fixes --unlink",
 }
 
 
-def cpu_seconds(root, arguments):
-    before = sum(os.times()[2:4])
-    done = subprocess.run(
-        [sys.executable, "-m", "vault_lint", *arguments, "--no-cache"], cwd=root, capture_output=True
-    )
-    if done.returncode > 1:
-        sys.exit(done.stderr.decode())
-    return sum(os.times()[2:4]) - before
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+    code: int
 
 
-def measure(files, commands):
+def run(root, hub, command):
+    line, given = command if isinstance(command, tuple) else (command, "")
+    names = {"hub": hub, "into": hub.replace("Hub", "Into"), "centre": hub.replace("Hub", "moved/Centre")}
+    with tempfile.TemporaryFile() as errors:
+        process = subprocess.Popen(
+            [sys.executable, "-m", "vault_lint", *line.format(**names).split()],
+            cwd=root,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (MOST_SECONDS, MOST_SECONDS)),
+        )
+        with process.stdin as stdin:
+            stdin.write(given.encode())
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode == 3:
+            errors.seek(0)
+            sys.exit(errors.read().decode())
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, process.returncode)
+
+
+def write(root, shape, size):
+    """Returns the path of Hub.md."""
+    files = SHAPES[shape](size)
+    is_site = "site" in shape
+    marker = {} if is_site else {".obsidian/app.json": "{}"}
+    hub = next(path for path in files if path.endswith("Hub.md"))
+    for path, text in (marker | files | {hub.replace("Hub", "Into"): files[hub], "spare.png": ""}).items():
+        Path(root, path).parent.mkdir(parents=True, exist_ok=True)
+        Path(root, path).write_text(text, "utf-8")
+    for step in (("init", "-q"), ("add", "-A"), ("commit", "-qm", "notes")):
+        subprocess.run([*GIT, *step], cwd=root, check=True)
+    return hub
+
+
+def measure(shape, size, commands):
     with tempfile.TemporaryDirectory() as root:
-        for path, text in (files | {"Into.md": files["Hub.md"], "spare.png": ""}).items():
-            Path(root, path).parent.mkdir(parents=True, exist_ok=True)
-            Path(root, path).write_text(text, "utf-8")
-        for step in (("init", "-q"), ("add", "-A"), ("commit", "-qm", "notes")):
-            subprocess.run([*GIT, *step], cwd=root, check=True)
-        seconds = {}
-        for name in commands:
+        # A child's peak memory starts from its parent's, so the files are made in another process.
+        with ProcessPoolExecutor(1) as pool:
+            hub = pool.submit(write, root, shape, size).result()
+        costs = {}
+        for name, command in COMMANDS.items():
             if name == "gate":
-                subprocess.run([*GIT, "rm", "-q", "Hub.md"], cwd=root, check=True)
-            seconds[name] = cpu_seconds(root, COMMANDS[name])
-        return seconds
+                subprocess.run([*GIT, "rm", "-q", "--ignore-unmatch", hub], cwd=root, check=True)
+            if name in commands:
+                costs[name] = run(root, hub, command)
+        return costs
+
+
+def growth(field, floor, start_up, small, large):
+    before, after = (max(getattr(cost, field) - getattr(start_up, field), floor) for cost in (small, large))
+    mark = " (!)" if after > 1.5 * GROWTH * before else ""
+    return f"{before:7.2f} to {after:7.2f} {field}{mark:4}"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=300, help="of the smaller vault")
     parser.add_argument("--shape", default="", help="only the shapes with this in their name")
+    parser.add_argument("--command", action="append", choices=COMMANDS, help="only this one; repeatable")
     options = parser.parse_args()
-    start_up = measure({"Hub.md": "[[Gone]]"}, COMMANDS)
-    for shape, files in SHAPES.items():
-        if options.shape in shape:
-            small, large = (measure(files(size), COMMANDS) for size in (options.size, options.size * GROWTH))
-            cells = []
-            for name in COMMANDS:
-                before, after = (max(seconds[name] - start_up[name], 0.1) for seconds in (small, large))
-                cells.append(f"{name} {before:.2f} to {after:.2f}" + " (!)" * (after > 2 * GROWTH * before))
-            print(f"{shape}: {', '.join(cells)}", flush=True)
+    commands = options.command or COMMANDS
+    for shape in (shape for shape in SHAPES if options.shape in shape):
+        runs = [measure(shape, size, commands) for size in (3, options.size, options.size * GROWTH)]
+        print(shape)
+        for name, large in runs[-1].items():
+            costs = [costs[name] for costs in runs]
+            note = "stopped (!)" if large.code < 0 else "refused" if large.code == 2 else ""
+            cells = growth("seconds", 0.1, *costs), growth("megabytes", 5, *costs), note
+            print(f"  {name:13}", *cells, flush=True)
 
 
 if __name__ == "__main__":
