@@ -1,5 +1,6 @@
 """Find the text that names a file or folder, in whatever language it is written."""
 
+import hashlib
 import re
 from bisect import bisect_right
 from collections.abc import Collection, Container, Iterable, Iterator, Sequence
@@ -9,6 +10,7 @@ from operator import itemgetter
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
+from vault_lint.files.cache import CacheTable
 from vault_lint.files.repo import split_paths
 from vault_lint.model.counting import grouped
 from vault_lint.model.note import Link, kind_of
@@ -161,7 +163,7 @@ def mentioned_files(vault: Vault, paths: Collection[str]) -> set[str]:
     names = [*(_Name(nfc(name_of(path)), path) for path in paths), *_folder_names(folders_holding(paths))]
     named = {
         found.name.about
-        for found in _occurrences(vault, names)
+        for found in _occurrences(vault, names, remember=True)
         if found.source != found.name.about and _starts_name(found.before) and _ENDS_NAME.match(found.after)
         if not found.name.is_folder or _shows_folder(found)
     }
@@ -248,7 +250,10 @@ def _is_stale(vault: Vault, source: str, before: str, written: str) -> bool:
     return True
 
 
-def _occurrences(vault: Vault, names: Sequence[_Name], *, in_labels: bool = False) -> Iterator[_Occurrence]:
+def _occurrences(
+    vault: Vault, names: Sequence[_Name], *, in_labels: bool = False, remember: bool = False
+) -> Iterator[_Occurrence]:
+    """With `remember`, the next search for the same names skips the unchanged notes that hold none."""
     # Names are found by their last word, which for thousands of pictures is one of a few extensions.
     by_text = grouped((_lowered(name.text), name) for name in names)
     shapes: dict[str, set[tuple[int, int]]] = {}  # the start of that word in each name, and its length
@@ -271,9 +276,20 @@ def _occurrences(vault: Vault, names: Sequence[_Name], *, in_labels: bool = Fals
                 if not name.is_folder or region.kind in ("property", "plugin", "inline"):
                     yield _Occurrence(source, line, before, text[start:end], after, name, region)
 
-    for source, saved in _texts(vault, list(shapes)) if shapes else ():
-        if any(found_in(source, _readable(saved))):  # finding the links is the costly part
+    if not shapes:
+        return
+    # For each note that holds no name: which names were sought, and in which of its versions.
+    clean = vault.kept("notes without mentions") if remember else CacheTable[tuple[str, str]]()
+    sought, ids = hashlib.sha256(ascii(sorted(names)).encode()).hexdigest()[:16], vault.content_ids()
+    for path in [path for path, row in clean.rows().items() if row != (sought, ids.get(path))]:
+        clean.put(path, None)
+    needles = _needles(list(shapes))
+    for source, data in _files(vault, needles, skipped=clean.rows()):
+        saved = decode(data) if _may_hold(data, needles) else ""
+        if saved and any(found_in(source, _readable(saved))):  # finding the links is the costly part
             yield from found_in(source, _readable(_without_links(vault, source, saved, in_labels)))
+        elif remember and source in ids and vault.was_parsed_from(source, data):
+            clean.put(source, (sought, ids[source]))
 
 
 def _regions(text: str) -> Iterator[tuple[int, int, Region]]:
@@ -366,15 +382,20 @@ def _needles(words: Sequence[str]) -> list[bytes]:
     return [part.encode() for part in (*sorted(parts), *_DOTTED_CAPITAL_I)]
 
 
-def _texts(vault: Vault, words: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """The repository's text files that may hold any of the words."""
-    needles = _needles(words)
+def _may_hold(data: bytes, needles: Sequence[bytes]) -> bool:
+    is_text = b"\0" not in data[:8000] and not _OWN_REPORT.search(data, 0, 500)
+    return is_text and (not needles or any(map(data.lower().__contains__, needles)))
+
+
+def _files(vault: Vault, needles: Sequence[bytes], skipped: Container[str]) -> Iterator[tuple[str, bytes]]:
+    """The repository's files that are worth searching, with their bytes."""
     snapshot, hits = vault.snapshot, _grep(vault, needles)
     ignored = set(vault.referrers).intersection(snapshot.target_only)
     paths = [
         path
         for path in snapshot.files
-        if (path in ignored or path not in snapshot.target_only)
+        if path not in skipped
+        and (path in ignored or path not in snapshot.target_only)
         and (
             hits is None
             or kind_of(path)
@@ -388,20 +409,18 @@ def _texts(vault: Vault, words: Sequence[str]) -> Iterator[tuple[str, str]]:
     ]
     for path, data in snapshot.read_ahead(paths):
         with suppress(OSError):
-            data = snapshot.read(path) if data is None else data
-            is_text = b"\0" not in data[:8000] and not _OWN_REPORT.search(data, 0, 500)
-            if is_text and (not needles or any(map(data.lower().__contains__, needles))):
-                yield path, decode(data)
+            yield path, snapshot.read(path) if data is None else data
 
 
 def _grep(vault: Vault, needles: Sequence[bytes]) -> set[str] | None:
-    """The files on disk in which git finds any of the needles; None if every file must be read."""
+    """The files, notes aside, in which git finds any of the needles; None if every file must be read."""
     snapshot = vault.snapshot
     if snapshot.repo is None or snapshot.is_from_git or not needles:
         return None
     options = ("--untracked", "--no-color", "--no-recurse-submodules", "-lzIiF", "-f", "-")
-    media = (f":(exclude,icase)*.{ending}" for ending in _MEDIA_TYPES.split("|"))  # git would load each
-    process = snapshot.repo.start("--no-literal-pathspecs", "grep", *options, "--", *media)
+    endings = ("md", *_MEDIA_TYPES.split("|"))
+    left_out = (f":(exclude,icase)*.{ending}" for ending in endings)  # git would load each
+    process = snapshot.repo.start("--no-literal-pathspecs", "grep", *options, "--", *left_out)
     listing, errors = process.communicate(b"\n".join(needles))
     if process.returncode > 1 or errors:
         return None

@@ -1,8 +1,9 @@
 """The status report as a dashboard for a terminal."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 
-from rich.console import Group
+from rich.console import Group, RenderableType
 from rich.panel import Panel as Frame
 from rich.text import Text
 
@@ -45,38 +46,46 @@ def _actions(status: Status) -> Iterator[Text]:
             yield Text.assemble("   ", (printable(action.command), "accent"))
 
 
-def _height(text: str, screen: Screen) -> int:
-    """How many rows the text takes. A terminal wraps long lines."""
-    lines = Text.from_ansi(text).split()
-    return sum(max(1, -(-line.cell_len // screen.width)) if screen.truncates else 1 for line in lines)
+def _height(lines: Iterable[RenderableType], screen: Screen) -> int:
+    """How many rows the lines and rules take. A terminal wraps long lines."""
+    widths = (line.cell_len if isinstance(line, Text) and screen.truncates else 0 for line in lines)
+    return sum(max(1, -(-width // screen.width)) for width in widths)
+
+
+def _fits(sections: Iterable[Section], display: DisplayOptions, screen: Screen, room: int) -> bool:
+    heights = (_height([line], screen) for line in drawn_sections(sections, display, screen))
+    return all(height <= room for height in accumulate(heights))
 
 
 def _shortened(
-    sections: Sequence[Section], display: DisplayOptions, fits: Callable[[list[Section]], bool]
+    sections: Sequence[Section], display: DisplayOptions, screen: Screen, room: int
 ) -> list[Section]:
-    """What fits of the sections: first their figures, then the start of each list."""
+    """What fits of the sections in so many rows: first their figures, then the start of each list."""
     places = [(at, index) for at, section in enumerate(sections) for index in range(len(section.blocks))]
     kept: dict[tuple[int, int], Block] = {}
 
-    def chosen() -> list[Section]:
-        return [
-            section._replace(blocks=[kept[place] for place in sorted(kept) if place[0] == at])
-            for at, section in enumerate(sections)
-        ]
+    def chosen(at: int) -> Section:
+        return sections[at]._replace(blocks=[kept[place] for place in sorted(kept) if place[0] == at])
+
+    def height_of(at: int) -> int:
+        return _height(drawn_sections([chosen(at)], display, screen), screen)
 
     def rank(place: tuple[int, int]) -> tuple[bool, bool]:
         section = sections[place[0]]
         return not isinstance(section.blocks[place[1]], Figures), section.key in _MINOR_SECTIONS
 
+    heights = list(map(height_of, range(len(sections))))
     for at, index in sorted(places, key=rank):
         block = sections[at].blocks[index]
         if isinstance(block, Table | Items | Breakdown):
             panel = display.panel(capped := block._replace(cap=_BRIEF_ROWS))
             block = capped if panel and panel.more > 1 else block  # "1 more" would take that row's place
         kept[at, index] = block
-        if not fits(chosen()):
+        if sum(heights) - heights[at] + (height := height_of(at)) <= room:
+            heights[at] = height
+        else:
             del kept[at, index]
-    return chosen()
+    return list(map(chosen, range(len(sections))))
 
 
 def render_dashboard(status: Status, verbose: bool, screen: Screen) -> str:
@@ -90,10 +99,10 @@ def render_dashboard(status: Status, verbose: bool, screen: Screen) -> str:
     def drawn(shown: Sequence[Section]) -> str:
         return printed((*top, *drawn_sections(shown, display, screen), last), screen)
 
-    def fits(shown: Sequence[Section]) -> bool:
-        return _height(drawn(shown), screen) <= _MOST_LINES
+    def room() -> int:
+        return _MOST_LINES - _height(Text.from_ansi(drawn([])).split(), screen)
 
-    if not verbose and not fits(sections):
+    if not verbose and not _fits(sections, display, screen, room()):
         last += styled(Verbatim(". `--verbose` shows the whole report."))
-        sections = _shortened(sections, display, fits)
+        sections = _shortened(sections, display, screen, room())
     return drawn([*sections, *history])

@@ -19,7 +19,7 @@ from vault_lint.rules.tags import rare_tags, tag_uses
 from vault_lint.rules.upkeep import unused_files
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.checker import Checker
-from vault_lint.workspace.details import details, may_have_fix
+from vault_lint.workspace.details import Detail, details, may_have_fix
 
 _MOST_RULES_NAMED = 4
 _MANY_LINKS = 10
@@ -31,7 +31,7 @@ class Wanted(NamedTuple):
     notes: int  # how many link to it
 
 
-def _counts_as_broken(diagnostic: Diagnostic) -> bool:
+def counts_as_broken(diagnostic: Diagnostic) -> bool:
     return diagnostic.is_broken_link and diagnostic.severity != "info"
 
 
@@ -43,9 +43,10 @@ class StatusFacts:
     """Facts about the checked files within `folder`. Links from anywhere in the vault count."""
 
     def __init__(
-        self, vault: Vault, diagnostics: Sequence[Diagnostic], schedule: Schedule, folder: str = ""
+        self, checker: Checker, diagnostics: Sequence[Diagnostic], schedule: Schedule, folder: str = ""
     ) -> None:
-        self.vault = vault
+        self._checker = checker
+        self.vault = vault = checker.vault
         self.folder = folder
         self.notes = self.within(vault.notes)
         self.documents = self.within(vault.checked)
@@ -73,7 +74,16 @@ class StatusFacts:
 
     @cached_property
     def broken_links(self) -> list[Diagnostic]:
-        return list(filter(_counts_as_broken, self.diagnostics))
+        return list(filter(counts_as_broken, self.diagnostics))
+
+    @cached_property
+    def details(self) -> list[tuple[Diagnostic, Detail]]:
+        """Errors and warnings all go in, so that `check` and `status` share the stored details."""
+        checker = self._checker
+        asked = [
+            found for found in self.diagnostics if found.severity != "info" or may_have_fix(checker, found)
+        ]
+        return list(details(checker, asked, with_fixes=True))
 
     @cached_property
     def wanted(self) -> list[Wanted]:
@@ -182,16 +192,14 @@ def _check(diagnostics: Iterable[Diagnostic]) -> str:
     return "vault-lint check" + (f" --select {','.join(rules)}" if len(rules) <= _MOST_RULES_NAMED else "")
 
 
-def fix_actions(checker: Checker, facts: StatusFacts) -> list[Action]:
-    # Errors and warnings all go in, so that `check` and `status` share the stored details.
-    asked = [found for found in facts.diagnostics if found.severity != "info" or may_have_fix(checker, found)]
-    count = sum(detail.fix == "safe" for _, detail in details(checker, asked, with_fixes=True))
+def fix_actions(facts: StatusFacts) -> list[Action]:
+    count = sum(detail.fix == "safe" for _, detail in facts.details)
     return [Action(f"Repair {counted(count, 'finding')} automatically", "vault-lint fix")] if count else []
 
 
 def general_actions(facts: StatusFacts) -> Iterator[Action]:
     """The actions for any vault, most urgent first."""
-    others = [diagnostic for diagnostic in facts.diagnostics if not _counts_as_broken(diagnostic)]
+    others = [diagnostic for diagnostic in facts.diagnostics if not counts_as_broken(diagnostic)]
     if broken := facts.broken_links:
         command = "vault-lint fix --interactive" if len(broken) >= _MANY_LINKS else _check(broken)
         yield Action(f"Repair {counted(len(broken), 'broken link')}", command)

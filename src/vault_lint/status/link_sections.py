@@ -1,6 +1,5 @@
 """The sections about links: what is broken or unused, and the shape of the graph."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 from vault_lint.links.graph import graph_of
@@ -8,7 +7,7 @@ from vault_lint.model.counting import ranked, ratio
 from vault_lint.model.sections import Column, Figure, Figures, Items, Section, Table, count_figure
 from vault_lint.model.text import Span
 from vault_lint.profiles.survey import NOTE
-from vault_lint.status.facts import StatusFacts
+from vault_lint.status.facts import StatusFacts, counts_as_broken
 
 _HUBS = 10
 _MAPPED_NOTES = 60
@@ -22,15 +21,15 @@ class NoteMap(NamedTuple):
 
 
 def links_section(facts: StatusFacts) -> Section:
-    lines = lru_cache(1)(facts.vault.lines)
     broken = sorted(
         (
             diagnostic.path,
-            lines(diagnostic.path).position(diagnostic.at.start)[0] if isinstance(diagnostic.at, Span) else 1,
+            detail.start[0] if isinstance(diagnostic.at, Span) else 1,
             diagnostic.link.target if diagnostic.link else diagnostic.subject,
             diagnostic.rule,
         )
-        for diagnostic in facts.broken_links
+        for diagnostic, detail in facts.details
+        if counts_as_broken(diagnostic)
     )
     figures = (
         count_figure("broken_count", "Broken links", len(broken), "error"),

@@ -206,7 +206,7 @@ def general_sections(facts: StatusFacts, omit: set[str], hint: Callable[[str], s
 
 def _history_row(past: Workspace, commit: Commit, folder: str) -> tuple[Any, ...]:
     diagnostics = past.diagnostics()
-    facts = StatusFacts(past.vault, diagnostics, Schedule(ReviewPolicy(), [], [], [], []), folder)
+    facts = StatusFacts(past.checker, diagnostics, Schedule(ReviewPolicy(), [], [], [], []), folder)
     if any(past.vault.note(path).opaque for path in facts.notes):
         past.options.notify("some past notes cannot be read, so the history leaves their links out")
     figures = (len(facts.notes), facts.links, len(facts.broken_links), len(facts.orphans))

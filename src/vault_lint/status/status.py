@@ -99,13 +99,13 @@ def take_status(workspace: Workspace, request: StatusRequest, history: int | Non
     schedule = Clocks(workspace.vault, request.stale_days).schedule(workspace.vault.notes, notify)
     survey = StatusInput(workspace.vault, request, root, diagnostics, schedule, hint, notify)
     own = workspace.profile.status(survey) or ProfileStatus()
-    facts = StatusFacts(workspace.vault, diagnostics, schedule, own.folder)
+    facts = StatusFacts(workspace.checker, diagnostics, schedule, own.folder)
     past = [history_section(workspace, history, own.folder)] if history else []
     general = list(general_sections(facts, {*own.omit, *(section.key for section in own.sections)}, hint))
     # JSON has the figures under the built-in review budget too. People see only a schedule that someone set.
     shown = [staleness(facts, is_scheduled=True) if part.key == "staleness" else part for part in general]
     shown = [without(section, own.repeated.get(section.key, ())) for section in shown]
-    actions = [*fix_actions(workspace.checker, facts), *_next_actions(own, facts)]
+    actions = [*fix_actions(facts), *_next_actions(own, facts)]
     actions = actions or [idle_action(facts, workspace.has_config)]
     return Status(
         workspace,

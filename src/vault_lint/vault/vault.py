@@ -350,6 +350,11 @@ class Vault:
         self.read_everything()
         return self._notes.content_ids()
 
+    def kept(self, name: str) -> CacheTable[Any]:
+        """A table that is cached with the vault. No update touches it, so the caller must verify each row."""
+        self.read_everything()
+        return self._tables[name]
+
     def note(self, path: str) -> Note:
         """The parsed file; an empty note for an attachment. Raises KeyError if there is no such document."""
         self.reads.add(content_key(path))
