@@ -263,3 +263,10 @@ def test_a_slow_pattern_stops_the_run(box, pattern):
     box.write({CONFIG: entry(f"forbid = '{pattern}'"), "a.md": "a" * 5000 + "bc\n"})
     outcome = box.run("check")
     assert outcome.code == 2 and "takes too long" in outcome.err
+
+
+@pytest.mark.parametrize(("in_config", "in_note"), [("e\u0301", "\u00e9"), ("\u00e9", "e\u0301")])
+def test_an_accent_counts_however_it_is_stored(box, in_config, in_note):
+    config = entry(f'where = {{ type = "{in_config}" }}', f'name = "^{in_config}"')
+    box.write({CONFIG: config, **dict.fromkeys((f"{in_note}.md", "other.md"), front(f"type: {in_note}"))})
+    assert places(box) == [("other.md", 1)]

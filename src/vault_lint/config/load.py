@@ -27,7 +27,7 @@ from vault_lint.config.settings import (
 from vault_lint.model.diagnostic import LEVELS, SEVERITIES, Level
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.hints import did_you_mean
-from vault_lint.model.paths import is_hidden, name_of
+from vault_lint.model.paths import is_hidden, name_of, nfc
 from vault_lint.model.plan import Steps
 from vault_lint.model.text import regex
 
@@ -278,7 +278,7 @@ def _convention(entry: _ConfigTable) -> Convention:
         links_out=_bounds(entry, "links-out", "except"),
         links_in=_bounds(entry, "links-in", "except"),
         path=_path_globs(entry),
-        name=entry.regex("name", name) if name else None,
+        name=entry.regex("name", nfc(name)) if name else None,
         unique=entry.names("unique"),
         link_style=entry.choice("link-style", ("wiki", "markdown")),
         no_links_to=entry.globs("no-links-to"),

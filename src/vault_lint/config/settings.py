@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from vault_lint.config.patterns import Globs, GuardedRegex
 from vault_lint.model.diagnostic import Level, Severity
+from vault_lint.model.paths import nfc
 
 CONFIG_NAME = ".vault-lint.toml"
 PROFILE_NAMES = ("obsidian", "mif", "okf", "memory-mason", "mnemo", "projects", "claude-memory")
@@ -29,7 +30,9 @@ def _has(value: Any, wanted: Any) -> bool:
     values = value if isinstance(value, list) else [value]
     choices = wanted if isinstance(wanted, list) else [wanted]
     return any(
-        item == choice and isinstance(item, bool) == isinstance(choice, bool)
+        nfc(item) == nfc(choice)
+        if isinstance(item, str) and isinstance(choice, str)
+        else item == choice and isinstance(item, bool) == isinstance(choice, bool)
         for item in values
         for choice in choices
     )
