@@ -157,3 +157,16 @@ def test_a_move_keeps_includes_and_says_what_it_could_not_verify(box):
 def test_source_code_needs_no_name_that_suits_a_wikilink(box):
     assert levels(box.write({**CODE, "app/[id]/page.tsx": ""})) == []
     assert levels(box.write({"README.md": "[[frost]]"})) == [("warning", "bad-filename")]
+
+
+@pytest.mark.parametrize(
+    "marker",
+    [
+        {"book.toml": '[book]\n  src = "text"\n'},
+        {"book.toml": '\ufeffbook.src = "text"\n'},
+        {"text/SUMMARY.md": "# Summary\r\r* [B](b.md)\r"},
+        {"text/SUMMARY.md": "\ufeff* [B](b.md)\n"},
+    ],
+)
+def test_a_book_is_known_however_its_files_are_saved(box, marker):
+    assert levels(box.write({**marker, "text/a.md": "[All](print.html)\n", "text/b.md": "B.\n"})) == []

@@ -16,7 +16,7 @@ from vault_lint.model.paths import (
     name_of,
     relative,
 )
-from vault_lint.model.text import decode, regex
+from vault_lint.model.text import decode, regex, with_lf, without_bom
 from vault_lint.readers.github import GITHUB
 from vault_lint.readers.obsidian import OBSIDIAN
 from vault_lint.vault.reader import Ground, GroundKind, Reader, Readers
@@ -109,7 +109,7 @@ def choose_readers(
 
 def _text(snapshot: Snapshot, path: str, notify: Notify) -> str:
     try:
-        return decode(snapshot.read_setting(path) or b"")
+        return with_lf(without_bom(decode(snapshot.read_setting(path) or b"")))
     except OSError as error:
         notify(path, f"cannot be read ({error.strerror or error}); it counts as empty")
         return ""
@@ -137,7 +137,7 @@ def _grounds(snapshot: Snapshot, paths: Iterable[str], notify: Notify) -> tuple[
         kind, pattern = _GROUND_MARKERS[name_of(path)]
         text, folder = _text(snapshot, path, notify), folder_of(join(snapshot.prefix, path))
         if name_of(path) == "book.toml":
-            named = re.search(r"""(?m)^src\s*=\s*["'](.*?)["']""", text)
+            named = re.search(r"""(?m)^[ \t]*+(?:book\.)?src\s*=\s*["'](.*?)["']""", text)
             folder = join(folder, named[1] if named else "src")
         if re.search(pattern, text):
             found.add(Ground(folder, kind))
