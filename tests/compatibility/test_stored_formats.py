@@ -6,8 +6,8 @@ import pytest
 
 from memories import graded
 
-RELEASES = sorted(config.parent for config in Path(__file__).with_name("stored").glob("*/config.toml"))
-pytestmark = pytest.mark.parametrize("stored", RELEASES, ids=lambda folder: folder.name)
+STORED = Path(__file__).with_name("stored")
+RELEASES = sorted(config.parent for config in STORED.glob("*/config.toml"))
 
 CONFIGURED = {
     "job.json": '{"required": ["stage"]}',
@@ -27,6 +27,27 @@ FAULTY = {
 }
 BEFORE_MOVE = {"Beds.md": "[[Leek]] é\r\n", "old/Leek.md": "Leek\n"}
 AFTER_MOVE = {"Beds.md": "[[Onion]] é\r\n", "new/Onion.md": "Leek\n"}
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def stored(request):
+    return request.param
+
+
+def journals(name):
+    """A release that added a key late has a second sample, in `final/`."""
+    files = sorted(STORED.rglob(name))
+    return pytest.mark.parametrize("journal", files, ids=lambda file: str(file.parent.relative_to(STORED)))
+
+
+def test_what_init_wrote_means_the_same(box, stored):
+    """It is of `init --infer-schemas`, among jobs that link to many unwritten notes."""
+    config, schema = ((stored / name).read_bytes() for name in ("config-of-init.toml", "schema-of-init.json"))
+    box.write({".vault-lint.toml": config, ".schemas/job.schema.json": schema})
+    assert graded(box.write({"Fence.md": "---\ntype: job\n---\n[[Unwritten]]\n"})) == [
+        ("Fence.md", 1, "schema-violation", "error"),
+        ("Fence.md", 4, "broken-link", "warning"),
+    ]
 
 
 def test_a_config_means_the_same(box, stored):
@@ -52,18 +73,20 @@ def test_a_baseline_hides_what_it_did_and_no_more(box, stored):
 
 
 @pytest.mark.parametrize("name", ["last-write.json", "unfinished-write.json"])
-def test_a_journal_is_undone(box, stored, name):
+@journals("journal.json")
+def test_a_journal_is_undone(box, journal, name):
     before = box.commit(BEFORE_MOVE).tree()
     (box.root / "new").mkdir()
     box.git("mv", "old/Leek.md", "new/Onion.md")
     (box.root / "old").rmdir()
-    box.write({**AFTER_MOVE, f".git/vault-lint/{name}": (stored / "journal.json").read_bytes()})
+    box.write({**AFTER_MOVE, f".git/vault-lint/{name}": journal.read_bytes()})
     assert box.run("undo").code == 0
     assert (box.tree(), box.git("status", "--porcelain")) == (before, "")
 
 
 @pytest.mark.parametrize("is_committed", [False, True])
-def test_a_journal_of_a_folder_and_a_change_of_case_is_undone(box, stored, is_committed):
+@journals("journal-of-folder.json")
+def test_a_journal_of_a_folder_and_a_change_of_case_is_undone(box, journal, is_committed):
     """It is of `fix --move a b/c --move Pot.md pot.md`, with an unstaged edit and an announced file."""
     box.commit(
         {"Home.md": "[k](a/Kiln.md) [p](Pot.md)\n", "a/Kiln.md": "Hot.\n", "a/p.png": "x", "Pot.md": ""}
@@ -76,7 +99,7 @@ def test_a_journal_of_a_folder_and_a_change_of_case_is_undone(box, stored, is_co
     box.write({"Home.md": "[k](b/c/Kiln.md) [p](pot.md)\nMine.\n"})
     if is_committed:
         box.commit({})
-    box.write({".git/vault-lint/last-write.json": (stored / "journal-of-folder.json").read_bytes()})
+    box.write({".git/vault-lint/last-write.json": journal.read_bytes()})
     assert (box.run("undo").code, box.tree(), (box.root / "b").exists()) == (0, before, False)
     assert box.git("diff") == "" if is_committed else box.git("status", "--short") == status
 
