@@ -56,8 +56,8 @@ def undo(
 ) -> int:
     """Revert the last change that vault-lint made to notes.
 
-    That is the last fix, mv, rename, rm, review or custodian run that changed files, even if it was
-    interrupted. Run it again to go further back, up to 20 writes. HEAD does not move, and other
+    That is the last fix, mv, rename, merge, rm, review or custodian run that changed files, even if it
+    was interrupted. Run it again to go further back, up to 20 writes. HEAD does not move, and other
     changes are kept.
 
     Exits with 2, and changes nothing, if you have edited one of those files since.
