@@ -26,6 +26,11 @@ LINKS = [
     (HOOK, "content/a/x.md", "[l](leek.md#sow)", "content/a/leek.md", "content/b/k.md", "[l](../b/k.md#sow)"),
     (GERMAN, "content/en/x.md", '[l]({{< ref path="/a" lang="de" >}})', "content/de/a.md", "content/de/b.md", '[l]({{< ref path="/b" lang="de" >}})'),
     (GERMAN, "content/en/x.md", "[l](/de/a/)", "content/de/a.md", "content/de/b.md", "[l](/de/b/)"),
+    (HUGO, "content/x.md", "[l](https://example.org/a/#sow)", "content/a.md", "content/b/k.md", "[l](https://example.org/b/k/#sow)"),
+    (IN_FOLDER, "content/x.md", '<img src="http://www.example.org/garden/a.png">', "static/a.png", "static/b.png", '<img src="http://www.example.org/garden/b.png">'),
+    (IN_FOLDER, "content/x.md", "[l](https://example.org/a/) [m](https://example.org.uk/garden/a/)", "content/a.md", "content/b.md", "[l](https://example.org/a/) [m](https://example.org.uk/garden/a/)"),
+    ({**HUGO, ".obsidian/app.json": "{}"}, "content/x.md", "[l]\n\n[l]: https://example.org/a", "content/a.md", "content/b.md", "[l]\n\n[l]: https://example.org/b"),
+    ({"_config.yml": "url: https://example.org\nbaseurl: /garden\ncollections: {}"}, "x.md", "[l](https://example.org/garden/a.html)", "a.md", "b.md", "[l](https://example.org/garden/b.html)"),
     (JEKYLL, "a/x.md", "[l]({% link _docs/a.md %}#sow)", "_docs/a.md", "_docs/b/c.md", "[l]({% link _docs/b/c.md %}#sow)"),
     (JEKYLL, "x.md", "[l]({% post_url 2026-03-01-a %})", "_posts/2026-03-01-a.md", "_posts/2026-03-01-b.md", "[l]({% post_url 2026-03-01-b %})"),
     (JEKYLL, "x.md", "[l](/2026/03/01/a)", "_posts/2026-03-01-a.md", "_posts/2026-04-01-b.md", "[l](/2026/04/01/b)"),
@@ -187,3 +192,14 @@ def test_a_template_for_new_pages_is_no_error(box):
     assert (
         box.write({**HUGO, "archetypes/default.md": "+++\ndate = {{ .Date }}\n+++\n"}).run("check").code == 0
     )
+
+
+def test_a_full_address_on_the_site_guards_its_page_and_is_otherwise_not_reported(box):
+    links = "[l](https://example.org/a/) [m](https://example.org/shop/) [n](https://example.org/README.md)"
+    box.commit({**HUGO, "content/x.md": links, "content/a.md": PAGE, "README.md": "Text."})
+    assert box.findings() == []
+    assert box.run("mv", "README.md", "ABOUT.md", "--commit").code == 0
+    assert box.read("content/x.md") == links
+    assert box.run("rm", "content/a.md").code == 2
+    box.git("rm", "content/a.md")
+    assert box.run("check", "--staged").code == 1

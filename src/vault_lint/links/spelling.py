@@ -218,6 +218,8 @@ def _encodings(path: str, link: Link, text: str) -> list[str]:
         return [] if is_unspellable else [path]
     # Obsidian needs these three as they are, and GitHub needs them encoded.
     spellings = dict.fromkeys(url_part(path, link, text, also) for also in ("", "?#:"))
+    if link.form.tag == "host" and not path.startswith("/"):
+        return []
     return list(filter(is_internal, spellings))
 
 

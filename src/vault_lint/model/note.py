@@ -91,6 +91,7 @@ class Form(NamedTuple):
     parser: str = ""
     # The template tag that holds it: "ref" or "ref:LANGUAGE", "figure", "link", "post_url", or "base" for
     # one that adds the site's base. A fragment may follow the tag, and then the target's span covers both.
+    # It is "host" for what follows the site's own host and base in a full address.
     tag: str = ""
 
     @property
@@ -102,6 +103,11 @@ class Form(NamedTuple):
     def is_path(self) -> bool:
         """Whether it is a path rather than a link. A "#" is then part of its path."""
         return self.role not in ("", "link")
+
+    @property
+    def follows_base(self) -> bool:
+        """Whether its address starts after the site's base."""
+        return self.tag in ("base", "host")
 
     @property
     def is_for_generator(self) -> bool:

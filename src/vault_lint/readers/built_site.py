@@ -61,7 +61,8 @@ class Layout(NamedTuple):
     """The settings that both generators have."""
 
     host: str
-    base: str  # the path in the site's URL, without outer slashes
+    url_base: str  # the path in the site's URL, without outer slashes
+    base: str  # as much of that as a link from the host's root must have
     static: tuple[Folder, ...]  # where the host's own files may be
     templates: tuple[Folder, ...]
     has_other_ids: bool  # whether the config chooses another way to make anchors
@@ -185,7 +186,10 @@ class BuiltSite(Generator):
         return path.endswith((".markdown", ".html")) and any(folder.holds(path) for folder in self.content)
 
     def syntax_of(self, path: str) -> tuple[str, ...]:
-        return self.html_syntax if path.endswith(".html") else self.page_syntax
+        if path.endswith(".html"):
+            return self.html_syntax
+        own_site = [f"generated:{self.host}/{self.layout.url_base}".rstrip("/")] if self.host else []
+        return (*self.page_syntax, *own_site)
 
     def resolve(self, vault: Vault, source: str, link: Link) -> Outcome:
         if link.url.startswith("//"):
@@ -217,7 +221,7 @@ class BuiltSite(Generator):
         own, base = addresses_of(vault, self, source), self.layout.base
         for address in addresses_of(vault, self, to)[:1]:
             address = _ending_like(old, address) if PAGE_ENDING.search(to) else address
-            if link.form.tag == "base":
+            if link.form.follows_base:
                 yield "/" * old.startswith("/") + address or "/"
                 return
             if own and not old.startswith("/"):
@@ -227,7 +231,8 @@ class BuiltSite(Generator):
                 yield "/" + address
             if own or old.startswith("/"):
                 yield f"/{base}/{address}" if base else "/" + address
-        yield from self.source_paths(vault, source, link, to, was)
+        if link.form.tag != "host":
+            yield from self.source_paths(vault, source, link, to, was)
 
     def headings(self, vault: Vault, path: str, link: Link) -> list[int]:
         position = _positions(vault, self, path).get(self._comparable_id(address_in(link).fragment))
@@ -347,7 +352,7 @@ class BuiltSite(Generator):
     def _address_of_link(self, vault: Vault, source: str, link: Link, path: str) -> str | None:
         """None if the link leaves the site, or starts from a page that has no address."""
         base = self.layout.base
-        if link.form.tag == "base":
+        if link.form.follows_base:
             return as_address(path)
         if not path.startswith("/"):
             if not (own := addresses_of(vault, self, source)):

@@ -78,10 +78,16 @@ class Facts:
         self.depth = 0  # how many admonitions the text stands in
         self.page_names: list[str] = []
         self.allows_colons = False  # whether `a.md#fn:1` is a link; Obsidian takes it for a web address
+        self.own_site: re.Pattern[str] | None = None  # matches the start of a full address on the note's site
 
     def add_url(self, url: str, whole: tuple[int, int], written: tuple[int, int], how: Form) -> None:
         """Record a Markdown or HTML destination, if it leads into the vault."""
-        if self.allows_colons and not is_internal(url) and has_no_scheme(url):
+        site = self.own_site and self.own_site.match(url)
+        if site and written[1] - written[0] == len(url):
+            # The host may serve more than this site, so a miss is not reported.
+            url, written = url[site.end() :], (written[0] + site.end(), written[1])
+            how = how._replace(doubtful=True, parser="+site", tag="host")
+        elif self.allows_colons and not is_internal(url) and has_no_scheme(url):
             how = how._replace(doubtful=True)  # such ids come from footnotes and plugins
         elif not is_internal(url) or (how.style != "markdown" and url.startswith("//")):
             return

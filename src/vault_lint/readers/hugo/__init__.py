@@ -238,7 +238,9 @@ class Hugo(BuiltSite):
     def follow_rewritten(self, vault: Vault, source: str, link: Link, path: str) -> Outcome | None:
         """A render hook, like the `figure` shortcode, looks for a page, a resource or an asset."""
         site, place = self.settings, _place(vault, self, source)
-        if place is None or not (
+        if place is None or link.form.follows_base:
+            return None
+        if not (
             self._hook_for(link) in site.hooks
             or link.form.tag
             or (site.resolves_links and link.form.style != "html")

@@ -363,6 +363,7 @@ def load_settings(project: Project) -> HugoSettings | None:
     return HugoSettings(
         layout=Layout(
             host=host_of(url),
+            url_base=base_path(url),
             # With either setting, Hugo adds the path to each link that starts with a slash.
             base="" if config.get("canonifyurls") or config.get("relativeurls") else base_path(url),
             static=tuple(mount.source for mount in static if not mount.target),

@@ -80,7 +80,7 @@ class Jekyll(BuiltSite):
         return super().owns(path) and "/_site/" not in "/" + path
 
     def resolve(self, vault: Vault, source: str, link: Link) -> Outcome:
-        if link.form.tag and not self._runs_liquid(vault, source):
+        if link.form.tag not in ("", "host") and not self._runs_liquid(vault, source):
             return UNKNOWN
         outcome = super().resolve(vault, source, link)
         file, path = outcome.path, address_in(link).path

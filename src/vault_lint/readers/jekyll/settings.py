@@ -121,6 +121,7 @@ def load_settings(project: Project) -> JekyllSettings | None:
     return JekyllSettings(
         layout=Layout(
             host=host_of(str(config.get("url") or "")),
+            url_base=base_path(f"{config.get('url') or ''}/{str(config.get('baseurl') or '').lstrip('/')}"),
             base=base_path(str(config.get("baseurl") or "")),
             static=(source,),
             templates=tuple(

@@ -74,4 +74,20 @@ class _Attributes(Extension):
         facts.tags = [tag for tag in facts.tags if tag.start not in spans]
 
 
+class _OwnSite(Extension):
+    """Full addresses on the page's own site are links."""
+
+    def __init__(self, site: str) -> None:
+        self._start = re.compile(rf"(?i:https?:)?//(?i:(?:www\.)?{re.escape(site)})(?=/)")
+
+    def prepare(self, text: str, body_start: int, facts: Facts) -> str:
+        facts.own_site = self._start
+        return text
+
+
+def extension_for(site: str) -> Extension:
+    """`site` is a host, with any base after it."""
+    return _OwnSite(site)
+
+
 EXTENSION, ATTRIBUTES = _Generated(), _Attributes()
