@@ -203,3 +203,28 @@ def test_a_full_address_on_the_site_guards_its_page_and_is_otherwise_not_reporte
     assert box.run("rm", "content/a.md").code == 2
     box.git("rm", "content/a.md")
     assert box.run("check", "--staged").code == 1
+
+
+@pytest.mark.parametrize("properties", ['+++\nimage = "{}"\n+++\n', "+++\n[cover]\nall = ['{}']\n+++\n", "---\nimage: {}\n---\n"])  # fmt: skip
+@pytest.mark.parametrize(
+    ("config", "page", "folder", "start"),
+    [
+        (HUGO, "content/x.md", "static", "/"),
+        (HUGO, "content/x.md", "assets", ""),
+        ({"astro.config.mjs": "export default {}"}, "src/content/x.md", "public", "/"),
+    ],
+)
+def test_a_property_follows_a_static_file(box, properties, config, page, folder, start):
+    box.commit({**config, page: properties.format(start + "i/a.png"), f"{folder}/i/a.png": "PNG"})
+    assert box.run("rm", f"{folder}/i/a.png").code == 2
+    assert box.run("mv", f"{folder}/i/a.png", "a.png").code == 2
+    assert box.run("mv", f"{folder}/i", f"{folder}/pictures").code == 0
+    assert box.read(page) == properties.format(start + "pictures/a.png")
+
+
+def test_a_toml_title_is_no_path_and_a_quote_cannot_end_a_string(box):
+    page = "+++\ntitle = 'a.png'\nimage = 'a.png'\n+++\n"
+    box.commit({"x.md": page, "a.png": "PNG"})
+    assert box.run("mv", "a.png", "it's.png").code == 2
+    assert box.run("mv", "a.png", "b.png").code == 0
+    assert box.read("x.md") == page.replace("image = 'a", "image = 'b")

@@ -130,6 +130,9 @@ class PlainDialect(Dialect):
 
         return includes(self.vault, path)
 
+    def path_bases(self, source: str, link: Link) -> Sequence[str]:
+        return (*super().path_bases(source, link), *self.vault.readers.static_folders(source))
+
     def follow_path(self, source: str, link: Link) -> Outcome:
         from vault_lint.links.paths import follow_path
 

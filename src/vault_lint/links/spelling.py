@@ -9,7 +9,7 @@ from urllib.parse import quote
 from vault_lint.links.paths import from_root, path_spellings, places
 from vault_lint.links.resolving import HOSTS, chosen_readers
 from vault_lint.model.note import CONDITIONAL, UNSURE, Link, Outcome, Quoting, is_attachment, kind_of
-from vault_lint.model.paths import nfc
+from vault_lint.model.paths import is_within, nfc
 from vault_lint.model.plan import Edit, moved_path
 from vault_lint.model.text import encode, regex
 from vault_lint.readers.detection import GENERAL_READERS
@@ -324,4 +324,8 @@ def moved_path_edit(before: Vault, after: Vault, old: str, new: str, link: Link,
         return _path_edit(new, link, next(path_spellings(after, new, link, target)))
     by_name = len(before.dialect.path_bases(old, link))
     base = min(_bases_reaching(before, old, link, was), default=by_name)
+    static = after.readers.static_folders(new)
+    is_served = static and by_name - len(before.readers.static_folders(old)) <= base < by_name
+    if is_served and not any(is_within(target, folder) for folder in static):
+        return None  # the site would no longer have the file
     return respell_path(after, new, link, target, base)

@@ -181,6 +181,7 @@ class BuiltSite(Generator):
     def __init__(self, project: Project, layout: Layout, *content: Folder) -> None:
         super().__init__(project, *content)
         self.folder, self.layout, self.host = project.folder, layout, layout.host
+        self.static_folders = tuple(folder.path for folder in layout.static)
 
     def owns(self, path: str) -> bool:
         return path.endswith((".markdown", ".html")) and any(folder.holds(path) for folder in self.content)

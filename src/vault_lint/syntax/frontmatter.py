@@ -94,6 +94,9 @@ def _read_toml(text: str, block: Block, facts: Facts) -> dict[str, Any] | None:
         kind: ProblemKind = "templated-frontmatter" if "{{" in text[slice(*block.yaml)] else "frontmatter"
         facts.problems.append(Problem(kind, message, *error.span))
         return None
+    # TOML's long strings have no counterpart among YAML's ways of quoting.
+    short = [node for node in root.walk() if not text.startswith(('"""', "'''"), node.start)]
+    read_property_references(short, text, block.body_start, facts)
     if tags := root.children.get("tags"):
         read_tags(tags.children.values(), facts)
     return dict(root.value)

@@ -15,7 +15,7 @@ _LABEL = regex(r"\[[^\[\]]*+\]")
 _PLAIN_PATH = regex(r"""(?!\[)[^\n:*?"<>|]{0,400}[^\s/:*?"<>|]\.(?=[0-9]?[a-zA-Z])[a-zA-Z0-9]{1,10}""")
 # These give the note's own names, however much one looks like a file's.
 _NAMING_KEY = regex(
-    r"""(?im)^["']?(?:title|alias(?:es)?|tags?|cssclass(?:es)?)["']?[ ]*+:.*+(?>\n[ \t-].*+)*+"""
+    r"""(?im)^["']?(?:title|alias(?:es)?|tags?|cssclass(?:es)?)["']?[ ]*+[:=].*+(?>\n[ \t-].*+)*+"""
 )
 
 

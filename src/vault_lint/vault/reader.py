@@ -21,6 +21,7 @@ class Reader(ABC):
     sole_syntax: Syntax = ()  # added too, if it is the file's only reader
     linking_configs: tuple[str, ...] = ()  # its config files that hold links, in the vault or above it
     host = ""  # of the site that it builds, if its config names one
+    static_folders: tuple[str, ...] = ()  # in which its templates look for a file that a property names
     allows_repeated_keys = False  # in frontmatter, where the last value then wins
     is_lenient = False  # whether link problems are only warnings
     splits_tags = False  # whether `tags: a, b` is two tags
@@ -154,6 +155,9 @@ class Readers(NamedTuple):
             if reader.name not in found and reader.covers(path):
                 found[reader.name] = reader
         return list(found.values())
+
+    def static_folders(self, path: str) -> list[str]:
+        return [folder for reader in self.covering(path) for folder in reader.static_folders]
 
     def owns(self, path: str) -> bool:
         return any(reader.owns(path) for reader in self.others)

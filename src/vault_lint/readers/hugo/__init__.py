@@ -71,6 +71,7 @@ class Hugo(BuiltSite):
     def __init__(self, project: Project, settings: HugoSettings) -> None:
         super().__init__(project, settings.layout, *dict.fromkeys(mount.source for mount in settings.content))
         self.settings = settings
+        self.static_folders += tuple(mount.source.path for mount in settings.assets if not mount.target)
 
     def resolve(self, vault: Vault, source: str, link: Link) -> Outcome:
         """On a multilingual site, Hugo's own hook leads an address to the page in the link's language."""

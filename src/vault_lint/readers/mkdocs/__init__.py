@@ -46,6 +46,7 @@ class MkDocs(Generator):
         super().__init__(project, settings.docs)
         self.settings = settings
         self.host = settings.host
+        self.static_folders = (settings.docs.path,)
         self.linking_configs = settings.files
 
     def syntax_of(self, path: str) -> Syntax:

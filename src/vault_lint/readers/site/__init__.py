@@ -68,6 +68,7 @@ class Site(Generator):
         super().__init__(project, *(root.folder for root in settings.roots))
         self.settings = settings
         self.host = settings.host
+        self.static_folders = tuple(folder.path for folder in settings.static)
         self.title = settings.kind.title
         self.lax_syntax = settings.kind.lax_syntax
 
