@@ -228,3 +228,21 @@ def test_a_toml_title_is_no_path_and_a_quote_cannot_end_a_string(box):
     assert box.run("mv", "a.png", "it's.png").code == 2
     assert box.run("mv", "a.png", "b.png").code == 0
     assert box.read("x.md") == page.replace("image = 'a", "image = 'b")
+
+
+@pytest.mark.parametrize(
+    ("config", "folder", "link"),
+    [
+        (HUGO, "content/", "[l](/a/leek/)"),
+        (HUGO, "content/", "[l](../a/leek/#sow)"),
+        (HUGO, "content/", '[l]({{< ref "/a/leek" >}})'),
+        (HUGO, "content/", "[l](https://example.org/a/leek/)"),
+        (IN_FOLDER, "content/", '<a href="/garden/a/leek">l</a>'),
+        (JEKYLL, "", "[l](/a/leek.html)"),
+    ],
+)
+def test_fix_follows_a_page_that_git_moved(box, config, folder, link):
+    box.commit({**config, f"{folder}x.md": PAGE + link, f"{folder}a/leek.md": PAGE + "## Sow\nIn March.\n"})
+    box.git("mv", f"{folder}a/leek.md", f"{folder}a/kale.md")
+    assert box.run("fix", "--staged").code == 0
+    assert box.read(f"{folder}x.md") == PAGE + link.replace("leek", "kale")

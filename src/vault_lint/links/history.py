@@ -8,11 +8,12 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from vault_lint.model.counting import grouped
-from vault_lint.model.note import Heading
+from vault_lint.model.note import Heading, Link
 from vault_lint.model.paths import folder_of, heading_key, is_hidden, is_within, join, nfc, relative
 from vault_lint.model.text import decode, encode
 from vault_lint.readers.github import slug
 from vault_lint.vault.names import NameIndex, names_of
+from vault_lint.vault.reader import Reader
 from vault_lint.vault.recording import compared, memoized
 from vault_lint.vault.vault import Vault
 
@@ -157,6 +158,22 @@ def _reached(vault: Vault, link_path: str, *folders: str) -> str | None:
                 if len(ends) > 1 or None in ends:
                     return None
     return ends.pop() if len(ends) == 1 else None
+
+
+@memoized
+def _gone_by_route(vault: Vault, reader: Reader) -> dict[str, list[str]]:
+    gone = _gone_and_arrived(vault)[0]
+    return grouped((name.strip("/"), old) for old in gone for name in reader.lost_names(vault, old))
+
+
+def renamed_page(vault: Vault, source: str, link: Link) -> str | None:
+    """The file that was at the link's address on a site before it was renamed."""
+    for reader in vault.readers.covering(source):
+        if reader.reads(link) and (route := reader.route_in(vault, source, link).strip("/")):
+            ends = {successor(vault, old) for old in _gone_by_route(vault, reader).get(route, ())}
+            if len(ends) == 1:
+                return ends.pop()
+    return None
 
 
 def former_files(vault: Vault, path: str) -> list[str]:

@@ -242,6 +242,11 @@ class BuiltSite(Generator):
     def anchor(self, vault: Vault, path: str, position: int) -> str | None:
         return _ids(vault, self, path)[0][position] or None
 
+    def route_in(self, vault: Vault, source: str, link: Link) -> str:
+        if not link.url:
+            return super().route_in(vault, source, link)
+        return self._address_of_link(vault, source, link, address_in(link).path) or ""
+
     def lost_names(self, vault: Vault, old: str) -> Iterator[str]:
         """Menus, templates and styles name pages and files by their addresses."""
         now = new_paths(vault).get(old)

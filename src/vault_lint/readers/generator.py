@@ -34,6 +34,9 @@ class Generator(ProjectReader):
     def shows(self, link: Link) -> bool:
         return link.form.is_for_generator or (bool(link.url) and not link.form.quoting)
 
+    def route_in(self, vault: Vault, source: str, link: Link) -> str:
+        return address_in(link).path if link.path.startswith("/") else ""
+
     def lost_names(self, vault: Vault, old: str) -> Iterator[str]:
         for folder in self.content:
             route, is_page = re.subn(r"\.mdx?$", "", folder.inner(old) or "")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from urllib.parse import quote
 
 from vault_lint.links.headings import finds_place, fragment_edit, fragment_for, named_headings
-from vault_lint.links.history import renamed_file
+from vault_lint.links.history import renamed_file, renamed_page
 from vault_lint.links.resolving import chosen_readers, readers_of, showing
 from vault_lint.links.spelling import Reach, path_end, respell, respell_portably, with_target
 from vault_lint.links.suggestions import as_paths, cut_at_hash, links_ahead, preferred, suggest
@@ -54,6 +54,8 @@ _LONGEST = 2000  # characters of one malformed link
 def _evidence(vault: Vault, source: str, link: Link) -> tuple[str, str, Safety] | None:
     """The one file that a link was meant for, the kind of evidence, and how sure that is."""
     path = link.path
+    if renamed := renamed_page(vault, source, link):
+        return renamed, "rename", "safe"
     for name in vault.dialect.file_names(path):
         if renamed := renamed_file(vault, source, name):
             return renamed, "rename", "safe"

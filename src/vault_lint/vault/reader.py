@@ -50,6 +50,10 @@ class Reader(ABC):
         """Whether the file's unusual name has a meaning in this reader, and so is allowed."""
         return False
 
+    def route_in(self, vault: "Vault", source: str, link: Link) -> str:
+        """The link's path in the terms of `lost_names`, or "" if it is not such a name."""
+        return ""
+
     def syntax_of(self, path: str) -> Syntax:
         """How it parses a file that it covers."""
         return self.syntax
