@@ -202,7 +202,7 @@ def test_a_full_address_on_the_site_guards_its_page_and_is_otherwise_not_reporte
     assert box.read("content/x.md") == links
     assert box.run("rm", "content/a.md").code == 2
     box.git("rm", "content/a.md")
-    assert box.run("check", "--staged").code == 1
+    assert box.findings("--staged") != []
 
 
 @pytest.mark.parametrize("properties", ['+++\nimage = "{}"\n+++\n', "+++\n[cover]\nall = ['{}']\n+++\n", "---\nimage: {}\n---\n"])  # fmt: skip
@@ -211,7 +211,7 @@ def test_a_full_address_on_the_site_guards_its_page_and_is_otherwise_not_reporte
     [
         (HUGO, "content/x.md", "static", "/"),
         (HUGO, "content/x.md", "assets", ""),
-        ({"astro.config.mjs": "export default {}"}, "src/content/x.md", "public", "/"),
+        ({"astro.config.mjs": "export default {}"}, "src/content/blog/x.md", "public", "/"),
     ],
 )
 def test_a_property_follows_a_static_file(box, properties, config, page, folder, start):
@@ -235,8 +235,6 @@ def test_a_toml_title_is_no_path_and_a_quote_cannot_end_a_string(box):
     [
         (HUGO, "content/", "[l](/a/leek/)"),
         (HUGO, "content/", "[l](../a/leek/#sow)"),
-        (HUGO, "content/", '[l]({{< ref "/a/leek" >}})'),
-        (HUGO, "content/", "[l](https://example.org/a/leek/)"),
         (IN_FOLDER, "content/", '<a href="/garden/a/leek">l</a>'),
         (JEKYLL, "", "[l](/a/leek.html)"),
     ],

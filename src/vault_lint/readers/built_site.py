@@ -243,9 +243,7 @@ class BuiltSite(Generator):
         return _ids(vault, self, path)[0][position] or None
 
     def route_in(self, vault: Vault, source: str, link: Link) -> str:
-        if not link.url:
-            return super().route_in(vault, source, link)
-        return self._address_of_link(vault, source, link, address_in(link).path) or ""
+        return (link.url and self._address_of_link(vault, source, link, address_in(link).path)) or ""
 
     def lost_names(self, vault: Vault, old: str) -> Iterator[str]:
         """Menus, templates and styles name pages and files by their addresses."""

@@ -20,8 +20,7 @@ _PLAIN_WIKILINK = (
 # Not an embed, with a label that holds no markup and a path with nothing to decode.
 _PLAIN_LINK = r"""\[(?<!!\[)[^\[\]\\`$<%\#^\n]*+\]\((?P<path>[a-zA-Z0-9_./-][a-zA-Z0-9_./\#^-]*+)\)"""
 # Every alternative opens with a literal, which lets the regex engine skip ahead to the next one.
-_TOKEN = regex(
-    rf"""{_PLAIN_WIKILINK}
+_TOKENS = rf"""{_PLAIN_WIKILINK}
       | \[\[(?P<wiki>(?>[^\[\]\n]++|\[(?!\[)|\](?!\]))++)\]\]
       | {_WEB_LINK}
       | {_PLAIN_LINK}
@@ -32,9 +31,9 @@ _TOKEN = regex(
       | \$(?P<math>\$?)
       | %%(?P<comment>)
       | <(?P<angle>)(?=[!/a-zA-Z])
-      | \#(?P<tag>{TAG_NAME})""",
-    re.VERBOSE,
-)
+      | \#(?P<tag>{TAG_NAME})"""
+_TOKEN = regex(_TOKENS, re.VERBOSE)
+_TOKEN_ON_SITE = regex(_TOKENS.replace(f"| {_WEB_LINK}", ""), re.VERBOSE)  # it steps over no web link
 _OTHER_THAN_WEB_LINK = regex(r"\[(?![^\[\]\\`$<%\n]*+\]\(https?:)")
 _TAG_LIKE = regex(r"#(?<![\w/]#)\S")
 _HTML_WITH_MORE_THAN_CLASS = regex(r'<[a-zA-Z][a-zA-Z0-9-]*+\s(?!class="[\w -]*+">)')
@@ -64,7 +63,11 @@ def _may_hold_facts(text: str) -> object:
 def scan_inline(
     text: str, start: int, end: int, facts: Facts, place: Place = "body", in_table: bool = False
 ) -> None:
-    if _may_hold_facts(text[start:end]) and (token := _TOKEN.search(text, start, end)):
+    if facts.own_site and facts.own_site.search(text, start, end):
+        token = _TOKEN_ON_SITE.search(text, start, end)
+    else:
+        token = _TOKEN.search(text, start, end) if _may_hold_facts(text[start:end]) else None
+    if token:
         _Run(text, facts, start, end, place, in_table).scan(token)
 
 
@@ -85,8 +88,9 @@ class _Run:
         self.missing_closers: set[str] = set()
         self.last_backticks: dict[int, int] | None = None
 
-    def scan(self, token: re.Match[str] | None) -> None:
-        text, end, search = self.text, self.end, _TOKEN.search
+    def scan(self, first: re.Match[str]) -> None:
+        text, end, search = self.text, self.end, first.re.search
+        token: re.Match[str] | None = first
         while token:
             kind = token.lastgroup
             self.plain_from = position = _HANDLERS[kind](self, token) if kind else token.end()
