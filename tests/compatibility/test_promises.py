@@ -64,6 +64,7 @@ SIGNATURE = _signature(lambda a, b=1: None)
         (SHAPE, _shape(properties={"a": {"$ref": "#/text"}}, required=["a"], text=TEXT), True),
         (SHAPE, _shape(properties={"a": NUMBER}, required=["a"]), False),
         (SHAPE, _shape(properties={"a": TEXT}), False),
+        (SHAPE, _shape(properties={"a": TEXT}, anyOf=[{"required": ["a"]}, {"required": ["b"]}]), False),
         (_shape(**TEXT), _shape(**EITHER), False),
         (_shape("schema config", **TEXT), _shape("schema config", **EITHER), True),
         (_shape("schema config", **EITHER), _shape("schema config", anyOf=[TEXT, NUMBER]), True),

@@ -85,7 +85,11 @@ def schema_facts(place, schema, root):
         (".*", schema.get("additionalProperties")),
         ("", schema.get("then")),
     ]
-    parts += [("", part) for key in ("allOf", "anyOf", "oneOf") for part in schema.get(key, ())]
+    parts += [("", part) for part in schema.get("allOf", ())]
+    # A choice between keys, such as `min` or `max`, promises neither.
+    parts += [
+        ("", part) for key in ("anyOf", "oneOf") for part in schema.get(key, ()) if [*part] != ["required"]
+    ]
     for step, part in parts:
         yield from schema_facts(place + step, part, root)
 
