@@ -113,6 +113,10 @@ SHAPES = {
         "m0.memory.md": memory(0, range(1, size // 2)),
         **notes(size, lambda n, _: f"m{n + 1}.memory.md", lambda n, _: memory(n + 1, [0])),
     },
+    "a chain of memories": lambda size: {
+        "Hub.md": "",
+        **notes(size, lambda n, _: f"m{n}.memory.md", lambda n, _: memory(n, [n + 1])),
+    },
     "cards in one canvas": lambda size: {"Hub.md": "", "a.canvas": canvas(size)},
     "attachments": lambda size: {
         "Hub.md": lines(size // 2, lambda n, name: f"![[{name}.png]] `{title(n + size // 2)}.png`"),
@@ -156,9 +160,9 @@ COMMANDS = {
     "status": "status",
     "review": "review",
     "fix": "fix --dry-run --unsafe-fixes --unlink",
-    "custodian": "custodian ensure-bidirectional --fix --dry-run",
+    "custodian": "custodian ensure-bidirectional --fix --dry-run --vault .",
     "rename": "rename tag --dry-run t u",
-    "mv --regex": "mv --dry-run --regex (.*/|)(.+[.]md) \\1new-\\2",
+    "mv --regex": "mv --dry-run --regex [.]md$ .new.md",
     "merge": "merge --dry-run {hub} {into}",
     "rm --unused": "rm --dry-run --unused",
     "rm": "rm --dry-run --unlink {hub}",
