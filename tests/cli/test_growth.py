@@ -78,6 +78,18 @@ def test_inverse_edges_to_one_memory(box):
     assert_linear(box, make, "custodian", "ensure-bidirectional", "--fix", "--dry-run", "--vault", ".")
 
 
+def test_the_cache_for_notes_that_share_a_value_or_lack_a_line_in_one_index(box):
+    def size(count):
+        files = {f"n/{n}.md": "---\nid: same\n---\n" for n in range(count)}
+        files["index.md"] = "".join(f"- [[{n}]]\n" for n in range(count // 2))
+        files[".vault-lint.toml"] = '[[conventions]]\nfiles = "n/*"\nlisted-in = "index.md"\nunique = "id"'
+        vault = Sandbox(box.root / str(count)).commit(files)
+        assert len(vault.report()) == count + count // 2
+        return sum(file.stat().st_size for file in vault.root.rglob("cache/vault-*"))
+
+    assert size(200) < 4.4 * size(50)
+
+
 def test_misspelt_headings_that_all_start_alike(box, monkeypatch):
     """The comparisons happen in compiled code, so they are counted on their way in."""
     compared = []

@@ -17,7 +17,7 @@ from vault_lint.readers.obsidian import OBSIDIAN
 from vault_lint.rules.conventions import STYLE_NAMES, UNLISTED, entries_for
 from vault_lint.rules.index_lines import REST_OF_LINE, IndexNote, as_text, end_of
 from vault_lint.syntax.parse import parse
-from vault_lint.vault.recording import Part, memoized
+from vault_lint.vault.recording import Part, compared, memoized
 from vault_lint.vault.vault import Vault
 
 _SUMMARY_KEYS = ("description", "summary")
@@ -157,7 +157,7 @@ class _Entry(NamedTuple):
     end: int  # of its last line
 
 
-@memoized
+@compared  # or else each unlisted note would depend on all that are listed
 def _neighbours(vault: Vault, index: str) -> dict[tuple[str | None, str | None], _Entry]:
     """The index's last entry for each folder and type of note. None stands for any."""
     note = IndexNote(vault, index)

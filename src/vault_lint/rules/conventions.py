@@ -1,5 +1,6 @@
 """Check a note against `[[conventions]]`. The rule is declared in upkeep.py, which every run loads."""
 
+import json
 import re
 from bisect import bisect_left
 from collections import Counter
@@ -17,7 +18,7 @@ from vault_lint.model.note import Link, Note, kind_of
 from vault_lint.model.paths import fold, folder_of, join, name_of, nfc, without_md
 from vault_lint.model.text import Span, counted, encode, regex, text_start, with_lf
 from vault_lint.rules.rule import Context
-from vault_lint.vault.recording import Part, memoized
+from vault_lint.vault.recording import Part, compared
 from vault_lint.vault.vault import Vault
 
 UNLISTED = "unlisted"  # the kind of a note that its index lacks
@@ -221,9 +222,10 @@ def _name(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
         )
 
 
-@memoized
-def _sharers(vault: Vault, number: int, key: str, value: str) -> list[str]:
-    """The notes that the entry with this number chooses, and that have the value."""
+@compared  # or else each of them would depend on all the others
+def _sharers(vault: Vault, question: str) -> list[str]:
+    """The notes that an entry chooses and that have a value. `question` is JSON: number, key and value."""
+    number, key, value = json.loads(question)
     entry = (*vault.config.conventions, *vault.dialect.conventions())[number]
     paths = (path for path, own in vault.lookup(by_value(key), fold(value)) if own == value)
     return [path for path in paths if vault.is_checked(path) and _chooses(vault, entry, path)]
@@ -237,7 +239,7 @@ def _unique(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
             if len(vault.lookup(by_value(key), fold(value))) < 2:
                 continue
             number = (*vault.config.conventions, *vault.dialect.conventions()).index(entry)
-            if len(sharers := _sharers(vault, number, key, value)) > 1:
+            if len(sharers := _sharers(vault, json.dumps([number, key, value]))) > 1:
                 other = sharers[0] if sharers[0] != path else sharers[1]
                 more = f" and {counted(len(sharers) - 2, 'other note')}" if len(sharers) > 2 else ""
                 message = f'{_quoted(value)} is also the "{key}" of {other}{more}; each needs its own'
