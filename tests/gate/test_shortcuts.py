@@ -13,7 +13,8 @@ from vault_lint.files.repo import find_repo
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.files.table import FileTable, changed_keys
 from vault_lint.git import trees
-from vault_lint.model.paths import relative
+from vault_lint.model.paths import fold, relative
+from vault_lint.vault.listing import Listing
 
 NAMES = ["Kiln", "Clay", "Glaze", "Wheel", "Slip"]
 FOLDERS = ["", "a/", "a/deep/", "private/"]
@@ -236,3 +237,21 @@ def test_blocks_of_stamps_tell_what_comparing_every_path_would(states):
             assert compared.earlier() == {path: old.get(path) for path in suspects}
             unread = list(files)[:1]
             stored, old = compared.to_store(unread), new | dict.fromkeys(unread, stamps.UNSURE)
+
+
+any_paths = st.builds(
+    "{}{}".format,
+    st.sampled_from(["", "a/", "A/", "../", ".b/", "nested/", "node_modules/", "a\n"]),
+    st.sampled_from(["k.md", "K.MD", "k.memory.md", "k.png", "k.base", "é.md", "e\u0301.md", "ΟΣ", "οσ"]),
+)
+
+
+@given(files=st.dictionaries(any_paths, st.sampled_from([None, None, "ignored", "foreign"])), asked=any_paths)
+def test_a_listing_selects_what_a_test_of_each_path_would(files, asked):
+    target_only = {path: why for path, why in files.items() if why}
+    listing = Listing(FileTable(dict.fromkeys(files, "")), target_only, ("nested",), (".b",))
+    assert listing.files == sorted(filter(listing.is_file, files))
+    assert listing.documents == sorted(filter(listing.is_document, files))
+    assert listing.documents_ending("k.md") == [path for path in listing.documents if path.endswith("k.md")]
+    for path in (asked, *files):
+        assert list(listing.paths_like(path)) == sorted(other for other in files if fold(other) == fold(path))

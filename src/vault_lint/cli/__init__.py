@@ -109,9 +109,10 @@ def _usage_message(error: click.UsageError) -> str:
     return error.format_message()
 
 
-def run(args: Sequence[str]) -> int:
+def run(args: Sequence[str], kept: list[object] | None = None) -> int:
+    """Run a command. It may put large results in `kept`, so that no time goes into freeing them."""
     try:
-        code = cli.main(list(args), "vault-lint", standalone_mode=False, windows_expand_args=False)
+        code = cli.main(list(args), "vault-lint", obj=kept, standalone_mode=False, windows_expand_args=False)
         sys.stdout.flush()
         return code if isinstance(code, int) else 0
     except click.UsageError as error:
@@ -147,7 +148,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-    code = run(sys.argv[1:])
+    kept: list[object] = []
+    code = run(sys.argv[1:], kept)
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError, AttributeError):
             stream.flush()

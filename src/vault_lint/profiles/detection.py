@@ -104,7 +104,7 @@ def has_mif_folder(vault: Vault) -> bool:
 
 def memory_files(vault: Vault) -> Iterator[str]:
     """The documents that are named `*.memory.md`."""
-    return (path for path in vault.documents_containing(MEMORY_SUFFIX) if path.endswith(MEMORY_SUFFIX))
+    return iter(vault.documents_ending(MEMORY_SUFFIX))
 
 
 def _has_mif_marker(vault: Vault) -> bool:
@@ -151,7 +151,8 @@ def _has_mnemo_config(vault: Vault) -> bool:
 
 def _is_mostly_prefixed(vault: Vault) -> bool:
     prefixes = tuple(MNEMO_PREFIXES.values())
-    prefixed = {path for path in vault.documents_containing("—") if name_of(path).startswith(prefixes)}
+    named = (path for path in vault.paths_containing("—") if name_of(path).startswith(prefixes))
+    prefixed = set(filter(vault.is_document, named))
     # A diary may well call all its notes "Session — …".
     kinds = {name_of(path).partition(" ")[0] for path in prefixed}
     is_distinctive = len(kinds) > 1 or "Atom" in kinds

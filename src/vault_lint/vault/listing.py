@@ -1,7 +1,7 @@
 """Which of a snapshot's files belong to a vault, and in what role. It depends on their paths alone."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, filterfalse
 
@@ -10,6 +10,8 @@ from vault_lint.files.walk import TargetOnly
 from vault_lint.model.counting import grouped
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import fold, is_hidden, is_in_package
+
+_MOST_SEARCHES = 10  # through all the paths, before an index of them pays
 
 
 class Listing:
@@ -22,6 +24,8 @@ class Listing:
         is_owned: Callable[[str], bool] | None = None,
     ) -> None:
         self._is_owned = is_owned
+        self._searches = 0
+        self._by_ending: dict[str, list[str]] = {}
         self.paths = paths
         self.target_only = target_only
         self._nested = tuple(folder + "/" for folder in nested)
@@ -57,20 +61,29 @@ class Listing:
 
     @cached_property
     def files(self) -> list[str]:
-        nested = (self.paths_in(folder[:-1]) for folder in self._nested)
-        return self._passing(self.is_file, chain(self.paths.unusual, *nested))
+        return list(filterfalse(self._not_files.__contains__, self.paths.in_order))
 
     @cached_property
     def documents(self) -> list[str]:
-        nested = (self.paths_in(folder[:-1]) for folder in self._nested)
-        doubtful = chain(
-            self.paths.unusual, self.target_only, self.paths.containing("node_modules/"), *nested
-        )
-        return self._passing(self.is_document, doubtful)
+        return list(filterfalse(self._not_documents.__contains__, self.paths.in_order))
 
-    def _passing(self, test: Callable[[str], bool], doubtful: Iterable[str]) -> list[str]:
-        """The sorted paths that pass a test, which only the doubtful ones can fail."""
-        return list(filterfalse(set(filterfalse(test, doubtful)).__contains__, self.paths.in_order))
+    def documents_ending(self, ending: str) -> list[str]:
+        if ending not in self._by_ending:
+            found = filterfalse(self._not_documents.__contains__, self.paths.containing(ending))
+            self._by_ending[ending] = [path for path in found if path.endswith(ending)]
+        return self._by_ending[ending]
+
+    # Most paths are those of plain notes, which need no test.
+
+    @cached_property
+    def _not_files(self) -> set[str]:
+        nested = (self.paths_in(folder[:-1]) for folder in self._nested)
+        return set(filterfalse(self.is_file, chain(self.paths.unusual, *nested)))
+
+    @cached_property
+    def _not_documents(self) -> set[str]:
+        doubtful = chain(self.paths.unusual, self.target_only, self.paths.containing("node_modules/"))
+        return self._not_files.union(filterfalse(self._is_read, doubtful))
 
     def below(self, folder: str) -> range:
         """The positions of the sorted paths that lie in a folder, at any depth."""
@@ -84,6 +97,19 @@ class Listing:
         positions = self.below(folder)
         return self.paths.in_order[positions.start : positions.stop]
 
+    def paths_like(self, path: str) -> Sequence[str]:
+        """The paths that equal this one in any case or Unicode form, sorted."""
+        self._searches += 1
+        if self._searches <= _MOST_SEARCHES:
+            exact = [path] if path in self.paths else []
+            if self._folded_text.count(f"\0{fold(path)}\n") == len(exact):
+                return exact
+        return self._by_folded_path.get(fold(path), ())
+
     @cached_property
-    def by_folded_path(self) -> dict[str, list[str]]:
+    def _folded_text(self) -> str:
+        return fold("\0" + "\n\0".join(self.paths) + "\n")
+
+    @cached_property
+    def _by_folded_path(self) -> dict[str, list[str]]:
         return grouped((fold(path), path) for path in self.paths.in_order)

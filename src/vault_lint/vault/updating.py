@@ -104,11 +104,12 @@ class Update:
         for key in {*gone, *come}:
             self.keys.add(entry_key(index.name, key))
             before = table.get(key) or () if table else ()
-            after = Counter(before) - Counter(gone.get(key)) + Counter(come.get(key))
+            kept = (Counter(before) - Counter(gone[key])).elements() if key in gone else before
+            after = sorted((*kept, *come.get(key, ())))
             if not (before and after):
                 self.keys.add(index.name)
             if table:
-                table.put(key, tuple(sorted(after.elements())) or None)
+                table.put(key, tuple(after) or None)
 
     def _compare(self, part: Part[Any]) -> None:
         old, new = self._earlier, self.vault

@@ -16,7 +16,6 @@ from vault_lint.files.walk import TargetOnly
 from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import Route
 from vault_lint.model.note import SETTINGS_FILES, Link, Note, Outcome, Problem
-from vault_lint.model.paths import fold
 from vault_lint.model.text import Lines, Span, decode
 from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.listing import Listing
@@ -235,7 +234,7 @@ class Vault:
     def paths_like(self, path: str) -> Sequence[str]:
         """The repository's files at this path in any case or Unicode form, sorted."""
         self.reads.add(presence_key(path))
-        return self._listing.by_folded_path.get(fold(path), ())
+        return self._listing.paths_like(path)
 
     def target_only(self, path: str) -> TargetOnly | None:
         """Why a file is only a target of links, if it is."""
@@ -264,9 +263,10 @@ class Vault:
         self.reads.add(presence_key(""))
         return self._listing.documents
 
-    def documents_containing(self, text: str) -> list[str]:
-        """Those of `documents` whose path holds the text. This is quickest if there are none."""
-        return list(filter(self._listing.is_document, self.paths_containing(text)))
+    def documents_ending(self, ending: str) -> list[str]:
+        """Those of `documents` whose paths end so. This is quickest if there are none."""
+        self.reads.add(presence_key(""))
+        return self._listing.documents_ending(ending)
 
     @property
     def settings_files(self) -> list[str]:

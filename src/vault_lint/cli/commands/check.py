@@ -140,6 +140,7 @@ def check(
         print_report(report, "brief" if is_brief else output_format, output, statistics=statistics)
         if hook:
             keep_report_notes(results)
+        click.get_current_context().ensure_object(list).append((results, report))
         return int(failed and not exit_zero)
 
     def run(is_backup: bool = False) -> int:
