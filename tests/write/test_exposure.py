@@ -1,9 +1,11 @@
 """A move leaves files as ignored, unpublished and filtered as they were, and we store no encrypted text."""
 
-import gzip
 import os
 import shutil
+import sqlite3
 import subprocess
+import zlib
+from contextlib import closing
 
 import pytest
 
@@ -189,15 +191,18 @@ SECRETS = {
 
 def stored(box):
     files = [file for file in (box.root / ".git/vault-lint").rglob("*") if file.is_file()]
-    return b"".join(
-        (gzip.decompress if file.suffix == ".gz" else bytes)(file.read_bytes()) for file in files
-    ).lower()
+    contents = [file.read_bytes() for file in files]
+    for file in (file for file in files if file.suffix == ".sqlite"):
+        with closing(sqlite3.connect(file)) as database:
+            contents += [zlib.decompress(data) for (data,) in database.execute("SELECT data FROM blobs")]
+    return b"".join(contents).lower()
 
 
 @needs_crypt
 def test_no_encrypted_text_is_left_after_locking(box):
     chat = Chat(encrypting(box, SECRETS)).start()
-    chat.tool({"Secret/Keys.md": SECRETS["Secret/Keys.md"] + "![[saggar6]]\n"})
+    told = chat.tool({"Secret/Keys.md": SECRETS["Secret/Keys.md"] + "![[saggar6]]\n"}) + chat.stop()
+    assert "saggar6" in told and "saggar4" not in told
     box.stage({})
     for command in (
         "check --staged",
