@@ -78,6 +78,22 @@ def test_inverse_edges_to_one_memory(box):
     assert_linear(box, make, "custodian", "ensure-bidirectional", "--fix", "--dry-run", "--vault", ".")
 
 
+def test_orphan_memories_that_share_a_tag(box):
+    def make(vault, count):
+        text = "---\ntitle: word{}\ntags: [clay]\n---\n"
+        vault.write({f"m{n}.memory.md": text.format(n // 2) for n in range(count)})
+
+    assert_linear(box, make, "check", "--profile", "mif", "--select", "orphan-memory", size=100)
+
+
+def test_queries_that_each_miss_their_folder(box):
+    def make(vault, count):
+        query = '```dataview\nLIST FROM "projects/p{}x"\n```\n'
+        vault.write({f"projects/p{n}/a.md": query.format(n) for n in range(count)})
+
+    assert_linear(box, make, "check", "--verbose")
+
+
 def test_the_cache_for_notes_that_share_a_value_or_lack_a_line_in_one_index(box):
     def size(count):
         files = {f"n/{n}.md": "---\nid: same\n---\n" for n in range(count)}

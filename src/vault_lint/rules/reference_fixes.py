@@ -4,6 +4,7 @@ from vault_lint.links.headings import fragment_edit
 from vault_lint.links.history import former_files, renamed_view, successor
 from vault_lint.links.paths import folders_by_folded_path, from_root, places
 from vault_lint.links.spelling import requoted, respell_path, unquoted
+from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import Diagnostic, Safety
 from vault_lint.model.hints import either
 from vault_lint.model.note import Link
@@ -15,13 +16,19 @@ from vault_lint.rules.link_advice import advise_on_link, advise_on_name, offerin
 from vault_lint.rules.link_fixes import link_to_meant_file
 from vault_lint.rules.safety import link_fix
 from vault_lint.vault.anchors import as_fragment, view_names
+from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
 
+@memoized
+def _folder_keys(vault: Vault) -> tuple[dict[str, list[str]], NearNames]:
+    keys = [key for key, folder in folders_by_folded_path(vault).items() if not is_hidden(folder)]
+    return grouped((name_of(key), key) for key in keys), NearNames(keys)
+
+
 def _near_folders(vault: Vault, path: str) -> list[str]:
-    folders = {key: folder for key, folder in folders_by_folded_path(vault).items() if not is_hidden(folder)}
-    namesakes = [key for key in folders if name_of(key) == fold(name_of(path))]
-    return [folders[key] for key in namesakes or NearNames(folders).nearest(fold(path))]
+    folders, (by_name, near) = folders_by_folded_path(vault), _folder_keys(vault)
+    return [folders[key] for key in by_name.get(fold(name_of(path))) or near.nearest(fold(path))]
 
 
 def advise_on_reference(vault: Vault, diagnostic: Diagnostic) -> str:

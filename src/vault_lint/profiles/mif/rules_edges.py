@@ -1,7 +1,7 @@
 """Rules about the typed edges between memories, and the fixes that add edges and their mirror lines."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from typing import Any, NamedTuple
 
 from vault_lint.model.dates import moment_or_none
@@ -47,6 +47,7 @@ from vault_lint.vault.vault import Vault
 _POINTING_TO_OLDER = ("derived-from", "supersedes", "cites")
 _SAME_PROJECT, _SAME_KIND, _SAME_NAMESPACE, _SHARED_WORD = 20, 15, 10, 10
 _ENOUGH, _ENOUGH_IN_A_TINY_PROJECT = 30, 25
+_MANY_HOLDERS = 20
 _WORD = regex(r"[^\W_]{3,}")
 _FILLERS = frozenset(("and", "are", "for", "from", "into", "not", "that", "the", "this", "with"))
 _RELATIONSHIPS: Steps = ("relationships",)
@@ -245,6 +246,7 @@ class Matcher:
         self._words: dict[str, set[str]] = {}
         self._by_place: dict[_Place, list[str]] = {}
         self._by_word: dict[str, list[str]] = {}
+        self._leaders: dict[tuple[_Place, frozenset[str]], list[str]] = {}
         for path in checked_memories(vault):
             note = vault.note(path)
             if note.properties is None:
@@ -257,20 +259,29 @@ class Matcher:
                 self._by_word.setdefault(word, []).append(path)
         self._sizes = Counter(place.project for place in self._places.values())
 
+    def _scores(self, place: _Place, words: Set[str], others: Iterable[str]) -> Counter[str]:
+        return Counter(
+            {
+                other: place.score(self._places[other]) + _SHARED_WORD * len(words & self._words[other])
+                for other in others
+            }
+        )
+
+    def _holders(self, words: Iterable[str]) -> set[str]:
+        return {path for word in words for path in self._by_word[word]}
+
     def best(self, path: str) -> str | None:
         """The most similar other memory; None if none scores enough, or if the best two score the same."""
         if path not in self._places:
             return None
-        own = self._places[path]
-        # Memories of one place that share no word all score alike, so three show whether there is a tie.
-        shared = Counter({other: 0 for paths in self._by_place.values() for other in paths[:3]})
-        for word in self._words[path]:
-            shared.update(self._by_word[word])
-        del shared[path]
-        nearness = {place: own.score(place) for place in self._by_place}
-        scores = Counter(
-            {other: nearness[self._places[other]] + _SHARED_WORD * count for other, count in shared.items()}
-        )
+        own, words = self._places[path], self._words[path]
+        common = frozenset(word for word in words if len(self._by_word[word]) > _MANY_HOLDERS)
+        # Of those that share only common words, or none, the best three show whether there is a tie.
+        if (own, common) not in self._leaders:
+            others = self._holders(common).union(*(paths[:3] for paths in self._by_place.values()))
+            self._leaders[own, common] = list(dict(self._scores(own, common, others).most_common(3)))
+        likely = self._holders(words - common).union(self._leaders[own, common])
+        scores = self._scores(own, words, likely - {path})
         (winner, top), (_, second), *_ = [*scores.most_common(2), ("", 0), ("", 0)]
         enough = _ENOUGH_IN_A_TINY_PROJECT if self._sizes[own.project] <= 2 else _ENOUGH
         return winner if top >= enough and top > second else None
