@@ -38,3 +38,14 @@ def test_it_follows_a_rename_into_a_template(box):
     box.commit({**VAULT, **templates, "Kiln.md": "A small kiln for raku.\n"}).git("mv", "Kiln.md", "Oven.md")
     assert box.run("fix", "--staged").code == 0
     assert "[[Oven" in box.read("T/Day.md")
+
+
+@pytest.mark.parametrize("command", [["mv", "Kiln.md", "Oven.md"], ["rm", "Kiln.md", "--unlink"]])
+def test_a_write_and_then_fix_say_that_the_edits_need_staging(box, command):
+    box.commit({**VAULT, "Kiln.md": "A small kiln for raku.\n", "Home.md": "[[Kiln]]\n"})
+    assert "`git add`" in box.run(*command).out
+    assert box.run("check", "--staged").code == 1
+    assert "on disk but not staged" in box.run("fix", "--staged").out
+    box.git("add", "--all")
+    assert "`git add`" not in box.run("fix", "--staged").out
+    assert "`git add`" not in box.run("mv", "Home.md", "Start.md").out

@@ -95,9 +95,14 @@ def apply_draft(draft: Draft, title: str, flags: WriteFlags, withheld: Mapping[s
         refuse_to_overwrite(flags.output, draft.original)
     if flags.dry_run or not draft.changes:
         return WriteResult(plan)
+    is_partly_staged = (
+        draft.snapshot.repo is not None
+        and any(change.is_edited for change in draft.changes)
+        and any(change.is_deleted or change.old != change.new for change in draft.changes)
+    )
     plan = plan._replace(trashed=write(draft, title))
     if not flags.commit:
-        return WriteResult(plan)
+        return WriteResult(plan._replace(is_partly_staged=is_partly_staged))
     try:
         message = plans.commit_message(title, plan, draft.snapshot)
         return WriteResult(plan._replace(commit=commit(draft, message)))

@@ -48,6 +48,7 @@ class PlanReport(NamedTuple):
     undo: str = "vault-lint undo"  # as it must be typed here
     exposed: tuple[str, ...] = ()  # what becomes public or private
     is_git_read_only: bool = False
+    is_partly_staged: bool = False  # whether git's index has its moves or deletions, but not its edits
 
 
 def describe(draft: Draft, withheld: Mapping[str, int], *, dry_run: bool) -> PlanReport:
@@ -134,6 +135,8 @@ def summary_lines(plan: PlanReport) -> Iterator[str]:
         yield f"{verb.capitalize()}d {what}. `{printable(plan.undo)}` reverts this."
         if plan.is_git_read_only:
             yield f"{NOT_STAGED.capitalize()}."
+        elif plan.is_partly_staged:
+            yield "The edits are not staged. `git add` them before you commit."
     if plan.trashed:
         folder, files_in_it, encrypted = plan.trashed
         yield printable(f"The trash has {counted(files_in_it, 'file')} that git cannot give back: {folder}")

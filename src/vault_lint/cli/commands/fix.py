@@ -23,7 +23,7 @@ from vault_lint.refactor.move import title_of
 from vault_lint.reports.report import next_steps
 from vault_lint.reports.text import summarize_remaining
 from vault_lint.workspace.opening import open_workspaces
-from vault_lint.workspace.results import Result
+from vault_lint.workspace.results import Result, severity_counts
 from vault_lint.workspace.workspace import Options
 from vault_lint.write.draft import Draft
 
@@ -138,7 +138,8 @@ def fix(
         return run_hook(options, lambda is_backup: _as_hook(options, mode, flags, with_info, is_backup))
     options = click.get_current_context().with_resource(notices_last(options))
     if is_gated:
-        draft, repaired = _repair_gated(run_check(options, mode), flags, fix_options)
+        gated = run_check(options, mode)
+        draft, repaired = _repair_gated(gated, flags, fix_options)
     else:
         workspaces = open_workspaces(options)
         draft = start_draft(workspaces, flags)
@@ -149,6 +150,9 @@ def fix(
         report = with_mode(report, mode)
     if staged and draft.changes and not dry_run:
         report = report._replace(next_steps=("The fixes are not staged. Review them, and `git add` them.",))
+    elif staged and not draft.changes and severity_counts(gated) - severity_counts(repaired.results):
+        step = "Your corrections are on disk but not staged, so the commit lacks them. `git add` them."
+        report = report._replace(next_steps=(step,))
     title = title_of(moves) if moves else _TITLE
     if moves and draft.applied:
         title += ", with repairs"
