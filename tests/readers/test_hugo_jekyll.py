@@ -244,3 +244,13 @@ def test_fix_follows_a_page_that_git_moved(box, config, folder, link):
     box.git("mv", f"{folder}a/leek.md", f"{folder}a/kale.md")
     assert box.run("fix", "--staged").code == 0
     assert box.read(f"{folder}x.md") == PAGE + link.replace("leek", "kale")
+
+
+def test_archetypes_are_not_checked_and_listed_pages_are_no_orphans(box):
+    archetype = '---\ntitle: "{{ replace .Name "-" " " }}"\n---\n'
+    pages = {"content/posts/a.md": "---\ntags: [Las Vegas]\n---\n", "notes/b.md": "Text."}
+    box.write({**HUGO, **pages, "archetypes/default.md": archetype, "themes/t/archetypes/a.md": archetype})
+    assert box.findings() == []
+    orphans = box.report("--select", "orphan-note")["findings"]
+    assert [finding["path"] for finding in orphans] == ["notes/b.md"]
+    assert "obsidian" not in box.run("status", "--verbose").out.lower()

@@ -138,7 +138,13 @@ class PlainDialect(Dialect):
 
         return follow_path(self.vault, source, link)
 
+    def skips(self, path: str) -> bool:
+        others = self.vault.readers.others
+        return bool(others) and any(reader.is_template(path) for reader in others)
+
     def is_entry_point(self, path: str) -> bool:
+        if any(reader.lists(path) for reader in self.vault.readers.covering(path)):
+            return True
         if any(notes.has(path) for notes in self.vault.obsidian.dated_notes):
             return True
         return "/" not in path and (without_md(path) in _PROJECT_FILES or not _is_flat(self.vault))

@@ -32,7 +32,7 @@ def _score(status: Status, width: int) -> Frame:
         Group(gauge, *([Text(), *deductions] if deductions else [])),
         title=Text(fitted(Cell(None, status.name), width - 6, is_path=True).plain, "bold not dim"),
         title_align="left",
-        subtitle=Text(f"{status.workspace.profile.name} · {status.today}"),
+        subtitle=Text(f"{status.kind} · {status.today}"),
         subtitle_align="right",
         border_style="dim",
         padding=(1, 2),

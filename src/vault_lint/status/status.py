@@ -47,6 +47,12 @@ class Status(NamedTuple):
         return "/".join(filter(None, (self.workspace.root.name, self.facts.folder)))
 
     @property
+    def kind(self) -> str:
+        """The profile's name, or else what reads the vault."""
+        workspace = self.workspace
+        return workspace.shown_profile or " and ".join(workspace.vault.readers.titles) or "plain Markdown"
+
+    @property
     def today(self) -> datetime.date:
         return self.workspace.vault.today()
 

@@ -50,6 +50,14 @@ class Reader(ABC):
         """Whether the file's unusual name has a meaning in this reader, and so is allowed."""
         return False
 
+    def is_template(self, path: str) -> bool:
+        """Whether it makes new pages from this file, which is not valid until it is filled in."""
+        return False
+
+    def lists(self, path: str) -> bool:
+        """Whether it makes a list that leads to this page, which then needs no link."""
+        return False
+
     def route_in(self, vault: "Vault", source: str, link: Link) -> str:
         """The link's path in the terms of `lost_names`, or "" if it is not such a name."""
         return ""

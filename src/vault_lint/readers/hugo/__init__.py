@@ -39,6 +39,7 @@ from vault_lint.vault.recording import compared, memoized
 from vault_lint.vault.vault import Vault
 
 _PLACEHOLDER = regex(r":(\w+)(?:\[([^\]]*+)\])?")
+_ARCHETYPE = regex(r"(?:themes/[^/]++/)?archetypes/")
 _DATE_PARTS = {
     "year": "{0.year}",
     "month": "{0.month:02}",
@@ -86,6 +87,12 @@ class Hugo(BuiltSite):
             return outcome
         translated = self.arrive(vault, source, Outcome(page, detail=CONDITIONAL, meant=page), fragment)
         return outcome if outcome.works and not translated.works else translated
+
+    def is_template(self, path: str) -> bool:
+        return "archetypes/" in path and bool(_ARCHETYPE.match(self.folder.inner(path) or ""))
+
+    def lists(self, path: str) -> bool:
+        return True
 
     def excluding_rule(self, vault: Vault, path: str) -> str:
         return _excluding_rule(vault, self, path)

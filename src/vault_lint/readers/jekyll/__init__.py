@@ -79,6 +79,9 @@ class Jekyll(BuiltSite):
     def owns(self, path: str) -> bool:
         return super().owns(path) and "/_site/" not in "/" + path
 
+    def lists(self, path: str) -> bool:
+        return "/_posts/" in "/" + path
+
     def resolve(self, vault: Vault, source: str, link: Link) -> Outcome:
         if link.form.tag not in ("", "host") and not self._runs_liquid(vault, source):
             return UNKNOWN
