@@ -12,6 +12,7 @@ LIKELY_FOR_FOLDER = [
 ]
 UNLIKELY_FOR_FOLDER = [
     "My crops grow (My crops).",
+    '<img alt="My crops" itemprop="My crops">',
     '"My crops 2" "All My crops" "My crops-old/a" "my crops"',
     "Old/My crops/Leek.md",
     "https://example.org/My%20crops/",

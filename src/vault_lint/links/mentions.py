@@ -55,6 +55,7 @@ _FILTER = regex(
     r"(?i)(?:\b(?:path|folder|root|filename) (?:includes|does not include) "
     r"|\b(?:path|file):|[?&](?:file|path)=)\Z"
 )
+_NAMING_ATTRIBUTE = regex(r"""\s(?:alt|class|id|itemprop|property|rel|role|type)=["']\Z""")  # in HTML
 _WEB_ADDRESS = regex(r"https?://\S*\Z")
 _ADDRESS = regex(r"""://[^\s<>"'`()\[\]]*+\Z""")
 _FOLDER_OR_EXTENSION = regex(r"\S/|/\S|\S\.[a-zA-Z]")
@@ -224,6 +225,8 @@ def _as_path(vault: Vault, found: _Occurrence) -> str:
     is_enclosed = after[:1] in tuple(_PAIRS.get(before[-1:], "")) and not after.startswith("](")
     if before.endswith("(") and not before.endswith("]("):
         is_enclosed = False  # a remark in prose
+    if not has_extension and _NAMING_ATTRIBUTE.search(before[-30:]):
+        return ""
     is_own_name = region.kind == "property" and vault.snapshot.origins.get(source) == old
     is_value = region.kind in ("property", "plugin", "inline") and found.is_value and not is_own_name
     if not (has_extension or is_enclosed or is_filter or is_value):
