@@ -142,3 +142,10 @@ def test_unlink_is_not_advised_where_it_cannot_work(box):
     assert "first remove a nav entry at mkdocs.yml:1" in refusal
     assert "--unlink" not in refusal
     assert "a nav entry cannot become text; remove it first" in box.run("rm", "docs/a.md", "--unlink").err
+
+
+@pytest.mark.parametrize("command", [["rm", "crops/Leek.md"], ["mv", "crops/Leek.md", "crops/Kale.md"]])
+def test_a_path_from_the_vaults_folder_gets_the_right_one_as_a_hint(box, command):
+    box.commit({"wiki/.obsidian/app.json": "{}", "wiki/crops/Leek.md": "Text.\n"})
+    outcome = box.run(*command)
+    assert (outcome.code, 'did you mean "wiki/crops/Leek.md"?' in outcome.err) == (2, True), outcome.err

@@ -43,7 +43,10 @@ _SCHEMA_FOLDER = ".schemas"
 def draft_config(setup: Setup, workspace: Workspace, *, infer_schemas: bool) -> None:
     vault = workspace.vault
     profile = f" (profile {workspace.shown_profile})" if workspace.shown_profile else ""
-    setup.found.append(f"Found {counted(len(vault.notes), 'note')} in {shown_path(workspace.root)}{profile}.")
+    place = shown_path(workspace.root) + profile
+    setup.found.append(
+        f"Found {counted(len(vault.notes), 'note')} in {'this folder' if place == '.' else place}."
+    )
     templates = [path for path in vault.documents if vault.obsidian.is_template(path)]
     if templates:
         more = counted(len(templates), "more file")
