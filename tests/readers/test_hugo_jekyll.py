@@ -251,6 +251,6 @@ def test_archetypes_are_not_checked_and_listed_pages_are_no_orphans(box):
     pages = {"content/posts/a.md": "---\ntags: [Las Vegas]\n---\n", "notes/b.md": "Text."}
     box.write({**HUGO, **pages, "archetypes/default.md": archetype, "themes/t/archetypes/a.md": archetype})
     assert box.findings() == []
-    orphans = box.report("--select", "orphan-note")["findings"]
+    orphans = box.report("--select", "orphan-note")
     assert [finding["path"] for finding in orphans] == ["notes/b.md"]
     assert "obsidian" not in box.run("status", "--verbose").out.lower()

@@ -149,3 +149,9 @@ def test_a_path_from_the_vaults_folder_gets_the_right_one_as_a_hint(box, command
     box.commit({"wiki/.obsidian/app.json": "{}", "wiki/crops/Leek.md": "Text.\n"})
     outcome = box.run(*command)
     assert (outcome.code, 'did you mean "wiki/crops/Leek.md"?' in outcome.err) == (2, True), outcome.err
+
+
+def test_undo_needs_no_flag_above_the_vault(box):
+    box.commit({"wiki/.obsidian/app.json": "{}", "wiki/Leek.md": "Text.\n"})
+    assert "`vault-lint undo` reverts" in box.run("rm", "wiki/Leek.md").out
+    assert (box.run("undo").code, box.read("wiki/Leek.md")) == (0, "Text.\n")

@@ -43,7 +43,7 @@ def set_up(options: Options, setup: Setup) -> str:
     results = [check_whole(workspace) for workspace in open_workspaces(options)]
     counts, repo = severity_counts(results), results[0].workspace.vault.snapshot.repo
     written = [
-        f"{'Wrote' if old is None else 'Added to'} {shown_path(path)}." for path, _, old in setup.drafts
+        f"{'Wrote' if old is None else 'Extended'} {shown_path(path)}." for path, _, old in setup.drafts
     ]
     verdict = f"The vault has {counted(counts['error'], 'error')} and {counted(counts['warning'], 'warning')}"
     if baselined := sum(result.baselined for result in results):

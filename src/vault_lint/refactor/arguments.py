@@ -63,9 +63,8 @@ def owning_vault(draft: Draft, path: Path) -> Workspace:
         # Messages give paths from the vault's folder, but a command takes them from the current one.
         inside = (workspace.root / shown_path(path) for workspace in workspaces)
         if not os.path.lexists(path) and (meant := next(filter(os.path.lexists, inside), None)):
-            raise VaultLintError(
-                f"{shown_path(path)}: there is no such file or folder; did you mean {either([shown_path(meant)])}?"
-            )
+            hint = f'did you mean "{shown_path(meant)}"?'
+            raise VaultLintError(f"{shown_path(path)}: there is no such file or folder; {hint}")
         raise VaultLintError(f"{shown_path(path)} is not inside a vault; nothing was changed")
     return max(holders, key=lambda workspace: len(workspace.root.parts))
 

@@ -178,12 +178,10 @@ def with_files_from_disk(gated: Result, fix_options: FixOptions) -> Workspace:
     Links are still looked up among the files that the gate saw.
     """
     workspace, snapshot = gated.workspace, gated.workspace.vault.snapshot
-    if not snapshot.is_from_git:
+    if not (snapshot.is_from_git and gated.diagnostics):
         return workspace
     fixes = _text_fixes(fix_options.unsafe)(workspace, gated.diagnostics)
     edited = {edit.path for fix in fixes for edit in fix.edits}
-    if not edited and not fix_options.unlink:
-        return workspace
     paths = edited.union(diagnostic.path for diagnostic in gated.diagnostics)
     on_disk = {path: ON_DISK for path in paths if (snapshot.root / path).is_file()}
     return workspace._replace(

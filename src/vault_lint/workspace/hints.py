@@ -80,9 +80,9 @@ def as_run(command: str, *workspaces: Workspace) -> str:
 
 
 def _undo_finds(workspace: Workspace) -> bool:
-    """Return whether the current folder is a subfolder from which `undo` finds the vault's journal."""
+    """Return whether the current folder is one from which `undo` finds the vault's journal."""
     here = Path.cwd().resolve()
-    if workspace.root not in here.parents:
-        return False
     repo = usable_repository(here)
+    if not repo and workspace.root not in here.parents:
+        return False
     return (repo.top if repo else top_outside_git(here, False)) == workspace.vault.snapshot.top
