@@ -254,3 +254,10 @@ def test_archetypes_are_not_checked_and_listed_pages_are_no_orphans(box):
     orphans = box.report("--select", "orphan-note")
     assert [finding["path"] for finding in orphans] == ["notes/b.md"]
     assert "obsidian" not in box.run("status", "--verbose").out.lower()
+
+
+def test_a_page_with_a_full_address_can_leave_the_site_and_come_back(box):
+    link = "[l](https://example.org/a/)"
+    box.commit({**HUGO, "content/x.md": link, "content/a.md": PAGE})
+    for old, new in (("content/x.md", "x.md"), ("x.md", "content/x.md")):
+        assert (box.run("mv", old, new).code, box.read(new)) == (0, link)

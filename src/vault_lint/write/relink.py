@@ -45,6 +45,7 @@ from vault_lint.write.verify import (
     Intent,
     Objection,
     Objections,
+    becomes_external,
     newly_broken_links,
     paired_documents,
     unintended_changes,
@@ -145,6 +146,8 @@ def path_edits_in(
     for link, outcome in before.all_outcomes(old):
         if link.form.is_path:
             yield from _path_reference_edits(before, after, (old, new), link, outcome, moves)
+            continue
+        if becomes_external(after, new, link):
             continue
         was = reach(before, old, link, outcome)
         if was != Reach():

@@ -76,6 +76,7 @@ def _redirected_links(before: Vault, after: Vault, old: str, new: str, intent: I
         (link, end.path)
         for link, end in before.all_outcomes(old)
         if (old, link.start) not in intent.retargets
+        and not becomes_external(after, new, link)
         and not _may_lose_target(before, after, link, end.path, moves)
     ]
     remaining = iter(after.all_outcomes(new))
@@ -91,6 +92,11 @@ def _redirected_links(before: Vault, after: Vault, old: str, new: str, intent: I
     for reader in chosen or (HOSTS if moves else ()):
         if reader.is_host or reader.name in (had.name for had in chosen_readers(before, old)):
             yield from _broken_in_reader(reader, before, after, old, new, links, moves)
+
+
+def becomes_external(after: Vault, new: str, link: Link) -> bool:
+    """Return whether it is a full address in a page that leaves its site, and so needs no edit."""
+    return link.form.tag == "host" and not any(site.reads(link) for site in after.readers.covering(new))
 
 
 def _broken_in_reader(
