@@ -189,8 +189,10 @@ def successor(vault: Vault, old: str) -> str | None:
 
 
 @memoized
-def _blob_text(vault: Vault, blob: str) -> str | None:
-    return None if (data := vault.blob(blob)) is None else decode(data)
+def _blob_text(vault: Vault, path: str, blob: str) -> str | None:
+    """An unchanged file's text is the very same string, which each link then compares in no time."""
+    text, current = None if (data := vault.blob(blob)) is None else decode(data), vault.text(path)
+    return current if text == current else text
 
 
 @compared
@@ -204,7 +206,7 @@ def _earlier_blobs(vault: Vault, path: str) -> list[str]:
 
 def earlier_versions(vault: Vault, path: str) -> Iterator[tuple[str, str]]:
     """The blob and text of each earlier version, latest first."""
-    texts = ((blob, _blob_text(vault, blob)) for blob in _earlier_blobs(vault, path))
+    texts = ((blob, _blob_text(vault, path, blob)) for blob in _earlier_blobs(vault, path))
     return ((blob, text) for blob, text in texts if text is not None)
 
 
