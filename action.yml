@@ -54,7 +54,7 @@ runs:
         unused = ("jinja2", "prompt-toolkit", "rich", "tomlkit")
         print(*(line for line in needed if not line.startswith(unused)), sep="\n")
         END
-        "$BASE_PYTHON" -P -m pip --python "$python" install --quiet --disable-pip-version-check \
+        "$BASE_PYTHON" -P -m pip --python "$venv" install --quiet --disable-pip-version-check \
           --no-compile --no-warn-script-location --requirement "$venv/requirements.txt"
         echo "python=$python" >> "$GITHUB_OUTPUT"
         echo "libraries=$libraries" >> "$GITHUB_OUTPUT"
