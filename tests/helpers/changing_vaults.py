@@ -683,7 +683,7 @@ CONVENTIONS = Scenario(
     {
         **config(
             '[[conventions]]\nfiles = "listed/**"\nlisted-in = "index.md"',
-            '[[conventions]]\nfiles = "own/**"\nlisted-in = "./index.md"\nlevel = "warning"',
+            '[[conventions]]\nfiles = ["own/**", "lacking/**"]\nlisted-in = "./index.md"\nlevel = "warning"',
             '[[conventions]]\nfiles = "sized/**"\nwords = { min = 2 }',
             '[[conventions]]\nfiles = "sized/**"\nlines = { max = 2 }\nbytes = { max = 12 }',
             '[[conventions]]\nfiles = "in/**"\nlinks-in = { min = 1, max = 1, except = "index.md" }',
@@ -697,6 +697,9 @@ CONVENTIONS = Scenario(
         "listed/glaze.md": "Wet.\n",
         "own/index.md": "- [x](wheel.md)\n",
         "own/wheel.md": "Round.\n",
+        "lacking/index.md": "- [x](a.md)\n",
+        "lacking/a.md": "Listed.\n",
+        "lacking/b.md": "Not listed.\n",
         "sized/a.md": "Two words\n",
         "in/pot.md": "Pot.\n",
         "shelf.md": "[[pot]] [[cup]]\n",
@@ -715,6 +718,8 @@ CONVENTIONS = Scenario(
         Swap("index.md", "[[glaze]]", "%% [[glaze]] %%"),
         Put("listed/slip.md", "New.\n"),
         Put("own/index.md"),
+        Put("lacking/index.md"),
+        Swap("lacking/index.md", "- [x](a.md)\n", ""),
         Swap("sized/a.md", "Two words", "Two-words"),
         Swap("sized/a.md", "\n", "\n\n\n\n"),
         Swap("shelf.md", "[[pot]]", "%% [[pot]] %%"),

@@ -160,6 +160,8 @@ class _Entry(NamedTuple):
 @compared  # or else each unlisted note would depend on all that are listed
 def _neighbours(vault: Vault, index: str) -> dict[tuple[str | None, str | None], _Entry]:
     """The index's last entry for each folder and type of note. None stands for any."""
+    if not vault.is_document(index):  # an update asks again after the index has gone
+        return {}
     note = IndexNote(vault, index)
     text, ends = note.text, {item.link: item.end for item in note.items}
     found: dict[tuple[str | None, str | None], _Entry] = {}
