@@ -8,7 +8,7 @@ from vault_lint.model.errors import VaultLintError
 if TYPE_CHECKING:
     from vault_lint._api import Link, Vault, check, load_vault
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Finding", "Link", "Vault", "VaultLintError", "__version__", "check", "load_vault"]
 
 
