@@ -57,6 +57,7 @@ def move_all(box, moves):
     done = [box.run("mv", old, new) for old, new in moves]
     assert all(outcome.code in (0, 1) or "cannot" in outcome.err for outcome in done), done
     assert sum(not (box.root / old).exists() for old, _ in moves) > 1, done
+    return "".join(outcome.out + outcome.err for outcome in done)
 
 
 # Hugo
@@ -167,7 +168,7 @@ def test_our_verdicts_are_those_of_hugo(box, tmp_path_factory, seed):
             assert set.intersection(*dead) - outside - faulted(box) == set()
         return builds
 
-    before = judge()
+    before, doubted = judge(), faulted(box)
     places = ["shed.md", "a/b/beds.md", "e/_index.md", "e/f/Wet Clay.md", "post/hoe.md"]
     moved = rng.sample(["beds.md", "a/pots.md", "a/Old Leek.md", "a/b/hoe.md", "c/pots.md", "c/d/shed.md"], 2)
     moves = [
@@ -179,8 +180,11 @@ def test_our_verdicts_are_those_of_hugo(box, tmp_path_factory, seed):
         ("content/post/rain", "content/rain"),
         ("content/a/b", "content/z"),
     ]
-    move_all(box, moves + rng.sample(others, 2))
+    said = move_all(box, moves + rng.sample(others, 2))
+    listed = [(box.root / path).read_text() for path in re.findall(r"(\S+) has a link to the old", said)]
     sure = {number for number in before[0] if all(ends[number] == before[0][number] for ends in before)}
+    if len(HUGOS) == 1:  # a link that the versions lead to different pages can only be reported
+        sure -= doubted | {int(number) for text in listed for number in re.findall(r"\bL(\d+)", text)}
     for old, new in zip(before, judge(), strict=True):
         kept = {number: old[number] for number in sure if old[number] and old[number] != "a list"}
         assert {number: new[number] for number in kept} == kept

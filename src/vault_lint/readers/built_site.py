@@ -225,7 +225,7 @@ class BuiltSite(Generator):
             if link.form.follows_base:
                 yield "/" * old.startswith("/") + address or "/"
                 return
-            if own and not old.startswith("/"):
+            if len(set(map(folder_of, own))) == 1 and not old.startswith("/"):
                 near = relative(address.rstrip("/"), folder_of(own[0]))
                 yield styled_like(old.rstrip("/"), near) + final_slash(address or "/")
             if old.startswith("/") and not is_within(old[1:], base):
@@ -253,7 +253,7 @@ class BuiltSite(Generator):
                 for route in {address.rstrip("/"), address.removesuffix(".html").rstrip("/")}:
                     yield route if "/" in route and not is_attachment(route) else "/" + route
 
-    def losses(self, before: Vault, after: Vault) -> tuple[()]:
+    def losses(self, before: Vault, after: Vault) -> Iterable[tuple[str, str]]:
         """What a theme needs is not known."""
         return ()
 
@@ -355,14 +355,17 @@ class BuiltSite(Generator):
 
     def _address_of_link(self, vault: Vault, source: str, link: Link, path: str) -> str | None:
         """None if the link leaves the site, or starts from a page that has no address."""
-        base = self.layout.base
         if link.form.follows_base:
             return as_address(path)
         if not path.startswith("/"):
             if not (own := addresses_of(vault, self, source)):
                 return None
-            path = f"{base}/{folder_of(own[0])}/{path}"
-        whole = as_address(path)
+            path = f"{self.layout.base}/{folder_of(own[0])}/{path}"
+        return self._in_site(path)
+
+    def _in_site(self, path: str) -> str | None:
+        """The address for a path from the host's root."""
+        whole, base = as_address(path), self.layout.base
         return whole[len(base) :].lstrip("/") if is_within(whole, base) else None
 
     def _follow_url(self, vault: Vault, source: str, link: Link, path: str) -> Outcome:
@@ -377,8 +380,13 @@ class BuiltSite(Generator):
                 return Outcome(aliased)
         if not names_source and (outcome := self.follow_rewritten(vault, source, link, path)):
             return outcome
-        if address is None and not path.startswith("/") and not addresses_of(vault, self, source):
-            return self._follow_from_part(vault, source, link, path)
+        if not (path.startswith("/") or link.form.follows_base):
+            if not (own := addresses_of(vault, self, source)):
+                return self._follow_from_part(vault, source, link, path)
+            for other in own[1:]:  # where an older version serves the page
+                there = self._in_site(f"{self.layout.base}/{folder_of(other)}/{path}")
+                if there is not None and (file := self._file_at(vault, source, there)):
+                    return Outcome(file, detail=CONDITIONAL, meant=file)
         layout, place = self.layout, folder_with(vault, source).join(path)
         whole = as_address(path) if address is None else address
         if is_redirected(vault, whole, layout.base, (self.folder, *layout.static), self.config_file):

@@ -88,6 +88,20 @@ class Hugo(BuiltSite):
         translated = self.arrive(vault, source, Outcome(page, detail=CONDITIONAL, meant=page), fragment)
         return outcome if outcome.works and not translated.works else translated
 
+    def losses(self, before: Vault, after: Vault) -> Iterator[tuple[str, str]]:
+        """No rewrite suits both the versions that lead an address to a translation and those that don't."""
+
+        def only_translated(vault: Vault, path: str) -> int:
+            ends = vault.outcomes(path)
+            links = (link for link, end in ends if link.url and end.detail == CONDITIONAL)
+            return sum(BuiltSite.resolve(self, vault, path, link).detail == CONDITIONAL for link in links)
+
+        for path in filter(self.covers, after.documents) if len(self.settings.languages) > 1 else ():
+            old = after.snapshot.origins.get(path, path)
+            now = only_translated(after, path)
+            if now and before.is_document(old) and now > only_translated(before, old):
+                yield path, "has a link to the old address, which no longer works in Hugo before 0.123"
+
     def is_template(self, path: str) -> bool:
         return "archetypes/" in path and bool(_ARCHETYPE.match(self.folder.inner(path) or ""))
 
