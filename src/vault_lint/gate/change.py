@@ -54,8 +54,8 @@ class Change:
         # The cache is usually as the last commit left it, so it has the earlier results.
         checker = self.before.checker
         if checker.vault.run_options.cache and len(checker.stale) > _MANY_FILES:
-            checker.adopt(self._old_tree.open(self._old_root).checker)
-            self.is_earlier_cached = not checker.stale.difference(checker.vault_tasks)
+            checker.adopt(cached := self._old_tree.open(self._old_root).checker)
+            self.is_earlier_cached = not (checker.stale & cached.stale).difference(checker.vault_tasks)
 
     def adopt_later_settings(self) -> None:
         """Open the earlier side again with the later settings, because its own are broken."""

@@ -65,5 +65,5 @@ def is_in_site(vault: Vault, source: str) -> bool:
 
 def ground_of(vault: Vault, source: str) -> Ground | None:
     """The project that the note is in, of a generator that is not a reader."""
-    path = join(vault.prefix, source)
-    return next((ground for ground in vault.readers.grounds if is_within(path, ground.folder)), None)
+    grounds = vault.readers.grounds
+    return next((ground for ground in grounds if is_within(join(vault.prefix, source), ground.folder)), None)

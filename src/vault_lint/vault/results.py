@@ -1,6 +1,6 @@
 """What has been computed for each file, kept until a key that it read changes."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -22,21 +22,21 @@ class Results(Generic[Value]):
         self.values: CacheTable[Value] = tables[name]
         self._keys: CacheTable[tuple[str, ...]] = tables[f"{name}: keys"]  # by file
         self._readers: CacheTable[tuple[str, ...]] = tables[f"{name}: readers"]  # by key
-        self._pending: dict[str, tuple[str, ...]] = {}
+        self.pending: dict[str, tuple[str, ...]] = {}  # keys by file that are not yet in those tables
 
     def put(self, path: str, value: Value | None, keys: Iterable[str]) -> None:
         self.values.put(path, value)
-        self._pending[path] = tuple(keys)
+        self.pending[path] = tuple(keys)
 
-    def readers_of(self, keys: Iterable[str]) -> set[str]:
-        self.flush()
-        return {path for key in keys for path in self._readers.get(key) or ()}
+    def readers_of(self, keys: Set[str]) -> set[str]:
+        stored = {path for key in keys for path in self._readers.get(key) or () if path not in self.pending}
+        return stored.union(path for path, read in self.pending.items() if not keys.isdisjoint(read))
 
     def flush(self) -> None:
-        """Bring the tables of keys up to date. Only a run that forks or saves needs this."""
+        """Bring the tables of keys up to date. A run that saves needs this, and repeated forks gain by it."""
         added: dict[str, list[str]] = {}
         removed: dict[str, set[str]] = {}
-        for path, keys in self._pending.items():
+        for path, keys in self.pending.items():
             if old := self._keys.get(path):
                 for key in set(old).difference(keys):
                     removed.setdefault(key, set()).add(path)
@@ -48,7 +48,7 @@ class Results(Generic[Value]):
             for key in gained:
                 added.setdefault(key, []).append(path)
             self._keys.put(path, keys or None)
-        self._pending = {}
+        self.pending = {}
         for key, paths in removed.items():
             kept = tuple(path for path in self._readers.get(key) or () if path not in paths)
             self._readers.put(key, kept or None)

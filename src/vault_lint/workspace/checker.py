@@ -1,7 +1,7 @@
 """Check a vault, and after a change check again only the files that read what changed."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, filterfalse
 from typing import Any, NamedTuple
 
 from vault_lint.files.cache import Cache, CacheTables, DamagedCacheError
@@ -93,6 +93,7 @@ class Earlier(NamedTuple):
     stale: Collection[str]
     ancestry: Ancestry = ()
     token: object = None
+    results: Sequence[Results[Any]] = ()  # of those tables, with the keys that are not yet in them
 
 
 class Checker:
@@ -121,20 +122,24 @@ class Checker:
         self.identity = ascii((profile.name, self.levels.requested))
         self.is_worth_saving = True  # in the cache
         self._token = object()
+        self._twin: Checker | None = None
         if earlier and has_same_settings and earlier.identity == self.identity:
-            self._open(earlier.tables.copy())
+            self._open(earlier.tables.copy(), earlier.results)
             self.stale = self._drop(earlier.update).union(earlier.stale)
             self._ancestry: Ancestry = (*earlier.ancestry, (earlier.token, frozenset(self.stale)))
         else:
             self._open(CacheTables())
             self.stale, self._ancestry = set(self.tasks()), ()
 
-    def _open(self, tables: CacheTables) -> None:
+    def _open(self, tables: CacheTables, earlier: Sequence[Results[Any]] = ()) -> None:
         self._tables = tables
         self._found: Results[Rows] = Results(tables, "diagnostics")
         # These two can depend on costly evidence, such as git's history, so they are kept apart.
         self._severities: Results[tuple[str, ...]] = Results(tables, "severities")
         self.details: Results[dict[Any, Any]] = Results(tables, "details")
+        self._results: list[Results[Any]] = [self._found, self._severities, self.details]
+        for results, theirs in zip(self._results, earlier, strict=False):
+            results.pending.update(theirs.pending)
 
     def _drop(self, update: Update) -> set[str]:
         """Forget what the update affects. Returns the tasks that must run again."""
@@ -144,12 +149,12 @@ class Checker:
         return self._found.readers_of(update.keys) | update.paths
 
     def tables(self) -> CacheTables:
-        for results in (self._found, self._severities, self.details):
+        for results in self._results:
             results.flush()
         return self._tables
 
     def is_read(self, key: str) -> bool:
-        return any(results.readers_of([key]) for results in (self.details, self._severities, self._found))
+        return any(results.readers_of({key}) for results in reversed(self._results))
 
     def tasks(self) -> list[str]:
         return [*self.vault.files, *self.vault.settings_files, *self.vault_tasks]
@@ -157,7 +162,9 @@ class Checker:
     def as_earlier(self, later: Vault) -> Earlier:
         """What a checker of `later` needs to reuse the results of this one."""
         update = Update.following(later, self.vault)
-        return Earlier(update, self.tables(), self.identity, self.stale, self._ancestry, self._token)
+        return Earlier(
+            update, self._tables, self.identity, self.stale, self._ancestry, self._token, self._results
+        )
 
     def at(self, snapshot: Snapshot, settings: Settings | None = None) -> "Checker":
         """A checker of other files, under the same profile. The settings are read again unless given."""
@@ -169,6 +176,7 @@ class Checker:
         return self._derive(old.at(snapshot, settings), self._select)
 
     def _derive(self, vault: Vault, select: Collection[str]) -> "Checker":
+        self.tables()  # with the keys in the tables, each of many forks finds its tasks sooner
         return Checker(vault, self._make_profile, self._read_settings, select, self.as_earlier(vault))
 
     def fork(self, changes: Changes) -> "Checker":
@@ -192,6 +200,12 @@ class Checker:
         """Run the tasks that have no current result: those given, or else all."""
         configured_schemas(self.vault)  # a broken schema stops the run, even if no note needs it
         wanted = sorted(self.stale if tasks is None else self.stale.intersection(tasks))
+        if twin := self._twin:
+            for task in filterfalse(twin.stale.__contains__, wanted):
+                self._found.put(task, twin._found.values.get(task), [ALWAYS])
+                self._severities.put(task, twin._severities.values.get(task), [ALWAYS])
+                self.stale.remove(task)
+            wanted = list(filter(self.stale.__contains__, wanted))
         for task, rows, keys in self._runner.run(wanted):
             if (rows or None) != self._found.values.get(task):
                 self._severities.values.put(task, None)
@@ -222,11 +236,8 @@ class Checker:
         ]
 
     def adopt(self, other: "Checker") -> None:
-        """Take the results that this one lacks from another checker of the same files and settings."""
-        for task in self.stale - other.stale:
-            self._found.put(task, other._found.values.get(task), [ALWAYS])
-            self._severities.put(task, other._severities.values.get(task), [ALWAYS])
-            self.stale.remove(task)
+        """Take the results that this one lacks from another checker of the same files, as they are needed."""
+        self._twin = other
 
     def rechecked_since(self, base: "Checker") -> set[str]:
         """The tasks whose results may differ between the two. That is all, unless they share an ancestor."""
@@ -271,9 +282,9 @@ class Store:
             if self._vault.is_from_git() and not checker.stale:
                 # Advice on any dead link needs this index, and a rejected commit may not be saved.
                 self._vault.lookup(by_other_name, "")
+            tables.update({_PREFIX + name: table for name, table in checker.tables().items()})
             to_store(checker.vault, self._stamps, tables, checker.is_read)
             tables["checker"].put("", (checker.identity, sorted(checker.stale)))
-            tables.update({_PREFIX + name: table for name, table in checker.tables().items()})
             self._cache.save(tables)
         except DamagedCacheError:
             self._cache.discard()
