@@ -1,5 +1,6 @@
 """The files of a snapshot. Most snapshots differ little from another, and share its passes over the paths."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property
 from itertools import filterfalse
@@ -86,6 +87,12 @@ class FileTable(dict[str, str]):
             lambda paths: [path for path in paths if path[-3:] != ".md" or path[0] == "." or "/." in path],
         )
 
+    def below(self, folder: str) -> range:
+        """The positions in `in_order` of the paths that lie in a folder, at any depth."""
+        if not folder:
+            return range(len(self))
+        return range(bisect_left(self.in_order, folder + "/"), bisect_left(self.in_order, folder + "0"))
+
     def containing(self, text: str) -> list[str]:
         """The paths that hold the text. This is quickest if there are none."""
 
@@ -108,7 +115,7 @@ class FileTable(dict[str, str]):
 
     @cached_property
     def _joined(self) -> str:
-        return "\0".join(self)
+        return "\0".join(self.in_order)
 
     @cached_property
     def _selections(self) -> dict[str, list[str]]:

@@ -13,7 +13,7 @@ from vault_lint.files.snapshot import ON_DISK, Snapshot
 from vault_lint.files.table import FileTable
 from vault_lint.files.walk import STATE_FOLDER, TargetOnly, Walked, walk
 from vault_lint.git.path_spelling import Spellings
-from vault_lint.model.paths import name_of, nfc
+from vault_lint.model.paths import folder_of, name_of, nfc
 
 SYMLINK_MODE, SUBMODULE_MODE = "120000", "160000"
 NOT_FILES: dict[str, TargetOnly] = {SYMLINK_MODE: "linked", SUBMODULE_MODE: "foreign"}
@@ -154,7 +154,7 @@ def _from_git(
     ignored_files, ignored_folders = _files_and_folders(untracked.ignored())
     # Git names what it does not track by the disk's case.
     spelled = Spellings(repo.top, files).of_folder
-    for path in map(spelled, ignored_files):
+    for path in (path if files.below(folder_of(path)) else spelled(path) for path in ignored_files):
         if os.path.islink(repo.top / path):
             deferred[path] = "linked"
         elif path not in files:

@@ -30,13 +30,19 @@ _BARE_ADDRESS = regex(
 
 
 @note_index
-def _by_link_style(path: str, note: Note) -> Iterator[tuple[str, str]]:
-    """For each style of link in the note, one entry: the name in its first wikilink, or "" for Markdown."""
-    if kind_of(path) in ("canvas", "base"):
-        yield "obsidian", ""
+def _first_wikilinks(path: str, note: Note) -> Iterator[tuple[str, str]]:
     wikilinks = (link for link in note.links if link.form.style == "wiki" and link.form.is_followed)
     if first := next((link for link in wikilinks if not link.form.cited), None):
-        yield "wiki", first.path
+        yield "", first.path
+
+
+@note_index
+def _by_link_style(path: str, note: Note) -> Iterator[tuple[str, str]]:
+    """One empty entry for each style of link in the note. They are only counted, and so are quick to load."""
+    if kind_of(path) in ("canvas", "base"):
+        yield "obsidian", ""
+    if any(_first_wikilinks.entries(path, note)):
+        yield "wiki", ""
     if any(link.url for link in note.links):
         yield "markdown", ""
 
@@ -50,12 +56,12 @@ def is_plain_markdown(vault: Vault) -> bool:
         return False
     if vault.config.resolve_by or any(entry.link_style == "wiki" for entry in vault.config.conventions):
         return False
-    names = vault.lookup(_by_link_style, "wiki")
-    if not names or any(ground.kind == "wiki" for ground in readers.grounds):
+    count = len(vault.lookup(_by_link_style, "wiki"))
+    if not count or any(ground.kind == "wiki" for ground in readers.grounds):
         return True
     # A manual may well say [[Prototype]] or [[bin]] here and there.
-    is_rare = len(names) * _NOTES_PER_STRAY < len(vault.lookup(_by_link_style, "markdown"))
-    return is_rare and not any(map(names_of(vault).candidates, names))
+    is_rare = count * _NOTES_PER_STRAY < len(vault.lookup(_by_link_style, "markdown"))
+    return is_rare and not any(map(names_of(vault).candidates, vault.lookup(_first_wikilinks, "")))
 
 
 def _is_for_github(vault: Vault, link: Link) -> bool:

@@ -1,6 +1,5 @@
 """Which of a snapshot's files belong to a vault, and in what role. It depends on their paths alone."""
 
-from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, filterfalse
@@ -85,16 +84,8 @@ class Listing:
         doubtful = chain(self.paths.unusual, self.target_only, self.paths.containing("node_modules/"))
         return self._not_files.union(filterfalse(self._is_read, doubtful))
 
-    def below(self, folder: str) -> range:
-        """The positions of the sorted paths that lie in a folder, at any depth."""
-        if not folder:
-            return range(len(self.paths))
-        return range(
-            bisect_left(self.paths.in_order, folder + "/"), bisect_left(self.paths.in_order, folder + "0")
-        )
-
     def paths_in(self, folder: str) -> list[str]:
-        positions = self.below(folder)
+        positions = self.paths.below(folder)
         return self.paths.in_order[positions.start : positions.stop]
 
     def paths_like(self, path: str) -> Sequence[str]:

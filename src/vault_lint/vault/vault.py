@@ -215,7 +215,7 @@ class Vault:
     def is_folder(self, path: str) -> bool:
         """Whether the repository has a file below exactly this path."""
         self.reads.add(presence_key(path))
-        return bool(self._listing.below(path))
+        return bool(self._listing.paths.below(path))
 
     def paths_in(self, folder: str) -> list[str]:
         """The repository's files below a folder, sorted, hidden ones included."""
