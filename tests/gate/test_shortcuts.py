@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from sandbox import Sandbox, posix_only
@@ -179,6 +179,12 @@ def test_ignored_files_are_those_that_a_walk_of_the_whole_disk_finds(box, seed):
     assert trees.Untracked(find_repo(box.root)).ignored() == whole.split("\0")[:-1]
 
 
+def test_a_gitignore_that_a_sparse_checkout_leaves_out_still_counts(box):
+    box.commit({".gitignore": "*.tmp\n", "a/k.md": ""}).git("update-index", "--skip-worktree", ".gitignore")
+    box.write({".gitignore": None, "a/k.tmp": ""})
+    assert trees.Untracked(find_repo(box.root)).ignored() == ["a/k.tmp"]
+
+
 @posix_only
 def test_the_index_is_read_in_chunks_of_any_size(box, monkeypatch):
     box.write({"a\tb.md": "1", "Größe.md": "2", "100.md": "3", "run.sh": "4"})
@@ -225,6 +231,9 @@ def test_a_derived_table_answers_like_one_that_is_listed_afresh(files, one, othe
             assert derived.differences(second) == changed_keys(plain, second_plain)
 
 
+@example(
+    states=[({"a": "", "b": "", "c": "", "d": ""}, False), ({"a": "", "b": "", "c": "", "e": ""}, False)]
+)
 @given(states=st.lists(st.tuples(listings, st.booleans()), max_size=6))
 def test_blocks_of_stamps_tell_what_comparing_every_path_would(states):
     stored, old = CacheTable(), {}
