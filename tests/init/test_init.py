@@ -275,3 +275,10 @@ def test_an_entry_that_cannot_be_added_to_prek_toml_is_printed(box, text):
     outcome = box.commit({"A.md": "", "prek.toml": text}).run("init", *FLAGS)
     assert ("add to prek.toml" in outcome.out, "[[repos.hooks]]" in outcome.out) == (True, True)
     assert (box.read("prek.toml"), HOOKS in box.tree()) == (text, False)
+
+
+def test_a_first_marker_below_the_top_says_what_goes_unchecked(box):
+    box.commit({"README.md": "[a](gone.md)\n", "notes/A.md": "Leeks.\n"})
+    assert "files outside it are not checked" not in box.run("init", "--dry-run").out
+    assert "marks notes as the vault, so files outside it" in box.run("init", "--vault", "notes").out
+    assert "gone.md" in box.write({".vault-lint.toml": ""}).run("check").out

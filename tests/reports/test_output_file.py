@@ -118,3 +118,12 @@ def test_advice_names_no_unpublished_note_in_a_published_report(box):
     assert "Divorce" in box.read("Report.md")
     for name in ("docs/Report.md", "docs/Problems.md"):
         assert ("Divorce" in box.read(name), "Kiln" in box.read(name)) == (False, True)
+
+
+def test_a_list_of_links_that_git_sees_holds_nothing_of_an_ignored_note(box):
+    box.commit({".gitignore": "private/\n", "Home.md": "[[Plans]] [[Kiln]]\n", "Kiln.md": "Hot.\n"})
+    box.write({"private/Plans.md": "[[Divorce]]\n"})
+    assert "left out the links of 1 note" in box.run("links", "--output", "links.txt").err
+    assert box.read("links.txt") == "Home.md:1:1: Plans -> Plans\nHome.md:1:11: Kiln -> Kiln.md\n"
+    box.run("links", "--output", "private/links.txt")
+    assert "Divorce" in box.read("private/links.txt")

@@ -194,6 +194,9 @@ PRIVATE = [
     (IGNORING, "Private/Offer.md", "", "[[Ofefr]]"),
     (IGNORING, "Private/Offer.md", "# Sign in May\n", "[[Offer#Sign in Mya]]"),
     ({}, "Offer.md", note("aliases: [Plan B]\npublish: false"), "[[Plan B]]"),
+    ({}, "Offer.md", note("aliases: [Plan B]\nprivate: true"), "[[Plan B]]"),
+    ({}, "Offer.md", note("aliases: [Plan B]\nshare: false"), "[[Plan B]]"),
+    ({".obsidian/publish.json": '{"excluded": ["Private"]}'}, "Private/Offer.md", ALIASED, "[[Plan B]]"),
     ({"mkdocs.yml": "exclude_docs: Offer.md"}, "docs/Offer.md", "", "[b](old/Offer.md)"),
     ({"hugo.toml": "baseURL = '/'"}, "content/Offer.md", note("draft: true"), "[b](old/Offer.md)"),
     (

@@ -256,3 +256,23 @@ def test_the_state_folder_is_closed_to_others_and_loses_earlier_secrets(box, com
     (folder := box.root / ".git/vault-lint").chmod(0o755)
     assert box.run(*command.split()).code == 0
     assert folder.stat().st_mode & 0o777 == 0o700 and b"saggar" not in stored(box)
+
+
+@pytest.mark.parametrize(
+    ("settings", "change"),
+    [
+        (
+            '{"included": [], "excluded": ["Journal/Private"]}',
+            'no longer excluded by Obsidian Publish; first edit "excl',
+        ),
+        (
+            '{"included": ["Log"], "excluded": ["Journal"]}',
+            'be included by Obsidian Publish; first edit "incl',
+        ),
+    ],
+)
+def test_a_folder_does_not_leave_the_exclusions_of_obsidian_publish(box, settings, change):
+    box.commit({**JOURNAL, ".obsidian/publish.json": settings})
+    assert change in refusal(box, "mv", "Journal", "Log")
+    box.write({".obsidian/publish.json": '{"excluded": ["Journal", "Log"]}'})
+    assert box.run("mv", "Journal", "Log").code == 0

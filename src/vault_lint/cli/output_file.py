@@ -36,7 +36,7 @@ _REPORTS = (
     rf"(?=.+:\d+:\d+: {_FINDING}|{_FINDING}| *\d+  (?:error|warning|info) |::\w+ title=vault-lint )"
     rf"(?:.*\n)+?{_CHECKED}",
     rf"(?=.+:\d+: (?:fixed\[|dropped\[|edited: )|Moved |Created |Deleted )(?:.*\n)+?(?:{_WRITTEN})",
-    r"Nothing to change\.\n\Z",
+    rf"Nothing to change\.\n(?:\Z|(?:.*\n)*?{_CHECKED})",
     re.escape(OPENING),
     r'diff --git "?a/(?!(?:.*\n)+?index \w+\.\.(?!0{40}))',  # git's own diffs name the new blob
     # JSON, GitLab's format and SARIF

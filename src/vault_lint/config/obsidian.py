@@ -26,7 +26,14 @@ _TEMPLATE_KEYS = {
     "plugins/periodic-notes/data.json": "template|templatePath",
     "plugins/quickadd/data.json": "template|templatePath",
 }
-LOADED_FILES = ("app.json", "templates.json", "types.json", "core-plugins.json", *_TEMPLATE_KEYS)
+LOADED_FILES = (
+    "app.json",
+    "templates.json",
+    "types.json",
+    "core-plugins.json",
+    "publish.json",
+    *_TEMPLATE_KEYS,
+)
 
 
 class ObsidianSettings(NamedTuple):
@@ -40,6 +47,12 @@ class ObsidianSettings(NamedTuple):
     new_note_folder: str = ""  # "./" is that of the note with the link
     template_files: tuple[str, ...] = ()  # folded
     dated_notes: tuple["DatedNotes", ...] = ()  # daily notes, weekly notes and so on
+    # The folders that Obsidian Publish excludes (False) and then those that it includes; folded.
+    publish_folders: tuple[tuple[str, bool], ...] = ()
+
+    def publishes(self, path: str) -> bool | None:
+        """Whether Obsidian Publish includes or excludes the file's folder; None if it does neither."""
+        return next((is_in for folder, is_in in self.publish_folders if fold(path).startswith(folder)), None)
 
     def is_template(self, path: str) -> bool:
         if self.template_files and fold(path) in self.template_files:
@@ -95,7 +108,7 @@ def load_obsidian_settings(
     }
     new_note_folders = {"current": "./", "folder": _text(app.get("newFileFolderPath")).strip("/")}
     has_daily = load("core-plugins.json").get("daily-notes", "daily-notes.json" in present)
-    types = load("types.json").get("types")
+    types, publish = load("types.json").get("types"), load("publish.json")
     return ObsidianSettings(
         template_folders=tuple(fold(name.strip("/")) + "/" for name in templates if name.strip("/")),
         ignored_prefixes=tuple(prefixes),
@@ -109,6 +122,11 @@ def load_obsidian_settings(
         new_note_folder=new_note_folders.get(str(app.get("newFileLocation")), ""),
         template_files=tuple(sorted(files)),
         dated_notes=_dated_notes(plugins, bool(has_daily)),
+        publish_folders=tuple(
+            (fold(name.strip("/")) + "/", key == "included")
+            for key in ("excluded", "included")
+            for name in _texts(publish.get(key))
+        ),
     )
 
 

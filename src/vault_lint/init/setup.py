@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from vault_lint.config.settings import CONFIG_NAME
 from vault_lint.files.repo import Repo
 from vault_lint.files.state import refuse_if_interrupted
 from vault_lint.gate.baseline import check_whole
@@ -10,6 +11,7 @@ from vault_lint.init.config import draft_config
 from vault_lint.init.drafts import Setup, write_drafts
 from vault_lint.init.hook import draft_hook, is_hook_installed
 from vault_lint.init.origin import Origin, draft_workflow
+from vault_lint.model.paths import MARKERS
 from vault_lint.model.text import counted
 from vault_lint.reports.terminal import printable, printable_lines
 from vault_lint.workspace.hints import with_flags
@@ -28,6 +30,7 @@ def draft_setup(
         draft_config(setup, workspace, infer_schemas=infer_schemas)
     repo = workspaces[0].vault.snapshot.repo
     if repo:
+        setup.left += _left_unchecked(setup, repo)
         draft_hook(setup, repo.top, origin)
         draft_workflow(setup, repo, origin, options)
     else:
@@ -35,6 +38,17 @@ def draft_setup(
     if agents:
         draft_agents(setup, workspaces, agents)
     return setup
+
+
+def _left_unchecked(setup: Setup, repo: Repo) -> Iterator[str]:
+    """A first marker below the top ends the checks of the whole repository."""
+    folders = [path.parent for path, _, old in setup.drafts if path.name == CONFIG_NAME and old is None]
+    if not any((folder / marker).exists() for folder in (repo.top, *folders) for marker in MARKERS):
+        for folder in (folder for folder in folders if folder != repo.top):
+            yield (
+                f"The config marks {printable(shown_path(folder))} as the vault, so files outside it are not "
+                f"checked. To check them too, create an empty {CONFIG_NAME} at the top of the repository."
+            )
 
 
 def set_up(options: Options, setup: Setup) -> str:

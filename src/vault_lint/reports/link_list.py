@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from vault_lint.model.note import Place, Style
 from vault_lint.model.paths import is_within, nfc
+from vault_lint.model.text import counted
 from vault_lint.reports.json_output import to_json
 from vault_lint.reports.terminal import printable_lines
-from vault_lint.workspace.results import path_shower
+from vault_lint.workspace.results import hidden_from, path_shower
 from vault_lint.workspace.workspace import Workspace
 
 # The styles that only a generator or another app reads. They are listed with the references.
@@ -30,7 +31,12 @@ def list_links(
 ) -> Iterator[ListedLink]:
     """Yield the links, those of excluded files too. `to` keeps only the links to one file or folder."""
     vault, show = workspace.vault, path_shower(workspace)
+    hidden = hidden_from(workspace, workspace.options.output) if workspace.options.output else set()
     paths = list(filter(workspace.in_scope, vault.referrers if references else vault.documents))
+    if left_out := hidden.intersection(paths):
+        notes = counted(len(left_out), "note")
+        workspace.options.notify(f"left out the links of {notes} more private than the output file")
+        paths = [path for path in paths if path not in left_out]
     vault.load(paths)
     for path in paths:
         outcomes = vault.all_outcomes(path) if references else vault.outcomes(path)
@@ -40,7 +46,9 @@ def list_links(
                 continue
             if to is None or (end.path and is_within(nfc(end.path), nfc(to))):
                 line, column = vault.lines(path).position(link.start)
+                # The link already gives a private file's name, but not its folder.
                 resolved = end.path and show(vault.snapshot.without_outside_names(end.path, link.path))
+                resolved = link.path if end.path in hidden else resolved
                 yield ListedLink(
                     show(path), line, column, link.target, form.embed, form.style, form.place, resolved
                 )

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _TEMPLATE_CODE = regex(r"\{\{.{1,500}?\}\}|\{%.{1,500}?%\}|<%.{1,500}?%>")
 _CODE_REACH = 504  # the longest match, in characters
-_PUBLISH_KEYS = ("publish", "dg-publish")  # of Obsidian Publish and the Digital Garden plugin
+_PUBLISH_KEYS = ("publish", "dg-publish", "share")  # of Obsidian Publish, Digital Garden and Enveloppe
 
 
 def is_allowed(vault: Vault, diagnostic: Diagnostic, fix: Fix) -> bool:
@@ -64,10 +64,15 @@ def would_publish(vault: Vault, path: str, public: str) -> bool:
         return True
     if not (vault.is_document(path) and vault.is_document(public)):
         return False
-    (is_draft, publish), (is_in_draft, publish_here) = (vault.part(_marks, file) for file in (path, public))
+    (is_draft, publish), (is_in_draft, publish_here) = (_marks_of(vault, file) for file in (path, public))
     if sites and is_draft and not is_in_draft:
         return True
     return publish_here is not False and (publish is False or (publish_here is True and publish is None))
+
+
+def _marks_of(vault: Vault, path: str) -> tuple[bool, bool | None]:
+    is_draft, publish = vault.part(_marks, path)
+    return is_draft, vault.obsidian.publishes(path) if publish is None else publish
 
 
 @Part
@@ -78,7 +83,7 @@ def _marks(note: Note) -> tuple[bool, bool | None]:
         return {"true": True, "false": False}.get(str(note.get(key)).lower())
 
     publish = next((value for value in map(flag, _PUBLISH_KEYS) if value is not None), None)
-    return flag("draft") is True or flag("published") is False, publish
+    return flag("draft") is True or flag("published") is False, False if flag("private") else publish
 
 
 def _changes_template_code(text: str, edits: list[Edit]) -> bool:

@@ -73,7 +73,7 @@ def locate(
     return sorted(located, key=finding_order)
 
 
-def _hidden_from(workspace: Workspace, output: Path) -> set[str]:
+def hidden_from(workspace: Workspace, output: Path) -> set[str]:
     """Return the vault's files that some readers of the output file cannot read."""
     file, snapshot = output.resolve(), workspace.vault.snapshot
     if not file.is_relative_to(snapshot.top):
@@ -91,7 +91,7 @@ def _without_private_advice(
 ) -> Iterable[Diagnostic]:
     """Drop each piece of advice that names, or draws on, a file that is more private than `output`."""
     vault = workspace.vault
-    if not (hidden := _hidden_from(workspace, output)):
+    if not (hidden := hidden_from(workspace, output)):
         return diagnostics
     public_names = {name_of(path) for path in vault.files if path not in hidden}
     names = set(map(without_md, hidden.union({name_of(path) for path in hidden} - public_names)))

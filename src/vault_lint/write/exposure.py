@@ -39,6 +39,7 @@ def _exposures(before: Draft, after: Draft) -> list[Exposure]:
     for root, workspace in before.workspaces.items():
         steps = dict(moves_within(workspace, after.moves[len(before.moves) :]))
         found += _on_sites(workspace, after.workspaces[root].vault, steps)
+        found += _in_obsidian_publish(workspace, steps)
     return sorted(set(found))
 
 
@@ -122,6 +123,17 @@ def _on_sites(workspace: Workspace, after: Vault, steps: Mapping[str, str]) -> I
                 if bool(was) != bool(now):
                     change = f"{'published' if was else 'no longer published'} by {reader.title}"
                     yield Exposure(from_top(workspace, old), from_top(workspace, new), change, was or now)
+
+
+def _in_obsidian_publish(workspace: Workspace, steps: Mapping[str, str]) -> Iterator[Exposure]:
+    settings = workspace.vault.obsidian
+    for old in workspace.vault.snapshot.files if settings.publish_folders else ():
+        new = moved_path(old, steps)
+        if (was := settings.publishes(old)) != (now := settings.publishes(new)):
+            kind = "included" if (was if now is None else now) else "excluded"
+            change = f"{'no longer ' * (now is None)}{kind} by Obsidian Publish"
+            rule = f'"{kind}" in {settings.folder}/publish.json'
+            yield Exposure(from_top(workspace, old), from_top(workspace, new), change, rule)
 
 
 def _in_git(before: Draft, after: Draft) -> Iterator[Exposure]:
