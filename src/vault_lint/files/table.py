@@ -15,6 +15,11 @@ def changed_keys(one: Mapping[str, object], other: Mapping[str, object]) -> set[
     return set() if one == other else {key for key, _ in one.items() ^ other.items()}
 
 
+def to_bytes(text: str) -> bytes:
+    """Paths in a form to search. Any surrogate passes, as Windows and a link's escapes can give one."""
+    return text.encode("utf-8", "surrogatepass")
+
+
 class FileTable(dict[str, str]):
     """Each path with its blob id, or "" for a file on disk. Once in a snapshot, it must not be modified."""
 
@@ -97,7 +102,7 @@ class FileTable(dict[str, str]):
         """The paths that hold the text. This is quickest if there are none."""
 
         def select(paths: Iterable[str]) -> list[str]:
-            if paths is self._first and text not in self._first._joined:
+            if paths is self._first and to_bytes(text) not in self._first._joined:
                 return []
             return [path for path in paths if text in path]
 
@@ -114,8 +119,8 @@ class FileTable(dict[str, str]):
         return sorted(paths + added) if added else paths
 
     @cached_property
-    def _joined(self) -> str:
-        return "\0".join(self.in_order)
+    def _joined(self) -> bytes:
+        return to_bytes("\0".join(self.in_order))  # as text, one emoji would make it four times the size
 
     @cached_property
     def _selections(self) -> dict[str, list[str]]:

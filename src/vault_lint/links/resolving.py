@@ -22,6 +22,7 @@ HOSTS = tuple(reader for reader in GENERAL_READERS if reader.is_host)
 IN_ONE_READER = "reader"  # the `detail` of an unportable link that one of the vault's readers cannot follow
 _NOTES_PER_STRAY = 10  # with more notes of Markdown links for each with a dead wikilink, those are text
 _PROJECT_FILES = ("AGENTS", "CHANGELOG", "CLAUDE", "CONTRIBUTING", "GEMINI", "LICENSE", "TODO")
+_SAMPLE = 16
 _FEW_NOTES, _MANY_NOTES = 2, 20
 _BARE_ADDRESS = regex(
     r"(?i)www\.[\w-]+\.\w|[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|edu|io)$"
@@ -29,20 +30,18 @@ _BARE_ADDRESS = regex(
 )
 
 
-@note_index
-def _first_wikilinks(path: str, note: Note) -> Iterator[tuple[str, str]]:
+def _first_wikilink(note: Note) -> Link | None:
     wikilinks = (link for link in note.links if link.form.style == "wiki" and link.form.is_followed)
-    if first := next((link for link in wikilinks if not link.form.cited), None):
-        yield "", first.path
+    return next((link for link in wikilinks if not link.form.cited), None)
 
 
 @note_index
 def _by_link_style(path: str, note: Note) -> Iterator[tuple[str, str]]:
-    """One empty entry for each style of link in the note. They are only counted, and so are quick to load."""
+    """For each style of link in the note, one entry: the name in its first wikilink, or "" for Markdown."""
     if kind_of(path) in ("canvas", "base"):
         yield "obsidian", ""
-    if any(_first_wikilinks.entries(path, note)):
-        yield "wiki", ""
+    if first := _first_wikilink(note):
+        yield "wiki", first.path
     if any(link.url for link in note.links):
         yield "markdown", ""
 
@@ -52,16 +51,24 @@ def is_plain_markdown(vault: Vault) -> bool:
     """Whether nothing suggests Obsidian, so that a link means what it does on GitHub."""
     readers = vault.readers
     is_chosen = readers.has_obsidian_sign or readers.unchosen_app or vault.config.profile or vault.outer
-    if is_chosen or vault.dialect.name != "obsidian" or vault.lookup(_by_link_style, "obsidian"):
+    if is_chosen or vault.dialect.name != "obsidian":
         return False
     if vault.config.resolve_by or any(entry.link_style == "wiki" for entry in vault.config.conventions):
         return False
-    count = len(vault.lookup(_by_link_style, "wiki"))
-    if not count or any(ground.kind == "wiki" for ground in readers.grounds):
+    is_wiki = any(ground.kind == "wiki" for ground in readers.grounds)
+    # One wikilink that works decides. A sample mostly has one, which spares an index of all notes.
+    sample = vault.documents[:: len(vault.documents) // _SAMPLE + 1]
+    firsts = filter(None, (_first_wikilink(vault.note(path)) for path in sample))
+    if not is_wiki and any(names_of(vault).candidates(link.path) for link in firsts):
+        return False
+    if vault.lookup(_by_link_style, "obsidian"):
+        return False
+    names = vault.lookup(_by_link_style, "wiki")
+    if not names or is_wiki:
         return True
     # A manual may well say [[Prototype]] or [[bin]] here and there.
-    is_rare = count * _NOTES_PER_STRAY < len(vault.lookup(_by_link_style, "markdown"))
-    return is_rare and not any(map(names_of(vault).candidates, vault.lookup(_first_wikilinks, "")))
+    is_rare = len(names) * _NOTES_PER_STRAY < len(vault.lookup(_by_link_style, "markdown"))
+    return is_rare and not any(map(names_of(vault).candidates, names))
 
 
 def _is_for_github(vault: Vault, link: Link) -> bool:

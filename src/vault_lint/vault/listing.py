@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, filterfalse
 
-from vault_lint.files.table import FileTable
+from vault_lint.files.table import FileTable, to_bytes
 from vault_lint.files.walk import TargetOnly
 from vault_lint.model.counting import grouped
 from vault_lint.model.note import kind_of
@@ -93,13 +93,13 @@ class Listing:
         self._searches += 1
         if self._searches <= _MOST_SEARCHES:
             exact = [path] if path in self.paths else []
-            if self._folded_text.count(f"\0{fold(path)}\n") == len(exact):
+            if self._folded_text.count(to_bytes(f"\0{fold(path)}\n")) == len(exact):
                 return exact
         return self._by_folded_path.get(fold(path), ())
 
     @cached_property
-    def _folded_text(self) -> str:
-        return fold("\0" + "\n\0".join(self.paths) + "\n")
+    def _folded_text(self) -> bytes:
+        return to_bytes(fold("\0" + "\n\0".join(self.paths) + "\n"))
 
     @cached_property
     def _by_folded_path(self) -> dict[str, list[str]]:
