@@ -168,9 +168,9 @@ COMMANDS = {
     "rm": "rm --dry-run --unlink {hub}",
     "mv": "mv {hub} {centre}",
     "undo": "undo",
-    "agent starts": ("agent-hook claude", event("SessionStart")),
+    "agent starts": ("agent-hook claude --vault .", event("SessionStart")),
     "gate": "check --staged",  # Hub.md is deleted for this, and for the rest
-    "agent hook": ("agent-hook claude", event("PostToolUse")),
+    "agent hook": ("agent-hook claude --vault .", event("PostToolUse")),
     "fix --staged": "fix --staged --dry-run --unsafe-fixes --unlink",
 }
 

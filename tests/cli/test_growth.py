@@ -94,6 +94,17 @@ def test_queries_that_each_miss_their_folder(box):
     assert_linear(box, make, "check", "--verbose")
 
 
+def test_a_move_of_many_namesakes_that_text_mentions(box):
+    def make(vault, count):
+        vault.write({f"d{n}/page.md": f"Run it on `d{n // 2}/page.md`.\n" for n in range(count)})
+
+    move = "mv", "--dry-run", "--regex", "page", "leaf"
+    assert_linear(box, make, *move)
+    box.write({f"many/d{n}/page.md": "" for n in range(30)})
+    box.write({"many/run.sh": "cat d7/page.md\ncat x/page.md\ncat ./d21/page.md\n"})
+    assert "on lines 1 and 3" in box.run(*move, cwd="many").err
+
+
 def test_the_cache_for_notes_that_share_a_value_or_lack_a_line_in_one_index(box):
     def size(count):
         files = {f"n/{n}.md": "---\nid: same\n---\n" for n in range(count)}

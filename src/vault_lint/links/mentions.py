@@ -46,6 +46,7 @@ _MEDIA = regex(rf"(?i)\.(?:{_MEDIA_TYPES})$")
 _FEW_WORDS = 16  # up to this many, searching for each is quicker than splitting the text
 _DOTTED_CAPITAL_I = ("\u0130", "\u0307", "%c4%b0", "%cc%87")  # it counts as "i"
 _CONTEXT = 200
+_MANY_NAMESAKES = 16
 # How our own reports start. They name the files that they are about, which is no use of those.
 _OWN_REPORT = regex(rb"(?m)^(?:%% Written by vault-lint|# Vault health: |## vault-lint\r?$)")
 _ENDS_NAME = regex(r"(?![\w-]|\.\w)")
@@ -124,6 +125,25 @@ class _Occurrence(NamedTuple):
         return Mention(self.source, self.line, text, self.name.about, self.region, is_value)
 
 
+class _Namesakes:
+    """Many paths of one name, such as a site's `index.md`. Trying each at every occurrence is too slow."""
+
+    def __init__(self, paths: Sequence[str]) -> None:
+        self._by_folder = grouped((folder_of(path), path) for path in paths)
+        self._by_folder_name = grouped((nfc(name_of(folder_of(path))), path) for path in paths)
+
+    def meant(self, vault: Vault, found: _Occurrence) -> list[_Occurrence]:
+        """The occurrence for the first path, for those above it, and for those whose folder it spells."""
+        if found.name.is_folder:
+            return [found]
+        above = ("", *folders_up(vault.snapshot.origins.get(found.source, found.source)))
+        paths = [found.name.about, *(path for folder in above for path in self._by_folder.get(folder, ()))]
+        written = name_of(found.before[:-1]) if found.before.endswith("/") else ""
+        for start in range(len(written)):
+            paths += self._by_folder_name.get(written[start:], ())
+        return [found._replace(name=found.name._replace(about=path)) for path in dict.fromkeys(paths)]
+
+
 def find_mentions(
     vault: Vault, paths: Iterable[str] = (), words: Iterable[str] = (), folders: Iterable[str] = ()
 ) -> list[Mention]:
@@ -136,11 +156,19 @@ def find_mentions(
     hosts = {reader.host for reader in readers if reader.host}
     literal = routes.union(map(nfc, words))
     names = [*(_Name(word, word) for word in literal), *_folder_names(folders)]
-    for path in paths:
-        name = nfc(name_of(path))
-        names += [_Name(text, path) for text in {name, name.removesuffix(".md")}]
+    crowds = {}  # under the first of many namesakes, which is searched for in place of them all
+    for name, alike in grouped((nfc(name_of(path)), path) for path in paths).items():
+        if len(alike) > _MANY_NAMESAKES:
+            crowds[alike[0]], alike = _Namesakes(alike), alike[:1]
+        names += [_Name(text, path) for path in alike for text in {name, name.removesuffix(".md")}]
     mentions = []
-    for found in _occurrences(vault, names, in_labels=True):
+    for found in (
+        each
+        for shared in _occurrences(vault, names, in_labels=True)
+        for each in (
+            crowds[shared.name.about].meant(vault, shared) if shared.name.about in crowds else [shared]
+        )
+    ):
         before, text, about = found.before, found.text, found.name.about
         if found.name.is_folder:
             text = text if _shows_folder(found) else ""
