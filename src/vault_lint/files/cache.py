@@ -1,5 +1,6 @@
 """The cache: one file of tables for each way of checking a vault. Damage to it only makes a run slower."""
 
+import io
 import marshal
 import mmap
 import os
@@ -10,7 +11,7 @@ from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec, source_hash
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, BinaryIO, Generic, NamedTuple, TypeVar
 from zlib import crc32
 
 from vault_lint.files.snapshot import Snapshot
@@ -19,6 +20,7 @@ from vault_lint.model.note import is_text
 
 Value = TypeVar("Value")
 Place = tuple[int, int, int]  # of a piece in the file: its start, its end and its checksum
+Pieces = tuple[int, dict[int, dict[str, Any]]]
 
 _ROWS_PER_PIECE = 32
 _MOST_PIECES = 1024  # of one table, since every run reads their list
@@ -106,8 +108,8 @@ class CacheTable(Generic[Value]):
         other._unread, other._changed = self._unread.copy(), self._changed.copy()
         return other
 
-    def changed_pieces(self) -> tuple[int, dict[int, bytes]]:
-        """How many pieces there are, and those that must be written, by number.
+    def changed_pieces(self) -> Pieces:
+        """How many pieces there are, and the rows of those that must be written, by number.
 
         That is all of them for a table that is new, or that has outgrown its pieces.
         """
@@ -120,7 +122,7 @@ class CacheTable(Generic[Value]):
         for key, value in self._rows.items() if groups else ():
             if (group := groups.get(_piece_of(key, count))) is not None:
                 group[key] = value
-        return count, {piece: marshal.dumps(group) for piece, group in groups.items()}
+        return count, groups
 
 
 class CacheTables(dict[str, CacheTable[Any]]):
@@ -241,38 +243,38 @@ class Cache:
             return
         with suppress(OSError):
             if self._checksum is None:
-                self._replace(self._file, self._record(changed, 0, 0))
+                self._replace(self._file, changed)
             else:
+                self._write_record(record := io.BytesIO(), changed, len(self._data), self._checksum)
                 with self._file.open("ab") as output:
-                    output.writelines(self._record(changed, len(self._data), self._checksum))
+                    output.write(record.getvalue())
 
-    def _record(
-        self, changed: Mapping[str, tuple[int, dict[int, bytes]]], start: int, checksum: int
-    ) -> list[bytes | memoryview]:
-        """The parts of the record that goes at `start`. A file's first has the unchanged pieces too."""
-        parts: list[bytes | memoryview] = []
-        tables, end = [], start + _HEADER.size
+    def _write_record(
+        self, output: BinaryIO, changed: Mapping[str, Pieces], start: int, checksum: int
+    ) -> None:
+        """Write the record that goes at `start` of the file. The first has the unchanged pieces too."""
+        tables, end = [], start + output.write(bytes(_HEADER.size))
         for name, (count, pieces) in changed.items():
             places = {}
             for number in pieces if start else range(count):
                 if number in pieces:
-                    parts.append(pieces[number])
-                    piece_checksum = crc32(pieces[number])
+                    piece = memoryview(marshal.dumps(pieces[number]))
+                    piece_checksum = crc32(piece)
                 else:
                     old_start, old_end, piece_checksum = self._places[name][number]
-                    parts.append(self._data[old_start:old_end])
-                places[number] = end, (end := end + len(parts[-1])), piece_checksum
+                    piece = self._data[old_start:old_end]
+                places[number] = end, (end := end + output.write(piece)), piece_checksum
             tables.append((name, count, places))
-        listing = marshal.dumps(tables)
-        header = _HEADER.pack(crc32(listing, checksum), end - start - _HEADER.size, len(listing))
-        return [header, *parts, listing]
+        output.write(listing := marshal.dumps(tables))
+        output.seek(0)
+        output.write(_HEADER.pack(crc32(listing, checksum), end - start - _HEADER.size, len(listing)))
 
-    def _replace(self, file: Path, parts: list[bytes | memoryview]) -> None:
+    def _replace(self, file: Path, changed: Mapping[str, Pieces]) -> None:
         scratch = file.with_name(f"{file.name}.{os.getpid()}.tmp")
         file.parent.mkdir(exist_ok=True)
         try:
-            with scratch.open("xb") as output:
-                output.writelines(parts)
+            with scratch.open("xb", buffering=1 << 18) as output:
+                self._write_record(output, changed, 0, 0)
             scratch.replace(file)
         finally:
             scratch.unlink(missing_ok=True)
