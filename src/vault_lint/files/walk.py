@@ -1,7 +1,7 @@
 """List a folder on disk."""
 
 import os
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -29,10 +29,12 @@ class Walked(NamedTuple):
         )
 
 
-def walk(root: Path, folder: str = "", skip: Container[str] = (), *, packages: bool = False) -> Walked:
+def walk(
+    root: Path, folder: str = "", skip: Callable[[str], bool] | None = None, *, packages: bool = False
+) -> Walked:
     """List a folder, with paths relative to `root`.
 
-    It does not enter the folders in `skip`, nor `node_modules` unless `packages` is set.
+    It does not enter the folders that `skip` chooses, nor `node_modules` unless `packages` is set.
     """
     listing = Walked([], {}, {}, [])
     pending = [folder]
@@ -55,7 +57,7 @@ def walk(root: Path, folder: str = "", skip: Container[str] = (), *, packages: b
                 listing.files.append(prefix + name)
             elif not entry.is_dir(follow_symlinks=False) or _is_junction(entry):
                 listing.deferred[prefix + name] = "linked"
-            elif prefix + name in skip:
+            elif skip and skip(prefix + name):
                 listing.deferred[prefix + name] = "ignored"
             elif name == "node_modules" and not packages:
                 listing.deferred[prefix + name] = "foreign"

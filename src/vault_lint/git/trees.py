@@ -3,7 +3,7 @@
 import os
 import subprocess
 from collections.abc import Collection
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import repeat
 from operator import itemgetter
 from pathlib import Path
@@ -13,7 +13,7 @@ from vault_lint.files.snapshot import ON_DISK, Snapshot
 from vault_lint.files.table import FileTable
 from vault_lint.files.walk import STATE_FOLDER, TargetOnly, Walked, walk
 from vault_lint.git.path_spelling import Spellings
-from vault_lint.model.paths import folder_of, name_of, nfc
+from vault_lint.model.paths import folder_of, folders_holding, name_of, nfc
 
 SYMLINK_MODE, SUBMODULE_MODE = "120000", "160000"
 NOT_FILES: dict[str, TargetOnly] = {SYMLINK_MODE: "linked", SUBMODULE_MODE: "foreign"}
@@ -61,14 +61,17 @@ def working_tree(top: Path, repo: Repo | None) -> Snapshot:
         files = _on_disk(listing)
         return Snapshot(top, top, None, files, {}, listing.deferred, listing.unreadable, tuple(listing.empty))
     ignoring, staging = repo.start(*_LIST_IGNORED), repo.start("ls-files", "-z", "--stage", "-t")
-    ignored_files, ignored_folders = _files_and_folders(_without_ours(repo.finish(ignoring)))
+    ignored = cache(lambda: _files_and_folders(_without_ours(repo.finish(ignoring))))
     index = split_paths(repo.finish(staging))  # each is "<tag> <mode> <blob> <stage>\t<path>"
     start = index[0].index("\t") + 1 if index else 0
     # The ordinary entries are found by the walk.
     entries = [entry.split("\t", 1) for entry in index if not entry.startswith("H 100")]
     submodules = {path for fields, path in entries if fields[2:8] == SUBMODULE_MODE}
-    listing = walk(top, skip=Spellings(top, {*ignored_folders, *submodules}))
     tracked = {entry[start:] for entry in index}
+    # Our walk waits for git's only at a folder that holds no tracked file.
+    known, skipped = folders_holding(tracked), cache(lambda: Spellings(top, {*ignored()[1], *submodules}))
+    listing = walk(top, skip=lambda folder: folder not in known and folder in skipped())
+    ignored_files, ignored_folders = ignored()
     if respelled := _git_spellings(repo, listing, tracked, [*ignored_files, *ignored_folders]):
         listing = listing.renamed(respelled)
         ignored_files = [respelled.get(path, path) for path in ignored_files]
