@@ -38,7 +38,9 @@ def test_a_flag_takes_the_same_kind_of_value_in_every_command():
     for command in COMMANDS.values():
         for flag in (param for param in command.params if isinstance(param, click.Option)):
             value = None if flag.is_flag else flag.make_metavar(click.Context(command))
-            kinds.setdefault(flag.opts[0], set()).add((*flag.opts, value, flag.multiple))
+            # An agent's one hook serves all of a project's vaults.
+            is_repeatable = flag.multiple and (command.name, flag.opts[0]) != ("agent-hook", "--vault")
+            kinds.setdefault(flag.opts[0], set()).add((*flag.opts, value, is_repeatable))
     assert {name: found for name, found in kinds.items() if len(found) > 1} == {}
 
 

@@ -31,7 +31,7 @@ def test_a_schema_is_valid(name):
     ],
 )
 def test_detection(box, files, profile):
-    assert f"(profile {profile})" in box.write(files).run("check").out
+    assert f"(profile {profile})" in box.write({**files, ".obsidian/app.json": "{}"}).run("check").out
 
 
 @pytest.mark.parametrize(
