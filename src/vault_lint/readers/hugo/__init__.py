@@ -3,7 +3,6 @@
 Version 0.123 changed how a `ref` is looked up. Both ways are followed, and a move writes what both find.
 """
 
-import datetime
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -17,13 +16,13 @@ from vault_lint.readers.built_site import (
     BuiltSite,
     addresses_of,
     as_address,
-    dates_in,
     files_named,
     frontmatter_of,
     pages_like,
     works_only,
 )
 from vault_lint.readers.generator import address_in, styled_like
+from vault_lint.readers.hugo.permalinks import expand_permalink
 from vault_lint.readers.hugo.settings import (
     CONTENT_ENDING,
     HugoSettings,
@@ -38,24 +37,7 @@ from vault_lint.readers.hugo.settings import (
 from vault_lint.vault.recording import compared, memoized
 from vault_lint.vault.vault import Vault
 
-_PLACEHOLDER = regex(r":(\w+)(?:\[([^\]]*+)\])?")
 _ARCHETYPE = regex(r"(?:themes/[^/]++/)?archetypes/")
-_DATE_PARTS = {
-    "year": "{0.year}",
-    "month": "{0.month:02}",
-    "day": "{0.day:02}",
-    "monthname": "{0:%B}",
-    "weekday": "{0:%w}",
-    "weekdayname": "{0:%A}",
-    "2006": "{0.year:04}",
-    "06": "{0:%y}",
-    "01": "{0.month:02}",
-    "1": "{0.month}",
-    "02": "{0.day:02}",
-    "2": "{0.day}",
-    "Jan": "{0:%b}",
-    "January": "{0:%B}",
-}
 
 
 def open_reader(project: Project) -> "Hugo | None":
@@ -388,29 +370,11 @@ class Hugo(BuiltSite):
         """A permalink pattern with the page's values in place of its placeholders."""
         if ":" not in pattern:
             return pattern
-        date = [datetime.date.min, *dates_in(values.get("date", values.get("publishdate")))][-1]
-        title, slug, name = str(values.get("title", "")), str(values.get("slug", "")), name_of(place.path)
         above = place.path if place.is_section else folder_of(place.path)
         nearest = _nearest_section(vault, self, place.mount, above) if ":sections" in pattern else []
         inner = next((at.folder for file in nearest if (at := _place(vault, self, file))), "")
         sections = (inner or above.partition("/")[0]).split("/")
-        words = {
-            "section": sections[0],
-            "title": title,
-            "slug": slug or title,
-            "yearday": str(date.timetuple().tm_yday),
-            **dict.fromkeys(("filename", "contentbasename"), name),
-            **dict.fromkeys(("slugorfilename", "slugorcontentbasename"), slug or name),
-        }
-
-        def value(found: re.Match[str]) -> str:
-            if found[1] in ("sections", "sectionslugs"):
-                return "/".join(_sliced(sections, found[2] or ":"))
-            if found[1] in _DATE_PARTS:
-                return _DATE_PARTS[found[1]].format(date)
-            return self.settings.urlized(words[found[1]], is_old=True) if found[1] in words else found[0]
-
-        return _PLACEHOLDER.sub(value, pattern)
+        return expand_permalink(self.settings, pattern, name_of(place.path), sections, values)
 
     def _look_up(
         self, vault: Vault, source: str | None, here: Place, ref: str, *, is_old: bool = False
@@ -475,15 +439,6 @@ class Hugo(BuiltSite):
 
 def _key(path: str) -> str:
     return path.lower().replace(" ", "-")
-
-
-def _sliced(sections: list[str], bounds: str) -> list[str]:
-    """`:sections[1:]`, `:sections[last]` and so on."""
-    low, colon, high = (
-        -1 if part == "last" else int(part) if re.fullmatch(r"\d{1,3}", part) else None if part != ":" else 0
-        for part in bounds.partition(":")
-    )
-    return sections[low:high] if colon is not None else sections[low:][:1]
 
 
 @memoized
