@@ -16,6 +16,7 @@ from zlib import crc32
 
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.files.state import encrypted_files, state_folder, state_folders
+from vault_lint.files.table import to_bytes
 from vault_lint.model.note import is_text
 
 Value = TypeVar("Value")
@@ -52,7 +53,7 @@ class _Stored(NamedTuple):
 
 
 def _piece_of(key: str, pieces: int) -> int:
-    return crc32(key.encode("utf-8", "surrogatepass")) % pieces
+    return crc32(to_bytes(key)) % pieces
 
 
 class CacheTable(Generic[Value]):

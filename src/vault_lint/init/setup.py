@@ -11,7 +11,7 @@ from vault_lint.init.config import draft_config
 from vault_lint.init.drafts import Setup, write_drafts
 from vault_lint.init.hook import draft_hook, is_hook_installed
 from vault_lint.init.origin import Origin, draft_workflow
-from vault_lint.model.paths import MARKERS
+from vault_lint.model.paths import is_marked
 from vault_lint.model.text import counted
 from vault_lint.reports.terminal import printable, printable_lines
 from vault_lint.workspace.hints import with_flags
@@ -43,7 +43,7 @@ def draft_setup(
 def _left_unchecked(setup: Setup, repo: Repo) -> Iterator[str]:
     """A first marker below the top ends the checks of the whole repository."""
     folders = [path.parent for path, _, old in setup.drafts if path.name == CONFIG_NAME and old is None]
-    if not any((folder / marker).exists() for folder in (repo.top, *folders) for marker in MARKERS):
+    if not any(map(is_marked, (repo.top, *folders))):
         for folder in (folder for folder in folders if folder != repo.top):
             yield (
                 f"The config marks {printable(shown_path(folder))} as the vault, so files outside it are not "

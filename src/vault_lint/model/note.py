@@ -306,6 +306,10 @@ class Note(NamedTuple):
         """A top-level property, or None."""
         return self.properties.get(key) if self.properties else None
 
+    def flag(self, key: str) -> bool | None:
+        """A property that says true or false, in quotes too; None if it says neither."""
+        return {"true": True, "false": False}.get(str(self.get(key)).lower())
+
     def names(self, key: str) -> list[str]:
         """A list property such as `aliases`, which Obsidian finds in any case and takes as one string too."""
         for name, value in (self.properties or {}).items():

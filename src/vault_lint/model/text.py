@@ -1,10 +1,11 @@
 """Text as saved: lossless decoding, and offsets as lines and columns."""
 
 import re
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import Any, AnyStr, NamedTuple, cast
+from typing import Any, AnyStr, Literal, NamedTuple, cast
 
 BOM = "\ufeff"
 UTF16_BOMS = (b"\xff\xfe", b"\xfe\xff")
@@ -25,6 +26,11 @@ def decode(data: bytes) -> str:
 
 def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
+
+
+def without_marks(text: str, form: Literal["NFD", "NFKD"] = "NFD") -> str:
+    """The text, decomposed, without its accents and other combining marks."""
+    return "".join(sign for sign in unicodedata.normalize(form, text) if not unicodedata.combining(sign))
 
 
 def text_start(text: str) -> int:

@@ -12,7 +12,7 @@ from vault_lint.model.counting import grouped
 from vault_lint.model.hints import near_spellings
 from vault_lint.model.paths import fold, heading_key, nfc
 from vault_lint.model.plan import shared_length
-from vault_lint.model.text import regex
+from vault_lint.model.text import regex, without_marks
 
 # In Chinese, Japanese and Korean one character is a word. So is a number, and a sign that has a meaning.
 _UNSPACED = r"\u2e80-\u2fdf\u3040-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
@@ -148,7 +148,7 @@ def _is_acronym(word: str) -> bool:
 def _without_accents(word: str) -> str:
     if any(unicodedata.east_asian_width(sign) == "W" for sign in word):
         return word
-    return "".join(sign for sign in unicodedata.normalize("NFD", word) if not unicodedata.combining(sign))
+    return without_marks(word)
 
 
 def _undoubled(word: str) -> str:

@@ -5,7 +5,6 @@ An address is relative to the path in the site's URL. That of a folder ends in a
 
 import datetime
 import re
-import unicodedata
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -24,7 +23,7 @@ from vault_lint.model.note import (
     is_attachment,
 )
 from vault_lint.model.paths import final_slash, fold, folder_of, is_within, join, name_of, nfc, relative
-from vault_lint.model.text import regex
+from vault_lint.model.text import regex, without_marks
 from vault_lint.readers.base import Folder, Project, folder_with, new_paths, not_found
 from vault_lint.readers.generator import (
     GIT_IGNORED,
@@ -95,8 +94,7 @@ def _name_key(name: str) -> str:
 
 
 def without_accents(text: str) -> str:
-    decomposed = "" if text.isascii() else unicodedata.normalize("NFD", text)
-    return nfc("".join(sign for sign in decomposed if not unicodedata.combining(sign))) or text
+    return text if text.isascii() else nfc(without_marks(text)) or text
 
 
 @path_index

@@ -113,7 +113,7 @@ def _why_unfit(workspace: Workspace, notes: Sequence[str]) -> Iterator[str]:
 
 def _is_hidden_by(note: Note, key: str) -> bool | None:
     """Return whether the property hides the note or publishes it; None if it says neither."""
-    value = {"true": True, "false": False}.get(str(note.get(key)).lower())
+    value = note.flag(key)
     return None if value is None else value == HIDING[key]
 
 

@@ -78,12 +78,9 @@ def _marks_of(vault: Vault, path: str) -> tuple[bool, bool | None]:
 @Part
 def _marks(note: Note) -> tuple[bool, bool | None]:
     """Whether site generators take the note for a draft, and whether it asks to be published, if it says."""
-
-    def flag(key: str) -> bool | None:
-        return {"true": True, "false": False}.get(str(note.get(key)).lower())
-
-    publish = next((value for value in map(flag, _PUBLISH_KEYS) if value is not None), None)
-    return flag("draft") is True or flag("published") is False, False if flag("private") else publish
+    publish = next((value for value in map(note.flag, _PUBLISH_KEYS) if value is not None), None)
+    is_draft = note.flag("draft") is True or note.flag("published") is False
+    return is_draft, False if note.flag("private") else publish
 
 
 def _changes_template_code(text: str, edits: list[Edit]) -> bool:

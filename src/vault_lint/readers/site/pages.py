@@ -4,12 +4,11 @@ An address has no outer slashes, and is relative to the path in the site's URL.
 """
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 
 from vault_lint.model.note import ANY_ANCHOR, Note
 from vault_lint.model.paths import FOLDER_PAGE_STEMS, fold, folder_of, is_within, join, name_of, relative
-from vault_lint.model.text import regex
+from vault_lint.model.text import regex, without_marks
 from vault_lint.readers.base import Folder, first_file, folder_with, origins
 from vault_lint.readers.generator import comparable, letters_of, title_and_id
 from vault_lint.readers.github import numbered, shown_text, slug_of_text
@@ -192,8 +191,7 @@ def heading_ids(vault: Vault, path: str) -> list[str]:
 
 def _loosely(anchor: str) -> str:
     """The anchor without case, punctuation and accents, on which generators differ."""
-    decomposed = unicodedata.normalize("NFKD", anchor)
-    return letters_of("".join(sign for sign in decomposed if not unicodedata.combining(sign)))
+    return letters_of(without_marks(anchor, "NFKD"))
 
 
 @memoized
