@@ -226,3 +226,20 @@ def test_refusals(box, files, cause):
 def test_bad_arguments(box, names, cause):
     outcome = box.write({"Kiln.md": "", "p.png": ""}).run("merge", *names)
     assert (outcome.code, cause in outcome.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("folders", "oven", "code"),
+    [
+        ({"excluded": ["Private"]}, "Secret\n", 2),
+        ({"included": ["Public"]}, "Secret\n", 2),
+        ({"included": ["Public"], "excluded": ["Private"]}, "---\npublish: true\n---\nKnown\n", 0),
+        ({"excluded": ["Private", "Public"]}, "Secret\n", 0),
+    ],
+)
+def test_the_folders_of_obsidian_publish_count(box, folders, oven, code):
+    settings = {".obsidian/publish.json": json.dumps(folders)}
+    box.write({**OBSIDIAN, **settings, "Private/Oven.md": oven, "Public/Kiln.md": "Hot\n"})
+    outcome = box.run("merge", "Private/Oven.md", "Public/Kiln.md")
+    assert outcome.code == code and ("left out of Obsidian Publish" in outcome.err) == bool(code)
+    assert (box.read("Public/Kiln.md") == "Hot\n") == bool(code)

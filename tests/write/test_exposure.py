@@ -276,3 +276,16 @@ def test_a_folder_does_not_leave_the_exclusions_of_obsidian_publish(box, setting
     assert change in refusal(box, "mv", "Journal", "Log")
     box.write({".obsidian/publish.json": '{"excluded": ["Journal", "Log"]}'})
     assert box.run("mv", "Journal", "Log").code == 0
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {".obsidian/publish.json": '{"excluded": ["Private"]}'},
+        {"Private/Notes.md": "---\npublish: false\n---\n"},
+        {"Home.md": "---\ndg-publish: true\n---\n[[Notes]]\n"},
+    ],
+)
+def test_the_summary_says_when_a_published_note_gets_an_unpublished_name(box, files):
+    box.commit({".obsidian/app.json": "{}", "Home.md": "[[Notes]]\n", "Private/Notes.md": ""} | files)
+    assert "Home.md will name Private/Diary.md" in box.run("mv", "Private/Notes.md", "Private/Diary.md").out

@@ -17,10 +17,8 @@ from vault_lint.syntax.markdown.leaves import DEFINITION, LABEL, label_key
 from vault_lint.syntax.markdown.regions import find_leaves
 from vault_lint.syntax.yaml.splice import append_item, set_value
 from vault_lint.syntax.yaml.tree import Node, same_value
+from vault_lint.vault.privacy import HIDING
 
-# The properties that keep a note off a site or put it on one, each with the value that hides it.
-HIDING = {"publish": False, "dg-publish": False, "share": False, "published": False}
-HIDING |= {"draft": True, "private": True}
 _LISTS = ("tags", "aliases", "cssclasses")  # one value here is a list of one
 _COMMENT = re.compile(r"(?<!\S)#[^\r\n]*+")
 _INLINE_CODE = re.compile(r"(?<![`\\])(`++)(?>[^`\r\n]++|(?!\1(?!`))`++)*+\1|\$\$.*?\$\$|\\[\[\]]")

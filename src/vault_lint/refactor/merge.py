@@ -11,14 +11,13 @@ from vault_lint.links.graph import Edge, dependents, edges_from
 from vault_lint.links.headings import fragment_edit, named_headings
 from vault_lint.links.spelling import requoted, unquoted
 from vault_lint.model.errors import SpliceError, VaultLintError, refuse_if
-from vault_lint.model.note import Link, Note, Outcome, kind_of
+from vault_lint.model.note import Link, Outcome, kind_of
 from vault_lint.model.paths import heading_key, name_of, without_md
 from vault_lint.model.plan import Delete, Edit, Fix, apply_edits, edit_between
 from vault_lint.model.text import Span, first_few, line_end, with_lf, without_bom
 from vault_lint.readers.generator import letters_of, title_and_id
 from vault_lint.refactor.arguments import find_target
 from vault_lint.refactor.joining import (
-    HIDING,
     body_start,
     footnote_marks,
     free_name,
@@ -30,6 +29,7 @@ from vault_lint.refactor.not_rewritten import notify_of_leftovers
 from vault_lint.refactor.retarget import Use, place_of
 from vault_lint.syntax.queries.settings import bookmarked_places
 from vault_lint.vault.anchors import as_fragment
+from vault_lint.vault.privacy import why_more_private
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.workspace import Workspace, path_from, shown_path
 from vault_lint.write.bounds import why_outside
@@ -111,40 +111,18 @@ def _why_unfit(workspace: Workspace, notes: Sequence[str]) -> Iterator[str]:
             yield f"{shown} is {what}, whose plugin could not read the result"
 
 
-def _is_hidden_by(note: Note, key: str) -> bool | None:
-    """Return whether the property hides the note or publishes it; None if it says neither."""
-    value = note.flag(key)
-    return None if value is None else value == HIDING[key]
-
-
 def _why_exposed(workspace: Workspace, notes: Sequence[str]) -> Iterator[str]:
-    """Yield each way in which a note is more private than the one that would take its text."""
+    """Yield a reason for each note that is more private than the one that would take its text."""
     vault, into = workspace.vault, notes[0]
     encrypted = encrypted_paths(vault.snapshot.repo, (from_top(workspace, path) for path in notes))
-
-    def secrets(path: str) -> Iterator[str]:
-        if vault.target_only(path) == "ignored":
-            yield "git-ignored"
-        if from_top(workspace, path) in encrypted:
-            yield "under a filter of .gitattributes"
-        for reader in vault.readers.others:
-            if reader.excluding_rule(vault, path):
-                yield f"kept off the {reader.title} site"
-        for key in HIDING:
-            is_hidden = _is_hidden_by(vault.note(path), key)
-            # Where one note asks to be published, those that do not ask are private.
-            must_ask = (
-                not HIDING[key] and key != "published" and _is_hidden_by(vault.note(into), key) is False
-            )
-            if is_hidden or (is_hidden is None and must_ask):
-                yield f'unpublished by its "{key}" property'
-
-    shared, shown = set(secrets(into)), shown_path(workspace.root / into)
-    if "git-ignored" in shared:  # then the filter has nothing to protect
-        shared.add("under a filter of .gitattributes")
+    is_plain_in_git = from_top(workspace, into) not in encrypted and vault.target_only(into) != "ignored"
     for path in notes[1:]:
-        for how in (how for how in secrets(path) if how not in shared):
-            yield f"{shown_path(workspace.root / path)} would be exposed: it is {how}, and {shown} is not"
+        how = why_more_private(vault, path, into, is_copied=True)
+        if is_plain_in_git and from_top(workspace, path) in encrypted:
+            how = "under a filter of .gitattributes"
+        if how:
+            private, public = (shown_path(workspace.root / name) for name in (path, into))
+            yield f"{private} would be exposed: it is {how}, and {public} is not"
 
 
 # Keep headings, block ids and footnotes apart, while the notes are still separate files.

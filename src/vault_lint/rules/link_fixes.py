@@ -21,11 +21,12 @@ from vault_lint.readers.github import GITHUB
 from vault_lint.readers.obsidian import in_obsidian
 from vault_lint.readers.routes import ground_of
 from vault_lint.rules.anchor_fixes import fragment_repair
-from vault_lint.rules.safety import link_fix, would_expose
+from vault_lint.rules.safety import link_fix
 from vault_lint.syntax.quoted import escaped
 from vault_lint.syntax.targets import decode_destination, unescape_destination, wiki_target
 from vault_lint.vault.anchors import fragments_of
 from vault_lint.vault.names import names_of
+from vault_lint.vault.privacy import would_expose
 from vault_lint.vault.reader import Reader
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.repository import locate

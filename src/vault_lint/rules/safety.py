@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from vault_lint.links.resolving import is_plain_markdown
 from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import Diagnostic, Safety
-from vault_lint.model.note import Link, Note, is_attachment, is_text, kind_of
+from vault_lint.model.note import Link, is_attachment, is_text, kind_of
 from vault_lint.model.paths import is_within, join, name_of
 from vault_lint.model.plan import Edit, Fix, Steps, apply_edits
 from vault_lint.model.text import regex
 from vault_lint.readers.obsidian import in_obsidian
 from vault_lint.readers.routes import ground_of
-from vault_lint.vault.recording import Part, memoized
+from vault_lint.vault.privacy import would_expose
+from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
 if TYPE_CHECKING:
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 
 _TEMPLATE_CODE = regex(r"\{\{.{1,500}?\}\}|\{%.{1,500}?%\}|<%.{1,500}?%>")
 _CODE_REACH = 504  # the longest match, in characters
-_PUBLISH_KEYS = ("publish", "dg-publish", "share")  # of Obsidian Publish, Digital Garden and Enveloppe
 
 
 def is_allowed(vault: Vault, diagnostic: Diagnostic, fix: Fix) -> bool:
@@ -31,56 +31,6 @@ def is_allowed(vault: Vault, diagnostic: Diagnostic, fix: Fix) -> bool:
         or _changes_template_code(vault.text(path), edits)
         for path, edits in grouped((edit.path, edit) for edit in fix.edits).items()
     )
-
-
-def would_expose(vault: Vault, paths: Iterable[str | None], into: str) -> bool:
-    """Whether anyone can read the file `into` who cannot read one of these files or folders."""
-    others = {path for path in paths if path and path != into}
-    return any(
-        _is_hidden_from_readers_of(vault, path, into)
-        if vault.exists(path)
-        else _is_hidden_folder(vault, path, into)
-        for path in others
-    )
-
-
-def _is_hidden_folder(vault: Vault, folder: str, public: str) -> bool:
-    files = vault.paths_in(folder)
-    return bool(files) and all(_is_hidden_from_readers_of(vault, file, public) for file in files)
-
-
-def _is_hidden_from_readers_of(vault: Vault, path: str, public: str) -> bool:
-    if vault.target_only(public) == "ignored":
-        return False
-    if vault.target_only(path) == "ignored":
-        return True
-    return would_publish(vault, path, public)
-
-
-def would_publish(vault: Vault, path: str, public: str) -> bool:
-    """Whether the file `public` is published somewhere that `path` is kept from."""
-    sites = [site for site in vault.readers.covering(public) if not site.excluding_rule(vault, public)]
-    if any(site.excluding_rule(vault, path) for site in sites):
-        return True
-    if not (vault.is_document(path) and vault.is_document(public)):
-        return False
-    (is_draft, publish), (is_in_draft, publish_here) = (_marks_of(vault, file) for file in (path, public))
-    if sites and is_draft and not is_in_draft:
-        return True
-    return publish_here is not False and (publish is False or (publish_here is True and publish is None))
-
-
-def _marks_of(vault: Vault, path: str) -> tuple[bool, bool | None]:
-    is_draft, publish = vault.part(_marks, path)
-    return is_draft, vault.obsidian.publishes(path) if publish is None else publish
-
-
-@Part
-def _marks(note: Note) -> tuple[bool, bool | None]:
-    """Whether site generators take the note for a draft, and whether it asks to be published, if it says."""
-    publish = next((value for value in map(note.flag, _PUBLISH_KEYS) if value is not None), None)
-    is_draft = note.flag("draft") is True or note.flag("published") is False
-    return is_draft, False if note.flag("private") else publish
 
 
 def _changes_template_code(text: str, edits: list[Edit]) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import SEVERITIES, Diagnostic, Finding, Severity
 from vault_lint.model.paths import fold, folder_of, join, name_of, without_md
-from vault_lint.rules.safety import would_expose, would_publish
+from vault_lint.vault.privacy import why_more_private, why_unpublished
 from vault_lint.workspace.details import advice_for, details
 from vault_lint.workspace.workspace import Workspace, path_from, shown_path
 
@@ -82,8 +82,8 @@ def hidden_from(workspace: Workspace, output: Path) -> set[str]:
     # The file may not exist yet, and a report has no properties that would keep it from being published.
     vault = workspace.fork({into: b""}).vault if file.is_relative_to(workspace.root) else workspace.vault
     if snapshot.repo and snapshot.repo.ignores([path_from(snapshot.top, file)]):
-        return {path for path in vault.files if would_publish(vault, path, into)}
-    return {path for path in vault.files if would_expose(vault, [path], into)}
+        return {path for path in vault.files if any(why_unpublished(vault, path, into))}
+    return {path for path in vault.files if why_more_private(vault, path, into)}
 
 
 def _without_private_advice(

@@ -13,6 +13,7 @@ from vault_lint.model.errors import refuse_if
 from vault_lint.model.paths import folder_of, folders_holding, name_of, relative
 from vault_lint.model.plan import moved_path
 from vault_lint.model.text import counted
+from vault_lint.vault.privacy import why_more_private
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.workspace import Workspace, shown_path
 from vault_lint.write.draft import Draft, from_top, moves_within
@@ -78,8 +79,6 @@ def exposure_lines(draft: Draft) -> Iterator[str]:
     yield from draft.exposed
     for root, workspace in draft.workspaces.items():
         old, new = draft.original[root].vault, workspace.vault
-        if not (new.readers.others or "ignored" in new.listed.target_only.values()):
-            continue
         for change in draft.files.values():
             was, source = relative(change.old, new.prefix), relative(change.new, new.prefix)
             if not (change.is_edited and old.is_document(was) and new.is_document(source)):
@@ -87,19 +86,9 @@ def exposure_lines(draft: Draft) -> Iterator[str]:
             known = {"", ".", ".."}.union(*(link.path.split("/") for link, _ in old.all_outcomes(was)))
             added = (end for link, end in new.all_outcomes(source) if not known >= {*link.path.split("/")})
             for target in sorted({path for end in added if (path := end.path or end.meant)}):
-                if why := _why_more_private(new, target, source):
-                    yield f"{shown_path(root / source)} will name {shown_path(root / target)}, which {why}."
-
-
-def _why_more_private(vault: Vault, target: str, source: str) -> str:
-    if not vault.exists(target) or vault.target_only(source):
-        return ""
-    if vault.target_only(target) == "ignored":
-        return "is not in git"
-    for reader in vault.readers.others:
-        if reader.excluding_rule(vault, target) and not reader.excluding_rule(vault, source):
-            return f"{reader.title} does not publish"
-    return ""
+                if new.exists(target) and (how := why_more_private(new, target, source)):
+                    public, private = shown_path(root / source), shown_path(root / target)
+                    yield f"{public} will name {private}, which is {how}."
 
 
 def _by_cause(found: list[Exposure]) -> dict[tuple[str, str], list[Exposure]]:

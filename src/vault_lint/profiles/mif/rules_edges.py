@@ -39,8 +39,8 @@ from vault_lint.profiles.okf.layout import as_destination
 from vault_lint.rules.links import fix_missing_file
 from vault_lint.rules.property_values import rewriting
 from vault_lint.rules.rule import Context, rule
-from vault_lint.rules.safety import would_expose
 from vault_lint.syntax.yaml.splice import append_item
+from vault_lint.vault.privacy import would_expose
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
