@@ -59,10 +59,10 @@ def _cluster_sizes(facts: StatusFacts) -> list[int]:
     while unseen:
         cluster = [unseen.pop()]
         for path in cluster:
-            for neighbours in (outgoing.get(path), incoming.get(path)):
-                if neighbours and (new := neighbours & unseen):
-                    unseen -= new
-                    cluster += new
+            for other in (*outgoing.get(path, ()), *incoming.get(path, ())):
+                if other in unseen:  # `&` would scan the whole table of a set that has shrunk
+                    unseen.remove(other)
+                    cluster.append(other)
         sizes.append(len(cluster))
     return sizes
 
