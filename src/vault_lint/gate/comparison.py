@@ -91,7 +91,9 @@ class _Side:
         """How many findings of each identity there were, in the files that have findings now."""
         paths = {self.old_path(diagnostic.path) for diagnostic in found}.union(self.checker.vault_tasks)
         known = carried_over(self.checker.diagnostics(paths), found, self.moves, self.before, self.after)
-        if tally(found) - known and (merged := self._merged()):
+        if tally(found) <= known:
+            return known
+        if merged := self._merged():
             old = self.checker.diagnostics(paths.union(merged))
             moves = {**merged, **{path: path for path in merged.values()}, **self.moves}
             known |= carried_over(old, found, moves, self.before, self.after)
@@ -221,9 +223,11 @@ def _faulty_texts(vault: Vault, diagnostic: Diagnostic, moves: Moves) -> Iterato
 
 def _unknown(sides: Sequence[_Side], found: Sequence[Diagnostic]) -> list[Diagnostic]:
     """The findings that no earlier state had."""
-    known = _known(sides, found)
+    counts = tally(found)
+    if counts <= (known := _known(sides, found)):
+        return []
     # Of several equal problems, blame those on lines that the file did not have, then links that worked.
-    mixed = {key.path for key, count in tally(found).items() if 0 < known[key] < count}
+    mixed = {key.path for key, count in counts.items() if 0 < known[key] < count}
     ranked = sorted(found, key=lambda finding: _suspicion(sides, finding) if finding.path in mixed else 0)
     return subtract(ranked, known)
 

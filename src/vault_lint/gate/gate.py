@@ -113,7 +113,7 @@ class _Causes:
         vault, link, about = self._change.after.vault, diagnostic.link, diagnostic.about
         if link is None or not self._is_index:
             return None
-        trouble = vault.follow(diagnostic.path, link).trouble
+        trouble = diagnostic.trouble or vault.follow(diagnostic.path, link).trouble
         if trouble == "missing" and not link.form.is_path:
             match = self._untracked.resolve(link.path, folder_of(diagnostic.path))
             return match.path if match else None

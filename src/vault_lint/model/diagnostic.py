@@ -106,6 +106,8 @@ def subtract(
     key: Callable[[Diagnostic], Hashable] = identity,
 ) -> list[Diagnostic]:
     """The diagnostics that are not in `known`. Of several equal ones, the earlier count as known."""
+    if not known:
+        return list(diagnostics)
     left = dict(known)
     new = []
     for diagnostic in diagnostics:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Sequence
+from io import StringIO
 from itertools import accumulate
 from typing import Any, AnyStr, Literal, NamedTuple, cast
 
@@ -52,11 +53,8 @@ class Lines:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        if "\r" in text:
-            ends = [end.end() for end in LINE_END.finditer(text)]
-        else:
-            ends = list(accumulate([len(line) + 1 for line in text.split("\n")[:-1]]))
-        self._starts = [text_start(text), *ends]
+        lines = StringIO(text + " ", newline="").readlines()  # `splitlines` splits at more than line ends
+        self._starts = [text_start(text), *accumulate(map(len, lines[:-1]))]
 
     def position(self, offset: int) -> tuple[int, int]:
         line = bisect_right(self._starts, offset) or 1

@@ -10,7 +10,7 @@ from vault_lint.model.paths import fold, folder_of, folders_holding, folders_up,
 from vault_lint.model.plan import Fix, Move
 from vault_lint.model.text import regex
 from vault_lint.rules.rule import ALL_FILES, Context, rule
-from vault_lint.vault.names import has_namesake
+from vault_lint.vault.names import spellings_of
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
@@ -75,9 +75,9 @@ def name_collision(ctx: Context) -> Iterator[Diagnostic]:
         ==> Old plan.md <==
     """
     vault, path = ctx.vault, ctx.path
-    if not has_namesake(vault, path) or len(alike := vault.paths_like(path)) < 2:
+    if len(alike := spellings_of(vault, path)) < 2:
         return
-    first, *rest = (file for file in alike if vault.is_file(file) and not vault.target_only(file))
+    first, *rest = (file for file in alike if not vault.target_only(file))
     # Each later path gets the finding. If one is not checked, the first path gets it instead.
     for other in [file for file in rest if not vault.is_checked(file)] if path == first else [first]:
         difference = "case" if other.lower() == path.lower() else "Unicode form or kind of space"

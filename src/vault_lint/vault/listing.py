@@ -99,7 +99,7 @@ class Listing:
 
     @cached_property
     def _folded_text(self) -> bytes:
-        return to_bytes(fold("\0" + "\n\0".join(self.paths) + "\n"))
+        return to_bytes("\0" + "\n\0".join(map(fold, self.paths)) + "\n")
 
     @cached_property
     def _by_folded_path(self) -> dict[str, list[str]]:

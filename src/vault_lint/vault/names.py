@@ -118,9 +118,12 @@ def by_other_name(path: str, note: Note) -> Iterator[tuple[str, str]]:
         yield "heading:" + fold(note.headings[0].text), path
 
 
-def has_namesake(vault: Vault, path: str) -> bool:
-    """A quick test before `paths_like`. Like that, it depends on other spellings of the whole path alone."""
-    return len(vault.narrowed_to(path, vault.lookup, by_name, fold(name_of(path)))) > 1
+def spellings_of(vault: Vault, path: str) -> Sequence[str]:
+    """The vault's files at this file's path in any case or Unicode form, sorted."""
+    name = fold(name_of(path))
+    if len(found := vault.narrowed_to(path, vault.lookup, by_name, name)) < 2:
+        return found
+    return vault.narrowed_to(path, _namesakes_in, vault, name).by_path[fold(path)]
 
 
 @memoized
