@@ -125,6 +125,17 @@ def test_dots_count_in_note_names_alone(box):
     assert box.findings("--select", "bad-filename", "--profile", "obsidian") == []
 
 
+def test_a_renamed_drawing_keeps_its_double_extension(box, status):
+    box.write(
+        {CONFIG: config(), "Drawing 10.30.excalidraw.md": "", "Home.md": "![[Drawing 10.30.excalidraw]]"}
+    )
+    renames = status()["sections"]["structure"]["renames"]
+    assert [row["name"] for row in renames] == ["Drawing 10-30.excalidraw.md"]
+    box.run("fix", "--unsafe-fixes", "--select", "bad-filename")
+    assert box.read("Home.md") == "![[Drawing 10-30.excalidraw]]"
+    assert (box.root / "Drawing 10-30.excalidraw.md").exists()
+
+
 @pytest.mark.parametrize(
     ("taxonomy", "roles", "routing", "severity"),
     [

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 from vault_lint.links.suggestions import general_suggestion
 from vault_lint.model.diagnostic import Level
 from vault_lint.model.note import Note, kind_of
-from vault_lint.model.paths import fold
+from vault_lint.model.paths import fold, name_of
 from vault_lint.model.typos import NearNames
 from vault_lint.profiles.detection import MNEMO_CONFIG
 from vault_lint.profiles.mnemo import rules as mnemo_rules
@@ -99,8 +99,7 @@ class Mnemo(Profile):
         return ("/" not in path or super().is_entry_point(path)) and not self.settings.is_prefixed(path)
 
     def name_problem(self, path: str) -> str:
-        """mnemo forbids "." in a name, but the Excalidraw plugin needs its double extension."""
-        if kind_of(path) == "note" and "." in title_of(path).removesuffix(".excalidraw"):
+        if kind_of(path) == "note" and "." in mnemo_rules.name_stem(name_of(path)):
             return 'mnemo does not allow "." in a name'
         return ""
 

@@ -145,14 +145,20 @@ def oversized_memory_index(ctx: Context) -> Iterator[Diagnostic]:
 # mnemo's fix for the core rule `bad-filename`.
 
 
+def name_stem(name: str) -> str:
+    """The part of a note's name that may hold no dot. The Excalidraw plugin needs its double extension."""
+    return without_md(name).removesuffix(".excalidraw")
+
+
 def good_name(path: str) -> str:
     """The file's name after the core's fix and mnemo's; "" if nothing is left of it."""
     name = linkable(name_of(path), True) if name_problem(name_of(path)) else name_of(path)
-    return _with_dashes(name) if kind_of(name) == "note" and not name.endswith(".excalidraw.md") else name
+    return _with_dashes(name) if kind_of(name) == "note" else name
 
 
 def _with_dashes(name: str) -> str:
-    return without_md(name).rstrip(".").replace(".", "-") + name[-3:]
+    stem = name_stem(name)
+    return stem.rstrip(".").replace(".", "-") + name[len(stem) :]
 
 
 def dashes_for_dots(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
