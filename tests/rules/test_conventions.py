@@ -1,5 +1,7 @@
 """`[[conventions]]`. The manual's recipes are tests too, and show each key's plain case."""
 
+from unicodedata import normalize
+
 import pytest
 
 CONFIG = ".vault-lint.toml"
@@ -270,3 +272,39 @@ def test_an_accent_counts_however_it_is_stored(box, in_config, in_note):
     config = entry(f'where = {{ type = "{in_config}" }}', f'name = "^{in_config}"')
     box.write({CONFIG: config, **dict.fromkeys((f"{in_note}.md", "other.md"), front(f"type: {in_note}"))})
     assert places(box) == [("other.md", 1)]
+
+
+ACCENTED = """resolve-by = ["intitulé"]
+link-properties = ["mère"]
+[rules]
+stale-note = "warning"
+[review]
+clock = ["Révisé"]
+types = { "réunion" = 1 }
+[callouts]
+open = ["à-faire"]
+[[conventions]]
+where = { "état" = "prêt" }
+unique = ["clé"]
+targets = { "mère" = "People/**" }
+forbid = ["café", "한글"]
+"""
+
+
+@pytest.mark.parametrize(("of_config", "of_notes"), [("NFC", "NFC"), ("NFC", "NFD"), ("NFD", "NFC")])
+def test_accents_count_alike_however_they_are_stored(box, of_config, of_notes):
+    shared = "état: prêt", "clé: 1"
+    notes = {
+        "a.md": front(*shared, "mère: b") + "[[Bee]]\r\né `café` é café\n한 한글.\n> [!à-faire] x\n",
+        "b.md": front(*shared, "intitulé: Bee", "type: réunion", "Révisé: 2026-01-01"),
+    }
+    box.write({CONFIG: normalize(of_config, ACCENTED)})
+    box.write({path: normalize(of_notes, text) for path, text in notes.items()})
+
+    def marked(finding):
+        line = box.read(finding["path"]).splitlines()[finding["line"] - 1]
+        return normalize("NFC", line[finding["column"] - 1 : finding["end_column"] - 1])
+
+    found = box.run("check", "--format", "json", "--today", "2026-01-05").json["findings"]
+    assert list(map(marked, found)) == ["1", "b", "café", "한글", "[!à-faire]", "1", "2026-01-01"]
+    assert "unknown-callout" not in {finding["rule"] for finding in found}

@@ -140,11 +140,11 @@ class _ConfigTable:
         """The value as the names of properties."""
         if not all(name.strip() and name.isprintable() for name in self.texts(key)):
             self.fail(key, f'"{key}" must list the names of properties')
-        return tuple(dict.fromkeys(self.texts(key)))
+        return tuple(dict.fromkeys(map(nfc, self.texts(key))))
 
     def regex(self, key: str, pattern: str) -> GuardedRegex:
         try:
-            return GuardedRegex(pattern, f'{self._file}: the pattern "{pattern}"', multiline=True)
+            return GuardedRegex(nfc(pattern), f'{self._file}: the pattern "{pattern}"', multiline=True)
         except ValueError as error:
             is_glob = pattern.startswith("*")
             hint = 'write ".*" for any text' if is_glob else "put a \\ before a sign that stands for itself"
@@ -193,8 +193,8 @@ def load_config(data: bytes, file: str, check_rule_name: RuleNameCheck) -> Confi
         schemas=tuple(map(_schema_entry, top.tables("schemas"))),
         conventions=tuple(map(_convention, top.tables("conventions"))),
         overrides=tuple(_override(entry, check_rule_name) for entry in top.tables("overrides")),
-        open_callouts=tuple(name.lower() for name in callouts.texts("open", Config().open_callouts)),
-        custom_callouts=tuple(name.lower() for name in callouts.texts("custom")),
+        open_callouts=tuple(nfc(name).lower() for name in callouts.texts("open", Config().open_callouts)),
+        custom_callouts=tuple(nfc(name).lower() for name in callouts.texts("custom")),
         sections=sections,
         review=_review(top.table("review")),
     )
@@ -278,7 +278,7 @@ def _convention(entry: _ConfigTable) -> Convention:
         links_out=_bounds(entry, "links-out", "except"),
         links_in=_bounds(entry, "links-in", "except"),
         path=_path_globs(entry),
-        name=entry.regex("name", nfc(name)) if name else None,
+        name=entry.regex("name", name) if name else None,
         unique=entry.names("unique"),
         link_style=entry.choice("link-style", ("wiki", "markdown")),
         no_links_to=entry.globs("no-links-to"),
@@ -342,8 +342,8 @@ def _review(table: _ConfigTable) -> ReviewSettings:
     types = table.table("types")
     return ReviewSettings(
         table.number("days", "days"),
-        {name: types.number(name, "days") or 0 for name in types.values},
-        table.texts("clock"),
+        {nfc(name): types.number(name, "days") or 0 for name in types.values},
+        tuple(map(nfc, table.texts("clock"))),
         table.globs("exclude", Exclusions),
         table.switch("auto-stamp"),
     )

@@ -22,7 +22,14 @@ class Selector(NamedTuple):
     def chooses(self, pattern_path: str, properties: Mapping[str, Any]) -> bool:
         if self.files and not self.files.match(pattern_path):
             return False
-        return all(_has(properties.get(key), wanted) for key, wanted in self.where.items())
+        return all(_has(_value_of(properties, key), wanted) for key, wanted in self.where.items())
+
+
+def _value_of(properties: Mapping[str, Any], key: str) -> Any:
+    """The property's value, however the accents in its name are stored."""
+    if key in properties or key.isascii():
+        return properties.get(key)
+    return next((value for name, value in properties.items() if nfc(name) == nfc(key)), None)
 
 
 def _has(value: Any, wanted: Any) -> bool:

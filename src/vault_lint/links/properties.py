@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from vault_lint.model.note import UNKNOWN, Link, Note, Outcome
+from vault_lint.model.note import UNKNOWN, Link, Note, Outcome, rest_of_key
 from vault_lint.model.paths import fold, nfc
 from vault_lint.model.plan import Steps
 from vault_lint.readers.obsidian import arrive
@@ -18,8 +18,8 @@ def values_at(value: Any, key: str, steps: Steps = ()) -> Iterator[tuple[Steps, 
             yield from values_at(item, key, (*steps, number))
     elif isinstance(value, dict):
         for name, inner in value.items() if key else ():
-            if (key.lower() + ".").startswith(name.lower() + "."):
-                yield from values_at(inner, key[len(name) + 1 :], (*steps, name))
+            if (rest := rest_of_key(key, name)) is not None:
+                yield from values_at(inner, rest, (*steps, name))
     elif not key and value is not None and (text := str(value).strip()):
         yield steps, text.lower() if isinstance(value, bool) else nfc(text)
 

@@ -5,6 +5,8 @@ Every `start` and `end` is a code-point offset into the file as saved.
 
 from typing import Any, Literal, NamedTuple
 
+from vault_lint.model.paths import nfc
+
 Kind = Literal["note", "canvas", "base", "settings"]
 Style = Literal[
     "wiki",
@@ -71,6 +73,12 @@ def is_text(path: str) -> bool:
 def is_attachment(link_path: str) -> bool:
     _, dot, extension = link_path.rpartition(".")
     return bool(dot) and extension.lower() in _ATTACHMENT_EXTENSIONS
+
+
+def rest_of_key(key: str, name: str) -> str | None:
+    """What follows a property's name in a key such as `author.name`; None if the key starts with another."""
+    key, name = nfc(key), nfc(name)
+    return key[len(name) + 1 :] if (key.lower() + ".").startswith(name.lower() + ".") else None
 
 
 class Form(NamedTuple):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.hints import did_you_mean
+from vault_lint.model.paths import nfc
 from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import Span, regex
 from vault_lint.rules.rule import Context, rule
@@ -93,7 +94,7 @@ def unknown_callout(ctx: Context) -> Iterator[Diagnostic]:
         > [!warning] Late frost
     """
     for callout in ctx.note.callouts:
-        if not callout.mistake and callout.type not in (known := _known_types(ctx.vault)):
+        if not callout.mistake and nfc(callout.type) not in (known := _known_types(ctx.vault)):
             hint = did_you_mean(callout.type, sorted(known)) or "; list it in callouts.custom if it is yours"
             message = f'"{callout.type}" is not a known callout type{hint}'
             yield Diagnostic(ctx.path, Span(callout.start, callout.end), message, callout.type)
@@ -112,7 +113,7 @@ def open_callout(ctx: Context) -> Iterator[Diagnostic]:
         > [!tip] Plant 15 cm deep.
     """
     for callout in ctx.note.callouts:
-        if not callout.mistake and callout.type in ctx.vault.config.open_callouts:
+        if not callout.mistake and nfc(callout.type) in ctx.vault.config.open_callouts:
             message = (
                 f'this "{callout.type}" callout marks unfinished work; resolve it and remove the callout'
             )

@@ -2,11 +2,12 @@
 
 import json
 import re
+import unicodedata
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from itertools import islice, product
+from itertools import accumulate, islice, product
 
 from vault_lint.config.patterns import PLACEHOLDER, Globs
 from vault_lint.config.settings import CONFIG_NAME, CONVENTION_KEYS, Bounds, Convention
@@ -16,7 +17,7 @@ from vault_lint.model.diagnostic import STYLE, Diagnostic, Route
 from vault_lint.model.hints import either
 from vault_lint.model.note import Link, Note, kind_of
 from vault_lint.model.paths import fold, folder_of, join, name_of, nfc, without_md
-from vault_lint.model.text import Span, counted, encode, regex, text_start, with_lf
+from vault_lint.model.text import Span, counted, encode, regex, text_start, with_lf, without_bom
 from vault_lint.rules.rule import Context
 from vault_lint.vault.recording import Part, compared
 from vault_lint.vault.vault import Vault
@@ -101,7 +102,7 @@ def _words(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
 
 
 def _lines(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
-    text = with_lf(ctx.text[text_start(ctx.text) :])
+    text = with_lf(without_bom(ctx.text))
     count = text.count("\n") + (text[-1:] not in ("", "\n"))
     return _outside(ctx, entry.lines, count, f"this note has {counted(count, 'line')}")
 
@@ -303,12 +304,17 @@ def _targets(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
 # Text
 
 
+def _as_searched(text: str) -> str:
+    """The text with LF line ends and composed accents, so that a pattern need not know how it was saved."""
+    return nfc(with_lf(without_bom(text)))
+
+
 def _code_in(ctx: Context) -> list[Span]:
-    """The blocks and spans of code, in the text with LF line ends."""
+    """The blocks and spans of code, in the text as it is searched."""
     from vault_lint.syntax.markdown.regions import find_leaves
 
-    text, spans = with_lf(ctx.text), []
-    for leaf in find_leaves(text, len(with_lf(ctx.text[: ctx.note.body_start]))):
+    text, spans = _as_searched(ctx.text), []
+    for leaf in find_leaves(text, len(_as_searched(ctx.text[: ctx.note.body_start]))):
         if leaf.kind in ("code", "indented"):
             spans.append(Span(leaf.start, leaf.end))
         else:
@@ -317,23 +323,34 @@ def _code_in(ctx: Context) -> list[Span]:
     return sorted(spans)
 
 
+def _decomposed_offsets(text: str) -> list[int]:
+    """For each offset, the length of the text before it in NFD. The CR of a CRLF does not count."""
+    lengths = [len(unicodedata.normalize("NFD", sign)) for sign in text]
+    for crlf in re.finditer("\r\n", text):
+        lengths[crlf.start()] = 0
+    return [0, *accumulate(lengths)]
+
+
+def _saved_offset(ctx: Context) -> Callable[[int], int]:
+    """Turns an offset in the searched text into one in the file. Decomposed, the two are equally long."""
+    bom, saved, searched = text_start(ctx.text), without_bom(ctx.text), _as_searched(ctx.text)
+    if saved == searched:
+        return lambda offset: bom + offset
+    in_saved, in_searched = _decomposed_offsets(saved), _decomposed_offsets(searched)
+    return lambda offset: bom + bisect_left(in_saved, in_searched[offset])
+
+
 def _forbid(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
-    saved, bom = ctx.text, text_start(ctx.text)
-    text = with_lf(saved)
+    text = _as_searched(ctx.text)
     for pattern in entry.forbid:
-        matches = [Span(start + bom, end + bom) for start, end in pattern.spans(text[bom:])]
-        if not matches:
-            continue
-        code = ctx.once(_code_in)
-        shortened = [crlf.start() - before for before, crlf in enumerate(re.finditer("\r\n", saved))]
-        for start, end in matches:
+        for start, end in pattern.spans(text):
+            code = ctx.once(_code_in)
             following = bisect_left(code, (start + 1,))
             if following and start < code[following - 1].end:
                 continue
-            shown = _quoted(text[start:end])
-            at = Span(start + bisect_left(shortened, start), end + bisect_left(shortened, end))
+            shown, in_file = _quoted(text[start:end]), ctx.once(_saved_offset)
             message = f'{shown} matches the forbidden pattern "{pattern.source}"; remove or reword it'
-            yield Diagnostic(ctx.path, at, message, shown[1:-1])
+            yield Diagnostic(ctx.path, Span(in_file(start), in_file(end)), message, shown[1:-1])
 
 
 _CHECKS: dict[str, Check] = {

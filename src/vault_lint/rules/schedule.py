@@ -15,6 +15,7 @@ from vault_lint.model.dates import (
     read_moment,
 )
 from vault_lint.model.note import Note
+from vault_lint.model.paths import nfc
 from vault_lint.syntax.targets import is_placeholder
 from vault_lint.vault.dialect import ReviewPolicy
 from vault_lint.vault.recording import memoized, note_index
@@ -76,7 +77,9 @@ def steps_to(note: Note, key: str) -> tuple[str, ...]:
     properties = note.properties or {}
     if key in properties:
         return (key,)
-    return next(((name,) for name in properties if name.lower() == key), tuple(key.split(".")))
+    return next(
+        ((name,) for name in properties if key in (nfc(name), nfc(name).lower())), tuple(key.split("."))
+    )
 
 
 def _value(note: Note, key: str) -> Any:
@@ -180,11 +183,11 @@ class Clocks:
     def read(self, path: str, note: Note, bad_dates: list[BadDate]) -> Clock | None:
         """A note's clock, if it has one. Values that cannot be read are added to `bad_dates`."""
         # Most notes of a big vault have none of the keys.
-        has_keys = not self._keys.isdisjoint(map(str.lower, note.properties or ()))
+        has_keys = not self._keys.isdisjoint(nfc(name).lower() for name in note.properties or ())
         start = self._written_start(path, note, bad_dates) if has_keys else None
         kind = note.get("type")
         kind = kind[0] if isinstance(kind, list) and len(kind) == 1 else kind
-        kind = kind if isinstance(kind, str) and kind else "untyped"
+        kind = nfc(kind) if isinstance(kind, str) and kind else "untyped"
         if (key := self.policy.expiry_key) and (last := self._last_fresh_day(path, note, key, bad_dates)):
             since, source = start if start and start[0] <= last else (last, key)
             return Clock(path, kind, since, source, (self._today - since).days, (last - since).days, "expiry")

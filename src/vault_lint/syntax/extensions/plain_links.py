@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from vault_lint.model.note import Link
+from vault_lint.model.note import Link, rest_of_key
 from vault_lint.model.paths import nfc
 from vault_lint.model.text import regex
 from vault_lint.syntax.extensions import Extension
@@ -26,8 +26,8 @@ def nodes_at(node: Node, key: str) -> Iterator[Node]:
         yield node
     elif isinstance(node.value, dict):
         for name, child in node.children.items():
-            if (key.lower() + ".").startswith(str(name).lower() + "."):
-                yield from nodes_at(child, key[len(str(name)) + 1 :])
+            if (rest := rest_of_key(key, str(name))) is not None:
+                yield from nodes_at(child, rest)
 
 
 def _as_link(node: Node, text: str) -> Link | None:
@@ -53,7 +53,7 @@ class PlainLinks(Extension):
 
     def finish(self, text: str, leaves: list[Leaf], facts: Facts) -> None:
         block = find_block(text) or find_toml_block(text)
-        if not block or not self._any_key.search(text, *block.yaml):
+        if not block or not self._any_key.search(nfc(text[slice(*block.yaml)])):
             return
         root = parse_frontmatter(text, strict=False)
         if root is None or any(
