@@ -8,11 +8,19 @@ from typing import Any, NamedTuple
 
 from vault_lint.model.paths import fold, is_within
 
-_MONTHS = "january february march april may june july august september october november december"
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
+# Obsidian names months and weekdays in its owner's language, which the vault's settings do not give.
+# So any word will do, as in "märz", "janv.", "3月", "segunda-feira", "thứ hai" and "thg 03".
+_LETTERS = r"[a-z\x80-\U0010ffff]++"
+_ANY_NAME = (
+    rf"(?:(?=[a-z]*+[^\0-\x7f]){_LETTERS} )?[0-9]{{0,2}}{_LETTERS}(?:[-']{_LETTERS}| ?[0-9]{{1,2}})?\.?"
+)
+_ANY_ORDINAL = rf"(?:[.-]?{_LETTERS}|\.)?"  # as in "1er", "1." and "1-го"
+_ENGLISH_ORDINALS = ("st", "nd", "rd", "th")
+_ENGLISH_NAMES = """january february march april may june july august september october november december
+    monday tuesday wednesday thursday friday saturday sunday"""
+_NAMED = ("MMM", "MMMM", "dd", "ddd", "dddd")
 _TOKEN = r"\[[^\]]*\]|\\.|[YgG]{4}|[YgG]{2}|[MDwWQ]o|M{1,4}|D{1,4}|d{1,4}|ww?|WW?|."
 _YEARS = ("YYYY", "YY", "gggg", "gg", "GGGG", "GG")
-_ORDINAL = "(?:st|nd|rd|th)"
 _NUMBERS = {  # with a leading zero, and without
     "M": ("0[1-9]|1[0-2]", "[1-9]|1[0-2]"),
     "D": ("0[1-9]|[12][0-9]|3[01]", "[1-9]|[12][0-9]|3[01]"),
@@ -28,6 +36,7 @@ _PERIODS = {
     ("yearly", "year"): "YYYY",
 }
 _LONGEST_FORMAT = 100
+_MOST_NAMES = 5  # in a format; each multiplies the ways in which it can match
 
 
 class DatedNotes(NamedTuple):
@@ -45,19 +54,25 @@ class DatedNotes(NamedTuple):
         parts = dict(zip(tokens, found.groups(), strict=True))
         month, day = (parts.get(letter * 2) or parts.get(letter) or "1" for letter in "MD")
         first = datetime.date(int(parts.get("YYYY", "2000")), int(month), 1)
-        return (first + datetime.timedelta(int(day) - 1)).month == first.month
+        return (first + datetime.timedelta(int(day) - 1)).month == first.month and _is_one_language(parts)
+
+
+def _is_one_language(parts: Mapping[str, str]) -> bool:
+    """Whether the names are English if an ordinal is. "Budget 1st, 2026" is a date in no language."""
+    is_english = any(token[1:] == "o" and text.endswith(_ENGLISH_ORDINALS) for token, text in parts.items())
+    names = (text for token, text in parts.items() if token in _NAMED)
+    return not is_english or all(re.search(rf"\b{re.escape(name)}", _ENGLISH_NAMES) for name in names)
 
 
 def _expression(token: str) -> str:
     if token in _YEARS:
         return "[12][0-9]{3}" if len(token) == 4 else "[0-9]{2}"
-    if token in ("MMM", "MMMM", "dd", "ddd", "dddd"):
-        names = (_MONTHS if token[0] == "M" else _WEEKDAYS).split()
-        return "|".join(name if len(token) == 4 else name[: len(token)] for name in names)
+    if token in _NAMED:
+        return _ANY_NAME
     if token in ("DDD", "DDDD", "d", "e", "E"):
         return "[0-9]{1,3}"
     if numbers := _NUMBERS.get(token[0]):
-        return f"(?:{numbers[1]}){_ORDINAL}" if token[1:] == "o" else numbers[len(token) == 1]
+        return f"(?:{numbers[1]}){_ANY_ORDINAL}" if token[1:] == "o" else numbers[len(token) == 1]
     return re.escape(fold(token[1:-1] if token[0] == "[" and token[1:] else token[-1]))
 
 
@@ -68,6 +83,11 @@ def _pattern(date_format: str) -> tuple[re.Pattern[str], list[str]]:
     year = max((at for at, token in enumerate(tokens) if token in _YEARS), default=0)
     tokens = tokens[max((at + 1 for at in range(year) if tokens[at] == "/"), default=0) :]
     return re.compile("(?:^|/)" + "".join(f"({_expression(token)})" for token in tokens) + r"\Z"), tokens
+
+
+def _is_usable(date_format: str) -> bool:
+    names = sum(token in _NAMED for token in re.findall(_TOKEN, date_format))
+    return 0 < len(date_format) <= _LONGEST_FORMAT and names <= _MOST_NAMES
 
 
 def dated_notes(
@@ -86,6 +106,6 @@ def dated_notes(
     if calendar.get("showWeeklyNote") or calendar.get("weeklyNoteFormat"):
         found.append((calendar.get("weeklyNoteFolder"), calendar.get("weeklyNoteFormat") or "gggg-[W]ww"))
     for folder, date_format in found:
-        if isinstance(date_format, str) and 0 < len(date_format.strip()) <= _LONGEST_FORMAT:
+        if isinstance(date_format, str) and _is_usable(date_format.strip()):
             place = fold(folder.strip().strip("/")) if isinstance(folder, str) else ""
             yield DatedNotes(place, date_format.strip().removesuffix(".md"))
