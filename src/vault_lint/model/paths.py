@@ -88,7 +88,7 @@ def fold(path: str) -> str:
     return lowered.replace("\u03c2", "\u03c3")
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 17)
 def heading_key(text: str) -> str:
     """The form in which a heading and a link to it are compared."""
     return " ".join(_PUNCTUATION.sub(" ", nfc(text)).split()).lower()

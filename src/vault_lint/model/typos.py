@@ -5,7 +5,7 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Container, Iterable, Iterator
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 
 from vault_lint.model.counting import grouped
@@ -21,10 +21,13 @@ _SIGN = r"-(?:(?<![^\s(/]-)(?=\d)|(?<=\b[^\W\d_]-)(?![^\s)/])|(?:(?<=\d-)|(?<=\b
 _WORD = regex(
     rf"""[^\W\d_{_UNSPACED}]++(?:['’][^\W\d_{_UNSPACED}]++)?|\d++|{_SIGN}|[^\s_.,:;!?"“”()\[\]\\\-‐-―]"""
 )
-_PREFIXES = """a ab ad af ana ante anti bi cata co con de di dis down dys e ec ecto ef em en endo eu ex exo
-    extra hyper hypo il im in inter intra intro ir macro micro mis non off on out over per post pre pro re sub
-    super tri un under uni up"""
-_ENDINGS = "ane ase ate ed ee ene er ic ide ine ing ion ism ist ite ity ive man men ol one ose ous yne"
+_PREFIX = regex(
+    "|a|ab|ad|af|ana|ante|anti|bi|cata|co|con|de|di|dis|down|dys|e|ec|ecto|ef|em|en|endo|eu|ex|exo|extra|hyper"
+    "|hypo|il|im|in|inter|intra|intro|ir|macro|micro|mis|non|off|on|out|over|per|post|pre|pro|re|sub|super|tri"
+    "|un|under|uni|up"
+)
+_ENDING = regex("ane|ase|ate|ed|ee|ene|er|ic|ide|ine|ing|ion|ism|ist|ite|ity|ive|man|men|ol|one|ose|ous|yne")
+_SHORTEST_STEM = 3
 _LONGEST_ACRONYM = 6
 _SHORTEST_WORD = 5  # for a typo that could as well make another word
 _SHORTEST_NAME = 6
@@ -104,6 +107,7 @@ def _is_plural(one: str, other: str) -> bool:
     return len(short) > 2 and long.lower() in forms
 
 
+@lru_cache(maxsize=64)  # a finding's advice and its fix ask about the same words
 def _of_words(written: str, meant: str, is_in_phrase: bool) -> Likeness:
     if _is_plural(written, meant):
         return Likeness.CLEAR
@@ -163,13 +167,16 @@ def _is_swap(one: str, other: str) -> bool:
 
 def _differ_by_affix(one: str, other: str) -> bool:
     """Whether the words differ by a prefix or ending, as "typical" and "atypical" do."""
-    prefixes, endings = ["", *_PREFIXES.split()], _ENDINGS.split()
-
-    def stems(word: str) -> set[tuple[str, str]]:
-        rests = {("", word[len(prefix) :]) for prefix in prefixes if word.startswith(prefix)}
-        return rests | {(word[: -len(ending)], "") for ending in endings if word.endswith(ending)}
-
-    return any(len(start + end) > 2 for start, end in stems(one) & stems(other))
+    head, tail = shared_length(one, other), shared_length(one[::-1], other[::-1])
+    if any(
+        _PREFIX.fullmatch(one[:-stem]) and _PREFIX.fullmatch(other[:-stem])
+        for stem in range(_SHORTEST_STEM, tail + 1)
+    ):
+        return True
+    return any(
+        _ENDING.fullmatch(one[stem:]) and _ENDING.fullmatch(other[stem:])
+        for stem in range(_SHORTEST_STEM, head + 1)
+    )
 
 
 def corrected(written: str, meant: str) -> str:
