@@ -1,5 +1,6 @@
 """`--output` replaces our own reports, and nothing else in a vault."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -127,3 +128,30 @@ def test_a_list_of_links_that_git_sees_holds_nothing_of_an_ignored_note(box):
     assert box.read("links.txt") == "Home.md:1:1: Plans -> Plans\nHome.md:1:11: Kiln -> Kiln.md\n"
     box.run("links", "--output", "private/links.txt")
     assert "Divorce" in box.read("private/links.txt")
+
+
+PRIVATE_TARGETS = {
+    ".gitignore": "private/\n",
+    ".vault-lint.toml": 'resolve-by = ["title"]\n',
+    "Home.md": "[[Diary]] [[The plan]] [[Diary#Gone]] [[Twin]] [[private/Named]]\n",
+    "a/Twin.md": "",
+    "private/Named.md": "",
+    "private/divorce papers/Diary.md": "",
+    "private/divorce papers/Twin.md": "",
+    "private/Lawyer.md": "---\ntitle: The plan\n---\n",
+}
+
+
+def test_a_saved_report_tells_no_more_of_an_ignored_file_than_the_link(box):
+    shown = box.commit(PRIVATE_TARGETS).run("check").out
+    assert (shown.count("divorce"), shown.count("Lawyer")) == (3, 1)
+    box.run("check", "--output", "report.txt")
+    expected = re.sub(r"private/(divorce papers/\w+|Lawyer)\.md", "a private file", shown)
+    assert box.read("report.txt").splitlines()[:5] == expected.splitlines()[:5]
+
+
+def test_the_baseline_accepts_links_to_ignored_files_without_naming_them(box):
+    box.commit(PRIVATE_TARGETS).run("check", "--write-baseline")
+    assert "private" not in box.read(".vault-lint-baseline.json") and box.findings() == []
+    assert box.run("mv", "private/divorce papers", "private/court").code == 0
+    assert "private" not in box.read(".vault-lint-baseline.json") and box.findings() == []

@@ -183,7 +183,7 @@ def write_baseline(result: Result) -> int:
         notes = counted(len(secret), "encrypted note")
         result.workspace.options.notify(f"the findings in {notes} are left out, since a baseline quotes them")
     try:
-        write_file(file, format_baseline(known))
+        write_file(file, format_baseline(known, result.workspace.vault))
     except OSError as error:
         raise VaultLintError(f"{shown_path(file)}: cannot be written: {error.strerror}") from None
     return known.total()

@@ -2,12 +2,16 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from vault_lint.config.reading import SettingsError, read_settings
+from vault_lint.files.repo import blob_id
 from vault_lint.model.diagnostic import Identity, count_serious, subtract, tally
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.note import kind_of
+from vault_lint.model.paths import nfc
+from vault_lint.model.text import encode
 from vault_lint.vault.names import names_of
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.results import Result, count_checked
@@ -15,15 +19,36 @@ from vault_lint.workspace.workspace import Workspace, shown_path
 
 BASELINE_NAME = ".vault-lint-baseline.json"
 _VERSION = 1
+_PRIVATE = "git-ignored:"  # starts what stands for such a path, since the baseline is committed
 
 
-def read_baseline(workspace: Workspace) -> Counter[Identity]:
+def read_baseline(workspace: Workspace, former: Iterable[str] = ()) -> Counter[Identity]:
+    """`former` are paths that have just moved, and may have been git-ignored."""
     name = shown_path(workspace.root / BASELINE_NAME)
     try:
         data = workspace.vault.snapshot.read_setting(BASELINE_NAME)
-        return _parse_baseline(data) if data is not None else Counter()
+        known = _parse_baseline(data) if data is not None else Counter()
     except (OSError, ValueError, RecursionError) as error:
         raise VaultLintError(f"{name}: {error}; fix it, or write it again with --write-baseline") from None
+    if not any(entry.about.startswith(_PRIVATE) for entry in known):
+        return known
+    paths = (*_ignored_files(workspace.vault), *former)
+    return _with_other_files(known, {_disguised(path): path for path in paths})
+
+
+def _ignored_files(vault: Vault) -> list[str]:
+    return [path for path, why in vault.snapshot.target_only.items() if why == "ignored"]
+
+
+def _disguised(path: str) -> str:
+    return _PRIVATE + blob_id(encode(nfc(path)))[:16]
+
+
+def _with_other_files(known: Counter[Identity], names: Mapping[str, str]) -> Counter[Identity]:
+    renamed: Counter[Identity] = Counter()
+    for entry, count in known.items():
+        renamed[entry._replace(about=names.get(entry.about, entry.about))] += count
+    return renamed
 
 
 def _parse_baseline(data: bytes) -> Counter[Identity]:
@@ -48,8 +73,9 @@ def _parse_baseline(data: bytes) -> Counter[Identity]:
     return known
 
 
-def format_baseline(known: Counter[Identity]) -> bytes:
+def format_baseline(known: Counter[Identity], vault: Vault) -> bytes:
     """One sorted line for each finding, so that git merges two branches' changes to it."""
+    known = _with_other_files(known, {path: _disguised(path) for path in _ignored_files(vault)})
     entries = [
         {
             **{key: value for key, value in found._asdict().items() if value},

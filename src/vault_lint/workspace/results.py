@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -60,12 +60,15 @@ def locate(
 ) -> list[Located]:
     """The findings, by path, position and rule. This reads files, so pass only what will be shown."""
     show, prefix = cache(path_shower(workspace)), workspace.vault.prefix
-    if workspace.options.output:
-        diagnostics = _without_private_advice(workspace, diagnostics, workspace.options.output)
+    hidden = hidden_from(workspace, workspace.options.output) if workspace.options.output else set()
+    if hidden:
+        diagnostics = _without_private_advice(workspace, diagnostics, hidden)
     located = []
     for diagnostic, detail in details(workspace.checker, diagnostics, with_fixes=with_fixes):
         path, written = diagnostic.path, diagnostic.link.path if diagnostic.link else ""
         message = workspace.vault.snapshot.without_outside_names(diagnostic.message + detail.advice, written)
+        if hidden:
+            message = _without_private_paths(message, diagnostic, hidden, workspace.vault.snapshot.files)
         place = show(path), *detail.start, *detail.end
         finding = Finding(diagnostic.rule, diagnostic.severity, *place, message, detail.fix)
         repo_path = join(prefix, path) if prefix else path
@@ -87,12 +90,10 @@ def hidden_from(workspace: Workspace, output: Path) -> set[str]:
 
 
 def _without_private_advice(
-    workspace: Workspace, diagnostics: Iterable[Diagnostic], output: Path
+    workspace: Workspace, diagnostics: Iterable[Diagnostic], hidden: set[str]
 ) -> Iterable[Diagnostic]:
-    """Drop each piece of advice that names, or draws on, a file that is more private than `output`."""
+    """Drop each piece of advice that names, or draws on, one of the hidden files."""
     vault = workspace.vault
-    if not (hidden := hidden_from(workspace, output)):
-        return diagnostics
     public_names = {name_of(path) for path in vault.files if path not in hidden}
     names = set(map(without_md, hidden.union({name_of(path) for path in hidden} - public_names)))
     longest = max(map(len, names))
@@ -108,6 +109,20 @@ def _without_private_advice(
         return bool(advice) and (diagnostic.about in hidden or has_name(advice))
 
     return [found._replace(advice="") if is_private(found) else found for found in diagnostics]
+
+
+def _without_private_paths(
+    message: str, diagnostic: Diagnostic, hidden: set[str], files: Container[str]
+) -> str:
+    """The message with "a private file" for each hidden path that tells more than the finding's link does."""
+    written = fold(diagnostic.link.path) if diagnostic.link else ""
+    starts = [edge.start() for edge in re.finditer(r"(?<![\w/])(?=\S)", message)]
+    ends = [extension.end() for extension in re.finditer(r"\.\w+", message)]
+    for end in reversed(ends):
+        path = next((message[start:end] for start in starts if message[start:end] in files), "")
+        if path in hidden and path != diagnostic.path and fold(without_md(path)) not in written:
+            message = f"{message[: end - len(path)]}a private file{message[end:]}"
+    return message
 
 
 def finding_order(located: Located) -> tuple[str, int, int, str, str]:

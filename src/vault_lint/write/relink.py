@@ -110,13 +110,13 @@ def baseline_edits(workspace: Workspace, moves: Mapping[str, str]) -> Iterator[E
     vault = workspace.vault
     if BASELINE_NAME not in vault.snapshot.files:
         return
-    known = read_baseline(workspace)
+    known = read_baseline(workspace, [*moves, *vault.snapshot.origins.values()])
     followed: Counter[Identity] = Counter()
     for entry, count in known.items():
         moved = entry._replace(path=moved_path(entry.path, moves), about=moved_path(entry.about, moves))
         followed[moved] += count
     if followed != known:
-        old, new = vault.text(BASELINE_NAME), decode(format_baseline(followed))
+        old, new = vault.text(BASELINE_NAME), decode(format_baseline(followed, vault))
         new = new.replace("\n", "\r\n") if "\r\n" in old else new
         yield Edit(BASELINE_NAME, text_start(old), len(old), new)
 
