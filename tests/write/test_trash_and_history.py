@@ -196,3 +196,13 @@ def test_a_locked_repository_leaves_no_text_in_the_history(crypt, tmp_path):
 def test_the_only_copy_of_an_encrypted_note_is_kept_and_the_summary_says_that_it_is_plain(crypt):
     outcome = crypt.write({"Secret/Gone.md": "Mine.\n"}).run("rm", "Secret/Gone.md")
     assert (trash(crypt), "not encrypted" in outcome.out) == ({"Secret/Gone.md": b"Mine.\n"}, True)
+
+
+def test_a_damaged_journal_is_one_line_of_the_list(box):
+    box.commit({"A.md": "Text.\n"})
+    for old, new in ("AB", "BC", "CD"):
+        box.run("mv", f"{old}.md", f"{new}.md")
+    listed = box.write({".git/vault-lint/history/2.json": "{"}).run("undo", "--list")
+    first, second, third = listed.out.splitlines()
+    assert ("C.md to D.md" in first, "cannot be used" in second, "A.md to B.md" in third) == (True,) * 3
+    assert (listed.code, "history/2.json" in listed.err) == (0, True)

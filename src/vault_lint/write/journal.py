@@ -29,6 +29,7 @@ TRASH, HISTORY, GIT = "trash", "history", "git"
 _VERSION = 3
 _LAST_JOURNAL = "last-write.json"
 _LOCK_SECONDS = 1
+_DAMAGE = (OSError, ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError)
 
 
 def digest(data: bytes) -> str:
@@ -239,7 +240,7 @@ class Journals:
             if file.is_symlink() or not file.is_file():
                 raise ValueError("it is not a regular file")
             return _load(json.loads(file.read_bytes()))
-        except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+        except _DAMAGE as error:
             raise VaultLintError(
                 f"{shown_path(file)}: this journal cannot be used ({error}); check your files, then delete it"
             ) from None

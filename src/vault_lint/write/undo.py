@@ -1,6 +1,7 @@
 """Revert the last write, or roll back one that was interrupted."""
 
 import os
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,9 +40,14 @@ def _empty_snapshot(options: Options) -> Snapshot:
     return Snapshot(top, top, repo, granted=tuple(map(absolute, options.roots)))
 
 
-def history(options: Options) -> list[Journal]:
-    """Return the writes that can be undone, the next one first."""
-    return [journals.read(file) for journals, file in undoable(_empty_snapshot(options))]
+def history(options: Options) -> Iterator[Journal | None]:
+    """Yield the writes that can be undone, the next one first. A damaged journal gives a notice and None."""
+    for journals, file in undoable(_empty_snapshot(options)):
+        try:
+            yield journals.read(file)
+        except VaultLintError as error:
+            options.notify(str(error))
+            yield None
 
 
 def _next_journal(snapshot: Snapshot) -> tuple[Journals, Path]:

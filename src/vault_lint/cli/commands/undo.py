@@ -14,6 +14,9 @@ from vault_lint.write.undo import NOTHING_TO_UNDO, Undone, forget_last_write, hi
 
 def _history_lines(options: Options) -> Iterator[str]:
     for number, journal in enumerate(history(options), 1):
+        if journal is None:
+            yield f"{number:>2}  {'':<16}  (its journal cannot be used)"
+            continue
         files = len(journal.files) + len(journal.created) + len(journal.deleted) + len(journal.unread or ())
         time = journal.time[:16].replace("T", " ")
         yield f"{number:>2}  {time:<16}  {journal.title} ({counted(files, 'file')})"
