@@ -204,3 +204,36 @@ def test_a_file_added_to_a_moved_folder_is_not_taken_along(box, added):
     box.commit({added: None})
     assert box.run("undo").code == 0
     assert box.read("Old/untracked.png") == "image"
+
+
+@pytest.mark.parametrize(
+    ("command", "link"),
+    [
+        ("mv Kiln.md Oven.md", "Oven"),
+        ("mv Kiln.md Stove.md", "Stove"),  # it would reach the namesake
+        ("mv Shed Barn", "Barn/Stove"),
+        ("mv Kiln.md#Heat Kiln.md#Warmth", "Kiln#Warmth"),
+        ("merge Kiln.md Hub.md", "Hub#Heat"),
+    ],
+)
+def test_undo_lists_the_links_that_were_added_since(box, command, link):
+    notes = {"Kiln.md": "## Heat\n", "Hub.md": "[[Kiln#Heat]] [[Shed/Stove]]\n", "Shed/Stove.md": "Cold.\n"}
+    assert box.commit({".obsidian/app.json": "{}", **notes}).run(*command.split()).code == 0
+    box.write({"Log.md": f"[[Hub]]\n[[{link}]]\n"})
+    for flags in (["--dry-run"], []):
+        outcome = box.run("undo", *flags)
+        assert (outcome.code, outcome.err.count(".md:")) == (0, 1)
+        assert f'Log.md:2: the undo breaks the link "{link}"' in outcome.err
+
+
+def test_undo_lists_a_script_that_followed_the_move_and_nothing_else(box):
+    box.commit({"Kiln.md": "Hot.\n", "Hub.md": "[[Kiln]]\n"}).run("mv", "Kiln.md", "Oven.md")
+    assert box.run("undo", "--dry-run").err == ""
+    listed = box.write({"show.sh": "cat Oven.md\n"}).run("undo").err
+    assert listed == 'vault-lint: show.sh still mentions "Oven.md" on line 1\n'
+
+
+def test_a_broken_config_does_not_block_the_undo(box):
+    box.commit({"Kiln.md": "Hot.\n"}).run("mv", "Kiln.md", "Oven.md")
+    outcome = box.write({".vault-lint.toml": "["}).run("undo")
+    assert (outcome.code, "were not checked" in outcome.err, "Kiln.md" in box.tree()) == (0, True, True)

@@ -1,18 +1,25 @@
-"""Tell the user about references that a move, rename or deletion could not rewrite."""
+"""Tell the user about references that a move, rename, deletion or undo could not rewrite."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
+from vault_lint.files.snapshot import Moved
 from vault_lint.links.mentions import Mention, find_mentions
 from vault_lint.links.resolving import HOSTS
 from vault_lint.model.counting import grouped
-from vault_lint.model.note import is_attachment
-from vault_lint.model.paths import folder_of, folders_up, is_within
+from vault_lint.model.errors import VaultLintError
+from vault_lint.model.note import Link, is_attachment
+from vault_lint.model.paths import folder_of, folders_up, is_within, relative
 from vault_lint.readers.unknown import unverified
 from vault_lint.vault.reader import Reader
 from vault_lint.vault.vault import Vault
-from vault_lint.workspace.workspace import Workspace, path_from, shown_path
+from vault_lint.workspace.hints import as_run
+from vault_lint.workspace.opening import open_workspaces
+from vault_lint.workspace.workspace import Options, Workspace, path_from, shown_path
+from vault_lint.write.draft import Draft, from_top
+from vault_lint.write.journal import Journal
+from vault_lint.write.verify import paired_documents
 
 _MAX_LINES = 8
 
@@ -83,3 +90,54 @@ def _loses_an_anchor(reader: Reader, before: Vault, after: Vault, path: str) -> 
         for vault in (before, after)
     )
     return now < was
+
+
+# An undo restores bytes and rewrites nothing, so it breaks what has come to rely on the write.
+
+
+def notify_of_undo(options: Options, top: Path, journal: Journal) -> None:
+    """Give a notice for each link or text that undoing the write leaves wrong. Call this before the undo."""
+    paths = () if options.vault else (top,)
+    try:
+        opened = open_workspaces(options._replace(paths=paths, leave_no_trace=True, notify=lambda _: None))
+        for workspace in Draft(*opened).workspaces.values():
+            _notify_of_undo_in(workspace._replace(options=options), journal)
+    except VaultLintError as error:  # a broken config must not block the undo
+        options.notify(f"links that were added since the write were not checked: {error}")
+
+
+def _notify_of_undo_in(before: Workspace, journal: Journal) -> None:
+    vault, back = before.vault, journal.chain.backwards()
+
+    def in_vault(path: str) -> str:
+        return relative(path, vault.prefix)
+
+    origins = ((path, in_vault(back.end(from_top(before, path)))) for path in vault.snapshot.files)
+    moves = {path: origin for path, origin in origins if origin != path} if journal.moves else {}
+    texts = {in_vault(file.path): file.before for file in journal.edited}
+    texts |= {in_vault(file.path): b"" for file in journal.deleted}  # only their names can draw a link
+    created = [in_vault(file.path) for file in journal.created]
+    before.checker.run()
+    after = before.fork(dict.fromkeys(created))
+    after = after.fork({origin: Moved(path) for path, origin in moves.items()}).fork(texts)
+    lines = set()
+    for source, _ in paired_documents(before.checker, after.checker, {}):
+        for link, target in _parted_links(vault, after.vault, source, moves) if source not in texts else ():
+            lines.add((source, line := vault.lines(source).position(link.start)[0]))
+            place, shown = (shown_path(before.root / path) for path in (source, target))
+            before.options.notify(f'{place}:{line}: the undo breaks the link "{link.target}" to {shown}')
+    if lines:
+        before.options.notify(f"`{as_run('vault-lint rename link', before)}` points links at another target")
+    if gone := [*(in_vault(journal.chain.end(old)) for old, _ in journal.moves), *created]:
+        notify_of_leftovers(before, after, gone, keep=lambda found: (found.path, found.line) not in lines)
+
+
+def _parted_links(
+    before: Vault, after: Vault, source: str, moves: Mapping[str, str]
+) -> Iterator[tuple[Link, str]]:
+    """Yield each link that works before and leads elsewhere after, with the place of its target then."""
+    for link, end in before.all_outcomes(source):
+        if end.path and end.works:
+            now, target = after.follow(source, link), moves.get(end.path, end.path)
+            if now.path != target or not now.works:
+                yield link, target

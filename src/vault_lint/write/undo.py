@@ -77,18 +77,22 @@ def forget_last_write(options: Options, *, dry_run: bool) -> Journal:
     return journal
 
 
-def undo_last_write(options: Options, *, dry_run: bool) -> Undone:
+def undo_last_write(options: Options, preview: Callable[[Path, Journal], None], *, dry_run: bool) -> Undone:
+    """Revert it. Unless it was interrupted, `preview` first gets the top folder and the journal."""
     snapshot = _empty_snapshot(options)
     top = snapshot.top
     _next_journal(snapshot)  # before the lock makes a folder
-    with locked(snapshot), signals_held():
+    with locked(snapshot), signals_held() as stop_if_asked:
         journals, file = _next_journal(snapshot)
         journal = journals.read(file)
         interrupted = file == journals.unfinished
         _check_paths(snapshot, journal, is_trusted=journals.folder.name != STATE_FOLDER)
         journal = decrypt(snapshot, journal)
         rollback = Rollback(snapshot, journals, journal)
-        if interrupted and not dry_run and (trashed := rollback.clear_scratch_files()):
+        if not interrupted:
+            preview(top, journal)
+            stop_if_asked()
+        elif not dry_run and (trashed := rollback.clear_scratch_files()):
             options.notify(in_trash(trashed).strip())
         progress = rollback.progress()
         if not interrupted and (reason := _why_not(top, rollback, progress)):

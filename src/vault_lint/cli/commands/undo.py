@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import click
@@ -6,6 +7,7 @@ import click
 from vault_lint.cli.console import Notices, emit
 from vault_lint.cli.options import FOLDER, profile_option, traceback_option
 from vault_lint.model.text import counted, first_few
+from vault_lint.refactor.not_rewritten import notify_of_undo
 from vault_lint.reports.terminal import printable_lines
 from vault_lint.workspace.opening import follow_profile
 from vault_lint.workspace.workspace import Options, shown_path
@@ -61,7 +63,7 @@ def undo(
 
     That is the last fix, mv, rename, merge, rm, review or custodian run that changed files, even if it
     was interrupted. Run it again to go further back, up to 20 writes. HEAD does not move, and other
-    changes are kept.
+    changes are kept. Links that were added since, and that it breaks, are listed.
 
     Exits with 2, and changes nothing, if you have edited one of those files since.
     """
@@ -78,7 +80,11 @@ def undo(
         title = forget_last_write(options, dry_run=dry_run).title
         emit(printable_lines([f'{"Would forget" if dry_run else "Forgot"} "{title}". No file was changed.']))
         return 0
-    undone = undo_last_write(options, dry_run=dry_run)
+    leftovers: list[str] = []  # held back, since the undo may be refused
+    preview = partial(notify_of_undo, options._replace(notify=leftovers.append))
+    undone = undo_last_write(options, preview, dry_run=dry_run)
+    for notice in leftovers:
+        notify(notice)
     for path in undone.left:
         notify(f"{path} cannot be restored, because it was changed or removed after the write")
     if undone.undone_already:
