@@ -134,3 +134,18 @@ def test_exports_follow_their_drawing(box, in_sync, names):
     )
     assert box.read("A.md") == ("![[Bed.dark.svg]]" if in_sync else "![[Plot.dark.svg]]")
     assert ("Plot.dark.svg may be an export" in outcome.err) != in_sync
+
+
+@pytest.mark.parametrize(
+    ("files", "flags", "why"),
+    [
+        ({"layouts/a.html": 'src="x.png"'}, [], "what a template, a query or other text may use"),
+        ({"content/b.md": "![x](/x.png)\n"}, [], "what is linked"),
+        ({".gitignore": "*.png\n"}, [], "what is excluded or git-ignored"),
+        ({}, ["--vault", "content"], "what is outside the vault"),
+    ],
+)
+def test_unused_says_why_it_deletes_nothing(box, files, flags, why):
+    box.commit({"hugo.toml": 'baseURL = "/"\n', "content/a.md": "Text.\n", "static/x.png": "x", **files})
+    outcome = box.run("rm", "--unused", "static", *flags)
+    assert (outcome.out, outcome.err) == ("Nothing to change.\n", f"vault-lint: kept {why}: static/x.png\n")

@@ -10,7 +10,8 @@ from vault_lint.links.mentions import Mention
 from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.errors import VaultLintError, refuse_if
-from vault_lint.model.paths import fold, folders_holding, is_hidden, name_of
+from vault_lint.model.note import is_attachment
+from vault_lint.model.paths import fold, folders_holding, is_hidden, is_within, name_of
 from vault_lint.model.plan import Delete, Fix
 from vault_lint.model.text import counted, first_few
 from vault_lint.refactor.arguments import find_in_vault, find_target, owning_vault, with_extension
@@ -203,12 +204,36 @@ def remove_unused(draft: Draft, typed: Sequence[str] = ()) -> None:
             "cannot tell which attachments are unused",
         )
         files -= {Path(os.path.normpath(root / path)) for path in _maybe_used(vault, root, files)}
+    if not files:
+        _explain_kept(draft, places)
     deletes = grouped((owning_vault(draft, file).root, file) for file in sorted(files))
     add_deletes(
         draft,
         {root: [Delete(path_from(root, file)) for file in group] for root, group in deletes.items()},
         {},
     )
+
+
+def _explain_kept(draft: Draft, places: set[Path]) -> None:
+    """Say why nothing is unused in these files and folders, or else among the vaults' attachments."""
+    for workspace in draft.named:
+        vault, root = workspace.vault, workspace.root
+        named = [path_from(root, place) for place in places]
+        paths = [file for path in named for file in ([path] if vault.exists(path) else vault.paths_in(path))]
+        paths = paths if places else list(filter(is_attachment, vault.files))
+        own = (path for path in paths if not any(is_within(path, folder) for folder in vault.nested))
+        for why, kept in grouped((_why_kept(vault, path), path) for path in own).items():
+            workspace.options.notify(f"kept {why}: {listed_paths(root, kept, 3)}")
+
+
+def _why_kept(vault: Vault, path: str) -> str:
+    if why_outside(vault, path):
+        return "what is outside the vault"
+    if not is_attachment(path):
+        return "what is no image, recording or document"
+    if not vault.is_checked(path):
+        return "what is excluded or git-ignored"
+    return "what is linked" if vault.backlinks(path) else "what a template, a query or other text may use"
 
 
 def _maybe_used(vault: Vault, root: Path, files: set[Path]) -> set[str]:
