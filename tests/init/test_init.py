@@ -282,3 +282,10 @@ def test_a_first_marker_below_the_top_says_what_goes_unchecked(box):
     assert "files outside it are not checked" not in box.run("init", "--dry-run").out
     assert "marks notes as the vault, so files outside it" in box.run("init", "--vault", "notes").out
     assert "gone.md" in box.write({".vault-lint.toml": ""}).run("check").out
+
+
+@pytest.mark.parametrize("file", ["lefthook.yml", ".git/hooks/pre-commit"])
+def test_checks_that_run_already_go_on_outside_the_named_folder(box, file):
+    box.commit({"README.md": "[a](gone.md)\n", "notes/A.md": "Leeks.\n"}).stage({file: "vault-lint check\n"})
+    assert "files outside notes stay checked" in box.run("init", "--vault", "notes").out
+    assert box.findings() == [("README.md", 1, "broken-link")]

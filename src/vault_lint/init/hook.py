@@ -114,10 +114,10 @@ def _add_entry(setup: Setup, path: Path, entry: str, origin: Origin | None, toml
     return True
 
 
-def is_hook_installed(repo: Repo) -> bool:
-    """Return whether `pre-commit install` or `prek install` has been run in this clone."""
+def git_hook(repo: Repo) -> str:
+    """Return the text of this clone's pre-commit script, or ""."""
     script = repo.ask("rev-parse", "--git-path", "hooks/pre-commit")
-    return bool(script) and "hook-impl" in (existing_text((repo.top / str(script)).resolve()) or "")
+    return (script and existing_text((repo.top / script).resolve())) or ""
 
 
 def _parsed(text: str) -> Node | None:

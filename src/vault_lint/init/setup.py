@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from vault_lint.config.settings import CONFIG_NAME
 from vault_lint.files.repo import Repo
 from vault_lint.files.state import refuse_if_interrupted
-from vault_lint.gate.baseline import check_whole
+from vault_lint.gate.baseline import BASELINE_NAME, check_whole
 from vault_lint.init.agent import draft_agents
 from vault_lint.init.config import draft_config
 from vault_lint.init.drafts import Setup, write_drafts
-from vault_lint.init.hook import draft_hook, is_hook_installed
+from vault_lint.init.hook import draft_hook, git_hook
 from vault_lint.init.origin import Origin, draft_workflow
 from vault_lint.model.paths import is_marked
 from vault_lint.model.text import counted
@@ -30,7 +30,7 @@ def draft_setup(
         draft_config(setup, workspace, infer_schemas=infer_schemas)
     repo = workspaces[0].vault.snapshot.repo
     if repo:
-        setup.left += _left_unchecked(setup, repo)
+        _keep_checking_the_rest(setup, repo)
         draft_hook(setup, repo.top, origin)
         draft_workflow(setup, repo, origin, options)
     else:
@@ -40,15 +40,26 @@ def draft_setup(
     return setup
 
 
-def _left_unchecked(setup: Setup, repo: Repo) -> Iterator[str]:
-    """A first marker below the top ends the checks of the whole repository."""
+def _keep_checking_the_rest(setup: Setup, repo: Repo) -> None:
+    """A first marker below the top ends the checks of the whole repository, so mark the top if it has any."""
     folders = [path.parent for path, _, old in setup.drafts if path.name == CONFIG_NAME and old is None]
-    if not any(map(is_marked, (repo.top, *folders))):
-        for folder in (folder for folder in folders if folder != repo.top):
-            yield (
-                f"The config marks {printable(shown_path(folder))} as the vault, so files outside it are not "
-                f"checked. To check them too, create an empty {CONFIG_NAME} at the top of the repository."
-            )
+    if not folders or repo.top in folders or any(map(is_marked, (repo.top, *folders))):
+        return
+    names = " and ".join(printable(shown_path(folder)) for folder in folders)
+    if _is_in_use(repo):
+        setup.found.append(f"This repository runs vault-lint already, so files outside {names} stay checked.")
+        setup.create(repo.top / CONFIG_NAME, "# Without this file, only the marked folders are checked.\n")
+    else:
+        setup.left.append(
+            f"The config marks {names} as the vault, so files outside it are not checked. "
+            f"To check them too, create an empty {CONFIG_NAME} at the top of the repository."
+        )
+
+
+def _is_in_use(repo: Repo) -> bool:
+    """Return whether it has a baseline, or a hook, workflow or other file that is no note names us."""
+    naming = repo.ask("--no-literal-pathspecs", "grep", "-lIF", "vault-lint", "--", ":!*.md")
+    return bool(naming) or "vault-lint" in git_hook(repo) or (repo.top / BASELINE_NAME).exists()
 
 
 def set_up(options: Options, setup: Setup) -> str:
@@ -93,7 +104,7 @@ def _next_steps(setup: Setup, repo: Repo | None, options: Options, *, has_errors
             yield "Commit the whole vault before you turn the hook on, or it counts every old error as new."
         elif setup.drafts:
             yield "Commit these files."
-        if not is_hook_installed(repo):
+        if "hook-impl" not in git_hook(repo):  # which `pre-commit install` and `prek install` write
             manager = setup.hook_manager
             site = " (pre-commit.com)" if manager == "pre-commit" else ""
             yield f"Run `{manager} install`{site}. A commit then fails only if it adds an error."
