@@ -128,3 +128,9 @@ def test_file_names_do_not_narrow_a_hook_but_folders_do(box):
     hook = {"env": {"GIT_INDEX_FILE": ".git/index"}}
     assert [path for path, *_ in box.findings("--hook", "C.md", "Kiln.md", **hook)] == ["a/A.md", "b/B.md"]
     assert [path for path, *_ in box.findings("--hook", "b", "C.md", **hook)] == ["b/B.md"]
+
+
+def test_a_hidden_note_with_a_finding_counts_as_checked(box):
+    settings = {".obsidian/app.json": '{"userIgnoreFilters": ["Old/"]}'}
+    box.commit({**settings, "Old/A.md": "[[Kiln]]\n", "Kiln.md": "Hot.\n"}).stage({"Kiln.md": None})
+    assert "Checked the 1 file that" in box.run("check", "--staged").out
