@@ -257,3 +257,23 @@ def test_a_commit_answers_for_a_bookmarked_heading_or_block(box):
         for what in ('heading "Sowing"', 'block "^depth"')
     ]
     assert box.run("fix").code == 0
+
+
+PLUGIN_SETTINGS = {
+    "calendar": '{"weeklyNoteTemplate": "T/Book", "weeklyNoteFolder": "T"}',
+    "obsidian-book-search-plugin": '{"templateFile": "T/Book.md"}',
+    "obsidian-kanban": '{"new-note-template": "T/Book.md", "new-note-folder": "T"}',
+    "obsidian-media-db-plugin": '{"movieTemplate": "T/Book.md", "gameTemplate": "Gone.md"}',
+    "obsidian-zotero-desktop-connector": '{"exportFormats": [{"templatePath": "T/Book.md"}]}',
+    "periodic-notes": '{"weekly": {"template": "T/Book", "folder": "T"}}',
+    "quickadd": '{"choices": [{"choices": [{"templatePath": "T/Book.md", "folder": {"folders": ["T"]}}]}]}',
+}
+
+
+def test_a_template_follows_a_move_in_the_settings_of_each_plugin_that_names_it(box):
+    settings = {f".obsidian/plugins/{name}/data.json": text for name, text in PLUGIN_SETTINGS.items()}
+    box.commit({**settings, "T/Book.md": "[[Nowhere]]\n", "Home.md": "Text.\n"})
+    assert box.run("mv", "T/Book.md", "T/Novel.md").err == box.run("mv", "T", "U").err == ""
+    for path, text in settings.items():
+        assert box.read(path) == text.replace("Book", "Novel").replace('"T', '"U')
+    assert box.findings() == []

@@ -1,4 +1,4 @@
-"""The paths and names in Obsidian's and Templater's settings files. No key has two meanings among them."""
+"""The paths and names in the settings of Obsidian and its plugins. No key has two meanings among them."""
 
 import json
 import re
@@ -14,6 +14,8 @@ from vault_lint.syntax.queries import TAG_PATTERNS
 from vault_lint.syntax.quoted import offsets_in_source
 
 _STRING_AND_COLON = regex(r'"((?>[^"\\]++|\\.)*+)"(\s*+:\s*+)?')
+_TEMPLATE_KEY = regex(r"(?i)(?!.*(?:name|path)template).*template(?:path|file)?")
+_FOLDER_KEY = regex(r"(?i).*folders?")
 _DEPTHS = range(1, 64)
 # By the keys that lead to a string, without the indices of lists.
 _ROLES: dict[tuple[str, ...], Role] = {
@@ -35,10 +37,18 @@ _ROLES: dict[tuple[str, ...], Role] = {
 }
 
 
-def _role(steps: Steps) -> Role:
-    keys = tuple(step for step in steps if isinstance(step, str))
+def _role(keys: tuple[str, ...]) -> Role:
     is_bookmark = keys[-1:] == ("path",) and set(keys[:-1]) == {"items"}
     return "source" if is_bookmark else _ROLES.get(keys, "")
+
+
+def _likely_role(keys: tuple[str, ...]) -> Role:
+    """Other plugins nest their settings and change their layout, so only the last key tells."""
+    if keys[0] == "types":  # the names of properties
+        return ""
+    return (
+        "file" if _TEMPLATE_KEY.fullmatch(keys[-1]) else "folder" if _FOLDER_KEY.fullmatch(keys[-1]) else ""
+    )
 
 
 def _is_in_use(settings: dict[str, Any], key: str | int) -> bool:
@@ -89,7 +99,8 @@ def read_settings_paths(text: str, facts: Facts) -> None:
     for steps, (start, end) in string_spans(source, _DEPTHS).items():
         if steps[-1] in ("query", "search") and steps[0] in ("items", "colorGroups", "search"):
             _read_search(source, start, end, facts)
-        if not (role := _role(steps)):
+        keys = tuple(step for step in steps if isinstance(step, str))
+        if not (role := _role(keys) or _likely_role(keys)):
             continue
         value, first = json.loads(source[start:end]), start + 1
         if steps[0] == "openBehavior":  # "daily", "new", or "file:" and a path
@@ -99,5 +110,5 @@ def read_settings_paths(text: str, facts: Facts) -> None:
         # "/" is the root, and "./" the folder of whichever note is open.
         if value.strip("/ ") and value.partition("/")[0] != ".":
             how = form("text", "settings", quoting="json", role=role)
-            how = how if _is_in_use(settings, steps[0]) else how._replace(doubtful=True)
+            how = how if _role(keys) and _is_in_use(settings, steps[0]) else how._replace(doubtful=True)
             facts.references.append(Link(nfc(value), start, end, first, end - 1, how))
