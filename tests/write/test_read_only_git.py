@@ -53,7 +53,8 @@ def test_writes_inside_and_outside_are_undone_in_order(box):
     box.run("mv", "Kiln.md", "Oven.md")
     refused = sandboxed(box, "undo")
     assert (refused.code, "read-only" in refused.err) == (2, True)
-    assert f"{STATE}/trash" in sandboxed(box, "rm", "Draft.md", "Spare.md").out
+    summary = sandboxed(box, "rm", "Draft.md", "Spare.md").out
+    assert f"{STATE}/trash" in summary and "`git clean -x` would delete it" in summary
     assert not any(STATE in line for line in status(box))
     box.run("mv", "Oven.md", "Stove.md")
     listed = box.run("undo", "--list").out.splitlines()

@@ -140,6 +140,8 @@ def summary_lines(plan: PlanReport) -> Iterator[str]:
     if plan.trashed:
         folder, files_in_it, encrypted = plan.trashed
         yield printable(f"The trash has {counted(files_in_it, 'file')} that git cannot give back: {folder}")
+        if plan.is_git_read_only:
+            yield "That folder is git-ignored, so `git clean -x` would delete it."
         if encrypted:
             yield f"The trash is not encrypted, though git would encrypt {encrypted:,} of them."
     if plan.commit:
