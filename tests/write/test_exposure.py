@@ -135,7 +135,11 @@ def test_the_custodian_relocates_nothing_out_of_a_filter(box):
 
 
 @pytest.mark.parametrize(
-    "args", [("rm", "Old.md", "--to", "Private/Diary.md"), ("mv", "Private/Notes.md", "Private/Diary 2.md")]
+    "args",
+    [
+        ("rm", "Old.md", "--to", "Private/Diary.md"),
+        ("mv", "Private/Notes.md", "Private/Diary 2.md", "--force"),
+    ],
 )
 def test_the_summary_says_when_a_public_note_gets_a_private_name(box, args):
     notes = {
@@ -146,6 +150,25 @@ def test_the_summary_says_when_a_public_note_gets_a_private_name(box, args):
     }
     out = box.commit({".gitignore": "Private/\n"} | notes).run(*args).out
     assert "Home.md will name Private/Diary" in out and out.count("will name") == 1
+
+
+def test_the_new_name_of_an_ignored_note_stays_out_of_git(box):
+    notes = {
+        "Private/Notes.md": "",
+        "Private/Log.md": "[[Plans]]",
+        "Private/Plans.md": "",
+        "Private/a.png": "x",
+    }
+    box.commit({".gitignore": "Private/\n", "Home.md": "[[Notes]] ![[a.png]]\n", **notes})
+    assert "Home.md would name Private/Divorce.md" in refusal(
+        box, "mv", "Private/Notes.md", "Private/Divorce.md"
+    )
+    for old, new in [
+        ("Plans.md", "Private/Divorce.md"),
+        ("a.png", "Private/b.png"),
+        ("Notes.md", "Essay.md"),
+    ]:
+        assert box.run("mv", f"Private/{old}", new).code == 0
 
 
 @needs_crypt

@@ -10,6 +10,7 @@ from vault_lint.files.repo import Repo, split_paths
 from vault_lint.files.walk import walk
 from vault_lint.model.counting import grouped
 from vault_lint.model.errors import refuse_if
+from vault_lint.model.note import kind_of
 from vault_lint.model.paths import folder_of, folders_holding, name_of, relative
 from vault_lint.model.plan import moved_path
 from vault_lint.model.text import counted
@@ -59,10 +60,29 @@ def check_exposures(before: Draft, after: Draft, named: Collection[str] = (), fo
         ),
         "cannot move the files",
     )
+    if not force:
+        refuse_if(_ignored_names(after, {file.new for file in found}), "cannot move the files")
     after.exposed += tuple(
         f"{_shown(top, [file.new for file in files])} will be {change}; see {rule}."
         for (change, rule), files in _by_cause(found).items()
     )
+
+
+def _ignored_names(draft: Draft, published: Collection[str]) -> Iterator[str]:
+    """Yield a refusal for each git-ignored note whose new name would go into git, which never forgets it."""
+    moved = {file.new for file in draft.files.values() if file.old != file.new and kind_of(file.new)}
+    for workspace in draft.workspaces.values():
+        ignored = (path for path, why in workspace.vault.snapshot.target_only.items() if why == "ignored")
+        notes = {
+            path for path in ignored if (new := from_top(workspace, path)) in moved and new not in published
+        }
+        for source, target, how in _private_names(draft, workspace) if notes else ():
+            if target in notes and how == "git-ignored":
+                public, private = (shown_path(workspace.root / path) for path in (source, target))
+                yield (
+                    f"{public} would name {private}, which is {how}; first remove its link, "
+                    "or use `vault-lint mv --force`"
+                )
 
 
 def exposure_objections(before: Draft, after: Draft, workspace: Workspace) -> Objections:
@@ -78,17 +98,22 @@ def exposure_lines(draft: Draft) -> Iterator[str]:
     """Yield a line for each exposure that was allowed, and each private name that a public note gains."""
     yield from draft.exposed
     for root, workspace in draft.workspaces.items():
-        old, new = draft.original[root].vault, workspace.vault
-        for change in draft.files.values():
-            was, source = relative(change.old, new.prefix), relative(change.new, new.prefix)
-            if not (change.is_edited and old.is_document(was) and new.is_document(source)):
-                continue
-            known = {"", ".", ".."}.union(*(link.path.split("/") for link, _ in old.all_outcomes(was)))
-            added = (end for link, end in new.all_outcomes(source) if not known >= {*link.path.split("/")})
-            for target in sorted({path for end in added if (path := end.path or end.meant)}):
-                if new.exists(target) and (how := why_more_private(new, target, source)):
-                    public, private = shown_path(root / source), shown_path(root / target)
-                    yield f"{public} will name {private}, which is {how}."
+        for source, target, how in _private_names(draft, workspace):
+            yield f"{shown_path(root / source)} will name {shown_path(root / target)}, which is {how}."
+
+
+def _private_names(draft: Draft, workspace: Workspace) -> Iterator[tuple[str, str, str]]:
+    """Yield each note that gains the name of a more private file, with that file and how it is private."""
+    old, new = draft.original[workspace.root].vault, workspace.vault
+    for change in draft.files.values():
+        was, source = relative(change.old, new.prefix), relative(change.new, new.prefix)
+        if not (change.is_edited and old.is_document(was) and new.is_document(source)):
+            continue
+        known = {"", ".", ".."}.union(*(link.path.split("/") for link, _ in old.all_outcomes(was)))
+        added = (end for link, end in new.all_outcomes(source) if not known >= {*link.path.split("/")})
+        for target in sorted({path for end in added if (path := end.path or end.meant)}):
+            if new.exists(target) and (how := why_more_private(new, target, source)):
+                yield source, target, how
 
 
 def _by_cause(found: list[Exposure]) -> dict[tuple[str, str], list[Exposure]]:

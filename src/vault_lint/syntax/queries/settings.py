@@ -6,7 +6,6 @@ from typing import Any
 
 from vault_lint.model.note import Link, Role, Symbol
 from vault_lint.model.paths import nfc
-from vault_lint.model.plan import Steps
 from vault_lint.model.text import bom_as_space, regex
 from vault_lint.syntax.canvas import string_spans
 from vault_lint.syntax.facts import Facts, form
