@@ -155,3 +155,32 @@ def test_the_baseline_accepts_links_to_ignored_files_without_naming_them(box):
     assert "private" not in box.read(".vault-lint-baseline.json") and box.findings() == []
     assert box.run("mv", "private/divorce papers", "private/court").code == 0
     assert "private" not in box.read(".vault-lint-baseline.json") and box.findings() == []
+
+
+SECRET = "---\n{}tags: [custody]\nreviewed: 2020-01-01\nttl: P1D\n---\n[[Lawyer]]\n"
+KEPT_PRIVATE = {
+    "unpublished": {**SITE, "docs/index.md": "[[Plans]]\n", "docs/private/Plans.md": SECRET.format("")},
+    "marked": {"docs/index.md": "[[Plans]]\n", "docs/private/Plans.md": SECRET.format("publish: false\n")},
+    "encrypted": {
+        ".gitattributes": "docs/private/** filter=cipher\n",
+        "docs/index.md": "[[Plans]]\n",
+        "docs/private/Plans.md": SECRET.format(""),
+    },
+}
+
+
+@pytest.mark.parametrize("kind", KEPT_PRIVATE)
+@pytest.mark.parametrize("command", ["check", "status -v", "status -v --format html", "review", "links"])
+def test_a_saved_report_tells_nothing_of_a_more_private_note(box, kind, command):
+    box.commit({".obsidian/app.json": "{}", **KEPT_PRIVATE[kind]})
+    whole = box.run(*command.split(), "--output", "../Report.md")
+    saved = box.run(*command.split(), "--output", "docs/Report.md")
+    assert (saved.code, "more private than the output file" in saved.err) == (whole.code, True)
+    assert "private/Plans" in box.read("../Report.md")
+    assert [word for word in ("private/", "Lawyer", "custody") if word in box.read("docs/Report.md")] == []
+
+
+def test_a_plan_that_changes_a_private_note_is_not_saved_in_the_repository(box):
+    box.commit({".gitignore": "secret/\n", "Home.md": "[[Plans]]\n", "secret/Plans.md": "[[Home]]\n"})
+    refused = box.run("mv", "Home.md", "Start.md", "--dry-run", "--output", "plan.diff")
+    assert (refused.code, "plan.diff" in box.tree()) == (2, False)

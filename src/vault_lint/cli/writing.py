@@ -21,9 +21,10 @@ from vault_lint.reports.report import Report
 from vault_lint.reports.terminal import printable_lines
 from vault_lint.reports.text import render_text
 from vault_lint.workspace.opening import open_workspaces
-from vault_lint.workspace.workspace import Options, Workspace
+from vault_lint.workspace.results import too_private
+from vault_lint.workspace.workspace import Options, Workspace, listed_paths
 from vault_lint.write.commit import CommitRejectedError, check_committable, commit
-from vault_lint.write.draft import Draft
+from vault_lint.write.draft import Draft, from_top
 from vault_lint.write.transaction import write
 
 dry_run_option: Decorator = click.option(
@@ -79,6 +80,21 @@ def start_draft(workspaces: Iterable[Workspace], flags: WriteFlags) -> Draft:
     return draft
 
 
+def _check_output(draft: Draft, output: Path) -> None:
+    if not output.parent.is_dir():
+        raise VaultLintError(f"{output}: cannot be written: there is no such folder")
+    if draft.changes_file(output):
+        raise VaultLintError(f"--output would overwrite {output}, which this command changes")
+    refuse_to_overwrite(output, draft.original)
+    # A plan with parts left out would be a wrong one.
+    hidden = {from_top(workspace, path) for workspace in draft.named for path in too_private(workspace)}
+    if names := listed_paths(draft.snapshot.top, hidden.intersection(file.old for file in draft.changes), 3):
+        raise VaultLintError(
+            f"--output {output} is less private than {names}, which it would name; "
+            "save it outside the repository. Nothing was changed"
+        )
+
+
 def apply_draft(draft: Draft, title: str, flags: WriteFlags, withheld: Mapping[str, int] = {}) -> WriteResult:
     """Write and commit as asked, and print no result. `title` is the commit's subject, and `undo` shows it.
 
@@ -88,11 +104,7 @@ def apply_draft(draft: Draft, title: str, flags: WriteFlags, withheld: Mapping[s
     if flags.commit:
         check_committable(draft)
     if flags.output:
-        if not flags.output.parent.is_dir():
-            raise VaultLintError(f"{flags.output}: cannot be written: there is no such folder")
-        if draft.changes_file(flags.output):
-            raise VaultLintError(f"--output would overwrite {flags.output}, which this command changes")
-        refuse_to_overwrite(flags.output, draft.original)
+        _check_output(draft, flags.output)
     if flags.dry_run or not draft.changes:
         return WriteResult(plan)
     is_partly_staged = (

@@ -8,7 +8,7 @@ from vault_lint.model.paths import is_within, nfc
 from vault_lint.model.text import counted
 from vault_lint.reports.json_output import to_json
 from vault_lint.reports.terminal import printable_lines
-from vault_lint.workspace.results import hidden_from, path_shower
+from vault_lint.workspace.results import path_shower, too_private
 from vault_lint.workspace.workspace import Workspace
 
 # The styles that only a generator or another app reads. They are listed with the references.
@@ -31,7 +31,7 @@ def list_links(
 ) -> Iterator[ListedLink]:
     """Yield the links, those of excluded files too. `to` keeps only the links to one file or folder."""
     vault, show = workspace.vault, path_shower(workspace)
-    hidden = hidden_from(workspace, workspace.options.output) if workspace.options.output else set()
+    hidden = too_private(workspace)
     paths = list(filter(workspace.in_scope, vault.referrers if references else vault.documents))
     if left_out := hidden.intersection(paths):
         notes = counted(len(left_out), "note")

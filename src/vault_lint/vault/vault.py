@@ -54,6 +54,7 @@ class Settings(NamedTuple):
     extra_roots: tuple[str, ...] = ()  # folders outside it whose files count as its own
     readers: Readers = Readers()
     outer: str = ""  # the folder of the vault around this one, such as "..", unless a config seals this one
+    left_out: frozenset[str] = frozenset()  # files that count as excluded, being too private for a report
 
 
 class Vault:
@@ -65,7 +66,7 @@ class Vault:
         self, snapshot: Snapshot, settings: Settings, now: datetime.datetime, run_options: RunOptions
     ) -> None:
         self.settings, self.run_options = settings, run_options
-        self.config, self.obsidian, self.nested, self.extra_roots, self.readers, self.outer = settings
+        self.config, self.obsidian, self.nested, self.extra_roots, self.readers, self.outer, _ = settings
         self.root, self.prefix = snapshot.root, snapshot.prefix
         self._snapshot, self._now = snapshot, now
         is_owned = self.readers.owns if self.readers.others else None
@@ -301,6 +302,8 @@ class Vault:
 
     def is_excluded(self, path: str) -> bool:
         obsidian = self.obsidian
+        if path in self.settings.left_out:
+            return True
         if (obsidian.is_template(path) or obsidian.is_ignored(path)) and not self._is_brought_back(path):
             return True
         return self.dialect.skips(path) or self.config.exclude.match(self.config.pattern_prefix + path)

@@ -4,15 +4,19 @@ import re
 from collections import Counter
 from collections.abc import Callable, Container, Iterable
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
+from vault_lint.files.state import encrypted_files
 from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import SEVERITIES, Diagnostic, Finding, Severity
 from vault_lint.model.paths import fold, folder_of, join, name_of, without_md
+from vault_lint.model.text import counted
 from vault_lint.vault.privacy import why_more_private, why_unpublished
 from vault_lint.workspace.details import advice_for, details
+from vault_lint.workspace.hints import as_run
 from vault_lint.workspace.workspace import Workspace, path_from, shown_path
+
+_PRIVATE = "a private file"
 
 
 class Result(NamedTuple):
@@ -48,6 +52,8 @@ def severity_counts(results: Iterable[Result]) -> Counter[Severity]:
 def path_shower(workspace: Workspace) -> Callable[[str], str]:
     """Turns the vault's paths into paths from the current folder."""
     root = shown_path(workspace.root)
+    if left_out := workspace.vault.settings.left_out:
+        return lambda path: _PRIVATE if path in left_out else shown_path(workspace.root / path)
     if root == ".":
         return lambda path: path or "."
     if root.strip("./"):
@@ -60,38 +66,67 @@ def locate(
 ) -> list[Located]:
     """The findings, by path, position and rule. This reads files, so pass only what will be shown."""
     show, prefix = cache(path_shower(workspace)), workspace.vault.prefix
-    hidden = hidden_from(workspace, workspace.options.output) if workspace.options.output else set()
-    if hidden:
+    if hidden := too_private(workspace):
         diagnostics = _without_private_advice(workspace, diagnostics, hidden)
     located = []
     for diagnostic, detail in details(workspace.checker, diagnostics, with_fixes=with_fixes):
         path, written = diagnostic.path, diagnostic.link.path if diagnostic.link else ""
         message = workspace.vault.snapshot.without_outside_names(diagnostic.message + detail.advice, written)
-        if hidden:
+        if path in hidden:
+            message = "this note is more private than the report"
+        elif hidden:
             message = _without_private_paths(message, diagnostic, hidden, workspace.vault.snapshot.files)
-        place = show(path), *detail.start, *detail.end
+        place = _PRIVATE if path in hidden else show(path), *detail.start, *detail.end
         finding = Finding(diagnostic.rule, diagnostic.severity, *place, message, detail.fix)
         repo_path = join(prefix, path) if prefix else path
         located.append(Located(finding, repo_path, detail.source_line, diagnostic, detail.is_unwritten))
     return sorted(located, key=finding_order)
 
 
-def hidden_from(workspace: Workspace, output: Path) -> set[str]:
-    """Return the vault's files that some readers of the output file cannot read."""
-    file, snapshot = output.resolve(), workspace.vault.snapshot
-    if not file.is_relative_to(snapshot.top):
+# A report that is saved in the repository tells nothing of files that are more private than itself.
+
+
+def too_private(workspace: Workspace) -> set[str]:
+    """Return the vault's files that some readers of the run's output file cannot read."""
+    output, snapshot = workspace.options.output, workspace.vault.snapshot
+    if output is None or not (file := output.resolve()).is_relative_to(snapshot.top):
         return set()
     into = path_from(workspace.root, file)
     # The file may not exist yet, and a report has no properties that would keep it from being published.
     vault = workspace.fork({into: b""}).vault if file.is_relative_to(workspace.root) else workspace.vault
-    if snapshot.repo and snapshot.repo.ignores([path_from(snapshot.top, file)]):
-        return {path for path in vault.files if any(why_unpublished(vault, path, into))}
-    return {path for path in vault.files if why_more_private(vault, path, into)}
+    encrypted = encrypted_files(snapshot, [into, *vault.files])
+    if snapshot.repo and snapshot.repo.ignores([path_from(snapshot.top, file)]):  # so git never encrypts it
+        hidden = encrypted.union(path for path in vault.files if any(why_unpublished(vault, path, into)))
+    else:
+        hidden = {path for path in vault.files if why_more_private(vault, path, into)}
+        hidden |= set() if into in encrypted else encrypted
+    return hidden - {into}
+
+
+def without_private_notes(workspace: Workspace) -> Workspace:
+    """Return the vault with the checked files among `too_private` excluded."""
+    vault = workspace.vault
+    if not (hidden := frozenset(filter(vault.is_checked, too_private(workspace)))):
+        return workspace
+    workspace.options.notify(f"left out {counted(len(hidden), 'file')} more private than the output file")
+    settings = vault.settings._replace(left_out=hidden)
+    return workspace._replace(checker=workspace.checker.at(vault.snapshot, settings))
+
+
+def without_private_findings(workspace: Workspace, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+    hidden = too_private(workspace) if diagnostics else set()
+    kept = [diagnostic for diagnostic in diagnostics if diagnostic.path not in hidden]
+    if count := len(diagnostics) - len(kept):
+        workspace.options.notify(
+            f"left out {counted(count, 'finding')} in notes more private than the output file; "
+            f"`{as_run('vault-lint check', workspace)}` lists them"
+        )
+    return kept
 
 
 def _without_private_advice(
     workspace: Workspace, diagnostics: Iterable[Diagnostic], hidden: set[str]
-) -> Iterable[Diagnostic]:
+) -> list[Diagnostic]:
     """Drop each piece of advice that names, or draws on, one of the hidden files."""
     vault = workspace.vault
     public_names = {name_of(path) for path in vault.files if path not in hidden}
@@ -121,7 +156,7 @@ def _without_private_paths(
     for end in reversed(ends):
         path = next((message[start:end] for start in starts if message[start:end] in files), "")
         if path in hidden and path != diagnostic.path and fold(without_md(path)) not in written:
-            message = f"{message[: end - len(path)]}a private file{message[end:]}"
+            message = f"{message[: end - len(path)]}{_PRIVATE}{message[end:]}"
     return message
 
 

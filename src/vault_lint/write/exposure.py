@@ -71,11 +71,9 @@ def check_exposures(before: Draft, after: Draft, named: Collection[str] = (), fo
 def _ignored_names(draft: Draft, published: Collection[str]) -> Iterator[str]:
     """Yield a refusal for each git-ignored note whose new name would go into git, which never forgets it."""
     moved = {file.new for file in draft.files.values() if file.old != file.new and kind_of(file.new)}
+    moved.difference_update(published)
     for workspace in draft.workspaces.values():
-        ignored = (path for path, why in workspace.vault.snapshot.target_only.items() if why == "ignored")
-        notes = {
-            path for path in ignored if (new := from_top(workspace, path)) in moved and new not in published
-        }
+        notes = {path for path in workspace.vault.snapshot.target_only if from_top(workspace, path) in moved}
         for source, target, how in _private_names(draft, workspace) if notes else ():
             if target in notes and how == "git-ignored":
                 public, private = (shown_path(workspace.root / path) for path in (source, target))

@@ -15,6 +15,7 @@ from vault_lint.cli.reporting import print_notices
 from vault_lint.review.report import render_review
 from vault_lint.review.running import judge_notes, list_due, stamp_notes
 from vault_lint.workspace.opening import open_workspace
+from vault_lint.workspace.results import without_private_notes
 from vault_lint.workspace.workspace import Options
 
 
@@ -67,6 +68,7 @@ def review(
     paths = tuple(filter(os.path.lexists, options.paths)) if stamp else options.paths
     workspace = open_workspace(options._replace(paths=paths, leave_no_trace=dry_run or not stamp))
     print_notices(workspace)
+    workspace = without_private_notes(workspace)
     if stamp:
         done = stamp_notes(workspace, options.paths, dry_run=dry_run)
     elif judge:

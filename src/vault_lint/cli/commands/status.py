@@ -8,6 +8,7 @@ from vault_lint.cli.reporting import print_notices
 from vault_lint.profiles.survey import StatusRequest
 from vault_lint.status.status import Status, render_status_json, render_status_markdown, take_status
 from vault_lint.workspace.opening import open_workspace
+from vault_lint.workspace.results import without_private_notes
 from vault_lint.workspace.workspace import Options
 
 _FOLDER = click.Path(path_type=Path, exists=True, file_okay=False)
@@ -72,6 +73,7 @@ def status(
         raise click.UsageError("HTML is for a browser; add --output report.html.")
     workspace = open_workspace(options._replace(leave_no_trace=True))
     print_notices(workspace)
+    workspace = without_private_notes(workspace)
     report = take_status(
         workspace, StatusRequest(verbose, project, stale_days, claude_dir, codex_dir), history
     )
