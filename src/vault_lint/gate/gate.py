@@ -45,8 +45,8 @@ def gate(changes: Sequence[Change], after: Workspace, *, is_index: bool) -> Resu
     if is_rejected and change.is_earlier_cached:
         change.after.checker.is_worth_saving = False  # the next attempt needs the last commit's results
     checked = (task for task in comparison.tasks if after.vault.is_checked_document(task))
-    # A template, a hidden note or a settings file counts only if it has a finding.
-    files = len({*filter(after.in_scope, checked), *(diagnostic.path for diagnostic in new)})
+    faulty = {diagnostic.path for diagnostic in new}  # perhaps a template, a hidden note or a settings file
+    files = len({*filter(after.in_scope, checked), *filter(after.vault.is_document, faulty)} or faulty)
     older = count_serious(after.reported(comparison.old))
     return Result(after, new, files, older, baselined, partial(gate, changes, is_index=is_index))
 
