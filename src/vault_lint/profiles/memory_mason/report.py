@@ -215,7 +215,7 @@ def _graph(base: KnowledgeBase) -> list[Block]:
 
 
 def _index(base: KnowledgeBase) -> list[Block]:
-    entries = base.index_entries[:_INDEX_ROWS]
+    entries = [] if base.index in base.vault.settings.left_out else base.index_entries[:_INDEX_ROWS]
     rows = [[Verbatim(cell) if _PLAIN_LINK.fullmatch(cell) else cell for cell in entry] for entry in entries]
     columns = [Column(name, name.title()) for name in IndexRow._fields]
     return [Table("entries", "", columns, rows, None, "no entries")]
