@@ -6,7 +6,8 @@ its own key. Keys are snake_case, and public. JSON is never capped.
 Every string is treated as user text and escaped, unless it is `Verbatim`.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
 Tone = Literal["", "good", "info", "warning", "error"]
@@ -104,6 +105,7 @@ class Datum(NamedTuple):
 
 
 Block = Figures | Breakdown | Table | Items | Remark | Datum
+Parts = Iterable[Figure | Block]
 
 
 class Section(NamedTuple):
@@ -112,6 +114,15 @@ class Section(NamedTuple):
     key: str
     title: str
     blocks: Sequence[Block]
+
+    @classmethod
+    def of(cls, key: str, title: str, parts: Parts) -> "Section":
+        """A section in which each run of figures is one block."""
+        blocks: list[Block] = []
+        for are_figures, run in groupby(parts, lambda part: isinstance(part, Figure)):
+            items: list[Any] = list(run)
+            blocks += [Figures(items)] if are_figures else items
+        return cls(key, title, blocks)
 
 
 def without(section: Section, keys: Collection[str]) -> Section:

@@ -46,7 +46,7 @@ def detect_profile(vault: Vault) -> str:
         ("memory-mason", mason_folders),
         ("mif", _has_mif_marker),
         ("mnemo", _has_mnemo_config),
-        ("projects", has_master_index),
+        ("projects", lambda vault: vault.exists(MASTER_INDEX)),
         ("claude-memory", _is_claude_memory),
         ("mif", _is_mostly_memories),
         ("mnemo", _is_mostly_prefixed),
@@ -157,13 +157,6 @@ def _is_mostly_prefixed(vault: Vault) -> bool:
     kinds = {name_of(path).partition(" ")[0] for path in prefixed}
     is_distinctive = len(kinds) > 1 or "Atom" in kinds
     return is_distinctive and 2 * len(prefixed.intersection(vault.notes)) > len(vault.notes)
-
-
-# Project vaults
-
-
-def has_master_index(vault: Vault) -> bool:
-    return vault.exists(MASTER_INDEX)
 
 
 # Claude Code's memory

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from vault_lint.links.resolving import PlainDialect
 from vault_lint.model.diagnostic import Diagnostic, Level, Severity
@@ -10,9 +10,6 @@ from vault_lint.model.note import Note
 from vault_lint.rules.rule import Fixer, Rule
 from vault_lint.schema import bundled_schema
 from vault_lint.vault.vault import Vault
-
-if TYPE_CHECKING:
-    from vault_lint.profiles.survey import ProfileStatus, StatusInput
 
 _LEVEL_OF_KIND: dict[str, Level] = {"warning": "warning", "info": "info"}
 
@@ -25,17 +22,13 @@ class ToolkitChoice(NamedTuple):
 
 
 class Profile(PlainDialect):
-    """A kind of vault, in one state of one vault. A subclass overrides what it needs, here and in `Dialect`.
-
-    `status` imports the report itself, so that `check` does not.
-    """
+    """A kind of vault, in one state of one vault. Override what it needs, here and in `Dialect`."""
 
     rules: ClassVar[tuple[Rule, ...]] = ()  # those that it adds to the core rules
-    fixers: ClassVar[
-        Mapping[str, Fixer]
-    ] = {}  # its own fixes for core rules; each is tried before the rule's
+    fixers: ClassVar[Mapping[str, Fixer]] = {}  # its own fixes for core rules, which are tried first
     levels: ClassVar[Mapping[str, Level]] = {}  # its own defaults for core rules
     unwritten_links: ClassVar[Severity | None] = None
+    has_report = False  # whether its package has a `report.py`, which only `status` imports
     status_flags: ClassVar[tuple[str, ...]] = ()  # which of --project, --claude-dir and --codex-dir it takes
 
     @classmethod
@@ -76,10 +69,6 @@ class Profile(PlainDialect):
         A rule can lower one of its findings by giving it the kind "warning" or "info".
         """
         return _LEVEL_OF_KIND.get(diagnostic.kind)
-
-    def status(self, survey: "StatusInput") -> "ProfileStatus | None":
-        """The profile's own sections, score and next actions for `status`."""
-        return None
 
 
 ProfileFactory = Callable[[Vault], Profile]

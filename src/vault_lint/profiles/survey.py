@@ -1,16 +1,21 @@
 """A profile's part of `status`, and the tables that several reports share. `check` never imports this."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
 from vault_lint.model import shell
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.sections import LIST_CAP, Action, Column, Items, Score, Section, Table
+from vault_lint.model.text import counted
+from vault_lint.profiles.profile import Profile
 from vault_lint.rules.schedule import BadDate, Clock, Schedule
 from vault_lint.vault.vault import Vault
 
 NOTE = Column("path", "Note", "path")
+TYPE = Column("type", "Type")
 _DUE_COLUMNS = (
     NOTE,
     Column("days_overdue", "Days overdue", "number"),
@@ -63,18 +68,41 @@ class ProfileStatus(NamedTuple):
     folder: str = ""  # narrows the general sections and the findings, as --project does
 
 
+def profile_status(survey: StatusInput, profile: Profile) -> ProfileStatus:
+    """The profile's own sections, score and next actions, from the function `report` in its `report.py`."""
+    if not profile.has_report:
+        return ProfileStatus()
+    status: ProfileStatus = import_module(f"{type(profile).__module__}.report").report(survey)
+    return status
+
+
+def counts_by(labels: Iterable[str], values: Iterable[str]) -> dict[str, int]:
+    """How often each value occurs. The labels come first, even those that never do."""
+    return dict.fromkeys(labels, 0) | Counter(values)
+
+
+def amount(number: int, noun: str) -> str:
+    """Like `counted`, also for a noun such as "entry"."""
+    return counted(number, noun, noun[:-1] + "ies" if noun.endswith("y") else "")
+
+
+def chores(*rows: tuple[str, int, str, str]) -> list[Action]:
+    """An action for each row that counts anything. A row is a verb, a count, a noun and a command."""
+    return [Action(f"{verb} {amount(count, noun)}", command) for verb, count, noun, command in rows if count]
+
+
+def narrowed(schedule: Schedule, is_wanted: Callable[[str], bool]) -> Schedule:
+    return schedule._replace(
+        clocks=[clock for clock in schedule.clocks if is_wanted(clock.path)],
+        undated=list(filter(is_wanted, schedule.undated)),
+        bad_dates=[bad for bad in schedule.bad_dates if is_wanted(bad.path)],
+    )
+
+
 def due_table(due: Sequence[Clock], title: str = "", cap: int | None = None) -> Table:
     rows = [
-        (
-            clock.path,
-            clock.overdue,
-            clock.budget,
-            clock.budget_source,
-            clock.type,
-            clock.since.isoformat(),
-            clock.source,
-        )
-        for clock in due
+        (path, age - budget, budget, budget_source, kind, since.isoformat(), source)
+        for path, kind, since, source, age, budget, budget_source in due
     ]
     return Table("due", title, _DUE_COLUMNS, rows, cap)
 

@@ -11,18 +11,20 @@ from urllib.parse import quote
 from jinja2 import Environment, StrictUndefined
 
 from vault_lint import __version__
+from vault_lint.links.graph import graph_of
 from vault_lint.model.diagnostic import SEVERITIES
 from vault_lint.model.paths import folder_of, name_of, without_md
 from vault_lint.model.text import encode
 from vault_lint.reports.panels import DisplayOptions, Panel, code_runs, shown_deductions
 from vault_lint.reports.terminal import printable
 from vault_lint.reports.text import shortened
-from vault_lint.status.link_sections import note_map
+from vault_lint.status.facts import StatusFacts
 from vault_lint.status.status import Status
 from vault_lint.workspace.results import locate
 
 _CHART_WIDTH, _CHART_HEIGHT, _CHART_MARGIN = 240, 64, 5
 _MOST_NARROW_COLUMNS, _MOST_NARROW_LETTERS = 4, 66
+_MAPPED_NOTES = 60
 
 
 class _Trend(NamedTuple):
@@ -58,52 +60,45 @@ def _is_wide(panel: Panel) -> bool:
 def _address(status: Status, path: object) -> str:
     """Where Obsidian opens a file; "" if there is no such file, or if Obsidian does not read the vault."""
     vault = status.workspace.vault
-    if (
-        not isinstance(path, str)
-        or not vault.is_file(path)
-        or (vault.readers.others and not vault.readers.obsidian)
-    ):
+    is_in_obsidian = vault.readers.obsidian or not vault.readers.others
+    if not (isinstance(path, str) and vault.is_file(path) and is_in_obsidian):
         return ""
     name, file = (quote(encode(text), safe="") for text in (vault.root.name, path))
     return f"obsidian://open?vault={name}&file={file}"
 
 
 def _findings(status: Status, verbose: bool) -> list[Sequence[Any]]:
-    diagnostics = [
-        diagnostic for diagnostic in status.facts.diagnostics if verbose or diagnostic.severity != "info"
-    ]
-    findings = [
-        (located.finding, _address(status, located.diagnostic.path))
-        for located in locate(status.workspace, diagnostics)
-    ]
-    findings.sort(key=lambda pair: SEVERITIES.index(pair[0].severity))
-    return [
-        (
-            found.severity,
-            found.rule,
-            printable(found.path),
-            found.line,
-            printable(shortened(found.message)),
-            address,
-        )
-        for found, address in findings
-    ]
+    shown = [found for found in status.facts.diagnostics if verbose or found.severity != "info"]
+    rows: list[Sequence[Any]] = []
+    for located in locate(status.workspace, shown):
+        found, address = located.finding, _address(status, located.diagnostic.path)
+        message = printable(shortened(found.message))
+        rows.append((found.severity, found.rule, printable(found.path), found.line, message, address))
+    return sorted(rows, key=lambda row: SEVERITIES.index(row[0]))
 
 
-def _map(status: Status) -> dict[str, Any]:
-    notes, links = note_map(status.facts)
-    return {
-        "notes": [
-            {
-                "name": printable(without_md(name_of(path))),
-                "folder": printable(folder_of(path)),
-                "incoming": incoming,
-                "outgoing": outgoing,
-            }
-            for path, incoming, outgoing in notes
-        ],
-        "links": links,
-    }
+def _map(facts: StatusFacts) -> dict[str, Any]:
+    """The best-linked notes, and the links among them as pairs of indices. A mutual pair is listed once."""
+    graph = graph_of(facts.vault)
+    incoming, outgoing = {path: len(graph.incoming.get(path, ())) for path in facts.notes}, graph.outgoing
+    linked = (path for path in facts.notes if incoming[path] or outgoing[path])
+    best = sorted(linked, key=lambda path: (-incoming[path], -len(outgoing[path]), path))[:_MAPPED_NOTES]
+    notes = [
+        {
+            "name": printable(without_md(name_of(path))),
+            "folder": printable(folder_of(path)),
+            "incoming": incoming[path],
+            "outgoing": len(outgoing[path]),
+        }
+        for path in best
+    ]
+    links = [
+        (first, second)
+        for second, path in enumerate(best)
+        for first, other in enumerate(best[:second])
+        if other in outgoing[path] or path in outgoing[other]
+    ]
+    return {"notes": notes, "links": links}
 
 
 def render_status_html(status: Status, verbose: bool) -> str:
@@ -120,11 +115,8 @@ def render_status_html(status: Status, verbose: bool) -> str:
         verbose=verbose,
         deductions=shown_deductions(status.score),
         sections=[(section, panels) for section, panels in sections if section.key != "findings"],
-        totals={
-            level: sum(diagnostic.severity == level for diagnostic in status.facts.diagnostics)
-            for level in SEVERITIES
-        },
-        data={"findings": _findings(status, verbose), "map": _map(status)},
+        totals=status.facts.totals,
+        data={"findings": _findings(status, verbose), "map": _map(status.facts)},
         style=_asset("status.css"),
         script=script,
         # The page's policy lets this script alone run, even if some text were ever left unescaped.

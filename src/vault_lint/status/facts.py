@@ -4,20 +4,18 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import islice
-from typing import NamedTuple
 
 from vault_lint.links.graph import graph_of, is_index_note, is_orphan
-from vault_lint.model.counting import ranked
-from vault_lint.model.diagnostic import Diagnostic
+from vault_lint.model.counting import grouped, ranked
+from vault_lint.model.diagnostic import SEVERITIES, Diagnostic
 from vault_lint.model.note import is_attachment
 from vault_lint.model.paths import fold, is_hidden, is_within, without_md
 from vault_lint.model.sections import Action, Deduction, Score
 from vault_lint.model.text import counted
-from vault_lint.profiles.survey import merge_command
+from vault_lint.profiles.survey import chores, counts_by, merge_command, narrowed
 from vault_lint.rules.schedule import Schedule
 from vault_lint.rules.tags import rare_tags, tag_uses
 from vault_lint.rules.upkeep import unused_files
-from vault_lint.vault.vault import Vault
 from vault_lint.workspace.checker import Checker
 from vault_lint.workspace.details import Detail, details, may_have_fix
 
@@ -26,17 +24,8 @@ _MANY_LINKS = 10
 _MOST_TWINS = 2
 
 
-class Wanted(NamedTuple):
-    name: str
-    notes: int  # how many link to it
-
-
 def counts_as_broken(diagnostic: Diagnostic) -> bool:
     return diagnostic.is_broken_link and diagnostic.severity != "info"
-
-
-def _count_links(vault: Vault, paths: Iterable[str]) -> int:
-    return sum(len(vault.links(path)) for path in paths)
 
 
 class StatusFacts:
@@ -51,11 +40,8 @@ class StatusFacts:
         self.notes = self.within(vault.notes)
         self.documents = self.within(vault.checked)
         self.diagnostics = [diagnostic for diagnostic in diagnostics if is_within(diagnostic.path, folder)]
-        self.clocks = [clock for clock in schedule.clocks if is_within(clock.path, folder)]
-        self.due = [clock for clock in self.clocks if clock.overdue > 0]
-        self.undated = self.within(schedule.undated)
-        self.bad_dates = [bad for bad in schedule.bad_dates if is_within(bad.path, folder)]
-        self.policy = schedule.policy
+        self.totals = counts_by(SEVERITIES, (diagnostic.severity for diagnostic in self.diagnostics))
+        self.schedule = narrowed(schedule, lambda path: is_within(path, folder))
 
     def within(self, paths: Iterable[str]) -> list[str]:
         return [path for path in paths if is_within(path, self.folder)] if self.folder else list(paths)
@@ -66,11 +52,11 @@ class StatusFacts:
 
     @cached_property
     def past_set_budget(self) -> int:
-        return sum(clock.budget_source != "fallback" for clock in self.due)
+        return sum(clock.budget_source != "fallback" for clock in self.schedule.due)
 
     @cached_property
     def links(self) -> int:
-        return _count_links(self.vault, self.documents)
+        return sum(len(self.vault.links(path)) for path in self.documents)
 
     @cached_property
     def broken_links(self) -> list[Diagnostic]:
@@ -86,21 +72,17 @@ class StatusFacts:
         return list(details(checker, asked, with_fixes=True))
 
     @cached_property
-    def wanted(self) -> list[Wanted]:
+    def wanted(self) -> dict[str, int]:
         """Missing notes, by how many notes link to them. Each has its most common spelling."""
         sources: dict[str, set[str]] = {}
         spellings: dict[str, Counter[str]] = {}
         for diagnostic in self.diagnostics:
-            if (
-                (link := diagnostic.link)
-                and diagnostic.link_trouble == "missing"
-                and not is_attachment(link.path)
-            ):
+            link = diagnostic.link
+            if link and diagnostic.link_trouble == "missing" and not is_attachment(link.path):
                 name = without_md(link.path.strip())
                 sources.setdefault(fold(name), set()).add(diagnostic.path)
                 spellings.setdefault(fold(name), Counter())[name] += 1
-        counts = {next(iter(ranked(spellings[key]))): len(paths) for key, paths in sources.items()}
-        return [Wanted(*item) for item in ranked(counts).items()]
+        return ranked({next(iter(ranked(spellings[key]))): len(paths) for key, paths in sources.items()})
 
     @cached_property
     def orphans(self) -> list[str]:
@@ -119,12 +101,8 @@ class StatusFacts:
 
     @cached_property
     def attachments(self) -> list[str]:
-        vault = self.vault
-        return self.within(
-            path
-            for path in vault.files
-            if path[-3:] != ".md" and is_attachment(path) and vault.is_checked(path)
-        )
+        others = (path for path in self.vault.files if path[-3:] != ".md")
+        return self.within(path for path in others if is_attachment(path) and self.vault.is_checked(path))
 
     @cached_property
     def unused_attachments(self) -> list[str]:
@@ -199,30 +177,31 @@ def fix_actions(facts: StatusFacts) -> list[Action]:
 
 def general_actions(facts: StatusFacts) -> Iterator[Action]:
     """The actions for any vault, most urgent first."""
-    others = [diagnostic for diagnostic in facts.diagnostics if not counts_as_broken(diagnostic)]
-    if broken := facts.broken_links:
-        command = "vault-lint fix --interactive" if len(broken) >= _MANY_LINKS else _check(broken)
-        yield Action(f"Repair {counted(len(broken), 'broken link')}", command)
-    if errors := [diagnostic for diagnostic in others if diagnostic.severity == "error"]:
-        yield Action(f"Fix {counted(len(errors), 'other error' if broken else 'error')}", _check(errors))
-    if facts.past_set_budget:
-        yield Action(f"Re-read {counted(facts.past_set_budget, 'overdue note')}", "vault-lint review")
-    if facts.bad_dates:
-        yield Action(f"Rewrite {counted(len(facts.bad_dates), 'unreadable date')}", "vault-lint review")
-    if warnings := [diagnostic for diagnostic in others if diagnostic.severity == "warning"]:
-        yield Action(f"Look at {counted(len(warnings), 'warning')}", _check(warnings))
+    broken, select = facts.broken_links, "vault-lint check --select"
+    others = grouped((found.severity, found) for found in facts.diagnostics if not counts_as_broken(found))
+    errors, warnings = others.get("error", []), others.get("warning", [])
+    repair = "vault-lint fix --interactive" if len(broken) >= _MANY_LINKS else _check(broken)
+    yield from chores(
+        ("Repair", len(broken), "broken link", repair),
+        ("Fix", len(errors), "other error" if broken else "error", _check(errors)),
+        ("Re-read", facts.past_set_budget, "overdue note", "vault-lint review"),
+        ("Rewrite", len(facts.schedule.bad_dates), "unreadable date", "vault-lint review"),
+        ("Look at", len(warnings), "warning", _check(warnings)),
+    )
     for tag, twin in islice(facts.single_tags.items(), _MOST_TWINS):
         if twin:
             yield Action(f"Merge the tag {tag} into {twin}", merge_command(tag, twin))
-    chores = (
-        ("Link or archive", len(facts.orphans), "orphan", "orphan-note"),
-        ("Resolve", len(facts.open_callouts), "open callout", "open-callout"),
-        ("Write", 0 if broken else len(facts.wanted), "wanted note", "broken-link"),
-        ("Embed or delete", len(facts.unused_attachments), "unused attachment", "unused-attachment"),
+    yield from chores(
+        ("Link or archive", len(facts.orphans), "orphan", f"{select} orphan-note"),
+        ("Resolve", len(facts.open_callouts), "open callout", f"{select} open-callout"),
+        ("Write", 0 if broken else len(facts.wanted), "wanted note", f"{select} broken-link"),
+        (
+            "Embed or delete",
+            len(facts.unused_attachments),
+            "unused attachment",
+            f"{select} unused-attachment",
+        ),
     )
-    for verb, count, noun, rule in chores:
-        if count:
-            yield Action(f"{verb} {counted(count, noun)}", f"vault-lint check --select {rule}")
 
 
 def idle_action(facts: StatusFacts, has_config: bool) -> Action:

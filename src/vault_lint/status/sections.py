@@ -1,15 +1,17 @@
-"""The sections of every vault's report, except those about links."""
+"""The sections of every vault's report."""
 
 import datetime
 import gc
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from vault_lint.git.history import Commit, recent_commits
 from vault_lint.git.trees import commit_with_ignored
-from vault_lint.model.counting import ranked
+from vault_lint.links.graph import graph_of
+from vault_lint.model.counting import ranked, ratio
 from vault_lint.model.diagnostic import SEVERITIES
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.note import kind_of
@@ -22,26 +24,34 @@ from vault_lint.model.sections import (
     Column,
     Datum,
     Figure,
-    Figures,
+    Items,
+    Parts,
     Section,
     Table,
     Tone,
     count_figure,
 )
-from vault_lint.model.text import counted
-from vault_lint.profiles.survey import NOTE, bad_dates_table, dropped_tags_table, due_table, merges_list
+from vault_lint.model.text import Span, counted
+from vault_lint.profiles.survey import (
+    NOTE,
+    TYPE,
+    bad_dates_table,
+    counts_by,
+    dropped_tags_table,
+    due_table,
+    merges_list,
+)
 from vault_lint.rules.links import broken_block, broken_heading, broken_link, missing_attachment
 from vault_lint.rules.schedule import FALLBACK_DAYS, Schedule, created_on, is_unreadable, last_commits
 from vault_lint.rules.tags import tag_uses
-from vault_lint.status.facts import StatusFacts
-from vault_lint.status.link_sections import graph_section, links_section
+from vault_lint.status.facts import StatusFacts, counts_as_broken
 from vault_lint.vault.dialect import ReviewPolicy
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.workspace import Workspace, shown_path
 
 _BANDS: dict[str, Tone] = {"Fresh": "good", "Due soon": "info", "Overdue": "warning", "Long overdue": "error"}
-
-
+_LINE = Column("line", "Line", "number")
+_HUBS = 10
 _UNSET, _TOP = "(none)", "(top)"
 _DOMINANT_SHARE = 0.8
 _AGES = {"0-6 days": 7, "7-29 days": 30, "30-89 days": 90, "90-364 days": 365}
@@ -58,31 +68,40 @@ _HISTORY_COLUMNS = (
 )
 
 
-def _overview(facts: StatusFacts) -> Section:
+def general_sections(facts: StatusFacts, omit: set[str], hint: Callable[[str], str]) -> list[Section]:
+    """The sections but for those whose keys are in `omit`, whose parts are then never computed."""
+    sections = (
+        ("overview", "Overview", _overview(facts)),
+        ("findings", "Findings", _findings(facts)),
+        ("contents", "Contents", _contents(facts)),
+        ("links", "Links", _links(facts)),
+        ("graph", "Graph", _graph(facts)),
+        ("staleness", "Staleness", _staleness(facts.schedule, FALLBACK_DAYS)),
+        ("tags", "Tags", _tags(facts, hint)),
+        ("callouts", "Open callouts", _callouts(facts)),
+    )
+    return [Section.of(key, title, parts) for key, title, parts in sections if key not in omit]
+
+
+def _overview(facts: StatusFacts) -> Parts:
+    yield Figure("notes", "Notes", len(facts.notes))
+    yield Figure("links", "Links", facts.links)
+    yield Figure("tags", "Tags", len(facts.tags))
+    yield Figure("attachments", "Attachments", len(facts.attachments))
     boards = sum(kind_of(path) in ("canvas", "base") for path in facts.documents)
-    figures = (
-        Figure("notes", "Notes", len(facts.notes)),
-        Figure("links", "Links", facts.links),
-        Figure("tags", "Tags", len(facts.tags)),
-        Figure("attachments", "Attachments", len(facts.attachments)),
-        Figure("canvases_and_bases", "Canvases and bases", boards),
-        Figure("folders", "Folders", len(set(map(folder_of, facts.notes)) - {""})),
-    )
-    return Section("overview", "Overview", [Figures(figures)])
+    yield Figure("canvases_and_bases", "Canvases and bases", boards)
+    yield Figure("folders", "Folders", len(set(map(folder_of, facts.notes)) - {""}))
 
 
-def _findings(facts: StatusFacts) -> Section:
+def _findings(facts: StatusFacts) -> Parts:
+    yield count_figure("errors", "Errors", facts.totals["error"], "error")
+    yield count_figure("warnings", "Warnings", facts.totals["warning"], "warning")
+    yield Figure("info", "Info", facts.totals["info"])
     counts = Counter((diagnostic.rule, diagnostic.severity) for diagnostic in facts.diagnostics)
-    totals = Counter(diagnostic.severity for diagnostic in facts.diagnostics)
     order = sorted(counts, key=lambda key: (SEVERITIES.index(key[1]), -counts[key], key[0]))
-    figures = (
-        count_figure("errors", "Errors", totals["error"], "error"),
-        count_figure("warnings", "Warnings", totals["warning"], "warning"),
-        Figure("info", "Info", totals["info"]),
-    )
     columns = (Column("rule", "Rule"), Column("severity", "Severity"), Column("count", "Count", "number"))
     rows = [(rule, Cell(severity, severity, severity), counts[rule, severity]) for rule, severity in order]
-    return Section("findings", "Findings", [Figures(figures), Table("by_rule", "", columns, rows)])
+    yield Table("by_rule", "", columns, rows)
 
 
 def _labels(value: Any) -> set[str]:
@@ -122,86 +141,117 @@ def _dated(vault: Vault, path: str) -> datetime.date | None:
     return None if is_unreadable(note) else last_commits(vault).get(path)
 
 
-def _contents(facts: StatusFacts) -> Section:
+def _contents(facts: StatusFacts) -> Parts:
     notes, today = [facts.vault.note(path) for path in facts.notes], facts.vault.today()
-    blocks = [_unless_uniform(Breakdown("by_folder", "By folder", _by_folder(facts.notes)), _TOP)]
+    yield _unless_uniform(Breakdown("by_folder", "By folder", _by_folder(facts.notes)), _TOP)
     for key in ("type", "status"):
         values = [value for note in notes if (value := note.get(key)) is not None]
         counts = Counter(label for value in values for label in _labels(value))
         counts[_UNSET] += len(notes) - len(values)
-        blocks.append(_unless_uniform(Breakdown(f"by_{key}", f"By {key}", ranked(+counts)), _UNSET))
+        yield _unless_uniform(Breakdown(f"by_{key}", f"By {key}", ranked(+counts)), _UNSET)
     ages = dict.fromkeys((*_AGES, _OLDEST, _UNDATED), 0)
     for day, count in Counter(_dated(facts.vault, path) for path in facts.notes).items():
         fitting = (label for label, days in _AGES.items() if day and (today - day).days < days)
         ages[next(fitting, _OLDEST if day else _UNDATED)] += count
-    return Section(
-        "contents", "Contents", [*blocks, _unless_uniform(Breakdown("by_age", "By age", ages), _UNDATED)]
+    yield _unless_uniform(Breakdown("by_age", "By age", ages), _UNDATED)
+
+
+def _links(facts: StatusFacts) -> Parts:
+    yield count_figure("broken_count", "Broken links", len(facts.broken_links), "error")
+    yield Figure("wanted_count", "Missing notes", len(facts.wanted))
+    yield count_figure("orphan_count", "Orphans", len(facts.orphans), "warning")
+    yield count_figure("isolated_count", "Isolated notes", len(facts.isolated), "warning")
+    yield Figure("unused_attachment_count", "Unused attachments", len(facts.unused_attachments))
+    yield Figure("empty_folder_count", "Empty folders", len(facts.empty_folders))
+    broken = sorted(
+        (found.path, detail.start[0] if isinstance(found.at, Span) else 1, found.link.target, found.rule)
+        for found, detail in facts.details
+        if found.link and counts_as_broken(found)
     )
-
-
-def staleness(facts: StatusFacts, *, is_scheduled: bool = False) -> Section:
-    """With `is_scheduled`, notes that have only the built-in budget are left out."""
-    clocks = [clock for clock in facts.clocks if not is_scheduled or clock.budget_source != "fallback"]
-    due, bands, labels = [clock for clock in clocks if clock.overdue > 0], dict.fromkeys(_BANDS, 0), [*_BANDS]
-    for clock in clocks:
-        bands[labels[clock.band]] += 1
-    figures = [
-        count_figure("due_count", "Overdue notes", len(due), "warning"),
-        Figure("undated_count", "Without a date", len(facts.undated)),
-    ]
-    if (default := facts.policy.default_days) is not None or not is_scheduled:
-        default = FALLBACK_DAYS if default is None else default
-        figures.append(Figure("default_budget", "Default budget", default, f"{default} days"))
-    blocks: list[Block] = [
-        Figures(figures if clocks or default is not None else ()),
-        Breakdown("by_band", "By freshness", bands, _BANDS) if clocks else Datum("by_band", bands),
-        due_table(due, "Most overdue", LIST_CAP),
-        bad_dates_table(facts.bad_dates),
-    ]
-    return Section("staleness", "Staleness" if clocks else "Dates", blocks)
-
-
-def _tags(facts: StatusFacts, hint: Callable[[str], str]) -> Section:
-    uses = tag_uses(facts.vault)
-    figures = (
-        Figure("total", "Tags", len(facts.tags)),
-        Figure("single", "Used once", len(facts.single_tags)),
+    yield Table(
+        "broken", "Broken links", (NOTE, _LINE, Column("target", "Target"), Column("rule", "")), broken
     )
-    columns = (Column("tag", "Tag"), Column("twin", "Likely twin"), NOTE)
-    rows = [
-        (name, Cell(twin, twin or "", "warning"), next(iter(uses[name])))
-        for name, twin in facts.single_tags.items()
-    ]
-    blocks: list[Block] = [
-        Figures(figures),
-        Breakdown("top", "Top tags", facts.tags),
-        Table("used_once", "Used once", columns, rows),
-        merges_list(facts.single_tags, hint),
-        dropped_tags_table(facts.vault, facts.notes),
-    ]
-    return Section("tags", "Tags", blocks)
+    columns = (Column("name", "Name"), Column("linking_notes", "Linking notes", "number"))
+    yield Table("wanted", "Most wanted missing notes", columns, list(facts.wanted.items()))
+    yield Items("orphans", "Orphans: nothing links to them", facts.orphans, paths=True)
+    yield Items("isolated", "Isolated: no links in or out", facts.isolated, paths=True)
+    yield Items("unused_attachments", "Unused attachments", facts.unused_attachments, paths=True)
+    yield Items("empty_folders", "Empty folders", facts.empty_folders, paths=True)
 
 
-def _callouts(facts: StatusFacts) -> Section:
+def _cluster_sizes(facts: StatusFacts) -> list[int]:
+    """The size of each group of notes that links connect, in either direction."""
+    outgoing, incoming = graph_of(facts.vault).outgoing, graph_of(facts.vault).incoming
+    unseen, sizes = set(facts.notes), []
+    while unseen:
+        cluster = [unseen.pop()]
+        for path in cluster:
+            for other in (*outgoing.get(path, ()), *incoming.get(path, ())):
+                if other in unseen:  # `&` would scan the whole table of a set that has shrunk
+                    unseen.remove(other)
+                    cluster.append(other)
+        sizes.append(len(cluster))
+    return sizes
+
+
+def _graph(facts: StatusFacts) -> Parts:
+    graph, notes, total = graph_of(facts.vault), set(facts.notes), len(facts.notes)
+    reach = [len(graph.outgoing[path] & notes) for path in facts.notes]
+    backlinks = ranked({path: len(graph.incoming[path]) for path in facts.notes if path in graph.incoming})
+    clusters = _cluster_sizes(facts)
+
+    def share(key: str, label: str, count: int) -> Figure:
+        return Figure(key, label, count, f"{count:,} ({ratio(100 * count, total, 0):.0f}%)")
+
+    yield Figure("connections", "Note-to-note links", sum(reach))
+    yield Figure("mean_connections", "Mean per note", ratio(sum(reach), total))
+    yield share("linking_notes", "Linking out", sum(map(bool, reach)))
+    yield share("linked_notes", "Linked to", len(backlinks))
+    yield Figure("clusters", "Clusters", len(clusters))
+    yield share("largest_cluster", "Largest cluster", max(clusters, default=0))
+    columns = (NOTE, Column("incoming", "Links in", "number"), Column("outgoing", "Links out", "number"))
+    hubs = [(path, count, len(graph.outgoing[path])) for path, count in islice(backlinks.items(), _HUBS)]
+    yield Table("hubs", "Top hubs", columns, hubs)
+
+
+def _staleness(schedule: Schedule, fallback: int | None = None) -> Parts:
+    """`fallback` is shown as the default budget if nobody has set one."""
+    default = fallback if schedule.policy.default_days is None else schedule.policy.default_days
+    if schedule.clocks or default is not None:
+        yield count_figure("due_count", "Overdue notes", len(schedule.due), "warning")
+        yield Figure("undated_count", "Without a date", len(schedule.undated))
+    if default is not None:
+        yield Figure("default_budget", "Default budget", default, f"{default} days")
+    labels = list(_BANDS)
+    bands = counts_by(labels, (labels[clock.band] for clock in schedule.clocks))
+    yield Breakdown("by_band", "By freshness", bands, _BANDS) if schedule.clocks else Datum("by_band", bands)
+    yield due_table(schedule.due, "Most overdue", LIST_CAP)
+    yield bad_dates_table(schedule.bad_dates)
+
+
+def scheduled_staleness(schedule: Schedule) -> Section:
+    """The staleness section without the notes that have only the built-in budget."""
+    clocks = [clock for clock in schedule.clocks if clock.budget_source != "fallback"]
+    parts = _staleness(schedule._replace(clocks=clocks))
+    return Section.of("staleness", "Staleness" if clocks else "Dates", parts)
+
+
+def _tags(facts: StatusFacts, hint: Callable[[str], str]) -> Parts:
+    uses, once = tag_uses(facts.vault), facts.single_tags
+    yield Figure("total", "Tags", len(facts.tags))
+    yield Figure("single", "Used once", len(once))
+    yield Breakdown("top", "Top tags", facts.tags)
+    rows = [(name, Cell(twin, twin or "", "warning"), uses[name][0]) for name, twin in once.items()]
+    yield Table("used_once", "Used once", (Column("tag", "Tag"), Column("twin", "Likely twin"), NOTE), rows)
+    yield merges_list(once, hint)
+    yield dropped_tags_table(facts.vault, facts.notes)
+
+
+def _callouts(facts: StatusFacts) -> Parts:
     lines = lru_cache(1)(facts.vault.lines)
-    columns = (NOTE, Column("line", "Line", "number"), Column("type", "Type"))
+    yield Datum("by_type", ranked(Counter(kind for _, _, kind in facts.open_callouts)))
     rows = [(path, lines(path).position(start)[0], kind) for path, start, kind in facts.open_callouts]
-    by_type = Datum("by_type", ranked(Counter(kind for _, _, kind in facts.open_callouts)))
-    return Section("callouts", "Open callouts", [by_type, Table("open", "", columns, rows)])
-
-
-def general_sections(facts: StatusFacts, omit: set[str], hint: Callable[[str], str]) -> Iterator[Section]:
-    builders: dict[str, Callable[[StatusFacts], Section]] = {
-        "overview": _overview,
-        "findings": _findings,
-        "contents": _contents,
-        "links": links_section,
-        "graph": graph_section,
-        "staleness": staleness,
-        "tags": lambda facts: _tags(facts, hint),
-        "callouts": _callouts,
-    }
-    return (build(facts) for key, build in builders.items() if key not in omit)
+    yield Table("open", "", (NOTE, _LINE, TYPE), rows)
 
 
 def _history_row(past: Workspace, commit: Commit, folder: str) -> tuple[Any, ...]:

@@ -10,7 +10,7 @@ from vault_lint.gate.baseline import BASELINE_NAME, check_whole
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.sections import Action, Score, Section, without
 from vault_lint.profiles import all_profiles
-from vault_lint.profiles.survey import ProfileStatus, StatusInput, StatusRequest
+from vault_lint.profiles.survey import ProfileStatus, StatusInput, StatusRequest, profile_status
 from vault_lint.reports.json_output import to_json
 from vault_lint.reports.markdown import escape
 from vault_lint.reports.panels import (
@@ -24,7 +24,7 @@ from vault_lint.reports.panels import (
 )
 from vault_lint.rules.schedule import Clocks
 from vault_lint.status.facts import StatusFacts, fix_actions, general_actions, general_score, idle_action
-from vault_lint.status.sections import general_sections, history_section, staleness
+from vault_lint.status.sections import general_sections, history_section, scheduled_staleness
 from vault_lint.workspace.hints import as_run
 from vault_lint.workspace.results import path_shower
 from vault_lint.workspace.workspace import Workspace, shown_path
@@ -78,14 +78,11 @@ def _reject_other_profiles_flags(workspace: Workspace, request: StatusRequest) -
         "--claude-dir": request.claude_dir,
         "--codex-dir": request.codex_dir,
     }
+    profile = workspace.profile
     for flag, value in given.items():
-        if value is not None and flag not in workspace.profile.status_flags:
-            owners = " or ".join(
-                name for name, profile in all_profiles().items() if flag in profile.status_flags
-            )
-            raise VaultLintError(
-                f"{flag} needs the {owners} profile, not {workspace.profile.name}; see --profile"
-            )
+        if value is not None and flag not in profile.status_flags:
+            owners = " or ".join(name for name, other in all_profiles().items() if flag in other.status_flags)
+            raise VaultLintError(f"{flag} needs the {owners} profile, not {profile.name}; see --profile")
 
 
 def _next_actions(own: ProfileStatus, facts: StatusFacts) -> Iterator[Action]:
@@ -104,12 +101,12 @@ def take_status(workspace: Workspace, request: StatusRequest, history: int | Non
     root, notify = shown_path(workspace.root), workspace.options.notify
     schedule = Clocks(workspace.vault, request.stale_days).schedule(workspace.vault.notes, notify)
     survey = StatusInput(workspace.vault, request, root, diagnostics, schedule, hint, notify)
-    own = workspace.profile.status(survey) or ProfileStatus()
+    own = profile_status(survey, workspace.profile)
     facts = StatusFacts(workspace.checker, diagnostics, schedule, own.folder)
     past = [history_section(workspace, history, own.folder)] if history else []
-    general = list(general_sections(facts, {*own.omit, *(section.key for section in own.sections)}, hint))
+    general = general_sections(facts, {*own.omit, *(section.key for section in own.sections)}, hint)
     # JSON has the figures under the built-in review budget too. People see only a schedule that someone set.
-    shown = [staleness(facts, is_scheduled=True) if part.key == "staleness" else part for part in general]
+    shown = [scheduled_staleness(facts.schedule) if part.key == "staleness" else part for part in general]
     shown = [without(section, own.repeated.get(section.key, ())) for section in shown]
     actions = [*fix_actions(facts), *_next_actions(own, facts)]
     actions = actions or [idle_action(facts, workspace.has_config)]
@@ -127,29 +124,22 @@ def take_status(workspace: Workspace, request: StatusRequest, history: int | Non
 
 def render_status_json(status: Status) -> str:
     score, show_path = status.score, status.show_path
-    return to_json(
-        {
-            "version": 1,
-            "profile": status.workspace.profile.name,
-            "vault": shown_path(status.workspace.root),
-            "date": status.today.isoformat(),
-            "score": score.value,
-            "band": score.band.name,
-            "deductions": [
-                {
-                    "key": item.key,
-                    "reason": item.reason,
-                    "count": item.amount,
-                    "points": round(item.points, 2),
-                }
-                for item in score.deductions
-            ],
-            "sections": {
-                section.key: blocks_json(section.blocks, show_path) for section in status.all_sections
-            },
-            "actions": [action._asdict() for action in status.actions],
-        }
-    )
+    deductions = [
+        {"key": key, "reason": reason, "count": count, "points": round(points, 2)}
+        for key, reason, count, points in score.deductions
+    ]
+    report = {
+        "version": 1,
+        "profile": status.workspace.profile.name,
+        "vault": shown_path(status.workspace.root),
+        "date": status.today.isoformat(),
+        "score": score.value,
+        "band": score.band.name,
+        "deductions": deductions,
+        "sections": {section.key: blocks_json(section.blocks, show_path) for section in status.all_sections},
+        "actions": [action._asdict() for action in status.actions],
+    }
+    return to_json(report)
 
 
 def render_status_markdown(status: Status, verbose: bool) -> str:
@@ -160,13 +150,14 @@ def render_status_markdown(status: Status, verbose: bool) -> str:
         f"{number}. {as_prose(action.text)}" + (f": {as_code(action.command)}" if action.command else "")
         for number, action in enumerate(status.actions, 1)
     )
+    deductions = (
+        f"- {points}: {as_prose(deduction.reason)}" for points, deduction in shown_deductions(score)
+    )
     paragraphs = (
         f"# Vault health: {escape(status.name)}",
         f"**Score: {score.value}/100** {score.band.emoji} {score.band.name} "
         f"({status.workspace.profile.name} profile, {status.today})",
-        "\n".join(
-            f"- {points}: {as_prose(deduction.reason)}" for points, deduction in shown_deductions(score)
-        ),
+        "\n".join(deductions),
         *section_paragraphs(status.sections, display),
         f"## {status.actions_title}",
         "\n".join(actions),

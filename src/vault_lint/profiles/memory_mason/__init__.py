@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from vault_lint.model.diagnostic import Diagnostic, Level
 from vault_lint.model.note import Link, Note, Outcome
@@ -16,7 +15,6 @@ from vault_lint.profiles.memory_mason.layout import (
     likely_folders,
     page_of,
     successor_link,
-    written_form,
 )
 from vault_lint.profiles.memory_mason.settings import NOT_FOUND, MasonSettings, enclosing_layout, settings_for
 from vault_lint.profiles.memory_mason.state import manifest_references
@@ -27,9 +25,6 @@ from vault_lint.rules.rule import rules_in
 from vault_lint.vault.dialect import ReviewPolicy
 from vault_lint.vault.recording import probe
 from vault_lint.vault.vault import Vault
-
-if TYPE_CHECKING:
-    from vault_lint.profiles.survey import ProfileStatus, StatusInput
 
 _SCHEMAS = {"concepts": "concept", "synthesis": "synthesis", "atlas": "moc", "sessions": "session"}
 _MANIFEST = "_meta/manifest.json"
@@ -48,6 +43,7 @@ def _base_folders(vault: Vault) -> list[str]:
 class MemoryMason(Profile):
     name = "memory-mason"
     rules = rules_in(rules_links, rules_pages, rules_state)
+    has_report = True
     status_flags = ("--project",)
     has_unchecked_references = True
 
@@ -113,7 +109,7 @@ class MemoryMason(Profile):
     def _rule_for(self, base: KnowledgeBase, source: str, link: Link) -> str | None:
         if base.area(source) == "concepts" and link == successor_link(self.vault.note(source)):
             return "broken-superseded-by"
-        return _RULE_OF_FORM.get(written_form(base, link)) if base.needs_full_links(source) else None
+        return _RULE_OF_FORM.get(base.written_form(link)) if base.needs_full_links(source) else None
 
     def spellings(self, source: str, link: Link, target: str) -> Iterable[str]:
         base = self.base_holding(source)
@@ -162,11 +158,6 @@ class MemoryMason(Profile):
         if diagnostic.rule == open_callout.name and diagnostic.subject in ("contradiction", "gap"):
             return "off" if base_of(self.vault, diagnostic.path, "concepts") else None
         return super().ceiling(diagnostic)
-
-    def status(self, survey: "StatusInput") -> "ProfileStatus":
-        from vault_lint.profiles.memory_mason.report import report
-
-        return report(survey)
 
 
 PROFILE = MemoryMason

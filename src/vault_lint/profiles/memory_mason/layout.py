@@ -182,11 +182,6 @@ class KnowledgeBase:
         below = (path for area in areas for path in self.vault.files_in(self.path(area)))
         return [path for path in below if self.area(path) in areas]
 
-    @property
-    def linking_pages(self) -> list[str]:
-        """The pages whose links must be full paths."""
-        return [*self.pages(*ARTICLE_FOLDERS), *filter(self.vault.exists, [self.index])]
-
     def needs_full_links(self, path: str) -> bool:
         return path == self.index or self.area(path) in ARTICLE_FOLDERS
 
@@ -223,6 +218,11 @@ class KnowledgeBase:
             return "full"
         return "unprefixed" if fold(page).partition("/")[0] in _LAYOUT_FOLDERS else "foreign"
 
+    def written_form(self, link: Link) -> LinkForm:
+        """The link's form. One outside the body counts as "full", since the convention does not cover it."""
+        page = page_of(link)
+        return self.form_of(page) if page and link.form.place == "body" else "full"
+
     def is_raw_link(self, link: Link) -> bool:
         return fold(link.target).startswith(fold(self.prefix) + "_raw/")
 
@@ -251,10 +251,6 @@ class KnowledgeBase:
     def has_path(self, inner: str) -> bool:
         """Whether a path from the manifest is a file or a folder here. Nothing on disk is touched."""
         return fold(self.path(inner.replace("\\", "/"))) in _folded_paths(self.vault, self.folder)
-
-    @property
-    def index_entries(self) -> list[IndexRow]:
-        return index_entries(self.vault.text(self.index))
 
     def is_entry_point(self, path: str) -> bool:
         """Whether the page is one of the two maps that no page template links to."""
@@ -308,12 +304,6 @@ def _prefix_of(vault: Vault, folder: str) -> str:
     if not in_use or (folder and start in in_use):
         return start
     return max(in_use, key=lambda used: sum(votes(used))) if in_use[1:] else in_use[0]
-
-
-def written_form(base: KnowledgeBase, link: Link) -> LinkForm:
-    """The link's form. One outside the body counts as "full", since the convention does not cover it."""
-    page = page_of(link)
-    return base.form_of(page) if page and link.form.place == "body" else "full"
 
 
 def successor_link(note: Note) -> Link | None:

@@ -17,7 +17,6 @@ from vault_lint.profiles.memory_mason.layout import (
     profile_of,
     renamed_page,
     successor_link,
-    written_form,
 )
 from vault_lint.readers.obsidian import in_obsidian
 from vault_lint.rules.rule import Context, rule
@@ -35,7 +34,7 @@ def _written_as(ctx: Context, form: LinkForm) -> Iterator[tuple[KnowledgeBase, L
         return
     for link, outcome in ctx.outcomes:
         is_exempt = outcome.trouble or link.form.doubtful or is_placeholder(link.target)
-        if not is_exempt and written_form(base, link) == form:
+        if not is_exempt and base.written_form(link) == form:
             yield base, link, page_of(link)
 
 

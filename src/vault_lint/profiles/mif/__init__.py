@@ -1,7 +1,7 @@
 """MIF memory stores. docs/profiles/mif.md describes it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 from urllib.parse import unquote
 
 from vault_lint.links.resolving import apply_allowances
@@ -13,14 +13,7 @@ from vault_lint.profiles.detection import MEMORY_SUFFIX, has_mif_folder
 from vault_lint.profiles.mif import rules_edges, rules_fields, rules_upkeep
 from vault_lint.profiles.mif.edges import parsed_memory
 from vault_lint.profiles.mif.fixes import repair_field, safety_of_repair
-from vault_lint.profiles.mif.layout import (
-    URN,
-    flavour,
-    id_of,
-    is_path,
-    slug_of,
-    stem_of,
-)
+from vault_lint.profiles.mif.layout import URN, flavour, id_of, is_path, slug_of, stem_of
 from vault_lint.profiles.mif.names import is_id, named, similar_memories, titled
 from vault_lint.profiles.mif.schemas import memory_violations
 from vault_lint.profiles.mif.settings import store_of
@@ -30,9 +23,6 @@ from vault_lint.readers.obsidian import arrive
 from vault_lint.rules.rule import CostlyFixer, Fixer, rules_in
 from vault_lint.vault.dialect import ReviewPolicy, Suggestion
 
-if TYPE_CHECKING:
-    from vault_lint.profiles.survey import ProfileStatus, StatusInput
-
 _ENTITY = regex(r"(?:urn:mif:)?(?!urn:mif:)[\w-]++:\S")
 
 
@@ -41,6 +31,7 @@ class Mif(BundleProfile):
 
     name = "mif"
     rules = rules_in(rules_fields, rules_edges, rules_upkeep)
+    has_report = True
     fixers: ClassVar[Mapping[str, Fixer]] = {
         "schema-violation": CostlyFixer(repair_field, safety_of_repair),
         "orphan-note": rules_edges.relate_orphan,
@@ -133,11 +124,6 @@ class Mif(BundleProfile):
         if is_plain_concept and bundle_roots(vault, folder_of(path)):
             return self.concept_violations(path, note, is_certain=False)
         return memory_violations(vault, path, note)
-
-    def status(self, survey: "StatusInput") -> "ProfileStatus":
-        from vault_lint.profiles.mif.report import report
-
-        return report(survey)
 
 
 PROFILE = Mif

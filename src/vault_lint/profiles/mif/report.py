@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from vault_lint.model.sections import Action, Breakdown, Column, Figure, Figures, Section, Table, count_figure
-from vault_lint.model.text import counted
+from vault_lint.model.counting import ranked
+from vault_lint.model.sections import Breakdown, Column, Figure, Section, Table, Tone, count_figure
 from vault_lint.profiles.detection import MEMORY_TYPES
 from vault_lint.profiles.mif.decay import (
     WEAK_STRENGTH,
@@ -13,10 +13,11 @@ from vault_lint.profiles.mif.decay import (
 )
 from vault_lint.profiles.mif.graph import typed_edges
 from vault_lint.profiles.mif.layout import checked_memories, memory_type
-from vault_lint.profiles.survey import ProfileStatus, StatusInput
+from vault_lint.profiles.survey import ProfileStatus, StatusInput, chores, counts_by
 
 # Each band's lowest strength. MIF suggests archiving a memory below 0.1.
 _BANDS = {"0.7 to 1": 0.7, "0.3 to 0.7": WEAK_STRENGTH, "0.1 to 0.3": 0.1, "under 0.1": 0.0}
+_TONES: dict[str, Tone] = {"0.1 to 0.3": "warning", "under 0.1": "error"}
 _NONE = "(none)"
 _CANDIDATE_COLUMNS = (
     Column("path", "Memory", "path"),
@@ -34,34 +35,23 @@ def report(survey: StatusInput) -> ProfileStatus:
     vault = survey.vault
     paths = checked_memories(vault)
     notes = [vault.note(path) for path in paths]
-    types = Counter(dict.fromkeys(MEMORY_TYPES, 0))
-    types.update(memory_type(note) or "(invalid)" for note in notes)
-    namespaces = Counter(sorted(str(note.get("namespace") or _NONE) for note in notes))
-    strengths = Counter(dict.fromkeys((*_BANDS, _NONE), 0))
-    strengths.update(_band(stored_strength(note)) for note in notes)
+    types = counts_by(MEMORY_TYPES, (memory_type(note) or "(invalid)" for note in notes))
+    namespaces = ranked(Counter(str(note.get("namespace") or _NONE) for note in notes))
+    strengths = counts_by((*_BANDS, _NONE), (_band(stored_strength(note)) for note in notes))
     decays = (decayed_or_none(note, vault.now()) for note in notes)
     outdated = sum(decay.is_outdated for decay in decays if decay)
     candidates = compression_candidates(vault)
-    figures = [
+    parts = (
         Figure("memories", "Memories", len(paths)),
         Figure("relationships", "Relationships", sum(len(typed_edges(vault, path)) for path in paths)),
         count_figure("outdated_strengths", "Outdated strengths", outdated, "warning"),
-    ]
-    blocks = (
-        Figures(figures),
         Breakdown("types", "By type", types),
-        Breakdown("namespaces", "By namespace", dict(namespaces.most_common())),
-        Breakdown(
-            "strengths", "By stored strength", strengths, {"0.1 to 0.3": "warning", "under 0.1": "error"}
-        ),
+        Breakdown("namespaces", "By namespace", namespaces),
+        Breakdown("strengths", "By stored strength", strengths, _TONES),
         Table("compression_candidates", "Compression candidates", _CANDIDATE_COLUMNS, candidates),
     )
-    actions = []
-    if outdated:
-        actions.append(
-            Action(f"Update {counted(outdated, 'outdated strength')}", "vault-lint custodian decay")
-        )
-    if candidates:
-        text = f"Summarize {counted(len(candidates), 'long memory', 'long memories')}"
-        actions.append(Action(text, "vault-lint custodian summarize"))
-    return ProfileStatus([Section("mif", "Memories", blocks)], actions=actions)
+    actions = chores(
+        ("Update", outdated, "outdated strength", "vault-lint custodian decay"),
+        ("Summarize", len(candidates), "long memory", "vault-lint custodian summarize"),
+    )
+    return ProfileStatus([Section.of("mif", "Memories", parts)], actions=actions)

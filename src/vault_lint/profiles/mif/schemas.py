@@ -10,13 +10,7 @@ from vault_lint.model.diagnostic import Diagnostic, Route, Severity
 from vault_lint.model.hints import did_you_mean
 from vault_lint.model.note import Note
 from vault_lint.model.text import regex
-from vault_lint.profiles.mif.layout import (
-    PLACEHOLDER,
-    UUID,
-    flavour,
-    id_of,
-    memory_type,
-)
+from vault_lint.profiles.mif.layout import PLACEHOLDER, UUID, flavour, id_of, memory_type
 from vault_lint.profiles.mif.settings import StoreSettings, store_of
 from vault_lint.profiles.okf.layout import is_reserved
 from vault_lint.profiles.values import dig

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from vault_lint.links.suggestions import general_suggestion
 from vault_lint.model.diagnostic import Level
@@ -26,9 +26,6 @@ from vault_lint.vault.dialect import ReviewPolicy, Suggestion
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
-if TYPE_CHECKING:
-    from vault_lint.profiles.survey import ProfileStatus, StatusInput
-
 
 @memoized
 def _own_settings(vault: Vault) -> MnemoSettings:
@@ -41,6 +38,7 @@ class Mnemo(Profile):
     fixers: ClassVar[Mapping[str, Fixer]] = {"bad-filename": mnemo_rules.dashes_for_dots}
     levels: ClassVar[Mapping[str, Level]] = {"missing-section": "warning"}
     unwritten_links = "info"
+    has_report = True
     status_flags = ("--claude-dir", "--codex-dir")
     links_ahead = True
 
@@ -122,11 +120,6 @@ class Mnemo(Profile):
             model=settings.model,
             auto_stamp=settings.auto_stamp,
         )
-
-    def status(self, survey: "StatusInput") -> "ProfileStatus":
-        from vault_lint.profiles.mnemo.report import report
-
-        return report(survey)
 
 
 PROFILE = Mnemo

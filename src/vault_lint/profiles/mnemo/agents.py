@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from vault_lint.files.repo import GitError, find_repo
 from vault_lint.model.paths import name_of
-from vault_lint.model.sections import Block, Datum, Figure, Figures, Items, Remark, Section, Verbatim
+from vault_lint.model.sections import Datum, Figure, Items, Parts, Remark, Verbatim
 from vault_lint.model.text import counted, decode, without_bom
-from vault_lint.profiles.detection import LOADED_BYTES, LOADED_LINES
-from vault_lint.profiles.mnemo.rules import INDEX_NAME, IndexSize, measure
+from vault_lint.profiles.detection import CLAUDE_INDEX, LOADED_BYTES, LOADED_LINES
+from vault_lint.profiles.mnemo.rules import IndexSize, measure
 from vault_lint.profiles.mnemo.settings import MnemoSettings
 from vault_lint.profiles.settings_files import SettingsFile, read_outside, settings_outside
 from vault_lint.profiles.survey import StatusInput
@@ -27,20 +27,14 @@ _RESERVE = 33_000
 _CURRENT_MAJOR = 12
 
 
-class ClaudeMem(NamedTuple):
-    version: str
-    stale: int
-    is_old: bool
-
-
 class Autocompact(NamedTuple):
     resolved: bool
     source: str
-    window: int | None
-    compacts_at: int | None
-    reserve: int | None
-    clamped: bool
-    hint: str
+    window: int | None = None
+    compacts_at: int | None = None
+    reserve: int | None = None
+    clamped: bool = False
+    hint: str = ""
 
 
 class AgentProject(NamedTuple):
@@ -89,11 +83,10 @@ class Claude:
     def _settings(self) -> list[tuple[str, dict[str, Any]]]:
         """The scope ("project" or "user") and values of each settings file, nearest first."""
         found = []
-        for name in _SETTINGS if self._project else ():
-            assert self._project
-            file = self._project.top / ".claude" / name
-            if Path(os.path.realpath(file)).is_relative_to(self._project.top):
-                found.append(("project", self._read(file).values))
+        if project := self._project:
+            for file in (project.top / ".claude" / name for name in _SETTINGS):
+                if Path(os.path.realpath(file)).is_relative_to(project.top):
+                    found.append(("project", self._read(file).values))
         return found + [("user", self._read(self._folder / name).values) for name in _SETTINGS]
 
     def _setting(self, key: str) -> tuple[str, Any]:
@@ -107,17 +100,13 @@ class Claude:
             return inside.values
         return self._read(self._folder.with_name(".claude.json")).values
 
-    def claude_mem(self) -> ClaudeMem | None:
+    def claude_mem_versions(self) -> list[str]:
+        """The cached versions of the plugin claude-mem."""
         try:
             cache = self._folder / "plugins/cache/thedotmack/claude-mem"
-            versions = [entry.name for entry in cache.iterdir() if entry.is_dir()]
+            return [entry.name for entry in cache.iterdir() if entry.is_dir()]
         except OSError:
-            return None
-        if not versions:
-            return None
-        newest = max(versions, key=_natural)
-        major = re.match(r"v?([0-9]+)", newest)
-        return ClaudeMem(newest, len(versions) - 1, major is not None and int(major[1]) < _CURRENT_MAJOR)
+            return []
 
     def memory_index(self, *, allow_custom: bool) -> Path | str:
         """The project's MEMORY.md, or the reason why it is unavailable."""
@@ -130,11 +119,8 @@ class Claude:
         if custom and (owner == "project" or not allow_custom):
             return "custom_memory_directory"
         main = self._project.main_folder
-        listed = (
-            Path(os.path.realpath(path))
-            for path in mapping(self._account.get("projects"))
-            if "\0" not in path
-        )
+        known = mapping(self._account.get("projects"))
+        listed = (Path(os.path.realpath(path)) for path in known if "\0" not in path)
         if {main, self._project.top}.isdisjoint(listed):
             return "claude_project_unverified"
         if custom:
@@ -142,12 +128,12 @@ class Claude:
         else:
             slugs = (re.sub(separators, "-", str(main)) for separators in (r"[/\\:]", r"[^A-Za-z0-9]"))
             folders = [self._folder / "projects" / slug / "memory" for slug in slugs]
-        files = (folder / INDEX_NAME for folder in folders)
+        files = (folder / CLAUDE_INDEX for folder in folders)
         return next(filter(os.path.lexists, files), "no_memory")
 
     def autocompact(self) -> Autocompact:
         if self._setting("autoCompactEnabled")[1] is False:
-            return Autocompact(False, "disabled", None, None, None, False, "autocompact is turned off")
+            return Autocompact(False, "disabled", hint="autocompact is turned off")
         candidates = [("env", os.environ.get("CLAUDE_CODE_AUTO_COMPACT_WINDOW"))]
         candidates += [(owner, values.get("autoCompactWindow")) for owner, values in self._settings]
         usable = ((owner, size) for owner, value in candidates if (size := _window(value)))
@@ -160,7 +146,7 @@ class Claude:
             source, window = "ceiling", _PLAN_CEILING
         if window is None:
             hint = "no window is known, so the nudge can never fire; set autoCompactWindow"
-            return Autocompact(False, source, None, None, None, False, hint)
+            return Autocompact(False, source, hint=hint)
         reserve = min(_RESERVE, window // 4)
         hint = f"to compact at a given size, set the window {_RESERVE:,} tokens above it"
         if is_clamped:
@@ -191,7 +177,7 @@ def _codex_memory(folder: Path, project: AgentProject | None) -> str:
     if project is None:
         return "not_a_git_project"
     with suppress(OSError):
-        text = decode(read_outside(folder / "memories" / INDEX_NAME) or b"")
+        text = decode(read_outside(folder / "memories/MEMORY.md") or b"")
         for path in dict.fromkeys(_task_group_folders(text)):
             if (other := _project_at(Path(path))) and other.common_dir == project.common_dir:
                 return "available"
@@ -199,7 +185,7 @@ def _codex_memory(folder: Path, project: AgentProject | None) -> str:
 
 
 class AgentSections:
-    """Each section appears only if a flag names the agent's folder and the config turns it on."""
+    """A section is empty unless a flag names the agent's folder and the config turns it on."""
 
     def __init__(self, survey: StatusInput, settings: MnemoSettings) -> None:
         self._vault, self._settings = survey.vault, settings
@@ -207,83 +193,68 @@ class AgentSections:
         self._project = _project_at(Path.cwd().resolve()) if claude_dir or self._codex_dir else None
         self._claude = Claude(claude_dir, self._project) if claude_dir else None
 
-    def claude_mem(self) -> list[Section]:
-        found = self._claude.claude_mem() if self._claude and self._settings.probes_claude_mem else None
-        if not found or not (found.stale or found.is_old):
-            return []
-        lines = [Figure("version", "Version", found.version), Figure("stale", "Stale versions", found.stale)]
-        update = f"Update claude-mem to version {_CURRENT_MAJOR} or later, with /plugin update claude-mem."
-        restart = "Older versions are still cached. Restart all Claude windows: their hooks may use one."
-        advice = [text for text, applies in ((update, found.is_old), (restart, found.stale)) if applies]
-        return [Section("claude_mem", "claude-mem", [Figures(lines), Remark(" ".join(advice), "warning")])]
+    def claude_mem(self) -> Parts:
+        is_on = self._settings.probes_claude_mem
+        if not (versions := self._claude.claude_mem_versions() if self._claude and is_on else []):
+            return
+        newest, advice = max(versions, key=_natural), []
+        if (major := re.match(r"v?([0-9]+)", newest)) and int(major[1]) < _CURRENT_MAJOR:
+            advice.append(
+                f"Update claude-mem to version {_CURRENT_MAJOR} or later, with /plugin update claude-mem."
+            )
+        if stale := len(versions) - 1:
+            advice.append(
+                "Older versions are still cached. Restart all Claude windows: their hooks may use one."
+            )
+        if advice:
+            yield Figure("version", "Version", newest)
+            yield Figure("stale", "Stale versions", stale)
+            yield Remark(" ".join(advice), "warning")
 
-    def cross_runtime(self) -> list[Section]:
+    def cross_runtime(self) -> Parts:
         is_on = self._settings.probes_recall
-        reasons = {}
         if self._claude:
             index = self._claude.memory_index(allow_custom=False) if is_on else "disabled"
-            reasons["claude"] = index if isinstance(index, str) else "available"
+            yield Figure("claude", "Claude memory", index if isinstance(index, str) else "available")
         if self._codex_dir:
-            reasons["codex"] = _codex_memory(self._codex_dir, self._project) if is_on else "disabled"
-        lines = [Figure(name, f"{name.title()} memory", reason) for name, reason in reasons.items()]
-        return [Section("cross_runtime", "Cross-runtime recall", [Figures(lines)])] if lines else []
+            state = _codex_memory(self._codex_dir, self._project) if is_on else "disabled"
+            yield Figure("codex", "Codex memory", state)
 
-    def autocompact(self) -> list[Section]:
-        if not self._claude or not self._settings.probes_autocompact:
-            return []
-        values = self._claude.autocompact()._asdict()
-        lines = [
-            Figure(
-                key,
-                key.replace("_", " ").capitalize(),
-                value,
-                ("no", "yes")[value] if type(value) is bool else None,
-            )
-            for key, value in values.items()
-        ]
-        return [Section("autocompact", "Autocompact window", [Figures(lines)])]
+    def autocompact(self) -> Parts:
+        if self._claude and self._settings.probes_autocompact:
+            for key, value in self._claude.autocompact()._asdict().items():
+                yield Figure(key, key.replace("_", " ").capitalize(), value)
 
-    def damage(self) -> list[Section]:
-        """The settings files that could not be read. Call this last, as files are read only when needed."""
-        files = self._claude.damage if self._claude else []
-        blocks = [Items("damaged_files", "", files)]
-        return [Section("agent_settings", "Ignored settings", blocks)] if files else []
-
-    def memory_index(self) -> list[Section]:
+    def memory_index(self) -> Parts:
         """The size of Claude Code's MEMORY.md with --claude-dir, or else of one in the vault."""
-        limit = self._settings.index_warn_bytes
-        own = [path for path in self._vault.notes if name_of(path) == INDEX_NAME]
+        own = [path for path in self._vault.notes if name_of(path) == CLAUDE_INDEX]
         found = self._claude.memory_index(allow_custom=True) if self._claude else None
-        blocks: list[Block]
-        try:
-            if isinstance(found, str):
-                blocks = [
-                    Figures([Figure("state", "State", "unavailable"), Figure("reason", "Reason", found)])
-                ]
-            elif found:
-                data = read_outside(found)
-                blocks = _size_blocks(IndexSize() if data is None else measure(data, limit), limit)
-            elif own:
-                blocks = _size_blocks(measure(self._vault.snapshot.read(min(own, key=len)), limit), limit)
-            else:
-                return []
-        except OSError:
-            blocks = _size_blocks(IndexSize(), limit)
-        return [Section("memory_index", "Memory index", blocks)]
+        if isinstance(found, str):
+            return Figure("state", "State", "unavailable"), Figure("reason", "Reason", found)
+        if not found and not own:
+            return ()
+        data = None
+        with suppress(OSError):
+            data = read_outside(found) if found else self._vault.snapshot.read(min(own, key=len))
+        return _size_of_index(data, self._settings.index_warn_bytes)
+
+    def damage(self) -> Parts:
+        """The settings files that could not be read. Call this last, as files are read only when needed."""
+        if self._claude and self._claude.damage:
+            yield Items("damaged_files", "", self._claude.damage)
 
 
-def _size_blocks(size: IndexSize, warn_bytes: int) -> list[Block]:
-    state = f"bloated ({size.explanation})" if size.reasons else "lean"
-    lines = [Figure("state", "State", state.split()[0], state, "warning" if size.reasons else "good")]
+def _size_of_index(data: bytes | None, warn_bytes: int) -> Parts:
+    size = IndexSize() if data is None else measure(data, warn_bytes)
+    if size.reasons:
+        yield Figure("state", "State", "bloated", f"bloated ({size.explanation})", "warning")
+    else:
+        yield Figure("state", "State", "lean", tone="good")
     if size.loaded_bytes is not None and size.loaded_lines is not None:
-        loaded = {"bytes": size.loaded_bytes, "lines": size.loaded_lines}
         text = f"{size.loaded_bytes / 1024:.1f} KB, {counted(size.loaded_lines, 'line')}"
-        lines.append(Figure("loaded", "Loaded", loaded, text))
-    advice = Remark(Verbatim("Move detail from `MEMORY.md` into topic files and an archive index."))
-    return [
-        Figures(lines),
-        Datum("raw", {"bytes": size.raw_bytes, "lines": size.raw_lines}),
-        Datum("limits", {"hard_bytes": LOADED_BYTES, "hard_lines": LOADED_LINES, "early_bytes": warn_bytes}),
-        Datum("reasons", list(size.reasons)),
-        *([advice] if size.reasons else []),
-    ]
+        yield Figure("loaded", "Loaded", {"bytes": size.loaded_bytes, "lines": size.loaded_lines}, text)
+    yield Datum("raw", {"bytes": size.raw_bytes, "lines": size.raw_lines})
+    yield Datum("limits", {"hard_bytes": LOADED_BYTES, "hard_lines": LOADED_LINES, "early_bytes": warn_bytes})
+    yield Datum("reasons", list(size.reasons))
+    if size.reasons:
+        yield Remark(Verbatim("Move detail from `MEMORY.md` into topic files and an archive index."))

@@ -8,7 +8,7 @@ from vault_lint.model.note import kind_of
 from vault_lint.model.paths import folder_of, join, name_of, without_md
 from vault_lint.model.plan import Fix, Move
 from vault_lint.model.text import UTF16_BOMS, decode, encode
-from vault_lint.profiles.detection import LOADED_BYTES, LOADED_LINES, MNEMO_CONFIG
+from vault_lint.profiles.detection import CLAUDE_INDEX, LOADED_BYTES, LOADED_LINES, MNEMO_CONFIG
 from vault_lint.profiles.mnemo.settings import settings_of
 from vault_lint.profiles.settings_files import BadValue, damage_diagnostic, value_diagnostic
 from vault_lint.rules.filenames import linkable, name_problem
@@ -17,7 +17,6 @@ from vault_lint.rules.rule import WHOLE_VAULT, Context, rule
 from vault_lint.vault.names import names_of
 from vault_lint.vault.vault import Vault
 
-INDEX_NAME = "MEMORY.md"
 _INSPECTABLE_BYTES = 256 * 1024
 _REASONS = {
     "hard_byte_limit": f"over {LOADED_BYTES:,} bytes",
@@ -135,7 +134,7 @@ def oversized_memory_index(ctx: Context) -> Iterator[Diagnostic]:
         ==> MEMORY.md <==
         <!-- The kiln fires at cone 6. -->
     """
-    if name_of(ctx.path) == INDEX_NAME and not ctx.note.opaque:
+    if name_of(ctx.path) == CLAUDE_INDEX and not ctx.note.opaque:
         size = measure(encode(ctx.text), settings_of(ctx.vault).index_warn_bytes)
         if size.reasons:
             message = f"this index is too large ({size.explanation}); move detail into topic files"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 from urllib.parse import unquote
 
 from vault_lint.links.resolving import apply_allowances
@@ -23,9 +23,6 @@ from vault_lint.schema import bundled_schema
 from vault_lint.vault.dialect import ReviewPolicy
 from vault_lint.vault.repository import find, split_url
 from vault_lint.vault.vault import Vault
-
-if TYPE_CHECKING:
-    from vault_lint.profiles.survey import ProfileStatus, StatusInput
 
 _CLOCK_KEYS = ("reviewed", "last-validated", "verified.at", "generated.at", "timestamp", "date", "created")
 _PATH_FIELDS = ("resource", "sources.resource", "computation", "executor.resource", "attester.resource")
@@ -168,6 +165,7 @@ class BundleProfile(Profile):
 
 class Okf(BundleProfile):
     name = "okf"
+    has_report = True
 
     def __init__(self, vault: Vault, *, is_named: bool = True) -> None:
         super().__init__(vault)
@@ -198,11 +196,6 @@ class Okf(BundleProfile):
             return ()
         is_certain = self._is_all_bundle() or bool(declared_roots(self.vault, folder_of(path)))
         return self.concept_violations(path, note, is_certain=is_certain)
-
-    def status(self, survey: "StatusInput") -> "ProfileStatus":
-        from vault_lint.profiles.okf.report import report
-
-        return report(survey, list(filter(self.is_concept, self.vault.notes)))
 
 
 def _index_violations(path: str, note: Note) -> Iterator[Diagnostic]:

@@ -5,10 +5,11 @@ from collections import Counter
 from vault_lint.model.counting import ranked
 from vault_lint.model.note import Note
 from vault_lint.model.paths import folder_of, join
-from vault_lint.model.sections import Breakdown, Column, Figure, Figures, Section, Table, count_figure
+from vault_lint.model.sections import Breakdown, Column, Figure, Parts, Section, Table, count_figure
 from vault_lint.profiles.detection import OKF_INDEX, okf_versions
+from vault_lint.profiles.okf import bundle_profile
 from vault_lint.profiles.okf.layout import bundle_roots
-from vault_lint.profiles.survey import ProfileStatus, StatusInput
+from vault_lint.profiles.survey import ProfileStatus, StatusInput, counts_by
 
 _TIERS = UNVERIFIED, CONFIRMED, REVIEWED = "unverified", "machine-confirmed", "human-reviewed"
 _STATUSES = ("draft", "stable", "deprecated")
@@ -33,27 +34,24 @@ def _status(note: Note) -> str:
     return written if written in _STATUSES else "other"
 
 
-def report(survey: StatusInput, paths: list[str]) -> ProfileStatus:
-    """`paths` are the concepts."""
+def _concepts(survey: StatusInput) -> Parts:
     vault = survey.vault
+    paths = list(filter(bundle_profile(vault).is_concept, vault.notes))
     notes = [vault.note(path) for path in paths]
-    tiers, statuses = Counter(dict.fromkeys(_TIERS, 0)), Counter(dict.fromkeys(_STATUSES, 0))
-    tiers.update(map(_trust_tier, notes))
-    statuses.update(map(_status, notes))
-    sizes = Counter(root for path in paths for root in bundle_roots(vault, folder_of(path))[:1])
+    tiers, statuses = counts_by(_TIERS, map(_trust_tier, notes)), counts_by(_STATUSES, map(_status, notes))
+    sizes = ranked(Counter(root for path in paths for root in bundle_roots(vault, folder_of(path))[:1]))
     bundles = [
         (join(root, OKF_INDEX), next(iter(vault.lookup(okf_versions, root)), None), size)
-        for root, size in ranked(sizes).items()
+        for root, size in sizes.items()
     ]
     expired = sum(clock.budget_source == "expiry" for clock in survey.schedule.due)
-    figures = [
-        Figure("concepts", "Concepts", len(paths)),
-        count_figure("stale", "Past stale_after", expired, "warning"),
-    ]
-    blocks = (
-        Figures(figures),
-        Breakdown("trust", "By trust tier", tiers, {CONFIRMED: "info", REVIEWED: "good"}),
-        Breakdown("statuses", "By status", statuses, {"deprecated": "warning"}),
-        Table("bundles", "Bundles", _COLUMNS, bundles),
-    )
-    return ProfileStatus([Section("okf", "Concepts", blocks)], repeated={"contents": ("by_status",)})
+    yield Figure("concepts", "Concepts", len(paths))
+    yield count_figure("stale", "Past stale_after", expired, "warning")
+    yield Breakdown("trust", "By trust tier", tiers, {CONFIRMED: "info", REVIEWED: "good"})
+    yield Breakdown("statuses", "By status", statuses, {"deprecated": "warning"})
+    yield Table("bundles", "Bundles", _COLUMNS, bundles)
+
+
+def report(survey: StatusInput) -> ProfileStatus:
+    section = Section.of("okf", "Concepts", _concepts(survey))
+    return ProfileStatus([section], repeated={"contents": ("by_status",)})

@@ -1,7 +1,6 @@
 """Project vaults: decisions, lessons and todos by project. docs/profiles/projects.md describes it."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import Link, Note, Outcome
@@ -23,9 +22,6 @@ from vault_lint.schema import bundled_schema
 from vault_lint.vault.dialect import ReviewPolicy
 from vault_lint.vault.names import names_of
 
-if TYPE_CHECKING:
-    from vault_lint.profiles.survey import ProfileStatus, StatusInput
-
 
 def _related(path: str, note: Note) -> list[Field]:
     fields = list(strings_at(note.properties, ("related",)))
@@ -40,6 +36,7 @@ def _is_related(link: Link) -> bool:
 class Projects(Profile):
     name = "projects"
     rules = rules_in(project_rules)
+    has_report = True
     status_flags = ("--project",)
     has_unchecked_references = True
 
@@ -89,11 +86,6 @@ class Projects(Profile):
             covers=lambda path, note: is_entry(path) and not is_retired(note),
             stamp_key="last-validated",
         )
-
-    def status(self, survey: "StatusInput") -> "ProfileStatus":
-        from vault_lint.profiles.projects.report import report
-
-        return report(survey)
 
 
 PROFILE = Projects

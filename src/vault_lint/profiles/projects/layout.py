@@ -91,12 +91,6 @@ def empty_directories(vault: Vault) -> list[str]:
     return sorted(empty)
 
 
-def project_names(vault: Vault) -> list[str]:
-    paths = (*vault.files, *(folder + "/" for folder in vault.snapshot.empty_folders))
-    names = {project_of(path) for path in paths if path.startswith("projects/")}
-    return sorted(name for name in names if not name.startswith(("_", ".")))
-
-
 @note_index
 def by_id(path: str, note: Note) -> Iterator[tuple[str, str]]:
     """The entries and the pending proposals by id. A proposal keeps its id when it is approved."""
