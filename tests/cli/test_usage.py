@@ -1,6 +1,7 @@
 """A slip on the command line gets a next step."""
 
 import re
+from importlib import import_module
 
 import click
 import pytest
@@ -27,8 +28,12 @@ def test_help_lists_each_command_once_under_its_job_on_one_line(box, monkeypatch
     monkeypatch.setenv("COLUMNS", "80")
     shown = box.run("--help").out
     listed = re.findall(r"^  ([a-z][\w-]+)  +(.*)", shown, re.M)
-    modules = (PROJECT / "src/vault_lint/cli/commands").glob("[a-z]*.py")
-    assert sorted(name for name, _ in listed) == sorted(file.stem.replace("_", "-") for file in modules)
+    files = (PROJECT / "src/vault_lint/cli/commands").glob("[a-z]*.py")
+    modules = [import_module(f"vault_lint.cli.commands.{file.stem}") for file in files]
+    defined = {
+        value.name for each in modules for value in vars(each).values() if isinstance(value, click.Command)
+    }
+    assert sorted(name for name, _ in listed) == sorted(defined - COMMANDS["rename"].commands.keys())
     assert all(summary == COMMANDS[name].help.splitlines()[0] for name, summary in listed)
     assert re.search(r"^Reorganize notes:\n  mv ", shown, re.M)
 

@@ -23,9 +23,9 @@ def deliver(box, *plans, **how):
     """Returns the report of the plans."""
     draft = drafted(box, *plans)
     with contextlib.chdir(box.root):
-        written = apply_draft(draft, "test", WriteFlags(**how))
-    assert not written.rejected
-    return written.plan
+        plan = apply_draft(draft, "test", WriteFlags(**how))
+    assert not plan.is_rejected
+    return plan
 
 
 def relinking(box, path, old, new):

@@ -218,7 +218,9 @@ def test_the_dashboard_fits_its_terminal(garden, monkeypatch, width):
     from vault_lint.reports.terminal import text_width
 
     garden.commit({f"{'長い' * 30}/{'name ' * 20}.md": f"---\ntype: {'t' * 200}\n---\n[[{'z' * 200}]]"})
-    monkeypatch.setattr("vault_lint.cli.commands.status.screen_for", lambda _: Screen(width, truncates=True))
+    monkeypatch.setattr(
+        "vault_lint.cli.commands.inspecting.screen_for", lambda _: Screen(width, truncates=True)
+    )
     lines = garden.commit({"B.md": ""}, "long " * 50).run("status", "--history", "2").out.splitlines()
     assert (
         max(text_width(line) for line in lines if not re.search("vault-lint|--verbose|review.days", line))

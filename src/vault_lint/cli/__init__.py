@@ -1,4 +1,4 @@
-"""The command line: arguments in, exit code out. Each module in `commands` is one command."""
+"""The command line: arguments in, exit code out."""
 
 import gc
 import io
@@ -21,6 +21,12 @@ _COMMANDS_BY_JOB = {
     "Set up hooks, editors and agents": ("init", "lsp", "agent-hook"),
 }
 _COMMANDS = sorted(name for names in _COMMANDS_BY_JOB.values() for name in names)
+# The other commands each have a module of their own name.
+_SHARED_MODULES = {
+    **dict.fromkeys(("mv", "rename", "merge", "rm"), "refactoring"),
+    **dict.fromkeys(("status", "links", "review", "rule"), "inspecting"),
+    **dict.fromkeys(("init", "lsp"), "setup"),
+}
 _EXIT_CODES = {
     "0": "Success.",
     "1": "Errors were found or remain, or git rejected the commit of --commit.",
@@ -32,7 +38,8 @@ _EXIT_CODES = {
 
 def _load(name: str) -> click.Command:
     name = name.replace("-", "_")
-    command: click.Command = getattr(import_module(f"{__name__}.commands.{name}"), name)
+    module = import_module(f"{__name__}.commands.{_SHARED_MODULES.get(name, name)}")
+    command: click.Command = getattr(module, name)
     return command
 
 

@@ -261,7 +261,7 @@ def fix_interactively(draft: Draft, workspaces: Sequence[Workspace], title: str,
         if choose([""], menu, "y", colour) == "n":
             emit("Nothing was written.\n")
             return 1
-    written = apply_draft(draft, title, flags)
+    plan = apply_draft(draft, title, flags)
     made = [f"{counted(count, 'decision')}."] if (count := sum(answers.count for answers in asked)) else []
-    emit("\n".join(["", *made, *plans.summary_lines(written.plan), *summary_lines(report, colour), ""]))
-    return int(has_failed(report) or written.rejected or (flags.dry_run and bool(draft.changes)))
+    emit("\n".join(["", *made, *plans.summary_lines(plan), *summary_lines(report, colour), ""]))
+    return int(has_failed(report) or plan.is_rejected or (flags.dry_run and bool(draft.changes)))

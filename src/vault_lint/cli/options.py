@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Callable, Sequence
-from functools import wraps
+from functools import reduce, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,8 +24,10 @@ Command = Callable[..., int]
 Decorator = Callable[[Command], Command]
 
 ANY_PATH = click.Path(path_type=Path, readable=False)
+TYPED_PATH = click.Path(readable=False)  # kept as text, since a final slash or a "#" matters
 FOLDER = click.Path(path_type=Path, file_okay=False, readable=False)
 _FILE = click.Path(path_type=Path, dir_okay=False, readable=False)
+_VERBOSE_HELP = "Show info findings, full lists, and the traceback of a bug."
 _FORMAT_OF = {".html": "html", ".htm": "html", ".json": "json", ".md": "markdown", ".sarif": "sarif"}
 
 
@@ -76,10 +78,11 @@ stale_days_option: Decorator = click.option(
     metavar="N",
     help="Notes are due for review after N days, unless their ttl or type sets another limit.",
 )
-# For the commands that have no findings or lists to show. `run` looks for the flag itself.
-traceback_option: Decorator = click.option(
-    "--verbose", "-v", is_flag=True, expose_value=False, help="Show the traceback of a bug."
-)
+
+
+def verbose_option(help_text: str = "Show the traceback of a bug.", *, is_read: bool = False) -> Decorator:
+    """Every command has it, since `run` looks for it after a bug. Only some have more to show."""
+    return click.option("--verbose", "-v", is_flag=True, expose_value=is_read, help=help_text)
 
 
 def format_option(*formats: str) -> Decorator:
@@ -136,51 +139,55 @@ _VAULT_FLAGS: tuple[Decorator, ...] = (
         "--today", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="Use this as today's date."
     ),
     click.option("--no-cache", is_flag=True, help="Do not read or write the cache."),
-    click.option(
-        "--verbose", "-v", is_flag=True, help="Show info findings, full lists, and the traceback of a bug."
-    ),
 )
 
 
-def vault_options(*, rules: bool = True) -> Decorator:
-    """Add the shared flags. The command gets them, and any `paths`, as `options`; and `verbose` as it is."""
+def stacked(*decorators: Decorator) -> Decorator:
+    """Return one decorator that does what these do, written one above the other."""
+    return lambda command: reduce(lambda inner, decorate: decorate(inner), reversed(decorators), command)
 
-    def decorate(command: Command) -> Command:
-        @wraps(command)
-        def with_options(**given: Any) -> int:
-            today: datetime.datetime | None = given.pop("today")
-            options = Options(
-                paths=tuple(map(Path, expand_wildcards(map(str, given.pop("paths", ()))))),
-                vault=given.pop("vault"),
-                config=given.pop("config"),
-                profile=given.pop("profile"),
-                roots=tuple(given.pop("roots")),
-                select=_names(given.pop("select", ())),
-                ignore=_names(given.pop("ignore", ())),
-                today=today.date() if today else None,
-                cache=not given.pop("no_cache"),
-                output=given.get("output"),
-                parallel=True,
-                progress=ProgressLine(),
-                notify=Notices(),
-            )
-            if options.output:
-                from vault_lint.cli.output_file import refuse_to_overwrite, vault_folders
 
-                refuse_to_overwrite(options.output, vault_folders(options))
-            with saving(options) as options:
-                try:
-                    return command(options=options, **given)
-                except VaultLintError as error:
-                    undo = with_flags("vault-lint undo", options)
-                    error.args = (str(error).replace("`vault-lint undo`", f"`{undo}`"),)
-                    raise
+def _with_options(command: Command) -> Command:
+    """Hand the command the shared flags, and any `paths` and `output`, as `options`."""
 
-        for flag in reversed((*(_RULE_FLAGS if rules else ()), *_VAULT_FLAGS)):
-            flag(with_options)
-        return with_options
+    @wraps(command)
+    def with_options(**given: Any) -> int:
+        today: datetime.datetime | None = given.pop("today")
+        options = Options(
+            paths=tuple(map(Path, expand_wildcards(map(str, given.pop("paths", ()))))),
+            vault=given.pop("vault"),
+            config=given.pop("config"),
+            profile=given.pop("profile"),
+            roots=tuple(given.pop("roots")),
+            select=_names(given.pop("select", ())),
+            ignore=_names(given.pop("ignore", ())),
+            today=today.date() if today else None,
+            cache=not given.pop("no_cache"),
+            output=given.pop("output", None),
+            parallel=True,
+            progress=ProgressLine(),
+            notify=Notices(),
+        )
+        if options.output:
+            from vault_lint.cli.output_file import refuse_to_overwrite, vault_folders
 
-    return decorate
+            refuse_to_overwrite(options.output, vault_folders(options))
+        with saving(options) as options:
+            try:
+                return command(options=options, **given)
+            except VaultLintError as error:
+                undo = with_flags("vault-lint undo", options)
+                error.args = (str(error).replace("`vault-lint undo`", f"`{undo}`"),)
+                raise
+
+    return with_options
+
+
+vault_options = stacked(*_VAULT_FLAGS, verbose_option(_VERBOSE_HELP), _with_options)
+# For a command that shows findings. It gets `verbose` too.
+checking_options = stacked(
+    *_RULE_FLAGS, *_VAULT_FLAGS, verbose_option(_VERBOSE_HELP, is_read=True), _with_options
+)
 
 
 def chosen_mode(staged: bool, since: str | None, hook: bool) -> Mode:

@@ -1,11 +1,18 @@
 """From checked vaults to a printed report and an exit code, for every command that checks."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from vault_lint.cli.console import Notices, emit, is_terminal, terminal_width, wants_colour
+from vault_lint.config.reading import SettingsError, read_settings
+from vault_lint.config.settings import CONFIG_NAME
+from vault_lint.files.repo import find_repo, split_paths
+from vault_lint.files.snapshot import read_file
 from vault_lint.gate.modes import Mode
+from vault_lint.model.errors import VaultLintError
+from vault_lint.model.paths import name_of
 from vault_lint.reports.json_output import render_json
 from vault_lint.reports.report import Report
 from vault_lint.reports.text import render_brief, render_grouped, render_statistics, render_text
@@ -18,7 +25,7 @@ from vault_lint.workspace.results import (
     severity_counts,
     without_private_findings,
 )
-from vault_lint.workspace.workspace import Workspace, shown_path
+from vault_lint.workspace.workspace import Options, Workspace, shown_path
 
 _MOST_LISTED = 12  # each takes four lines, or more if it wraps
 CHECK_FORMATS = ("text", "grouped", "json", "github", "sarif", "gitlab", "markdown", "note")
@@ -87,3 +94,51 @@ def print_report(
 
 def has_failed(report: Report, *, strict: bool = False) -> bool:
     return bool(report.counts.get("error") or (strict and report.counts.get("warning")))
+
+
+# Backups and report notes, for `check --hook` and `fix --hook`.
+
+
+def run_hook(options: Options, hook: Callable[[bool], int]) -> int:
+    """Call `hook`, whose argument says whether the commit is a backup that must pass.
+
+    Obsidian Git makes those on a timer. If a hook fails it stops pushing, and nobody reads why.
+    """
+    if not (os.environ.get("OBSIDIAN_GIT") == "1" and _passes_backups(options)):
+        return hook(False)
+    try:
+        if not hook(True):
+            return 0
+    except Exception as error:
+        options.notify(str(error) if isinstance(error, VaultLintError) else f"internal error: {error!r}")
+    options.notify('this commit is a backup by Obsidian Git, so backups = "pass" lets it through')
+    return 0
+
+
+def _passes_backups(options: Options) -> bool:
+    """Return whether a config in the repository has `backups = "pass"`.
+
+    This reads no more of the config than it must, since a mistake elsewhere in it must not stop the backup.
+    """
+    configs = [options.config.resolve()] if options.config else []
+    if not configs and (repo := find_repo(Path.cwd())):
+        listed = split_paths(repo.run("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+        found = (
+            Path(os.path.realpath(repo.top / path))
+            for path in {CONFIG_NAME, *listed}
+            if name_of(path) == CONFIG_NAME
+        )
+        configs = [config for config in found if config.is_relative_to(repo.top)]
+    for config in configs:
+        with suppress(OSError, SettingsError):
+            if read_settings(read_file(str(config)), "TOML").value.get("backups") == "pass":
+                return True
+    return False
+
+
+def keep_report_notes(results: Sequence[Result]) -> None:
+    for result in results:
+        if name := result.workspace.vault.config.report_note:
+            from vault_lint.cli.output_file import keep_report_note
+
+            keep_report_note(result, name)

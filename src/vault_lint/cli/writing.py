@@ -2,16 +2,14 @@
 
 import sys
 from collections.abc import Iterable, Mapping
-from functools import wraps
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import click
 
-from vault_lint.cli.console import emit, emit_diff, is_terminal, notices_last, wants_colour
-from vault_lint.cli.options import Command, Decorator, format_option, output_option, vault_options
+from vault_lint.cli.console import emit, emit_diff, is_terminal, wants_colour
+from vault_lint.cli.options import Decorator
 from vault_lint.cli.output_file import refuse_to_overwrite
-from vault_lint.cli.reporting import build_report
 from vault_lint.files.state import refuse_if_interrupted
 from vault_lint.model.errors import VaultLintError
 from vault_lint.reports import plans
@@ -20,9 +18,8 @@ from vault_lint.reports.plans import render_diff
 from vault_lint.reports.report import Report
 from vault_lint.reports.terminal import printable_lines
 from vault_lint.reports.text import render_text
-from vault_lint.workspace.opening import open_workspaces
 from vault_lint.workspace.results import too_private
-from vault_lint.workspace.workspace import Options, Workspace, listed_paths
+from vault_lint.workspace.workspace import Workspace, listed_paths
 from vault_lint.write.commit import CommitRejectedError, check_committable, commit
 from vault_lint.write.draft import Draft, from_top
 from vault_lint.write.transaction import write
@@ -42,31 +39,6 @@ class WriteFlags(NamedTuple):
     commit: bool = False
     output_format: str = "text"  # or json
     output: Path | None = None
-
-
-class WriteResult(NamedTuple):
-    plan: plans.PlanReport
-    rejected: bool = False  # whether git or a hook rejected the commit, which is exit 1
-
-
-def refactoring_options(command: Command) -> Command:
-    """Add the flags of `mv`, `rename` and `rm`. The command gets them as `options` and `flags`."""
-
-    @wraps(command)
-    def with_flags(options: Options, verbose: bool, **given: Any) -> int:
-        flags = WriteFlags(*(given.pop(name) for name in WriteFlags._fields))
-        with notices_last(options._replace(leave_no_trace=flags.dry_run)) as options:
-            return command(options=options, flags=flags, **given)
-
-    decorated = vault_options(rules=False)(with_flags)
-    for option in reversed((dry_run_option, commit_option, format_option("text", "json"), output_option)):
-        decorated = option(decorated)
-    return decorated
-
-
-def draft_of_whole_vaults(options: Options, flags: WriteFlags) -> Draft:
-    """Start a draft of the whole of each vault that the paths in `options` lead to."""
-    return start_draft((workspace._replace(scope=("",)) for workspace in open_workspaces(options)), flags)
 
 
 def start_draft(workspaces: Iterable[Workspace], flags: WriteFlags) -> Draft:
@@ -95,7 +67,9 @@ def _check_output(draft: Draft, output: Path) -> None:
         )
 
 
-def apply_draft(draft: Draft, title: str, flags: WriteFlags, withheld: Mapping[str, int] = {}) -> WriteResult:
+def apply_draft(
+    draft: Draft, title: str, flags: WriteFlags, withheld: Mapping[str, int] = {}
+) -> plans.PlanReport:
     """Write and commit as asked, and print no result. `title` is the commit's subject, and `undo` shows it.
 
     Afterwards the draft's workspaces must not be read: their files may have moved.
@@ -106,7 +80,7 @@ def apply_draft(draft: Draft, title: str, flags: WriteFlags, withheld: Mapping[s
     if flags.output:
         _check_output(draft, flags.output)
     if flags.dry_run or not draft.changes:
-        return WriteResult(plan)
+        return plan
     is_partly_staged = (
         draft.snapshot.repo is not None
         and any(change.is_edited for change in draft.changes)
@@ -114,14 +88,14 @@ def apply_draft(draft: Draft, title: str, flags: WriteFlags, withheld: Mapping[s
     )
     plan = plan._replace(trashed=write(draft, title))
     if not flags.commit:
-        return WriteResult(plan._replace(is_partly_staged=is_partly_staged))
+        return plan._replace(is_partly_staged=is_partly_staged)
     try:
         message = plans.commit_message(title, plan, draft.snapshot)
-        return WriteResult(plan._replace(commit=commit(draft, message)))
+        return plan._replace(commit=commit(draft, message))
     except CommitRejectedError as error:
         verdict = f"vault-lint: the commit was rejected. The edits are kept; `{plan.undo}` reverts them."
         print(printable_lines([*str(error).splitlines(), verdict]), end="", file=sys.stderr)
-        return WriteResult(plan, rejected=True)
+        return plan._replace(is_rejected=True)
 
 
 def print_diff(plan: plans.PlanReport, output: Path | None) -> None:
@@ -144,11 +118,3 @@ def print_plan(plan: plans.PlanReport, flags: WriteFlags, report: Report | None 
         print(summary, end="", file=sys.stderr)
     else:
         emit("".join(line + "\n" for line in plans.done_lines(plan, colour)) + summary, output)
-
-
-def finish_refactoring(draft: Draft, title: str, flags: WriteFlags, what: str = "the change") -> int:
-    """Write the draft and print it, with the new findings that it causes. Returns the exit code."""
-    report = build_report(draft.new_findings(), with_info=False)._replace(which_files=f"that {what} affects")
-    written = apply_draft(draft, title, flags)
-    print_plan(written.plan, flags, report if report.findings else None)
-    return int(written.rejected)

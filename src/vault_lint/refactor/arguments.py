@@ -39,10 +39,10 @@ def absolute_path(typed: str) -> Path:
     return path.parent.resolve() / path.name
 
 
-def options_for(options: Options, requests: Sequence[Request]) -> Options:
-    """Return options that open the whole of each vault that holds an OLD."""
+def options_for(options: Options, typed: Sequence[str]) -> Options:
+    """Return options that open the whole of each vault that holds one of these files or headings."""
     starts = []
-    paths = (absolute_path((split_heading(old) or (old,))[0]) for old, _ in requests)
+    paths = (absolute_path((split_heading(path) or (path,))[0]) for path in typed)
     for folder in dict.fromkeys(existing_folder(path.parent) for path in paths):
         # Outside git, a folder that is named would count as the vault itself.
         starts.append(folder if usable_repository(folder) else top_outside_git(folder / "any note", False))

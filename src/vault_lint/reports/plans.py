@@ -43,6 +43,7 @@ class PlanReport(NamedTuple):
     withheld: Mapping[str, int]  # counts of fixes not made, by the flag that enables them
     dry_run: bool
     commit: str | None = None
+    is_rejected: bool = False  # whether git or a hook rejected the commit, which is exit 1
     blobs: Mapping[str, str] = {}  # git's id for each deleted file in `patch` whose text is not shown
     trashed: Trashed | None = None
     undo: str = "vault-lint undo"  # as it must be typed here

@@ -1,1 +1,1 @@
-"""One module per command; each defines a click command of its own name."""
+"""The commands: their flags, their help, and the calls that carry them out."""

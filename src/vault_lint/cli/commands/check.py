@@ -6,14 +6,21 @@ import click
 from click.core import ParameterSource
 
 from vault_lint.cli.console import emit
-from vault_lint.cli.hooks import keep_report_notes, run_hook
-from vault_lint.cli.options import chosen_mode, format_option, output_option, paths_argument, vault_options
+from vault_lint.cli.options import (
+    checking_options,
+    chosen_mode,
+    format_option,
+    output_option,
+    paths_argument,
+)
 from vault_lint.cli.reporting import (
     CHECK_FORMATS,
     build_report,
     has_failed,
+    keep_report_notes,
     overflows_screen,
     print_report,
+    run_hook,
     with_mode,
 )
 from vault_lint.files.cache import DamagedCacheError
@@ -69,7 +76,7 @@ def _record_baseline(options: Options, output_format: str) -> int:
 @click.option("--statistics", is_flag=True, help="Count the findings by rule instead of listing them.")
 @format_option(*CHECK_FORMATS)
 @output_option
-@vault_options()
+@checking_options
 def check(
     options: Options,
     staged: bool,
@@ -82,7 +89,6 @@ def check(
     exit_zero: bool,
     statistics: bool,
     output_format: str,
-    output: Path | None,
     verbose: bool,
 ) -> int:
     """Report broken links, invalid frontmatter and other problems.
@@ -123,7 +129,7 @@ def check(
             click.get_current_context().get_parameter_source("output_format") == ParameterSource.DEFAULT
             and not (hook or stdin_filename or statistics or verbose or mode.kind != "whole")
             and all(result.workspace.scope == ("",) for result in results)
-            and overflows_screen(report, output)
+            and overflows_screen(report, options.output)
         )
         if output_format != "json":
             compared, is_strict = Mode() if everything else mode, strict and not exit_zero
@@ -137,7 +143,7 @@ def check(
                 is_brief=is_brief,
             )
             report = report._replace(next_steps=steps)
-        print_report(report, "brief" if is_brief else output_format, output, statistics=statistics)
+        print_report(report, "brief" if is_brief else output_format, options.output, statistics=statistics)
         if hook:
             keep_report_notes(results)
         click.get_current_context().ensure_object(list).append((results, report))

@@ -1,11 +1,10 @@
 from itertools import pairwise
-from pathlib import Path
 from typing import NamedTuple
 
 import click
 
 from vault_lint.cli.console import emit
-from vault_lint.cli.options import format_option, output_option, vault_options
+from vault_lint.cli.options import TYPED_PATH, format_option, output_option, vault_options
 from vault_lint.cli.writing import WriteFlags, apply_draft, commit_option, start_draft
 from vault_lint.custodian.report import (
     render_custodian_json,
@@ -44,7 +43,7 @@ class _Custodian(click.Command):
 @click.argument(
     "operation", metavar="[SUBCOMMAND]", type=click.Choice([*PRESETS, "relocate"]), default="audit"
 )
-@click.argument("places", metavar="[OLD NEW]", nargs=-1, type=click.Path(readable=False))
+@click.argument("places", metavar="[OLD NEW]", nargs=-1, type=TYPED_PATH)
 @click.option("--fix", is_flag=True, help="Apply the safe fixes.")
 @click.option("--unsafe-fixes", is_flag=True, help="With --fix, also apply fixes that are guesses.")
 @click.option("--dry-run", is_flag=True, help="Report what would change, and write nothing.")
@@ -52,7 +51,7 @@ class _Custodian(click.Command):
 @format_option("markdown", "json")
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
 @output_option
-@vault_options(rules=False)
+@vault_options
 def custodian(
     options: Options,
     operation: str,
@@ -63,8 +62,6 @@ def custodian(
     commit: bool,
     output_format: str,
     as_json: bool,
-    output: Path | None,
-    verbose: bool,
 ) -> int:
     """Maintain a store of AI agents' memories in MIF format.
 
@@ -86,7 +83,7 @@ def custodian(
     """
     request = Request(operation, places, fix, unsafe_fixes, as_json or output_format == "json")
     try:
-        return _run(options, request, WriteFlags(dry_run, commit, output=output))
+        return _run(options, request, WriteFlags(dry_run, commit, output=options.output))
     except (VaultLintError, click.UsageError, OSError) as error:
         if request.as_json:  # on stdout, as --output may be what was refused
             category = PRESETS[operation].categories[0] if operation in PRESETS else operation
@@ -118,8 +115,8 @@ def _run(options: Options, request: Request, flags: WriteFlags) -> int:
         else:
             result = relocate(workspaces, draft, *places)
         title = f"custodian: {operation} ({result.fixed} fixes)"
-        plan, rejected = apply_draft(draft, title, flags, result.withheld or {})
-        has_failed = rejected or bool(preset and dry_run and draft.changes)
+        plan = apply_draft(draft, title, flags, result.withheld or {})
+        has_failed = plan.is_rejected or bool(preset and dry_run and draft.changes)
     if as_json:
         emit(render_custodian_json(operation, result, dry_run=dry_run), output)
     else:

@@ -1,12 +1,17 @@
 import sys
-from pathlib import Path
 
 import click
 
 from vault_lint.cli.console import is_terminal, notices_last
-from vault_lint.cli.hooks import keep_report_notes, run_hook
-from vault_lint.cli.options import chosen_mode, format_option, output_option, paths_argument, vault_options
-from vault_lint.cli.reporting import build_report, has_failed, with_mode
+from vault_lint.cli.options import (
+    TYPED_PATH,
+    checking_options,
+    chosen_mode,
+    format_option,
+    output_option,
+    paths_argument,
+)
+from vault_lint.cli.reporting import build_report, has_failed, keep_report_notes, run_hook, with_mode
 from vault_lint.cli.writing import (
     WriteFlags,
     apply_draft,
@@ -28,7 +33,6 @@ from vault_lint.workspace.workspace import Options
 from vault_lint.write.draft import Draft
 
 _TITLE = "Repair the vault"
-_TYPED_PATH = click.Path(readable=False)
 
 
 def _repair_gated(gated: list[Result], flags: WriteFlags, fix_options: FixOptions) -> tuple[Draft, Repaired]:
@@ -51,7 +55,7 @@ def _as_hook(options: Options, mode: Mode, flags: WriteFlags, with_info: bool, i
     steps = next_steps(results, report.findings, mode, failed=has_failed(report), in_hook=True)
     if draft.changes and not flags.dry_run:
         steps = ("The fixes are not staged. Review them, `git add` them, and commit again.",)
-    print_plan(apply_draft(draft, _TITLE, flags).plan, flags, report._replace(next_steps=steps))
+    print_plan(apply_draft(draft, _TITLE, flags), flags, report._replace(next_steps=steps))
     if not flags.dry_run:
         keep_report_notes(gated)
     return int(has_failed(report) or bool(draft.changes))
@@ -80,7 +84,7 @@ def _interactively(options: Options, flags: WriteFlags) -> int:
 @click.option(
     "--move",
     "moves",
-    type=_TYPED_PATH,
+    type=TYPED_PATH,
     nargs=2,
     multiple=True,
     metavar="OLD NEW",
@@ -94,7 +98,7 @@ def _interactively(options: Options, flags: WriteFlags) -> int:
 )
 @format_option("text", "json")
 @output_option
-@vault_options()
+@checking_options
 def fix(
     options: Options,
     dry_run: bool,
@@ -107,7 +111,6 @@ def fix(
     commit: bool,
     hook: bool,
     output_format: str,
-    output: Path | None,
     verbose: bool,
 ) -> int:
     """Fix the problems that have a safe fix.
@@ -118,14 +121,14 @@ def fix(
     Exits with 1 if errors remain, if --dry-run would change a file, or if --hook changed one.
     """
     options = options._replace(leave_no_trace=dry_run)
-    flags = WriteFlags(dry_run, commit, output_format, output)
+    flags = WriteFlags(dry_run, commit, output_format, options.output)
     with_info = output_format == "json" or verbose or bool(options.select)
     mode, fix_options = chosen_mode(staged, since, hook), FixOptions(unsafe_fixes, unlink)
     is_gated = staged or since is not None
     if is_gated and (interactive or moves or commit):
         raise click.UsageError("--staged and --since cannot be used with --interactive, --move or --commit.")
     if interactive:
-        if hook or unsafe_fixes or unlink or moves or output or output_format != "text":
+        if hook or unsafe_fixes or unlink or moves or options.output or output_format != "text":
             raise click.UsageError(
                 "--interactive cannot be used with --unsafe-fixes, --unlink, --move, --hook, "
                 "--format or --output."
@@ -156,7 +159,7 @@ def fix(
     title = title_of(moves) if moves else _TITLE
     if moves and draft.applied:
         title += ", with repairs"
-    written = apply_draft(draft, title, flags, repaired.withheld)
+    plan = apply_draft(draft, title, flags, repaired.withheld)
     lists_findings = is_gated or verbose or output_format == "json"
-    print_plan(written.plan, flags, report if lists_findings else summarize_remaining(report, draft.named))
-    return int(has_failed(report) or written.rejected or (dry_run and bool(draft.changes)))
+    print_plan(plan, flags, report if lists_findings else summarize_remaining(report, draft.named))
+    return int(has_failed(report) or plan.is_rejected or (dry_run and bool(draft.changes)))

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from vault_lint.cli.console import Notices, emit
-from vault_lint.cli.options import FOLDER, profile_option, traceback_option
+from vault_lint.cli.options import FOLDER, profile_option, verbose_option
 from vault_lint.model.text import counted, first_few
 from vault_lint.refactor.not_rewritten import notify_of_undo
 from vault_lint.reports.terminal import printable_lines
@@ -55,7 +55,7 @@ def _dry_run_lines(undone: Undone) -> Iterator[str]:
     metavar="DIR",
     help="Another folder that the last command changed. Repeatable.",
 )
-@traceback_option
+@verbose_option()
 def undo(
     lists: bool, dry_run: bool, forget: bool, vault: Path | None, profile: str | None, roots: tuple[Path, ...]
 ) -> int:
