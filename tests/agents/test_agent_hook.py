@@ -19,6 +19,7 @@ from sandbox import Sandbox, posix_only
 from vault_lint.agents import record
 from vault_lint.agents.contracts import AGENTS
 from vault_lint.agents.hook import answer
+from vault_lint.workspace import checker
 
 RETITLED = {"Kiln.md": "## Warmth\n\nHot.\n"}
 PROSE = "".join(f"Line {number} of a note that says a good deal about clay.\n" for number in range(40))
@@ -438,6 +439,22 @@ def test_it_is_told_when_it_hides_what_it_broke(box):
     assert chat.tool({"Fine.md": "Text.\n"}) == ""
     told = chat.tool({".vault-lint.toml": 'exclude = ["New.md"]\n', "New.md": "![[new.png]]\n"})
     assert ".vault-lint.toml:1: warning[weakened-check]" in told and places(told) == ["New.md:1"]
+
+
+def test_after_an_edit_to_the_config_each_tool_rechecks_only_what_it_affects(box, monkeypatch):
+    off = '[[overrides]]\nfiles = "Quiet.md"\nrules = { missing-attachment = "off" }\n'
+    faulty = {f"old/{number}.md": f"![[old {number}.png]]\n" for number in range(30)}
+    chat = Chat(box.commit({**VAULT, **faulty, ".vault-lint.toml": off, "Quiet.md": "![[q.png]]\n"})).start()
+    assert places(chat.tool({".vault-lint.toml": '[[conventions]]\nforbid = "Hot"\n'})) == [
+        "Kiln.md:3",
+        "Quiet.md:1",
+    ]
+
+    checked, context = [], checker.Context
+    monkeypatch.setattr(checker, "Context", lambda vault, path: checked.append(path) or context(vault, path))
+    assert places(chat.tool({"old/1.md": "![[old 1.png]]\n![[new.png]]\n"})) == ["old/1.md:2"]
+    assert {path for path in checked if path.startswith("old/")} == {"old/1.md"}
+    assert places(chat.stop()) == ["Kiln.md:3", "Quiet.md:1", "old/1.md:2"]
 
 
 @pytest.mark.parametrize("with_flag", [True, False])

@@ -117,7 +117,7 @@ class _Event:
         if (change := self._change_since(record.start, record.commit)) is None:
             record.told, record.waiting, record.held = {}, {}, {}
             return []
-        comparison = compare_change([change])
+        comparison = compare_change([change], tasks=_tasks_to_compare(change))
         lost = comparison.lost_targets()
         digests = _Digests(change.old_paths)
         new = self._own(record, change, _serious([change], comparison), digests, lost)
@@ -166,6 +166,14 @@ class _Event:
         # What it has been told of stays its own, even if a pull brings that back.
         shared = subtract(new, tally(own))
         return own + subtract(shared, tally(digests.beyond(shared, known - digests.count(own))))
+
+
+def _tasks_to_compare(change: Change) -> set[str] | None:
+    if not change.changed_settings():
+        return None
+    from vault_lint.gate.weakening import tasks_to_compare
+
+    return tasks_to_compare(change)
 
 
 def lacks_note(diagnostic: Diagnostic) -> bool:

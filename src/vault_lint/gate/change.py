@@ -30,6 +30,7 @@ class Change:
         self.after = after
         self.is_earlier_cached = False  # known only for a change that affects many files
         self._tree, self._changes = tree, changes
+        self._under_earlier: dict[frozenset[str], Change] = {}
         root = after.vault.prefix
         self._old_root = old_root = _old_root(root, changes)
         after.checker.run()  # what its checks read tells which of them the change affects
@@ -51,11 +52,6 @@ class Change:
         self._old_tree = self._tree.at(self._changes.before)
         self.before = self._old_tree.open(self._old_root, like=self.after.checker)
         configured_schemas(self.before.vault)
-        # The cache is usually as the last commit left it, so it has the earlier results.
-        checker = self.before.checker
-        if checker.vault.run_options.cache and len(checker.stale) > _MANY_FILES:
-            checker.adopt(cached := self._old_tree.open(self._old_root).checker)
-            self.is_earlier_cached = not (checker.stale & cached.stale).difference(checker.vault_tasks)
 
     def adopt_later_settings(self) -> None:
         """Open the earlier side again with the later settings, because its own are broken."""
@@ -65,12 +61,15 @@ class Change:
         self._changes = self._changes._replace(
             before=replace(earlier, files=files, absent=earlier.absent - settings)
         )
+        self._under_earlier.clear()
         self._open_before()
 
     def under_earlier(self, settings: Iterable[str]) -> "Change":
         """The same change without its edits to these settings files."""
         root, changes = self.after.vault.prefix, self._changes
-        paths, earlier = {join(root, path) for path in settings}, changes.before
+        paths, earlier = frozenset(join(root, path) for path in settings), changes.before
+        if known := self._under_earlier.get(paths):
+            return known
         texts = {path: earlier.read(path) if path in earlier.files else None for path in paths}
         tree = self._tree.at(self._tree.snapshot.changed(texts))
         # An agent's hook asks again after each tool. Other options give this a cache file of its own.
@@ -83,7 +82,10 @@ class Change:
         had_config = texts.get(join(folder, CONFIG_NAME)) is not None
         if had_config and self.after.vault.config.vault and not self.is_rerooted:
             root = tree.root_of(folder)
-        return Change(tree.open(root), tree, changes._replace(changed=changes.changed - paths))
+        self._under_earlier[paths] = Change(
+            tree.open(root), tree, changes._replace(changed=changes.changed - paths)
+        )
+        return self._under_earlier[paths]
 
     def changed_settings(self) -> list[str]:
         """The changed files among those that either side has read as settings."""
@@ -93,9 +95,13 @@ class Change:
     def old_path(self, path: str) -> str:
         return self.old_paths.get(path, path)
 
-    @property
     def earlier(self) -> Before:
-        return Before(self.before.checker, self.renames)
+        # The cache is usually as the last commit left it, so it has the earlier results.
+        checker = self.before.checker
+        if checker.vault.run_options.cache and not checker.twin and len(checker.stale) > _MANY_FILES:
+            checker.twin = cached = self._old_tree.open(self._old_root).checker
+            self.is_earlier_cached = not (checker.stale & cached.stale).difference(checker.vault_tasks)
+        return Before(checker, self.renames)
 
     def require_earlier(self, paths: Iterable[str]) -> None:
         """Raise VaultLintError if a partial clone lacks the earlier version of one of these files."""
@@ -118,15 +124,17 @@ class Change:
         }
 
 
-def compare_change(changes: Sequence[Change], after: Checker | None = None) -> Comparison:
+def compare_change(
+    changes: Sequence[Change], after: Checker | None = None, tasks: set[str] | None = None
+) -> Comparison:
     """Compare the vault, or a fork of it, with each parent of its change."""
     after = after or changes[0].after.checker
     try:
-        comparison = compare([change.earlier for change in changes], after)
+        comparison = compare([change.earlier() for change in changes], after, tasks)
     except VaultLintError:  # such as an earlier schema that fails only when it is applied
         for change in changes:
             change.adopt_later_settings()
-        comparison = compare([change.earlier for change in changes], after)
+        comparison = compare([change.earlier() for change in changes], after)
     for change in changes:
         change.require_earlier(comparison.unsealed)
     return comparison

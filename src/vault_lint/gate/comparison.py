@@ -47,10 +47,14 @@ class Comparison(NamedTuple):
         return {(edge.source, edge.link): edge.target for edge in self.lost}
 
 
-def compare(before: Sequence[Before], after: Checker) -> Comparison:
-    """Compare a vault with its earlier states, of which a merge has several. The first is its own past."""
+def compare(before: Sequence[Before], after: Checker, tasks: set[str] | None = None) -> Comparison:
+    """Compare a vault with its earlier states, of which a merge has several. The first is its own past.
+
+    `tasks` are the checks that may have new findings, if the caller knows better than the checkers.
+    """
     sides = [_Side(earlier, after) for earlier in before]
-    tasks = after.rechecked_since(before[0].checker).union(before[0].moves.values())
+    tasks = after.rechecked_since(before[0].checker) if tasks is None else tasks
+    tasks = tasks.union(before[0].moves.values())
     everything = after.diagnostics(tasks, with_off=True)
     unchecked = _unchecked_references(sides[0], everything)
     lost, promoted = _lost_links(sides, after, [*everything, *unchecked])

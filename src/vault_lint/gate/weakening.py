@@ -10,6 +10,7 @@ from vault_lint.gate.change import Change, compare_change, unaccepted
 from vault_lint.gate.comparison import Comparison
 from vault_lint.model.diagnostic import HIDING, LEVELS, Diagnostic, subtract, tally
 from vault_lint.model.errors import VaultLintError
+from vault_lint.model.note import kind_of
 from vault_lint.model.paths import join, name_of, relative
 from vault_lint.model.text import counted, first_few
 from vault_lint.rules.schemas import configured_schemas
@@ -24,12 +25,32 @@ def weakened(changes: Sequence[Change], comparison: Comparison, edited: set[str]
     """A finding for the config, and one for the baseline, if it hides any. `edited` are the settings."""
     change, options = changes[0], changes[0].after.options
     is_wanted = weakened_check.name in (options.select or [weakened_check.name])
-    if not is_wanted or weakened_check.name in options.ignore or not change.before.vault.notes:
+    before = change.before.vault
+    had_notes = any(map(before.is_checked, (path for path in before.documents if kind_of(path) == "note")))
+    if not is_wanted or weakened_check.name in options.ignore or not had_notes:
         return []  # a vault's first commit has no earlier check to weaken
     try:
         return list(_weakened(changes, comparison, _configs(change, edited)))
     except VaultLintError:  # the earlier config or baseline is broken, so it checked nothing
         return []
+
+
+def tasks_to_compare(change: Change) -> set[str] | None:
+    """The few checks that can have new findings after an edit to the config; None if any can.
+
+    Such an edit affects every check, and an agent's hook compares after each tool. The vault under
+    the earlier config is kept in the cache, so it has the earlier results of all the others.
+    """
+    try:
+        configs = _configs(change, set(change.changed_settings()))
+        strict = change.under_earlier(configs) if configs else None
+    except VaultLintError:
+        return None
+    if strict is None or strict.after.root != change.after.root or change.is_rerooted:
+        return None
+    change.before.checker.twin = strict.before.checker
+    affected = strict.after.checker.rechecked_since(strict.before.checker)
+    return affected | change.after.checker.finding_more_than(strict.after.checker)
 
 
 def _configs(change: Change, edited: set[str]) -> list[str]:

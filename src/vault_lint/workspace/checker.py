@@ -122,7 +122,7 @@ class Checker:
         self.identity = ascii((profile.name, self.levels.requested))
         self.is_worth_saving = True  # in the cache
         self._token = object()
-        self._twin: Checker | None = None
+        self.twin: Checker | None = None  # of the same files and settings; its results are taken as needed
         if earlier and has_same_settings and earlier.identity == self.identity:
             self._open(earlier.tables.copy(), earlier.results)
             self.stale = self._drop(earlier.update).union(earlier.stale)
@@ -200,7 +200,7 @@ class Checker:
         """Run the tasks that have no current result: those given, or else all."""
         configured_schemas(self.vault)  # a broken schema stops the run, even if no note needs it
         wanted = sorted(self.stale if tasks is None else self.stale.intersection(tasks))
-        if twin := self._twin:
+        if twin := self.twin:
             for task in filterfalse(twin.stale.__contains__, wanted):
                 self._found.put(task, twin._found.values.get(task), [ALWAYS])
                 self._severities.put(task, twin._severities.values.get(task), [ALWAYS])
@@ -235,9 +235,20 @@ class Checker:
             for diagnostic, row, level in zip(found, rows, levels, strict=True)
         ]
 
-    def adopt(self, other: "Checker") -> None:
-        """Take the results that this one lacks from another checker of the same files, as they are needed."""
-        self._twin = other
+    def finding_more_than(self, other: "Checker") -> set[str]:
+        """The tasks that have a diagnostic here which the other checker lacks, or gives another severity."""
+        self.run()
+        other.run()
+        return {
+            task
+            for task in self._found.values.rows()
+            if _has_more(self._graded_rows(task), other._graded_rows(task))
+        }
+
+    def _graded_rows(self, task: str) -> list[tuple[Any, str]]:
+        if (rows := self._found.values.get(task)) and not self._severities.values.get(task):
+            self._graded(task, rows)
+        return list(zip(rows, self._severities.values.get(task) or (), strict=True)) if rows else []
 
     def rechecked_since(self, base: "Checker") -> set[str]:
         """The tasks whose results may differ between the two. That is all, unless they share an ancestor."""
@@ -248,6 +259,11 @@ class Checker:
             if token in places:
                 return set().union(*(tasks for _, tasks in (*ours[place:], *theirs[places[token] :])))
         return {*self.tasks(), *base.tasks()}
+
+
+def _has_more(rows: list[Any], others: list[Any]) -> bool:
+    """Whether any row is not among the others. Rows can hold lists, so they are compared as text."""
+    return rows != others and not set(map(repr, rows)) <= set(map(repr, others))
 
 
 class Store:
