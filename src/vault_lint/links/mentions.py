@@ -352,20 +352,13 @@ def _places(
 ) -> Iterator[tuple[int, int]]:
     """The spans of the names. A last word that is not in `searched` is found by splitting the text."""
     text = _lowered(text)
-    split = shapes.keys() & _WORD.findall(text) if len(searched) < len(shapes) else ()
-    for word in (*searched, *split):
-        for found in _finder(word, word in split).finditer(text):
-            place = found.start()
-            for lead, length in shapes[word]:
-                if place >= lead and text[place - lead : place - lead + length] in names:
-                    yield place - lead, place - lead + length
-
-
-@lru_cache(1 << 14)
-def _finder(word: str, is_whole: bool) -> re.Pattern[str]:
-    """A pattern for the word. As a whole word, a short one is found far less often."""
-    literal = re.escape(word)
-    return re.compile(rf"{literal}(?!\w)(?<!\w{literal})" if is_whole else literal)
+    words = [(word, found.start()) for word in searched for found in re.finditer(re.escape(word), text)]
+    if len(searched) < len(shapes) and not shapes.keys().isdisjoint(_WORD.findall(text)):
+        words += ((found[0], found.start()) for found in _WORD.finditer(text) if found[0] in shapes)
+    for word, place in words:
+        for lead, length in shapes[word]:
+            if place >= lead and text[place - lead : place - lead + length] in names:
+                yield place - lead, place - lead + length
 
 
 def _readable(text: str) -> str:
