@@ -1,20 +1,23 @@
-"""What a broken link used to reach, and what has become of that."""
+"""What a broken link used to reach, and what has become of that file, heading, section or block."""
 
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, pairwise
 from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
+from vault_lint.files.repo import GitError
 from vault_lint.model.counting import grouped
-from vault_lint.model.note import Heading, Link
+from vault_lint.model.note import Heading, Kind, Link, Note
 from vault_lint.model.paths import folder_of, heading_key, is_hidden, is_within, join, nfc, relative
-from vault_lint.model.text import decode, encode
+from vault_lint.model.text import decode, encode, line_start
 from vault_lint.readers.github import slug
+from vault_lint.vault.anchors import fragment_pieces
 from vault_lint.vault.names import NameIndex, names_of
 from vault_lint.vault.reader import Reader
-from vault_lint.vault.recording import compared, memoized
+from vault_lint.vault.recording import compared, memoized, note_index
 from vault_lint.vault.vault import Vault
 
 if TYPE_CHECKING:
@@ -23,39 +26,44 @@ if TYPE_CHECKING:
 
 _MOST_VERSIONS = 100
 _WORD = r"[^\W_]+"
+_MOST_CANDIDATES = 200  # a heading that more notes have is part of a template
 
 
-class Section(NamedTuple):
+class _Section(NamedTuple):
     heading: Heading
     key: str
     lines: frozenset[str]
 
 
-@memoized
-def sections_of(vault: Vault, text: str) -> list[Section]:
+def _parsed(text: str, kind: Kind = "note") -> Note:
     from vault_lint.syntax.parse import parse
 
-    headings = [heading for heading in parse(encode(text)).headings if heading.top_level]
+    return parse(encode(text), kind)
+
+
+@memoized
+def _sections_of(vault: Vault, text: str) -> list[_Section]:
+    headings = [heading for heading in _parsed(text).headings if heading.top_level]
     ends = [*(heading.start for heading in headings[1:]), len(text)]
     return [
-        Section(heading, heading_key(heading.text), lines_of(text[heading.end : end]))
+        _Section(heading, heading_key(heading.text), _lines_of(text[heading.end : end]))
         for heading, end in zip(headings, ends, strict=False)
     ]
 
 
-def lines_of(text: str) -> frozenset[str]:
+def _lines_of(text: str) -> frozenset[str]:
     """The lines that hold text, without the marks of headings."""
     return frozenset(line.strip("#=- \t") for line in text.splitlines()) - {""}
 
 
-def _is_same_section(old: Section, new: Section) -> bool:
+def _is_same_section(old: _Section, new: _Section) -> bool:
     is_alike = old.lines == new.lines or 2 * len(old.lines & new.lines) >= len(old.lines) > 0
     return is_alike and old.heading.level == new.heading.level
 
 
 @memoized
-def positions_by_key(vault: Vault, text: str) -> dict[str, list[int]]:
-    return grouped((section.key, place) for place, section in enumerate(sections_of(vault, text)))
+def _positions_by_key(vault: Vault, text: str) -> dict[str, list[int]]:
+    return grouped((section.key, place) for place, section in enumerate(_sections_of(vault, text)))
 
 
 @memoized
@@ -63,14 +71,14 @@ def _kept_runs(vault: Vault, old_text: str, new_text: str) -> list[tuple[int, in
     """The runs of headings that both texts have: each one's start in the old and the new, and its length."""
     from rapidfuzz.distance import LCSseq
 
-    old, new = ([section.key for section in sections_of(vault, text)] for text in (old_text, new_text))
+    old, new = ([section.key for section in _sections_of(vault, text)] for text in (old_text, new_text))
     return [(run.a, run.b, run.size) for run in LCSseq.editops(old, new).as_matching_blocks()]
 
 
 def _retitled(vault: Vault, key: str, old_text: str, new_text: str) -> str | None:
     """The key of the new heading that stands in the old one's place, above the same text."""
-    old, new = sections_of(vault, old_text), sections_of(vault, new_text)
-    keys = positions_by_key(vault, old_text)
+    old, new = _sections_of(vault, old_text), _sections_of(vault, new_text)
+    keys = _positions_by_key(vault, old_text)
     if len(keys.get(key, ())) != 1:
         return None
     [place], kept = keys[key], _kept_runs(vault, old_text, new_text)
@@ -204,7 +212,7 @@ def _earlier_blobs(vault: Vault, path: str) -> list[str]:
     return []
 
 
-def earlier_versions(vault: Vault, path: str) -> Iterator[tuple[str, str]]:
+def _earlier_versions(vault: Vault, path: str) -> Iterator[tuple[str, str]]:
     """The blob and text of each earlier version, latest first."""
     texts = ((blob, _blob_text(vault, path, blob)) for blob in _earlier_blobs(vault, path))
     return ((blob, text) for blob, text in texts if text is not None)
@@ -214,28 +222,26 @@ def earlier_versions(vault: Vault, path: str) -> Iterator[tuple[str, str]]:
 def retitled_heading(vault: Vault, path: str, piece: str) -> Heading | None:
     """The heading that was retitled in place, perhaps more than once, from this text or slug."""
     texts = [vault.text(path)]
-    for _, text in earlier_versions(vault, path):
+    for _, text in _earlier_versions(vault, path):
         if text == texts[-1]:
             continue
         texts.append(text)
-        if key := key_in(vault, text, piece):
+        if key := _key_in(vault, text, piece):
             break
     else:
         return None
     for old, new in pairwise(reversed(texts)):
-        if key and key not in positions_by_key(vault, new):
+        if key and key not in _positions_by_key(vault, new):
             key = _retitled(vault, key, old, new)
-    found = positions_by_key(vault, texts[0]).get(key, []) if key else []
-    return sections_of(vault, texts[0])[found[0]].heading if len(found) == 1 else None
+    found = _positions_by_key(vault, texts[0]).get(key, []) if key else []
+    return _sections_of(vault, texts[0])[found[0]].heading if len(found) == 1 else None
 
 
 def renamed_view(vault: Vault, base: str, name: str) -> str | None:
     """The name that a base's view has taken in place, perhaps in several steps."""
-    from vault_lint.syntax.parse import parse
-
     versions, key = [], heading_key(name)
-    for _, text in chain([("", vault.text(base))], earlier_versions(vault, base)):
-        symbols = parse(encode(text), "base").symbols
+    for _, text in chain([("", vault.text(base))], _earlier_versions(vault, base)):
+        symbols = _parsed(text, "base").symbols
         versions.append([symbol.name for symbol in symbols if symbol.kind == "view"])
         if key in map(heading_key, versions[-1]):
             break
@@ -257,15 +263,134 @@ def _words_in(vault: Vault, text: str) -> set[str]:
 
 @memoized
 def _positions_by_slug(vault: Vault, text: str) -> dict[str, list[int]]:
-    sections = enumerate(sections_of(vault, text))
+    sections = enumerate(_sections_of(vault, text))
     return grouped((slug(section.heading.text), position) for position, section in sections)
 
 
-def key_in(vault: Vault, text: str, piece: str) -> str | None:
+def _key_in(vault: Vault, text: str, piece: str) -> str | None:
     """The key of the first heading in the text that the piece names, by its words or by its slug."""
     word = max(re.findall(_WORD, heading_key(piece)), key=len, default="")
     if word and word not in _words_in(vault, text):  # parsing is costly, and most versions lack the word
         return None
-    by_words = positions_by_key(vault, text).get(heading_key(piece), [])
+    by_words = _positions_by_key(vault, text).get(heading_key(piece), [])
     found = by_words[:1] + _positions_by_slug(vault, text).get(piece, [])[:1]
-    return sections_of(vault, text)[min(found)].key if found else None
+    return _sections_of(vault, text)[min(found)].key if found else None
+
+
+# The note to which a whole section, or a block with an id, has moved.
+
+
+class MovedSection(NamedTuple):
+    path: str
+    has_heading: bool  # False if the note took the heading for its name
+
+
+@note_index
+def _by_heading(path: str, note: Note) -> list[tuple[str, str]]:
+    keys = {heading_key(heading.text) for heading in note.headings if heading.top_level}
+    return [(key, path) for key in keys]
+
+
+def _section_lines(vault: Vault, text: str, key: str) -> frozenset[str]:
+    """The lines under the only heading with this key, subsections included."""
+    sections = _sections_of(vault, text)
+    if len(positions := _positions_by_key(vault, text).get(key, [])) != 1:
+        return frozenset()
+    heading = sections[positions[0]].heading
+    later = (sections[position].heading for position in range(positions[0] + 1, len(sections)))
+    end = next((other.start for other in later if other.level <= heading.level), len(text))
+    return _lines_of(text[heading.end : end])
+
+
+@memoized
+def _text_beside(vault: Vault, path: str, blob: str, other: str) -> str:
+    """What the other note said when this version of `path` was committed."""
+    from vault_lint.git.history import list_commits
+
+    if repo := vault.history():
+        with suppress(OSError, GitError):
+            commits = [*list_commits(repo, f"--find-object={blob}", "HEAD", folder=join(vault.prefix, path))]
+            return decode(repo.blob(f"{commits[-1].id if commits else 'HEAD'}:{join(vault.prefix, other)}"))
+    return ""
+
+
+@memoized
+def moved_section(vault: Vault, path: str, fragment: str) -> MovedSection | None:
+    """The only note that has gained every line of the section which the fragment used to name."""
+    if len(pieces := fragment_pieces(fragment)) != 1:
+        return None
+    versions = (
+        (blob, text, _key_in(vault, text, pieces[0])) for blob, text in _earlier_versions(vault, path)
+    )
+    blob, old_text, key = next((version for version in versions if version[2]), ("", "", None))
+    if not key or not (lines := _section_lines(vault, old_text, key)):
+        return None
+    if retitled_heading(vault, path, pieces[0]):
+        return None
+    if len(headed := vault.lookup(_by_heading, key)) > _MOST_CANDIDATES:
+        return None
+    named = (note for note in names_of(vault).candidates(pieces[0]) if note not in headed)
+    holders = [note for note in headed if lines <= _section_lines(vault, vault.text(note), key)]
+    holders += [note for note in named if lines <= _lines_of(vault.text(note))]
+    found = [note for note in holders if note != path and vault.is_checked(note)]
+    # A section that both notes had, as from a template, was deleted here and did not move.
+    if len(found) != 1 or lines <= _lines_of(_text_beside(vault, path, blob, found[0])):
+        return None
+    return MovedSection(found[0], found[0] in headed)
+
+
+@note_index
+def _by_block_id(path: str, note: Note) -> list[tuple[str, str]]:
+    return [(name, path) for name in {block.name.lower() for block in note.blocks if not block.dead}]
+
+
+def notes_with_block(vault: Vault, fragment: str) -> list[str]:
+    """The checked notes that have a block with this id."""
+    return sorted(filter(vault.is_checked, vault.lookup(_by_block_id, fragment.strip("#^").lower())))
+
+
+def _block_lines(text: str, note: Note) -> dict[str, str]:
+    """For each id that one block has, the last line of text in that block, without indentation."""
+    live = (block for block in note.blocks if not block.dead)
+    found = {}
+    for name, (start, *others) in grouped((block.name.lower(), block.start) for block in live).items():
+        while start and text[start - 1] in "^ \t\r\n":
+            start -= 1
+        if start and not others:
+            found[name] = text[line_start(text, start) : start].strip()
+    return found
+
+
+@memoized
+def _earlier_block_lines(vault: Vault, text: str) -> dict[str, str]:
+    return _block_lines(text, _parsed(text))
+
+
+@memoized
+def _current_block_lines(vault: Vault, path: str) -> dict[str, str]:
+    return _block_lines(vault.text(path), vault.note(path))
+
+
+@memoized
+def _ids_in(vault: Vault, text: str) -> set[str]:
+    """All that is written like a block id, in lower case."""
+    return set(re.findall(r"\^([a-z\d-]+)", text.lower()))
+
+
+@memoized
+def moved_block(vault: Vault, path: str, fragment: str) -> str | None:
+    """The only note that has gained the block which the fragment used to name, with the same id and text."""
+    name = fragment.strip("#^").lower()
+    if name in _ids_in(vault, vault.text(path)):
+        return None
+    likely = ((blob, text) for blob, text in _earlier_versions(vault, path) if name in _ids_in(vault, text))
+    blob, old_text = next(likely, ("", ""))
+    if not (line := _earlier_block_lines(vault, old_text).get(name)):
+        return None
+    others = notes_with_block(vault, name)
+    if len(others) > _MOST_CANDIDATES:
+        return None
+    found = [note for note in others if _current_block_lines(vault, note).get(name) == line]
+    if len(found) != 1 or name in _ids_in(vault, _text_beside(vault, path, blob, found[0])):
+        return None
+    return found[0]

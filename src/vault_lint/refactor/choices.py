@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vault_lint.links.moved_sections import notes_with_block
+from vault_lint.links.history import notes_with_block
 from vault_lint.links.suggestions import suggest
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.hints import most_similar

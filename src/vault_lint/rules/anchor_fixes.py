@@ -12,8 +12,7 @@ from vault_lint.links.headings import (
     position_of,
     slug_of,
 )
-from vault_lint.links.history import retitled_heading
-from vault_lint.links.moved_sections import moved_block, moved_section, notes_with_block
+from vault_lint.links.history import moved_block, moved_section, notes_with_block, retitled_heading
 from vault_lint.links.resolving import chosen_readers, showing, strict_reader
 from vault_lint.links.spelling import respell_portably, with_target
 from vault_lint.model.diagnostic import Diagnostic, Safety

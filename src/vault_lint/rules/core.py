@@ -1,12 +1,10 @@
 """The rules that every profile has."""
 
 from vault_lint.rules import (
-    callouts,
     contents,
     filenames,
     frontmatter,
     links,
-    property_types,
     references,
     review,
     schemas,
@@ -17,6 +15,5 @@ from vault_lint.rules import (
 from vault_lint.rules.rule import rules_in
 
 CORE_RULES = rules_in(
-    *(links, references, frontmatter, schemas, property_types),
-    *(contents, callouts, filenames, upkeep, tags, suppressions, review),
+    links, references, frontmatter, schemas, contents, filenames, upkeep, tags, suppressions, review
 )

@@ -1,22 +1,23 @@
-"""What to tell the author of a link to a file, heading or block that is not there."""
+"""What to tell the author of a link or a reference whose target is not there."""
 
 import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
 from vault_lint.links.headings import generator_for, headings_meant
-from vault_lint.links.moved_sections import moved_block, moved_section, notes_with_block
+from vault_lint.links.history import moved_block, moved_section, notes_with_block
+from vault_lint.links.paths import folders_by_folded_path, from_root
 from vault_lint.links.resolving import is_plain_markdown
 from vault_lint.links.suggestions import cut_at_hash, suggest
 from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.hints import either
 from vault_lint.model.note import UNKNOWN, UNSURE, BlockId, Note
-from vault_lint.model.paths import heading_key, name_of, without_md
+from vault_lint.model.paths import fold, heading_key, is_hidden, name_of, without_md
 from vault_lint.model.text import Span
 from vault_lint.model.typos import NearNames, bare_heading_key, loose_heading_key, with_spaces
 from vault_lint.readers.github import GITHUB
-from vault_lint.vault.anchors import fragment_pieces, fragments_of
+from vault_lint.vault.anchors import fragment_pieces, fragments_of, view_names
 from vault_lint.vault.names import names_of
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
@@ -174,3 +175,31 @@ def advise_on_link(vault: Vault, diagnostic: Diagnostic) -> str:
             vault, reached, link.fragment
         )
     return ""
+
+
+@memoized
+def _folder_keys(vault: Vault) -> tuple[dict[str, list[str]], NearNames]:
+    keys = [key for key, folder in folders_by_folded_path(vault).items() if not is_hidden(folder)]
+    return grouped((name_of(key), key) for key in keys), NearNames(keys)
+
+
+def _near_folders(vault: Vault, path: str) -> list[str]:
+    folders, (by_name, near) = folders_by_folded_path(vault), _folder_keys(vault)
+    return [folders[key] for key in by_name.get(fold(name_of(path))) or near.nearest(fold(path))]
+
+
+def advise_on_reference(vault: Vault, diagnostic: Diagnostic) -> str:
+    link, near = diagnostic.link, []
+    if link is None:
+        return ""
+    if diagnostic.kind == "view":
+        names = {heading_key(name): name for name in vault.part(view_names, diagnostic.about or "") or ()}
+        if not (near := [names[key] for key in NearNames(names).nearest(heading_key(link.fragment))]):
+            return "; use " + either([f'"{name}"' for name in names.values()]) if names else ""
+    elif not link.form.is_path:
+        return advise_on_link(vault, diagnostic)
+    elif link.form.role in ("folder", "source"):
+        near = _near_folders(vault, from_root(link))
+    if near:
+        return offering(near)
+    return "" if link.form.role == "folder" else advise_on_name(vault, from_root(link))

@@ -1,4 +1,4 @@
-"""Fixes for a link that reaches no file or several, is not read as one, or works in only one reader."""
+"""Fixes for a link or reference that reaches no file or several, is not read as one, or is not portable."""
 
 import json
 import re
@@ -6,9 +6,19 @@ from collections.abc import Sequence
 from urllib.parse import quote
 
 from vault_lint.links.headings import finds_place, fragment_edit, fragment_for, named_headings
-from vault_lint.links.history import renamed_file, renamed_page
+from vault_lint.links.history import former_files, renamed_file, renamed_page, renamed_view, successor
+from vault_lint.links.paths import places
 from vault_lint.links.resolving import chosen_readers, readers_of, showing
-from vault_lint.links.spelling import Reach, path_end, respell, respell_portably, with_target
+from vault_lint.links.spelling import (
+    Reach,
+    path_end,
+    requoted,
+    respell,
+    respell_path,
+    respell_portably,
+    unquoted,
+    with_target,
+)
 from vault_lint.links.suggestions import as_paths, cut_at_hash, links_ahead, preferred, suggest
 from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import Diagnostic, Safety
@@ -20,11 +30,11 @@ from vault_lint.model.typos import corrected, without_separators, words_in
 from vault_lint.readers.github import GITHUB
 from vault_lint.readers.obsidian import in_obsidian
 from vault_lint.readers.routes import ground_of
-from vault_lint.rules.anchor_fixes import fragment_repair
+from vault_lint.rules.anchor_fixes import fragment_repair, link_to_meant_heading
 from vault_lint.rules.safety import link_fix
 from vault_lint.syntax.quoted import escaped
 from vault_lint.syntax.targets import decode_destination, unescape_destination, wiki_target
-from vault_lint.vault.anchors import fragments_of
+from vault_lint.vault.anchors import as_fragment, fragments_of
 from vault_lint.vault.names import names_of
 from vault_lint.vault.privacy import would_expose
 from vault_lint.vault.reader import Reader
@@ -366,3 +376,57 @@ def _endings(vault: Vault, source: str, link: Link, target: str, readers: Sequen
         if piece := fragment_for(vault, target, link, place, ordered):
             endings.append(fragment_edit(source, link, text, [piece]).text)
     return endings
+
+
+# The fix for a broken reference, if git's history shows that its target was renamed.
+
+
+def _renamed_folder(vault: Vault, folder: str) -> tuple[str, Safety] | None:
+    """The folder that a missing folder's files have moved to, if they all moved to the same one."""
+    destinations = []
+    for old in former_files(vault, folder):
+        if new := successor(vault, old):
+            depth = old[len(folder) :].count("/")
+            destinations.append("/".join(new.split("/")[:-depth]))
+    if len(set(destinations)) != 1 or not (renamed := destinations[0]):
+        return None
+    # An inbox that is emptied into a larger folder has not become that folder.
+    return renamed, "safe" if 2 * len(destinations) > len(vault.paths_in(renamed)) else "unsafe"
+
+
+def _fix_path(vault: Vault, diagnostic: Diagnostic, link: Link) -> Fix | None:
+    tried, role = places(vault, diagnostic.path, link), link.form.role
+    found = _renamed_folder(vault, tried[0]) if role in ("folder", "source") else None
+    base = 0
+    for number, path in enumerate(tried if role != "folder" else ()):
+        if not found and path in former_files(vault, path) and (new := successor(vault, path)):
+            found, base = (new, "safe"), number
+    if not found or not (edit := respell_path(vault, diagnostic.path, link, found[0], base)):
+        return None
+    title = f'change "{link.target}" to {found[0]}, its new name'
+    return link_fix(vault, diagnostic, title, [edit], found[1], to=found[0])
+
+
+def _fix_view(vault: Vault, diagnostic: Diagnostic, link: Link) -> Fix | None:
+    source, name = diagnostic.path, renamed_view(vault, diagnostic.about or "", link.fragment)
+    if not name or not as_fragment(name):
+        return None
+    edit = requoted(link, fragment_edit(source, unquoted(link), vault.text(source), [as_fragment(name)]))
+    title = f'show the view "{name}", its new name'
+    return link_fix(vault, diagnostic, title, [edit], to=diagnostic.about) if edit else None
+
+
+def fix_reference(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+    link = diagnostic.link
+    if link is None:
+        return None
+    if diagnostic.kind == "view":
+        return _fix_view(vault, diagnostic, link)
+    if link.form.is_path:
+        return _fix_path(vault, diagnostic, link)
+    trouble = vault.follow(diagnostic.path, link).trouble
+    fixer = {"missing": link_to_meant_file, "heading": link_to_meant_heading}.get(trouble)
+    if not fixer or not (fix := fixer(vault, diagnostic._replace(link=unquoted(link)))):
+        return None
+    edits = tuple(filter(None, (requoted(link, edit) for edit in fix.edits)))
+    return fix._replace(edits=edits) if len(edits) == len(fix.edits) else None

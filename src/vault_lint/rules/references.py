@@ -47,13 +47,13 @@ def _dead_bookmarks(ctx: Context) -> Iterator[Diagnostic]:
 
 
 def _advise(vault: Vault, diagnostic: Diagnostic) -> str:
-    from vault_lint.rules.reference_fixes import advise_on_reference
+    from vault_lint.rules.link_advice import advise_on_reference
 
     return advise_on_reference(vault, diagnostic)
 
 
 def _fix(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
-    from vault_lint.rules.reference_fixes import fix_reference
+    from vault_lint.rules.link_fixes import fix_reference
 
     return fix_reference(vault, diagnostic)
 

@@ -14,8 +14,7 @@ if TYPE_CHECKING:
 @cache
 def bundled_schema(name: str) -> "Schema":
     """One of our own: `name` is that of `schemas/<name>.schema.json`."""
-    from vault_lint.schema.quick import QuickValidator
-    from vault_lint.schema.validate import BUNDLED_PREFIX, Schema, bundled_document
+    from vault_lint.schema.validate import BUNDLED_PREFIX, QuickValidator, Schema, bundled_document
 
     uri = BUNDLED_PREFIX + name
 

@@ -20,8 +20,7 @@ from vault_lint.model.hints import did_you_mean
 from vault_lint.model.paths import join, relative
 from vault_lint.schema.formats import pattern_matcher
 from vault_lint.schema.full import FullValidator
-from vault_lint.schema.quick import QuickValidator
-from vault_lint.schema.validate import BUNDLED_PREFIX, Schema, read_bundled
+from vault_lint.schema.validate import BUNDLED_PREFIX, QuickValidator, Schema, read_bundled
 
 # A made-up place for the vault, deep enough for references to climb out of it.
 _VAULT = "/".join("_" * 32)

@@ -20,7 +20,7 @@ from vault_lint.profiles.memory_mason.settings import NOT_FOUND, MasonSettings, 
 from vault_lint.profiles.memory_mason.state import manifest_references
 from vault_lint.profiles.profile import Profile, ToolkitChoice
 from vault_lint.profiles.values import as_references, strings_at
-from vault_lint.rules.callouts import open_callout
+from vault_lint.rules.contents import open_callout
 from vault_lint.rules.rule import rules_in
 from vault_lint.vault.dialect import ReviewPolicy
 from vault_lint.vault.recording import probe
