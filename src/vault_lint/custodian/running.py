@@ -10,7 +10,7 @@ from vault_lint.model.note import kind_of
 from vault_lint.model.plan import moved_path
 from vault_lint.profiles.mif.decay import Candidate, compression_candidates
 from vault_lint.profiles.mif.layout import flavour
-from vault_lint.profiles.mif.settings import store_of
+from vault_lint.profiles.mif.settings import store_of, store_problems
 from vault_lint.profiles.okf import bundle_profile
 from vault_lint.profiles.okf.layout import is_reserved
 from vault_lint.refactor.fix import FixOptions, repair
@@ -44,19 +44,23 @@ _CATEGORIES = {rule: category for category, rules in _RULES.items() for rule in 
 
 
 def _category_of(diagnostic: Diagnostic) -> str:
-    if diagnostic.rule == "schema-violation" and diagnostic.subject.startswith("/relationships"):
+    if diagnostic.violated_key == "relationships":
         return "relationships"
     return _CATEGORIES.get(diagnostic.rule, "frontmatter")
 
 
-def _is_in_bundle(vault: Vault, path: str) -> bool:
-    return kind_of(path) != "note" or bundle_profile(vault).is_in_bundle(path)
-
-
-def _is_missing_title(vault: Vault, diagnostic: Diagnostic) -> bool:
-    if diagnostic.rule != "schema-violation" or not diagnostic.subject.startswith("/title "):
-        return False
-    return not str(vault.note(diagnostic.path).get("title") or "").strip()
+def _is_in_store(workspace: Workspace, path: str) -> bool:
+    """Whether the file is a memory, a concept or one of the store's own, and not an ordinary note."""
+    vault = workspace.vault
+    if workspace.profile.name == "okf" and (
+        kind_of(path) != "note" or bundle_profile(vault).is_in_bundle(path)
+    ):
+        return True
+    if flavour(vault, path) or any(problem.path == path for problem in store_problems(vault)):
+        return True
+    # A file that cannot be read may be a memory.
+    is_unread = path in vault.unreadable_folders() or vault.note(path).has_unknown_properties
+    return store_of(vault).is_bundle and (is_unread or is_reserved(path))
 
 
 class Preset(NamedTuple):
@@ -86,27 +90,18 @@ class Preset(NamedTuple):
         return workspace.selecting(self.rules, off)
 
     def covers(self, workspace: Workspace, diagnostic: Diagnostic) -> bool:
-        """Whether this operation reports the finding. Those in ordinary notes are left out."""
+        """Whether this operation reports the finding."""
         is_added = diagnostic.rule in self.blocking_rules + self.extra_rules
-        if _category_of(diagnostic) not in self.categories and not is_added:
-            return False
-        vault, path = workspace.vault, diagnostic.path
-        if (
-            (workspace.profile.name == "okf" and _is_in_bundle(vault, path))
-            or diagnostic.rule == "invalid-store-config"
-            or flavour(vault, path)
-        ):
-            return True
-        # A file that cannot be read may be a memory.
-        is_unread = path in vault.snapshot.unreadable_folders or vault.note(path).has_unknown_properties
-        return store_of(vault).is_bundle and (is_unread or is_reserved(path))
+        is_wanted = is_added or _category_of(diagnostic) in self.categories
+        return is_wanted and _is_in_store(workspace, diagnostic.path)
 
     def grade(self, vault: Vault, diagnostic: Diagnostic) -> tuple[Severity, str]:
         """The finding's severity and category in this operation's report."""
         if diagnostic.rule in self.blocking_rules:
             return "warning", self.categories[0]
         category = _category_of(diagnostic)
-        if self.needs_title and _is_missing_title(vault, diagnostic):
+        is_title = self.needs_title and diagnostic.violated_key == "title"
+        if is_title and not str(vault.note(diagnostic.path).get("title") or "").strip():
             return "error", category
         return "info" if category == "summarize" else diagnostic.severity, category
 

@@ -60,6 +60,12 @@ class Diagnostic(NamedTuple):
         """Whether an ordinary link's note, attachment, heading or block is not there."""
         return self.link_trouble in DEAD
 
+    @property
+    def violated_key(self) -> str:
+        """The top-level property that a schema rejects or requires; "" for what other rules report."""
+        is_pointer = isinstance(self.at, Route) and self.subject.startswith("/")
+        return self.subject.partition(" ")[0].split("/")[1] if is_pointer else ""
+
 
 @dataclass(frozen=True, slots=True)
 class Finding:

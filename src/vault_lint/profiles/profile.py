@@ -11,8 +11,6 @@ from vault_lint.rules.rule import Fixer, Rule
 from vault_lint.schema import bundled_schema
 from vault_lint.vault.vault import Vault
 
-_LEVEL_OF_KIND: dict[str, Level] = {"warning": "warning", "info": "info"}
-
 
 class ToolkitChoice(NamedTuple):
     """The profile and vault that a toolkit's own settings specify."""
@@ -61,14 +59,11 @@ class Profile(PlainDialect):
         """The violations of `schema_name`'s schema, as warnings: a note works without its conventions."""
         name = self.schema_name(path, note)
         violations = bundled_schema(name).violations(path, note.properties or {}) if name else ()
-        return [diagnostic._replace(kind="warning") for diagnostic in violations]
+        return [diagnostic._replace(severity="warning") for diagnostic in violations]
 
     def ceiling(self, diagnostic: Diagnostic) -> Level | None:
-        """The highest severity for this finding, unless the user has set the rule's level.
-
-        A rule can lower one of its findings by giving it the kind "warning" or "info".
-        """
-        return _LEVEL_OF_KIND.get(diagnostic.kind)
+        """The highest severity for this finding, unless the user has set the rule's level."""
+        return None
 
 
 ProfileFactory = Callable[[Vault], Profile]

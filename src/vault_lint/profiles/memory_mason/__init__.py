@@ -154,10 +154,9 @@ class MemoryMason(Profile):
         return "" if self.knowledge_bases else NOT_FOUND
 
     def ceiling(self, diagnostic: Diagnostic) -> Level | None:
-        # In a concept, these two callouts have rules of their own.
-        if diagnostic.rule == open_callout.name and diagnostic.subject in ("contradiction", "gap"):
-            return "off" if base_of(self.vault, diagnostic.path, "concepts") else None
-        return super().ceiling(diagnostic)
+        """In a concept, two kinds of callout have rules of their own."""
+        is_ours = diagnostic.rule == open_callout.name and diagnostic.subject in ("contradiction", "gap")
+        return "off" if is_ours and base_of(self.vault, diagnostic.path, "concepts") else None
 
 
 PROFILE = MemoryMason

@@ -15,6 +15,7 @@ from vault_lint.model.plan import Edit, Fix, Steps
 from vault_lint.model.text import Span, encode, line_end, line_start, regex
 from vault_lint.profiles.mif.edges import Edge, kebab, parse_memory, section
 from vault_lint.profiles.mif.layout import PLACEHOLDER, URN, UUID, flavour, id_of, slug_of, title_of
+from vault_lint.profiles.mif.schemas import REPAIRABLE
 from vault_lint.profiles.okf.layout import as_destination
 from vault_lint.profiles.values import texts_in
 from vault_lint.rules.index_lines import REST_OF_ITEM, REST_OF_LINE, end_of
@@ -78,7 +79,7 @@ def with_mirror_lines(text: str, lines: Sequence[str]) -> str:
 def repair_field(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     """Repair the field and, for an id, every reference to it. Finding those reads the whole store."""
     fix, path = _repair_field_alone(vault, diagnostic), diagnostic.path
-    if not fix or not diagnostic.subject.startswith("/id ") or not (old := id_of(vault.note(path))):
+    if not fix or diagnostic.violated_key != "id" or not (old := id_of(vault.note(path))):
         return fix
     new, references = _new_id(vault, path), dict(_references(vault, path, old))
     edits = [
@@ -98,13 +99,10 @@ def safety_of_repair(vault: Vault, diagnostic: Diagnostic) -> Safety | None:
 
 
 def _repair_field_alone(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
-    """Repair what a bundled schema reports as an error or a warning. A slug id is only info, and stays."""
-    if not flavour(vault, diagnostic.path) or diagnostic.kind not in ("error", "warning"):
+    if diagnostic.kind != REPAIRABLE:
         return None
-    key = diagnostic.subject.partition(" ")[0]
-    if key == "/id":
-        return _repair_id(vault, diagnostic.path)
-    return _repair_date(vault, diagnostic.path, key[1:]) if key in ("/created", "/modified") else None
+    path, key = diagnostic.path, diagnostic.violated_key
+    return _repair_id(vault, path) if key == "id" else _repair_date(vault, path, key)
 
 
 def _new_id(vault: Vault, path: str) -> str:

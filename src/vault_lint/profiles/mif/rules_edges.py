@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Set
 from typing import Any, NamedTuple
 
 from vault_lint.model.dates import moment_or_none
-from vault_lint.model.diagnostic import Diagnostic, Route
+from vault_lint.model.diagnostic import Diagnostic, Route, Severity
 from vault_lint.model.hints import did_you_mean
 from vault_lint.model.paths import fold
 from vault_lint.model.plan import Fix, Steps
@@ -96,9 +96,8 @@ def unknown_relationship(ctx: Context) -> Iterator[Diagnostic]:
         place = ".mif/config.yaml" if flavour(vault, path) == "1.x" else "ontology.yaml"
         hint = did_you_mean(kebab(edge.type), (relation.name for relation in relations.by_key.values()))
         message = f'"{edge.type}" is not a known relationship type{hint or f"; declare it in {place}"}'
-        yield Diagnostic(
-            path, edge.type_at, message, type_key(edge.type), kind="warning" if is_doubtful else ""
-        )
+        severity: Severity = "warning" if is_doubtful else "error"
+        yield Diagnostic(path, edge.type_at, message, type_key(edge.type), severity=severity)
 
 
 @rule("error", advice=_advise, fix=fix_missing_file)
@@ -181,15 +180,15 @@ def unmirrored_relationship(ctx: Context) -> Iterator[Diagnostic]:
     path = ctx.path
     if flavour(ctx.vault, path) != "1.x":
         return
-    kind = "warning" if _is_lenient(ctx.vault, path) else ""
+    severity: Severity = "warning" if _is_lenient(ctx.vault, path) else "error"
     listed, lines = unmirrored(ctx.vault, path)
     # The identity omits the target, so repairing a dead edge does not make the finding new.
     for edge in listed:
         message = f'"## Relationships" lacks the line "- {kebab(edge.type)} […]({edge.target})"'
-        yield Diagnostic(path, edge.at, message, type_key(edge.type), kind=kind)
+        yield Diagnostic(path, edge.at, message, type_key(edge.type), severity=severity)
     for edge in lines:
         message = "the frontmatter lacks this edge; add it to relationships, or remove the line"
-        yield Diagnostic(path, edge.at, message, f"{type_key(edge.type)} line", kind=kind)
+        yield Diagnostic(path, edge.at, message, f"{type_key(edge.type)} line", severity=severity)
 
 
 @rule("warning")

@@ -1,7 +1,4 @@
-"""Which bundled schema applies to a memory, and the severity of each violation.
-
-A finding's `kind` is its severity: an error only where MIF's own tools reject the memory.
-"""
+"""Which bundled schema applies to a memory. A violation is an error only where MIF's own tools reject it."""
 
 from collections.abc import Iterator
 
@@ -33,6 +30,8 @@ _CONCEPT_KEYS = frozenset(
     aliases temporal provenance embedding relationships citations documents entities ontology entity
     extensions""".split()  # noqa: SIM905
 )
+# The kind of a violation whose fix is MIF's own, and not worked out from the schema.
+REPAIRABLE = "repairable"
 _SLUG = regex(r"\w[\w.:/-]*")
 
 
@@ -44,10 +43,11 @@ def memory_violations(vault: Vault, path: str, note: Note) -> Iterator[Diagnosti
         yield from _concept_violations(vault, path, note, settings)
     elif settings.is_declared and settings.is_bundle and not is_reserved(path):
         message = "MIF tools reject a bundle's note that has no id and type; add them, or exclude the note"
-        yield Diagnostic(path, None, message, "concept", kind="warning")
+        yield Diagnostic(path, None, message, "concept", severity="warning")
     if memory and note.blank:
-        kind = "error" if memory == "1.x" else "warning"
-        yield Diagnostic(path, None, "this memory has no text below its frontmatter", "body", kind=kind)
+        message = "this memory has no text below its frontmatter"
+        severity: Severity = "error" if memory == "1.x" else "warning"
+        yield Diagnostic(path, None, message, "body", severity=severity)
 
 
 def _mnemonic_violations(vault: Vault, path: str, note: Note) -> Iterator[Diagnostic]:
@@ -58,12 +58,12 @@ def _mnemonic_violations(vault: Vault, path: str, note: Note) -> Iterator[Diagno
         severity: Severity = "error" if _MNEMONIC_ERRORS.match(diagnostic.subject) else "warning"
         if has_sidecar and diagnostic.subject == "/id pattern" and _has_slug_id(note):
             severity = "info"
-        yield _explained(diagnostic, note)._replace(kind=severity)
+        yield _graded(diagnostic, severity, note)
     created = note.get("created")
-    is_reported = any(diagnostic.subject.startswith("/created ") for diagnostic in violations)
+    is_reported = any(diagnostic.violated_key == "created" for diagnostic in violations)
     if not is_reported and not moment_or_none(created[:10]):
         message = f"created is {shown(created)}, which is not a real date"
-        yield Diagnostic(path, Route(("created",)), message, "/created pattern", kind="error")
+        yield Diagnostic(path, Route(("created",)), message, "/created pattern", kind=REPAIRABLE)
 
 
 def _concept_violations(vault: Vault, path: str, note: Note, store: StoreSettings) -> Iterator[Diagnostic]:
@@ -83,13 +83,12 @@ def _concept_violations(vault: Vault, path: str, note: Note, store: StoreSetting
         elif diagnostic.subject in _LEVEL_KEYS:
             why = f", which conformance level {_LEVEL_KEYS[diagnostic.subject]} adds"
             diagnostic = diagnostic._replace(message=diagnostic.message + why)
-        yield _explained(diagnostic, note)._replace(kind=severity)
+        yield _graded(diagnostic, severity, note)
     for key in sorted(properties.keys() - _CONCEPT_KEYS):
         advice = did_you_mean(key, sorted(_CONCEPT_KEYS)) or "; move it under extensions"
         message = f"{key} is not a MIF 1.x key, so MIF tools drop it{advice}"
-        yield Diagnostic(
-            path, Route((key,), at_key=True), message, f"/{key} additionalProperties", kind="warning"
-        )
+        at = Route((key,), at_key=True)
+        yield Diagnostic(path, at, message, f"/{key} additionalProperties", severity="warning")
 
 
 def _has_slug_id(note: Note) -> bool:
@@ -104,10 +103,10 @@ def _is_loose_moment(note: Note, diagnostic: Diagnostic) -> bool:
     return starts_with_iso_date(value)
 
 
-def _explained(diagnostic: Diagnostic, note: Note) -> Diagnostic:
-    key = diagnostic.subject[1:].partition(" ")[0]
+def _graded(diagnostic: Diagnostic, severity: Severity, note: Note) -> Diagnostic:
+    """The violation with its severity. A slug id is only info, and is not repaired."""
+    key, message = diagnostic.violated_key, diagnostic.message
     if key in ("id", "created") and PLACEHOLDER.search(str(note.get(key))):
-        return diagnostic._replace(
-            message=f"{key} is {shown(note.get(key))}, a placeholder that was never filled in"
-        )
-    return diagnostic
+        message = f"{key} is {shown(note.get(key))}, a placeholder that was never filled in"
+    kind = REPAIRABLE if key in ("id", "created", "modified") and severity != "info" else diagnostic.kind
+    return diagnostic._replace(message=message, kind=kind, severity=severity)

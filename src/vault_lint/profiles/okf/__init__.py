@@ -154,13 +154,13 @@ class BundleProfile(Profile):
             ids = strings_at(self.vault.note(diagnostic.path).properties, ("sources", "id"))
             if any(name.lower() == diagnostic.subject for _, name in ids):
                 return "info"
-        return super().ceiling(diagnostic)
+        return None
 
     def concept_violations(self, path: str, note: Note, *, is_certain: bool) -> Iterator[Diagnostic]:
         """What OKF's schema rejects. Only a bad `type` is an error, and only in a certain bundle."""
         for found in bundled_schema("okf-0.2").violations(path, note.properties or {}):
-            is_error = is_certain and found.subject.startswith("/type ")
-            yield found if is_error else found._replace(kind="warning")
+            is_error = is_certain and found.violated_key == "type"
+            yield found if is_error else found._replace(severity="warning")
 
 
 class Okf(BundleProfile):
@@ -201,10 +201,9 @@ class Okf(BundleProfile):
 def _index_violations(path: str, note: Note) -> Iterator[Diagnostic]:
     for key in note.properties or ():
         if key != OKF_VERSION_KEY:
-            message = (
-                f"{key} is not allowed: in OKF, an index has no frontmatter but the root's {OKF_VERSION_KEY}"
-            )
-            yield Diagnostic(path, Route((key,), at_key=True), message, f"/{key} not allowed", kind="warning")
+            why = f"in OKF, an index has no frontmatter but the root's {OKF_VERSION_KEY}"
+            at, subject = Route((key,), at_key=True), f"/{key} not allowed"
+            yield Diagnostic(path, at, f"{key} is not allowed: {why}", subject, severity="warning")
 
 
 def bundle_profile(vault: Vault) -> BundleProfile:
