@@ -7,12 +7,12 @@ from copy import copy
 from pathlib import Path
 
 from vault_lint.model.errors import VaultLintError
-from vault_lint.model.paths import is_within, join, name_of, nfc
+from vault_lint.model.paths import home_folder, is_within, join, name_of, nfc
 from vault_lint.model.plan import Edit, Fix, Move, Plan
 from vault_lint.model.text import Span, counted
-from vault_lint.profiles.mif.graph import relations_of, typed_edges
+from vault_lint.profiles.mif.edges import typed_edges
 from vault_lint.profiles.mif.layout import memories
-from vault_lint.profiles.mif.settings import ONTOLOGY, store_of
+from vault_lint.profiles.mif.settings import ONTOLOGY, relations_of, store_of
 from vault_lint.profiles.okf.layout import is_reserved
 from vault_lint.rules.safety import routes_of
 from vault_lint.vault.vault import Vault
@@ -38,14 +38,12 @@ def as_move(workspaces: list[Workspace], typed_old: str, typed_new: str) -> tupl
     """
     here, store = Path.cwd().resolve(), workspaces[0].root
     is_outside = not here.is_relative_to(store) and not os.path.lexists(os.path.expanduser(typed_old))
-    old, new = (
-        (store if is_outside else here) / os.path.expanduser(typed) for typed in (typed_old, typed_new)
-    )
+    start = store if is_outside else here
+    old, new = start / os.path.expanduser(typed_old), start / os.path.expanduser(typed_new)
     if not os.path.lexists(old):
         raise VaultLintError(f"{typed_old}: there is no such file or folder")
-    owner = max(
-        workspaces, key=lambda store: (old.resolve().is_relative_to(store.root), len(store.root.parts))
-    )
+    holding = [workspace for workspace in workspaces if old.resolve().is_relative_to(workspace.root)]
+    owner = max(holding or workspaces, key=lambda workspace: len(workspace.root.parts))
     move = Move(*(path_from(owner.root, path.parent.resolve() / path.name) for path in (old, new)))
     if old.is_file() and (new.is_dir() or typed_new.endswith(("/", os.sep))):
         move = move._replace(new=join(move.new, name_of(move.old)))
@@ -58,9 +56,8 @@ def add_relocation(draft: Draft, workspace: Workspace, move: Move) -> list[str]:
     below = [path for path in vault.snapshot.files if is_within(nfc(path), nfc(move.old))]
     moving = set(below).intersection(_relocatable(workspace))
     if not move.old:
-        raise VaultLintError(
-            "OLD is the store itself, which you can move like any folder; nothing was changed"
-        )
+        problem = "OLD is the store itself, which you can move like any folder"
+        raise VaultLintError(f"{problem}; nothing was changed")
     if not moving:
         raise VaultLintError(f"{move.old} holds no memory of this store; nothing was changed")
     depth = move.old.count("/") + 1
@@ -95,7 +92,7 @@ def _spellings(root: Path, move: Move) -> dict[str, str]:
     """Each way to write the old path, with the new path written the same way."""
     old, new = (Path(os.path.normpath(root / path)) for path in move)
     found = {old.as_posix(): new.as_posix()}
-    home = Path(os.path.expanduser("~")).resolve()
+    home = home_folder()
     if old.is_relative_to(home) and new.is_relative_to(home):
         for prefix in ("~", "$HOME", "${HOME}"):
             found[f"{prefix}/{path_from(home, old)}"] = f"{prefix}/{path_from(home, new)}"

@@ -40,9 +40,8 @@ def render_custodian_json(operation: str, result: CustodianResult, *, dry_run: b
 
 def render_refusal_json(operation: str, category: str, reason: str, *, dry_run: bool) -> str:
     """A report with one error, which says why nothing was done."""
-    return render_custodian_json(
-        operation, CustodianResult([CustodianFinding("error", category, reason, "", 1)]), dry_run=dry_run
-    )
+    result = CustodianResult([CustodianFinding("error", category, reason, "", 1)])
+    return render_custodian_json(operation, result, dry_run=dry_run)
 
 
 def render_custodian_markdown(
@@ -50,21 +49,17 @@ def render_custodian_markdown(
 ) -> str:
     """The report. As in the original, a job that only reads is a dry run, and totals count as findings."""
     summary, dry_run = _summary(result), plan is None or plan.dry_run
-    figures = {
-        "Findings": summary["total_findings"] + len(totals),
-        "Errors": summary["errors"],
-        "Warnings": summary["warnings"],
-        "Fixed": summary["fixed"],
-    }
-    blocks = [
-        [f"# Custodian Report: {operation}", f"**Dry run**: {dry_run}"],
-        ["## Summary", *(f"- {label}: {count}" for label, count in figures.items())],
+    figures = [
+        f"- Findings: {summary['total_findings'] + len(totals)}",
+        *(f"- {key.title()}: {summary[key]}" for key in ("errors", "warnings", "fixed")),
     ]
-    sections = [("Totals", [f"- [{category}]: {text}" for category, text in totals])]
-    blocks += [
-        [f"## {title}", *lines] for title, lines in (*sections, *_sections(result, plan, dry_run)) if lines
+    sections = [
+        ("Summary", figures),
+        ("Totals", [f"- [{category}]: {text}" for category, text in totals]),
+        *_sections(result, plan, dry_run),
     ]
-    return "\n\n".join("\n".join(lines) for lines in blocks) + "\n"
+    blocks = ("\n".join((f"## {title}", *lines)) for title, lines in sections if lines)
+    return "\n\n".join((f"# Custodian Report: {operation}\n**Dry run**: {dry_run}", *blocks)) + "\n"
 
 
 def _line(item: CustodianFinding, dry_run: bool) -> str:

@@ -4,13 +4,12 @@ Every run of a plain vault does all of these tests, so they are kept apart from 
 and read only paths, indexes and a few notes.
 """
 
-import os
 from collections.abc import Iterator
 from itertools import islice
 
 from vault_lint.config.reading import SettingsError, read_settings
 from vault_lint.model.note import Note
-from vault_lint.model.paths import folder_of, is_hidden, is_in_package, is_within, join, name_of
+from vault_lint.model.paths import folder_of, home_folder, is_hidden, is_in_package, is_within, join, name_of
 from vault_lint.model.text import regex
 from vault_lint.vault.recording import Part, memoized, note_index, note_index_of, probe
 from vault_lint.vault.vault import Vault
@@ -102,14 +101,9 @@ def has_mif_folder(vault: Vault) -> bool:
     return ".mif" in vault.empty_folders() or vault.is_folder(".mif")
 
 
-def memory_files(vault: Vault) -> Iterator[str]:
-    """The documents that are named `*.memory.md`."""
-    return iter(vault.documents_ending(MEMORY_SUFFIX))
-
-
 def _has_mif_marker(vault: Vault) -> bool:
     """A name is not enough: `muscle.memory.md` may be about muscles."""
-    named = _sample(list(memory_files(vault)))
+    named = _sample(vault.documents_ending(MEMORY_SUFFIX))
     return has_mif_folder(vault) or any(vault.part(_has_memory_keys, path) for path in named)
 
 
@@ -146,7 +140,7 @@ def _has_mnemo_config(vault: Vault) -> bool:
     except OSError:
         return True
     # The home folder's config says nothing about a vault that happens to start there.
-    return has_config and os.path.realpath(os.path.expanduser("~")) != str(vault.root)
+    return has_config and home_folder() != vault.root
 
 
 def _is_mostly_prefixed(vault: Vault) -> bool:

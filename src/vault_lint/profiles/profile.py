@@ -1,12 +1,14 @@
 """What a kind of vault can change. The base class is the plain Obsidian vault."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from vault_lint.links.resolving import PlainDialect
 from vault_lint.model.diagnostic import Diagnostic, Level, Severity
-from vault_lint.model.note import Note
+from vault_lint.model.note import Form, Link, Note
+from vault_lint.model.paths import nfc
+from vault_lint.model.plan import Steps
 from vault_lint.rules.rule import Fixer, Rule
 from vault_lint.schema import bundled_schema
 from vault_lint.vault.vault import Vault
@@ -67,3 +69,48 @@ class Profile(PlainDialect):
 
 
 ProfileFactory = Callable[[Vault], Profile]
+
+
+# Turn the properties that a profile knows to hold paths into references.
+
+Field = tuple[Steps, str]
+
+
+def strings_at(value: Any, keys: Sequence[str], steps: Steps = ()) -> Iterator[Field]:
+    """The strings at nested keys, through any lists. URLs and links are left out."""
+    if isinstance(value, list) and not (steps and isinstance(steps[-1], int)):
+        for number, item in enumerate(value):
+            yield from strings_at(item, keys, (*steps, number))
+    elif isinstance(value, dict) and keys:
+        yield from strings_at(value.get(keys[0]), keys[1:], (*steps, keys[0]))
+    elif isinstance(value, str) and not keys and value.strip("./ ") and set(":[\n").isdisjoint(value):
+        yield steps, value
+
+
+def as_references(vault: Vault, path: str, fields: Sequence[Field], *, doubtful: bool) -> list[Link]:
+    """The fields as links. Finding their spans parses the frontmatter again."""
+    root = vault.frontmatter(path) if fields else None
+    if root is None:
+        return []
+    from vault_lint.syntax.properties import path_reference
+
+    nodes = (root.find(steps) for steps, _ in fields)
+    text = vault.text(path)
+    return [
+        path_reference(node, text, doubtful=doubtful)
+        for node in nodes
+        if node and isinstance(node.value, str) and node.style != "alias"
+    ]
+
+
+def with_dead_fields(vault: Vault, path: str, note: Note, fields: Sequence[Field]) -> Sequence[Link]:
+    """The note's references, plus the fields that resolve to nothing.
+
+    A check needs no other fields, so a note without a dead one is not parsed again.
+    """
+    how = Form("text", "frontmatter", role="path")
+    dead = [field for field in fields if vault.follow(path, Link(nfc(field[1]), 0, 0, 0, 0, how)).is_dead]
+    if not dead:
+        return note.references
+    added = {link.target_start: link for link in as_references(vault, path, dead, doubtful=False)}
+    return [*(link for link in note.references if link.target_start not in added), *added.values()]

@@ -1,4 +1,7 @@
-"""The JSON and YAML files that agents' toolkits keep. A damaged one is reported, and raises nothing."""
+"""The JSON and YAML files that agents' toolkits keep, and their values, which may have any shape.
+
+A damaged file is reported, and raises nothing.
+"""
 
 import json
 import re
@@ -22,12 +25,40 @@ class SettingsFile(NamedTuple):
     line: int = 1  # of the damage
     is_placeholder: bool = False  # left by git-crypt or LFS, so the real file may be valid
 
+    @property
+    def is_read(self) -> bool:
+        return self.exists and not self.damage
+
 
 class BadValue(NamedTuple):
     """A value in a settings file that is missing or cannot be used."""
 
     keys: tuple[str, ...]
     message: str
+
+
+def mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def string(value: Any) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def whole_number(value: Any) -> int | None:
+    """The value as an int, or None. JSON does not tell 4.0 from 4."""
+    return int(value) if type(value) is int or (type(value) is float and value.is_integer()) else None
+
+
+def dig(value: Any, *keys: str | int) -> Any:
+    """The value at these nested keys, or None."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def is_text_list(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
 def read_outside(file: Path) -> bytes | None:

@@ -85,8 +85,9 @@ def _named_note(workspace: Workspace, name: str, source: str) -> str | None:
     return match.path if match and match.path in vault.notes else None
 
 
-def _older(workspace: Workspace, schedule: Schedule, judged: str, other: str | None) -> str:
+def _older(workspace: Workspace, schedule: Schedule, judged: str, name: str | None) -> str:
     """The older note, by creation date or else by review date. If unsure, the judged note."""
+    other = _named_note(workspace, name, judged) if name else None
     since = {clock.path: clock.since for clock in schedule.clocks}
 
     def written(path: str) -> datetime.date:
@@ -95,26 +96,20 @@ def _older(workspace: Workspace, schedule: Schedule, judged: str, other: str | N
     return other if other and written(other) < written(judged) else judged
 
 
-def _judgement(
-    workspace: Workspace, schedule: Schedule, path: str, answers: list[dict[str, Any]]
-) -> Judgement:
+def _why_unusable(answers: list[dict[str, Any]]) -> str:
+    """Why the answers about one note are no judgement, or ""."""
     if not answers:
-        return Judgement(path, NOT_JUDGED, "the judge gave no verdict")
+        return "the judge gave no verdict"
     verdict, reason, other = (answers[-1].get(key) for key in ("verdict", "reason", "contradicts"))
     if any(answer["verdict"] != verdict for answer in answers):
-        return Judgement(path, NOT_JUDGED, "the judge gave verdicts that differ")
+        return "the judge gave verdicts that differ"
     if verdict not in VERDICTS:
-        return Judgement(path, NOT_JUDGED, f"{json.dumps(verdict, ensure_ascii=False)[:80]} is not a verdict")
+        return f"{json.dumps(verdict, ensure_ascii=False)[:80]} is not a verdict"
     if not isinstance(reason, str | None) or (other and not isinstance(other, str)):
-        return Judgement(path, NOT_JUDGED, '"reason" and "contradicts" must be strings')
+        return '"reason" and "contradicts" must be strings'
     if verdict == STILL_VALID and other:
-        return Judgement(
-            path, NOT_JUDGED, "the judge called it still valid, yet named a note that it contradicts"
-        )
-    if verdict != CONTRADICTS:
-        return Judgement(path, verdict, reason or "", other or None)
-    older = _older(workspace, schedule, path, _named_note(workspace, other, path) if other else None)
-    return Judgement(path, verdict, reason or "", other or None, older)
+        return "the judge called it still valid, yet named a note that it contradicts"
+    return ""
 
 
 def judgements(
@@ -128,7 +123,16 @@ def judgements(
     for answer in answers:
         if isinstance(name := answer.get("path"), str) and (path := by_name.get(name.removeprefix("./"), "")):
             given[path].append(answer)
-    return [_judgement(workspace, schedule, path, given[path]) for path in candidates]
+
+    def judgement(path: str) -> Judgement:
+        if why := _why_unusable(given[path]):
+            return Judgement(path, NOT_JUDGED, why)
+        last = given[path][-1]
+        verdict, other = last["verdict"], last.get("contradicts") or None
+        older = _older(workspace, schedule, path, other) if verdict == CONTRADICTS else None
+        return Judgement(path, verdict, last.get("reason") or "", other, older)
+
+    return list(map(judgement, candidates))
 
 
 # Run the user's judge, and pick the JSON out of whatever it prints.

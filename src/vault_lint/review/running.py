@@ -71,10 +71,8 @@ def _note_to_stamp(workspace: Workspace, name: Path) -> str:
 
 def stamp_notes(workspace: Workspace, names: Sequence[Path], *, dry_run: bool) -> Review:
     """Stamp all the notes, or none of them."""
-
     paths = [_note_to_stamp(workspace, name) for name in names]
-    key = Clocks(workspace.vault).policy.stamp_key
-    stamps = _plan_stamps(workspace, key, {path: workspace.vault.text(path) for path in paths})
+    stamps = _plan_stamps(workspace, {path: workspace.vault.text(path) for path in paths})
     if stamps.failed:
         reasons = (f"{shown_path(workspace.root / path)}: {why}" for path, why in stamps.failed.items())
         raise VaultLintError("\n  ".join(("nothing was stamped:", *reasons)))
@@ -102,15 +100,13 @@ def judge_notes(
     answers = list(answers_in(output))
     if not answers:
         printed = f'"{" ".join(output.split())[:200]}"' if output.strip() else "nothing"
-        workspace.options.notify(
-            f'the judge should print JSON with "path" and "verdict", and printed {printed}'
-        )
+        wanted = 'JSON with "path" and "verdict"'
+        workspace.options.notify(f"the judge should print {wanted}, and printed {printed}")
     review = review._replace(judgements=judgements(workspace, schedule, list(texts), answers))
     return _stamp_valid(review, schedule, texts)
 
 
 def _stamp_valid(review: Review, schedule: Schedule, texts: Mapping[str, str]) -> Review:
-
     valid = [judgement.path for judgement in review.judgements if judgement.verdict == STILL_VALID]
     flagged = {judgement.flagged for judgement in review.judgements}
     failed = {path: "another verdict flags it as contradicted" for path in valid if path in flagged}
@@ -119,7 +115,7 @@ def _stamp_valid(review: Review, schedule: Schedule, texts: Mapping[str, str]) -
     if not wanted:
         return review
     try:
-        stamps = _plan_stamps(review.workspace, schedule.policy.stamp_key, wanted)
+        stamps = _plan_stamps(review.workspace, wanted)
         review = review._replace(failed_stamps=failed | stamps.failed)
         if review.dry_run or not schedule.policy.auto_stamp:
             return review._replace(would_stamp=stamps.ready)
@@ -151,12 +147,11 @@ def _has_changed(vault: Vault, path: str, text: str) -> bool:
         return True
 
 
-def _plan_stamps(workspace: Workspace, key: str, texts: Mapping[str, str]) -> Stamps:
+def _plan_stamps(workspace: Workspace, texts: Mapping[str, str]) -> Stamps:
     """Plan the stamps. `texts` has each note as it was reviewed; one that has changed since fails."""
-    vault = workspace.vault
-    today = vault.today().isoformat()
-    failed: dict[str, str] = {}
-    fixes = []
+    vault, draft = workspace.vault, Draft(workspace)
+    key, today = Clocks(vault).policy.stamp_key, vault.today().isoformat()
+    failed, fixes = {}, []
     for path, text in texts.items():
         note = vault.note(path)
         steps = steps_to(note, key)
@@ -173,7 +168,6 @@ def _plan_stamps(workspace: Workspace, key: str, texts: Mapping[str, str]) -> St
             if stamped != text:
                 edits = (edit_between(path, text, stamped),)
                 fixes.append(Fix("review", f"set {key} to {today}", edits, routes=((path, steps),)))
-    draft = Draft(workspace)
     while fixes:  # each is for a different note, so a deferred fix stays valid
         fixes = add_plan(draft, workspace, Plan(tuple(fixes)))
     failed |= {entry.fix.edits[0].path: entry.reason for entry in draft.dropped}

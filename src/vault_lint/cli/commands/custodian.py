@@ -13,8 +13,7 @@ from vault_lint.custodian.report import (
     scanned,
     total,
 )
-from vault_lint.custodian.running import PRESETS, apply_fixes, inspect, relocate
-from vault_lint.custodian.store import open_store
+from vault_lint.custodian.running import PRESETS, apply_fixes, inspect, open_store, relocate
 from vault_lint.model.errors import VaultLintError
 from vault_lint.workspace.workspace import Options
 

@@ -1,15 +1,18 @@
 """Memory Mason's knowledge bases. docs/profiles/memory-mason.md describes it."""
 
+import json
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from pathlib import Path
 
 from vault_lint.model.diagnostic import Diagnostic, Level
-from vault_lint.model.note import Link, Note, Outcome
-from vault_lint.model.paths import fold, is_within, join
+from vault_lint.model.note import Form, Link, Note, Outcome
+from vault_lint.model.paths import fold, is_within, join, nfc
+from vault_lint.model.text import bom_as_space
 from vault_lint.profiles.detection import mason_folders
 from vault_lint.profiles.memory_mason import rules_links, rules_pages, rules_state
 from vault_lint.profiles.memory_mason.layout import (
+    PAGE_LISTS,
     KnowledgeBase,
     base_of,
     likely_folders,
@@ -17,9 +20,7 @@ from vault_lint.profiles.memory_mason.layout import (
     successor_link,
 )
 from vault_lint.profiles.memory_mason.settings import NOT_FOUND, MasonSettings, enclosing_layout, settings_for
-from vault_lint.profiles.memory_mason.state import manifest_references
-from vault_lint.profiles.profile import Profile, ToolkitChoice
-from vault_lint.profiles.values import as_references, strings_at
+from vault_lint.profiles.profile import Profile, ToolkitChoice, as_references, strings_at
 from vault_lint.rules.contents import open_callout
 from vault_lint.rules.rule import rules_in
 from vault_lint.vault.dialect import ReviewPolicy
@@ -38,6 +39,24 @@ _RULE_OF_FORM = {
 @probe
 def _base_folders(vault: Vault) -> list[str]:
     return mason_folders(vault) or likely_folders(vault)
+
+
+def _manifest_references(text: str) -> list[Link]:
+    """The paths of each source's folder, chunks and pages."""
+    from vault_lint.syntax.canvas import string_spans
+
+    text = bom_as_space(text)
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return []
+    how = Form("text", "settings", quoting="json", doubtful=True, role="path")
+    return [
+        Link(nfc(path), start, end, start + 1, end - 1, how)
+        for steps, (start, end) in string_spans(text, range(3, 5)).items()
+        if steps[0] == "sources" and steps[2] in ("source_path", "chunks", *PAGE_LISTS)
+        if (path := json.loads(text[start:end])).strip("./ ")
+    ]
 
 
 class MemoryMason(Profile):
@@ -65,9 +84,8 @@ class MemoryMason(Profile):
     @property
     def knowledge_bases(self) -> list[KnowledgeBase]:
         """The knowledge base that Memory Mason's config names, or else all those in the vault."""
-        return list(
-            map(self._base, _base_folders(self.vault) if self._subfolder is None else [self._subfolder])
-        )
+        folders = _base_folders(self.vault) if self._subfolder is None else [self._subfolder]
+        return list(map(self._base, folders))
 
     def base_holding(self, path: str) -> KnowledgeBase | None:
         return next((base for base in reversed(self.knowledge_bases) if is_within(path, base.folder)), None)
@@ -112,13 +130,8 @@ class MemoryMason(Profile):
         return _RULE_OF_FORM.get(base.written_form(link)) if base.needs_full_links(source) else None
 
     def spellings(self, source: str, link: Link, target: str) -> Iterable[str]:
-        base = self.base_holding(source)
-        if (
-            base
-            and base is self.base_holding(target)
-            and (page := page_of(link))
-            and base.form_of(page) == "full"
-        ):
+        base, page = self.base_holding(source), page_of(link)
+        if base and base is self.base_holding(target) and page and base.form_of(page) == "full":
             yield base.full_target(target) + link.target[len(page) :]
 
     def state_files(self) -> Sequence[str]:
@@ -128,7 +141,7 @@ class MemoryMason(Profile):
         """Paths that only follow moves: the manifest has its own rule, and a capture may be deleted."""
         base = self.base_holding(path)
         if base and path == base.path(_MANIFEST):
-            return manifest_references(self.vault.text(path))
+            return _manifest_references(self.vault.text(path))
         fields = [field for key in ("concepts", "sources") for field in strings_at(note.properties, (key,))]
         return as_references(self.vault, path, fields, doubtful=True) if base else ()
 
@@ -142,9 +155,7 @@ class MemoryMason(Profile):
     def _is_reviewed(self, path: str, note: Note) -> bool:
         """Maps and sessions are rewritten or historical. Notes outside a knowledge base are the user's."""
         base = self.base_holding(path)
-        return base is None or (
-            base.area(path) in ("concepts", "synthesis") and not note.get("superseded_by")
-        )
+        return not base or (base.area(path) in ("concepts", "synthesis") and not note.get("superseded_by"))
 
     def schema_name(self, path: str, note: Note) -> str | None:
         base = base_of(self.vault, path, *_SCHEMAS)

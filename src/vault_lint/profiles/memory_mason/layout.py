@@ -1,17 +1,18 @@
-"""The knowledge bases in a vault, their pages, and the form that their links must have."""
+"""The knowledge bases in a vault: their state, captures, index and pages, and the form of their links."""
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Literal, NamedTuple, cast
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
 from vault_lint.links.graph import linked_files, links_to
 from vault_lint.links.history import renamed_file
+from vault_lint.model.dates import moment_or_none
 from vault_lint.model.note import Callout, Link, Note, is_attachment, kind_of
 from vault_lint.model.paths import fold, folder_of, folders_holding, is_within, join, name_of, without_md
 from vault_lint.model.text import regex, without_bom
-from vault_lint.profiles.memory_mason.state import State, state_in
-from vault_lint.profiles.settings_files import settings_in
+from vault_lint.profiles.settings_files import mapping, settings_in, string
 from vault_lint.rules.index_lines import loaded_lines, split_lines
 from vault_lint.rules.rule import Context
 from vault_lint.vault.names import names_of
@@ -26,10 +27,57 @@ VERY_LARGE_BYTES = 2 * 1024 * 1024
 _CHUNK = regex(r"(?:(?P<time>[0-9]{6})-(?P<session>[a-z0-9]{1,9})-)?(?P<number>[0-9]{3,9})\.md")
 _CELL = regex(r"(?=.)((?>\[\[[^\[\]]*+\]\]|\\.|[^|])*+)\|?")
 ARTICLE_FOLDERS = ("atlas", "concepts", "synthesis")
+PAGE_LISTS = ("pages_created", "pages_updated")  # in each of the manifest's sources
 _LAYOUT_FOLDERS = (*ARTICLE_FOLDERS, "sessions", "_raw", "_meta")
 _LAYOUT_PATH = regex(rf"(?:(.*?)/)??((?:{'|'.join(_LAYOUT_FOLDERS)})/.*)")
 
 LinkForm = Literal["full", "short", "unprefixed", "foreign"]
+
+
+# `_meta/state.json` and `_meta/manifest.json`. An invalid value is reported, and treated as absent.
+
+
+def is_before(stamp: Any, other: Any) -> bool:
+    """Whether both are times and the first is earlier. A date alone is compared by the day."""
+    first, second = moment_or_none(stamp), moment_or_none(other)
+    if first is None or second is None:
+        return False
+    return first.at < second.at if first.has_time else first.day < second.day
+
+
+def _records(value: Any) -> dict[str, dict[str, Any]]:
+    return {day: mapping(record) for day, record in mapping(value).items()}
+
+
+def _newest(records: Iterable[dict[str, Any]]) -> str | None:
+    """The latest `compiled_at`, compared as instants because the zones may differ."""
+    stamps = (string(record.get("compiled_at")) for record in records)
+    dated = [(moment.at, stamp) for stamp in stamps if (moment := moment_or_none(stamp))]
+    return max(dated)[1] if dated else None
+
+
+class State:
+    def __init__(self, vault: Vault, folder: str) -> None:
+        self.file = settings_in(vault, f"{folder}/state.json")
+        self.manifest = settings_in(vault, f"{folder}/manifest.json")
+        self.ingested = _records(self.file.values.get("ingested"))
+        self.sources = _records(self.manifest.values.get("sources"))
+
+    @cached_property
+    def last_compiled(self) -> str | None:
+        return _newest(self.ingested.values()) or _newest(self.sources.values())
+
+    def listed_pages(self, day: str) -> Iterator[tuple[str, str]]:
+        """The key and path of each page that the manifest lists for a day."""
+        for key in PAGE_LISTS:
+            pages = self.sources[day].get(key)
+            if isinstance(pages, list):
+                yield from ((key, page) for page in pages if isinstance(page, str))
+
+
+@memoized
+def _state_in(vault: Vault, folder: str) -> State:
+    return State(vault, folder)
 
 
 # The raw captures: one folder of chunks a day. They are measured, and never parsed.
@@ -129,7 +177,7 @@ def indexed_sessions(vault: Vault, index: str) -> set[str]:
     return {without_md(name.strip()) for cell in cells for name in re.split(r"[\[\]()/|#`*]", fold(cell))}
 
 
-# The knowledge bases in a vault, their pages, and the form that their links must have.
+# A knowledge base and its pages
 
 
 def likely_folders(vault: Vault) -> list[str]:
@@ -197,7 +245,7 @@ class KnowledgeBase:
 
     @property
     def state(self) -> State:
-        return state_in(self.vault, self.path("_meta"))
+        return _state_in(self.vault, self.path("_meta"))
 
     @property
     def captures(self) -> list[Capture]:
@@ -322,9 +370,9 @@ def knowledge_bases(vault: Vault) -> list[KnowledgeBase]:
 
 
 def base_of(vault: Vault, path: str, *areas: str) -> KnowledgeBase | None:
-    """The knowledge base that has this page in one of these folders."""
+    """The knowledge base that holds this file; with `areas`, only if it is a page in one of those folders."""
     base = profile_of(vault).base_holding(path)
-    return base if base and base.area(path) in areas else None
+    return base if base and (not areas or base.area(path) in areas) else None
 
 
 def base_of_page(ctx: Context, *areas: str) -> KnowledgeBase | None:
@@ -335,4 +383,4 @@ def base_of_page(ctx: Context, *areas: str) -> KnowledgeBase | None:
 def renamed_page(base: KnowledgeBase, source: str, link_path: str) -> str | None:
     """The page of this knowledge base to which git shows that a missing page was renamed."""
     path = renamed_file(base.vault, source, link_path)
-    return path if path and profile_of(base.vault).base_holding(path) is base else None
+    return path if path and base_of(base.vault, path) is base else None

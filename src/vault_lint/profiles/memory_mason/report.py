@@ -29,14 +29,16 @@ from vault_lint.profiles.memory_mason.layout import (
     VERY_LARGE_BYTES,
     IndexRow,
     KnowledgeBase,
+    State,
     callouts,
     index_entries,
+    is_before,
     knowledge_bases,
 )
+from vault_lint.profiles.memory_mason.rules_state import unreadable_values
 from vault_lint.profiles.memory_mason.settings import NOT_FOUND
-from vault_lint.profiles.memory_mason.state import State, is_before, unreadable_values
+from vault_lint.profiles.settings_files import mapping, string, whole_number
 from vault_lint.profiles.survey import ProfileStatus, StatusInput, chores, counts_by
-from vault_lint.profiles.values import mapping, string, whole_number
 
 _MATURITIES = ("seedling", "growing", "evergreen")
 _AREAS = {"concepts": "concepts", "synthesis": "synthesis", "MOCs": "atlas", "sessions": "sessions"}
@@ -122,7 +124,7 @@ def _tally(key: str, label: str, counts: dict[str, int]) -> Figure:
 
 
 def _manifest(state: State) -> Figure:
-    is_there, count = state.manifest.exists and not state.manifest.damage, len(state.sources)
+    is_there, count = state.manifest.is_read, len(state.sources)
     presence = "present" if is_there else "missing"
     value, text = {"state": presence, "sources": count}, f"{presence} ({count} sources)"
     return Figure("manifest", "Manifest", value, text, "" if is_there else "warning")

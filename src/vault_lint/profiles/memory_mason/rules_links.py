@@ -29,7 +29,7 @@ _MOC_CONCEPTS = 3
 
 def _written_as(ctx: Context, form: LinkForm) -> Iterator[tuple[KnowledgeBase, Link, str]]:
     """The page's links of this form that have no other finding, each with the page that it names."""
-    base = profile_of(ctx.vault).base_holding(ctx.path)
+    base = base_of(ctx.vault, ctx.path)
     if not base or not base.needs_full_links(ctx.path):
         return
     for link, outcome in ctx.outcomes:
@@ -54,7 +54,7 @@ def _advice(base: KnowledgeBase, pages: list[str]) -> str:
 
 
 def _full_path(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
-    base, link = profile_of(vault).base_holding(diagnostic.path), diagnostic.link
+    base, link = base_of(vault, diagnostic.path), diagnostic.link
     if base is None or link is None:
         return None
     page = page_of(link)

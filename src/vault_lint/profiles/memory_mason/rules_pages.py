@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from vault_lint.model.diagnostic import Diagnostic, Route
-from vault_lint.model.note import Note, kind_of
+from vault_lint.model.note import kind_of
 from vault_lint.model.paths import fold, name_of, without_md
 from vault_lint.model.text import Span, counted
 from vault_lint.profiles.memory_mason.layout import (
     ARTICLE_FOLDERS,
+    base_of,
     base_of_page,
     callouts,
     indexed_sessions,
     knowledge_bases,
-    profile_of,
 )
-from vault_lint.profiles.values import is_text_list
+from vault_lint.profiles.settings_files import is_text_list
 from vault_lint.rules.rule import WHOLE_VAULT, Context, rule
 
 _SPARSE_WORDS = 200
@@ -110,17 +110,10 @@ def superseded_evergreen(ctx: Context) -> Iterator[Diagnostic]:
         superseded_by: "[[kb/concepts/backoff]]"
         ---
     """
-    if (
-        ctx.note.get("superseded_by")
-        and ctx.note.get("status") == "evergreen"
-        and base_of_page(ctx, "concepts")
-    ):
+    note = ctx.note
+    if note.get("superseded_by") and note.get("status") == "evergreen" and base_of_page(ctx, "concepts"):
         message = "a superseded concept cannot be evergreen; lower its status"
         yield Diagnostic(ctx.path, Route(("status",)), message)
-
-
-def _is_flagged(note: Note) -> bool:
-    return str(note.get("has_contradiction")).lower() == "true"
 
 
 @rule("error")
@@ -143,7 +136,8 @@ def contradiction_flag_stale(ctx: Context) -> Iterator[Diagnostic]:
         has_contradiction: false
         ---
     """
-    if _is_flagged(ctx.note) and not callouts(ctx.note, "contradiction") and base_of_page(ctx, "concepts"):
+    is_flagged = ctx.note.flag("has_contradiction")
+    if is_flagged and not callouts(ctx.note, "contradiction") and base_of_page(ctx, "concepts"):
         message = "has_contradiction is true, but there is no [!contradiction] callout; set it to false"
         yield Diagnostic(ctx.path, Route(("has_contradiction",)), message)
 
@@ -169,12 +163,9 @@ def contradiction_flag_missing(ctx: Context) -> Iterator[Diagnostic]:
         ---
         > [!contradiction] Three retries, or five?
     """
-    found = callouts(ctx.note, "contradiction")
-    if (
-        found
-        and not (_is_flagged(ctx.note) or ctx.note.has_broken_frontmatter)
-        and base_of_page(ctx, "concepts")
-    ):
+    note, found = ctx.note, callouts(ctx.note, "contradiction")
+    is_unflagged = found and not note.flag("has_contradiction") and not note.has_broken_frontmatter
+    if is_unflagged and base_of_page(ctx, "concepts"):
         message = "this concept has a contradiction; set has_contradiction: true"
         yield Diagnostic(ctx.path, Span(found[0].start, found[0].end), message)
 
@@ -237,13 +228,12 @@ def invalid_base_yaml(ctx: Context) -> Iterator[Diagnostic]:
           and: [status == "seedling"]
     """
     path = ctx.path
-    base = profile_of(ctx.vault).base_holding(path) if kind_of(path) == "base" else None
+    base = base_of(ctx.vault, path) if kind_of(path) == "base" else None
     if not base or ctx.note.problems or path not in base.base_files or not base.state.ingested:
         return
     from vault_lint.syntax.yaml import parse_yaml_file
 
-    text = ctx.vault.text(path)
-    root = parse_yaml_file(text)
+    root = parse_yaml_file(ctx.text)
     views = root.children.get("views") if root else None
     for owner in filter(None, (root, *(views.children.values() if views else ()))):
         filters, order = owner.children.get("filters"), owner.children.get("order")

@@ -11,23 +11,28 @@ from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import Span, counted
 from vault_lint.profiles.memory_mason.layout import (
     LARGE_BYTES,
+    PAGE_LISTS,
     VERY_LARGE_BYTES,
     Capture,
     KnowledgeBase,
     base_of,
+    is_before,
     knowledge_bases,
-    profile_of,
     renamed_page,
 )
-from vault_lint.profiles.memory_mason.state import is_before, unreadable_values
 from vault_lint.profiles.settings_files import (
     BadValue,
     SettingsFile,
     damage_diagnostic,
+    dig,
+    is_text_list,
     key_span,
+    mapping,
+    must_be,
+    string,
     value_diagnostic,
+    whole_number,
 )
-from vault_lint.profiles.values import string, whole_number
 from vault_lint.rules.rule import WHOLE_VAULT, Context, rule
 from vault_lint.vault.vault import Vault
 
@@ -174,6 +179,49 @@ def missing_session_note(ctx: Context) -> Iterator[Diagnostic]:
                 yield Diagnostic(capture.folder, None, message, session)
 
 
+def _state_problems(values: dict[str, Any]) -> Iterator[BadValue]:
+    """The values of the wrong type in `state.json`. Any key may be absent or null."""
+    for key in ("ingested", "capture_metrics"):
+        if not isinstance(values.get(key), dict | None):
+            yield must_be((key,), "an object")
+    if not isinstance(values.get("last_compile"), str | None):
+        yield must_be(("last_compile",), "a string")
+    for day, record in mapping(values.get("ingested")).items():
+        if not isinstance(record, dict):
+            yield must_be(("ingested", day), "an object")
+        for key in ("hash", "compiled_at"):
+            if not isinstance(dig(record, key), str | None):
+                yield must_be(("ingested", day, key), "a string")
+
+
+def _manifest_problems(values: dict[str, Any]) -> Iterator[BadValue]:
+    if not isinstance(values.get("sources"), dict):
+        yield must_be(("sources",), "an object")
+    for day, record in mapping(values.get("sources")).items():
+        if not isinstance(record, dict):
+            yield must_be(("sources", day), "an object")
+            continue
+        for key in ("hash", "compiled_at"):
+            if not isinstance(record.get(key), str):
+                yield must_be(("sources", day, key), "a string")
+        for key in PAGE_LISTS:
+            if not is_text_list(record.get(key, [])):
+                yield must_be(("sources", day, key), "a list of strings")
+
+
+def unreadable_values(file: SettingsFile) -> Iterator[BadValue]:
+    """The counters and times in either file that cannot be read."""
+    keys: tuple[str, ...]
+    for keys in (("capture_metrics",), ("capture_metrics", "last_capture")):
+        for key, value in mapping(dig(file.values, *keys)).items():
+            if key.endswith(("_count", "_tokens", "_percent")) and value and whole_number(value) is None:
+                yield must_be((*keys, key), "a whole number, or it counts as 0")
+    days = ((key, day) for key in ("ingested", "sources") for day in mapping(file.values.get(key)))
+    for keys in (("last_compile",), *((*day, "compiled_at") for day in days)):
+        if (stamp := string(dig(file.values, *keys))) and moment_or_none(stamp) is None:
+            yield must_be(keys, "a time such as 2026-03-02T18:05:00Z, or it is ignored")
+
+
 def _damage(vault: Vault, file: SettingsFile, problems: Iterable[BadValue]) -> Iterator[Diagnostic]:
     if not file.exists or not vault.is_checked(file.path):
         return
@@ -202,7 +250,7 @@ def invalid_state(ctx: Context) -> Iterator[Diagnostic]:
         {"ingested": {}}
     """
     for base in knowledge_bases(ctx.vault):
-        yield from _damage(ctx.vault, base.state.file, base.state.state_problems())
+        yield from _damage(ctx.vault, base.state.file, _state_problems(base.state.file.values))
 
 
 @rule("error", WHOLE_VAULT, milder={"value": "warning"})
@@ -224,7 +272,7 @@ def invalid_manifest(ctx: Context) -> Iterator[Diagnostic]:
         {"sources": {}}
     """
     for base in knowledge_bases(ctx.vault):
-        yield from _damage(ctx.vault, base.state.manifest, base.state.manifest_problems())
+        yield from _damage(ctx.vault, base.state.manifest, _manifest_problems(base.state.manifest.values))
 
 
 @rule("info", WHOLE_VAULT)
@@ -274,7 +322,7 @@ def manifest_drift(ctx: Context) -> Iterator[Diagnostic]:
 
 
 def _renamed_in_manifest(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
-    base, text = profile_of(vault).base_holding(diagnostic.path), vault.text(diagnostic.path)
+    base, text = base_of(vault, diagnostic.path), vault.text(diagnostic.path)
     if base is None or not isinstance(diagnostic.at, Span) or not text.startswith('"', diagnostic.at.start):
         return None
     page = json.loads(text[diagnostic.at.start : diagnostic.at.end])

@@ -13,8 +13,7 @@ from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import is_hidden, join
 from vault_lint.model.text import regex, without_bom
 from vault_lint.profiles.detection import MASON_MARKERS
-from vault_lint.profiles.settings_files import read_outside, settings_outside
-from vault_lint.profiles.values import string
+from vault_lint.profiles.settings_files import read_outside, settings_outside, string
 
 _DEFAULT_SUBFOLDER = "ai-knowledge"
 PLACES = ("./.env", "./memory-mason.json", "~/.memory-mason/.env", "~/.memory-mason/config.json")
@@ -78,9 +77,8 @@ def _first_settings(here: Path, notify: Callable[[str], None]) -> MasonSettings 
         written = read(subfolder_place)[1]
         subfolder = join("", (written or _DEFAULT_SUBFOLDER).replace("\\", "/").strip("/"))
         if is_hidden(subfolder) or "\0" in vault + subfolder:
-            raise VaultLintError(
-                f'{subfolder_place}: the subfolder "{written}" is not a folder inside the vault'
-            )
+            problem = f'the subfolder "{written}" is not a folder inside the vault'
+            raise VaultLintError(f"{subfolder_place}: {problem}")
         return MasonSettings(place, Path(os.path.realpath(here / os.path.expanduser(vault))), subfolder)
     return None
 
@@ -102,6 +100,4 @@ def enclosing_layout(here: Path) -> Path | None:
     folders = (here, *here.parents)
     if any(os.path.lexists(up / name) for up in folders for name in (".git", ".obsidian", CONFIG_NAME)):
         return None
-    return next(
-        (up for up in folders if any(os.path.isfile(f"{up}{marker}") for marker in MASON_MARKERS)), None
-    )
+    return next((up for up in folders for marker in MASON_MARKERS if os.path.isfile(f"{up}{marker}")), None)

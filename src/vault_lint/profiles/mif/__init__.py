@@ -10,12 +10,21 @@ from vault_lint.model.note import MISSING, Link, Note, Outcome, kind_of
 from vault_lint.model.paths import folder_of, nfc
 from vault_lint.model.text import regex
 from vault_lint.profiles.detection import MEMORY_SUFFIX, has_mif_folder
-from vault_lint.profiles.mif import rules_edges, rules_fields, rules_upkeep
+from vault_lint.profiles.mif import decay, rules_edges, rules_fields
 from vault_lint.profiles.mif.edges import parsed_memory
-from vault_lint.profiles.mif.fixes import repair_field, safety_of_repair
-from vault_lint.profiles.mif.layout import URN, flavour, id_of, is_path, slug_of, stem_of
-from vault_lint.profiles.mif.names import is_id, named, similar_memories, titled
-from vault_lint.profiles.mif.schemas import memory_violations
+from vault_lint.profiles.mif.layout import (
+    URN,
+    flavour,
+    id_of,
+    is_id,
+    is_path,
+    named,
+    similar_memories,
+    slug_of,
+    stem_of,
+    titled,
+)
+from vault_lint.profiles.mif.rules_fields import memory_violations, repair_field, safety_of_repair
 from vault_lint.profiles.mif.settings import store_of
 from vault_lint.profiles.okf import BundleProfile
 from vault_lint.profiles.okf.layout import as_destination, bundle_roots, is_reserved
@@ -30,7 +39,7 @@ class Mif(BundleProfile):
     """Links and edges resolve by id, slug, URN, path and title."""
 
     name = "mif"
-    rules = rules_in(rules_fields, rules_edges, rules_upkeep)
+    rules = rules_in(rules_fields, rules_edges, decay)
     has_report = True
     fixers: ClassVar[Mapping[str, Fixer]] = {
         "schema-violation": CostlyFixer(repair_field, safety_of_repair),

@@ -1,20 +1,23 @@
-"""A memory's strength at a given time.
+"""A memory's strength at a given time, and the rules about aging memories.
 
 Decay overwrites the strength, so the strength that it started from is kept under
 `extensions.vault-lint`. Every run computes from that, and so runs never compound.
 """
 
 import datetime
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from vault_lint.model.dates import DateError, moment_or_none, read_duration, read_moment
+from vault_lint.model.diagnostic import Diagnostic, Route
 from vault_lint.model.note import Note
-from vault_lint.model.plan import Steps
-from vault_lint.model.text import Lines
-from vault_lint.profiles.mif.layout import checked_memories
-from vault_lint.profiles.values import dig
-from vault_lint.rules.rule import Value
+from vault_lint.model.plan import Fix, Steps
+from vault_lint.model.text import Lines, counted
+from vault_lint.profiles.mif.layout import checked_memories, flavour
+from vault_lint.profiles.settings_files import dig
+from vault_lint.rules.property_values import rewriting
+from vault_lint.rules.rule import Context, Value, rule
+from vault_lint.syntax.yaml.splice import set_value
 from vault_lint.vault.vault import Vault
 
 STATE: Steps = ("extensions", "vault-lint", "decay")
@@ -23,6 +26,8 @@ _DECAY = ("temporal", "decay")
 _LONG_LINES = 100
 _OLD_DAYS = 30
 WEAK_STRENGTH = 0.3
+# Whether a memory can decay does not depend on the time.
+_ANY_TIME = datetime.datetime.fromtimestamp(0, datetime.UTC)
 
 
 def _spellings(snake: str, *holders: Steps) -> tuple[Steps, ...]:
@@ -150,9 +155,8 @@ def _start(note: Note, stored: float, clock: datetime.datetime) -> float:
         return stored
     since = moment_or_none(state.get("since"))
     if state.get("version") != _STATE_VERSION or not since or not _is_strength(state.get("start")):
-        raise DecayError(
-            STATE, "its record of decay is damaged or from a newer vault-lint; remove it to restart"
-        )
+        message = "its record of decay is damaged or from a newer vault-lint; remove it to restart"
+        raise DecayError(STATE, message)
     start: float = state["start"] if state.get("written") == stored and clock <= since.at else stored
     return start
 
@@ -185,3 +189,106 @@ def compression_candidates(vault: Vault) -> list[Candidate]:
     """All the candidates, longest first."""
     found = filter(None, (as_candidate(vault, path) for path in checked_memories(vault)))
     return sorted(found, key=lambda candidate: (-candidate.lines, candidate.path))
+
+
+# The rules. Those that depend on the date are off, so a passing check keeps passing.
+
+
+@rule("warning")
+def invalid_decay(ctx: Context) -> Iterator[Diagnostic]:
+    """A memory that names a decay model, but lacks a usable half-life, date or strength.
+
+    Bad:
+        ==> cache.memory.md <==
+        ---
+        created: 2026-03-01
+        decay_model: exponential
+        half_life: a month
+        ---
+
+    Good:
+        ==> cache.memory.md <==
+        ---
+        created: 2026-03-01
+        decay_model: exponential
+        half_life: P30D
+        ---
+    """
+    if flavour(ctx.vault, ctx.path):
+        try:
+            decayed(ctx.note, _ANY_TIME)
+        except DecayError as error:
+            message = f"this memory cannot decay: {error}"
+            yield Diagnostic(ctx.path, Route(error.steps), message, str(error.steps[-1]))
+
+
+def _update_strength(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
+    found = decayed(vault.note(diagnostic.path), vault.now())
+    if found is None:
+        return None
+    text = set_value(vault.text(diagnostic.path), found.steps, found.strength)
+    if kept := dig(vault.note(diagnostic.path).properties, *STATE):
+        for key in (key for key, value in found.state.items() if kept.get(key) != value):
+            text = set_value(text, (*STATE, key), found.state[key])
+    else:
+        text = set_value(text, STATE, found.state)
+    title = f"{'lower' if found.strength < found.stored else 'set'} the strength to {found.strength}"
+    return rewriting(vault, title, {diagnostic.path: text}, found.steps, STATE)
+
+
+@rule("off", fix=_update_strength)
+def outdated_strength(ctx: Context) -> Iterator[Diagnostic]:
+    """A memory whose stored strength is not what its decay model gives today.
+
+    `vault-lint custodian decay` brings it up to date.
+
+    Bad:
+        ==> cache.memory.md <==
+        ---
+        last_accessed: 2026-05-02
+        decay_model: exponential
+        half_life: P30D
+        ---
+
+    Good:
+        ==> cache.memory.md <==
+        ---
+        last_accessed: 2026-06-01
+        decay_model: exponential
+        half_life: P30D
+        ---
+    """
+    found = decayed_or_none(ctx.note, ctx.vault.now()) if flavour(ctx.vault, ctx.path) else None
+    if found and found.is_outdated:
+        since = f"{counted(int(found.days), 'day')} after the last access"
+        message = f"the strength should be {found.strength}, not {found.stored}, {since}"
+        yield Diagnostic(ctx.path, Route(found.steps), message)
+
+
+@rule("off")
+def compression_candidate(ctx: Context) -> Iterator[Diagnostic]:
+    """A memory of over 100 lines with no `summary`, created over 30 days ago or with a strength under 0.3.
+
+    `vault-lint custodian summarize` lists them. Writing the summary is left to you or your agent.
+
+    Bad:
+        ==> log.memory.md <==
+        ---
+        created: 2026-01-01
+        ---
+        (101 lines of text)
+
+    Good:
+        ==> log.memory.md <==
+        ---
+        created: 2026-01-01
+        summary: How the cache was tuned.
+        ---
+        (101 lines of text)
+    """
+    if flavour(ctx.vault, ctx.path) and (candidate := as_candidate(ctx.vault, ctx.path)):
+        path, lines, age, strength = candidate
+        facts = [counted(lines, "line")]
+        facts += [] if age is None else [f"{counted(age, 'day')} old"]
+        facts += [] if strength is None else [f"strength {strength}"]
+        yield Diagnostic(path, None, f"{', '.join(facts)}, and no summary; add one")

@@ -1,25 +1,26 @@
-"""Relationship types, and a memory's links and typed edges."""
+"""A memory's links and typed edges."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from vault_lint.links.graph import links_between
 from vault_lint.model.diagnostic import Route
 from vault_lint.model.note import Form, Heading, Link, Note, Quoting
 from vault_lint.model.paths import nfc
 from vault_lint.model.plan import Steps
 from vault_lint.model.text import Span, encode, regex
-from vault_lint.profiles.mif.layout import URN
-from vault_lint.profiles.values import string
+from vault_lint.profiles.mif.layout import URN, flavour, other_names
+from vault_lint.profiles.mif.settings import RELATES_TO, cased_like, relations_of, type_key
+from vault_lint.profiles.settings_files import dig, string
 from vault_lint.syntax.frontmatter import parse_frontmatter
 from vault_lint.syntax.parse import parse
 from vault_lint.syntax.quoted import offsets_in_source
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
-RELATES_TO = "relates-to"
 _TYPE_KEYS = ("type", "relationshipType")
 _ITEM = regex(r"(?<![^\r\n]) {0,3}[-*+][ \t]++(?P<type>(?=\w)[\d:-]*+[^\W\d][\w:-]*+)[ \t]++(?=\[)")
 _OUTSIDE = regex(r"[a-z][a-z0-9+.-]*+://|mailto:|doi:|urn:(?!mif:)|urn:mif:entity:", re.IGNORECASE)
@@ -30,86 +31,6 @@ _DISGUISE = "urn-mif-"
 _TARGET_LINE = regex(r"""target: ++(?P<quote>["']?)(?P<value>[\w:/.-]++)(?P=quote)(?=[\r\n])""")
 _QUOTES: dict[str, Quoting] = {"": "plain", "'": "single", '"': "double"}
 _QUOTINGS: dict[str, Quoting] = {"plain": "plain", "single": "single", "double": "double", "block": "block"}
-
-
-@lru_cache(maxsize=1024)
-def type_key(name: str) -> str:
-    """What `DerivedFrom`, `derived_from` and `derived-from` have in common."""
-    return re.sub(r"[\s_-]", "", name).lower()
-
-
-class Relation(NamedTuple):
-    name: str  # in kebab case, with any `prefix:`
-    inverse: str | None  # its own name if it is symmetric
-
-
-class Relations(NamedTuple):
-    by_key: Mapping[str, Relation]
-
-    def find(self, written: str) -> Relation | None:
-        return self.by_key.get(type_key(written))
-
-    def has_prefix(self, prefix: str) -> bool:
-        return any(key.startswith(type_key(prefix) + ":") for key in self.by_key)
-
-    def adding(self, entries: Iterable[Mapping[str, Any]]) -> "Relations":
-        """Add types. Each entry has a `name`, and may have `namespace`, `inverse` or `symmetric`."""
-        by_key = dict(self.by_key)
-        for entry in entries:
-            name, namespace = kebab(entry["name"]), entry.get("namespace")
-            inverse = name if entry.get("symmetric") is True else entry.get("inverse")
-            for prefix in ("", kebab(namespace) + ":") if isinstance(namespace, str) else ("",):
-                own = prefix + name
-                if not isinstance(inverse, str) or not inverse.strip():
-                    by_key.setdefault(type_key(own), Relation(own, None))
-                    continue
-                other = kebab(inverse) if ":" in inverse else prefix + kebab(inverse)
-                by_key[type_key(other)] = Relation(other, own)
-                by_key[type_key(own)] = Relation(own, other)
-        return Relations(by_key)
-
-
-def kebab(name: str) -> str:
-    return ":".join("-".join(_words(part)) for part in name.split(":"))
-
-
-def _words(name: str) -> list[str]:
-    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[_-]", " ", name).lower().split()
-
-
-def cased_like(name: str, model: str, separator: str) -> str:
-    """A kebab-case type in the casing of `model`. `separator` is used if the model is a single word."""
-    prefix, colon, bare = name.rpartition(":")
-    words, model = _words(bare), model.rpartition(":")[2].strip()
-    separator = next((sign for sign in "_- " if sign in model), separator)
-    if model.isupper():
-        return prefix + colon + separator.join(words).upper()
-    if model.islower() or separator in model:
-        return prefix + colon + separator.join(words)
-    pascal = "".join(word.capitalize() for word in words)
-    return prefix + colon + (pascal if model[:1].isupper() else pascal[:1].lower() + pascal[1:])
-
-
-BUILT_IN = Relations({}).adding(
-    {"name": name, "inverse": inverse}
-    for name, inverse in {
-        RELATES_TO: RELATES_TO,
-        "conflicts-with": "conflicts-with",
-        "derived-from": "derives",
-        "supersedes": "superseded-by",
-        "part-of": "contains",
-        "implements": "implemented-by",
-        "uses": "used-by",
-        "created": "created-by",
-        "mentioned-in": "mentions",
-        # MIF's documents and validator use these two, and give them no inverse.
-        "contradicts": None,
-        "cites": None,
-    }.items()
-)
-
-
-# A memory's links and typed edges.
 
 
 class _Scalar(NamedTuple):
@@ -168,11 +89,7 @@ def parse_memory(text: str, note: Note) -> ParsedMemory:
             links[edge.link.start] = edge.link
     items = tuple(_line_edges(text, note, links))
     in_lines = {edge.link for edge in items}
-    prose = tuple(
-        edge
-        for edge in items
-        if edge.link and edge.link.form.style == "wiki" and _MORE_WORDS.match(text, edge.link.end)
-    )
+    prose = tuple(edge for edge in items if _is_in_sentence(text, edge.link))
     in_prose = set(prose)
     lines = tuple(edge for edge in items if edge not in in_prose)
     labelled = tuple(
@@ -182,6 +99,10 @@ def parse_memory(text: str, note: Note) -> ParsedMemory:
         if (label := text[link.target_end : link.end - 2].partition("|")[2].strip())
     )
     return ParsedMemory(tuple(links[start] for start in sorted(links)), listed, lines, prose + labelled)
+
+
+def _is_in_sentence(text: str, link: Link | None) -> bool:
+    return bool(link and link.form.style == "wiki" and _MORE_WORDS.match(text, link.end))
 
 
 def _urn_links(text: str) -> Iterator[Link]:
@@ -196,28 +117,21 @@ def _urn_links(text: str) -> Iterator[Link]:
 
 
 def _listed_edges(text: str, note: Note) -> Iterator[Edge]:
-    listed = note.get("relationships")
-    items = {
-        index: item
-        for index, item in enumerate(listed if isinstance(listed, list) else ())
-        if isinstance(item, dict)
-    }
-    targets = dict(
-        _target(("relationships", index, "target"), item.get("target")) for index, item in items.items()
-    )
+    listed, items, targets = note.get("relationships"), {}, {}
+    for index, item in enumerate(listed if isinstance(listed, list) else ()):
+        if isinstance(item, dict):
+            at = ("relationships", index)
+            steps: Steps = (*at, "target", "@id") if isinstance(item.get("target"), dict) else (*at, "target")
+            items[steps], targets[steps] = item, dig(item, *steps[2:])
     scalars = _plain_scalars(text, note, targets) or _parsed_scalars(text, targets)
-    for (index, item), (steps, value) in zip(items.items(), targets.items(), strict=True):
+    for steps, item in items.items():
         key = next((name for name in _TYPE_KEYS if name in item), "type")
-        target, at = string(value).strip(), ("relationships", index)
-        link = (
-            _edge_link(text, note, value, scalars[steps]) if target and not _OUTSIDE.match(target) else None
-        )
-        target = link.target if link else target
-        yield Edge(string(item.get(key)).strip(), target, link, Route(at), Route((*at, key)), steps)
-
-
-def _target(steps: Steps, value: Any) -> tuple[Steps, Any]:
-    return ((*steps, "@id"), value.get("@id")) if isinstance(value, dict) else (steps, value)
+        target, link = string(targets[steps]).strip(), None
+        if target and not _OUTSIDE.match(target):
+            link = _edge_link(text, note, targets[steps], scalars[steps])
+            target = link.target
+        kind = string(item.get(key)).strip()
+        yield Edge(kind, target, link, Route(steps[:2]), Route((*steps[:2], key)), steps)
 
 
 def _plain_scalars(text: str, note: Note, targets: dict[Steps, Any]) -> dict[Steps, _Scalar]:
@@ -268,3 +182,76 @@ def _line_edges(text: str, note: Note, links: dict[int, Link]) -> Iterator[Edge]
                 yield Edge(kind, link.target, link, Span(type_at.start, link.end), type_at)
         elif outside := _OUTSIDE_LINK.match(text, item.end(), item.end() + 2000):
             yield Edge(kind, outside["url"], None, Span(type_at.start, outside.end()), type_at)
+
+
+# Edges across the whole store: where they point, and which lack their inverse or their mirror.
+
+
+def reached(vault: Vault, path: str, edge: Edge) -> str | None:
+    """The memory that an edge points to."""
+    target = vault.dialect.follow(path, edge.link).path if edge.link else None
+    return target if target and flavour(vault, target) else None
+
+
+def typed_edges(vault: Vault, path: str) -> list[Edge]:
+    """A memory's own edges. In MIF 1.x the lines in the body only mirror them."""
+    if (kind := flavour(vault, path)) is None:
+        return []
+    found = parsed_memory(vault, path)
+    edges = [edge for edge in found.listed if edge.type]
+    if kind == "mnemonic":
+        edges += found.lines
+        edges += [edge for edge in found.doubtful if relations_of(vault, path).find(edge.type)]
+    return edges
+
+
+@memoized
+def _listed_types(vault: Vault, path: str) -> dict[Link, str]:
+    return {edge.link: type_key(edge.type) for edge in parsed_memory(vault, path).listed if edge.link}
+
+
+@memoized
+def _other_names(vault: Vault, path: str) -> list[str]:
+    return [name for _, name in other_names(path, vault.note(path))]
+
+
+def _types_back(vault: Vault, source: str, target: str) -> set[str]:
+    """The keys of the types of the frontmatter edges from one memory to another."""
+    types = _listed_types(vault, source)
+    links = links_between(vault, source, target, _other_names(vault, target))
+    return {types[link] for link in links if link in types}
+
+
+def type_for(vault: Vault, path: str, name: str, model: str) -> str:
+    """How to write a type in this memory: as `model` is cased, but always kebab in MIF 1.x."""
+    return name if flavour(vault, path) == "1.x" else cased_like(name, model)
+
+
+def lacking_inverse(vault: Vault, path: str) -> Iterator[tuple[Edge, str, str]]:
+    """Each frontmatter edge without an inverse, with its target and the type of that inverse."""
+    for edge in parsed_memory(vault, path).listed if flavour(vault, path) else ():
+        relation, target = relations_of(vault, path).find(edge.type), reached(vault, path, edge)
+        if not relation or not relation.inverse or not target or target == path:
+            continue
+        if vault.note(target).properties is None or vault.is_excluded(target):
+            continue
+        back = _types_back(vault, target, path)
+        if back.isdisjoint((type_key(relation.inverse), type_key(RELATES_TO))):
+            yield edge, target, type_for(vault, target, relation.inverse, edge.type)
+
+
+def _unmatched(edges: list[Edge], others: list[Edge]) -> Iterator[Edge]:
+    left = Counter(edge.mirror_key for edge in others)
+    for edge in edges:
+        key = edge.mirror_key
+        left[key] -= 1
+        if left[key] < 0:
+            yield edge
+
+
+def unmirrored(vault: Vault, path: str) -> tuple[list[Edge], list[Edge]]:
+    """The frontmatter edges without their line in the body, and the lines without their edge."""
+    found = parsed_memory(vault, path)
+    listed = [edge for edge in found.listed if edge.type and edge.target]
+    lines = [edge for edge in found.lines if not edge.link or edge.link.form.style != "wiki"]
+    return list(_unmatched(listed, lines)), list(_unmatched(lines, listed))

@@ -11,7 +11,7 @@ from vault_lint.profiles.mif.decay import (
     decayed_or_none,
     stored_strength,
 )
-from vault_lint.profiles.mif.graph import typed_edges
+from vault_lint.profiles.mif.edges import typed_edges
 from vault_lint.profiles.mif.layout import checked_memories, memory_type
 from vault_lint.profiles.survey import ProfileStatus, StatusInput, chores, counts_by
 

@@ -1,21 +1,26 @@
 """Rules about the typed edges between memories, and the fixes that add edges and their mirror lines."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from vault_lint.model.dates import moment_or_none
 from vault_lint.model.diagnostic import Diagnostic, Route, Severity
+from vault_lint.model.errors import SpliceError
 from vault_lint.model.hints import did_you_mean
+from vault_lint.model.note import Note
 from vault_lint.model.paths import fold
 from vault_lint.model.plan import Fix, Steps
-from vault_lint.model.text import Span, counted, regex
-from vault_lint.profiles.mif.edges import RELATES_TO, Edge, kebab, parsed_memory, type_key
-from vault_lint.profiles.mif.fixes import mirror_line, mirrors, with_mirror_lines
-from vault_lint.profiles.mif.graph import (
+from vault_lint.model.text import Span, counted, encode, line_end, line_start, regex
+from vault_lint.profiles.detection import has_mif_folder
+from vault_lint.profiles.mif.edges import (
+    Edge,
     lacking_inverse,
+    parse_memory,
+    parsed_memory,
     reached,
-    relations_of,
+    section,
     type_for,
     typed_edges,
     unmirrored,
@@ -26,19 +31,22 @@ from vault_lint.profiles.mif.layout import (
     checked_memories,
     flavour,
     id_of,
+    is_id,
     is_path,
+    named,
     namespace_of,
     project_of,
     slug_of,
     title_of,
 )
-from vault_lint.profiles.mif.names import is_id, named
-from vault_lint.profiles.mif.settings import store_of, store_problems
+from vault_lint.profiles.mif.settings import RELATES_TO, kebab, relations_of, store_problems, type_key
 from vault_lint.profiles.okf import bundle_profile
 from vault_lint.profiles.okf.layout import as_destination
+from vault_lint.rules.index_lines import REST_OF_ITEM, REST_OF_LINE, end_of
 from vault_lint.rules.links import fix_missing_file
 from vault_lint.rules.property_values import rewriting
 from vault_lint.rules.rule import Context, rule
+from vault_lint.syntax.parse import parse
 from vault_lint.syntax.yaml.splice import append_item
 from vault_lint.vault.privacy import would_expose
 from vault_lint.vault.recording import memoized
@@ -50,6 +58,8 @@ _ENOUGH, _ENOUGH_IN_A_TINY_PROJECT = 30, 25
 _MANY_HOLDERS = 20
 _WORD = regex(r"[^\W_]{3,}")
 _FILLERS = frozenset(("and", "are", "for", "from", "into", "not", "that", "the", "this", "with"))
+_TEXT_BELOW = regex(r"(?:\r\n?+|\n)[ \t]*+\S")
+_LABEL_MARKUP = regex(r"[\\\[\]`*_<>$%|#]")
 _RELATIONSHIPS: Steps = ("relationships",)
 
 
@@ -60,7 +70,7 @@ def _advise(vault: Vault, diagnostic: Diagnostic) -> str:
 
 
 def _is_lenient(vault: Vault, path: str) -> bool:
-    return flavour(vault, path) == "1.x" and not store_of(vault).is_declared
+    return flavour(vault, path) == "1.x" and not has_mif_folder(vault)
 
 
 @rule("error")
@@ -126,6 +136,45 @@ def broken_relationship(ctx: Context) -> Iterator[Diagnostic]:
             yield Diagnostic(ctx.path, at, message, fold(link.target), link=link, trouble="missing")
 
 
+def _mirror_line(vault: Vault, kind: str, target: str, reached: str | None) -> str:
+    """An edge as a line of the body, without the list marker."""
+    label = title_of(reached, vault.note(reached)) if reached else slug_of(target.removeprefix(URN))
+    label = _LABEL_MARKUP.sub(r"\\\g<0>", label)
+    path, mark, fragment = target.partition("#")
+    escaped = as_destination(unquote(path)) + mark + as_destination(unquote(fragment))
+    return f"{kebab(kind)} [{label}]({target if '://' in target else escaped})"
+
+
+def _mirrors(line: str, edge: Edge) -> bool:
+    """Whether the line is read back as the edge. No line can express a type such as `a+b`."""
+    text = f"## Relationships\n\n- {line}\n"
+    return [found.mirror_key for found in parse_memory(text, parse(encode(text))).lines] == [edge.mirror_key]
+
+
+def _with_mirror_lines(text: str, lines: Sequence[str]) -> str:
+    """Add items under `## Relationships`, which is added at the end if need be. Raises SpliceError."""
+    newline = line_end(text)
+    note = parse(encode(text))
+    if not section(note, "relationships", len(text)):
+        ends = len(text[len(text.rstrip("\r\n")) :].splitlines())
+        text += newline * (2 - ends) + "## Relationships" + newline
+        note = parse(encode(text))
+    place = section(note, "relationships", len(text))
+    if place is None:
+        raise SpliceError("the note ends inside a code block or a comment")
+    edges = parse_memory(text, note).lines
+    if edges and isinstance(last := edges[-1].at, Span):
+        marker, end = text[line_start(text, last.start) : last.start], end_of(REST_OF_ITEM, text, last.end)
+        before = after = ""
+    else:
+        marker, end = "- ", end_of(REST_OF_LINE, text, place[0].end)
+        before, after = newline, newline if _TEXT_BELOW.match(text, end) else ""
+    text = text[:end] + before + "".join(newline + marker + line for line in lines) + after + text[end:]
+    if len(parse_memory(text, parse(encode(text))).lines) != len(edges) + len(lines):
+        raise SpliceError("the new lines would not be read as list items there")
+    return text
+
+
 def _add_mirrors(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     """Only an edge without its line has a fix. For a line without its edge, either could be the mistake."""
     return _with_mirrors(vault, diagnostic.path) if isinstance(diagnostic.at, Route) else None
@@ -134,18 +183,14 @@ def _add_mirrors(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
 @memoized
 def _with_mirrors(vault: Vault, path: str) -> Fix | None:
     """Add the missing mirror lines. A dead edge gets none, since that would add a dead link."""
-    follow = vault.dialect.follow
-    edges = [
-        edge
-        for edge in unmirrored(vault, path)[0]
-        if not edge.link or follow(path, edge.link).trouble != "missing"
-    ]
-    lines = [mirror_line(vault, edge.type, edge.target, reached(vault, path, edge)) for edge in edges]
-    lines = [line for line, edge in zip(lines, edges, strict=True) if mirrors(line, edge)]
+    lacking = unmirrored(vault, path)[0]
+    edges = [edge for edge in lacking if not edge.link or vault.follow(path, edge.link).trouble != "missing"]
+    lines = [_mirror_line(vault, edge.type, edge.target, reached(vault, path, edge)) for edge in edges]
+    lines = [line for line, edge in zip(lines, edges, strict=True) if _mirrors(line, edge)]
     if not lines:
         return None
     title = f'add {counted(len(lines), "line")} under "## Relationships"'
-    fix = rewriting(vault, title, {path: with_mirror_lines(vault.text(path), lines)})
+    fix = rewriting(vault, title, {path: _with_mirror_lines(vault.text(path), lines)})
     return fix._replace(names=tuple(filter(None, (reached(vault, path, edge) for edge in edges))))
 
 
@@ -259,12 +304,10 @@ class Matcher:
         self._sizes = Counter(place.project for place in self._places.values())
 
     def _scores(self, place: _Place, words: Set[str], others: Iterable[str]) -> Counter[str]:
-        return Counter(
-            {
-                other: place.score(self._places[other]) + _SHARED_WORD * len(words & self._words[other])
-                for other in others
-            }
-        )
+        scores: Counter[str] = Counter()
+        for other in others:
+            scores[other] = place.score(self._places[other]) + _SHARED_WORD * len(words & self._words[other])
+        return scores
 
     def _holders(self, words: Iterable[str]) -> set[str]:
         return {path for word in words for path in self._by_word[word]}
@@ -322,21 +365,18 @@ def _with_edges(vault: Vault, path: str, edges: Iterable[_NewEdge]) -> str:
         reference = _reference(vault, path, new)
         item: dict[str, Any] = {"type": new.type, "target": reference}
         if new.model and not is_concept and isinstance(new.model.type_at, Route):
-            is_object = new.model.target_steps[-1] == "@id"
-            item = {
-                str(new.model.type_at.steps[-1]): new.type,
-                "target": {"@id": reference} if is_object else reference,
-            }
+            key, is_object = str(new.model.type_at.steps[-1]), new.model.target_steps[-1] == "@id"
+            item = {key: new.type, "target": {"@id": reference} if is_object else reference}
         items.append(item)
         if is_concept and (type_key(new.type), reference) not in present:
-            lines.append(mirror_line(vault, new.type, reference, new.to))
+            lines.append(_mirror_line(vault, new.type, reference, new.to))
     text = append_item(text, _RELATIONSHIPS, *items) if items else text
-    return with_mirror_lines(text, lines) if lines else text
+    return _with_mirror_lines(text, lines) if lines else text
 
 
-def _wants_fix(vault: Vault, path: str, rule: str) -> bool:
-    comments = vault.note(path).suppressions
-    return not any(comment.whole_file and rule in comment.rules.split(",") for comment in comments)
+def _wants_inverses(note: Note) -> bool:
+    suppressed = (comment.rules.split(",") for comment in note.suppressions if comment.whole_file)
+    return not any(missing_backreference.name in rules for rules in suppressed)
 
 
 @memoized
@@ -344,7 +384,7 @@ def _inverses(vault: Vault) -> dict[str, list[_NewEdge]]:
     """The inverse edges that each memory lacks, but for those that would name a private memory."""
     lacking: dict[str, dict[tuple[str, str], _NewEdge]] = {}
     for path in checked_memories(vault):
-        if _wants_fix(vault, path, "missing-backreference"):
+        if _wants_inverses(vault.note(path)):
             for edge, target, inverse in lacking_inverse(vault, path):
                 if not would_expose(vault, (path,), target):
                     edges = lacking.setdefault(target, {})

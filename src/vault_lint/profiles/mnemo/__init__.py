@@ -63,9 +63,8 @@ class Mnemo(Profile):
         if self._home_settings or not is_only_at_home(self.vault):
             return ()
         how = "a hook never reads it" if in_hook else "--profile mnemo reads it"
-        return [
-            f"~/{MNEMO_CONFIG} is ignored: {how}, and the init command copies its settings into the vault"
-        ]
+        advice = "the init command copies its settings into the vault"
+        return [f"~/{MNEMO_CONFIG} is ignored: {how}, and {advice}"]
 
     def settings_to_copy(self, notify: Callable[[str], None]) -> Mapping[str, str]:
         file = home_config(notify) if is_only_at_home(self.vault) else None

@@ -15,9 +15,15 @@ from vault_lint.model.text import counted, decode, without_bom
 from vault_lint.profiles.detection import CLAUDE_INDEX, LOADED_BYTES, LOADED_LINES
 from vault_lint.profiles.mnemo.rules import IndexSize, measure
 from vault_lint.profiles.mnemo.settings import MnemoSettings
-from vault_lint.profiles.settings_files import SettingsFile, read_outside, settings_outside
+from vault_lint.profiles.settings_files import (
+    SettingsFile,
+    dig,
+    mapping,
+    read_outside,
+    settings_outside,
+    string,
+)
 from vault_lint.profiles.survey import StatusInput
-from vault_lint.profiles.values import dig, mapping, string
 from vault_lint.rules.index_lines import loaded_lines, split_lines
 
 _SETTINGS = ("settings.local.json", "settings.json")

@@ -2,14 +2,15 @@
 
 import datetime
 import re
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
 from vault_lint.model.counting import ratio
 from vault_lint.model.dates import moment_or_none
 from vault_lint.model.text import encode, regex, without_bom
 from vault_lint.rules.index_lines import Fences, split_lines
 
-CLASSES = ("fresh", "prose-pinned", "already-cold", "fully-resolvable", "partial", "no-anchor")
+_CLASSES = ("fresh", "prose-pinned", "already-cold", "fully-resolvable", "partial", "no-anchor")
 _BLOCK_START = regex(r"## ([0-9]{4}-[0-9]{2}-[0-9]{2})")
 _BACKTICKS = regex(r"(`+)")
 # Standards and algorithms look like issue keys.
@@ -28,24 +29,6 @@ _NEEDS_PERSON = regex(
 _PINNED = regex(
     r"\b(?:a?waiting|pending|in progress|todo|blocked|в процессе|не ?закры|жд[её]м|отложено)", re.IGNORECASE
 )
-
-
-class HandoffItem(NamedTuple):
-    text: str
-    block_date: str
-    anchors: dict[str, list[str]]
-    inherited: dict[str, list[str]]
-    resolvable: bool
-    needs_person: bool
-
-
-class HandoffBlock(NamedTuple):
-    date: str
-    header: str
-    bytes: int
-    items: list[HandoffItem]
-    prose_live: bool
-    payoff: str  # one of CLASSES
 
 
 def anchors_in(text: str) -> dict[str, list[str]]:
@@ -70,62 +53,69 @@ def _outside_code_spans(line: str) -> str:
     return "`".join(kept)
 
 
-def _block(lines: list[str], keep_from: int) -> HandoffBlock:
-    header, fences = without_bom(lines[0]).strip(), Fences()
-    date, inherited, items = header[3:13], anchors_in(header), []
+def _open_items(lines: list[str], date: str, header: str) -> Iterator[dict[str, Any]]:
+    fences, inherited = Fences(), anchors_in(header)
     for line in lines:
         if not fences.holds(line.lstrip()) and "[ ]" in _outside_code_spans(line):
             text = line.split("- [ ]", 1)[-1].strip()
-            own = anchors_in(text)
-            is_resolvable = not own.keys().isdisjoint(_ANCHORS)
-            items.append(
-                HandoffItem(text, date, own, inherited, is_resolvable, bool(_NEEDS_PERSON.search(text)))
-            )
-    moment, is_pinned = moment_or_none(date), bool(_PINNED.search(header))
-    resolvable = sum(item.resolvable for item in items)
-    tests = (
-        moment is None or moment.day.toordinal() >= keep_from,
-        is_pinned,
-        not items,
-        resolvable == len(items),
-        resolvable > 0,
-        True,
-    )
-    return HandoffBlock(
-        date, header, len(encode("".join(lines))), items, is_pinned, CLASSES[tests.index(True)]
-    )
+            anchors = anchors_in(text)
+            yield {
+                "text": text,
+                "block_date": date,
+                "anchors": anchors,
+                "inherited": inherited,
+                "resolvable": not anchors.keys().isdisjoint(_ANCHORS),
+                "needs_person": bool(_NEEDS_PERSON.search(text)),
+            }
 
 
-def _blocks_of(text: str, today: datetime.date, keep_days: int) -> list[HandoffBlock]:
-    groups: list[list[str]] = []
+def _class_of(items: list[dict[str, Any]], *, is_fresh: bool, is_pinned: bool) -> str:
+    if is_fresh or is_pinned:
+        return "fresh" if is_fresh else "prose-pinned"
+    if not items:
+        return "already-cold"
+    resolvable = sum(item["resolvable"] for item in items)
+    return "fully-resolvable" if resolvable == len(items) else "partial" if resolvable else "no-anchor"
+
+
+def _dated_blocks(text: str) -> list[list[str]]:
+    """The lines of each block."""
+    blocks: list[list[str]] = []
     for line in split_lines(text):
         if _BLOCK_START.match(without_bom(line)):
-            groups.append([])
-        if groups:
-            groups[-1].append(line)
-    return [_block(lines, today.toordinal() - keep_days) for lines in groups]
+            blocks.append([])
+        if blocks:
+            blocks[-1].append(line)
+    return blocks
 
 
 def triage(text: str, today: datetime.date, keep_days: int) -> dict[str, Any]:
     """The triage result, in the shape of mnemo's own JSON."""
-    blocks, total = _blocks_of(text, today, keep_days), len(encode(text))
-    items = [item for block in blocks for item in block.items]
-    classes = {name: {"blocks": 0, "bytes": 0, "open": 0} for name in CLASSES}
-    for block in blocks:
-        for key, amount in (("blocks", 1), ("bytes", block.bytes), ("open", len(block.items))):
-            classes[block.payoff][key] += amount
-    freed, resolvable = classes["fully-resolvable"]["bytes"], sum(item.resolvable for item in items)
+    blocks, items, total = [], [], len(encode(text))
+    classes = {name: {"blocks": 0, "bytes": 0, "open": 0} for name in _CLASSES}
+    for lines in _dated_blocks(text):
+        header, size = without_bom(lines[0]).strip(), len(encode("".join(lines)))
+        date, is_pinned = header[3:13], bool(_PINNED.search(header))
+        moment, held = moment_or_none(date), list(_open_items(lines, date, header))
+        is_fresh = moment is None or (today - moment.day).days <= keep_days
+        payoff = _class_of(held, is_fresh=is_fresh, is_pinned=is_pinned)
+        sums = {"bytes": size, "open": len(held)}
+        blocks.append({"date": date, **sums, "prose_live": is_pinned, "payoff": payoff, "header": header})
+        items += held
+        for key, amount in {"blocks": 1, **sums}.items():
+            classes[payoff][key] += amount
+    freed, resolvable = classes["fully-resolvable"]["bytes"], sum(item["resolvable"] for item in items)
     return {
         "bytes": total,
-        "header_bytes": total - sum(block.bytes for block in blocks),
+        "header_bytes": total - sum(sums["bytes"] for sums in classes.values()),
         "blocks_total": len(blocks),
         "open_total": len(items),
         "keep_days": keep_days,
         "anchors": {
             "resolvable": resolvable,
             "resolvable_share": ratio(resolvable, len(items), 4),
-            "none": sum(not item.anchors for item in items),
-            "needs_person": sum(item.needs_person for item in items),
+            "none": sum(not item["anchors"] for item in items),
+            "needs_person": sum(item["needs_person"] for item in items),
         },
         "ceiling": {
             "current_bytes": total,
@@ -134,16 +124,6 @@ def triage(text: str, today: datetime.date, keep_days: int) -> dict[str, Any]:
             "floor_bytes": total - freed,
         },
         "classes": classes,
-        "blocks": [
-            {
-                "date": date,
-                "bytes": size,
-                "open": len(held),
-                "prose_live": live,
-                "payoff": payoff,
-                "header": header,
-            }
-            for date, header, size, held, live, payoff in blocks
-        ],
-        "items": [item._asdict() for item in items],
+        "blocks": blocks,
+        "items": items,
     }

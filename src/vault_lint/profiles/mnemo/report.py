@@ -111,7 +111,7 @@ def report(survey: StatusInput) -> ProfileStatus:
 
 def _taxonomy(vault: Vault, settings: MnemoSettings, tagged: dict[str, set[str]]) -> Parts:
     file = settings.file
-    source = file.path if file.exists and not file.damage else None
+    source = file.path if file.is_read else None
     yield Figure("date", "Date", vault.today().isoformat())
     yield Figure("config", "Config", source, source or "the default taxonomy")
     yield Figure("total", "Total notes", len(vault.notes))

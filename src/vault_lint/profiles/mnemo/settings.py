@@ -10,8 +10,16 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
 from vault_lint.model.paths import name_of, nfc, without_md
 from vault_lint.profiles.detection import MNEMO_CONFIG, MNEMO_PREFIXES
-from vault_lint.profiles.settings_files import BadValue, SettingsFile, must_be, settings_outside
-from vault_lint.profiles.values import dig, mapping, string, whole_number
+from vault_lint.profiles.settings_files import (
+    BadValue,
+    SettingsFile,
+    dig,
+    mapping,
+    must_be,
+    settings_outside,
+    string,
+    whole_number,
+)
 from vault_lint.vault.vault import Vault
 
 if TYPE_CHECKING:
@@ -52,7 +60,7 @@ class MnemoSettings:
         self.prefixes = tuple(kind.prefix for kind in self.taxonomy.values() if kind.prefix)
         self.roles, self.routing, self.role_advice = self._roles()
         self.links_section = nfc(string(values.get("links_section")).strip()) or "## Links"
-        for key in ("vault", "links_section") if self._is_read else ():
+        for key in ("vault", "links_section") if self.file.is_read else ():
             if not string(values.get(key)).strip():
                 self.problems.append(BadValue((key,), f'"{key}" is required, as a string'))
         self.handoff_note = nfc(string(values.get("handoff_note")))
@@ -68,10 +76,6 @@ class MnemoSettings:
         self.probes_autocompact = self._switch(False, "hooks", "autocompactNudge")
         self.type_days = self._budgets()
         self.default_days = self.type_days.pop("default", 30)
-
-    @property
-    def _is_read(self) -> bool:
-        return self.file.exists and not self.file.damage
 
     def is_prefixed(self, path: str) -> bool:
         return title_of(path).startswith(self.prefixes)
@@ -109,7 +113,7 @@ class MnemoSettings:
         written = mapping(self._values.get("taxonomy"))
         if written:
             return {name: self._note_type(name, entry) for name, entry in written.items()}
-        if self._is_read:
+        if self.file.is_read:
             message = '"taxonomy" is required, as an object of types; the default is used'
             self.taxonomy_problems.append(BadValue(("taxonomy",), message))
         return {name: NoteType(prefix, name) for name, prefix in MNEMO_PREFIXES.items()}
@@ -118,9 +122,8 @@ class MnemoSettings:
         prefix, tag = (nfc(string(dig(entry, key))) for key in ("prefix", "tag"))
         for key, value in (("prefix", prefix), ("tag", tag)):
             if not value.strip():
-                self.taxonomy_problems.append(
-                    BadValue(("taxonomy", name, key), f'the type "{name}" needs a {key}')
-                )
+                message = f'the type "{name}" needs a {key}'
+                self.taxonomy_problems.append(BadValue(("taxonomy", name, key), message))
         if banned := re.search(r"[#./]", prefix):
             message = f'the prefix "{prefix}" must not contain "{banned[0]}"'
             self.taxonomy_problems.append(BadValue(("taxonomy", name, "prefix"), message))
@@ -131,7 +134,7 @@ class MnemoSettings:
         written: Any = self._values.get("taxonomy_roles")
         if written is None and MNEMO_PREFIXES.keys() <= self.taxonomy.keys():
             advice = "taxonomy_roles is absent, so fact maps to atom and insight to molecule; add that map"
-            return _LEGACY_ROLES, "legacy", advice if self._is_read else ""
+            return _LEGACY_ROLES, "legacy", advice if self.file.is_read else ""
         if problem := self._role_problem(written):
             return {}, "unavailable", f"{problem}, so routing is unavailable"
         return {role: written[role] for role in _LEGACY_ROLES}, "configured", ""
@@ -171,9 +174,5 @@ def shareable(file: SettingsFile) -> str:
 
 def is_only_at_home(vault: Vault) -> bool:
     """Whether mnemo's config is in the home folder and not in the vault."""
-    at_home = os.path.expanduser(f"~/{MNEMO_CONFIG}")
-    return (
-        os.path.isfile(at_home)
-        and not vault.exists(MNEMO_CONFIG)
-        and not os.path.lexists(vault.root / MNEMO_CONFIG)
-    )
+    is_at_home = os.path.isfile(os.path.expanduser(f"~/{MNEMO_CONFIG}"))
+    return is_at_home and not vault.exists(MNEMO_CONFIG) and not os.path.lexists(vault.root / MNEMO_CONFIG)

@@ -14,8 +14,14 @@ from vault_lint.model.plan import Fix
 from vault_lint.model.text import regex
 from vault_lint.profiles.detection import OKF_INDEX, OKF_VERSION_KEY, declares_bundles
 from vault_lint.profiles.okf.layout import as_destination, bundle_roots, declared_roots, is_reserved
-from vault_lint.profiles.profile import Profile, ProfileFactory
-from vault_lint.profiles.values import Field, as_references, strings_at, with_dead_fields
+from vault_lint.profiles.profile import (
+    Field,
+    Profile,
+    ProfileFactory,
+    as_references,
+    strings_at,
+    with_dead_fields,
+)
 from vault_lint.readers.github import has_anchor
 from vault_lint.readers.obsidian import arrive
 from vault_lint.rules.references import broken_footnote
@@ -94,8 +100,8 @@ class BundleProfile(Profile):
 
     def spellings(self, source: str, link: Link, target: str) -> Iterable[str]:
         if link.url and self.is_in_bundle(source):
-            _, mark, fragment = link.url.partition("#")
-            for path in self.paths_like(unquote(link.url.partition("#")[0]), source, target):
+            written, mark, fragment = link.url.partition("#")
+            for path in self.paths_like(unquote(written), source, target):
                 yield as_destination(path) + mark + fragment
 
     def paths_like(self, model: str, source: str, target: str) -> Iterator[str]:

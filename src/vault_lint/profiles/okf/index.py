@@ -12,7 +12,6 @@ from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import Span, counted, regex
 from vault_lint.profiles.detection import OKF_INDEX
 from vault_lint.profiles.okf.layout import as_destination, is_reserved
-from vault_lint.profiles.values import one_line
 from vault_lint.rules.index_lines import Difference, IndexNote, Item, as_text, merge_insertions
 from vault_lint.vault.recording import Part
 from vault_lint.vault.repository import split_url
@@ -31,13 +30,18 @@ class Summary(NamedTuple):
     description: str
 
 
+def _one_line(value: object) -> str:
+    """A string or a number as one line of text; "" for anything else."""
+    return " ".join(str(value).split()) if type(value) in (str, int, float) else ""
+
+
 @Part
 def _summary_of(note: Note) -> Summary:
-    return Summary(*(one_line(note.get(key)) for key in Summary._fields))
+    return Summary(*(_one_line(note.get(key)) for key in Summary._fields))
 
 
 def _plain(text: str) -> str:
-    return nfc(one_line(re.sub(r"\\(?=[^\w\s]|_)", "", text)))
+    return nfc(_one_line(re.sub(r"\\(?=[^\w\s]|_)", "", text)))
 
 
 def differences(profile: "BundleProfile", path: str) -> Iterator[Difference]:
@@ -116,9 +120,8 @@ def _lacking(profile: "BundleProfile", index: IndexNote) -> Iterator[Difference]
         has_index = not slashed and vault.exists(join(path, OKF_INDEX))
         entries.append((_FOLDERS, entry(path, name_of(path), ending=f"/{OKF_INDEX}" if has_index else "/")))
     title = f"add {counted(len(entries), 'entry', 'entries')}"
-    fix = Fix(
-        "", title, merge_insertions(_insertions(vault, index, grouped(entries))), names=(*notes, *folders)
-    )
+    edits = merge_insertions(_insertions(vault, index, grouped(entries)))
+    fix = Fix("", title, edits, names=(*notes, *folders))
     for path in (*notes, *folders):
         name = relative(path, folder) + ("/" if path in folders else "")
         yield Diagnostic(index.path, None, f"this index lacks {name}", "lacks", path), fix

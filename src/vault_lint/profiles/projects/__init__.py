@@ -6,21 +6,15 @@ from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import Link, Note, Outcome
 from vault_lint.model.paths import folder_of
 from vault_lint.model.plan import Fix
-from vault_lint.profiles.profile import Profile
+from vault_lint.profiles.profile import Field, Profile, as_references, strings_at, with_dead_fields
 from vault_lint.profiles.projects import rules as project_rules
-from vault_lint.profiles.projects.layout import (
-    STALE_DAYS,
-    by_id,
-    is_entry,
-    is_pending,
-    is_proposal,
-    is_retired,
-)
-from vault_lint.profiles.values import Field, as_references, strings_at, with_dead_fields
+from vault_lint.profiles.projects.layout import by_id, is_entry, is_pending, is_proposal
 from vault_lint.rules.rule import rules_in
 from vault_lint.schema import bundled_schema
 from vault_lint.vault.dialect import ReviewPolicy
 from vault_lint.vault.names import names_of
+
+_STALE_DAYS = 30
 
 
 def _related(path: str, note: Note) -> list[Field]:
@@ -82,8 +76,8 @@ class Projects(Profile):
         return ReviewPolicy(
             clock=("last-validated", "created"),
             use_last_commit=False,
-            default_days=STALE_DAYS,
-            covers=lambda path, note: is_entry(path) and not is_retired(note),
+            default_days=_STALE_DAYS,
+            covers=lambda path, note: is_entry(path) and note.get("status") not in ("archived", "superseded"),
             stamp_key="last-validated",
         )
 

@@ -20,7 +20,6 @@ from vault_lint.vault.names import names_of
 from vault_lint.vault.recording import Part
 from vault_lint.vault.vault import Vault
 
-_PROJECT_INDEX = "_project-index.md"
 _TYPE_HEADING = regex(rf"({'|'.join(TYPES)})s?(?: *\(([0-9]{{1,9}})\))?", re.IGNORECASE)
 _COUNT = regex(r"(?<![\w.,])([0-9]{1,9}) entr(?:y|ies)\b")
 _GLOBAL_COUNT = regex(
@@ -38,8 +37,12 @@ def _entry_type(note: Note) -> str:
 def differences(vault: Vault, path: str) -> Iterator[Difference]:
     if path == MASTER_INDEX:
         yield from _of_master(vault, IndexNote(vault, path))
-    elif path == f"projects/{project_of(path)}/{_PROJECT_INDEX}":
+    elif _is_project_index(path):
         yield from _of_project(vault, IndexNote(vault, path))
+
+
+def _is_project_index(path: str) -> bool:
+    return path.endswith("/_project-index.md") and folder_of(path) == f"projects/{project_of(path)}"
 
 
 def _entries(vault: Vault, folder: str) -> list[str]:
@@ -51,9 +54,8 @@ def _wrong_property(vault: Vault, index: IndexNote, key: str, count: int) -> Ite
     if written is None or str(written) == str(count):
         return
     try:
-        fix = rewriting(
-            vault, f"set {key} to {count}", {index.path: set_value(index.text, (key,), count)}, (key,)
-        )
+        text = set_value(index.text, (key,), count)
+        fix = rewriting(vault, f"set {key} to {count}", {index.path: text}, (key,))
     except SpliceError:
         fix = None
     yield Diagnostic(index.path, Route((key,)), f"{key} should be {count}", key), fix
@@ -83,24 +85,18 @@ def _of_project(vault: Vault, index: IndexNote) -> Iterator[Difference]:
 
     listed = {outcome.path or outcome.meant for _, outcome in index.outcomes}
     lacking = [path for path in types if path not in listed]
-    misplaced = {
-        item: path
-        for item in index.items
-        if (kind := types.get(path := item.outcome.path or ""))
-        and _type_named(item.heading) not in ("", kind)
-    }
     lines = [(types[path], _link_to(vault, path)) for path in lacking if not _UNLINKABLE.search(path)]
-    lines += [
-        (types[path], index.text[item.start + len(item.bullet) : item.end])
-        for item, path in misplaced.items()
-    ]
+    misplaced = {}
+    for item in index.items:
+        path = item.outcome.path or ""
+        if types.get(path) and _type_named(item.heading) not in ("", types[path]):
+            misplaced[item] = path
+            lines.append((types[path], index.text[item.start + len(item.bullet) : item.end]))
     staying = [item for item in index.items if item not in misplaced]
-    edits = merge_insertions(
-        [*_insertions(index, staying, grouped(lines), counts), *map(index.without, misplaced)]
-    )
+    edits = [*_insertions(index, staying, grouped(lines), counts), *map(index.without, misplaced)]
     retargets = tuple(link for item in misplaced for link in index.links_in(item.start, item.end))
     title = f"list {counted(len(lines), 'entry', 'entries')} by type"
-    fix = Fix("", title, edits, retargets=retargets, names=tuple(lacking))
+    fix = Fix("", title, merge_insertions(edits), retargets=retargets, names=tuple(lacking))
     for path in lacking:
         diagnostic = Diagnostic(index.path, None, f"this index lacks {relative(path, folder)}", "lacks", path)
         yield diagnostic, None if _UNLINKABLE.search(path) else fix
@@ -134,12 +130,8 @@ def _insertions(
 
 def _of_master(vault: Vault, index: IndexNote) -> Iterator[Difference]:
     counts = Counter(map(project_of, (*_entries(vault, "projects"), *_entries(vault, GLOBAL))))
-    indexed = {
-        project_of(path): path
-        for path in vault.paths_in("projects")
-        if path.endswith(_PROJECT_INDEX) and path == f"projects/{project_of(path)}/{_PROJECT_INDEX}"
-        if vault.is_checked_document(path) and not project_of(path).startswith("_")
-    }
+    indexes = filter(vault.is_checked_document, filter(_is_project_index, vault.paths_in("projects")))
+    indexed = {project_of(path): path for path in indexes if not project_of(path).startswith("_")}
     yield from _wrong_property(vault, index, "project-count", len({*counts, *indexed} - {GLOBAL}))
     yield from _wrong_property(vault, index, "total-entries", counts.total())
     items = {item: name for item in index.items if indexed.get(name := project_of(item.outcome.path or ""))}

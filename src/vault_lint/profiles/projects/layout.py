@@ -11,7 +11,6 @@ GLOBAL = "_global"
 AREAS = ("projects", "_system", GLOBAL, "_proposals")
 SCORED_TYPES = ("decision", "lesson", "idea", "todo", "pattern")
 TYPES = (*SCORED_TYPES, "component", "workflow", "architecture")
-STALE_DAYS = 30
 ENTRY_AREAS = ("projects/", GLOBAL + "/")
 _NO_ENTRIES_IN = frozenset(("templates", "_templates", "diagrams", "_system", "_proposals"))
 _ARCHIVES = frozenset(("_archived", "_archive", "archived", "archive"))
@@ -19,7 +18,7 @@ _ARCHIVES = frozenset(("_archived", "_archive", "archived", "archive"))
 
 def _inner_folders(path: str) -> list[str]:
     """The folders below the area, and below the project, which may have any name."""
-    return fold(path).split("/")[1 + path.startswith("projects/") : -1]
+    return fold(path).split("/")[2 if path.startswith("projects/") else 1 : -1]
 
 
 def _is_content(path: str) -> bool:
@@ -27,9 +26,8 @@ def _is_content(path: str) -> bool:
     name = fold(name_of(path))
     if kind_of(path) != "note" or name.startswith("_") or name in ("index.md", "readme.md"):
         return False
-    return not name.endswith((".excalidraw.md", ".design.md")) and _NO_ENTRIES_IN.isdisjoint(
-        _inner_folders(path)
-    )
+    is_diagram = name.endswith((".excalidraw.md", ".design.md"))
+    return not is_diagram and _NO_ENTRIES_IN.isdisjoint(_inner_folders(path))
 
 
 def is_entry(path: str) -> bool:
@@ -52,10 +50,6 @@ def project_of(path: str) -> str:
 
 def lacking_keys(proposal: Note) -> list[str]:
     return [key for key in ("type", "confidence", "project") if not proposal.get(key)]
-
-
-def is_retired(note: Note) -> bool:
-    return note.get("status") in ("archived", "superseded")
 
 
 def outgoing_links(vault: Vault, path: str) -> list[Link]:

@@ -73,12 +73,8 @@ def unreferenced_entry(ctx: Context) -> Iterator[Diagnostic]:
         ==> _global/lessons/use-queues.md <==
         See [[pin-versions]].
     """
-    path = ctx.path
-    if (
-        layout.is_entry(path)
-        and layout.is_unreferenced(ctx.vault, path)
-        and layout.outgoing_links(ctx.vault, path)
-    ):
+    vault, path = ctx.vault, ctx.path
+    if layout.is_entry(path) and layout.is_unreferenced(vault, path) and layout.outgoing_links(vault, path):
         yield Diagnostic(path, None, "nothing links to this entry; link to it from an index or another entry")
 
 
@@ -117,7 +113,5 @@ def wrong_project(ctx: Context) -> Iterator[Diagnostic]:
     if not written or not isinstance(written, str) or folder.startswith("_") or nfc(written) == nfc(folder):
         return
     if layout.is_entry(ctx.path) or ctx.path.endswith("/_project-index.md"):
-        message = (
-            f'project is "{written}", but this is in the folder of "{folder}"; correct it or move the note'
-        )
-        yield Diagnostic(ctx.path, Route(("project",)), message)
+        problem = f'project is "{written}", but this is in the folder of "{folder}"'
+        yield Diagnostic(ctx.path, Route(("project",)), f"{problem}; correct it or move the note")
