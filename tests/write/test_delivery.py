@@ -185,3 +185,10 @@ def test_undo_leaves_an_announced_file_unstaged(box):
 def test_the_report_is_not_written_over_a_file_of_the_run(box, output):
     before = box.write(FILES).tree()
     assert (box.run("mv", "Kiln.md", "Oven.md", "--output", output).code, box.tree()) == (2, before)
+
+
+def test_a_commit_message_names_no_ignored_note(box):
+    box.commit({".gitignore": "private/\n", "private/Divorce.md": "#soon\n", "Home.md": "#soon\n"})
+    assert box.run("rename", "tag", "soon", "later", "--commit").code == 0
+    message = box.git("log", "-1", "--format=%B")
+    assert ("Home.md" in message, "Divorce" in message) == (True, False)

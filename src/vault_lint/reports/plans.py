@@ -155,10 +155,15 @@ def summary_lines(plan: PlanReport) -> Iterator[str]:
 
 
 def commit_message(title: str, plan: PlanReport, snapshot: Snapshot) -> str:
+    """Return the message. Its body names no git-ignored file, and quotes no encrypted one."""
     files = {path_from(snapshot.root, entry.file): path for path, entry in plan.applied}
     secret = {files[path] for path in encrypted_files(snapshot, files)}  # a fix's title quotes its note
-    lines = [f"{path}: {'edited' if path in secret else entry.fix.title}" for path, entry in plan.applied]
-    lines += [f"{old} -> {new}" for old, new in plan.moves]
+    ignored = {
+        shown_path(snapshot.root / path) for path, why in snapshot.target_only.items() if why == "ignored"
+    }
+    edits = ((path, "edited" if path in secret else entry.fix.title) for path, entry in plan.applied)
+    lines = [f"{path}: {what}" for path, what in edits if path not in ignored]
+    lines += [f"{old} -> {new}" for old, new in plan.moves if old not in ignored]
     lines += [f"{change.new}: created" for change in plan.changes if change.is_created]
     lines += [f"{change.old}: deleted" for change in plan.changes if change.is_deleted]
     return "\n".join([printable(title), "", *(printable(f"- {line}") for line in first_few(lines, 50))])
