@@ -216,8 +216,7 @@ def _ask_all(decisions: Decisions, colour: bool) -> bool:
         first = question.diagnostics[0]
         # Enter alone skips, unless the first candidate is a likely one.
         is_likely = "1" in by_key and first.trouble != "ambiguous" and decisions.fix(first)
-        likeliest = "f" if "f" in by_key else "1"
-        key = choose(_heading(question, colour), menu, likeliest if is_likely else "s", colour)
+        key = choose(_heading(question, colour), menu, menu[0].key if is_likely else "s", colour)
         if key == "q":
             return False
         subject = "" if key == "b" else f"{first.link.target if first.link else first.rule}: "

@@ -13,8 +13,7 @@ from vault_lint.files.snapshot import read_file
 from vault_lint.gate.modes import Mode
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import name_of
-from vault_lint.reports.json_output import render_json
-from vault_lint.reports.report import Report
+from vault_lint.reports.report import Report, render_json
 from vault_lint.reports.text import render_brief, render_grouped, render_statistics, render_text
 from vault_lint.workspace.hints import as_run
 from vault_lint.workspace.notices import notices, several_vaults

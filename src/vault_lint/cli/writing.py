@@ -13,10 +13,9 @@ from vault_lint.cli.output_file import refuse_to_overwrite
 from vault_lint.files.state import refuse_if_interrupted
 from vault_lint.model.errors import VaultLintError
 from vault_lint.reports import plans
-from vault_lint.reports.json_output import to_json
 from vault_lint.reports.plans import render_diff
 from vault_lint.reports.report import Report
-from vault_lint.reports.terminal import printable_lines
+from vault_lint.reports.terminal import printable_lines, to_json
 from vault_lint.reports.text import render_text
 from vault_lint.workspace.results import too_private
 from vault_lint.workspace.workspace import Workspace, listed_paths

@@ -8,9 +8,9 @@ from typing import Any
 from vault_lint.custodian.running import CustodianFinding, CustodianResult
 from vault_lint.profiles.mif.layout import checked_memories
 from vault_lint.profiles.okf import bundle_profile
-from vault_lint.reports.json_output import to_json
 from vault_lint.reports.markdown import escape, table
 from vault_lint.reports.plans import PlanReport, summary_lines
+from vault_lint.reports.terminal import to_json
 from vault_lint.workspace.workspace import Workspace
 
 

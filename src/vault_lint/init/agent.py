@@ -76,7 +76,7 @@ def draft_agents(setup: Setup, workspaces: Sequence[Workspace], names: Sequence[
         skill = project / agent.skills / "vault-lint" / "SKILL.md"
         if os.path.lexists(skill):
             setup.keep(skill)
-        elif all(draft.path != skill for draft in setup.drafts):  # several agents read one folder
+        else:
             setup.create(skill, _SKILL)
     if project and not is_on_path():
         setup.left.append("The agent runs the vault-lint on PATH, but it is not installed there; install it.")
@@ -111,14 +111,14 @@ def _draft_hooks(setup: Setup, path: Path, agent: Agent, command: str) -> None:
     whole = json.dumps({**(agent.flat_settings or {}), "hooks": entries}, indent=2) + "\n"
     if not os.path.lexists(path):
         setup.create(path, whole)
-    elif (text := existing_text(path)) is None or (merged := _merged(text, agent, entries)) is None:
-        setup.left.append(f"{shown_path(path)} {_why_not(text)}.")
-        setup.leave_to_user(path, whole)
-    elif merged == text:
-        setup.keep(path, "has the hooks already")
-        return
     else:
-        setup.extend(path, merged)
+        text = existing_text(path)
+        if (merged := None if text is None else _merged(text, agent, entries)) is None:
+            setup.left.append(f"{shown_path(path)} {_why_not(text)}.")
+        elif merged == text:
+            setup.keep(path, "has the hooks already")
+            return
+        setup.add(path, whole, lambda _: merged)
     folder = "this folder" if (shown := shown_path(path.parents[1])) == "." else shown
     setup.found.append(f"{agent.title} will be told what it breaks, if it is started in {folder}.")
     if agent.first_use:

@@ -11,31 +11,18 @@ from vault_lint.config.reading import SettingsError, read_settings
 from vault_lint.config.settings import CONFIG_NAME
 from vault_lint.files.snapshot import Snapshot
 from vault_lint.files.state import encrypted_files
-from vault_lint.init.drafts import Setup, quoted, toml_value, with_lines
-from vault_lint.init.habits import (
-    PASTED,
-    PROJECT_FILES,
-    UNWRITTEN_LINKS_PASS,
-    Exclusion,
-    anchored,
-    date_patterns,
-    exclusions,
-    is_excluded,
-    linking_ahead,
-    missing_links,
-    unwritten_names,
-)
+from vault_lint.init import habits
+from vault_lint.init.drafts import Setup, quoted, quoted_list, toml_value, with_lines
+from vault_lint.init.habits import Exclusion, anchored, is_excluded
 from vault_lint.init.inference import MIN_NOTES, groups, kept_conventions
 from vault_lint.model.paths import fold, join
-from vault_lint.model.text import counted
+from vault_lint.model.text import counted, text_start
 from vault_lint.vault.reader import Readers
 from vault_lint.workspace.discovery import absolute
 from vault_lint.workspace.workspace import Workspace, path_from, shown_path
 
 _REPORT_NOTE = "Vault problems"
 _OPENING_COMMENTS = re.compile(r"\ufeff?(?:(?:#[^\r\n]*\r?\n)+(?=\r?\n|\Z))?")
-
-
 _OPENING = "# Settings of vault-lint. All are optional; `vault-lint rule` lists the rules.\n"
 _SCHEMA_FOLDER = ".schemas"
 
@@ -67,9 +54,11 @@ def draft_config(setup: Setup, workspace: Workspace, *, infer_schemas: bool) -> 
         _draft_backups(setup, workspace, path)
         _add_to_config(setup, path, _draft_schemas(setup, workspace, path, []) if infer_schemas else "")
         return
-    missing = missing_links(workspace)
-    excluded = exclusions(vault, missing)
-    unwritten = unwritten_names(vault, [fault for fault in missing if not is_excluded(fault.path, excluded)])
+    missing = habits.missing_links(workspace)
+    excluded = habits.exclusions(vault, missing)
+    unwritten = habits.unwritten_names(
+        vault, [fault for fault in missing if not is_excluded(fault.path, excluded)]
+    )
     settings = _fitted_settings(setup, workspace, excluded, unwritten)
     entries = _draft_schemas(setup, workspace, path, excluded) if infer_schemas else ""
     setup.create(path, _OPENING + settings + entries + _suggested_conventions(setup, workspace, excluded))
@@ -84,16 +73,16 @@ def _fitted_settings(
     is_worth_naming = workspace.options.profile or profile not in ("obsidian", "okf")
     text = f"\nprofile = {quoted(profile)}\n" if is_worth_naming else ""
     text += _readers_entry(workspace.vault.readers)
-    allowed, unwritten = date_patterns(workspace.vault, unwritten)
+    allowed, unwritten = habits.date_patterns(workspace.vault, unwritten)
     if allowed:
         setup.found.append("Notes link to dates that have no note. Such links will not be reported.")
-    if any(exclusion.holds == PASTED for exclusion in excluded):
-        allowed += PROJECT_FILES
+    if any(exclusion.holds == habits.PASTED for exclusion in excluded):
+        allowed += habits.PROJECT_FILES
         setup.found.append("A page from the web may link to its project's files, such as CONTRIBUTING.md.")
     if allowed:
-        text += f"\n# Links to these need no file.\nallow-missing = [{', '.join(map(quoted, allowed))}]\n"
-    if evidence := linking_ahead(workspace, unwritten):
-        setup.found.append(f"{evidence} {UNWRITTEN_LINKS_PASS}")
+        text += f"\n# Links to these need no file.\nallow-missing = {quoted_list(allowed)}\n"
+    if evidence := habits.linking_ahead(workspace, unwritten):
+        setup.found.append(f"{evidence} {habits.UNWRITTEN_LINKS_PASS}")
         text += (
             "\n# Linking to a note before writing it is fine. Likely typos and deleted notes still fail.\n"
         )
@@ -119,7 +108,7 @@ def _readers_entry(readers: Readers) -> str:
         return f"\n# The program in which links must work.\nreader = {quoted(names[0])}\n"
     return (
         "\n# A link that fails in only one of these is a warning. To make it an error:\n"
-        f"# reader = [{', '.join(map(quoted, names))}]\n"
+        f"# reader = {quoted_list(names)}\n"
     )
 
 
@@ -153,7 +142,7 @@ def _draft_schemas(setup: Setup, workspace: Workspace, config: Path, excluded: l
         setup.create(file, json.dumps(group.schema, indent=2, ensure_ascii=False) + "\n")
         entries += "\n[[schemas]]\n"
         if patterns := group.selector.files.patterns:
-            entries += f"files = [{', '.join(map(quoted, patterns))}]\n"
+            entries += f"files = {quoted_list(patterns)}\n"
         if kind := group.selector.where.get("type"):
             entries += f"where = {{ type = {quoted(kind)} }}\n"
         entries += (schema := f"schema = {quoted(path_from(config.parent, file))}\n")
@@ -161,7 +150,7 @@ def _draft_schemas(setup: Setup, workspace: Workspace, config: Path, excluded: l
             entries += (
                 "\n# Every note here has that type, so one without frontmatter fails too.\n[[schemas]]\n"
             )
-            entries += f"files = [{', '.join(map(quoted, group.folders))}]\n{schema}"
+            entries += f"files = {quoted_list(group.folders)}\n{schema}"
     if not entries:
         setup.left.append(
             f"Drafted no schema: that takes {MIN_NOTES} notes of one type or folder that have none yet."
@@ -171,22 +160,19 @@ def _draft_schemas(setup: Setup, workspace: Workspace, config: Path, excluded: l
 
 def _free_path(setup: Setup, folder: Path, name: str) -> Path:
     stem = "-".join(re.findall(r"[^\W_]+", fold(name)))[:50] or "notes"
-    taken = {draft.path for draft in setup.drafts}
     paths = (folder / f"{stem}{f'-{number}' if number > 1 else ''}.schema.json" for number in count(1))
-    return next(path for path in paths if path not in taken and not os.path.lexists(path))
+    return next(path for path in paths if path not in setup.drafts and not os.path.lexists(path))
 
 
 def _add_to_config(setup: Setup, path: Path, entries: str) -> None:
-    if not entries:
-        if all(draft.path != path for draft in setup.drafts):
-            setup.keep(path)
-        return
-    text = setup.text_of(path)  # a nested vault shares the config of the vault around it
-    # In TOML, `[[schemas]]` cannot follow `schemas = [...]`.
-    if text is None or not toml_value(extended := with_lines(text, len(text), entries), "schemas"):
-        setup.leave_to_user(path, entries)
-    else:
-        setup.extend(path, extended)
+    def extend(text: str) -> str | None:
+        extended = with_lines(text, len(text), entries)
+        return extended if toml_value(extended, "schemas") else None  # it cannot follow `schemas = [...]`
+
+    if entries:
+        setup.add(path, entries, extend)
+    elif path not in setup.drafts:
+        setup.keep(path)
 
 
 # The settings for a vault that Obsidian Git backs up.
@@ -207,29 +193,32 @@ def _draft_backups(setup: Setup, workspace: Workspace, config: Path) -> None:
     """Add the backup settings that the config lacks, unless it has `backups` already."""
     if not _has_obsidian_git(workspace.vault.snapshot):
         return
-    text = setup.text_of(config)
-    if text is not None and toml_value(text, "backups"):
+    text = setup.text_of(config) or ""
+    if toml_value(text, "backups"):
         return
     addition = '\n# A hook that fails would stop Obsidian Git\'s backups.\nbackups = "pass"\n'
     setup.found.append(
         "Obsidian Git is enabled. It stops pushing when a hook fails, so its backups will always pass."
     )
-    if not toml_value(text or "", "unwritten-links"):
+    if not toml_value(text, "unwritten-links"):
         addition += '\n# A backup can come before a linked note is written.\nunwritten-links = "warning"\n'
-        setup.found.append(f"A backup can come before a linked note is written. {UNWRITTEN_LINKS_PASS}")
-    if not (note := toml_value(text or "", "report-note")):
+        setup.found.append(
+            f"A backup can come before a linked note is written. {habits.UNWRITTEN_LINKS_PASS}"
+        )
+    if not (note := toml_value(text, "report-note")):
         names = (f"{_REPORT_NOTE}{f' {number}' if number > 1 else ''}.md" for number in count(1))
         note = next(name for name in names if not os.path.lexists(workspace.root / name))
         addition += f"\n# The hook lists the findings here, for Obsidian.\nreport-note = {quoted(note)}\n"
     setup.found.append(f'The hook will list the findings in "{shown_path(workspace.root / note)}".')
-    if text is None:
-        setup.leave_to_user(config, addition)
-    else:
-        # Later in the file, a key would belong to a table.
-        start = opening.end() if (opening := _OPENING_COMMENTS.match(text)) else 0
-        addition = addition if start > 1 else addition[1:] + "\n"
-        setup.extend(config, with_lines(text, start, addition))
+    setup.add(config, addition, lambda text: _with_keys(text, addition))
     _ignore(setup, workspace, note)
+
+
+def _with_keys(text: str, addition: str) -> str:
+    """Add them after the opening comments. Later in the file, a key would belong to a table."""
+    start = opening.end() if (opening := _OPENING_COMMENTS.match(text)) else 0
+    # The blank line that starts the addition goes between it and the old text.
+    return with_lines(text, start, addition if start > text_start(text) else addition[1:] + "\n")
 
 
 def _ignore(setup: Setup, workspace: Workspace, note: str) -> None:
@@ -237,9 +226,7 @@ def _ignore(setup: Setup, workspace: Workspace, note: str) -> None:
     if repo and repo.ignores([join(workspace.vault.prefix, note)]):
         return
     addition = f"# vault-lint's report, which every commit rewrites.\n{anchored(note)}\n"
-    if not os.path.lexists(file):
-        setup.create(file, addition)
-    elif (text := setup.text_of(file)) is None:
-        setup.leave_to_user(file, addition)
+    if os.path.lexists(file):
+        setup.add(file, addition, lambda text: with_lines(text, len(text), addition))
     else:
-        setup.extend(file, with_lines(text, len(text), addition))
+        setup.create(file, addition)

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import tomllib
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,7 +18,6 @@ from vault_lint.write.disk import create_file, remove, write_file
 
 
 class FileDraft(NamedTuple):
-    path: Path
     data: bytes
     old: bytes | None = None  # what the file holds now, which `data` includes
 
@@ -25,39 +25,42 @@ class FileDraft(NamedTuple):
 @dataclass
 class Setup:
     found: list[str] = field(default_factory=list)  # sentences about the vault
-    drafts: list[FileDraft] = field(default_factory=list)
+    drafts: dict[Path, FileDraft] = field(default_factory=dict)
     left: list[str] = field(default_factory=list)  # what is not written, and why; may span lines
     steps: list[str] = field(default_factory=list)  # further things for the user to do
     hook_manager: str = "pre-commit"  # or prek
 
     def create(self, path: Path, text: str) -> None:
-        self.drafts.append(FileDraft(path, text.encode("utf-8", "backslashreplace")))
+        self.drafts[path] = FileDraft(text.encode("utf-8", "backslashreplace"))
 
     def text_of(self, path: Path) -> str | None:
         """Return the file's drafted text, or else what `existing_text` gives."""
-        drafted = (draft.data.decode() for draft in self.drafts if draft.path == path)
-        return next(drafted, None) or existing_text(path)
+        return self.drafts[path].data.decode() if path in self.drafts else existing_text(path)
 
-    def extend(self, path: Path, text: str) -> None:
-        """Replace the file's text with `text`, which must contain all that `text_of` gave."""
-        for place, draft in enumerate(self.drafts):
-            if draft.path == path:
-                self.drafts[place] = draft._replace(data=text.encode())
-                return
-        self.drafts.append(FileDraft(path, text.encode(), read_file(str(path))))
+    def add(self, path: Path, addition: str, extend: Callable[[str], str | None]) -> None:
+        """Add to an existing or drafted file, or else tell the user to.
+
+        `extend` gets its text, and returns that with the addition, or None if it cannot safely be added.
+        """
+        if (text := self.text_of(path)) is None or (extended := extend(text)) is None:
+            lines = "".join(f"\n    {line}".rstrip(" ") for line in addition.strip("\n").split("\n"))
+            self.left.append(f"Could not safely add to {shown_path(path)}. Add this yourself:{lines}")
+        else:
+            draft = self.drafts.get(path) or FileDraft(b"", text.encode())
+            self.drafts[path] = draft._replace(data=extended.encode())
 
     def keep(self, path: Path, why: str = "") -> None:
         self.left.append(f"Kept {shown_path(path)}{why and ', which ' + why}.")
-
-    def leave_to_user(self, path: Path, addition: str) -> None:
-        lines = "".join(f"\n    {line}".rstrip(" ") for line in addition.strip("\n").split("\n"))
-        self.left.append(f"Could not safely add to {shown_path(path)}. Add this yourself:{lines}")
 
 
 def quoted(text: str) -> str:
     """Return a string that TOML and YAML both read back as `text`."""
     literal = json.dumps(text, ensure_ascii=False)
     return re.sub("[\x7f-\x9f\u2028\u2029\ufffe\uffff]", lambda found: f"\\u{ord(found[0]):04x}", literal)
+
+
+def quoted_list(texts: Iterable[str]) -> str:
+    return f"[{', '.join(map(quoted, texts))}]"
 
 
 def existing_text(path: Path) -> str | None:
@@ -86,30 +89,29 @@ def with_lines(text: str, offset: int, addition: str) -> str:
     return text[:offset] + addition.replace("\n", line_end(text)) + text[offset:]
 
 
-def write_drafts(drafts: list[FileDraft]) -> None:
-    for draft in drafts:
-        if draft.path.parent.resolve() != draft.path.parent:
-            folder = shown_path(draft.path.parent)
-            raise VaultLintError(f"{folder} is reached through a symlink, so nothing was written")
+def write_drafts(drafts: Mapping[Path, FileDraft]) -> None:
+    for folder in (path.parent for path in drafts):
+        if folder.resolve() != folder:
+            raise VaultLintError(f"{shown_path(folder)} is reached through a symlink, so nothing was written")
     with contextlib.ExitStack() as undo:
-        for draft in drafts:
+        for path, (data, old) in drafts.items():
             try:
-                _write(draft, undo)
+                _write(path, data, old, undo)
             except OSError as error:
                 raise VaultLintError(
-                    f"{shown_path(draft.path)}: cannot be written: {error.strerror}; nothing was changed"
+                    f"{shown_path(path)}: cannot be written: {error.strerror}; nothing was changed"
                 ) from None
         undo.pop_all()
 
 
-def _write(draft: FileDraft, undo: contextlib.ExitStack) -> None:
-    if draft.old is not None:
-        write_file(draft.path, draft.data, old=draft.old)
-        undo.callback(write_file, draft.path, draft.old, old=draft.data)
+def _write(path: Path, data: bytes, old: bytes | None, undo: contextlib.ExitStack) -> None:
+    if old is not None:
+        write_file(path, data, old=old)
+        undo.callback(write_file, path, old, old=data)
         return
-    for folder in reversed(draft.path.parents):
+    for folder in reversed(path.parents):
         if not folder.is_dir():
             folder.mkdir()
             undo.callback(folder.rmdir)
-    create_file(draft.path, draft.data)
-    undo.callback(remove, draft.path)
+    create_file(path, data)
+    undo.callback(remove, path)

@@ -9,7 +9,7 @@ from typing import Any
 import tomlkit
 
 from vault_lint.files.repo import Repo
-from vault_lint.init.drafts import FileDraft, Setup, existing_text, quoted, toml_value, with_lines
+from vault_lint.init.drafts import Setup, existing_text, quoted, toml_value, with_lines
 from vault_lint.init.origin import Origin
 from vault_lint.model.text import Lines
 from vault_lint.syntax.yaml import parse_yaml_file
@@ -22,8 +22,6 @@ _MANIFESTS = (
     ("Cargo.toml", "package.metadata.prek."),
     ("Cargo.toml", "workspace.metadata.prek."),
 )
-
-
 _NAMES = (".pre-commit-config.yaml", ".pre-commit-config.yml")  # prek reads the second too
 _OPENING = "default_install_hook_types: [pre-commit, pre-merge-commit]\nrepos:\n"
 _FROM_REPOSITORY = """\
@@ -103,14 +101,11 @@ def _add_entry(setup: Setup, path: Path, entry: str, origin: Origin | None, toml
                 f"That hook is not installed from {origin.url}; change its repo and rev to use it."
             )
         return False
-    value = _value(entry)[0]
-    extended = None
-    if text is not None:
-        extended = _with_toml_entry(text, toml_key, value) if toml_key else _with_entry(text, entry)
-    if text is None or extended is None:
-        setup.leave_to_user(path, _toml_entry(toml_key, value) if toml_key else entry)
+    if toml_key:
+        value = _value(entry)[0]
+        setup.add(path, _toml_entry(toml_key, value), lambda text: _with_toml_entry(text, toml_key, value))
     else:
-        setup.drafts.append(FileDraft(path, extended.encode(), text.encode()))
+        setup.add(path, entry, lambda text: _with_entry(text, entry))
     return True
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from vault_lint.config.patterns import Globs
 from vault_lint.config.settings import Selector
-from vault_lint.init.drafts import quoted
+from vault_lint.init.drafts import quoted, quoted_list
 from vault_lint.init.habits import anchored
 from vault_lint.links.graph import is_index_note, links_to
 from vault_lint.links.properties import values_at
@@ -192,12 +192,12 @@ def kept_conventions(vault: Vault, paths: list[str]) -> Iterator[list[str]]:
     if len(types) >= _MIN_EXAMPLES and len(set(types.values())) > 1:
         for plural in ("", "s"):
             if all(name_of(folder_of(path)) == kind + plural for path, kind in types.items()):
-                chosen = f"where = {{ type = {_listed(sorted(set(types.values())))} }}"
+                chosen = f"where = {{ type = {quoted_list(sorted(set(types.values())))} }}"
                 yield [chosen, f'path = "**/{{type}}{plural}/*.md"']
     if all(re.search(_SLUG, without_md(name_of(path))) for path in notes):
         kept.append(f"name = {quoted(_SLUG)}")
     if keys := [key for key in _UNIQUE_KEYS if _is_unique(key, notes.values())]:
-        kept.append(f"unique = {_listed(keys)}")
+        kept.append(f"unique = {quoted_list(keys)}")
     links = (link for note in notes.values() for link in note.links if link.form.place != "frontmatter")
     styles: Counter[str] = Counter(
         "markdown" if link.form.style == "reference" else link.form.style for link in links
@@ -207,10 +207,6 @@ def kept_conventions(vault: Vault, paths: list[str]) -> Iterator[list[str]]:
             kept.append(f"link-style = {quoted(style)}")
     if kept:
         yield kept
-
-
-def _listed(texts: Iterable[str]) -> str:
-    return f"[{', '.join(map(quoted, texts))}]"
 
 
 def _is_unique(key: str, notes: Iterable[Note]) -> bool:
@@ -237,4 +233,4 @@ def _kept_indexes(vault: Vault, paths: list[str]) -> Iterator[list[str]]:
                 anchored(join(place, name)).rstrip("/") + ("/**" if name else "/*.md") for name in listed
             ]
         own.difference_update(path for name in listed for path in parts[name])
-        yield [f"files = {_listed(files)}", f"listed-in = {quoted(vault.pattern_path(index))}"]
+        yield [f"files = {quoted_list(files)}", f"listed-in = {quoted(vault.pattern_path(index))}"]

@@ -42,7 +42,9 @@ def draft_setup(
 
 def _keep_checking_the_rest(setup: Setup, repo: Repo) -> None:
     """A first marker below the top ends the checks of the whole repository, so mark the top if it has any."""
-    folders = [path.parent for path, _, old in setup.drafts if path.name == CONFIG_NAME and old is None]
+    folders = [
+        path.parent for path, (_, old) in setup.drafts.items() if path.name == CONFIG_NAME and old is None
+    ]
     if not folders or repo.top in folders or any(map(is_marked, (repo.top, *folders))):
         return
     names = " and ".join(printable(shown_path(folder)) for folder in folders)
@@ -68,7 +70,8 @@ def set_up(options: Options, setup: Setup) -> str:
     results = [check_whole(workspace) for workspace in open_workspaces(options)]
     counts, repo = severity_counts(results), results[0].workspace.vault.snapshot.repo
     written = [
-        f"{'Wrote' if old is None else 'Extended'} {shown_path(path)}." for path, _, old in setup.drafts
+        f"{'Wrote' if old is None else 'Extended'} {shown_path(path)}."
+        for path, (_, old) in setup.drafts.items()
     ]
     verdict = f"The vault has {counted(counts['error'], 'error')} and {counted(counts['warning'], 'warning')}"
     if baselined := sum(result.baselined for result in results):
@@ -85,7 +88,7 @@ def _printed(lines: list[str]) -> str:
 
 def render_drafts(setup: Setup) -> str:
     lines = list(setup.found)
-    for path, data, old in setup.drafts:
+    for path, (data, old) in setup.drafts.items():
         lines += ["", f"Would {'write' if old is None else 'extend'} {shown_path(path)}:"]
         lines += [f"    {line}".rstrip() for line in data.decode().splitlines()]
     return _printed([*map(printable, lines), "", *setup.left, "Nothing was written, because of --dry-run."])
@@ -95,7 +98,7 @@ def _next_steps(setup: Setup, repo: Repo | None, options: Options, *, has_errors
     def hint(command: str) -> str:
         return with_flags(f"vault-lint {command}", options)
 
-    if any(draft.path.name.endswith(".schema.json") for draft in setup.drafts):
+    if any(path.name.endswith(".schema.json") for path in setup.drafts):
         yield "Read the schemas. They describe today's notes, mistakes included; loosen or tighten them."
     if repo is None:
         yield f"Run `git init`, then `{hint('init')}` again for the hook and the workflow."

@@ -107,22 +107,18 @@ def _styles(vault: Vault, folder: str) -> Iterator[tuple[_FolderNotes, bool]]:
             str(get("folderNoteName") or _FOLDER_NAME),
             (str(get("folderNoteType", "md")).lstrip("."), *others),
         )
-        yield (
-            style,
-            plugin.is_sure and place != "vaultFolder" and not _may_exclude(get("excludeFolders"), folder),
-        )
+        is_excepted = place == "vaultFolder" or _may_exclude(get("excludeFolders"), folder)
+        yield style, plugin.is_sure and not is_excepted
     # These two also have a style with one name for every folder's note, which needs no renaming.
     if plugin := _plugin(vault, "folder-note-plugin"):
-        place, follows = (
-            plugin.settings.get("folderNoteType"),
-            plugin.settings.get("folderNoteAutoRename", True),
-        )
+        place = plugin.settings.get("folderNoteType")
+        follows = bool(plugin.settings.get("folderNoteAutoRename", True))
         if place != "index":
-            yield _FolderNotes(place == "outside", bool(follows), bool(follows)), plugin.is_sure
+            yield _FolderNotes(place == "outside", follows, follows), plugin.is_sure
     if plugin := _plugin(vault, "folder-note-core") or _plugin(vault, "alx-folder-note"):
-        place, follows = plugin.settings.get("folderNotePref"), plugin.settings.get("autoRename", True)
-        if place != 0:
-            yield _FolderNotes(place == 2, bool(follows), bool(follows)), plugin.is_sure
+        place, follows = plugin.settings.get("folderNotePref"), bool(plugin.settings.get("autoRename", True))
+        if place != 0:  # 0 is the one name, 1 inside the folder, and 2 beside it
+            yield _FolderNotes(place == 2, follows, follows), plugin.is_sure
 
 
 def _may_exclude(entries: Any, folder: str) -> bool:

@@ -87,9 +87,6 @@ class Decisions:
         ]
         return Question(Group(cause, locate(self.workspace, some)), len(groups), errors, alike)
 
-    def _of_cause(self, cause: Cause) -> list[Diagnostic]:
-        return [diagnostic for diagnostic in self._open() if cause_of(diagnostic) == cause]
-
     def _add_safe_fixes(self) -> None:
         add_fixes(self._draft, self._workspace, proposer(unsafe=False))
 
@@ -109,11 +106,15 @@ class Decisions:
         self._earlier.append(_State(copy(self._draft), self.allowances, self._skipped))
         try:
             yield
-            if self.allowances is not self._earlier[-1].allowances and (path := config_path(self.workspace)):
-                edited_config(self.workspace, path, self.allowances)  # refuse now, and not at the very end
         except VaultLintError:
             self.undo_last()
             raise
+
+    def _allow(self, allowances: Allowances) -> None:
+        if path := config_path(self.workspace):
+            edited_config(self.workspace, path, allowances)  # refuse now, and not at the very end
+        with self._deciding():
+            self.allowances = allowances
 
     def undo_last(self) -> None:
         saved, self.allowances, self._skipped = self._earlier.pop()
@@ -128,21 +129,20 @@ class Decisions:
             chosen = (fault for fault in self._open() if cause_of(fault) in causes)
             return [fix._replace(rule=fault.rule) for fault in chosen if (fix := propose(fault))]
 
-        before = self._draft.workspaces
-        add_fixes(self._draft, self._workspace, fixes)
-        if self._draft.workspaces is before:
-            reasons = [entry.reason for entry in self._draft.dropped]
-            raise VaultLintError(reasons[-1] if reasons else "that changes nothing")
-        self._add_safe_fixes()
+        with self._deciding():
+            before = self._draft.workspaces
+            add_fixes(self._draft, self._workspace, fixes)
+            if self._draft.workspaces is before:
+                dropped = self._draft.dropped
+                raise VaultLintError(dropped[-1].reason if dropped else "that changes nothing")
+            self._add_safe_fixes()
 
     def accept_fixes(self, diagnostics: Sequence[Diagnostic]) -> None:
-        with self._deciding():
-            self._fix_causes(set(map(cause_of, diagnostics)), self.fix)
+        self._fix_causes(set(map(cause_of, diagnostics)), self.fix)
 
     def unlink(self, question: Question) -> None:
         """Turn the links into text. Those that cannot be, such as embeds, are asked about again."""
-        with self._deciding():
-            self._fix_causes({question.group.cause}, lambda fault: unlink(self.workspace.vault, fault))
+        self._fix_causes({question.group.cause}, lambda fault: unlink(self.workspace.vault, fault))
 
     def link_to(self, question: Question, target: Target) -> None:
         with self._deciding():
@@ -183,30 +183,28 @@ class Decisions:
         text = "\n\n".join([f"# {without_md(name_of(path))}", *headings]) + "\n"
         with self._deciding():
             add_plan(self._draft, self.workspace, Plan(creates=(Create(path, text),)))
-            self._point_at(self._of_cause(question.group.cause), Target(path))
+            left = [fault for fault in self._open() if cause_of(fault) == question.group.cause]
+            self._point_at(left, Target(path))
 
     def allow_missing(self, question: Question, pattern: str | None = None) -> None:
         """Add the pattern to `allow-missing`. Without one, allow just this target."""
         first = question.diagnostics[0]
-        with self._deciding():
-            self.allowances = self.allowances.with_pattern(pattern or pattern_for(first))
-            if not self.allowances.cover(self.workspace.vault, first):
-                raise VaultLintError("that pattern does not match this link")
+        allowances = self.allowances.with_pattern(pattern or pattern_for(first))
+        if not allowances.cover(self.workspace.vault, first):
+            raise VaultLintError("that pattern does not match this link")
+        self._allow(allowances)
 
     def allow_all_missing(self, diagnostics: Sequence[Diagnostic]) -> None:
         """Add each link's target to `allow-missing`."""
-        with self._deciding():
-            self.allowances = self.allowances.with_pattern(*dict.fromkeys(map(pattern_for, diagnostics)))
+        self._allow(self.allowances.with_pattern(*dict.fromkeys(map(pattern_for, diagnostics))))
 
     def allow_unwritten(self) -> None:
-        with self._deciding():
-            self.allowances = self.allowances._replace(unwritten=True)
+        self._allow(self.allowances._replace(unwritten=True))
 
     def lower(self, diagnostics: Sequence[Diagnostic]) -> None:
         """Make their rule a warning in their files."""
         entry = diagnostics[0].rule, tuple(dict.fromkeys(fault.path for fault in diagnostics))
-        with self._deciding():
-            self.allowances = self.allowances._replace(lowered=(*self.allowances.lowered, entry))
+        self._allow(self.allowances._replace(lowered=(*self.allowances.lowered, entry)))
 
 
 def pattern_for(diagnostic: Diagnostic) -> str:

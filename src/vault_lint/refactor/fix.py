@@ -29,8 +29,6 @@ _ONLY_MARKS = re.compile(r"(?>[\s>\ufeff]|[-+*] |\d+[.)] )*+")
 # Plain text inside a wikilink, and outside one an HTML tag, a tag or emphasis.
 _INLINE_MARK = re.compile(r"(?<!\\)<(?=[A-Za-z/!?])|(?<!\S)#(?=[^\W\d])")
 _EMPHASIS = re.compile(r"\*+\S[^*]*\*+|(?<!\w)_+\S.*?_+(?!\w)")
-
-
 _MAX_ROUNDS = 1000  # fixes at one place take a round each
 Proposer = Callable[[Workspace, list[Diagnostic]], Iterable[Fix]]
 
@@ -169,7 +167,8 @@ def unlink(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     return link_fix(vault, diagnostic, f'unlink "{link.target}"', [edit], "unsafe", to=None)
 
 
-# Repair only what the gate reports: `fix --staged`, `fix --since` and the fixing hook.
+# Repair only what the gate reports: `fix --staged`, `fix --since` and the fixing hook. No file is
+# moved, since that would be staged.
 
 
 def with_files_from_disk(gated: Result, fix_options: FixOptions) -> Workspace:
@@ -180,7 +179,7 @@ def with_files_from_disk(gated: Result, fix_options: FixOptions) -> Workspace:
     workspace, snapshot = gated.workspace, gated.workspace.vault.snapshot
     if not (snapshot.is_from_git and gated.diagnostics):
         return workspace
-    fixes = _text_fixes(fix_options.unsafe)(workspace, gated.diagnostics)
+    fixes = proposer(fix_options.unsafe, may_move=False)(workspace, gated.diagnostics)
     edited = {edit.path for fix in fixes for edit in fix.edits}
     paths = edited.union(diagnostic.path for diagnostic in gated.diagnostics)
     on_disk = {path: ON_DISK for path in paths if (snapshot.root / path).is_file()}
@@ -189,21 +188,18 @@ def with_files_from_disk(gated: Result, fix_options: FixOptions) -> Workspace:
     )
 
 
-def _text_fixes(unsafe: bool) -> Proposer:
-    """Return a proposer of fixes that move no file, since a move would be staged."""
-    return proposer(unsafe, may_move=False)
-
-
 def repair_gated(
     draft: Draft, pairs: Iterable[tuple[Result, Workspace]], fix_options: FixOptions
 ) -> Repaired:
     """Fix each gate's findings on disk. What remains is what it would report once that is staged."""
     results = [_repair(draft, gated, on_disk, fix_options) for gated, on_disk in pairs]
-    others = (fix for left in results for fix in _text_fixes(True)(left.workspace, left.diagnostics))
+    propose = proposer(unsafe=True, may_move=False)
+    others = (fix for left in results for fix in propose(left.workspace, left.diagnostics))
     return Repaired(results, {"--unsafe-fixes": 0 if fix_options.unsafe else _count_unsafe(others)})
 
 
 def _repair(draft: Draft, gated: Result, on_disk: Workspace, fix_options: FixOptions) -> Result:
+    """Fix the gate's findings in the files as they are on disk, where unstaged edits may add others."""
     check = gated.repeat or check_whole
     unstaged = (
         tally(check(on_disk).diagnostics) - tally(gated.diagnostics) if on_disk is not gated.workspace else {}
@@ -214,7 +210,7 @@ def _repair(draft: Draft, gated: Result, on_disk: Workspace, fix_options: FixOpt
         if workspace is gated.workspace:
             return gated
         result = check(workspace)
-        if unstaged:
+        if unstaged:  # of equal findings, those on other lines than the staged ones are left out
             result.diagnostics.sort(key=lambda found: _line_of(workspace, found) in staged_lines)
         return result._replace(diagnostics=subtract(result.diagnostics, unstaged))
 
@@ -226,7 +222,7 @@ def _repair(draft: Draft, gated: Result, on_disk: Workspace, fix_options: FixOpt
         return propose_on_disk
 
     if gated.diagnostics:
-        add_fixes(draft, on_disk, limited(_text_fixes(fix_options.unsafe)))
+        add_fixes(draft, on_disk, limited(proposer(fix_options.unsafe, may_move=False)))
         if fix_options.unlink:
             add_fixes(draft, on_disk, limited(_unlinking_fixes))
     return reported(draft.current(on_disk))

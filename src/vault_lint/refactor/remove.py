@@ -150,9 +150,7 @@ def remove(draft: Draft, typed: Sequence[str], *, to: str | None = None, unlinks
         if os.path.isdir(path) and with_extension(path) != path:
             raise VaultLintError(f'"{path}" is both a folder and a note; write "{path}/" or "{path}.md"')
     earlier, named = draft.workspaces, [find_in_vault(draft, with_extension(path)) for path in typed]
-    deletes: dict[Path, list[Delete]] = {}
-    for workspace, path in named:
-        deletes.setdefault(workspace.root, []).extend(map(Delete, _files_of(workspace, path)))
+    deletes = grouped((owner.root, Delete(file)) for owner, path in named for file in _files_of(owner, path))
     for root, group in deletes.items():
         refuse_deletes(draft, earlier[root], group)
     files = {root / path for root, group in deletes.items() for (path,) in group}
@@ -206,12 +204,8 @@ def remove_unused(draft: Draft, typed: Sequence[str] = ()) -> None:
         files -= {Path(os.path.normpath(root / path)) for path in _maybe_used(vault, root, files)}
     if not files:
         _explain_kept(draft, places)
-    deletes = grouped((owning_vault(draft, file).root, file) for file in sorted(files))
-    add_deletes(
-        draft,
-        {root: [Delete(path_from(root, file)) for file in group] for root, group in deletes.items()},
-        {},
-    )
+    owners = ((owning_vault(draft, file).root, file) for file in sorted(files))
+    add_deletes(draft, grouped((root, Delete(path_from(root, file))) for root, file in owners), {})
 
 
 def _explain_kept(draft: Draft, places: set[Path]) -> None:

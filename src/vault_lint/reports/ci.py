@@ -13,11 +13,10 @@ from vault_lint import __version__
 from vault_lint.model.diagnostic import Identity, identity
 from vault_lint.model.text import counted, encode
 from vault_lint.profiles import all_rules
-from vault_lint.reports.json_output import to_json
 from vault_lint.reports.markdown import render_markdown, render_note
 from vault_lint.reports.report import Report
 from vault_lint.reports.rule_pages import manual_of, render_rule, render_rules_markdown
-from vault_lint.reports.terminal import printable
+from vault_lint.reports.terminal import printable, to_json
 from vault_lint.reports.text import summary_lines
 from vault_lint.rules.rule import Rule
 from vault_lint.workspace.results import Located

@@ -6,8 +6,7 @@ from typing import NamedTuple
 from vault_lint.model.note import Place, Style
 from vault_lint.model.paths import is_within, nfc
 from vault_lint.model.text import counted
-from vault_lint.reports.json_output import to_json
-from vault_lint.reports.terminal import printable_lines
+from vault_lint.reports.terminal import printable_lines, to_json
 from vault_lint.workspace.results import path_shower, too_private
 from vault_lint.workspace.workspace import Workspace
 

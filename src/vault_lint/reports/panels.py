@@ -11,6 +11,7 @@ from vault_lint.model.sections import (
     Column,
     Datum,
     Deduction,
+    Figure,
     Figures,
     Items,
     Remark,
@@ -55,13 +56,7 @@ class DisplayOptions(NamedTuple):
         if isinstance(block, Remark):
             return Panel("remark", "", [[Cell(None, block.text, block.tone)]])
         if isinstance(block, Figures):
-            rows = [
-                (
-                    self._cell(figure.label),
-                    Cell(figure.value, self._text(figure.value, figure.text), figure.tone),
-                )
-                for figure in block.items
-            ]
+            rows = [(self._cell(figure.label), self._value(figure)) for figure in block.items]
             return Panel("labels" if block.bold else "figures", "", rows) if rows else None
         if isinstance(block, Breakdown):
             counts, more = self._capped(list(block.counts.items()), block.cap)
@@ -81,6 +76,11 @@ class DisplayOptions(NamedTuple):
             return Panel("remark", block.title, [[Cell(None, block.empty)]])
         return None
 
+    def _value(self, figure: Figure) -> Cell:
+        return Cell(
+            figure.value, self._text(figure.value) if figure.text is None else figure.text, figure.tone
+        )
+
     def _table(self, table: Table) -> Panel:
         kept, more = self._capped(table.rows, table.cap)
         columns = [(index, column) for index, column in enumerate(table.columns) if column.label]
@@ -96,9 +96,9 @@ class DisplayOptions(NamedTuple):
             return value
         return Cell(value, self.show_path(value) if is_path and value is not None else self._text(value))
 
-    def _text(self, value: Any, given: str | None = None) -> str:
-        if given is not None or isinstance(value, str):
-            return value if given is None else given
+    def _text(self, value: Any) -> str:
+        if isinstance(value, str):
+            return value
         if value is None or isinstance(value, bool):
             return {None: "none", True: "yes", False: "no"}[value]
         if isinstance(value, int | float):

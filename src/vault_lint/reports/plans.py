@@ -12,8 +12,7 @@ from vault_lint.files.state import encrypted_files
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.plan import Move, edit_between
 from vault_lint.model.text import counted, decode, encode, first_few
-from vault_lint.reports.json_output import finding_json
-from vault_lint.reports.report import Report
+from vault_lint.reports.report import Report, finding_json
 from vault_lint.reports.terminal import UNICODE_CONTROLS, paint, printable
 from vault_lint.workspace.hints import as_run
 from vault_lint.workspace.workspace import path_from, shown_path
@@ -25,8 +24,6 @@ from vault_lint.write.transaction import NOT_STAGED, Trashed
 _LINE = re.compile(r"[^\n]*+\n|[^\n]++")  # git does not end a line at a lone CR
 _NEEDS_QUOTES = re.compile(f'[\0-\x1f"\\\\{UNICODE_CONTROLS}\udc80-\udcff]')
 _STYLES = {"+": "good", "-": "error", "@": "accent", " ": ""}
-
-
 _BINARY_PROBE = 8000  # git treats a file as binary if it has a NUL this early
 _MAX_SHOWN_BYTES = 1024 * 1024  # of a deleted attachment
 
@@ -126,6 +123,7 @@ def summary_lines(plan: PlanReport) -> Iterator[str]:
     }
     parts = ", ".join(counted(count, *nouns) for nouns, count in counts.items() if count)
     files = counted(len(plan.changes), "file")
+    # If one thing is done to every file, the verb says it.
     verb = next((verb for verb in ("move", "create", "delete") if parts == f"{files} {verb}d"), "change")
     what = f"{files} ({parts})" if verb == "change" else files
     if not plan.changes:

@@ -1,13 +1,14 @@
-"""What a check has to report, in the form that every format renders, and what to do next."""
+"""What a check has to report, as every format gets it and as JSON, and what to do next."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from vault_lint.gate.modes import Mode
 from vault_lint.model import shell
-from vault_lint.model.diagnostic import SEVERITIES, Severity
+from vault_lint.model.diagnostic import SEVERITIES, Finding, Severity
 from vault_lint.model.text import counted
+from vault_lint.reports.terminal import to_json
 from vault_lint.workspace.hints import as_run
 from vault_lint.workspace.results import Located, Result
 
@@ -36,6 +37,20 @@ class Report(NamedTuple):
         counts = Counter((located.finding.severity, located.finding.rule) for located in self.findings)
         ordered = sorted(counts, key=lambda key: (SEVERITIES.index(key[0]), -counts[key], key[1]))
         return [(rule, severity, counts[severity, rule]) for severity, rule in ordered]
+
+
+def finding_json(finding: Finding) -> dict[str, Any]:
+    return {name: getattr(finding, name) for name in Finding.__slots__}
+
+
+def render_json(report: Report) -> str:
+    summary = {
+        "files": report.files,
+        "errors": report.counts.get("error", 0),
+        "warnings": report.counts.get("warning", 0),
+    }
+    findings = [finding_json(located.finding) for located in report.findings]
+    return to_json({"version": 1, "summary": summary, "findings": findings})
 
 
 def next_steps(

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from vault_lint.profiles import all_profiles, all_rules
-from vault_lint.reports.json_output import to_json
+from vault_lint.reports.terminal import to_json
 from vault_lint.rules.core import CORE_RULES
 from vault_lint.rules.rule import Rule
 
@@ -97,15 +97,19 @@ def render_rules_json(only: Rule | None = None) -> str:
     return to_json({"version": 1, "rules": entries})
 
 
+def _row(rule: Rule) -> str:
+    summary = rule.summary.replace("|", "\\|")
+    return f"| [{rule.name}](#{rule.name}) | {rule.default} | {summary} |"
+
+
 def render_rules_markdown(only: Rule | None = None) -> str:
     if only:
         return "\n\n".join(_rule_markdown(only)) + "\n"
     blocks = ["# Rules", "<!-- Generated from the rules' docstrings by `make docs`. -->"]
     for group, rules in _rule_groups().items():
-        rows = (
-            f"| [{rule.name}](#{rule.name}) | {rule.default} | {rule.summary.replace('|', chr(92) + '|')} |"
-            for rule in rules
-        )
-        blocks += [f"## {_title(group)}", "\n".join(["| Rule | Default | Finds |", "|---|---|---|", *rows])]
+        blocks += [
+            f"## {_title(group)}",
+            "\n".join(["| Rule | Default | Finds |", "|---|---|---|", *map(_row, rules)]),
+        ]
         blocks += [block for rule in rules for block in _rule_markdown(rule)]
     return "\n\n".join(blocks) + "\n"

@@ -1,13 +1,17 @@
-"""Text for a terminal or a log, in which note text and file names can do no harm."""
+"""Text and JSON for a terminal or a log, in which note text and file names can do no harm."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterable
+from typing import Any
 
 from vault_lint.model.text import regex
 
 UNICODE_CONTROLS = "\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069"  # with line and direction overrides
 _UNSAFE = regex(f"[\0-\x1f{UNICODE_CONTROLS}\ud800-\udfff]")  # the last are stray bytes
+# What JSON lets through and a terminal or a CI runner would act on, and stray bytes.
+_UNSAFE_IN_JSON = regex(f"[{UNICODE_CONTROLS}\ud800-\udfff]|#(?=#\\[)")
 _STYLES = {
     "error": "1;31",
     "warning": "1;33",
@@ -32,6 +36,11 @@ def printable(text: str) -> str:
 
 def printable_lines(lines: Iterable[str]) -> str:
     return "".join(printable(line) + "\n" for line in lines)
+
+
+def to_json(document: Any) -> str:
+    text = json.dumps(document, ensure_ascii=False)
+    return _UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text) + "\n"
 
 
 def paint(text: str, style: str, colour: bool) -> str:

@@ -15,8 +15,8 @@ from vault_lint.model.sections import (
 )
 from vault_lint.model.text import counted
 from vault_lint.profiles.survey import NOTE, bad_dates_table, counts_by, due_table
-from vault_lint.reports.json_output import to_json
 from vault_lint.reports.panels import DisplayOptions, Screen, blocks_json, sections_markdown
+from vault_lint.reports.terminal import to_json
 from vault_lint.review.judge import CONTRADICTS, NOT_JUDGED, STILL_VALID, UPDATE_NEEDED
 from vault_lint.review.running import Review
 from vault_lint.workspace.hints import as_run

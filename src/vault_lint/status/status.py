@@ -11,7 +11,6 @@ from vault_lint.model.errors import VaultLintError
 from vault_lint.model.sections import Action, Score, Section, without
 from vault_lint.profiles import all_profiles
 from vault_lint.profiles.survey import ProfileStatus, StatusInput, StatusRequest, profile_status
-from vault_lint.reports.json_output import to_json
 from vault_lint.reports.markdown import escape
 from vault_lint.reports.panels import (
     DisplayOptions,
@@ -22,6 +21,7 @@ from vault_lint.reports.panels import (
     sections_markdown,
     shown_deductions,
 )
+from vault_lint.reports.terminal import to_json
 from vault_lint.rules.schedule import Clocks
 from vault_lint.status.facts import StatusFacts, fix_actions, general_actions, general_score, idle_action
 from vault_lint.status.sections import general_sections, history_section, scheduled_staleness

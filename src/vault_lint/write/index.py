@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from vault_lint.files.repo import EMPTY_BLOBS, GitError, Repo, blob_id, split_paths
 from vault_lint.git.trees import intended_paths
+from vault_lint.model.counting import grouped
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import folder_of, name_of
 from vault_lint.model.plan import Move
@@ -27,11 +28,8 @@ _FLAGS = {"--assume-unchanged": ("h", "s"), "--skip-worktree": ("S", "s")}
 
 def read_entries(repo: Repo) -> dict[str, list[str]]:
     """Return each path's "mode blob stage" entries. A path in conflict has several."""
-    entries: dict[str, list[str]] = {}
-    for line in split_paths(repo.run("ls-files", "-z", "--stage")):
-        fields, _, path = line.partition("\t")
-        entries.setdefault(path, []).append(fields)
-    return entries
+    lines = (line.partition("\t") for line in split_paths(repo.run("ls-files", "-z", "--stage")))
+    return grouped((path, fields) for fields, _, path in lines)
 
 
 def blob_of(entries: Sequence[str]) -> str:

@@ -7,12 +7,7 @@ from pathlib import Path
 
 from vault_lint.gate.baseline import BASELINE_NAME, format_baseline, read_baseline
 from vault_lint.links.graph import dependents
-from vault_lint.links.headings import (
-    fragment_edit,
-    fragment_for,
-    pieces_for,
-    reader_of_headings,
-)
+from vault_lint.links.headings import fragment_edit, fragment_for, pieces_for, reader_of_headings
 from vault_lint.links.resolving import chosen_readers, showing
 from vault_lint.links.spelling import (
     Reach,
@@ -53,11 +48,7 @@ from vault_lint.write.verify import (
 
 
 def relocate(
-    start: Draft,
-    workspace: Workspace,
-    moves: Sequence[Move],
-    own_edits: Sequence[Edit],
-    own_intent: Intent,
+    start: Draft, workspace: Workspace, moves: Sequence[Move], own_edits: Sequence[Edit], own_intent: Intent
 ) -> tuple[Draft, Objections]:
     """Return a copy of the draft with the changes and their link edits, and any objections."""
     if objections := [(workspace, refused) for refused in refused_moves(start, workspace, moves)]:
@@ -239,14 +230,19 @@ def fragment_edits(earlier: Checker, later: Checker, moves: Mapping[str, str]) -
                 yield from _renamed_anchor(before, after, source, link, retitled[new], new, readers)
                 continue
             reader = reader_of_headings(before, retitled[new], link, source) or OBSIDIAN
-            places = reader.headings(before, retitled[new], link)
-            if places and reader.headings(after, new, link) != places:
-                if reader is OBSIDIAN:
-                    pieces = pieces_for(link, [after.note(new).headings[place] for place in places])
-                else:
-                    pieces = [reader.anchor(after, new, places[-1]) or ""]
+            if pieces := _renamed_pieces(before, after, reader, link, retitled[new], new):
                 edit = fragment_edit(source, unquoted(link), after.text(source), pieces)
                 yield from filter(None, [requoted(link, edit)])
+
+
+def _renamed_pieces(before: Vault, after: Vault, reader: Reader, link: Link, old: str, new: str) -> list[str]:
+    """Return the link's new fragment, or nothing if the reader still finds the same headings."""
+    places = reader.headings(before, old, link)
+    if not places or reader.headings(after, new, link) == places:
+        return []
+    if reader is OBSIDIAN:
+        return pieces_for(link, [after.note(new).headings[place] for place in places])
+    return [reader.anchor(after, new, places[-1]) or ""]
 
 
 def _bookmark_edits(before: Vault, after: Vault, retitled: Mapping[str, str]) -> Iterator[Edit]:
@@ -254,11 +250,9 @@ def _bookmark_edits(before: Vault, after: Vault, retitled: Mapping[str, str]) ->
     for source in filter(kind_of, after.settings_files):
         notes = {link.start: end.path for link, end in after.all_outcomes(source) if end.path in retitled}
         for start, link in bookmarked_places(after.text(source)).items() if notes else ():
-            if new := notes.get(start):
-                places = OBSIDIAN.headings(before, retitled[new], link)
-                if places and OBSIDIAN.headings(after, new, link) != places:
-                    pieces = pieces_for(link, [after.note(new).headings[at] for at in places])
-                    yield fragment_edit(source, link, after.text(source), pieces)
+            new = notes.get(start)
+            if new and (pieces := _renamed_pieces(before, after, OBSIDIAN, link, retitled[new], new)):
+                yield fragment_edit(source, link, after.text(source), pieces)
 
 
 def _renamed_anchor(

@@ -130,9 +130,8 @@ class _Writer:
         self._repo = None if repo and repo.is_read_only else repo  # files then move without the index
         self._journals, self._journal, self._stop_if_asked = journals, journal, stop_if_asked
         self._replaced, self._taken = disk.Displaced(), disk.Displaced()
-        self._paths: dict[
-            Path, str
-        ] = {}  # of the displaced files, whose names on disk may be in another form
+        # Of the displaced files, whose names on disk may be in another Unicode form.
+        self._paths: dict[Path, str] = {}
         self._created: set[str] = set()
         self._moved: list[Move] = []
         self._trashed: list[str] = []  # versions that lost their place to an editor's save
@@ -342,7 +341,7 @@ def explain(error: BaseException) -> str:
         file = error.filename2 or error.filename
         reason = error.strerror.rstrip(".") + (_IN_USE if disk.is_in_use(error) else "")
         return f"{shown_path(Path(file))}: {reason}" if file else reason
-    return str(error) + (_IN_USE if index.is_in_use(error) else "") or "interrupted"
+    return (str(error) or "interrupted") + (_IN_USE if index.is_in_use(error) else "")
 
 
 @contextmanager

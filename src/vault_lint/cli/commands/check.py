@@ -100,7 +100,8 @@ def check(
 
     Exits with 1 if there are errors.
     """
-    options, mode = without_file_names(options) if hook else options, chosen_mode(staged, since, hook)
+    mode = chosen_mode(staged, since, hook)
+    options = without_file_names(options) if hook else options
     if stdin_filename and (hook or record or mode.kind != "whole" or {*options.paths} - {Path("-")}):
         raise click.UsageError(
             "--stdin-filename checks one file; it cannot be used with other paths, "
@@ -146,7 +147,7 @@ def check(
         print_report(report, "brief" if is_brief else output_format, options.output, statistics=statistics)
         if hook:
             keep_report_notes(results)
-        click.get_current_context().ensure_object(list).append((results, report))
+        click.get_current_context().ensure_object(list).append((results, report))  # `kept` of `cli.run`
         return int(failed and not exit_zero)
 
     def run(is_backup: bool = False) -> int:

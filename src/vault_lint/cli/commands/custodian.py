@@ -1,5 +1,4 @@
 from itertools import pairwise
-from typing import NamedTuple
 
 import click
 
@@ -16,14 +15,6 @@ from vault_lint.custodian.report import (
 from vault_lint.custodian.running import PRESETS, apply_fixes, inspect, open_store, relocate
 from vault_lint.model.errors import VaultLintError
 from vault_lint.workspace.workspace import Options
-
-
-class Request(NamedTuple):
-    operation: str
-    places: tuple[str, ...]
-    fix: bool
-    unsafe_fixes: bool
-    as_json: bool
 
 
 class _Custodian(click.Command):
@@ -80,25 +71,33 @@ def custodian(
 
     Exits with 1 if errors remain, or if a dry run of --fix or decay would change a file.
     """
-    request = Request(operation, places, fix, unsafe_fixes, as_json or output_format == "json")
+    as_json = as_json or output_format == "json"
     try:
-        return _run(options, request, WriteFlags(dry_run, commit, output=options.output))
+        if len(places) != (2 if operation == "relocate" else 0):
+            raise click.UsageError(
+                "only relocate takes paths, and it needs both OLD and NEW. To name the store, use --vault."
+            )
+        if unsafe_fixes and not fix:
+            raise click.UsageError("--unsafe-fixes needs --fix.")
+        flags = WriteFlags(dry_run, commit, "json" if as_json else "text", options.output)
+        return _run(options, flags, operation, places, fix=fix, unsafe_fixes=unsafe_fixes)
     except (VaultLintError, click.UsageError, OSError) as error:
-        if request.as_json:  # on stdout, as --output may be what was refused
+        if as_json:  # on stdout, as --output may be what was refused
             category = PRESETS[operation].categories[0] if operation in PRESETS else operation
             emit(render_refusal_json(operation, category, str(error), dry_run=dry_run))
         raise
 
 
-def _run(options: Options, request: Request, flags: WriteFlags) -> int:
-    operation, places, fix, unsafe_fixes, as_json = request
-    dry_run, output = flags.dry_run, flags.output
-    if len(places) != (2 if operation == "relocate" else 0):
-        raise click.UsageError(
-            "only relocate takes paths, and it needs both OLD and NEW. To name the store, use --vault."
-        )
-    if unsafe_fixes and not fix:
-        raise click.UsageError("--unsafe-fixes needs --fix.")
+def _run(
+    options: Options,
+    flags: WriteFlags,
+    operation: str,
+    places: tuple[str, ...],
+    *,
+    fix: bool,
+    unsafe_fixes: bool,
+) -> int:
+    dry_run, output, as_json = flags.dry_run, flags.output, flags.output_format == "json"
     preset = PRESETS.get(operation)
     writes = preset is None or preset.writes(fix=fix)
     workspaces = open_store(options._replace(leave_no_trace=dry_run or not writes))
