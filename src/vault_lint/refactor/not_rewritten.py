@@ -102,7 +102,7 @@ def notify_of_undo(options: Options, top: Path, journal: Journal) -> None:
         opened = open_workspaces(options._replace(paths=paths, leave_no_trace=True, notify=lambda _: None))
         for workspace in Draft(*opened).workspaces.values():
             _notify_of_undo_in(workspace._replace(options=options), journal)
-    except VaultLintError as error:  # a broken config must not block the undo
+    except (VaultLintError, OSError) as error:  # a broken config must not block the undo
         options.notify(f"links that were added since the write were not checked: {error}")
 
 
@@ -112,13 +112,14 @@ def _notify_of_undo_in(before: Workspace, journal: Journal) -> None:
     def in_vault(path: str) -> str:
         return relative(path, vault.prefix)
 
-    origins = ((path, in_vault(back.end(from_top(before, path)))) for path in vault.snapshot.files)
-    moves = {path: origin for path, origin in origins if origin != path} if journal.moves else {}
+    before.checker.run()
+    created = [in_vault(file.path) for file in journal.created]
+    after = before.fork(dict.fromkeys(created))
+    files = after.vault.snapshot.files if journal.moves else ()
+    origins = ((path, in_vault(back.end(from_top(before, path)))) for path in files)
+    moves = {path: origin for path, origin in origins if origin != path}
     texts = {in_vault(file.path): file.before for file in journal.edited}
     texts |= {in_vault(file.path): b"" for file in journal.deleted}  # only their names can draw a link
-    created = [in_vault(file.path) for file in journal.created]
-    before.checker.run()
-    after = before.fork(dict.fromkeys(created))
     after = after.fork({origin: Moved(path) for path, origin in moves.items()}).fork(texts)
     lines = set()
     for source, _ in paired_documents(before.checker, after.checker, {}):
