@@ -51,3 +51,10 @@ def test_a_spaced_destination_with_a_title_is_malformed(box):
     assert box.findings() == [("Beds.md", 1, "malformed-link")]
     box.run("fix")
     assert box.read("Beds.md") == '[pears](Pear%20tree.md "Late ones")\n'
+
+
+def test_a_snippet_in_a_renamed_settings_folder_makes_a_callout_known(box):
+    snippet = '.callout[data-callout="recipe"] {}'
+    box.write({".work/core-plugins.json": "{}", ".work/snippets/own.css": snippet})
+    box.write({"A.md": "> [!recipe] Slip\n\n> [!menu] Glaze\n"})
+    assert box.findings("--select", "unknown-callout") == [("A.md", 3, "unknown-callout")]

@@ -153,7 +153,7 @@ def duplicate_block_id(ctx: Context) -> Iterator[Diagnostic]:
 
 @memoized
 def _known_types(vault: Vault) -> frozenset[str]:
-    sheets = (vault.text(path) for path in vault.paths_in(".obsidian") if path.endswith(".css"))
+    sheets = (vault.text(path) for path in vault.paths_in(vault.obsidian.folder) if path.endswith(".css"))
     styled = (name for sheet in sheets for name in _STYLED_TYPE.findall(sheet.lower()))
     return _BUILT_IN_TYPES.union(styled, vault.config.custom_callouts, vault.config.open_callouts)
 
