@@ -7,7 +7,8 @@ import pytest
 
 from changing_vaults import SCENARIOS, TODAY, remove_empty_folders, walk
 from vault_lint.gate.baseline import check_whole
-from vault_lint.lsp import live_vault
+from vault_lint.lsp import live_vault, navigation
+from vault_lint.lsp.session import Document
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.discovery import repository_at
 from vault_lint.workspace.opening import open_workspace
@@ -53,3 +54,11 @@ def test_typing_leaves_nothing_behind(box, monkeypatch):
     gc.collect()
     assert sum(type(one) is Vault and one.root == box.root for one in gc.get_objects()) == 1
     assert len(live.workspace.vault.memos) < 60
+
+
+def test_a_links_heading_is_found_as_its_own_readers_find_it(box):
+    site = {"mkdocs.yml": "site_name: Kilns\n", "docs/kiln.md": "Intro\n\n## Heat & time\n"}
+    live = opened(box.commit({**site, "A.md": "[x](docs/kiln.md#heat--time)\n"}))  # GitHub's slug
+    assert navigation.definition(Document(live, "A.md"), 1) == ("docs/kiln.md", (10, 21))
+    heading = navigation.subject_at(Document(live, "docs/kiln.md"), 12)
+    assert [*navigation.references(live.workspace.vault, heading, with_itself=False)] == [("A.md", (0, 28))]

@@ -45,8 +45,8 @@ def _link_at(vault: Vault, path: str, offset: int) -> tuple[Link, str | None] | 
     return link, reached if reached and vault.exists(reached) else None
 
 
-def _heading_named(vault: Vault, path: str, link: Link) -> Heading | None:
-    places = named_headings(vault, path, link) if link.fragment else []
+def _heading_named(vault: Vault, path: str, link: Link, source: str) -> Heading | None:
+    places = named_headings(vault, path, link, source) if link.fragment else []
     return vault.note(path).headings[places[-1]] if places else None
 
 
@@ -56,7 +56,7 @@ def subject_at(document: Document, offset: int) -> Subject:
         link, reached = found
         mark = vault.text(path).find("#", link.target_start, link.target_end)
         if mark >= 0 and (not link.path or mark < offset <= link.target_end):
-            heading = _heading_named(vault, reached, link) if reached else None
+            heading = _heading_named(vault, reached, link, path) if reached else None
             return Subject(Span(link.start, link.end), reached if heading else None, heading)
         return Subject(Span(link.start, link.end), reached)
     note = vault.note(path)
@@ -79,7 +79,7 @@ def definition(document: Document, offset: int) -> Place | None:
         return None
     if kind_of(reached) != "note":
         return reached, _TOP
-    if heading := _heading_named(vault, reached, link):
+    if heading := _heading_named(vault, reached, link, document.path):
         return reached, Span(heading.start, heading.end)
     blocks = (
         block for block in vault.note(reached).blocks if "^" + block.name.lower() == link.fragment.lower()
@@ -99,7 +99,7 @@ def references(vault: Vault, subject: Subject, *, with_itself: bool) -> Iterator
         yield target, Span(subject.heading.start, subject.heading.end)
     own = (edge for edge in edges_from(vault, target) if edge.target == target) if subject.heading else ()
     for source, link, _ in sorted((*dependents(vault, {target}), *own), key=lambda edge: edge.source):
-        if subject.heading is None or subject.heading == _heading_named(vault, target, link):
+        if subject.heading is None or subject.heading == _heading_named(vault, target, link, source):
             yield source, Span(link.start, link.end)
 
 
