@@ -58,10 +58,8 @@ def _text_for_model(agent: Agent, event: dict[str, Any], name: str, given: Seque
     roots = event.get("workspace_roots")
     named = [_text(event, "cwd"), *(roots if isinstance(roots, list) else ())]
     folders = [Path(path) for path in named if isinstance(path, str) and os.path.isdir(path)] or [Path.cwd()]
-    if not (
-        vaults := [_named_vault(agent, vault, folders[0]) for vault in given]
-        or _vaults(agent, event, folders)
-    ):
+    vaults = [_named_vault(agent, vault, folders[0]) for vault in given] or _vaults(agent, event, folders)
+    if not vaults:
         return ""
     from vault_lint.agents.conversation import new_problems
     from vault_lint.workspace.workspace import Options, saving
@@ -136,10 +134,9 @@ def _marked_in_git(top: Path) -> list[Path]:
 
     patterns = [f":(glob)**/{marker}{inside}" for marker in MARKERS for inside in ("", "/**")]
     try:
-        repo = find_repo(top)
-        paths = (
-            split_paths(repo.run("--no-literal-pathspecs", "ls-files", "-z", "--", *patterns)) if repo else []
-        )
+        if not (repo := find_repo(top)):
+            return []
+        paths = split_paths(repo.run("--no-literal-pathspecs", "ls-files", "-z", "--", *patterns))
     except GitError:
         return []
     folders = {

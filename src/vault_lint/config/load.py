@@ -31,6 +31,7 @@ from vault_lint.model.paths import is_hidden, name_of, nfc
 from vault_lint.model.plan import Steps
 from vault_lint.model.text import regex
 
+Value = TypeVar("Value")
 Choice = TypeVar("Choice", bound=str)
 # Returns what is wrong with a rule's name, or "".
 RuleNameCheck = Callable[[str], str]
@@ -83,35 +84,34 @@ class _ConfigTable:
     def fail(self, key: str, message: str) -> NoReturn:
         raise VaultLintError(f"{self.place(key)}: {message}")
 
-    def allow(self, keys: Collection[str]) -> None:
-        """Raise an error if the table has any other key."""
+    def allow(self, keys: Collection[str], required: Iterable[str] = ()) -> None:
+        """Raise an error if the table has any other key, or lacks a required one."""
         for key in self.values:
             if key not in keys:
                 hint = did_you_mean(key, keys) or f"; known: {', '.join(keys)}"
                 if key in TOP_LEVEL_KEYS and self._steps and key != "exclude":
                     hint = "; move it above the first [table]"
                 self.fail(key, f'unknown key "{key}"{hint}')
+        for key in required:
+            if key not in self.values:
+                self.fail("", f'this [[{self._steps[0]}]] entry needs "{key}"')
 
-    def require(self, key: str) -> None:
-        if key not in self.values:
-            self.fail("", f'this [[{self._steps[0]}]] entry needs "{key}"')
+    def _typed(self, key: str, kind: type[Value], wanted: str) -> Value | None:
+        value: Value | None = self.values.get(key)
+        if value is not None and type(value) is not kind:
+            self.fail(key, f'"{key}" must be {wanted}')
+        return value
 
     def text(self, key: str) -> str | None:
-        value = self.values.get(key)
-        if value is not None and not isinstance(value, str):
-            self.fail(key, f'"{key}" must be a string')
-        return value
+        return self._typed(key, str, "a string")
+
+    def switch(self, key: str) -> bool | None:
+        return self._typed(key, bool, "true or false")
 
     def number(self, key: str, noun: str) -> int | None:
         value = self.values.get(key)
         if value is not None and (type(value) is not int or value < 0):
             self.fail(key, f'"{key}" must be a whole number of {noun}, such as 90')
-        return value
-
-    def switch(self, key: str) -> bool | None:
-        value = self.values.get(key)
-        if value is not None and not isinstance(value, bool):
-            self.fail(key, f'"{key}" must be true or false')
         return value
 
     def choice(self, key: str, choices: Iterable[Choice]) -> Choice | None:
@@ -150,11 +150,9 @@ class _ConfigTable:
             hint = 'write ".*" for any text' if is_glob else "put a \\ before a sign that stands for itself"
             self.fail(key, f'"{key}" has an invalid regular expression, "{pattern}": {error}; {hint}')
 
-    def table(self, key: str) -> "_ConfigTable":
-        value = self.values.get(key, {})
-        if not isinstance(value, dict):
-            self.fail(key, f'"{key}" must be a table')
-        return _ConfigTable(value, self._text, self._file, (*self._steps, key))
+    def table(self, key: str, wanted: str = "a table") -> "_ConfigTable":
+        values = self._typed(key, dict, wanted) or {}
+        return _ConfigTable(values, self._text, self._file, (*self._steps, key))
 
     def tables(self, key: str) -> list["_ConfigTable"]:
         value = self.values.get(key, [])
@@ -205,7 +203,7 @@ def _readers(table: _ConfigTable) -> tuple[str, ...]:
     if value == []:
         table.fail("reader", '"reader" is empty; name a reader, or remove the key to have them detected')
     if not isinstance(value, list):
-        value = filter(None, [table.choice("reader", READER_NAMES)])
+        value = [] if value is None else [table.choice("reader", READER_NAMES)]
     names: list[str] = []
     for name in value:
         if name not in READER_NAMES:
@@ -254,8 +252,7 @@ def _selector(entry: _ConfigTable) -> Selector:
 
 
 def _schema_entry(entry: _ConfigTable) -> SchemaEntry:
-    entry.allow(("files", "where", "schema"))
-    entry.require("schema")
+    entry.allow(("files", "where", "schema"), required=["schema"])
     if isinstance(schema := entry.values["schema"], dict):
         source = json.dumps(schema, default=lambda moment: moment.isoformat())
         return SchemaEntry(_selector(entry), name_of(entry.place("schema")), source)
@@ -275,8 +272,8 @@ def _convention(entry: _ConfigTable) -> Convention:
         words=_bounds(entry, "words"),
         lines=_bounds(entry, "lines"),
         bytes=_bounds(entry, "bytes"),
-        links_out=_bounds(entry, "links-out", "except"),
-        links_in=_bounds(entry, "links-in", "except"),
+        links_out=_bounds(entry, "links-out"),
+        links_in=_bounds(entry, "links-in"),
         path=_path_globs(entry),
         name=entry.regex("name", name) if name else None,
         unique=entry.names("unique"),
@@ -288,7 +285,7 @@ def _convention(entry: _ConfigTable) -> Convention:
     for pattern in convention.forbid:
         if pattern.search(""):
             entry.fail("forbid", f'"forbid" has "{pattern.source}", which even an empty text matches')
-    if not any(convention[-len(CONVENTION_KEYS) :]):
+    if not convention.demands():
         entry.fail("", f"this [[conventions]] entry asks nothing; add one of: {', '.join(CONVENTION_KEYS)}")
     return convention
 
@@ -313,13 +310,15 @@ def _path_globs(entry: _ConfigTable) -> tuple[str, ...]:
     return globs
 
 
-def _bounds(entry: _ConfigTable, key: str, *more_keys: str) -> Bounds | None:
+def _bounds(entry: _ConfigTable, key: str) -> Bounds | None:
     if key not in entry.values:
         return None
-    if not isinstance(entry.values[key], dict):
-        entry.fail(key, f'"{key}" must be a table, such as {{ min = 1, max = 500 }}')
-    table, noun = entry.table(key), "notes" if more_keys else key
-    table.allow(("min", "max", *more_keys))
+    table, counts_links = (
+        entry.table(key, "a table, such as { min = 1, max = 500 }"),
+        key.startswith("links-"),
+    )
+    table.allow(("min", "max", "except") if counts_links else ("min", "max"))
+    noun = "notes" if counts_links else key
     least, most = table.number("min", noun), table.number("max", noun)
     if least is None and most is None:
         entry.fail(key, f'"{key}" needs "min" or "max"')
@@ -329,8 +328,7 @@ def _bounds(entry: _ConfigTable, key: str, *more_keys: str) -> Bounds | None:
 
 
 def _section_entry(entry: _ConfigTable) -> SectionEntry:
-    entry.allow(("files", "where", "require"))
-    entry.require("require")
+    entry.allow(("files", "where", "require"), required=["require"])
     headings = entry.texts("require")
     if not all(heading.strip("# \t") for heading in headings):
         entry.fail("require", '"require" must list headings, such as "## Links"')
@@ -350,9 +348,7 @@ def _review(table: _ConfigTable) -> ReviewSettings:
 
 
 def _override(entry: _ConfigTable, check_rule_name: RuleNameCheck) -> Override:
-    entry.allow(("files", "rules"))
-    entry.require("files")
-    entry.require("rules")
+    entry.allow(("files", "rules"), required=["files", "rules"])
     return Override(entry.globs("files"), _levels(entry.table("rules"), check_rule_name))
 
 

@@ -165,12 +165,12 @@ class Globs:
 
     def pattern_for(self, path: str) -> str:
         """The last pattern that matches the path by itself, for a message."""
-        return next((text for text in reversed(self.patterns) if _alone(text).match(path)), "")
+        return next((text for text in reversed(self.patterns) if one_glob(text).match(path)), "")
 
     def exception_for(self, path: str) -> str:
         """The "!" pattern, without its mark, that matches a path which no other pattern takes; or ""."""
         exceptions = [text[1:] for text in self.patterns if text.startswith("!")]
-        found = next((text for text in exceptions if _alone(text).match(path)), "")
+        found = next((text for text in exceptions if one_glob(text).match(path)), "")
         return found if found and not self.pattern_for(path) else ""
 
     @property
@@ -196,8 +196,8 @@ class Globs:
 
 
 @lru_cache(maxsize=256)
-def _alone(pattern: str) -> Globs:
-    return Globs([pattern])
+def one_glob(pattern: str, origin: str = "") -> Globs:
+    return Globs([pattern], origin)
 
 
 class Exclusions(Globs):

@@ -77,6 +77,10 @@ class Convention(NamedTuple):
     targets: Mapping[str, Globs] = {}
     forbid: tuple[GuardedRegex, ...] = ()
 
+    def demands(self) -> list[tuple[str, Any]]:
+        """Each key that is set, with its value."""
+        return [(key, value) for key, value in zip(CONVENTION_KEYS, self[3:], strict=True) if value]
+
 
 CONVENTION_KEYS = tuple(field.replace("_", "-") for field in Convention._fields[3:])
 

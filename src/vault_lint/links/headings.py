@@ -15,7 +15,7 @@ from vault_lint.model.plan import Edit
 from vault_lint.model.text import Span
 from vault_lint.model.typos import NearNames
 from vault_lint.readers.generator import Generator, address_in, letters_of, title_and_id
-from vault_lint.readers.github import GITHUB, slugs
+from vault_lint.readers.github import GITHUB
 from vault_lint.syntax.canvas import string_spans
 from vault_lint.syntax.quoted import escaped
 from vault_lint.vault.anchors import as_fragment, fragment_pieces, outline
@@ -88,10 +88,6 @@ def fragment_edit(source: str, link: Link, text: str, pieces: Sequence[str]) -> 
 
 def position_of(vault: Vault, path: str, heading: Heading) -> int:
     return bisect_left(vault.note(path).headings, heading.start, key=attrgetter("start"))
-
-
-def slug_of(vault: Vault, path: str, heading: Heading) -> str:
-    return slugs(vault, path)[position_of(vault, path, heading)]
 
 
 # The headings that a dead link to an anchor on a site may have meant.

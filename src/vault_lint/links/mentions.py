@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 from operator import itemgetter
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
@@ -161,14 +162,12 @@ def find_mentions(
         if len(alike) > _MANY_NAMESAKES:
             crowds[alike[0]], alike = _Namesakes(alike), alike[:1]
         names += [_Name(text, path) for path in alike for text in {name, name.removesuffix(".md")}]
+
+    def for_each_path(found: _Occurrence) -> list[_Occurrence]:
+        return crowds[found.name.about].meant(vault, found) if found.name.about in crowds else [found]
+
     mentions = []
-    for found in (
-        each
-        for shared in _occurrences(vault, names, in_labels=True)
-        for each in (
-            crowds[shared.name.about].meant(vault, shared) if shared.name.about in crowds else [shared]
-        )
-    ):
+    for found in chain.from_iterable(map(for_each_path, _occurrences(vault, names, in_labels=True))):
         before, text, about = found.before, found.text, found.name.about
         if found.name.is_folder:
             text = text if _shows_folder(found) else ""
@@ -182,9 +181,8 @@ def find_mentions(
 
 
 def _is_whole_word(found: _Occurrence) -> bool:
-    return bool(_ENDS_NAME.match(found.after)) and not (
-        found.before[-1:].isalnum() and found.text[0].isalnum()
-    )
+    is_joined = found.before[-1:].isalnum() and found.text[0].isalnum()
+    return bool(_ENDS_NAME.match(found.after)) and not is_joined
 
 
 def mentioned_files(vault: Vault, paths: Collection[str]) -> set[str]:
@@ -289,10 +287,9 @@ def _occurrences(
     by_text = grouped((_lowered(name.text), name) for name in names)
     shapes: dict[str, set[tuple[int, int]]] = {}  # the start of that word in each name, and its length
     for text in by_text:
-        last = [*_WORD.finditer(without_md(text))][-1:]
-        shapes.setdefault(last[0][0] if last else text, set()).add(
-            (last[0].start() if last else 0, len(text))
-        )
+        words = [(word[0], word.start()) for word in _WORD.finditer(without_md(text))]
+        last, start = words[-1] if words else (text, 0)
+        shapes.setdefault(last, set()).add((start, len(text)))
     searched = [word for word in shapes if len(shapes) <= _FEW_WORDS or not _WORD.match(word)]
 
     def found_in(source: str, text: str) -> Iterator[_Occurrence]:
@@ -378,7 +375,8 @@ def _without_links(vault: Vault, source: str, text: str, keeps_path_labels: bool
     for link, outcome in vault.all_outcomes(source):
         if target := outcome.file:
             # An HTML link spans its whole tag, whose other attributes may name anything.
-            start, end = link[3:5] if link.form.style == "html" else link[1:3]
+            is_html = link.form.style == "html"
+            start, end = (link.target_start, link.target_end) if is_html else (link.start, link.end)
             label = keeps_path_labels and _path_label(text, link, target)
             spans += [(start, label[0]), (label[1], end)] if label else [(start, end)]
     return blanked(text, spans)

@@ -188,18 +188,16 @@ def apply_allowances(vault: Vault, source: str, link: Link, outcome: Outcome) ->
     if folders := vault.partly_listed():
         return outcome._replace(detail=UNSURE, reason=f"unless it is in the unlisted part of {folders[0]}")
     if link.form.style == "wiki" and not vault.readers.has_obsidian_sign and _may_be_text(vault, source):
-        return (
-            UNKNOWN if link.form.cited else outcome._replace(detail=UNSURE, reason="unless it is plain text")
-        )
+        unsure = outcome._replace(detail=UNSURE, reason="unless it is plain text")
+        return UNKNOWN if link.form.cited else unsure
     return Outcome(None, "unportable", "citation") if link.form.cited else outcome
 
 
 def _may_be_text(vault: Vault, source: str) -> bool:
     """Whether nothing makes a link of double brackets in this file."""
     ground = ground_of(vault, source)
-    return not (chosen_readers(vault, source) or (ground and ground.kind == "wiki")) and is_plain_markdown(
-        vault
-    )
+    has_wikilinks = chosen_readers(vault, source) or (ground and ground.kind == "wiki")
+    return not has_wikilinks and is_plain_markdown(vault)
 
 
 def _combined(vault: Vault, source: str, link: Link, readers: Sequence[Reader]) -> Outcome:
@@ -221,13 +219,11 @@ def _combined(vault: Vault, source: str, link: Link, readers: Sequence[Reader]) 
         return Outcome(None)  # to a generator, [[1]](https://…) is a Markdown link
     # If each reader must work, one certain failure is an error. Otherwise all failures must be certain.
     each_must_work = vault.readers.are_listed
-    reader, end = min(
-        failed.items(), key=lambda pair: ((pair[1].detail == UNSURE) == each_must_work, not pair[1].path)
-    )
+    deciding = [pair for pair in failed.items() if (pair[1].detail == UNSURE) != each_must_work]
+    reader, end = min(deciding or failed.items(), key=lambda pair: not pair[1].path)
     if link.form.parser and end == MISSING:
-        return end._replace(
-            reason=f'{reader.title} reads this as a link to "{link.path}", which does not exist'
-        )
+        reason = f'{reader.title} reads this as a link to "{link.path}", which does not exist'
+        return end._replace(reason=reason)
     if end.reason and end.detail != UNSURE:
         return end._replace(reason=f'"{link.target}" does not work in {reader.title}: {end.reason}')
     return end
@@ -299,9 +295,8 @@ def _on_github(vault: Vault, source: str, link: Link, obsidian: Outcome) -> Outc
     if github.works:
         return github
     if obsidian.works and github.path in (None, obsidian.path):
-        return Outcome(
-            obsidian.path, "unportable", "not-a-slug" if github.path else "elsewhere", obsidian.path
-        )
+        detail = "not-a-slug" if github.path else "elsewhere"
+        return Outcome(obsidian.path, "unportable", detail, obsidian.path)
     if github.path:
         # Whoever writes `{#id}` after a heading publishes the page somewhere else too.
         headings = vault.part(outline, github.path).headings
@@ -341,4 +336,4 @@ def _why_only_github(link: Link, obsidian: Outcome, github: Outcome) -> str:
         return "outside"
     if "?" in link.url or "%" in link.target:
         return "query" if "?" in link.url else "escape"
-    return "other-path" if "." in github.path.rpartition("/")[2] else "no-extension"
+    return "other-path" if "." in name_of(github.path) else "no-extension"

@@ -151,11 +151,10 @@ def respell(
     """
     if link.form.style == "text" and not link.form.role and not vault.is_file(goal.target):
         link = with_form(link, role="path")  # a plain name reaches a folder or a hidden file only as a path
-    if link.form.role:
-        if link.form.is_path:
-            return respell_path(vault, source, link, goal.target)
-        if (bare := unquoted(link)) != link:
-            return requoted(link, respell(vault, source, bare, text, goal, was=was, whole=whole))
+    if link.form.is_path:
+        return respell_path(vault, source, link, goal.target)
+    if link.form.role and (bare := unquoted(link)) != link:
+        return requoted(link, respell(vault, source, bare, text, goal, was=was, whole=whole))
     if whole:
         link = link._replace(target=link.target.replace("#", " "), url=link.url.replace("#", "%20"))
     target = goal.target

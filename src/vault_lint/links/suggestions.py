@@ -20,10 +20,8 @@ MANY_UNWRITTEN = 20
 
 
 def _known_as(vault: Vault, kind: str, link_path: str) -> Sequence[str]:
-    whole = fold(link_path)
-    return vault.lookup(by_other_name, f"{kind}:{whole}") or vault.lookup(
-        by_other_name, f"{kind}:{whole.removesuffix('.md')}"
-    )
+    key = f"{kind}:{fold(link_path)}"
+    return vault.lookup(by_other_name, key) or vault.lookup(by_other_name, key.removesuffix(".md"))
 
 
 def _stem(name: str) -> str:
@@ -129,8 +127,12 @@ def _searches(vault: Vault, link_path: str) -> Iterator[tuple[str, Sequence[str]
     titled, headed = (_known_as(vault, kind, link_path) for kind in ("title", "heading"))
     if aliased := _known_as(vault, "aliases", link_path):
         found = preferred(vault, [*aliased, *titled, *headed, *loose_matches])
-        only = "title" if found[0] in titled else "heading" if found[0] in headed else "separators"
-        yield "alias" if set(found) <= set(aliased) else "several" if found[1:] else only, found
+        if set(found) <= set(aliased):
+            yield "alias", found
+        elif len(found) > 1:
+            yield "several", found
+        else:  # the note with that alias is excluded, and another fits
+            yield "title" if found[0] in titled else "heading" if found[0] in headed else "separators", found
     yield "separators", loose_matches
     key = without_separators(undecorated(name))
     alike = [*_by_undecorated_name(vault).get(key, ()), *_by_loose_name(vault).get(key, ())]

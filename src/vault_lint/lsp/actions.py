@@ -80,13 +80,11 @@ def workspace_edit(
 def _placements(vault: Vault, diagnostic: Diagnostic, whole_file: bool) -> Iterator[Edit]:
     path, text = diagnostic.path, vault.text(diagnostic.path)
     # Unlike %%, this kind of comment is hidden in every reader.
-    comment, newline = (
-        f"<!-- vault-lint: ignore{'-file' if whole_file else ''}[{diagnostic.rule}] -->",
-        line_end(text),
-    )
+    comment = f"<!-- vault-lint: ignore{'-file' if whole_file else ''}[{diagnostic.rule}] -->"
+    newline = line_end(text)
     if whole_file:
-        gap = newline * (2 - text.endswith(("\n", "\r"))) if text else ""
-        yield Edit(path, len(text), len(text), gap + comment + newline)
+        gap = newline if text.endswith(("\n", "\r")) else 2 * newline
+        yield Edit(path, len(text), len(text), (gap if text else "") + comment + newline)
         return
     span, lines = vault.span_of(path, diagnostic.at), vault.lines(path)
     if span and span.end and span.start >= vault.note(path).body_start:
@@ -166,9 +164,8 @@ def code_actions(
 
     found = _on_lines(document, session.positions.span(workspace.vault.lines(document.path), params.range))
     offered = set()
-    for diagnostic, detail in details(workspace.checker, found, with_fixes=False):
-        if not _is_wanted(QUICK_FIX, context):
-            break
+    to_fix = found if _is_wanted(QUICK_FIX, context) else []
+    for diagnostic, detail in details(workspace.checker, to_fix, with_fixes=False):
         repair = fix_for(workspace.checker, diagnostic)
         comments = (_suppression_for(workspace, diagnostic, whole_file=whole) for whole in (False, True))
         choices = () if repair and repair.safety == "safe" else _choices(workspace.vault, diagnostic, repair)

@@ -110,9 +110,8 @@ class LiveVault:
             return False
         # Two snapshots of the disk count as alike, so the checker is first shown what has changed.
         contents = {}
-        for path in filter(
-            self.workspace.vault.is_parsed, changed & snapshot.files.keys() & old.files.keys()
-        ):
+        edited = changed & snapshot.files.keys() & old.files.keys()
+        for path in filter(self.workspace.vault.is_parsed, edited):
             with suppress(OSError):
                 contents[path] = snapshot.read(path)
         reopened = tree.open(prefix, like=self.workspace.checker.fork(contents))

@@ -21,7 +21,7 @@ from vault_lint.lsp import navigation
 from vault_lint.lsp.actions import FIX_ALL, QUICK_FIX, code_actions, workspace_edit
 from vault_lint.lsp.session import SOURCE, Document, Session, as_unicode, file_of
 from vault_lint.model.errors import VaultLintError
-from vault_lint.model.text import Lines, first_few
+from vault_lint.model.text import first_few
 from vault_lint.refactor.move import add_requests
 from vault_lint.workspace.workspace import Options
 from vault_lint.write.draft import Draft
@@ -179,9 +179,8 @@ class Server:
 
     def _location(self, document: Document, place: navigation.Place) -> types.Location:
         path, span = place
-        lines = document.workspace.vault.lines(path) if span.end else Lines("")
         uri = self.session.uri_of(Path(os.path.normpath(document.live.root / path)))
-        return types.Location(uri, self.session.positions.range(lines, span))
+        return types.Location(uri, self.session.positions.range_in(document.workspace.vault, path, span))
 
     def _code_actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
         if (document := self._document(params)) is None:
@@ -207,7 +206,7 @@ class Server:
             return None
         subject = navigation.subject_at(document, self._offset(document, params.position))
         navigation.require_name(subject)
-        within = self.session.positions.range(document.workspace.vault.lines(document.path), subject.span)
+        within = self.session.positions.range_in(document.workspace.vault, document.path, subject.span)
         return types.PrepareRenamePlaceholder(within, as_unicode(subject.name))
 
     def _rename(self, params: types.RenameParams) -> types.WorkspaceEdit | None:

@@ -14,6 +14,7 @@ from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.paths import is_hidden, is_marked
 from vault_lint.model.text import Lines, Span, encode
+from vault_lint.vault.vault import Vault
 from vault_lint.workspace.details import Detail, details
 from vault_lint.workspace.discovery import absolute, existing_folder, top_outside_git, usable_repository
 from vault_lint.workspace.workspace import Options, Workspace
@@ -46,6 +47,10 @@ class Positions:
 
     def range(self, lines: Lines, span: tuple[int, int]) -> types.Range:
         return types.Range(self.position(lines, span[0]), self.position(lines, span[1]))
+
+    def range_in(self, vault: Vault, path: str, span: Span | None) -> types.Range:
+        """Return the span's range. The top of a file needs no reading, so it may be an attachment's."""
+        return self.range(vault.lines(path), span) if span and span.end else self.range(Lines(""), (0, 0))
 
     def offset(self, lines: Lines, position: types.Position) -> int:
         """Return a position's offset. One past the end of its line, or of the text, means that end."""
@@ -216,11 +221,8 @@ class Session:
 
     def to_protocol(self, workspace: Workspace, diagnostic: Diagnostic, detail: Detail) -> types.Diagnostic:
         span = workspace.vault.span_of(diagnostic.path, diagnostic.at)
-        start = types.Position(0, 0)
         return types.Diagnostic(
-            self.positions.range(workspace.vault.lines(diagnostic.path), span)
-            if span and span.end
-            else types.Range(start, start),
+            self.positions.range_in(workspace.vault, diagnostic.path, span),
             as_unicode(diagnostic.message + detail.advice),
             _SEVERITIES[diagnostic.severity],
             diagnostic.rule,
@@ -249,8 +251,11 @@ class Session:
         diagnostics = live.diagnostics({*buffers, *live.affected})
         for diagnostic, detail in details(workspace.checker, diagnostics, with_fixes=False):
             found.setdefault(diagnostic.path, []).append(self.to_protocol(workspace, diagnostic, detail))
-        return {
-            (buffer.uri if buffer else self.uri_of(live.root / path)): (buffer and buffer.version, some)
-            for path, some in found.items()
-            for buffer in [buffers.get(path)]
-        }
+        published: dict[str, _Published] = {}
+        for path, some in found.items():
+            buffer = buffers.get(path)
+            published[buffer.uri if buffer else self.uri_of(live.root / path)] = (
+                buffer and buffer.version,
+                some,
+            )
+        return published

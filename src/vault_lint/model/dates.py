@@ -42,6 +42,10 @@ class AmbiguousDateError(DateError):
     """The day and the month could be either way round."""
 
 
+class ImpossibleDateError(DateError):
+    """It has the form of a date, and is not in the calendar."""
+
+
 class Moment(NamedTuple):
     at: datetime.datetime  # in UTC; a time without a zone is UTC, and a date alone is its midnight
     day: datetime.date  # as written, whatever the zone
@@ -59,7 +63,7 @@ def read_moment(value: Any) -> Moment:
     except DateError:
         raise
     except (ValueError, OverflowError):
-        raise DateError(f'"{written}" is not in the calendar') from None
+        raise ImpossibleDateError(f'"{written}" is not in the calendar') from None
     raise DateError(f'"{written[:_LONGEST]}" is not a date; write it as YYYY-MM-DD')
 
 

@@ -329,7 +329,6 @@ class Note(NamedTuple):
         """A list property such as `aliases`, which Obsidian finds in any case and takes as one string too."""
         for name, value in (self.properties or {}).items():
             if name.lower() == key:
-                return [
-                    item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)
-                ]
+                items = value if isinstance(value, list) else [value]
+                return [item for item in items if isinstance(item, str)]
         return []

@@ -10,7 +10,6 @@ from vault_lint.links.headings import (
     headings_meant,
     pieces_for,
     position_of,
-    slug_of,
 )
 from vault_lint.links.history import moved_block, moved_section, notes_with_block, retitled_heading
 from vault_lint.links.resolving import chosen_readers, showing, strict_reader
@@ -21,7 +20,7 @@ from vault_lint.model.paths import fold, heading_key
 from vault_lint.model.plan import Edit, Fix, apply_edits
 from vault_lint.model.text import encode, line_start, regex
 from vault_lint.model.typos import Likeness, bare_heading_key, likeness, loose_heading_key
-from vault_lint.readers.github import GITHUB
+from vault_lint.readers.github import GITHUB, slugs
 from vault_lint.readers.obsidian import OBSIDIAN
 from vault_lint.rules.link_advice import nearest_headings, places_in, written_ids
 from vault_lint.rules.safety import link_fix
@@ -54,7 +53,6 @@ def _heading_for(vault: Vault, target: str, piece: str) -> tuple[Heading, Safety
 
 def _anchor_repair(vault: Vault, source: str, link: Link, target: str) -> tuple[Edit, str, Safety] | None:
     """Repair an anchor on a site, where a heading may have a custom id, or be in a list or an admonition."""
-
     places, is_evident = headings_meant(vault, target, link)
     if not (is_evident and len(places) == 1 and generator_for(vault, source, link)):
         return None
@@ -93,8 +91,8 @@ def fragment_repair(
     if target == source and any(heading.start <= link.start < heading.end for heading in headings):
         return None  # the heading would change with the link
     looks_like_slug = fragment == fold(fragment) and "-" in fragment and " " not in fragment
+    place = position_of(vault, target, headings[-1])
     if (readers := showing(chosen_readers(vault, source), link)) != [OBSIDIAN]:
-        place = position_of(vault, target, headings[-1])
         # A site's wikilinks are often written in an unmarked Obsidian vault, where a slug would not work.
         editors = [OBSIDIAN] if link.form.style == "wiki" else []
         anchor = (
@@ -108,7 +106,7 @@ def fragment_repair(
     elif GITHUB.shows(link) and (looks_like_slug or strict_reader(vault, link)):
         is_followed = not keeps_path or GITHUB.resolve(vault, source, link).path == target
         if is_followed:
-            pieces = [slug_of(vault, target, headings[-1])]
+            pieces = [slugs(vault, target)[place]]
     return fragment_edit(source, link, vault.text(source), pieces), headings[-1].text, safety
 
 
@@ -139,9 +137,8 @@ def link_to_meant_heading(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     if link is None or target is None:
         return None
     moved = moved_section(vault, target, link.fragment)
-    if moved and (
-        fix := _link_to_new_note(vault, diagnostic, link, moved.path, keeps_fragment=moved.has_heading)
-    ):
+    fix = moved and _link_to_new_note(vault, diagnostic, link, moved.path, keeps_fragment=moved.has_heading)
+    if fix:
         return fix
     if not (found := fragment_repair(vault, source, link, target, keeps_path=True)):
         return None

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.hints import did_you_mean
-from vault_lint.model.note import ProblemKind
+from vault_lint.model.note import Callout, ProblemKind
 from vault_lint.model.paths import is_hidden, nfc
 from vault_lint.model.plan import Edit, Fix
 from vault_lint.model.text import Span, regex
@@ -163,6 +163,10 @@ def _defined_labels(vault: Vault, path: str) -> frozenset[str]:
     return frozenset(_DEFINITION.findall(vault.text(path).lower()))
 
 
+def _at_callout(ctx: Context, callout: Callout, message: str) -> Diagnostic:
+    return Diagnostic(ctx.path, Span(callout.start, callout.end), message, callout.type, kind=callout.mistake)
+
+
 def _repair_marker(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     at, text = diagnostic.at, vault.text(diagnostic.path)
     assert isinstance(at, Span)
@@ -196,13 +200,9 @@ def malformed_callout(ctx: Context) -> Iterator[Diagnostic]:
         > [!warning] Late frost
     """
     for callout in ctx.note.callouts:
-        if callout.mistake in _MESSAGES and (
-            callout.mistake != "swapped" or callout.type in _known_types(ctx.vault)
-        ):
-            message = _MESSAGES[callout.mistake].format(type=callout.type)
-            yield Diagnostic(
-                ctx.path, Span(callout.start, callout.end), message, callout.type, kind=callout.mistake
-            )
+        is_image = callout.mistake == "swapped" and callout.type not in _known_types(ctx.vault)
+        if callout.mistake in _MESSAGES and not is_image:
+            yield _at_callout(ctx, callout, _MESSAGES[callout.mistake].format(type=callout.type))
 
 
 @rule("info")
@@ -222,8 +222,7 @@ def unknown_callout(ctx: Context) -> Iterator[Diagnostic]:
     for callout in ctx.note.callouts:
         if not callout.mistake and nfc(callout.type) not in (known := _known_types(ctx.vault)):
             hint = did_you_mean(callout.type, sorted(known)) or "; list it in callouts.custom if it is yours"
-            message = f'"{callout.type}" is not a known callout type{hint}'
-            yield Diagnostic(ctx.path, Span(callout.start, callout.end), message, callout.type)
+            yield _at_callout(ctx, callout, f'"{callout.type}" is not a known callout type{hint}')
 
 
 @rule("info")
@@ -240,7 +239,5 @@ def open_callout(ctx: Context) -> Iterator[Diagnostic]:
     """
     for callout in ctx.note.callouts:
         if not callout.mistake and nfc(callout.type) in ctx.vault.config.open_callouts:
-            message = (
-                f'this "{callout.type}" callout marks unfinished work; resolve it and remove the callout'
-            )
-            yield Diagnostic(ctx.path, Span(callout.start, callout.end), message, callout.type)
+            problem = f'this "{callout.type}" callout marks unfinished work'
+            yield _at_callout(ctx, callout, f"{problem}; resolve it and remove the callout")

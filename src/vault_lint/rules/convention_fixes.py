@@ -20,7 +20,6 @@ from vault_lint.syntax.parse import parse
 from vault_lint.vault.recording import Part, compared, memoized
 from vault_lint.vault.vault import Vault
 
-_SUMMARY_KEYS = ("description", "summary")
 # What Markdown renders and a wikilink's label shows as it is, or cannot hold.
 _MARKUP = regex(r"[\[\]|\\`*<$\r\n]|(?<!\w)_|~~|==|%%|&#?\w+;")
 _SEPARATOR = regex(r"[ \t]*+[-:\u2013\u2014]++[ \t]++(?=\S)")
@@ -43,8 +42,9 @@ def _written(style: str, target: str, label: str, *, embed: bool = False, in_tab
 
 def _as_link(vault: Vault, source: str, written: str, target: str) -> Link | None:
     """The one link that the text is, if it reaches the target without any trouble."""
-    links = parse(encode(written.replace("\\|", "|"))).links
-    if len(links) != 1 or links[0].start or links[0].end != len(written.replace("\\|", "|")):
+    written = written.replace("\\|", "|")  # as a table's cell is read
+    links = parse(encode(written)).links
+    if len(links) != 1 or links[0].start or links[0].end != len(written):
         return None
     outcome = vault.dialect.follow(source, links[0])
     return links[0] if outcome.path == target and outcome.trouble in ("", "untracked") else None
@@ -88,9 +88,8 @@ def _convert(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     for path in _paths(vault, source, target, style) if link.path else [""]:
         for fragment in _fragments(vault, source, link, target, style):
             written = _written(style, path + fragment, label, embed=embed, in_table=link.form.in_table)
-            if (new := _as_link(vault, source, written, target)) and _means_same(
-                vault, source, target, link, new
-            ):
+            new = _as_link(vault, source, written, target)
+            if new and _means_same(vault, source, target, link, new):
                 title = f'write the link to "{link.target}" as a {STYLE_NAMES[style]}'
                 return Fix("", title, (Edit(source, link.start, link.end, written),))
     return None
@@ -144,7 +143,7 @@ def _facts(note: Note) -> _Facts:
         "heading": "" if _MARKUP.search(heading) else heading,
         "name": first("name"),
     }
-    return _Facts(first("type", "metadata.type"), labels, first(*_SUMMARY_KEYS))
+    return _Facts(first("type", "metadata.type"), labels, first("description", "summary"))
 
 
 class _Entry(NamedTuple):
@@ -168,13 +167,9 @@ def _neighbours(vault: Vault, index: str) -> dict[tuple[str | None, str | None],
     last_line = None
     for link, outcome in note.outcomes:
         target, start = outcome.path, line_start(text, link.start)
-        if (
-            not target
-            or target == index
-            or link.form.embed
-            or not vault.is_document(target)
-            or start == last_line
-        ):
+        if not target or target == index or not vault.is_document(target):
+            continue
+        if link.form.embed or start == last_line:  # only a line's first link makes it an entry
             continue
         last_line, end = start, end_of(REST_OF_LINE, text, link.end)
         before = without_bom(text[start : link.start])
@@ -206,9 +201,8 @@ def _add_to_index(vault: Vault, index: str, path: str) -> Fix | None:
         return None
     end = len(text)
     breaks = len(re.findall(r"\r\n?|\n", text[len(text.rstrip()) :]))
-    gap = (
-        line_end(text) * max(2 - breaks, 0 if text.endswith(("\r", "\n")) else 1) if without_bom(text) else ""
-    )
+    to_new_line = 0 if text.endswith(("\r", "\n")) else 1
+    gap = line_end(text) * max(2 - breaks, to_new_line) if without_bom(text) else ""  # a blank line
     summary = f" - {as_text(facts.summary)}" if facts.summary else ""
     return Fix("", title, (Edit(index, end, end, f"{gap}- {link}{summary}{line_end(text)}"),))
 

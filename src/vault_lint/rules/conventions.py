@@ -5,12 +5,12 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, islice, product
+from typing import Any
 
-from vault_lint.config.patterns import PLACEHOLDER, Globs
-from vault_lint.config.settings import CONFIG_NAME, CONVENTION_KEYS, Bounds, Convention
+from vault_lint.config.patterns import PLACEHOLDER, Globs, GuardedRegex, one_glob
+from vault_lint.config.settings import CONFIG_NAME, Bounds, Convention
 from vault_lint.links.graph import linked_files, links_to
 from vault_lint.links.properties import by_value, values_at
 from vault_lint.model.diagnostic import STYLE, Diagnostic, Route
@@ -35,8 +35,6 @@ _MAX_PATHS = 100  # that a `path` stands for, if its properties are lists
 _WHOLE_NOTE_KEYS = ("words", "lines", "bytes", "links-out", "links-in", "path", "name")
 _KEYS_WITHOUT_TEXT = ("listed-in", "links-in", "path", "name")
 
-Check = Callable[[Context, Convention], Iterable[Diagnostic]]
-
 
 def _chooses(vault: Vault, entry: Convention, path: str) -> bool:
     selector = entry.selector
@@ -44,21 +42,24 @@ def _chooses(vault: Vault, entry: Convention, path: str) -> bool:
     return entry.level != "off" and selector.chooses(vault.pattern_path(path), properties or {})
 
 
+def _entries(vault: Vault) -> tuple[Convention, ...]:
+    return (*vault.config.conventions, *vault.dialect.conventions())
+
+
 def entries_for(vault: Vault, path: str) -> list[Convention]:
-    entries = (*vault.config.conventions, *vault.dialect.conventions())
-    return [entry for entry in entries if _chooses(vault, entry, path)]
+    return [entry for entry in _entries(vault) if _chooses(vault, entry, path)]
 
 
 def violations(ctx: Context) -> Iterator[Diagnostic]:
     uses: Counter[str] = Counter()
     for entry in entries_for(ctx.vault, ctx.path):
         assert entry.level != "off"
-        for key, value in zip(CONVENTION_KEYS, entry[-len(CONVENTION_KEYS) :], strict=True):
-            if not value or (ctx.note.opaque and key not in _KEYS_WITHOUT_TEXT):
+        for key, value in entry.demands():
+            if ctx.note.opaque and key not in _KEYS_WITHOUT_TEXT:
                 continue
             uses[key] += 1
             number = str(uses[key]) if uses[key] > 1 and key in _WHOLE_NOTE_KEYS else ""
-            for found in _CHECKS[key](ctx, entry):
+            for found in _unique(ctx, entry) if key == "unique" else _CHECKS[key](ctx, value):
                 yield found._replace(
                     message=f"{found.message}. {entry.why}" if entry.why else found.message,
                     subject=" ".join(filter(None, (key, found.subject, number))),
@@ -78,7 +79,7 @@ def _any_of(patterns: Iterable[str]) -> str:
 # Sizes and counts
 
 
-def count_words(text: str) -> int:
+def _count_words(text: str) -> int:
     """What white space separates is a word, and so is each Chinese, Japanese or Korean character."""
     # The pattern is slow to compile, so it is not used for accents and emoji.
     signs = () if text.isascii() else set(text)
@@ -88,34 +89,30 @@ def count_words(text: str) -> int:
     return len(_WORD.findall(text) if has_cjk else text.split())
 
 
-def _outside(ctx: Context, bounds: Bounds | None, count: int, found: str) -> Iterator[Diagnostic]:
-    assert bounds
+def _outside(ctx: Context, bounds: Bounds, count: int, found: str) -> Iterator[Diagnostic]:
     if count < bounds.least:
         yield Diagnostic(ctx.path, None, f"{found}; the minimum is {bounds.least:,}", "min")
     elif bounds.most is not None and count > bounds.most:
         yield Diagnostic(ctx.path, None, f"{found}; the maximum is {bounds.most:,}", "max")
 
 
-def _words(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
-    count = count_words(ctx.text[ctx.note.body_start :])
-    return _outside(ctx, entry.words, count, f"this note has {counted(count, 'word')}")
+def _words(ctx: Context, bounds: Bounds) -> Iterator[Diagnostic]:
+    count = _count_words(ctx.text[ctx.note.body_start :])
+    return _outside(ctx, bounds, count, f"this note has {counted(count, 'word')}")
 
 
-def _lines(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
+def _lines(ctx: Context, bounds: Bounds) -> Iterator[Diagnostic]:
     text = with_lf(without_bom(ctx.text))
     count = text.count("\n") + (text[-1:] not in ("", "\n"))
-    return _outside(ctx, entry.lines, count, f"this note has {counted(count, 'line')}")
+    return _outside(ctx, bounds, count, f"this note has {counted(count, 'line')}")
 
 
-def _bytes(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
+def _bytes(ctx: Context, bounds: Bounds) -> Iterator[Diagnostic]:
     count = len(encode(ctx.text))
-    return _outside(ctx, entry.bytes, count, f"this note has {counted(count, 'byte')}")
+    return _outside(ctx, bounds, count, f"this note has {counted(count, 'byte')}")
 
 
-def _counted_links(
-    ctx: Context, bounds: Bounds | None, others: Iterable[str], verb: str
-) -> Iterator[Diagnostic]:
-    assert bounds
+def _counted_links(ctx: Context, bounds: Bounds, others: Iterable[str], verb: str) -> Iterator[Diagnostic]:
     vault, uncounted = ctx.vault, bounds.uncounted
     notes = (
         path
@@ -129,20 +126,20 @@ def _counted_links(
     return _outside(ctx, bounds, count, f"this note {verb} {counted(count, 'other note')}{besides}")
 
 
-def _links_out(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
-    return _counted_links(ctx, entry.links_out, linked_files(ctx.path, ctx.outcomes), "links to")
+def _links_out(ctx: Context, bounds: Bounds) -> Iterator[Diagnostic]:
+    return _counted_links(ctx, bounds, linked_files(ctx.path, ctx.outcomes), "links to")
 
 
-def _links_in(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
+def _links_in(ctx: Context, bounds: Bounds) -> Iterator[Diagnostic]:
     vault, path = ctx.vault, ctx.path
     sources = (source for source in vault.backlinks(path) if links_to(vault, source, path))
-    return _counted_links(ctx, entry.links_in, sources, "is linked from")
+    return _counted_links(ctx, bounds, sources, "is linked from")
 
 
 # Where a note is, and what it is called
 
 
-def index_path(vault: Vault, written: str, folder: str) -> str:
+def _index_path(vault: Vault, written: str, folder: str) -> str:
     """The note that `listed-in` names, for the notes of a folder."""
     if written.startswith(("./", "../")):
         path = join(folder, written)
@@ -158,12 +155,12 @@ def _is_opaque(note: Note) -> bool:
     return note.opaque
 
 
-def _listed_in(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
+def _listed_in(ctx: Context, indexes: Sequence[str]) -> Iterator[Diagnostic]:
     vault, path, prefix = ctx.vault, ctx.path, ctx.vault.config.pattern_prefix
-    for written in entry.listed_in:
+    for written in indexes:
         if prefix and not written.lstrip("/").startswith((prefix, "./")):
             continue  # the index is in the vault around this one, which has no backlinks here
-        index = index_path(vault, written, folder_of(path))
+        index = _index_path(vault, written, folder_of(path))
         if index == path or links_to(vault, index, path):
             continue
         if not vault.is_document(index):
@@ -173,11 +170,6 @@ def _listed_in(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
         else:
             message = f"{index} does not list this note; add a link to it there"
         yield Diagnostic(path, None, message, about=index, kind=UNLISTED)
-
-
-@lru_cache(maxsize=256)
-def _glob(pattern: str) -> Globs:
-    return Globs([pattern], CONFIG_NAME)
 
 
 def _filled(glob: str, values: dict[str, list[str]]) -> Iterator[tuple[str, str]]:
@@ -193,33 +185,31 @@ def _filled(glob: str, values: dict[str, list[str]]) -> Iterator[tuple[str, str]
 
 def _matches(pattern: str, path: str) -> bool:
     try:
-        return _glob(pattern).match(path)
+        return one_glob(pattern, CONFIG_NAME).match(path)
     except ValueError:  # a value has made it invalid, so no path has that value
         return False
 
 
-def _path(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
-    keys = [key for glob in entry.path for key in PLACEHOLDER.findall(glob)]
+def _path(ctx: Context, globs: Sequence[str]) -> Iterator[Diagnostic]:
+    keys = [key for glob in globs for key in PLACEHOLDER.findall(glob)]
     if keys and ctx.note.has_unknown_properties:
         return
     values = {key: [text for _, text in values_at(ctx.note.properties, key)] for key in keys}
-    wanted = dict(pair for glob in entry.path for pair in _filled(glob, values))
+    wanted = dict(pair for glob in globs for pair in _filled(glob, values))
     place = ctx.vault.pattern_path(ctx.path)
     if not wanted:
         key = next(key for key in keys if not values[key])
-        yield Diagnostic(
-            ctx.path, None, f'this note has no "{key}", which {_any_of(entry.path)} needs; add it'
-        )
+        yield Diagnostic(ctx.path, None, f'this note has no "{key}", which {_any_of(globs)} needs; add it')
     elif not any(_matches(pattern, place) for pattern in wanted.values()):
         advice = f'move it, or correct its "{keys[0]}"' if keys else "move it"
         yield Diagnostic(ctx.path, None, f"this note's path does not match {_any_of(wanted)}; {advice}")
 
 
-def _name(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
+def _name(ctx: Context, pattern: GuardedRegex) -> Iterator[Diagnostic]:
     name = nfc(without_md(name_of(ctx.path)))
-    if entry.name and not entry.name.search(name):
+    if not pattern.search(name):
         yield Diagnostic(
-            ctx.path, None, f'the name "{name}" does not match "{entry.name.source}"; rename the note'
+            ctx.path, None, f'the name "{name}" does not match "{pattern.source}"; rename the note'
         )
 
 
@@ -227,7 +217,7 @@ def _name(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
 def _sharers(vault: Vault, question: str) -> list[str]:
     """The notes that an entry chooses and that have a value. `question` is JSON: number, key and value."""
     number, key, value = json.loads(question)
-    entry = (*vault.config.conventions, *vault.dialect.conventions())[number]
+    entry = _entries(vault)[number]
     paths = (path for path, own in vault.lookup(by_value(key), fold(value)) if own == value)
     return [path for path in paths if vault.is_checked(path) and _chooses(vault, entry, path)]
 
@@ -239,7 +229,7 @@ def _unique(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
         for value, steps in places.items():
             if len(vault.lookup(by_value(key), fold(value))) < 2:
                 continue
-            number = (*vault.config.conventions, *vault.dialect.conventions()).index(entry)
+            number = _entries(vault).index(entry)
             if len(sharers := _sharers(vault, json.dumps([number, key, value]))) > 1:
                 other = sharers[0] if sharers[0] != path else sharers[1]
                 more = f" and {counted(len(sharers) - 2, 'other note')}" if len(sharers) > 2 else ""
@@ -262,8 +252,7 @@ def _reaching(ctx: Context) -> Iterator[tuple[Link, str]]:
             yield link, outcome.file
 
 
-def _link_style(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
-    wanted = entry.link_style or ""
+def _link_style(ctx: Context, wanted: str) -> Iterator[Diagnostic]:
     wrong = ("markdown", "reference") if wanted == "wiki" else ("wiki",)
     for link, file in _reaching(ctx):
         if link.form.style not in wrong or link.form.place not in ("body", "admonition"):
@@ -278,19 +267,17 @@ def _wikilinked(ctx: Context) -> set[str]:
     return {file for link, file in _reaching(ctx) if link.form.style == "wiki"}
 
 
-def _no_links_to(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
+def _no_links_to(ctx: Context, globs: Globs) -> Iterator[Diagnostic]:
     for link, file in _reaching(ctx):
-        if file != ctx.path and entry.no_links_to.match(place := ctx.vault.pattern_path(file)):
-            pattern = entry.no_links_to.pattern_for(place)
-            yield _at_link(
-                ctx, link, file, f'"{link.path}" matches "{pattern}", to which this note may not link'
-            )
+        if file != ctx.path and globs.match(place := ctx.vault.pattern_path(file)):
+            message = f'"{link.path}" matches "{globs.pattern_for(place)}", to which this note may not link'
+            yield _at_link(ctx, link, file, message)
 
 
-def _targets(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
+def _targets(ctx: Context, targets: Mapping[str, Globs]) -> Iterator[Diagnostic]:
     vault = ctx.vault
     links = [(link, file) for link, file in _reaching(ctx) if link.form.place == "frontmatter"]
-    for key, globs in entry.targets.items():
+    for key, globs in targets.items():
         astray = [(link, file) for link, file in links if not globs.match(vault.pattern_path(file))]
         routes = [steps for steps, _ in values_at(ctx.note.properties, key)] if astray else []
         root = vault.frontmatter(ctx.path) if routes else None
@@ -340,9 +327,9 @@ def _saved_offset(ctx: Context) -> Callable[[int], int]:
     return lambda offset: bom + bisect_left(in_saved, in_searched[offset])
 
 
-def _forbid(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
+def _forbid(ctx: Context, patterns: Sequence[GuardedRegex]) -> Iterator[Diagnostic]:
     text = _as_searched(ctx.text)
-    for pattern in entry.forbid:
+    for pattern in patterns:
         for start, end in pattern.spans(text):
             code = ctx.once(_code_in)
             following = bisect_left(code, (start + 1,))
@@ -353,7 +340,8 @@ def _forbid(ctx: Context, entry: Convention) -> Iterator[Diagnostic]:
             yield Diagnostic(ctx.path, Span(in_file(start), in_file(end)), message, shown[1:-1])
 
 
-_CHECKS: dict[str, Check] = {
+# Each takes the value of its key. `unique` is not here, since it needs its whole entry.
+_CHECKS: dict[str, Callable[[Context, Any], Iterable[Diagnostic]]] = {
     "listed-in": _listed_in,
     "words": _words,
     "lines": _lines,
@@ -362,7 +350,6 @@ _CHECKS: dict[str, Check] = {
     "links-in": _links_in,
     "path": _path,
     "name": _name,
-    "unique": _unique,
     "link-style": _link_style,
     "no-links-to": _no_links_to,
     "targets": _targets,

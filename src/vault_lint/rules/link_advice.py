@@ -12,7 +12,7 @@ from vault_lint.links.suggestions import cut_at_hash, suggest
 from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.hints import either
-from vault_lint.model.note import UNKNOWN, UNSURE, BlockId, Note
+from vault_lint.model.note import UNSURE, BlockId, Note
 from vault_lint.model.paths import fold, heading_key, is_hidden, name_of, without_md
 from vault_lint.model.text import Span
 from vault_lint.model.typos import NearNames, bare_heading_key, loose_heading_key, with_spaces
@@ -53,13 +53,10 @@ def advise_on_name(vault: Vault, link_path: str) -> str:
     found = suggest(vault, link_path)
     if found is None:
         name, caret, block = link_path.partition("^")
-        return (
-            f'; a block is linked as "{name}#^{block}"' if caret and names_of(vault).candidates(name) else ""
-        )
-    names = [
-        f'"{name}"'
-        for name in found.names or dict.fromkeys(without_md(name_of(path)) for path in found.paths)
-    ]
+        is_block = caret and names_of(vault).candidates(name)
+        return f'; a block is linked as "{name}#^{block}"' if is_block else ""
+    file_names = dict.fromkeys(without_md(name_of(path)) for path in found.paths)
+    names = [f'"{name}"' for name in found.names or file_names]
     template = _ADVICE.get(found.kind, "; did you mean {names}?")
     hidden = next((part for part in found.paths[0].split("/") if part.startswith(".")), "")
     hidden = found.paths[0] if hidden == ".." else hidden
@@ -156,25 +153,26 @@ def _advise_on_block(vault: Vault, path: str, fragment: str) -> str:
 
 def advise_on_link(vault: Vault, diagnostic: Diagnostic) -> str:
     link, reached = diagnostic.link, diagnostic.about
-    outcome = vault.dialect.follow(diagnostic.path, link) if link else UNKNOWN
-    trouble = outcome.trouble if outcome.detail == UNSURE or not outcome.reason else ""
-    if link and trouble in ("missing", "heading") and (whole := cut_at_hash(vault, link)):
+    if link is None:
+        return ""
+    outcome = vault.dialect.follow(diagnostic.path, link)
+    if not outcome.is_dead or (outcome.reason and outcome.detail != UNSURE):
+        return ""  # the reader has said why
+    if outcome.trouble == "block":
+        return _advise_on_block(vault, reached, link.fragment) if reached else ""
+    if whole := cut_at_hash(vault, link):
         return f'; a link reads the "#" in {whole} as the start of a heading, so rename that file'
-    if link and trouble == "missing":
+    if outcome.trouble == "missing":
         return advise_on_name(vault, link.path)
-    if link and reached and trouble == "heading" and (reader := generator_for(vault, diagnostic.path, link)):
-        places = headings_meant(vault, reached, link)[0]
-        return offering(f"#{reader.anchor(vault, reached, place)}" for place in places)
-    if link and reached and trouble == "heading" and link.url and is_plain_markdown(vault):
+    if not reached:
+        return ""
+    if not (reader := generator_for(vault, diagnostic.path, link)):
+        if not (link.url and is_plain_markdown(vault)):
+            return _advise_on_heading(vault, reached, link.fragment)
         if moved := moved_section(vault, reached, link.fragment):
             return f"; that section has moved to {moved.path}"
-        places = headings_meant(vault, reached, link)[0]
-        return offering(f"#{GITHUB.anchor(vault, reached, place)}" for place in places)
-    if link and reached and trouble in ("heading", "block"):
-        return (_advise_on_heading if trouble == "heading" else _advise_on_block)(
-            vault, reached, link.fragment
-        )
-    return ""
+    places = headings_meant(vault, reached, link)[0]
+    return offering(f"#{(reader or GITHUB).anchor(vault, reached, place)}" for place in places)
 
 
 @memoized

@@ -74,9 +74,8 @@ def _evidence(vault: Vault, source: str, link: Link) -> tuple[str, str, Safety] 
     if cut_at_hash(vault, link) or found is None or found.kind not in _SAFETY or len(found.paths) != 1:
         return None
     target, safety = found.paths[0], _SAFETY[found.kind]
-    if vault.obsidian.is_template(target) or (
-        target == source and found.kind in ("title", "heading", "typo", "emoji")
-    ):
+    is_own_name = target == source and found.kind in ("title", "heading", "typo", "emoji")
+    if is_own_name or vault.obsidian.is_template(target):
         return None
     if found.kind == "folder" and _is_name_with_slash(vault, source, link):
         return None
@@ -154,9 +153,7 @@ def link_to_meant_file(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     path = link.path
     if "#" in link.target and (whole := renamed_file(vault, source, link.target)):
         edit = respell(vault, source, link, vault.text(source), Reach(whole, everywhere=True), whole=True)
-        return (
-            link_fix(vault, diagnostic, f"link to {whole}, its new name", [edit], to=whole) if edit else None
-        )
+        return edit and link_fix(vault, diagnostic, f"link to {whole}, its new name", [edit], to=whole)
     safety: Safety
     if converted := _converted(vault, source, link):
         (like, target), kind, safety = converted, "converted", "safe"
@@ -271,11 +268,6 @@ def add_path(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
 # The fix for text that was meant as a link but is not read as one.
 
 
-def _works(vault: Vault, source: str, target: str | None) -> bool:
-    outcome = in_obsidian(vault, source, target) if target else None
-    return outcome is not None and outcome.works
-
-
 def repair_link(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     """Repair the link only if it then works, which shows that the repair is what was meant."""
     source, at, kind = diagnostic.path, diagnostic.at, diagnostic.kind
@@ -307,15 +299,10 @@ def repair_link(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
         target, title = wiki_target(inner)[0], "close"
     else:
         return None
-    if not _works(vault, source, target):
+    if not (target and in_obsidian(vault, source, target).works):
         return None
-    return link_fix(
-        vault,
-        diagnostic,
-        f'{title} the link to "{target}"',
-        [Edit(source, at.start, at.end, repaired)],
-        to=None,
-    )
+    edit = Edit(source, at.start, at.end, repaired)
+    return link_fix(vault, diagnostic, f'{title} the link to "{target}"', [edit], to=None)
 
 
 def _unclosed_inner(text: str, at: Span) -> str:

@@ -19,7 +19,6 @@ def node_at(vault: Vault, path: str, steps: Steps) -> "Node | None":
 
 
 def has_toml(vault: Vault, path: str) -> bool:
-
     from vault_lint.syntax.frontmatter import starts_with_toml
 
     return starts_with_toml(vault.text(path))

@@ -78,7 +78,7 @@ def broken_reference(ctx: Context) -> Iterator[Diagnostic]:
         filters: file.inFolder("Crops")
     """
     for link, outcome in (*ctx.outcomes, *ctx.references):
-        if outcome.trouble and link.form.role and outcome.is_dead:
+        if link.form.role and outcome.is_dead:
             yield from [dead_path(ctx.path, link)] if link.form.is_path else _dead_link(ctx, link, outcome)
         elif (
             "#" in link.target and outcome.path and kind_of(outcome.path) == "base" and not link.form.is_path

@@ -84,11 +84,8 @@ def _section_diagnostic(path: str, wanted: str, headings: list[Heading]) -> Diag
 
 
 def _lacks_sections(vault: Vault) -> str:
-    return (
-        ""
-        if vault.config.sections or vault.dialect.supplies("required_sections")
-        else "add a [[sections]] entry"
-    )
+    has_sections = vault.config.sections or vault.dialect.supplies("required_sections")
+    return "" if has_sections else "add a [[sections]] entry"
 
 
 @rule("off", lacks=_lacks_sections)

@@ -8,6 +8,7 @@ from vault_lint.config.settings import Selector
 from vault_lint.model.dates import (
     AmbiguousDateError,
     DateError,
+    ImpossibleDateError,
     has_iso_form,
     iso_spelling,
     moment_or_none,
@@ -172,7 +173,7 @@ def _date_advice(value: Any) -> str:
     try:
         read_moment(value)
     except DateError as error:
-        return f"; {error}" if isinstance(error, AmbiguousDateError) or "calendar" in str(error) else ""
+        return f"; {error}" if isinstance(error, AmbiguousDateError | ImpossibleDateError) else ""
     return f"; write {spelling}" if (spelling := iso_spelling(str(value))) else ""
 
 

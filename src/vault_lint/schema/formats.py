@@ -88,7 +88,7 @@ def _class(inner: str) -> str:
 
 def _is_ecma_pattern(pattern: str) -> bool:
     tokens = re.findall(_TOKEN, pattern, re.DOTALL)
-    if any(re.fullmatch(r"\\[ae-jlmoqyzAC-OQRT-VX-Z](?<!\\f)", token) for token in tokens):
+    if any(re.fullmatch(r"\\[aeg-jlmoqyzAC-OQRT-VX-Z]", token) for token in tokens):
         return False
     if re.search(_PYTHON_ONLY, "".join("x" if token[0] in "\\[" else token for token in tokens)):
         return False
@@ -157,9 +157,8 @@ def _is_uri(rule: str, text: str) -> object:
 
     # The library is lax about IPv6 addresses and a last line break, and strict about the case of "[v1.x]".
     host = re.search(r"\[([^\[\]]*+)\]", text)
-    if "\n" in text or (
-        host and host[1][:1] not in ("v", "V") and not _satisfies_jsonschema("ipv6", host[1])
-    ):
+    has_bad_host = host and host[1][:1] not in ("v", "V") and not _satisfies_jsonschema("ipv6", host[1])
+    if "\n" in text or has_bad_host:
         return False
     return validate_rfc3986(text.replace("[V", "[v"), rule)
 

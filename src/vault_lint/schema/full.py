@@ -15,13 +15,15 @@ from vault_lint.schema.formats import declared_keys, has_format, is_multiple, pa
 from vault_lint.schema.messages import Violation, explain
 
 Errors = Iterator[ValidationError]
+# For the `id` of each mapping, the keys that `properties` lists for it, each with its subschemas.
+Described = dict[int, list[tuple[str, list[dict[str, Any]]]]]
 
 
 class FullValidator:
     def __init__(self, name: str, uri: str, draft: Any, registry: Registry[Any]) -> None:
         self.name = name
         self._references = 0
-        self._described: dict[int, Any] | None = None
+        self._described: Described | None = None
         keywords: dict[str, Any] = {
             "pattern": self._pattern,
             "patternProperties": self._pattern_properties,
@@ -39,38 +41,31 @@ class FullValidator:
         guarded = extend(draft, {**keywords, **counted})  # type: ignore[no-untyped-call]
         self._validator = guarded({"$ref": uri}, registry=registry)
 
-    def _explained(self, path: str, properties: dict[str, Any]) -> list[Violation]:
-        self._references = 0
+    def _explained(
+        self, path: str, properties: dict[str, Any], described: Described | None = None
+    ) -> list[Violation]:
+        """The violations. If `described` is given, it is filled in."""
+        self._references, self._described = 0, described
         try:
-            return [
-                violation
-                for error in self._validator.iter_errors(properties)
-                for violation in explain(path, error)
-            ]
+            errors = self._validator.iter_errors(properties)
+            return [violation for error in errors for violation in explain(path, error)]
         except RecursionError:
             raise VaultLintError(f"{self.name}: the schema refers to itself in an endless loop") from None
         except (Unresolvable, TypeError, AttributeError, ArithmeticError, ValueError) as error:
             raise VaultLintError(f"{self.name}: the schema cannot be applied to {path}: {error}") from None
 
     def explained_violations(self, properties: dict[str, Any]) -> list[Violation]:
-        violations, described = self._recorded(properties)
+        described: Described = {}
         return [
             violation._replace(described=described.get(id(violation.error.instance), ()))
-            for violation in violations
+            for violation in self._explained("a note", properties, described)
         ]
 
     def describes(self, key: str) -> bool:
         probe: dict[str, Any] = {}
-        return any(name == key for name, _ in self._recorded(probe)[1].get(id(probe), ()))
-
-    def _recorded(self, properties: dict[str, Any]) -> tuple[list[Violation], dict[int, Any]]:
-        """The violations, and for the `id` of each mapping, the keys that `properties` lists for it."""
-        described: dict[int, Any] = {}
-        self._described = described
-        try:
-            return self._explained("a note", properties), described
-        finally:
-            self._described = None
+        described: Described = {}
+        self._explained("a note", probe, described)
+        return any(name == key for name, _ in described.get(id(probe), ()))
 
     def violations(self, path: str, properties: dict[str, Any]) -> list[Diagnostic]:
         found = [violation.diagnostic for violation in self._explained(path, properties)]

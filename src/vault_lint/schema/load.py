@@ -49,9 +49,7 @@ def _draft(contents: Any, default: Any) -> Any:
         return default
     address = str(contents["$schema"]).rstrip("#").partition("://")[2]
     drafts = (validator_for({"$schema": f"{scheme}://{address}"}, None) for scheme in ("http", "https"))  # type: ignore[arg-type]
-    return next(
-        (draft for draft in drafts if draft), default if address == "json-schema.org/schema" else None
-    )
+    return next(filter(None, drafts), default if address == "json-schema.org/schema" else None)
 
 
 def _subschemas(resource: Resource[Any], resolver: Any) -> Iterator[tuple[dict[str, Any], Any]]:
@@ -138,11 +136,8 @@ class SchemaLoader:
             subschema.pop("$schema", None)
             reference = urldefrag(str(subschema.get("$ref", ""))).url
             target = reference if ":" in reference else urljoin(uri, reference)
-            if (
-                reference
-                and target.startswith(("file:///", BUNDLED_PREFIX))
-                and target not in self._registry.crawl()
-            ):
+            is_local = reference and target.startswith(("file:///", BUNDLED_PREFIX))
+            if is_local and target not in self._registry.crawl():
                 added += self._add(target, draft)
         return added
 
@@ -184,12 +179,13 @@ class SchemaLoader:
                 if reference is not None:
                     resolver.lookup(str(reference))
             except (Unresolvable, ValueError, TypeError):
+                name = _name(str(reference))
                 why = (
                     "is remote, and nothing is fetched; save a local copy"
-                    if "://" in _name(str(reference))
+                    if "://" in name
                     else "leads nowhere"
                 )
-                raise VaultLintError(f'{_name(uri)}: the $ref "{_name(str(reference))}" {why}') from None
+                raise VaultLintError(f'{_name(uri)}: the $ref "{name}" {why}') from None
             for pattern in (subschema.get("pattern", ""), *subschema.get("patternProperties", ())):
                 pattern_matcher(pattern, _name(uri))
 

@@ -153,9 +153,8 @@ def _candidates(typed: str, wanted: _Wanted, *, is_text: bool) -> Iterator[NewVa
     alike = alike if len(alike) == 1 and _is_respelling(typed, alike[0]) else []
     types = wanted.types | ({"string"} if is_text else set())
     for value in [*respellings(typed), *alike]:
-        if not types.isdisjoint(_TYPES[type(value)]) or any(
-            same_value(value, choice) for choice in wanted.choices
-        ):
+        is_choice = any(same_value(value, choice) for choice in wanted.choices)
+        if is_choice or not types.isdisjoint(_TYPES[type(value)]):
             yield NewValue(value, "safe")
     if (near := _nearest(typed, words)) is not None:
         yield NewValue(near, "unsafe")
