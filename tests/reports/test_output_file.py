@@ -184,3 +184,36 @@ def test_a_plan_that_changes_a_private_note_is_not_saved_in_the_repository(box):
     box.commit({".gitignore": "secret/\n", "Home.md": "[[Plans]]\n", "secret/Plans.md": "[[Home]]\n"})
     refused = box.run("mv", "Home.md", "Start.md", "--dry-run", "--output", "plan.diff")
     assert (refused.code, "plan.diff" in box.tree()) == (2, False)
+
+
+MASON = {"kb/_meta/state.json": "{}", "kb/concepts/a.md": ""}
+HANDOFF = {
+    ".mnemo/config.json": '{"handoff_note": "Handoff", "handoff": {"maxKB": 0}}',
+    "Handoff.md": "## 2026-01-01\n- [ ] custody, PR 7\n",
+}
+
+
+@pytest.mark.parametrize("rule", [(".gitignore", ""), (".gitattributes", " filter=cipher")])
+@pytest.mark.parametrize(
+    ("private", "files"),
+    [
+        ("Handoff.md", HANDOFF),
+        ("kb/index.md", {**MASON, "kb/index.md": "| Type | Article |\n|-|-|\n| concept | custody |\n"}),
+        ("kb/atlas/**", {**MASON, "kb/atlas/bases/custody.base": ""}),
+        ("kb/_raw/**", {**MASON, "kb/_raw/custody/001.md": ""}),
+        (
+            "kb/_meta/context.md",
+            {**MASON, "kb/_meta/context.md": "---\nupdated: 2026-01-01 (custody)\n---\n"},
+        ),
+        (
+            "manifest.json",
+            {**MASON, "kb/_meta/manifest.json": '{"sources": {"a": {"source_path": "custody"}}}'},
+        ),
+        ("custody/**", {**MASON, "custody/_meta/state.json": "{}", "custody/concepts/a.md": ""}),
+    ],
+)
+def test_a_profiles_sections_tell_nothing_of_a_more_private_file(box, rule, private, files):
+    box.commit({**files, rule[0]: private + rule[1]})
+    assert "custody" in box.run("status", "--format", "json").out
+    assert box.run("status", "--output", "report.json").code == 0
+    assert "custody" not in box.read("report.json")

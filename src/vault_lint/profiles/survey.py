@@ -47,6 +47,8 @@ class StatusInput(NamedTuple):
     schedule: Schedule  # by the profile's review policy, the config and --stale-days
     hint: Callable[[str], str]  # adds this run's flags to one of our commands
     notify: Callable[[str], None]
+    # The files that are more private than a report that is being saved. `vault.notes` has none of them.
+    private_files: Callable[[], set[str]]
 
 
 class ProfileStatus(NamedTuple):

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -26,7 +26,7 @@ from vault_lint.rules.schedule import Clocks
 from vault_lint.status.facts import StatusFacts, fix_actions, general_actions, general_score, idle_action
 from vault_lint.status.sections import general_sections, history_section, scheduled_staleness
 from vault_lint.workspace.hints import as_run
-from vault_lint.workspace.results import path_shower
+from vault_lint.workspace.results import path_shower, too_private
 from vault_lint.workspace.workspace import Workspace, shown_path
 
 _MOST_ACTIONS = 5
@@ -100,7 +100,8 @@ def take_status(workspace: Workspace, request: StatusRequest, history: int | Non
     hint = partial(_as_run, workspace=workspace, stale_days=request.stale_days)
     root, notify = shown_path(workspace.root), workspace.options.notify
     schedule = Clocks(workspace.vault, request.stale_days).schedule(workspace.vault.notes, notify)
-    survey = StatusInput(workspace.vault, request, root, diagnostics, schedule, hint, notify)
+    private_files = cache(partial(too_private, workspace))
+    survey = StatusInput(workspace.vault, request, root, diagnostics, schedule, hint, notify, private_files)
     own = profile_status(survey, workspace.profile)
     facts = StatusFacts(workspace.checker, diagnostics, schedule, own.folder)
     past = [history_section(workspace, history, own.folder)] if history else []

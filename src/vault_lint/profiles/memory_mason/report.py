@@ -22,11 +22,12 @@ from vault_lint.model.sections import (
     Verbatim,
     count_figure,
 )
-from vault_lint.model.text import regex
+from vault_lint.model.text import counted, regex
 from vault_lint.profiles.memory_mason.layout import (
     ARTICLE_FOLDERS,
     LARGE_BYTES,
     VERY_LARGE_BYTES,
+    Capture,
     IndexRow,
     KnowledgeBase,
     State,
@@ -54,18 +55,26 @@ _MEGABYTE = 1024 * 1024
 
 
 def report(survey: StatusInput) -> ProfileStatus:
-    bases = _chosen(survey)
-    sections, markdown = [], []
+    chosen, private = _chosen(survey), survey.private_files()
+    # Most sections draw on the state or the manifest.
+    bases = [base for base in chosen if private.isdisjoint((base.state.file.path, base.state.manifest.path))]
+    if left_out := len(chosen) - len(bases):
+        survey.notify(f"left out {counted(left_out, 'knowledge base')} more private than the output file")
+    sections, markdown, waiting = [], [], 0
     for number, base in enumerate(bases):
-        for section in _sections(base, survey.root):
+        captures = [capture for capture in base.captures if private.isdisjoint(capture.chunks)]
+        for section in _sections(base, captures, survey):
             # The first keeps the plain keys, so that a script does not break when a project is added.
             sections.append(section._replace(key=f"{section.key}:{base.folder}") if number else section)
             markdown.append(_in_mms_layout(section, base))
+        waiting += len(_uncompiled(base, captures))
         for problem in _damage(base):  # it distorts the figures, and /mms has no line for it
             survey.notify(f"{base.path('_meta')}/{problem}")
-    actions = chores(("Compile", sum(len(_uncompiled(base)) for base in bases), "raw capture", "/mmc"))
-    folder = bases[0].folder if len(bases) == 1 else ""
-    return ProfileStatus(sections, actions=actions, instead=_INSTEAD, markdown=markdown, folder=folder)
+    actions = chores(("Compile", waiting, "raw capture", "/mmc"))
+    folder = bases[0].folder if len(bases) == len(chosen) == 1 else ""
+    return ProfileStatus(
+        sections, actions=actions, instead=_INSTEAD, markdown=markdown or None, folder=folder
+    )
 
 
 def _in_mms_layout(section: Section, base: KnowledgeBase) -> Section:
@@ -93,22 +102,25 @@ def _chosen(survey: StatusInput) -> list[KnowledgeBase]:
     raise VaultLintError(f'no subfolder is named "{project}"; found: {found}')
 
 
-def _sections(base: KnowledgeBase, root: str) -> list[Section]:
-    no_bases = Verbatim("none (run /mmc to generate)")
+def _sections(base: KnowledgeBase, captures: list[Capture], survey: StatusInput) -> list[Section]:
+    private, no_bases = survey.private_files(), Verbatim("none (run /mmc to generate)")
+    base_names = [name_of(path) for path in base.base_files if path not in private]
+    entries = [] if base.index in private else index_entries(base.vault.text(base.index))
     return [
-        Section.of("knowledge_base", "Knowledge Base Status", _summary(base, root)),
+        Section.of("knowledge_base", "Knowledge Base Status", _summary(base, captures, survey)),
         Section.of("token_economics", "Token Economics", _tokens(base)),
         Section.of("knowledge_graph", "Knowledge Graph", _graph(base)),
         Section.of("maturity", "Maturity", _maturity(base)),
-        Section("bases", "Bases", [Items("files", "", list(map(name_of, base.base_files)), None, no_bases)]),
-        Section("recent_index", Verbatim("Recent Index (first 5 entries)"), [_index(base)]),
-        Section.of("health", "Health", _health(base)),
-        Section.of("raw_captures", "Raw Capture Sizes", _sizes(base)),
+        Section("bases", "Bases", [Items("files", "", base_names, None, no_bases)]),
+        Section.of("recent_index", Verbatim("Recent Index (first 5 entries)"), _index(entries[:_INDEX_ROWS])),
+        Section.of("health", "Health", _health(_uncompiled(base, captures))),
+        Section.of("raw_captures", "Raw Capture Sizes", _sizes(captures)),
     ]
 
 
-def _uncompiled(base: KnowledgeBase) -> list[str]:
-    return [capture.day for capture in base.captures if capture.day not in base.state.ingested]
+def _uncompiled(base: KnowledgeBase, captures: list[Capture]) -> list[str]:
+    ingested = base.state.ingested
+    return [capture.day for capture in captures if capture.day not in ingested]
 
 
 def _damage(base: KnowledgeBase) -> list[str]:
@@ -145,16 +157,17 @@ def _source(state: State, day: str) -> dict[str, str | None]:
     return {"day": day} | {key: string(record.get(key)) or None for key in ("hash", "compiled_at")}
 
 
-def _summary(base: KnowledgeBase, root: str) -> Parts:
-    state, captures = base.state, {"total": len(base.captures), "uncompiled": len(_uncompiled(base))}
+def _summary(base: KnowledgeBase, captures: list[Capture], survey: StatusInput) -> Parts:
+    state, days = base.state, {"total": len(captures), "uncompiled": len(_uncompiled(base, captures))}
     lines = [
-        Figure("vault", "Vault", join(root, base.folder) or "."),
+        Figure("vault", "Vault", join(survey.root, base.folder) or "."),
         _tally("articles", "Articles", {label: len(base.pages(area)) for label, area in _AREAS.items()}),
-        _tally("raw_captures", "Raw captures", captures),
+        _tally("raw_captures", "Raw captures", days),
         Figure("last_compiled", "Last compiled", state.last_compiled, state.last_compiled or "never"),
         _manifest(state),
-        _context(base),
     ]
+    if base.context not in survey.private_files():
+        lines.append(_context(base))
     yield Figures(lines, bold=True)
     paths = (string(source.get("source_path")) for source in state.sources.values())
     stale = [path for path in paths if path and not base.has_path(path)]
@@ -223,16 +236,14 @@ def _maturity(base: KnowledgeBase) -> Parts:
     yield Figure("superseded", "Superseded", sum(bool(note.get("superseded_by")) for note in notes))
 
 
-def _index(base: KnowledgeBase) -> Table:
-    is_private = base.index in base.vault.settings.left_out
-    entries = [] if is_private else index_entries(base.vault.text(base.index))[:_INDEX_ROWS]
+def _index(entries: list[IndexRow]) -> Parts:
     rows = [[Verbatim(cell) if _PLAIN_LINK.fullmatch(cell) else cell for cell in entry] for entry in entries]
     columns = [Column(name, name.title()) for name in IndexRow._fields]
-    return Table("entries", "", columns, rows, None, "no entries")
+    yield Table("entries", "", columns, rows, None, "no entries")
 
 
-def _health(base: KnowledgeBase) -> Parts:
-    if days := _uncompiled(base):
+def _health(days: list[str]) -> Parts:
+    if days:
         yield Remark(f"{len(days)} raw captures need compilation", "warning")
     else:
         yield Remark("healthy", "good")
@@ -245,8 +256,8 @@ def _size_status(size: int) -> Cell:
     return Cell("large", "LARGE", "warning") if size > LARGE_BYTES else Cell("ok", "OK")
 
 
-def _sizes(base: KnowledgeBase) -> Parts:
-    sizes = {capture.day: capture.size for capture in base.captures}
+def _sizes(captures: list[Capture]) -> Parts:
+    sizes = {capture.day: capture.size for capture in captures}
     columns = [Column("folder", "Folder"), Column("bytes", "Size", "number"), Column("status", "Status")]
     rows = [(day, Cell(size, f"{size / 1024:.1f} KB"), _size_status(size)) for day, size in sizes.items()]
     yield Table("captures", "", columns, rows, None)

@@ -95,7 +95,7 @@ def report(survey: StatusInput) -> ProfileStatus:
         Section.of("hubs", "Top hubs", _hubs(vault, settings)),
         Section.of("staleness", "Review candidates", _candidates(survey)),
         Section.of("content_lint", "Content lint", _content_lint(survey, settings)),
-        Section.of("handoff", "Handoff", _handoff(vault, settings)),
+        Section.of("handoff", "Handoff", _handoff(survey, settings)),
         Section.of("research_gaps", "Research gaps", _gaps(vault, settings, tags, unwritten)),
         Section.of("autocompact", "Autocompact window", agents.autocompact()),
         Section.of("memory_index", "Memory index", agents.memory_index()),
@@ -252,14 +252,15 @@ def _migration(vault: Vault, handoff: str) -> dict[str, str]:
     }
 
 
-def _handoff(vault: Vault, settings: MnemoSettings) -> Parts:
+def _handoff(survey: StatusInput, settings: MnemoSettings) -> Parts:
     """The triage of the handoff note, if it is oversized and in the legacy format."""
+    vault = survey.vault
     match = names_of(vault).resolve(settings.handoff_note, "") if settings.handoff_note else None
     text = vault.text(match.path) if match else ""
     if not match or len(encode(text)) <= settings.handoff_bytes:
         return
     found = triage(text, vault.today(), settings.keep_days)
-    if not found["blocks"]:
+    if not found["blocks"] or match.path in survey.private_files():
         return
     size, ceiling = found.pop("bytes"), found.pop("ceiling")
     yield Figure("bytes", "Size", size, f"{size / 1024:.1f} KB, over {settings.handoff_bytes // 1024} KB")
