@@ -57,10 +57,9 @@ def dependents(vault: Vault, paths: Collection[str]) -> list[Edge]:
 
 def lost_target(before: Vault, old_source: str, after: Vault, source: str, link: Link) -> str | None:
     """The file that the link reached before a change, if a reader now finds no file for it."""
-    if not link.path:
+    if not link.path or (was := before.follow(old_source, link)).trouble == "missing":
         return None
-    was, now = before.follow(old_source, link), after.follow(source, link)
-    if now == SERVED:
+    if (now := after.follow(source, link)) == SERVED:
         return None
     if _reached(now) is None:
         file = _reached(was)

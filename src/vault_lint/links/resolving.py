@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from vault_lint.model.note import MISSING, SERVED, UNKNOWN, UNSURE, Link, Note, Outcome, kind_of
+from vault_lint.model.note import MISSING, SERVED, UNKNOWN, UNSURE, Form, Link, Note, Outcome, kind_of
 from vault_lint.model.paths import fold, folder_of, is_hidden, join, name_of, without_md
 from vault_lint.model.text import regex
 from vault_lint.readers.detection import GENERAL_READERS
@@ -14,7 +14,7 @@ from vault_lint.vault.anchors import outline
 from vault_lint.vault.dialect import Dialect
 from vault_lint.vault.names import names_of
 from vault_lint.vault.reader import Reader
-from vault_lint.vault.recording import compared, note_index, probe
+from vault_lint.vault.recording import compared, memoized, note_index, probe
 from vault_lint.vault.repository import is_unlisted, split_url
 from vault_lint.vault.vault import Vault
 
@@ -200,8 +200,20 @@ def _may_be_text(vault: Vault, source: str) -> bool:
     return not has_wikilinks and is_plain_markdown(vault)
 
 
+def resolve_in(vault: Vault, reader: Reader, source: str, link: Link) -> Outcome:
+    """Where one reader follows the link. A write asks many times, and a site's answer is costly."""
+    if reader in GENERAL_READERS:
+        return reader.resolve(vault, source, link)
+    return _resolved(vault, reader, source, link.target, link.form, link.url)
+
+
+@memoized
+def _resolved(vault: Vault, reader: Reader, source: str, target: str, form: Form, url: str) -> Outcome:
+    return reader.resolve(vault, source, Link(target, 0, 0, 0, 0, form, url))
+
+
 def _combined(vault: Vault, source: str, link: Link, readers: Sequence[Reader]) -> Outcome:
-    outcomes = {reader: reader.resolve(vault, source, link) for reader in showing(readers, link)}
+    outcomes = {reader: resolve_in(vault, reader, source, link) for reader in showing(readers, link)}
     working = {reader: end for reader, end in outcomes.items() if end.works}
     failed = {reader: end for reader, end in outcomes.items() if not end.works}
     file = next((end.path for end in working.values() if end.path and vault.exists(end.path)), None)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from vault_lint.links.paths import from_root, path_spellings, places
-from vault_lint.links.resolving import HOSTS, chosen_readers
+from vault_lint.links.resolving import HOSTS, chosen_readers, resolve_in
 from vault_lint.model.note import CONDITIONAL, UNSURE, Link, Outcome, Quoting, is_attachment, kind_of
 from vault_lint.model.paths import is_within, nfc
 from vault_lint.model.plan import Edit, moved_path
@@ -74,7 +74,7 @@ def reach(vault: Vault, source: str, link: Link, outcome: Outcome) -> Reach:
     if link.form.style == "card" and file and nfc(file) == link.path:
         return Reach(file, {_CARD: file})
     readers = _readers_showing(vault, source, link)
-    ends = {reader.name: reader.resolve(vault, source, link) for reader in readers}
+    ends = {reader.name: resolve_in(vault, reader, source, link) for reader in readers}
     found = {name: end.path for name, end in ends.items() if end.path is not None}
     if file is None and not found and ANY_SITE.shows(link) and not chosen_readers(vault, source):
         page = (outcome.works and outcome.meant) or ANY_SITE.resolve(vault, source, link).path

@@ -47,13 +47,19 @@ def without_md(path: str) -> str:
 
 
 def join(folder: str, path: str) -> str:
-    joined = posixpath.normpath(posixpath.join(folder, path))
+    if folder and not path.startswith("/"):
+        path = folder + path if folder.endswith("/") else f"{folder}/{path}"
+    joined = posixpath.normpath(path)
     return "" if joined == "." else joined
 
 
 def relative(path: str, folder: str) -> str:
     """`path` as seen from `folder`, with `../` steps where needed."""
-    here, there = folder.split("/") if folder else [], path.split("/") if path else []
+    if not folder:
+        return path
+    if path.startswith(folder + "/"):
+        return path[len(folder) + 1 :]
+    here, there = folder.split("/"), path.split("/") if path else []
     shared = 0
     while shared < min(len(here), len(there)) and here[shared] == there[shared]:
         shared += 1

@@ -42,6 +42,8 @@ class Folder(NamedTuple):
 
     def join(self, inner: str) -> str:
         """The vault's path for one that is relative to this folder."""
+        if not self.prefix:
+            return join(self.path, inner)
         return relative(join(join(self.prefix, self.path), inner), self.prefix)
 
     def subfolder(self, inner: str) -> "Folder":

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from vault_lint.model.note import Link, Note
-from vault_lint.model.paths import FOLDER_PAGES, final_slash, fold, folder_of, is_within, join, name_of, nfc
+from vault_lint.model.paths import FOLDER_PAGES, final_slash, fold, folder_of, folders_up, join, name_of, nfc
 from vault_lint.model.text import regex
 from vault_lint.readers.base import Folder, ProjectReader
 from vault_lint.readers.github import shown_text
@@ -105,22 +105,25 @@ def page_with_alias(vault: Vault, address: str, places: Callable[[str, str], Ite
 
 
 @memoized
-def _redirected_in(vault: Vault, file: str) -> list[str]:
-    entries = _REDIRECTS.findall(vault.text(file)) if vault.exists(file) else []
-    return [address for entry in entries for address in re.findall(r"""(?<![\w:/])/[^\s"',]*+""", entry)]
+def _redirects(vault: Vault, folders: tuple[Folder, ...], config: str | None) -> tuple[set[str], set[str]]:
+    """The addresses from which there is a redirect, and those of them that end in a wildcard."""
+    files = filter(None, (config, *(folder.join(name) for folder in folders for name in _HOST_FILES)))
+    entries = (
+        entry for file in filter(vault.exists, files) for entry in _REDIRECTS.findall(vault.text(file))
+    )
+    starts = [start for entry in entries for start in re.findall(r"""(?<![\w:/])/[^\s"',]*+""", entry)]
+    pieces = [re.split(r"[*:\[(]", start, maxsplit=1) for start in starts]
+    return (
+        {comparable(fixed) for fixed, *_ in pieces},
+        {comparable(fixed) for fixed, *wildcard in pieces if wildcard},
+    )
 
 
 def is_redirected(
-    vault: Vault, address: str, base: str, folders: Iterable[Folder], config: str | None
+    vault: Vault, address: str, base: str, folders: tuple[Folder, ...], config: str | None
 ) -> bool:
     """Whether the config, or a host's file in one of the folders, has a redirect from the address."""
-    files = [folder.join(name) for folder in folders for name in _HOST_FILES]
-    wanted = {comparable(address), comparable(join(base, address))}
-    for start in (start for file in filter(None, (config, *files)) for start in _redirected_in(vault, file)):
-        fixed, *wildcard = re.split(r"[*:\[(]", start, maxsplit=1)
-        # One for every address serves a "not found" page.
-        if (prefix := comparable(fixed)) in wanted or (
-            wildcard and prefix and any(is_within(route, prefix) for route in wanted)
-        ):
-            return True
-    return False
+    starts, wildcards = _redirects(vault, folders, config)
+    routes = (comparable(address), comparable(join(base, address))) if starts else ()
+    # A wildcard at the root does not count: it serves a "not found" page.
+    return any(route in starts or not wildcards.isdisjoint(folders_up(route)) for route in routes)

@@ -57,25 +57,22 @@ def _matches(path: str, pattern: str) -> bool:
     return bool((compiled := _compiled(pattern)) and compiled.match(path))
 
 
-def _deciding_rule(vault: Vault, path: str, *, is_folder: bool) -> IgnoreRule | None:
-    """The rule that ignores this file or folder itself. The nearest .gitignore's last match decides."""
-    for folder in (*folders_up(folder_of(path)), ""):
-        inner = nfc(relative(path, folder))
-        for text, rule in reversed(_rules_in(vault, folder)):
-            compiled = text in inner and _compiled(rule.pattern.removeprefix("!"))
-            if compiled and compiled.match_entry(inner, is_folder=is_folder):
-                return None if rule.pattern[0] == "!" else rule
-    return None
-
-
 def _covering_rule(vault: Vault, path: str) -> IgnoreRule | None:
     """The rule that ignores a file, given its path from the top of the repository.
 
-    As in git, nothing inside an ignored folder can be brought back.
+    As in git, the nearest .gitignore's last match decides, and nothing inside an ignored folder can be
+    brought back.
     """
+    rules: list[IgnoreRule] = []  # those that may match, the one that decides last
+    whole = nfc(path)
     for entry in reversed(list(folders_up(path))):
-        if rule := _deciding_rule(vault, entry, is_folder=entry != path):
-            return rule
+        rules += [rule for text, rule in _rules_in(vault, folder_of(entry)) if text in whole]
+        for rule in reversed(rules):
+            compiled = _compiled(rule.pattern.removeprefix("!"))
+            if compiled and compiled.match_entry(nfc(relative(entry, rule.folder)), is_folder=entry != path):
+                if rule.pattern[0] != "!":
+                    return rule
+                break
     return None
 
 
