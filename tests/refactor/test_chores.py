@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from sandbox import conforms
+from sandbox import Sandbox, conforms
 
 DAYS = {"Days/2025-12-30.md": "[x](About.md)", "Days/2026-01-02.md": "", "Days/About.md": "[[./2026-01-02]]"}
 
@@ -149,3 +149,28 @@ def test_unused_says_why_it_deletes_nothing(box, files, flags, why):
     box.commit({"hugo.toml": 'baseURL = "/"\n', "content/a.md": "Text.\n", "static/x.png": "x", **files})
     outcome = box.run("rm", "--unused", "static", *flags)
     assert (outcome.out, outcome.err) == ("Nothing to change.\n", f"vault-lint: kept {why}: static/x.png\n")
+
+
+def test_many_renames_leave_the_index_as_git_mv_does(box):
+    def renamed(name, padding):
+        vault = Sandbox(box.root / name)
+        notes = {f"n{letter}.md": letter for letter in ("plain", "edited", "staged", "assumed", "run")}
+        vault.commit(notes | {f"pad/n{number}.md": str(number) for number in range(padding)})
+        vault.write({"nstaged.md": "new", "nintended.md": "i", "nuntracked.md": "u", "nedited.md": "e"})
+        vault.git("add", "nstaged.md")
+        vault.git("add", "--intent-to-add", "nintended.md")
+        vault.git("update-index", "--assume-unchanged", "nassumed.md")
+        vault.git("update-index", "--chmod=+x", "nrun.md")
+
+        def index():
+            asks = (("ls-files", "--stage", "-v"), ("diff-files", "--name-status"), ("status", "--short"))
+            return [line for ask in asks for line in vault.git(*ask).splitlines() if "pad/" not in line]
+
+        vault.git("status")
+        before = index()[:6]
+        assert vault.run("mv", "--regex", r"\bn(\w+)\.md", r"m\1.md").code == 0
+        after = index()
+        assert vault.run("undo").code == 0 and index()[:6] == before
+        return after
+
+    assert renamed("few", 0) == renamed("many", 60)

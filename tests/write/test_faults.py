@@ -104,13 +104,15 @@ def test_undo_restores_a_write_or_an_undo_that_died_at_any_step(vault, tmp_path)
     [
         ("merge", "a/Kiln.md", "Log.md"),
         ("mv", "--regex", "^a/", "b/c/"),
+        ("mv", "--regex", "[.]md$", " 2.md"),
         ("mv", "a", "b"),
         ("rm", "--unused"),
         ("rename", "property", "due", "end"),
     ],
-    ids=["merge", "regex", "folder note", "unused", "property"],
+    ids=["merge", "regex", "many renames", "folder note", "unused", "property"],
 )
-def test_undo_restores_a_chore_that_died_at_any_step(box, tmp_path, command):
+def test_undo_restores_a_chore_that_died_at_any_step(box, tmp_path, monkeypatch, command):
+    monkeypatch.setattr("vault_lint.write.index._MOST_GIT_MOVES", 3)
     notes = {"a/a.md": "---\ndue: 1\n---\n", "Due.md": "`= [[a]].due`", "spare.png": "x"}
     box.commit({**FILES, **notes, ".obsidian/community-plugins.json": '["folder-notes"]'})
     before = state(box.write({"a/Kiln.md": "Not in git yet.\n", "new.png": "y"}))

@@ -21,6 +21,7 @@ from vault_lint.write import disk
 from vault_lint.write.journal import Journal, MoveChain, Written, digest
 
 _MAX_ARGUMENT_CHARACTERS = 24_000  # Windows takes 32,767
+_MOST_GIT_MOVES = 50  # each writes the whole index again
 Entries = Mapping[str, list[str]]
 Flags = Mapping[str, str]  # tags of `git ls-files -v`
 _FLAGS = {"--assume-unchanged": ("h", "s"), "--skip-worktree": ("S", "s")}
@@ -129,6 +130,27 @@ def batches(moves: Iterable[Move]) -> Iterator[list[Move]]:
             batch.append(move)
             size += len(move.old) + 3
         yield batch
+
+
+def too_many_for_git_mv(journal: Journal) -> set[Move]:
+    """Return the moves of single files, if they would take many runs of `git mv`. See `move_entries`."""
+    if len(list(batches(journal.moves))) <= _MOST_GIT_MOVES:
+        return set()
+    files = {path for path, entries in journal.entries.items() if entries[0].startswith("100")}
+    return {move for move in journal.moves if move.old in files}
+
+
+def move_entries(repo: Repo, moves: Sequence[Move], intended: Collection[str]) -> None:
+    """Change the index as `git mv` would, all at once, for files that have moved on disk."""
+    current, flags = read_entries(repo), read_flags(repo)
+    origins: dict[str, str] = {}
+    for old, new in moves:
+        origins[new] = origins.pop(old, old)
+    entries: dict[str, list[str]] = {old: [] for old in origins.values()}
+    entries |= {new: current[old] for new, old in origins.items() if old in current}
+    set_entries(repo, entries, {new: flags[old] for new, old in origins.items() if old in flags})
+    add_as_intended(repo, [new for new, old in origins.items() if old in intended])
+    repo.ask("update-index", "-q", "--unmerged", "--refresh")  # or scripts take the files for edited
 
 
 def git_mv(repo: Repo, batch: Sequence[Move]) -> None:

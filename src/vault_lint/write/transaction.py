@@ -205,18 +205,22 @@ class _Writer:
         top, journal = self._top, self._journal
         tracked = journal.entries.keys() - {file.path for file in journal.deleted}
         in_git = {move for path in tracked for move, _ in journal.chain.steps(path) if self._repo}
-        for is_tracked, moves in groupby(journal.moves, in_git.__contains__):
+        for_git_mv = in_git - index.too_many_for_git_mv(journal)
+        for is_by_git, group in groupby(journal.moves, for_git_mv.__contains__):
+            moves = list(group)
             for batch in index.batches(moves):
                 self._stop_if_asked()
                 for old, new in batch:
                     refuse_symlink(top, old)
                     self._make_room(new)
-                    if not is_tracked:
+                    if not is_by_git:
                         disk.rename(top / old, top / new)
                         self._moved.append(Move(old, new))
-                if is_tracked and self._repo:
+                if is_by_git and self._repo:
                     self._moved += batch  # git can fail halfway
                     index.git_mv(self._repo, batch)
+            if not is_by_git and self._repo and not in_git.isdisjoint(moves):
+                index.move_entries(self._repo, moves, set(journal.intended))
 
     def _check_moved(self, changes: list[Change]) -> None:
         """Raise ChangedError if a file was saved while it moved, under either of its names."""
