@@ -170,7 +170,7 @@ def test_what_was_added_to_git_since_stays_tracked(box):
 def test_a_commit_does_not_link_to_a_file_that_it_leaves_out(box):
     box.commit({".gitignore": "private/\n", "private/Kiln.md": "Hot.\n", "Home.md": "[[Kiln]]\n"})
     assert "private/Kiln.md" in box.run("mv", "private/Kiln.md", "Oven.md", "--commit").err
-    assert "Committed as" in box.run("mv", "private/Kiln.md", "private/Oven.md", "--commit", "--force").out
+    assert "Committed as" in box.run("mv", "private/Kiln.md", "private/Oven.md", "--commit").out
 
 
 def test_undo_leaves_an_announced_file_unstaged(box):

@@ -138,7 +138,7 @@ def test_the_custodian_relocates_nothing_out_of_a_filter(box):
     "args",
     [
         ("rm", "Old.md", "--to", "Private/Diary.md"),
-        ("mv", "Private/Notes.md", "Private/Diary 2.md", "--force"),
+        ("mv", "Private/Notes.md", "Private/Diary 2.md"),
     ],
 )
 def test_the_summary_says_when_a_public_note_gets_a_private_name(box, args):
@@ -160,15 +160,9 @@ def test_the_new_name_of_an_ignored_note_stays_out_of_git(box):
         "Private/a.png": "x",
     }
     box.commit({".gitignore": "Private/\n", "Home.md": "[[Notes]] ![[a.png]]\n", **notes})
-    assert "Home.md would name Private/Divorce.md" in refusal(
-        box, "mv", "Private/Notes.md", "Private/Divorce.md"
-    )
-    for old, new in [
-        ("Plans.md", "Private/Divorce.md"),
-        ("a.png", "Private/b.png"),
-        ("Notes.md", "Essay.md"),
-    ]:
-        assert box.run("mv", f"Private/{old}", new).code == 0
+    assert "Home.md would name Private/Divorce.md" in refusal(box, "mv", "--regex", "Notes", "Divorce")
+    for old, new in [("Plans", "Divorce"), (r"a\.png", "b.png")]:
+        assert box.run("mv", "--regex", old, new).code == 0
 
 
 @needs_crypt
@@ -312,3 +306,10 @@ def test_a_folder_does_not_leave_the_exclusions_of_obsidian_publish(box, setting
 def test_the_summary_says_when_a_published_note_gets_an_unpublished_name(box, files):
     box.commit({".obsidian/app.json": "{}", "Home.md": "[[Notes]]\n", "Private/Notes.md": ""} | files)
     assert "Home.md will name Private/Diary.md" in box.run("mv", "Private/Notes.md", "Private/Diary.md").out
+
+
+@pytest.mark.parametrize("has_public_note", [False, True])
+def test_the_new_name_of_a_folder_is_private_only_if_all_its_notes_are(box, has_public_note):
+    hidden = "---\npublish: false\n---\n"
+    box.commit({"Home.md": "[[Old/A]]\n", "Old/A.md": hidden, "Old/B.md": "" if has_public_note else hidden})
+    assert ("will name New/A.md" in box.run("mv", "Old", "New").out) != has_public_note

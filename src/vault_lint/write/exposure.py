@@ -11,10 +11,10 @@ from vault_lint.files.walk import walk
 from vault_lint.model.counting import grouped
 from vault_lint.model.errors import refuse_if
 from vault_lint.model.note import kind_of
-from vault_lint.model.paths import folder_of, folders_holding, name_of, relative
+from vault_lint.model.paths import folder_of, folders_holding, folders_up, name_of, relative
 from vault_lint.model.plan import moved_path
 from vault_lint.model.text import counted
-from vault_lint.vault.privacy import why_more_private
+from vault_lint.vault.privacy import why_more_private, would_expose
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.workspace import Workspace, shown_path
 from vault_lint.write.draft import Draft, from_top, moves_within
@@ -61,17 +61,17 @@ def check_exposures(before: Draft, after: Draft, named: Collection[str] = (), fo
         "cannot move the files",
     )
     if not force:
-        refuse_if(_ignored_names(after, {file.new for file in found}), "cannot move the files")
+        refuse_if(_ignored_names(after, named), "cannot move the files")
     after.exposed += tuple(
         f"{_shown(top, [file.new for file in files])} will be {change}; see {rule}."
         for (change, rule), files in _by_cause(found).items()
     )
 
 
-def _ignored_names(draft: Draft, published: Collection[str]) -> Iterator[str]:
+def _ignored_names(draft: Draft, named: Collection[str]) -> Iterator[str]:
     """Yield a refusal for each git-ignored note whose new name would go into git, which never forgets it."""
-    moved = {file.new for file in draft.files.values() if file.old != file.new and kind_of(file.new)}
-    moved.difference_update(published)
+    unnamed = (file for file in draft.files.values() if file.old not in named)
+    moved = {file.new for file in unnamed if file.old != file.new and kind_of(file.new)}
     for workspace in draft.workspaces.values():
         notes = {path for path in workspace.vault.snapshot.target_only if from_top(workspace, path) in moved}
         for source, target, how in _private_names(draft, workspace) if notes else ():
@@ -103,14 +103,27 @@ def exposure_lines(draft: Draft) -> Iterator[str]:
 def _private_names(draft: Draft, workspace: Workspace) -> Iterator[tuple[str, str, str]]:
     """Yield each note that gains the name of a more private file, with that file and how it is private."""
     old, new = draft.original[workspace.root].vault, workspace.vault
+    verdicts: dict[str, bool] = {}  # by folder; the first note that gains its name stands for all
+
+    def is_private(folder: str, source: str) -> bool:
+        if folder not in verdicts:
+            verdicts[folder] = would_expose(new, [folder], source)
+        return verdicts[folder]
+
     for change in draft.files.values():
         was, source = relative(change.old, new.prefix), relative(change.new, new.prefix)
         if not (change.is_edited and old.is_document(was) and new.is_document(source)):
             continue
         known = {"", ".", ".."}.union(*(link.path.split("/") for link, _ in old.all_outcomes(was)))
-        added = (end for link, end in new.all_outcomes(source) if not known >= {*link.path.split("/")})
-        for target in sorted({path for end in added if (path := end.path or end.meant)}):
-            if new.exists(target) and (how := why_more_private(new, target, source)):
+        gained = {}
+        for link, end in new.all_outcomes(source):
+            if (names := {*link.path.split("/")} - known) and (target := end.path or end.meant):
+                gained[target] = names
+        for target, names in sorted(gained.items()):
+            how = why_more_private(new, target, source) if new.exists(target) else ""
+            # A folder's new name gives nothing away if it holds public files too.
+            folders = [folder for folder in folders_up(folder_of(target)) if name_of(folder) in names]
+            if how and (len(folders) < len(names) or any(is_private(folder, source) for folder in folders)):
                 yield source, target, how
 
 
