@@ -131,9 +131,8 @@ def _category_of(diagnostic: Diagnostic) -> str:
 def _is_in_store(workspace: Workspace, path: str) -> bool:
     """Whether the file is a memory, a concept or one of the store's own, and not an ordinary note."""
     vault = workspace.vault
-    if workspace.profile.name == "okf" and (
-        kind_of(path) != "note" or bundle_profile(vault).is_in_bundle(path)
-    ):
+    is_okf = workspace.profile.name == "okf"
+    if is_okf and (kind_of(path) != "note" or bundle_profile(vault).is_in_bundle(path)):
         return True
     if flavour(vault, path) or any(problem.path == path for problem in store_problems(vault)):
         return True

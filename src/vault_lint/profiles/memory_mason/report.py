@@ -60,6 +60,8 @@ def report(survey: StatusInput) -> ProfileStatus:
     bases = [base for base in chosen if private.isdisjoint((base.state.file.path, base.state.manifest.path))]
     if left_out := len(chosen) - len(bases):
         survey.notify(f"left out {counted(left_out, 'knowledge base')} more private than the output file")
+    if not bases:
+        return ProfileStatus()
     sections, markdown, waiting = [], [], 0
     for number, base in enumerate(bases):
         captures = [capture for capture in base.captures if private.isdisjoint(capture.chunks)]
@@ -71,10 +73,8 @@ def report(survey: StatusInput) -> ProfileStatus:
         for problem in _damage(base):  # it distorts the figures, and /mms has no line for it
             survey.notify(f"{base.path('_meta')}/{problem}")
     actions = chores(("Compile", waiting, "raw capture", "/mmc"))
-    folder = bases[0].folder if len(bases) == len(chosen) == 1 else ""
-    return ProfileStatus(
-        sections, actions=actions, instead=_INSTEAD, markdown=markdown or None, folder=folder
-    )
+    folder = bases[0].folder if len(chosen) == 1 else ""
+    return ProfileStatus(sections, actions=actions, instead=_INSTEAD, markdown=markdown, folder=folder)
 
 
 def _in_mms_layout(section: Section, base: KnowledgeBase) -> Section:
@@ -193,15 +193,14 @@ def _tokens(base: KnowledgeBase) -> Parts:
     yield Figure("captures", "Captures tracked", count)
     yield Figure("raw_tokens", "Raw tokens", raw)
     yield Figure("stored_tokens", "Stored tokens", stored)
-    text = Verbatim(f"{percent}% ({saved} tokens)")
+    text: str = Verbatim(f"{percent}% ({saved} tokens)")
     yield Figure("savings", "Savings", {"percent": percent, "tokens": saved}, text)
 
     last = mapping(metrics.get("last_capture"))
     source, time = string(last.get("source")), string(last.get("captured_at"))
     capture = {"source": source, "captured_at": time} if source and time else None
-    yield Figure(
-        "last_capture", "Last capture", capture, f"{source} ({time})" if capture else "never (never)"
-    )
+    text = f"{source} ({time})" if capture else "never (never)"
+    yield Figure("last_capture", "Last capture", capture, text)
     raw, stored, _, percent = _token_counts(last if capture else {})
     savings = {"percent": percent, "raw": raw, "stored": stored}
     text = Verbatim(f"{percent}% ({raw} -> {stored} tokens)")

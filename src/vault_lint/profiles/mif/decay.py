@@ -171,7 +171,7 @@ class Candidate(NamedTuple):
     strength: float | None  # today's, whether or not decay has been run
 
 
-def as_candidate(vault: Vault, path: str) -> Candidate | None:
+def _as_candidate(vault: Vault, path: str) -> Candidate | None:
     note = vault.note(path)
     if str(note.get("summary") or "").strip():
         return None
@@ -187,7 +187,7 @@ def as_candidate(vault: Vault, path: str) -> Candidate | None:
 
 def compression_candidates(vault: Vault) -> list[Candidate]:
     """All the candidates, longest first."""
-    found = filter(None, (as_candidate(vault, path) for path in checked_memories(vault)))
+    found = filter(None, (_as_candidate(vault, path) for path in checked_memories(vault)))
     return sorted(found, key=lambda candidate: (-candidate.lines, candidate.path))
 
 
@@ -286,7 +286,7 @@ def compression_candidate(ctx: Context) -> Iterator[Diagnostic]:
         ---
         (101 lines of text)
     """
-    if flavour(ctx.vault, ctx.path) and (candidate := as_candidate(ctx.vault, ctx.path)):
+    if flavour(ctx.vault, ctx.path) and (candidate := _as_candidate(ctx.vault, ctx.path)):
         path, lines, age, strength = candidate
         facts = [counted(lines, "line")]
         facts += [] if age is None else [f"{counted(age, 'day')} old"]

@@ -30,7 +30,7 @@ _DISTINCTIVE_KEYS = ("relationships", "temporal", "provenance")
 
 
 @Part
-def memory_signs(note: Note) -> str:
+def _memory_signs(note: Note) -> str:
     """Returns "certain" if the properties are a memory's, "id" if they merely have an id, or ""."""
     properties = note.properties or {}
     if memory_type(note) or ("id" in properties and any(key in properties for key in _DISTINCTIVE_KEYS)):
@@ -45,7 +45,7 @@ def flavour(vault: Vault, path: str) -> Flavour | None:
         return None
     if path.endswith(MEMORY_SUFFIX):
         return "mnemonic"
-    signs = vault.part(memory_signs, path)
+    signs = vault.part(_memory_signs, path)
     return "1.x" if signs == "certain" or (signs and has_mif_folder(vault)) else None
 
 
@@ -140,7 +140,7 @@ def comparable_id(identifier: str) -> str:
 @note_index
 def _by_reference(path: str, note: Note) -> Iterator[tuple[str, tuple[str, str, bool]]]:
     """Memories by "kind:name": the path, the project, and whether it is a memory without `.mif/` too."""
-    signs = "certain" if path.endswith(MEMORY_SUFFIX) else "" if is_reserved(path) else memory_signs.of(note)
+    signs = "certain" if path.endswith(MEMORY_SUFFIX) else "" if is_reserved(path) else _memory_signs.of(note)
     value = path, project_of(path, note), signs == "certain"
     return ((f"{kind}:{name}", value) for kind, name in other_names(path, note) if signs)
 

@@ -31,6 +31,8 @@ _WINDOWS = range(100_000, 1_000_001)
 _PLAN_CEILING = 200_000
 _RESERVE = 33_000
 _CURRENT_MAJOR = 12
+_UPDATE = f"Update claude-mem to version {_CURRENT_MAJOR} or later, with /plugin update claude-mem."
+_RESTART = "Older versions are still cached. Restart all Claude windows: their hooks may use one."
 
 
 class Autocompact(NamedTuple):
@@ -205,13 +207,9 @@ class AgentSections:
             return
         newest, advice = max(versions, key=_natural), []
         if (major := re.match(r"v?([0-9]+)", newest)) and int(major[1]) < _CURRENT_MAJOR:
-            advice.append(
-                f"Update claude-mem to version {_CURRENT_MAJOR} or later, with /plugin update claude-mem."
-            )
+            advice.append(_UPDATE)
         if stale := len(versions) - 1:
-            advice.append(
-                "Older versions are still cached. Restart all Claude windows: their hooks may use one."
-            )
+            advice.append(_RESTART)
         if advice:
             yield Figure("version", "Version", newest)
             yield Figure("stale", "Stale versions", stale)

@@ -92,10 +92,8 @@ class Dashboard:
         return (self.vault.today() - created.day).days if created else None
 
     def by_age(self, paths: Iterable[str]) -> dict[str, int]:
-        ages = map(self.age, paths)
-        return counts_by(
-            _AGES, (_AGES[-1 if age is None else bisect_right(_AGE_LIMITS, age)] for age in ages)
-        )
+        places = (-1 if age is None else bisect_right(_AGE_LIMITS, age) for age in map(self.age, paths))
+        return counts_by(_AGES, (_AGES[place] for place in places))
 
     def by_value(
         self, key: str, paths: Iterable[str], known: Sequence[str], other: str = "unset"
@@ -231,9 +229,8 @@ def _proposals(board: Dashboard) -> Parts:
     yield count_figure("pending", "Pending", len(paths), "info")
     if not paths:
         yield Remark("No proposals are waiting.", "good")
-    yield Breakdown(
-        "by_type", "By type", {name: count for name, count in board.by_type(paths).items() if count}
-    )
+    types = {name: count for name, count in board.by_type(paths).items() if count}
+    yield Breakdown("by_type", "By type", types)
     projects = Counter(board.text_of(path, "project") for path in paths)
     yield Breakdown("by_project", "By project", ranked(projects))
     yield Breakdown("by_age", "By age", board.by_age(paths) if paths else {})
