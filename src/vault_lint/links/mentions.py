@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import chain
+from itertools import accumulate, chain, compress
 from operator import itemgetter
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
@@ -33,7 +33,7 @@ from vault_lint.syntax.facts import blanked
 from vault_lint.vault.names import names_of
 from vault_lint.vault.vault import Vault
 
-_WORD = regex(r"\w++")
+_WORD = regex(r"(\w++)")
 _ESCAPE = "%[1-9a-fA-F][0-9a-fA-F]"
 _ESCAPES = regex(f"{_ESCAPE}(?>{_ESCAPE})*+")  # a pattern that starts with a plain character is quick
 _unquoted = lru_cache(1024)(unquote)
@@ -312,9 +312,11 @@ def _occurrences(
     for path in [path for path, row in clean.rows().items() if row != (sought, ids.get(path))]:
         clean.put(path, None)
     needles = _needles(list(shapes))
+    # A first search spares finding a note's links, which costs more unless the names are many.
+    is_searched_once = len(shapes) > _FEW_WORDS and not remember
     for source, data in _files(vault, needles, skipped=clean.rows()):
         saved = decode(data) if _may_hold(data, needles) else ""
-        if saved and any(found_in(source, _readable(saved))):  # finding the links is the costly part
+        if saved and (is_searched_once or any(found_in(source, _readable(saved)))):
             yield from found_in(source, _readable(_without_links(vault, source, saved, in_labels)))
         elif remember and source in ids and vault.was_parsed_from(source, data):
             clean.put(source, (sought, ids[source]))
@@ -350,8 +352,9 @@ def _places(
     """The spans of the names. A last word that is not in `searched` is found by splitting the text."""
     text = _lowered(text)
     words = [(word, found.start()) for word in searched for found in re.finditer(re.escape(word), text)]
-    if len(searched) < len(shapes) and not shapes.keys().isdisjoint(_WORD.findall(text)):
-        words += ((found[0], found.start()) for found in _WORD.finditer(text) if found[0] in shapes)
+    if len(searched) < len(shapes) and not shapes.keys().isdisjoint(pieces := _WORD.split(text)):
+        starts = accumulate(map(len, pieces), initial=0)
+        words += compress(zip(pieces, starts, strict=False), map(shapes.__contains__, pieces))
     for word, place in words:
         for lead, length in shapes[word]:
             if place >= lead and text[place - lead : place - lead + length] in names:
