@@ -12,11 +12,12 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
 GROWTH = 10
-MOST_SECONDS = 60  # of CPU time, for one command
+MOST_SECONDS = 180  # of CPU time, for one command
 GIT = ("git", "-c", "user.name=bench", "-c", "user.email=bench@example.org", "-c", "gc.auto=0")
 
 
@@ -127,6 +128,20 @@ SHAPES = {
         "Hub.md": lines(size // 2, lambda n, name: f"- [[{name}]]"),
         **notes(size, lambda n, name: f"n/{name}.md", lambda n, _: f"---\nid: {n % 9}\n---\n[x](../Hub.md)"),
     },
+    "properties and queries": lambda size: {
+        "Hub.md": lines(
+            size, lambda n, _: f"`= this.id` #t\n```dataview\nLIST id FROM #t WHERE id = {n}\n```"
+        ),
+        **notes(
+            size, lambda n, name: f"{name}.md", lambda n, _: f"---\nid: {n}\ntags: [t]\n---\n`= [[Hub]].id`"
+        ),
+    },
+    "folder notes and days": lambda size: {
+        ".obsidian/community-plugins.json": '["folder-notes"]',
+        ".obsidian/daily-notes.json": "{}",
+        "Hub.md": lines(size, lambda n, _: f"[[d{n}]] [[{date(2000, 1, 1) + timedelta(n)}]]"),
+        **notes(size, lambda n, _: f"d{n}/d{n}.md", lambda *_: "[[Hub]]"),
+    },
     "a Hugo site": lambda size: {
         "hugo.toml": 'baseURL = "https://example.org/"',
         "content/Hub.md": page(lines(size, lambda n, _: f"[x](/posts/p{n}/)")),
@@ -161,7 +176,9 @@ COMMANDS = {
     "review": "review",
     "fix": "fix --dry-run --unsafe-fixes --unlink",
     "custodian": "custodian ensure-bidirectional --fix --dry-run --vault .",
-    "rename": "rename tag --dry-run t u",
+    "init": "init --dry-run --infer-schemas",
+    "rename tag": "rename tag --dry-run t u",
+    "rename key": "rename property --dry-run id key",
     "mv --regex": "mv --regex [.]md$ .new.md",
     "undo --regex": "undo",
     "merge": "merge --dry-run {hub} {into}",
