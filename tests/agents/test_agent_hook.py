@@ -441,6 +441,14 @@ def test_it_is_told_when_it_hides_what_it_broke(box):
     assert ".vault-lint.toml:1: warning[weakened-check]" in told and places(told) == ["New.md:1"]
 
 
+def test_the_cache_of_the_disk_does_not_stand_in_for_uncommitted_text_at_the_start(box, monkeypatch):
+    monkeypatch.setattr("vault_lint.gate.change._MANY_FILES", 0)
+    monkeypatch.setattr("vault_lint.files.stamps._SETTLING_NANOSECONDS", -(10**9))
+    chat = Chat(box.commit(VAULT).write({"Kiln.md": "## Heat\n\nNot committed.\n"})).start()
+    assert places(chat.tool({"Kiln.md": "## Heat\n\n![[gone.png]]\n"})) == ["Kiln.md:3"]
+    assert places(chat.stop()) == ["Kiln.md:3"]
+
+
 def test_after_an_edit_to_the_config_each_tool_rechecks_only_what_it_affects(box, monkeypatch):
     off = '[[overrides]]\nfiles = "Quiet.md"\nrules = { missing-attachment = "off" }\n'
     faulty = {f"old/{number}.md": f"![[old {number}.png]]\n" for number in range(30)}

@@ -32,6 +32,8 @@ def take_stamps(snapshot: Snapshot, is_parsed: Callable[[str], object] = kind_of
         modified, changed = status.st_mtime_ns, status.st_ctime_ns
         is_settled = modified < settled and changed < settled
         stamps[path] = f"{status.st_size} {modified} {changed} {status.st_ino}" if is_settled else UNSURE
+    # The disk says nothing of a file that the snapshot has from elsewhere.
+    stamps.update((path, UNSURE) for path in (*snapshot.contents, *snapshot.origins) if stamps.get(path))
     for path, why in snapshot.target_only.items():
         if stamps.get(path, UNSURE) != UNSURE:
             stamps[path] += why
