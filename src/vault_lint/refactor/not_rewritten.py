@@ -8,7 +8,6 @@ from vault_lint.files.snapshot import Moved
 from vault_lint.links.mentions import Mention, find_mentions
 from vault_lint.links.resolving import HOSTS
 from vault_lint.model.counting import grouped
-from vault_lint.model.errors import VaultLintError
 from vault_lint.model.note import Link, is_attachment
 from vault_lint.model.paths import folder_of, folders_up, is_within, relative
 from vault_lint.readers.unknown import unverified
@@ -102,7 +101,7 @@ def notify_of_undo(options: Options, top: Path, journal: Journal) -> None:
         opened = open_workspaces(options._replace(paths=paths, leave_no_trace=True, notify=lambda _: None))
         for workspace in Draft(*opened).workspaces.values():
             _notify_of_undo_in(workspace._replace(options=options), journal)
-    except (VaultLintError, OSError) as error:  # a broken config must not block the undo
+    except Exception as error:  # neither a broken config nor a bug may block the undo
         options.notify(f"links that were added since the write were not checked: {error}")
 
 
