@@ -157,6 +157,39 @@ def test_the_baseline_accepts_links_to_ignored_files_without_naming_them(box):
     assert "private" not in box.read(".vault-lint-baseline.json") and box.findings() == []
 
 
+def test_the_baseline_holds_for_a_file_that_git_no_longer_ignores(box):
+    box.commit(PRIVATE_TARGETS).run("check", "--write-baseline")
+    assert box.run("mv", "private/divorce papers/Diary.md", "Diary.md").code == 0
+    assert box.findings() == box.write({".gitignore": ""}).findings() == []
+
+
+def test_a_baseline_of_ignored_attachments_holds_with_and_without_them(box):
+    box.commit({".gitignore": "*.pdf\n", "Home.md": "![[a.pdf]]\n", "scans/a.pdf": "scan"})
+    for then in ({"scans/a.pdf": None}, {"scans/a.pdf": "scan"}):
+        assert "Recorded 1 finding" in box.run("check", "--write-baseline").out
+        assert box.write(then).findings() == []
+    assert len(box.write({"Home.md": "![[a.pdf]] ![[b.pdf]]\n", "b.pdf": "scan"}).findings()) == 1
+
+
+@pytest.mark.parametrize(
+    ("config", "output", "is_listed"),
+    [
+        ("hugo.toml", "report.json", True),
+        ("hugo.toml", "out/report.sarif", True),
+        ("hugo.toml", "static/report.json", False),
+        ("hugo.toml", "public/report.json", False),
+        ("_config.yml", "report.sarif", False),
+    ],
+)
+def test_a_report_for_ci_lists_drafts_unless_the_site_may_publish_it(box, config, output, is_listed):
+    draft = "---\ndraft: true\npublished: false\n---\n[x](#gone)\n"
+    settings = "title = 'Kilns'\n" if config == "hugo.toml" else "title: Kilns\npermalink: pretty\n"
+    box.commit({config: settings, "content/plan.md": draft, "_posts/2020-01-02-a.md": "---\n---\n"})
+    box.write({output: ""}).run("check", "--output", output)
+    assert "content/plan.md" in box.run("check").out
+    assert ("content/plan.md" in box.read(output)) == is_listed
+
+
 SECRET = "---\n{}tags: [custody]\nreviewed: 2020-01-01\nttl: P1D\n---\n[[Lawyer]]\n"
 KEPT_PRIVATE = {
     "unpublished": {**SITE, "docs/index.md": "[[Plans]]\n", "docs/private/Plans.md": SECRET.format("")},

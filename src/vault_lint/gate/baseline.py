@@ -7,7 +7,7 @@ from typing import Any
 
 from vault_lint.config.reading import SettingsError, read_settings
 from vault_lint.files.repo import blob_id
-from vault_lint.model.diagnostic import Identity, count_serious, subtract, tally
+from vault_lint.model.diagnostic import Diagnostic, Identity, count_serious, subtract, tally
 from vault_lint.model.errors import VaultLintError
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import nfc
@@ -23,7 +23,7 @@ _PRIVATE = "git-ignored:"  # starts what stands for such a path, since the basel
 
 
 def read_baseline(workspace: Workspace, former: Iterable[str] = ()) -> Counter[Identity]:
-    """`former` are paths that have just moved, and may have been git-ignored."""
+    """`former` are further paths that may have been git-ignored when it was written."""
     name = shown_path(workspace.root / BASELINE_NAME)
     try:
         data = workspace.vault.snapshot.read_setting(BASELINE_NAME)
@@ -32,7 +32,7 @@ def read_baseline(workspace: Workspace, former: Iterable[str] = ()) -> Counter[I
         raise VaultLintError(f"{name}: {error}; fix it, or write it again with --write-baseline") from None
     if not any(entry.about.startswith(_PRIVATE) for entry in known):
         return known
-    paths = (*_ignored_files(workspace.vault), *former)
+    paths = {*_ignored_files(workspace.vault), *former}
     return _with_other_files(known, {_disguised(path): path for path in paths})
 
 
@@ -114,15 +114,24 @@ def _followed(entries: Counter[Identity], vault: Vault) -> Counter[Identity]:
     return followed
 
 
+def _without_ignored_targets(diagnostics: list[Diagnostic], entries: Counter[Identity]) -> list[Diagnostic]:
+    """A link to a git-ignored file is known by that file, but in a clone by its text. Either entry counts."""
+    known = Counter((entry.path, entry.rule, bool(entry.about)) for entry in entries.elements())
+    return subtract(
+        diagnostics,
+        known,
+        lambda found: found.trouble == "untracked" and (found.path, found.rule, not found.about),
+    )
+
+
 def subtract_baseline(result: Result) -> Result:
-    known = read_baseline(result.workspace)
+    known = read_baseline(result.workspace, (found.about for found in result.diagnostics if found.about))
     if not known:
         return result
     diagnostics = subtract(result.diagnostics, known)
     if count_serious(diagnostics):
-        diagnostics = subtract(
-            diagnostics, _followed(known - tally(result.diagnostics), result.workspace.vault)
-        )
+        unused = _followed(known - tally(result.diagnostics), result.workspace.vault)
+        diagnostics = _without_ignored_targets(subtract(diagnostics, unused), unused - tally(diagnostics))
     return result._replace(
         diagnostics=diagnostics, baselined=count_serious(result.diagnostics) - count_serious(diagnostics)
     )

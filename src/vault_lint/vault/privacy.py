@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from vault_lint.model.note import Note, is_text, kind_of
+from vault_lint.model.paths import join
+from vault_lint.vault.reader import Reader
 from vault_lint.vault.recording import Part
 from vault_lint.vault.vault import Vault
 
@@ -34,7 +36,7 @@ def why_more_private(vault: Vault, path: str, public: str, *, is_copied: bool = 
 
 def why_unpublished(vault: Vault, path: str, public: str, *, is_copied: bool = False) -> Iterator[str]:
     """Yield each way in which `path` is kept from a place where `public` is published."""
-    sites = [site for site in vault.readers.others if not site.excluding_rule(vault, public)]
+    sites = [site for site in vault.readers.others if _may_publish(site, vault, public)]
     yield from (f"kept off the {site.title} site" for site in sites if site.excluding_rule(vault, path))
     if not is_text(public) or kind_of(public) == "settings":
         return
@@ -46,6 +48,12 @@ def why_unpublished(vault: Vault, path: str, public: str, *, is_copied: bool = F
         if is_public_shown.get(key, True) and not is_shown.get(key, not must_ask):
             by_folder = key == "publish" and vault.obsidian.publish_folders
             yield "left out of Obsidian Publish" if by_folder else f'unpublished by its "{key}" property'
+
+
+def _may_publish(site: Reader, vault: Vault, path: str) -> bool:
+    """A folder that we do not know may be the built site. What CI saves beside the site is not on it."""
+    is_of_ci = (path.endswith(".sarif") or "/" not in join(vault.prefix, path)) and not vault.is_parsed(path)
+    return not site.excluding_rule(vault, path) and (site.covers(path) or not is_of_ci)
 
 
 def _is_shown_by_key(vault: Vault, path: str) -> dict[str, bool]:
