@@ -16,14 +16,21 @@ _BLOCK_SIZE = 128
 Block = tuple[int, str, str]  # a number of files, and their paths and their stamps, each joined by NUL
 
 
-def take_stamps(snapshot: Snapshot, is_parsed: Callable[[str], object] = kind_of) -> dict[str, str]:
+def take_stamps(
+    snapshot: Snapshot, is_parsed: Callable[[str], object] = kind_of, taken: dict[str, str] | None = None
+) -> dict[str, str]:
     """Each document's blob id, or its size, times and inode on disk.
 
     They tell a later run which files have changed, so take them before reading any file.
+    `taken` has those that this run has taken from the same folder, and gains the others.
     """
     stamps, root = dict(snapshot.files), f"{snapshot.root}/"
     settled = time.time_ns() - _SETTLING_NANOSECONDS
-    for path in [path for path, blob in stamps.items() if not blob and is_parsed(path)]:
+    taken = {} if taken is None else taken
+    for path in [path for path, blob in stamps.items() if not blob and (path in taken or is_parsed(path))]:
+        if path in taken:
+            stamps[path] = taken[path]
+            continue
         try:
             status = os.lstat(root + path)
         except OSError:
@@ -31,7 +38,8 @@ def take_stamps(snapshot: Snapshot, is_parsed: Callable[[str], object] = kind_of
             continue
         modified, changed = status.st_mtime_ns, status.st_ctime_ns
         is_settled = modified < settled and changed < settled
-        stamps[path] = f"{status.st_size} {modified} {changed} {status.st_ino}" if is_settled else UNSURE
+        stamp = f"{status.st_size} {modified} {changed} {status.st_ino}"
+        stamps[path] = taken[path] = stamp if is_settled else UNSURE
     # The disk says nothing of a file that the snapshot has from elsewhere.
     stamps.update((path, UNSURE) for path in (*snapshot.contents, *snapshot.origins) if stamps.get(path))
     for path, why in snapshot.target_only.items():

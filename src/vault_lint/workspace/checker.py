@@ -239,9 +239,12 @@ class Checker:
         """The tasks that have a diagnostic here which the other checker lacks, or gives another severity."""
         self.run()
         other.run()
+        levels, their_levels = (checker._severities.values.rows() for checker in (self, other))
+        theirs = other._found.values.rows()
         return {
             task
-            for task in self._found.values.rows()
+            for task, rows in self._found.values.rows().items()
+            if rows != theirs.get(task) or levels.get(task, ()) != their_levels.get(task)
             if _has_more(self._graded_rows(task), other._graded_rows(task))
         }
 
@@ -269,11 +272,13 @@ def _has_more(rows: list[Any], others: list[Any]) -> bool:
 class Store:
     """Starts a checker from the cache, and saves what it has found out."""
 
-    def __init__(self, vault: Vault, purpose: object, *, create: bool, verify: bool) -> None:
+    def __init__(
+        self, vault: Vault, purpose: object, on_disk: dict[str, str], *, create: bool, verify: bool
+    ) -> None:
         self._vault, snapshot = vault, vault.snapshot
         self._cache = Cache(snapshot, purpose, create=create)
         self._tables = self._cache.load(verify=verify)
-        stamps = take_stamps(snapshot, vault.is_parsed if vault.readers.others else kind_of)
+        stamps = take_stamps(snapshot, vault.is_parsed if vault.readers.others else kind_of, on_disk)
         self._stamps = Stamps(self._tables["stamps"], stamps)
 
     def earlier(self) -> Earlier | None:

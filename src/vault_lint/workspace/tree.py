@@ -42,6 +42,7 @@ class Tree:
         self._marked = marked_folders(snapshot, untracked)
         self._marked |= bundles_beside(snapshot, self._marked)
         self._configs: dict[str, Config | None] = {}
+        self._stamps: dict[Path, dict[str, str]] = {}  # of the disk, by vault
         if is_interrupted(snapshot):
             undo = with_flags("vault-lint undo", options, [shown_path(snapshot.top)] if options.paths else ())
             options.notify(INTERRUPTED.replace("vault-lint undo", undo))
@@ -50,7 +51,9 @@ class Tree:
 
     def at(self, earlier: Snapshot) -> "Tree":
         """The same run's view of another state. It gives no notices, and nothing of it is saved."""
-        return Tree(earlier, self.options._replace(notify=lambda notice: None, saves=None), self._untracked)
+        tree = Tree(earlier, self.options._replace(notify=lambda notice: None, saves=None), self._untracked)
+        tree._stamps = self._stamps
+        return tree
 
     def workspaces(self, paths: Iterable[Path]) -> list[Workspace]:
         """The vaults that hold the paths or lie below them. With no path, those of the current folder."""
@@ -109,7 +112,8 @@ class Tree:
         read_settings = partial(_read_settings, options, snapshot, first)
         run_options = RunOptions(options.cache, options.parallel, options.progress)
         vault = Vault(snapshot, read_settings(snapshot), _now(options), run_options)
-        store = _open_store(vault, options) if options.cache and not like else None
+        on_disk = self._stamps.setdefault(vault.root, {})
+        store = _open_store(vault, options, on_disk) if options.cache and not like else None
         earlier = like.as_earlier(vault) if like else store.earlier() if store else None
         checker = Checker(vault, _profile_of(vault, options), read_settings, options.select, earlier)
         if store and options.saves is not None:
@@ -277,11 +281,11 @@ def _profile_of(vault: Vault, options: Options) -> ProfileFactory:
     return profile_named(detect_profile(vault)).as_detected()
 
 
-def _open_store(vault: Vault, options: Options) -> Store:
+def _open_store(vault: Vault, options: Options, on_disk: dict[str, str]) -> Store:
     snapshot = vault.snapshot
     # The index and the disk can differ in every file, as under autocrlf, so each has a file of its own.
     purpose = snapshot.is_from_git, options.profile, options.config, options.roots, sorted(options.select)
     is_in_git = snapshot.repo is not None and not snapshot.repo.is_read_only
     is_claudes = ".claude" in snapshot.root.parts  # its folders are small, and no place for our files
     create = is_in_git or not (options.leave_no_trace or is_claudes)
-    return Store(vault, purpose, create=create, verify=not options.can_restart)
+    return Store(vault, purpose, on_disk, create=create, verify=not options.can_restart)
