@@ -261,3 +261,20 @@ def test_a_page_with_a_full_address_can_leave_the_site_and_come_back(box):
     box.commit({**HUGO, "content/x.md": link, "content/a.md": PAGE})
     for old, new in (("content/x.md", "x.md"), ("x.md", "content/x.md")):
         assert (box.run("mv", old, new).code, box.read(new)) == (0, link)
+
+
+def test_three_dots_close_frontmatter_for_every_rule_and_fix(box):
+    box.write(
+        {
+            **JEKYLL,
+            ".vault-lint.toml": 'link-properties = ["up"]',
+            "a.html": "---\npermalink: /us/\n...\nText.",
+            "b.md": "---\ntitle: A\ntitle: B\n...\n[l](/us/)",
+            "c.md": "---\ntitle: Leeks: a guide\n...\nSow: in rows: thinly\n\n---\n",
+            "d.md": "---\nup: gone\n...\nText.",
+        }
+    )
+    found = [(finding["path"], finding["severity"]) for finding in box.report()]
+    assert found == [("b.md", "warning"), ("c.md", "error"), ("d.md", "error")]
+    box.run("fix")
+    assert box.read("c.md") == '---\ntitle: "Leeks: a guide"\n...\nSow: in rows: thinly\n\n---\n'

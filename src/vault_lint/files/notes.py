@@ -247,13 +247,17 @@ class Source:
     def lines(self) -> Lines:
         return Lines(self.text)
 
+    def for_frontmatter(self) -> tuple[str, bool]:
+        """The text with its frontmatter between plain `---` lines, and whether its YAML is parsed strictly."""
+        if not self._syntax:
+            return self.text, True
+        from vault_lint.syntax.extensions import with_frontmatter_prepared
+
+        return with_frontmatter_prepared(self.text, self._syntax)
+
     @cached_property
     def frontmatter(self) -> "Node | None":
         from vault_lint.syntax.frontmatter import parse_frontmatter
 
-        if not self._syntax:
-            return parse_frontmatter(self.text)
-        from vault_lint.syntax.extensions import with_frontmatter_prepared
-
-        text, strict = with_frontmatter_prepared(self.text, self._syntax)
+        text, strict = self.for_frontmatter()
         return parse_frontmatter(text, strict=strict)

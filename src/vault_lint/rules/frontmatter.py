@@ -27,7 +27,7 @@ def _repair_block(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
     from vault_lint.syntax.frontmatter import find_block
     from vault_lint.syntax.yaml.repair import repair_yaml
 
-    path, text = diagnostic.path, vault.text(diagnostic.path)
+    path, text = diagnostic.path, vault.text_for_frontmatter(diagnostic.path)
     block = find_block(text)
     if block is None or not (repair := repair_yaml(text[slice(*block.yaml)])):
         return None
@@ -64,7 +64,7 @@ def _as_allowed_repeat(ctx: Context, diagnostic: Diagnostic) -> Diagnostic:
         return diagnostic
     from vault_lint.syntax.frontmatter import first_repeated_key
 
-    if not (key := first_repeated_key(ctx.text)):
+    if not (key := first_repeated_key(ctx.vault.text_for_frontmatter(ctx.path))):
         return diagnostic
     message = f"the key {key.value!r} appears twice, and {readers[0].title} reads only the last; keep one"
     return diagnostic._replace(at=Span(key.start, key.end), message=message, kind="repeated-key")

@@ -408,6 +408,10 @@ class Vault:
     def lines(self, path: str) -> Lines:
         return self._source(path).lines
 
+    def text_for_frontmatter(self, path: str) -> str:
+        """`text` with the same offsets, in which `find_block` finds the frontmatter that its readers find."""
+        return self._source(path).for_frontmatter()[0]
+
     def frontmatter(self, path: str) -> "Node | None":
         """The note's properties with their spans. This parses again, so ask only where a span is needed."""
         return self._source(path).frontmatter

@@ -68,7 +68,7 @@ def open_reader(project: Project) -> "Jekyll | None":
 class Jekyll(BuiltSite):
     title = "Jekyll"
     page_syntax = ("generated", "generated.ATTRIBUTES", "templates.JEKYLL")
-    html_syntax = ("templates.JEKYLL_HTML",)
+    html_syntax = ("generated", "templates.JEKYLL_HTML")
     sole_syntax = ("python_markdown.LAX_DESTINATIONS",)
     allows_repeated_keys = True
 

@@ -31,7 +31,7 @@ class Extension:
         return text
 
     def finish(self, text: str, leaves: list[Leaf], facts: Facts) -> None:
-        """Runs after the body is parsed. `text` is the original, which no `prepare` has changed."""
+        """Runs after the body is parsed. No `prepare` has changed `text`, though `prepare_frontmatter` has."""
 
 
 @cache

@@ -72,8 +72,9 @@ def _read_extended(
     if other := next((extension for extension in extensions if not extension.is_markdown), None):
         other.prepare(text, 0, facts)
         return None, 0, []
-    prepared, strict = with_frontmatter_prepared(text, syntax)
-    properties, body_start = read_frontmatter(prepared, facts, shortcuts, strict=strict)
+    text, strict = with_frontmatter_prepared(text, syntax)
+    properties, body_start = read_frontmatter(text, facts, shortcuts, strict=strict)
+    prepared = text
     for extension in extensions:
         prepared = extension.prepare(prepared, body_start, facts)
     leaves = _read_body(prepared, body_start, facts, shortcuts)
