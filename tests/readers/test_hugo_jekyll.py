@@ -278,3 +278,44 @@ def test_three_dots_close_frontmatter_for_every_rule_and_fix(box):
     assert found == [("b.md", "warning"), ("c.md", "error"), ("d.md", "error")]
     box.run("fix")
     assert box.read("c.md") == '---\ntitle: "Leeks: a guide"\n...\nSow: in rows: thinly\n\n---\n'
+
+
+RENAMED = [
+    *(row for row in LINKS if row[1][0] != "_" and row[5] != row[2] and ("{" in row[2] or "://" in row[2])),
+    (HUGO, "content/x.md", '[l]({{< relref "leek" >}})', "content/a/leek/index.md", "content/a/kale/index.md", '[l]({{< relref "kale" >}})'),
+    (HUGO, "content/b/x.md", '[l]({{% ref "../a/leek.md#sow" %}})', "content/a/leek.md", "content/c/k.md", '[l]({{% ref "../c/k.md#sow" %}})'),
+    (HUGO, "content/x.md", '<img src="https://example.org/a.png">', "static/a.png", "static/i/b.png", '<img src="https://example.org/i/b.png">'),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("config", "page", "link", "old", "new", "moved"), RENAMED)
+def test_fix_follows_a_plain_git_mv(box, config, page, link, old, new, moved):
+    box.commit({**config, page: PAGE + link, old: PAGE + "## Sow\n"})
+    (box.root / new).parent.mkdir(parents=True, exist_ok=True)
+    box.git("mv", old, new)
+    assert (box.run("fix").code, box.read(page)) == (0, PAGE + moved)
+
+
+def test_the_fixing_gate_follows_the_rename_of_each_translation(box):
+    links = '[l]({{{{< ref "/{0}" >}}}}) [m](https://example.org/de/{0}/)'
+    pages = {"content/en/a.md": PAGE + "One.", "content/de/a.md": PAGE + "Eins."}
+    box.commit({**GERMAN, **HUGO, **pages, "content/de/x.md": PAGE + links.format("a")})
+    for page in pages:
+        box.git("mv", page, page.replace("a.md", "b.md"))
+    box.run("fix", "--staged")
+    assert box.read("content/de/x.md") == PAGE + links.format("b")
+
+
+def test_a_content_folder_that_is_not_there_gets_a_notice_and_hides_no_dead_link(box):
+    box.write({"hugo.toml": 'contentDir = "contnet"', "content/x.md": PAGE + "[l](/gone/)"})
+    outcome = box.run("check")
+    assert outcome.code == 1
+    assert 'hugo.toml has contentDir "contnet", where there are no files' in outcome.err
+
+
+@pytest.mark.parametrize(
+    "config",
+    [{"hugo.toml": 'languages.de.contentDir = "gone"'}, {"_config.yml": "source: gone"}, {"mkdocs.yml": "docs_dir: gone"}],
+)  # fmt: skip
+def test_so_does_any_other_folder_of_pages(box, config):
+    assert '"gone", where there are no files' in box.write({**config, "a.md": "Text."}).run("check").err

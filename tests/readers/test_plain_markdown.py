@@ -39,6 +39,20 @@ def test_any_sign_of_obsidian_makes_it_a_vault(box, sign):
     assert "(profile obsidian)" in box.run("check").out
 
 
+@pytest.mark.parametrize("sign", [{"a.md": "[[frost]]"}, {"a.canvas": "{}"}, {".obsidian/app.json": "{}"}])
+def test_the_commit_that_adds_the_sign_answers_only_for_its_own_links(box, sign):
+    box.commit({**CODE, "docs/old.md": "[a](made.html)"}).stage(sign)
+    assert levels(box, "--staged") == []
+    assert levels(box.stage({"b.md": "[a](gone.md)"}), "--staged") == [("error", "broken-link")]
+
+
+def test_so_does_the_one_that_removes_it(box):
+    box.commit({"a.md": "[[frost]]", "b.md": "[a](frost.md)", "docs/frost.md": "Cold."}).stage(
+        {"a.md": "Text."}
+    )
+    assert (levels(box, "--staged"), levels(box)) == ([], [("warning", "unportable-link")])
+
+
 def test_stray_brackets_do_not(box):
     pages = {f"docs/{number}.md": "[a](frost.md#frost-dates)" for number in range(12)}
     box.write({**CODE, **pages, "docs/js.md": "Its [[Prototype]] is null [[1]](https://example.org)."})

@@ -248,7 +248,7 @@ class Source:
         return Lines(self.text)
 
     def for_frontmatter(self) -> tuple[str, bool]:
-        """The text with its frontmatter between plain `---` lines, and whether its YAML is parsed strictly."""
+        """The text with its frontmatter between plain `---` lines, and whether to parse that strictly."""
         if not self._syntax:
             return self.text, True
         from vault_lint.syntax.extensions import with_frontmatter_prepared

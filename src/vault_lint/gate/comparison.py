@@ -6,9 +6,11 @@ from functools import cached_property, reduce
 from operator import or_
 from typing import NamedTuple
 
+from vault_lint.config.settings import CONFIG_NAME
 from vault_lint.gate.old_problems import carried_over, with_repaired_frontmatter
 from vault_lint.git.renames import comparable_text
 from vault_lint.links.graph import Edge, lost_target
+from vault_lint.links.resolving import is_plain_markdown
 from vault_lint.model.counting import grouped
 from vault_lint.model.diagnostic import SEVERITIES, Diagnostic, Identity, identity, subtract, tally
 from vault_lint.model.note import Link
@@ -97,6 +99,8 @@ class _Side:
         known = carried_over(self.checker.diagnostics(paths), found, self.moves, self.before, self.after)
         if tally(found) <= known:
             return known
+        if reread := self._read_as_later():
+            known |= carried_over(reread.diagnostics(paths), found, self.moves, reread.vault, self.after)
         if merged := self._merged():
             old = self.checker.diagnostics(paths.union(merged))
             moves = {**merged, **{path: path for path in merged.values()}, **self.moves}
@@ -106,6 +110,17 @@ class _Side:
             others = paths.difference(repairs)
             known |= tally(self.checker.fork(repairs).diagnostics(others), self.moves)
         return known
+
+    def _read_as_later(self) -> Checker | None:
+        """The earlier files, read as the later ones are, if only one side counts as plain Markdown.
+
+        One wikilink can decide that. The problems that it brings to light were there before.
+        """
+        before, is_plain = self.before, is_plain_markdown(self.after)
+        if is_plain_markdown(before) == is_plain or CONFIG_NAME in map(name_of, self.changed):
+            return None
+        readers = before.readers._replace(is_plain=is_plain)
+        return self.checker.at(before.snapshot, before.settings._replace(readers=readers))
 
     def _merged(self) -> dict[str, str]:
         """Each deleted note, with the existing note that has gained most of its body's lines."""

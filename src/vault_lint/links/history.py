@@ -171,16 +171,15 @@ def _reached(vault: Vault, link_path: str, *folders: str) -> str | None:
 @memoized
 def _gone_by_route(vault: Vault, reader: Reader) -> dict[str, list[str]]:
     gone = _gone_and_arrived(vault)[0]
-    return grouped((name.strip("/"), old) for old in gone for name in reader.lost_names(vault, old))
+    return grouped((route, old) for old in gone for route in reader.former_routes(vault, old))
 
 
 def renamed_page(vault: Vault, source: str, link: Link) -> str | None:
-    """The file that was at the link's address on a site before it was renamed."""
+    """The file that the link's address or `ref` reached on a site before that file was renamed."""
     for reader in vault.readers.covering(source):
-        if reader.reads(link) and (route := reader.route_in(vault, source, link).strip("/")):
-            ends = {successor(vault, old) for old in _gone_by_route(vault, reader).get(route, ())}
-            if len(ends) == 1:
-                return ends.pop()
+        for route in filter(None, reader.routes_in(vault, source, link)) if reader.reads(link) else ():
+            if ends := {successor(vault, old) for old in _gone_by_route(vault, reader).get(route, ())}:
+                return ends.pop() if len(ends) == 1 else None
     return None
 
 

@@ -55,6 +55,8 @@ def is_plain_markdown(vault: Vault) -> bool:
         return False
     if vault.config.resolve_by or any(entry.link_style == "wiki" for entry in vault.config.conventions):
         return False
+    if readers.is_plain is not None:
+        return readers.is_plain
     is_wiki = any(ground.kind == "wiki" for ground in readers.grounds)
     # One wikilink that works decides. A sample mostly has one, which spares an index of all notes.
     sample = vault.documents[:: len(vault.documents) // _SAMPLE + 1]

@@ -63,6 +63,16 @@ class Project(NamedTuple):
         text = decode(self._read(path, "its defaults apply") or b"")
         return with_lf(without_bom(text))
 
+    def lacks_folder(self, setting: str, folder: Folder, consequence: str) -> bool:
+        """Whether a setting names a folder that is not there. If so, a notice gives the consequence."""
+        snapshot, path = self.snapshot, folder.path
+        unlisted = (*snapshot.deferred, *snapshot.unreadable_folders, *snapshot.outside_links)
+        is_above = not path.strip("./")
+        if is_above or snapshot.files.below(path) or any(is_within(path, other) for other in unlisted):
+            return False
+        self.notify(self.marker or "", f'has {setting} "{path}", where there are no files; {consequence}')
+        return True
+
     def read_yaml(self, path: str | None, consequence: str) -> dict[str, Any] | None:
         return self.read_values(path, "YAML", consequence)
 

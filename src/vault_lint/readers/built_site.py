@@ -240,8 +240,9 @@ class BuiltSite(Generator):
     def anchor(self, vault: Vault, path: str, position: int) -> str | None:
         return _ids(vault, self, path)[0][position] or None
 
-    def route_in(self, vault: Vault, source: str, link: Link) -> str:
-        return (link.url and self._address_of_link(vault, source, link, address_in(link).path)) or ""
+    def routes_in(self, vault: Vault, source: str, link: Link) -> Iterable[str]:
+        address = link.url and self._address_of_link(vault, source, link, address_in(link).path)
+        return [address.strip("/")] if address else []
 
     def lost_names(self, vault: Vault, old: str) -> Iterator[str]:
         """Menus, templates and styles name pages and files by their addresses."""

@@ -34,8 +34,8 @@ class Generator(ProjectReader):
     def shows(self, link: Link) -> bool:
         return link.form.is_for_generator or (bool(link.url) and not link.form.quoting)
 
-    def route_in(self, vault: Vault, source: str, link: Link) -> str:
-        return address_in(link).path if link.path.startswith("/") else ""
+    def routes_in(self, vault: Vault, source: str, link: Link) -> Iterable[str]:
+        return [address_in(link).path.strip("/")] if link.path.startswith("/") else []
 
     def lost_names(self, vault: Vault, old: str) -> Iterator[str]:
         for folder in self.content:

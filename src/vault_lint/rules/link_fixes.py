@@ -411,7 +411,8 @@ def fix_reference(vault: Vault, diagnostic: Diagnostic) -> Fix | None:
         return _fix_view(vault, diagnostic, link)
     if link.form.is_path:
         return _fix_path(vault, diagnostic, link)
-    trouble = vault.follow(diagnostic.path, link).trouble
+    # A dead full address of the site has no trouble when it is followed, since the host may serve more.
+    trouble = diagnostic.trouble if link.form.tag == "host" else vault.follow(diagnostic.path, link).trouble
     fixer = {"missing": link_to_meant_file, "heading": link_to_meant_heading}.get(trouble)
     if not fixer or not (fix := fixer(vault, diagnostic._replace(link=unquoted(link)))):
         return None

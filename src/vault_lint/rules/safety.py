@@ -13,6 +13,7 @@ from vault_lint.model.plan import Edit, Fix, Steps, apply_edits
 from vault_lint.model.text import regex
 from vault_lint.readers.obsidian import in_obsidian
 from vault_lint.readers.routes import ground_of
+from vault_lint.syntax.targets import is_placeholder
 from vault_lint.vault.privacy import would_expose
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
@@ -28,12 +29,24 @@ def is_allowed(vault: Vault, diagnostic: Diagnostic, fix: Fix) -> bool:
     """Whether the fix keeps private files out of public ones, and leaves template code as it is."""
     return not any(
         would_expose(vault, (diagnostic.path, diagnostic.about, *fix.names), path)
-        or _changes_template_code(vault.text(path), edits)
+        or _changes_template_code(
+            vault.text(path), [edit for edit in edits if not _is_in_tag(diagnostic, edit)]
+        )
         for path, edits in grouped((edit.path, edit) for edit in fix.edits).items()
     )
 
 
+def _is_in_tag(diagnostic: Diagnostic, edit: Edit) -> bool:
+    """Whether the edit changes only the target of a link in a tag that a reader knows, such as `ref`."""
+    link = diagnostic.link
+    if link is None or not link.form.tag or is_placeholder(link.target) or edit.path != diagnostic.path:
+        return False
+    return link.target_start <= edit.start <= edit.end <= link.target_end
+
+
 def _changes_template_code(text: str, edits: list[Edit]) -> bool:
+    if not edits:
+        return False
     start = max(min(edit.start for edit in edits) - _CODE_REACH, 0)
     before = text[start : max(edit.end for edit in edits) + _CODE_REACH]
     if not (code := set(_TEMPLATE_CODE.findall(before))):

@@ -58,9 +58,13 @@ class Reader(ABC):
         """Whether it makes a list that leads to this page, which then needs no link."""
         return False
 
-    def route_in(self, vault: "Vault", source: str, link: Link) -> str:
-        """The link's path in the terms of `lost_names`, or "" if it is not such a name."""
-        return ""
+    def routes_in(self, vault: "Vault", source: str, link: Link) -> Iterable[str]:
+        """What the link may name in the terms of `former_routes`, the likeliest first."""
+        return ()
+
+    def former_routes(self, vault: "Vault", old: str) -> Iterable[str]:
+        """The names, other than its path, by which links reached a file that is gone."""
+        return (name.strip("/") for name in self.lost_names(vault, old))
 
     def syntax_of(self, path: str) -> Syntax:
         """How it parses a file that it covers."""
@@ -144,6 +148,7 @@ class Readers(NamedTuple):
     site_folders: tuple[str, ...] = ()  # those with a generator's config, from the top of the repository
     grounds: tuple[Ground, ...] = ()  # the innermost first
     has_obsidian_sign: bool = True  # in its settings; its notes may give one too
+    is_plain: bool | None = None  # if set, it takes the place of what the notes suggest
     link_properties: tuple[str, ...] = ()  # those in which the config says that plain names are links
 
     @property

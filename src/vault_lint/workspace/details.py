@@ -57,9 +57,19 @@ def _first_fix(vault: Vault, diagnostic: Diagnostic, fixers: Iterable[Fixer]) ->
         if fix and _changes_anything(vault, fix):
             if not is_allowed(vault, diagnostic, fix):
                 return None
-            safety = "unsafe" if diagnostic.kind == UNSURE else fix.safety
+            safety = "unsafe" if _is_unsure(vault, diagnostic) else fix.safety
             return fix._replace(rule=fix.rule or diagnostic.rule, safety=safety)
     return None
+
+
+def _is_unsure(vault: Vault, diagnostic: Diagnostic) -> bool:
+    """Whether the link may be right as it is. One that barely reaches its file since a rename is not."""
+    if diagnostic.kind != UNSURE or diagnostic.trouble != "unportable" or diagnostic.link is None:
+        return diagnostic.kind == UNSURE
+    from vault_lint.links.history import renamed_page
+
+    renamed = renamed_page(vault, diagnostic.path, diagnostic.link)
+    return renamed is None or renamed != diagnostic.about
 
 
 def may_have_fix(checker: Checker, diagnostic: Diagnostic) -> bool:

@@ -49,9 +49,9 @@ class Levels:
         return None
 
     def of(self, diagnostic: Diagnostic) -> Level:
-        if diagnostic.kind == UNREPORTED:
-            return "off"
         vault, name = self._vault, diagnostic.rule
+        if diagnostic.kind == UNREPORTED and not _is_old_address(vault, diagnostic):
+            return "off"
         if (level := self._set_by_owner(diagnostic)) is None:
             level = _under_readers(vault, diagnostic, self._levels[name])
             level = _milder(_milder(level, diagnostic.severity), self._profile.ceiling(diagnostic))
@@ -76,6 +76,15 @@ def _under_readers(vault: Vault, diagnostic: Diagnostic, level: Level) -> Level:
     if (is_in_one or diagnostic.trouble in DEAD) and readers.is_lenient(diagnostic.path):
         return _milder(level, "warning")
     return "error" if is_in_one and readers.are_listed and level == "warning" else level
+
+
+def _is_old_address(vault: Vault, diagnostic: Diagnostic) -> bool:
+    """Whether the link is a full address of the site, at which a file was until it was renamed."""
+    if diagnostic.link is None or diagnostic.link.form.tag != "host":
+        return False
+    from vault_lint.links.history import renamed_page
+
+    return renamed_page(vault, diagnostic.path, diagnostic.link) is not None
 
 
 def is_unwritten(vault: Vault, diagnostic: Diagnostic) -> bool:

@@ -4,7 +4,7 @@ Version 0.123 changed how a `ref` is looked up. Both ways are followed, and a mo
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from vault_lint.model.note import CONDITIONAL, SERVED, UNKNOWN, Link, Outcome
@@ -135,6 +135,21 @@ class Hugo(BuiltSite):
         place = locate(self.settings, old)
         if place and place.is_content and not self._look_up(vault, None, place, f"/{place.path}.md"):
             yield "/" + place.path
+
+    def routes_in(self, vault: Vault, source: str, link: Link) -> Iterable[str]:
+        if link.url or (here := _place(vault, self, source)) is None:
+            return super().routes_in(vault, source, link)
+        language, ref = link.form.tag.partition(":")[2].lower() or here.language, link.path.rstrip("/")
+        ref = without_ending(ref, self.settings) if CONTENT_ENDING.search(ref) else ref
+        ref = re.sub(r"/_?index$", "", ref)
+        paths = [join(start, ref) for start in ("/" + here.folder, "/" + folder_of(here.path), "/")]
+        return [f"{language}:{_key(path)}" for path in (*paths, ref)]
+
+    def former_routes(self, vault: Vault, old: str) -> Iterator[str]:
+        """A `ref` names a page of one language, by its path or by its name alone."""
+        yield from super().former_routes(vault, old)
+        if (place := locate(self.settings, old)) and place.is_content:
+            yield from (f"{place.language}:{_key(path)}" for path in ("/" + place.path, name_of(place.path)))
 
     def former_addresses(self, vault: Vault, path: str, values: dict[str, Any]) -> Iterator[str]:
         site = self.settings

@@ -235,6 +235,16 @@ def _mounts(home: Folder, config: dict[str, Any], component: str) -> list[Mount]
     return mounts + [Mount(folder, "") for folder in usual if folder not in own]
 
 
+def _check_content_folders(project: Project, config: dict[str, Any]) -> None:
+    """Drop a `contentDir` of the whole site that names no folder, so that the usual one is still checked."""
+    for folder in map(project.folder.subfolder, _strings(config.get("contentdir"))):
+        if project.lacks_folder("contentDir", folder, "the folder content is checked in its place"):
+            config.pop("contentdir", None)
+    for name, table in _lowered(config.get("languages")).items():
+        for folder in map(project.folder.subfolder, _strings(_at(table, "contentdir"))):
+            project.lacks_folder("contentDir", folder, f'no page is checked as one in "{name}"')
+
+
 def _default_language(config: dict[str, Any]) -> str:
     names = list(_lowered(config.get("languages")))
     usual = names[0] if names and "en" not in names else "en"
@@ -309,6 +319,7 @@ def load_settings(project: Project) -> HugoSettings | None:
     others = [path for path in files if path[-3:] != ".md"]
     folders = folders_holding(files)
     config, is_read = _read_config(project, home, others)
+    _check_content_folders(project, config)
     found = list(_themes(home, config, folders))
     quiet = project._replace(notify=lambda file, problem: None)
     themes = [(theme, *_read_config(quiet, theme, others)) for theme in found if theme]

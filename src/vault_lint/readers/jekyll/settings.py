@@ -97,6 +97,8 @@ def load_settings(project: Project) -> JekyllSettings | None:
     if any(key in config for key in _KEYS_OF_HEXO) or home.join("_toc.yml") in files:
         return None
     source = home.subfolder(str(config.get("source") or "").strip("/"))
+    if source != home:
+        project.lacks_folder("source", source, "no page is checked as Jekyll's")
     gemfile = next(filter(files.__contains__, map(home.join, ("Gemfile", "../Gemfile"))), None)
     gems = re.findall(r"""(?m)^[ \t]*+gem[ (]++["']([\w-]++)""", project.read_text(gemfile))
     named = (

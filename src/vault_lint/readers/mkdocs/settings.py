@@ -89,6 +89,8 @@ def load_settings(project: Project) -> MkDocsSettings:
     validation = as_dict(values.get("validation"))
     absolute = as_dict(validation.get("links")).get("absolute_links", validation.get("absolute_links"))
     docs = project.folder.subfolder(_text(values.get("docs_dir"), "docs" if files else "").replace("\\", "/"))
+    if "docs_dir" in values:
+        project.lacks_folder("docs_dir", docs, "no page is checked as MkDocs's")
     theme, url = _text(as_dict(values.get("theme")).get("custom_dir")), _text(values.get("site_url"))
     snippet_folders = _snippet_folders(project, docs, snippets.get("base_path", "."))
     named = filter(None, map(_text, (theme, *as_list(values.get("hooks")), *as_list(values.get("watch")))))

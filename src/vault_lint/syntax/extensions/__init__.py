@@ -31,7 +31,7 @@ class Extension:
         return text
 
     def finish(self, text: str, leaves: list[Leaf], facts: Facts) -> None:
-        """Runs after the body is parsed. No `prepare` has changed `text`, though `prepare_frontmatter` has."""
+        """Runs after the body is parsed. Only `prepare_frontmatter` has changed `text`."""
 
 
 @cache
