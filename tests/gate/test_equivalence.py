@@ -73,6 +73,7 @@ def random_change(rng, files):
 class Side(NamedTuple):
     files: dict[str, bytes]
     findings: list[dict]
+    is_plain: bool = False
 
     def text(self, found):
         """What a finding points at, as far as its first line goes."""
@@ -88,7 +89,10 @@ def report(box, *args):
 
 
 def whole_check(box):
-    return Side(box.tree(), report(box, "--no-cache"))
+    is_plain = (
+        not (box.root / ".obsidian").exists() and "plain Markdown" in box.run("check", "--no-cache").out
+    )
+    return Side(box.tree(), report(box, "--no-cache"), is_plain)
 
 
 def place(found):
@@ -138,6 +142,8 @@ def assert_gate_agrees(box, mode, before, after, renames):
     others = [found for found in reported if place(found)[:3] not in lost]
     assert not tally(exactly, after, others) - may, f"{mode} reports old findings"
 
+    if before.is_plain != after.is_plain:
+        return 0  # what the other reading finds in older text is not new
     hidden = {found["path"] for found in before.findings if found["rule"] == "invalid-frontmatter"}
     visible = [found for found in after.findings if found["path"] not in hidden]
     visible = [found for found in visible if not (hidden and found["rule"] == "duplicate-id")]
