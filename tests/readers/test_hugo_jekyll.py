@@ -319,3 +319,20 @@ def test_a_content_folder_that_is_not_there_gets_a_notice_and_hides_no_dead_link
 )  # fmt: skip
 def test_so_does_any_other_folder_of_pages(box, config):
     assert '"gone", where there are no files' in box.write({**config, "a.md": "Text."}).run("check").err
+
+
+@pytest.mark.parametrize(
+    ("config", "folder", "address", "key"),
+    [
+        (HUGO, "content", "/{}/beds/", "slug"),
+        ({"hugo.toml": 'permalinks.s3 = "/:slug/:year/"'}, "content", "/{}/beds/", "slug"),
+        (JEKYLL, ".", "/{}/beds.html", "permalink"),
+        ({"zola.toml": 'base_url = "https://example.org"'}, "content", "/{}/beds/", "slug"),
+    ],
+)
+def test_a_link_finds_its_page_among_many_of_one_name(box, config, folder, address, key):
+    pages = {f"{folder}/s{number}/beds.md": PAGE + f"Bed {number}." for number in range(12)}
+    box.commit({**config, **pages, f"{folder}/x.md": PAGE + f"[l]({address.format('s7')})"})
+    assert box.findings() == []
+    box.stage({f"{folder}/s7/beds.md": f"---\n{key}: plots\n---\nBed 7."})
+    assert [finding["path"].rpartition("/")[2] for finding in box.report("--staged")] == ["x.md"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from vault_lint.readers.quartz.settings import MODES
+from vault_lint.readers.quartz import MODES
 
 
 def config(version=4, mode="shortest", base="example.org", plugin="RemoveDrafts"):

@@ -1,7 +1,8 @@
 """What the readers share, other than Obsidian and GitHub: a project's folders and config, and anchors."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 from vault_lint.config.reading import Language, SettingsError, read_settings
@@ -16,6 +17,7 @@ from vault_lint.vault.recording import Part, memoized, probe
 from vault_lint.vault.repository import exact_file
 from vault_lint.vault.vault import Vault
 
+_Kind = TypeVar("_Kind", bound="ProjectReader")
 _WIKILINK = regex(r"\[\[([^\[\]|]*+)(?:\|([^\[\]]*+))?\]\]")
 _BLOCK_ID = regex(r"(?<!\s)\s*+\^[\w-]++$")
 
@@ -102,6 +104,18 @@ def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
+def as_strings(value: Any) -> list[str]:
+    """A setting that may be one name or a list of them."""
+    items = value if isinstance(value, list) else [value]
+    return [str(item) for item in items if type(item) in (str, int) and item != ""]
+
+
+def without_braces(glob: str) -> list[str]:
+    """A glob for each choice in the first `{a,b}`."""
+    choice = re.search(r"\{([^{}]*+)\}", glob)
+    return [glob.replace(choice[0], part, 1) for part in choice[1].split(",")] if choice else [glob]
+
+
 def base_path(url: str) -> str:
     """The path in a site's URL, without outer slashes."""
     try:
@@ -122,7 +136,7 @@ class ProjectReader(Reader):
     """A reader of the notes in some folders of one project."""
 
     def __init__(self, project: Project, *content: Folder) -> None:
-        self.config_file = project.marker
+        self.folder, self.config_file = project.folder, project.marker
         self.content = content  # the folders whose notes it shows
 
     def covers(self, path: str) -> bool:
@@ -140,6 +154,12 @@ class ProjectReader(Reader):
             if vault.is_folder(path) and moved.holds(config) != moved.holds(path):
                 return f"{self.title} would not find its pages in {path or '.'} from {config}"
         return ""
+
+
+def reader_in(vault: Vault, folder: str, kind: type[_Kind]) -> _Kind:
+    """The reader of the project in a folder. It is for a `@compared` function, which can take only text."""
+    readers = (reader for reader in vault.readers.others if isinstance(reader, kind))
+    return next(reader for reader in readers if reader.folder.path == folder)
 
 
 def folder_with(vault: Vault, path: str) -> Folder:

@@ -1,14 +1,9 @@
-"""What the readers of Hugo and Jekyll share: a link is followed as a browser does on the built site.
+"""What the readers of Hugo and Jekyll share: a link is followed as a browser does on the built site."""
 
-An address is relative to the path in the site's URL. That of a folder ends in a slash, and the root is "".
-"""
-
-import datetime
 import re
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from vault_lint.model.note import (
     ANY_ANCHOR,
@@ -18,17 +13,31 @@ from vault_lint.model.note import (
     UNKNOWN,
     UNSURE,
     Link,
-    Note,
     Outcome,
     is_attachment,
 )
-from vault_lint.model.paths import final_slash, fold, folder_of, is_within, join, name_of, nfc, relative
-from vault_lint.model.text import regex, without_marks
-from vault_lint.readers.base import Folder, Project, folder_with, new_paths, not_found
+from vault_lint.model.paths import final_slash, fold, folder_of, is_within, name_of, relative
+from vault_lint.model.text import regex
+from vault_lint.readers.base import folder_with, new_paths, not_found
+from vault_lint.readers.built_pages import (
+    MARKDOWN_ENDING,
+    PAGE_ENDING,
+    UNREAD_CONFIG,
+    BuiltPages,
+    addresses_of,
+    as_address,
+    file_for,
+    files_for,
+    frontmatter_of,
+    likely_at,
+    near_files,
+    without_accents,
+)
 from vault_lint.readers.generator import (
     GIT_IGNORED,
-    Generator,
     address_in,
+    ids_of,
+    is_blank,
     is_redirected,
     letters_of,
     page_with_alias,
@@ -38,132 +47,13 @@ from vault_lint.readers.generator import (
 from vault_lint.readers.github import GITHUB, numbered, shown_text, slug_of_text
 from vault_lint.vault.anchors import outline
 from vault_lint.vault.ignore_rules import is_git_ignored
-from vault_lint.vault.recording import Part, memoized, note_index, path_index
+from vault_lint.vault.recording import memoized
 from vault_lint.vault.repository import exact_file, is_unlisted, tracked_outcome
 from vault_lint.vault.vault import Vault
 
-MARKDOWN_ENDING = regex(r"(?i)\.(?:md|markdown)$")
-PAGE_ENDING = regex(r"(?i)\.(?:md|markdown|html?)$")
-UNREAD_CONFIG = "the config that cannot be read provides for it"  # follows "unless"
 # Templates and asset pipelines make such files, under names of their own.
 _GENERATED = regex(r"\.(?:xml|json|css|m?js|txt|map|webmanifest|ics|atom|rss|xslt?|csv)$|(?:^|/)404\.html$")
-_DATE = regex(r"(\d{4})-(\d\d?)-(\d\d?)(?:[Tt ]++(\d\d?):(\d\d)[\d:.]*+ *+(Z|[+-]\d\d:?\d\d)?)?")
 _ID_IN_TEMPLATE = regex(r"""\b(?:id|name)=["']?([\w:.-]++)""")
-_NAMING_KEYS = ("slug", "url", "permalink", "title")
-_PLACING_KEYS = frozenset(
-    """slug url permalink title date publishdate category categories draft published headless build _build
-    cascade outputs render_with_liquid""".split()  # noqa: SIM905
-)
-
-
-class Layout(NamedTuple):
-    """The settings that both generators have."""
-
-    host: str
-    url_base: str  # the path in the site's URL, without outer slashes
-    base: str  # as much of that as a link from the host's root must have
-    static: tuple[Folder, ...]  # where the host's own files may be
-    templates: tuple[Folder, ...]
-    has_other_ids: bool  # whether the config chooses another way to make anchors
-    has_odd_addresses: bool  # whether one may end in something other than its page's name, slug or title
-    lacks_theme: bool  # whether it has a theme or a module that is not in the repository
-    unless: str  # what may add any page, as a clause after "unless"
-
-
-@Part
-def _placing(note: Note) -> dict[str, Any] | None:
-    if note.properties is None and note.body_start < len("---\n---"):
-        return None
-    pairs = ((str(key).lower(), value) for key, value in (note.properties or {}).items())
-    return {key: value for key, value in pairs if key in _PLACING_KEYS and value is not None}
-
-
-def frontmatter_of(vault: Vault, path: str) -> dict[str, Any] | None:
-    """The properties that decide whether and where the page is published; None without frontmatter."""
-    return vault.part(_placing, path) if vault.is_document(path) else {}
-
-
-@Part
-def _is_blank(note: Note) -> bool:
-    return note.blank
-
-
-def _name_key(name: str) -> str:
-    """What a name shares with the last part of any address made from it."""
-    return letters_of(re.sub(r"^\d{2,4}-\d\d?-\d\d?-", "", without_accents(PAGE_ENDING.sub("", name))))
-
-
-def without_accents(text: str) -> str:
-    return text if text.isascii() else nfc(without_marks(text)) or text
-
-
-@path_index
-def _by_file_name(path: str) -> Iterable[str]:
-    if is_attachment(path):
-        return ()
-    stem = name_of(path).rpartition(".")[0]
-    names = {stem, stem.rpartition(".")[0] or stem}  # without a language too
-    return set(
-        map(_name_key, names if names.isdisjoint(("index", "_index", "README")) else _own_and_above(path))
-    )
-
-
-def _own_and_above(index: str) -> tuple[str, str]:
-    return name_of(index).partition(".")[0], name_of(folder_of(index))
-
-
-@note_index
-def _by_property(path: str, note: Note) -> Iterator[tuple[str, str]]:
-    values = _placing.of(note) or {}
-    names = [str(values[key]).removesuffix("index.html").strip("/") for key in _NAMING_KEYS if key in values]
-    # What a placeholder stands for is not known here.
-    keys = {"" if name_of(name)[:1] == ":" else _name_key(name_of(name)) for name in names}
-    return ((key, path) for key in keys.union(map(_name_key, names)))
-
-
-def files_named(vault: Vault, name: str) -> Sequence[str]:
-    """The files that may be pages with this name, by their own name or as their folder's index."""
-    return vault.lookup(_by_file_name, _name_key(name))
-
-
-def dates_in(value: object, zone: str = "") -> list[datetime.date]:
-    """The day of a date in this time zone or else in UTC, and the day as it is written."""
-    if not (found := _DATE.match(str(value))):
-        return []
-    try:
-        day = datetime.date(*map(int, found.groups()[:3]))
-        time = f"{day}T{found[4] or '':0>2}:{found[5] or '00'}{found[6] or 'Z'}"
-        moment = datetime.datetime.fromisoformat(time)
-        there = moment.astimezone(_time_zone(zone)).date() if found[4] else day
-    except (ValueError, OverflowError):
-        return []
-    return list(dict.fromkeys((there, day)))
-
-
-def _time_zone(name: str) -> datetime.tzinfo:
-    from zoneinfo import ZoneInfo
-
-    with suppress(KeyError, ValueError, OSError):
-        return ZoneInfo(name)
-    return datetime.UTC
-
-
-def as_address(path: str) -> str:
-    """The path without doubled slashes, dots and a leading slash."""
-    inner = join("/", path.lstrip("/")).lstrip("/")
-    return inner + "/" if inner and path.endswith(("/", "/.", "/..")) else inner
-
-
-def _file_for(address: str) -> str:
-    """The file of the built site that a server sends."""
-    if "." in name_of(address):
-        return address
-    return address + (".html" if name_of(address) else "index.html")
-
-
-def _names_for(address: str) -> list[str]:
-    """The files that may be sent. A server adds a slash to a folder, and the usual ones ".html" to a page."""
-    return [address, address + "/index.html", address + ".html"] if name_of(address) else [_file_for(address)]
 
 
 def works_only(file: str, reason: str) -> Outcome:
@@ -171,18 +61,10 @@ def works_only(file: str, reason: str) -> Outcome:
     return Outcome(file, "unportable", UNSURE, file, reason)
 
 
-class BuiltSite(Generator):
+class BuiltSite(BuiltPages):
     name = "site"
     page_syntax: tuple[str, ...]  # for a Markdown page
     html_syntax: tuple[str, ...]
-
-    def __init__(self, project: Project, layout: Layout, *content: Folder) -> None:
-        super().__init__(project, *content)
-        self.folder, self.layout, self.host = project.folder, layout, layout.host
-        self.static_folders = tuple(folder.path for folder in layout.static)
-
-    def owns(self, path: str) -> bool:
-        return path.endswith((".markdown", ".html")) and any(folder.holds(path) for folder in self.content)
 
     def syntax_of(self, path: str) -> tuple[str, ...]:
         if path.endswith(".html"):
@@ -233,13 +115,6 @@ class BuiltSite(Generator):
         if link.form.tag != "host":
             yield from self.source_paths(vault, source, link, to, was)
 
-    def headings(self, vault: Vault, path: str, link: Link) -> list[int]:
-        position = _positions(vault, self, path).get(self._comparable_id(address_in(link).fragment))
-        return [] if position is None else [position]
-
-    def anchor(self, vault: Vault, path: str, position: int) -> str | None:
-        return _ids(vault, self, path)[0][position] or None
-
     def routes_in(self, vault: Vault, source: str, link: Link) -> Iterable[str]:
         address = link.url and self._address_of_link(vault, source, link, address_in(link).path)
         return [address.strip("/")] if address else []
@@ -256,19 +131,20 @@ class BuiltSite(Generator):
         """What a theme needs is not known."""
         return ()
 
-    # What each generator does in its own way
+    def heading_ids(self, headings: list[str]) -> list[list[str]]:
+        parts = [(text, *title_and_id(text)) for text in headings]
+        slugs = [self.slugs(text, title.strip()) for text, title, own in parts if not own]
+        versions = (iter(numbered(pair[version] for pair in slugs)) for version in range(2))
+        return [[own or next(made) for _, _, own in parts] for made in versions]
 
-    @abstractmethod
-    def addresses(self, vault: Vault, path: str) -> list[str]:
-        """Where the file is served if it is published, the usual address first."""
+    def loosely(self, anchor: str) -> str:
+        return letters_of(without_accents(anchor)) if self.layout.has_other_ids else anchor
+
+    # What each generator does in its own way
 
     @abstractmethod
     def former_addresses(self, vault: Vault, path: str, values: dict[str, Any]) -> Iterable[str]:
         """Where a file or folder at this path was served, if it had these properties."""
-
-    @abstractmethod
-    def copied_to(self, vault: Vault, address: str) -> Iterable[str]:
-        """The paths of files other than pages that may be served at the address."""
 
     @abstractmethod
     def alias_addresses(self, vault: Vault, page: str, alias: str) -> Iterable[str]:
@@ -330,8 +206,8 @@ class BuiltSite(Generator):
         return not_found(unless=GIT_IGNORED if is_built else unless)
 
     def _files_at(self, vault: Vault, address: str) -> list[str]:
-        likely = _likely_at(vault, self, address)
-        return [file for end in _names_for(address) for file, served in likely if end in served]
+        likely = likely_at(vault, self, address)
+        return [file for end in files_for(address) for file, served in likely if end in served]
 
     def _file_at(self, vault: Vault, source: str, address: str) -> str | None:
         files = [
@@ -348,7 +224,7 @@ class BuiltSite(Generator):
             found = (
                 () if self.is_hidden_from(vault, source, page) else self.alias_addresses(vault, page, alias)
             )
-            return [at for at in found if not names or at in names or _file_for(at) in names]
+            return [at for at in found if not names or at in names or file_for(at) in names]
 
         return page_with_alias(vault, address, places)
 
@@ -375,7 +251,7 @@ class BuiltSite(Generator):
         if address is not None:
             if file := self._file_at(vault, source, address):
                 return Outcome(file)
-            if aliased := self._page_with_alias(vault, source, address, _names_for(address)):
+            if aliased := self._page_with_alias(vault, source, address, files_for(address)):
                 return Outcome(aliased)
         if not names_source and (outcome := self.follow_rewritten(vault, source, link, path)):
             return outcome
@@ -386,6 +262,13 @@ class BuiltSite(Generator):
                 there = self._in_site(f"{self.layout.base}/{folder_of(other)}/{path}")
                 if there is not None and (file := self._file_at(vault, source, there)):
                     return Outcome(file, detail=CONDITIONAL, meant=file)
+        return self._follow_to_no_file(vault, source, link, path, address)
+
+    def _follow_to_no_file(
+        self, vault: Vault, source: str, link: Link, path: str, address: str | None
+    ) -> Outcome:
+        """The outcome of a link to an address at which no file is published, or to none on the site."""
+        names_source = MARKDOWN_ENDING.search(path)
         layout, place = self.layout, folder_with(vault, source).join(path)
         whole = as_address(path) if address is None else address
         if is_redirected(vault, whole, layout.base, (self.folder, *layout.static), self.config_file):
@@ -422,8 +305,7 @@ class BuiltSite(Generator):
 
     def _file_nearly_at(self, vault: Vault, source: str, address: str) -> str | None:
         """Some hosts, such as Netlify, ignore case and take `a/` for `a.html`."""
-        wanted = {fold(address.rstrip("/")) + end for end in ("", "/index.html", ".html")}
-        likely = _likely_at(vault, self, address)
+        wanted, likely = set(near_files(address)), likely_at(vault, self, address)
         files = (file for file, served in likely if not wanted.isdisjoint(map(fold, served)))
         shown = (file for file in files if not self.is_hidden_from(vault, source, file))
         return next(shown, None) or self._page_with_alias(vault, source, address)
@@ -437,9 +319,6 @@ class BuiltSite(Generator):
         is_file = MARKDOWN_ENDING.search(path) or is_attachment(path)
         return not_found(unless="it works from a page that includes this file") if is_file else UNKNOWN
 
-    def _comparable_id(self, anchor: str) -> str:
-        return letters_of(without_accents(anchor)) if self.layout.has_other_ids else anchor
-
     def _missing_anchor(self, vault: Vault, source: str, file: str, fragment: str) -> Outcome | None:
         if not (MARKDOWN_ENDING.search(file) and vault.is_document(file)):
             return None
@@ -447,10 +326,10 @@ class BuiltSite(Generator):
         if (
             places.is_unknown
             or not {fragment, ANY_ANCHOR}.isdisjoint(places.anchors)
-            or self._comparable_id(fragment) in _positions(vault, self, file)
+            or self.heading_named(vault, file, fragment) is not None
             or re.fullmatch(r"(?i)top|fn(?:ref\d*)?:.*|:~:.*", fragment)
             or (file == source and not addresses_of(vault, self, file))  # it is part of another page
-            or vault.part(_is_blank, file)  # a layout gives it all its content
+            or vault.part(is_blank, file)
             or any(fragment in _ids_in(vault, folder.path) for folder in self.layout.templates)
         ):
             return None
@@ -459,7 +338,7 @@ class BuiltSite(Generator):
         if self.layout.unless == UNREAD_CONFIG or self.layout.has_other_ids:
             return not_found(file, unless="the site's way of making anchors gives that one")
         # No theme would add an id that differs from a heading's only in case and punctuation.
-        is_slip = letters_of(fragment) in map(letters_of, _positions(vault, self, file))
+        is_slip = letters_of(fragment) in _letters_of_ids(vault, self, file)
         return not_found(file, unless="the theme adds it" if self.layout.lacks_theme and not is_slip else "")
 
 
@@ -473,83 +352,8 @@ def _ending_like(old: str, address: str) -> str:
 
 
 @memoized
-def addresses_of(vault: Vault, site: BuiltSite, path: str) -> list[str]:
-    return list(dict.fromkeys(map(nfc, site.addresses(vault, path))))
-
-
-def _served(vault: Vault, site: BuiltSite, file: str) -> set[str]:
-    addresses = addresses_of(vault, site, file)
-    if not PAGE_ENDING.search(file):
-        return {address if name_of(address) else _file_for(address) for address in addresses}
-    endings = (".html", ".htm", file[file.rfind(".") :])
-    return {
-        name
-        for at in addresses
-        for name in ([_file_for(at)] if at.endswith(endings) or not name_of(at) else [at, at + ".html"])
-    }
-
-
-@memoized
-def _by_address(vault: Vault, site: BuiltSite) -> dict[str, list[str]]:
-    """Every page, by the last part of its address. Any new page changes this, so it is the last resort."""
-    pages: dict[str, list[str]] = {}
-    for page in filter(site.covers, vault.documents):
-        for address in addresses_of(vault, site, page):
-            pages.setdefault(_name_key(name_of(address.removesuffix("index.html").rstrip("/"))), []).append(
-                page
-            )
-    return pages
-
-
-def pages_like(vault: Vault, site: BuiltSite, address: str) -> list[str]:
-    """The pages whose address may be this one."""
-    name = name_of(address.removesuffix("index.html").rstrip("/"))
-    if site.layout.has_odd_addresses:
-        return _by_address(vault, site).get(_name_key(name), [])
-    named = [
-        *files_named(vault, name),
-        *vault.lookup(_by_property, _name_key(name)),
-        *vault.lookup(_by_property, ""),
-    ]
-    if not name:
-        named += [file for folder in site.content for file in _indexes_in(vault, folder)]
-    return named
-
-
-def _indexes_in(vault: Vault, folder: Folder) -> Iterator[str]:
-    names = (stem + end for stem in ("index", "_index", "README") for end in (".md", ".markdown", ".html"))
-    return filter(vault.exists, (folder.path, *map(folder.join, names)))
-
-
-@memoized
-def _likely_at(vault: Vault, site: BuiltSite, address: str) -> list[tuple[str, set[str]]]:
-    """The files that may be at the address, each with the files of the built site that it becomes."""
-    bare = address.rstrip("/")
-    names = (bare, join(bare, "index.html"), bare + ".html")
-    copied = (
-        file for name in names for place in site.copied_to(vault, name) for file in vault.paths_like(place)
-    )
-    files = dict.fromkeys((*pages_like(vault, site, address), *copied))
-    return [(file, _served(vault, site, file)) for file in files]
-
-
-@memoized
-def _ids(vault: Vault, site: BuiltSite, path: str) -> list[list[str]]:
-    """The headings' anchors in current versions, and in older ones."""
-    headings = [(text, *title_and_id(text)) for text, _, _ in vault.part(outline, path).headings]
-    slugs = [site.slugs(text, title.strip()) for text, title, own in headings if not own]
-    versions = (iter(numbered(pair[version] for pair in slugs)) for version in range(2))
-    return [[own or next(made) for _, _, own in headings] for made in versions]
-
-
-@memoized
-def _positions(vault: Vault, site: BuiltSite, path: str) -> dict[str, int]:
-    positions: dict[str, int] = {}
-    for anchors in _ids(vault, site, path) if vault.is_document(path) else ():
-        for position, anchor in enumerate(anchors):
-            positions.setdefault(site._comparable_id(anchor), position)
-    positions.pop("", None)
-    return positions
+def _letters_of_ids(vault: Vault, site: BuiltSite, path: str) -> set[str]:
+    return {letters_of(anchor) for ids in ids_of(vault, site, path) for anchor in ids if anchor}
 
 
 @memoized

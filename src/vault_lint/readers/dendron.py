@@ -59,7 +59,7 @@ class Dendron(SlugReader, Viewer):
 
     def __init__(self, project: Project, vaults: dict[str, Folder]) -> None:
         super().__init__(project, *vaults.values())
-        self.workspace, self.vaults = project.folder, vaults
+        self.vaults = vaults
         self.folders = tuple(folder.path for folder in self.content)
 
     def covers(self, path: str) -> bool:
@@ -134,7 +134,7 @@ class Dendron(SlugReader, Viewer):
 
     def _file(self, vault: Vault, source: str, path: str, link: Link) -> Outcome:
         """Follow a file's path. It starts at the Dendron vault or workspace, with or without a slash."""
-        for start in (folder_with(vault, source), self.workspace):
+        for start in (folder_with(vault, source), self.folder):
             place = start.join(path.lstrip("/"))
             if vault.exists(place):
                 return tracked_outcome(vault, place)

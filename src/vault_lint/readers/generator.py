@@ -1,20 +1,23 @@
 """What the readers of site generators share: addresses in links, ids in headings, and redirects."""
 
 import re
+from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from vault_lint.model.note import Link, Note
+from vault_lint.model.note import Link, Note, kind_of
 from vault_lint.model.paths import FOLDER_PAGES, final_slash, fold, folder_of, folders_up, join, name_of, nfc
 from vault_lint.model.text import regex
 from vault_lint.readers.base import Folder, ProjectReader
 from vault_lint.readers.github import shown_text
 from vault_lint.readers.routes import PAGE_ENDINGS
-from vault_lint.vault.recording import memoized, note_index
+from vault_lint.vault.anchors import outline
+from vault_lint.vault.recording import Part, memoized, note_index
 from vault_lint.vault.vault import Vault
 
 GIT_IGNORED = "the build makes it: git ignores that path"  # follows "unless"
+FEW_PAGES = 8  # with more of one name, links share a table of them, and do not each try them all
 _TRAILING_ID = regex(r"\{(?:/\*|:)?([^{}]*+)\}$|<!--\s*+(#[^\s<>]++)\s*+-->$")
 _ID = regex(r"""(?<!\S)(?:\#|id=["']?)([^\s"'*]++)""")
 _ALIAS_KEYS = ("aliases", "redirect_from")
@@ -34,6 +37,13 @@ class Generator(ProjectReader):
     def shows(self, link: Link) -> bool:
         return link.form.is_for_generator or (bool(link.url) and not link.form.quoting)
 
+    def headings(self, vault: Vault, path: str, link: Link) -> list[int]:
+        position = self.heading_named(vault, path, address_in(link).fragment)
+        return [] if position is None else [position]
+
+    def anchor(self, vault: Vault, path: str, position: int) -> str | None:
+        return ids_of(vault, self, path)[0][position] or None
+
     def routes_in(self, vault: Vault, source: str, link: Link) -> Iterable[str]:
         return [address_in(link).path.strip("/")] if link.path.startswith("/") else []
 
@@ -44,6 +54,41 @@ class Generator(ProjectReader):
                 route = folder_of(route) or route
             if route and not any(vault.exists(folder.join(route) + end) for end in PAGE_ENDINGS):
                 yield route if "/" in route else "/" + route
+
+    @abstractmethod
+    def heading_ids(self, headings: list[str]) -> list[list[str]]:
+        """The id of each of a page's headings: in the current version, then in any older one that differs."""
+
+    def loosely(self, anchor: str) -> str:
+        """The anchor without what we cannot tell of the site's ids."""
+        return anchor
+
+    def heading_named(self, vault: Vault, path: str, fragment: str) -> int | None:
+        """The position of the heading that the fragment names, exactly or else loosely."""
+        if not fragment:
+            return None
+        positions = _positions(vault, self, path)
+        return positions.get(fragment, positions.get(self.loosely(fragment)))
+
+
+@memoized
+def ids_of(vault: Vault, site: Generator, path: str) -> list[list[str]]:
+    """The `heading_ids` of a file. Only a page has any."""
+    is_page = kind_of(path) == "note" or (site.owns(path) and vault.is_document(path))
+    return site.heading_ids([text for text, _, _ in vault.part(outline, path).headings] if is_page else [])
+
+
+@memoized
+def _positions(vault: Vault, site: Generator, path: str) -> dict[str, int]:
+    last_first = [pair for ids in ids_of(vault, site, path) for pair in enumerate(ids)][::-1]
+    loose = {site.loosely(anchor): position for position, anchor in last_first}
+    return loose | {anchor: position for position, anchor in last_first}
+
+
+@Part
+def is_blank(note: Note) -> bool:
+    """A layout gives such a page all its content."""
+    return note.blank
 
 
 class _Address(NamedTuple):

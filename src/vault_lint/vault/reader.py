@@ -17,7 +17,7 @@ class Reader(ABC):
     title: str
     config_file: str | None = None  # that marks its project
     syntax: Syntax = ()  # what it adds to Obsidian's Markdown
-    lax_syntax: Syntax = ("lax_frontmatter",)  # added too, if Obsidian is not a reader
+    lax_syntax: Syntax = ("frontmatter.LAX",)  # added too, if Obsidian is not a reader
     sole_syntax: Syntax = ()  # added too, if it is the file's only reader
     linking_configs: tuple[str, ...] = ()  # its config files that hold links, in the vault or above it
     host = ""  # of the site that it builds, if its config names one
@@ -186,7 +186,7 @@ class Readers(NamedTuple):
         return sorted(path for path in configs if path.startswith("../"))
 
     def syntax_of(self, path: str) -> Syntax:
-        plain = ("plain_links:" + "\n".join(self.link_properties),) if self.link_properties else ()
+        plain = ("frontmatter:" + "\n".join(self.link_properties),) if self.link_properties else ()
         if not self.others:
             return plain
         covering = self.covering(path)

@@ -2,31 +2,22 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from vault_lint.config.patterns import GuardedRegex
 from vault_lint.config.reading import Language
-from vault_lint.model.paths import folder_of, folders_holding, is_within, join, name_of, relative
-from vault_lint.model.text import regex
-from vault_lint.readers.base import Folder, Project, as_dict, as_list, base_path, host_of
-from vault_lint.readers.built_site import UNREAD_CONFIG, Layout, without_accents
+from vault_lint.model.paths import folder_of, folders_holding, is_within, name_of
+from vault_lint.readers.base import Folder, Project, as_dict, as_list, as_strings, base_path, host_of
+from vault_lint.readers.built_pages import UNREAD_CONFIG, Layout, without_accents
 from vault_lint.readers.detection import COMMON_NAMES
 
 _LANGUAGES: dict[str, Language] = {"toml": "TOML", "yaml": "YAML", "yml": "YAML", "json": "JSON"}
-CONTENT_ENDING = regex(r"(?i)\.(?:md|markdown|mdown|html?|adoc|asciidoc|ad|org|rst|pdc|pandoc)$")
+_OTHER_FORMATS = (".gotmpl", ".adoc", ".asciidoc", ".ad", ".org", ".rst", ".pdc", ".pandoc", ".htm", ".mdown")
 _ROOT_FILES = ("hugo", "config")
-_SECTIONS = (
-    "languages",
-    "module",
-    "permalinks",
-    "markup",
-    "taxonomies",
-    "pagination",
-    "frontmatter",
-    "cascade",
-    "outputs",
+_SECTIONS = frozenset(
+    "languages module permalinks markup taxonomies pagination frontmatter cascade outputs".split()  # noqa: SIM905
 )
 # A link hook without any of these only adds attributes.
 _REWRITES = (
@@ -56,9 +47,7 @@ class HugoSettings(NamedTuple):
     languages: dict[str, HugoLanguage]  # the default one first
     disabled_languages: tuple[str, ...]
     ignored: tuple[GuardedRegex, ...]
-    hooks: tuple[
-        str, ...
-    ]  # those of "link", "image", "figure" and "ref" that the site's templates may rewrite
+    hooks: tuple[str, ...]  # which of "link", "image", "figure" and "ref" the site's templates may rewrite
     resolves_links: bool  # whether Hugo's own hooks are on, or those of a theme that we cannot see
     builds_drafts: bool
     keeps_case: bool
@@ -82,70 +71,6 @@ class HugoSettings(NamedTuple):
         return re.sub(r"\s+", "-", kept if self.keeps_case else kept.lower())
 
 
-def anchorized(text: str, style: str) -> str:
-    if style == "blackfriday":
-        return "-".join(re.findall(r"[^\W_]+", text.lower())) or "heading"
-    text = without_accents(text).encode("ascii", "ignore").decode() if style == "github-ascii" else text
-    kept = (sign for sign in text.strip().lower() if sign.isalpha() or sign.isdecimal() or sign in "_- ")
-    return "".join(kept).replace(" ", "-") or "heading"
-
-
-# The tree of content that the mounts make
-
-
-class Place(NamedTuple):
-    """Where a file stands in the tree of content."""
-
-    mount: Mount
-    folder: str
-    name: str  # for a content file, without its language and ending
-    language: str
-    is_content: bool
-
-    @property
-    def is_index(self) -> bool:
-        return self.is_content and self.name in ("index", "_index")
-
-    @property
-    def is_section(self) -> bool:
-        return self.is_index and (self.name == "_index" or not self.folder)
-
-    @property
-    def path(self) -> str:
-        """The page's logical path."""
-        return self.folder if self.is_index else join(self.folder, self.name)
-
-
-def without_ending(path: str, site: HugoSettings) -> str:
-    """The path without its ending, and without a language before that."""
-    stem = path.rpartition(".")[0]
-    rest, dot, language = stem.rpartition(".")
-    return rest if dot and language.lower() in site.languages else stem
-
-
-def sources(mounts: Sequence[Mount], inner: str) -> Iterator[str]:
-    """The files that the mounts would put at this path."""
-    return (
-        mount.source.join(relative(inner, mount.target)) for mount in mounts if is_within(inner, mount.target)
-    )
-
-
-def locate(site: HugoSettings, path: str) -> Place | None:
-    for mount in (*site.content, *site.theme_content):
-        if (inner := mount.source.inner(path)) is not None:
-            inner = join(mount.target, inner)
-            name, language = name_of(inner), mount.language
-            if is_content := bool(CONTENT_ENDING.search(name)):
-                stem, name = name.rpartition(".")[0], without_ending(name, site)
-                language = stem[len(name) + 1 :].lower() or language
-            language = language if language in site.languages else next(iter(site.languages))
-            return Place(mount, folder_of(inner), name, language, is_content)
-    return None
-
-
-# Reading the config
-
-
 def _lowered(table: object) -> dict[str, Any]:
     """Hugo's keys have no case."""
     return {str(key).lower(): value for key, value in as_dict(table).items()}
@@ -155,12 +80,6 @@ def _at(table: object, route: str) -> Any:
     for key in route.split("."):
         table = _lowered(table).get(key)
     return table
-
-
-def _strings(value: object) -> list[str]:
-    return [
-        item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str) and item
-    ]
 
 
 def _merged(old: Any, new: Any, depth: int = 4) -> Any:
@@ -179,7 +98,8 @@ def _read_config(project: Project, home: Folder, others: list[str]) -> tuple[dic
     config: dict[str, Any] = {}
     is_read = True
     for path in files:
-        key, *language, ending = (name_of(path).lower() + "." * ("." not in name_of(path))).split(".")
+        stem, _, ending = name_of(path).lower().rpartition(".")
+        key, *language = stem.split(".")
         if ending not in _LANGUAGES or key not in (*_ROOT_FILES, *_SECTIONS):
             continue
         values = project.read_values(path, _LANGUAGES[ending], "no link is an error that it may explain")
@@ -210,7 +130,7 @@ def _mounts(home: Folder, config: dict[str, Any], component: str) -> list[Mount]
     mounts = []
     for mount in map(_lowered, as_list(_at(config, "module.mounts"))):
         top, _, target = str(mount.get("target")).strip("/").partition("/")
-        languages = _strings(mount.get("lang") or _at(mount, "sites.matrix.languages")) or [""]
+        languages = as_strings(mount.get("lang") or _at(mount, "sites.matrix.languages")) or [""]
         if top == component:
             source = home.subfolder(str(mount.get("source", "")).rstrip("/"))
             mounts += [Mount(source, target, name.lower()) for name in languages]
@@ -220,7 +140,7 @@ def _mounts(home: Folder, config: dict[str, Any], component: str) -> list[Mount]
 
     def folders(table: dict[str, Any]) -> list[Folder]:
         values = (value for name, value in table.items() if name.rstrip("0123456789") == key)
-        return [home.subfolder(path) for value in values for path in _strings(value)]
+        return [home.subfolder(path) for value in values for path in as_strings(value)]
 
     usual = folders(config) or [home.subfolder(component)]
     for name, table in _lowered(config.get("languages")).items():
@@ -237,11 +157,11 @@ def _mounts(home: Folder, config: dict[str, Any], component: str) -> list[Mount]
 
 def _check_content_folders(project: Project, config: dict[str, Any]) -> None:
     """Drop a `contentDir` of the whole site that names no folder, so that the usual one is still checked."""
-    for folder in map(project.folder.subfolder, _strings(config.get("contentdir"))):
+    for folder in map(project.folder.subfolder, as_strings(config.get("contentdir"))):
         if project.lacks_folder("contentDir", folder, "the folder content is checked in its place"):
             config.pop("contentdir", None)
     for name, table in _lowered(config.get("languages")).items():
-        for folder in map(project.folder.subfolder, _strings(_at(table, "contentdir"))):
+        for folder in map(project.folder.subfolder, as_strings(_at(table, "contentdir"))):
             project.lacks_folder("contentDir", folder, f'no page is checked as one in "{name}"')
 
 
@@ -268,13 +188,13 @@ def _languages(config: dict[str, Any]) -> Iterator[tuple[str, HugoLanguage]]:
             if isinstance(pattern, str)
         }
         taxonomies = _lowered(own["taxonomies"]).values() if "taxonomies" in own else ("tags", "categories")
-        lists = [name.lower() for name in _strings(list(taxonomies))]
+        lists = [name.lower() for name in as_strings(list(taxonomies))]
         moved = [patterns, *map(_lowered, (patterns.get("term"), patterns.get("taxonomy")))]
         lists += [
             table[name].partition(":")[0].strip("/")
             for table in moved
             for name in lists
-            if _strings(table.get(name)) == [table.get(name)]
+            if as_strings(table.get(name)) == [table.get(name)]
         ]
         has_prefix = not has_hosts and (
             name != default or config.get("defaultcontentlanguageinsubdir") is True
@@ -285,7 +205,7 @@ def _languages(config: dict[str, Any]) -> Iterator[tuple[str, HugoLanguage]]:
 def _themes(home: Folder, config: dict[str, Any], folders: set[str]) -> Iterator[Folder | None]:
     """The folder of each theme and module, or None for one that is not in the repository."""
     imports = [_at(module, "path") for module in as_list(_at(config, "module.imports"))]
-    for name in _strings(config.get("theme")) + _strings(imports):
+    for name in as_strings(config.get("theme")) + as_strings(imports):
         places = (
             home.subfolder(f"{above}/{name}") for above in (config.get("themesdir", "themes"), "_vendor")
         )
@@ -306,9 +226,32 @@ def _hooks(project: Project, templates: list[Folder], others: list[str]) -> tupl
 
 
 def _ignored(config: dict[str, Any]) -> Iterator[GuardedRegex]:
-    for pattern in _strings(config.get("ignorefiles")):
+    for pattern in as_strings(config.get("ignorefiles")):
         with suppress(ValueError):  # Hugo reports it
             yield GuardedRegex(pattern, "Hugo's ignoreFiles")
+
+
+def _other_source(
+    project: Project, config: dict[str, Any], content: list[Mount], static: list[Mount], folders: set[str]
+) -> str:
+    """What may give the site pages that we cannot see, as a clause after "unless"; or ""."""
+    files = project.snapshot.files
+    has_other_pages = any(
+        mount.source.holds(path) for path in files if path.endswith(_OTHER_FORMATS) for mount in content
+    )
+    is_mounted_from_afar = any(
+        _at(module, "mounts") for module in as_list(_at(config, "module.imports"))
+    ) or any(
+        mount.source.path not in folders and mount.source.path not in files
+        for mount in (*content, *static)
+        if mount.target or is_within(project.folder.steps_to(mount.source.path), "node_modules")
+    )
+    if is_mounted_from_afar or has_other_pages:
+        return "a mount, a content adapter or a page in another format supplies it"
+    cascade = str(config.get("cascade", "")).lower()
+    if isinstance(config.get("permalinks"), list) or "'url'" in cascade or "'slug'" in cascade:
+        return "the config gives a page that address"
+    return ""
 
 
 def load_settings(project: Project) -> HugoSettings | None:
@@ -342,28 +285,9 @@ def load_settings(project: Project) -> HugoSettings | None:
     languages = dict(_languages(config))
     tables = _lowered(config.get("languages"))
     disabled = [
-        *_strings(config.get("disablelanguages")),
+        *as_strings(config.get("disablelanguages")),
         *(name for name in tables if _at(tables[name], "disabled")),
     ]
-    imports = as_list(_at(config, "module.imports"))
-    has_other_pages = any(
-        re.search(r"(?:\.(?:gotmpl|adoc|asciidoc|ad|org|rst|pdc|pandoc|htm|mdown))$", path)
-        and any(mount.source.holds(path) for mount in content)
-        for path in others
-    )
-    is_mounted_from_afar = any(_at(module, "mounts") for module in imports) or any(
-        mount.source.path not in folders and mount.source.path not in files
-        for mount in (*content, *static)
-        if mount.target or is_within(home.steps_to(mount.source.path), "node_modules")
-    )
-    cascade = str(config.get("cascade", "")).lower()
-    unless = ""
-    if not is_read:
-        unless = UNREAD_CONFIG
-    elif is_mounted_from_afar or has_other_pages:
-        unless = "a mount, a content adapter or a page in another format supplies it"
-    elif isinstance(config.get("permalinks"), list) or "'url'" in cascade or "'slug'" in cascade:
-        unless = "the config gives a page that address"
     url = str(config.get("baseurl") or _at(tables.get(next(iter(languages))), "baseurl") or "")
     patterns = [pattern for language in languages.values() for pattern in language.permalinks.values()]
     parser = _at(config, "markup.goldmark.parser")
@@ -382,7 +306,7 @@ def load_settings(project: Project) -> HugoSettings | None:
             has_other_ids=_at(parser, "autodefinitiontermid") is True,
             has_odd_addresses=not all(re.search(_NAMING_END, pattern) for pattern in patterns),
             lacks_theme=lacks_theme,
-            unless=unless,
+            unless=_other_source(project, config, content, static, folders) if is_read else UNREAD_CONFIG,
         ),
         content=tuple(content),
         theme_content=tuple(mount for mount in of_themes("content") if mount.source.path in folders),
@@ -400,7 +324,7 @@ def load_settings(project: Project) -> HugoSettings | None:
         keeps_case=config.get("disablepathtolower") is True,
         removes_accents=config.get("removepathaccents") is True,
         has_ugly_urls=_lowered(ugly) if isinstance(ugly, dict) else ugly is True,
-        takes_dates_from_names=":filename" in _strings(_at(config, "frontmatter.date")),
+        takes_dates_from_names=":filename" in as_strings(_at(config, "frontmatter.date")),
         has_more_outputs="outputs" in config or "outputformats" in config,
         id_style=str(id_type).lower(),
         pager=str(_at(config, "pagination.path") or config.get("paginatepath") or "page"),

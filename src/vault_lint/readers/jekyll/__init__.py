@@ -11,17 +11,17 @@ from vault_lint.model.note import SERVED, UNKNOWN, Link, Outcome, is_attachment
 from vault_lint.model.paths import folder_of, folders_up, is_within, join, name_of
 from vault_lint.model.text import regex
 from vault_lint.readers.base import Project, folder_with
-from vault_lint.readers.built_site import (
+from vault_lint.readers.built_pages import (
     MARKDOWN_ENDING,
     PAGE_ENDING,
+    PAGE_ENDINGS,
     UNREAD_CONFIG,
-    BuiltSite,
     as_address,
     dates_in,
     files_named,
     frontmatter_of,
-    works_only,
 )
+from vault_lint.readers.built_site import BuiltSite, works_only
 from vault_lint.readers.generator import address_in, styled_like
 from vault_lint.readers.github import GITHUB, slug_of_text
 from vault_lint.readers.jekyll.settings import JekyllSettings, load_settings
@@ -69,7 +69,7 @@ class Jekyll(BuiltSite):
     title = "Jekyll"
     page_syntax = ("generated", "generated.ATTRIBUTES", "templates.JEKYLL")
     html_syntax = ("generated", "templates.JEKYLL_HTML")
-    sole_syntax = ("python_markdown.LAX_DESTINATIONS",)
+    sole_syntax = ("mkdocs.LAX_DESTINATIONS",)
     allows_repeated_keys = True
 
     def __init__(self, project: Project, settings: JekyllSettings) -> None:
@@ -127,12 +127,10 @@ class Jekyll(BuiltSite):
             }
             return [_filled(pattern, words).rstrip("/") + (dot + ending if dot else "")] if pattern else []
         if not MARKDOWN_ENDING.search(path):
-            return [place.inner, *(re.sub(r"\.s[ac]ss$", ".css", place.inner),)]
+            return [place.inner, re.sub(r"\.s[ac]ss$", ".css", place.inner)]
         # GitHub Pages makes pages of Markdown without frontmatter, and of a README a folder's index.
         pages = [] if _ABOUT_THE_REPOSITORY.fullmatch(place.inner) else _page_addresses(site, place, {})
-        indexes = (
-            folder_with(vault, path).join("index" + ending) for ending in (".md", ".markdown", ".html")
-        )
+        indexes = (folder_with(vault, path).join("index" + ending) for ending in PAGE_ENDINGS)
         if name_of(path) == "README.md" and not any(map(vault.exists, indexes)):
             pages = [as_address(folder_of(place.inner) + "/")]
         return [*pages, place.inner]

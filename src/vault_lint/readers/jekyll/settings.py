@@ -3,8 +3,8 @@
 import re
 from typing import Any, NamedTuple
 
-from vault_lint.readers.base import Folder, Project, as_dict, as_list, base_path, host_of
-from vault_lint.readers.built_site import UNREAD_CONFIG, Layout
+from vault_lint.readers.base import Folder, Project, as_dict, as_list, as_strings, base_path, host_of
+from vault_lint.readers.built_pages import UNREAD_CONFIG, Layout
 
 _STYLES = {
     "date": "/:categories/:year/:month/:day/:title:output_ext",
@@ -54,28 +54,19 @@ class JekyllSettings(NamedTuple):
     builds_unpublished: bool
 
 
-def _strings(value: object) -> list[str]:
-    return [
-        str(item) for item in (value if isinstance(value, list) else [value]) if isinstance(item, str | int)
-    ]
-
-
 def _ending_of(style: str) -> str:
     pattern = _STYLES.get(style, style)
     return next((ending for ending in ("/", ":output_ext") if pattern.endswith(ending)), "")
 
 
 def _collections(config: dict[str, Any], style: str) -> dict[str, str]:
-    tables = as_dict(config.get("collections")) or dict.fromkeys(_strings(config.get("collections")))
-    patterns = {
-        str(label): str(table.get("permalink") or "/:collection/:path" + _ending_of(style))
-        if table.get("output")
-        else ""
-        for label, table in zip(tables, map(as_dict, tables.values()), strict=True)
-    }
-    return patterns | {
-        "posts": str(as_dict(tables.get("posts")).get("permalink") or _STYLES.get(style, style))
-    }
+    tables = as_dict(config.get("collections")) or dict.fromkeys(as_strings(config.get("collections")))
+    patterns = {}
+    for label, table in tables.items():
+        pattern = as_dict(table).get("permalink") or "/:collection/:path" + _ending_of(style)
+        patterns[str(label)] = str(pattern) if as_dict(table).get("output") else ""
+    patterns["posts"] = str(as_dict(tables.get("posts")).get("permalink") or _STYLES.get(style, style))
+    return patterns
 
 
 def _defaults(config: dict[str, Any]) -> list[Default]:
@@ -102,8 +93,8 @@ def load_settings(project: Project) -> JekyllSettings | None:
     gemfile = next(filter(files.__contains__, map(home.join, ("Gemfile", "../Gemfile"))), None)
     gems = re.findall(r"""(?m)^[ \t]*+gem[ (]++["']([\w-]++)""", project.read_text(gemfile))
     named = (
-        _strings(config.get("plugins"))
-        + _strings(config.get("gems"))
+        as_strings(config.get("plugins"))
+        + as_strings(config.get("gems"))
         + [gem for gem in gems if gem.startswith("jekyll-")]
     )
     theme = config.get("remote_theme") or config.get("theme")
@@ -112,13 +103,14 @@ def load_settings(project: Project) -> JekyllSettings | None:
     if not gems or "github-pages" in (*gems, *plugins):
         plugins = (plugins | _OF_GITHUB_PAGES) - {"github-pages"}
     own_plugins = tuple(
-        source.join(folder) + "/" for folder in _strings(config.get("plugins_dir", "_plugins"))
+        source.join(folder) + "/" for folder in as_strings(config.get("plugins_dir", "_plugins"))
     )
     has_plugins = not plugins <= _KNOWN_PLUGINS or any(path.startswith(own_plugins) for path in files)
     style = str(config.get("permalink") or "date")
     collections, defaults = _collections(config, style), _defaults(config)
     patterns = [*collections.values(), *(str(default.values.get("permalink", "")) for default in defaults)]
     naming_end = r"^$|/:(?:title|slug|name|path|basename)(?:/|/index)?(?:\.html|:output_ext)?$"
+    excluded = (pattern.removeprefix("./").lstrip("/") for pattern in as_strings(config.get("exclude")))
     kramdown = as_dict(config.get("kramdown"))
     return JekyllSettings(
         layout=Layout(
@@ -142,15 +134,8 @@ def load_settings(project: Project) -> JekyllSettings | None:
         collections=collections,
         page_ending=_ending_of(style),
         defaults=tuple(defaults),
-        excluded=(
-            *_ALWAYS_EXCLUDED,
-            *(
-                pattern.removeprefix("./").lstrip("/")
-                for pattern in _strings(config.get("exclude"))
-                if pattern
-            ),
-        ),
-        included=tuple(pattern.strip("/") for pattern in _strings(config.get("include", ".htaccess"))),
+        excluded=(*_ALWAYS_EXCLUDED, *excluded),
+        included=tuple(pattern.strip("/") for pattern in as_strings(config.get("include", ".htaccess"))),
         plugins=tuple(sorted(plugins)),
         pager=str(config.get("paginate_path") or "page:num").strip("/") if config.get("paginate") else "",
         time_zone=str(config.get("timezone") or ""),

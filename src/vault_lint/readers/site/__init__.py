@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 
-from vault_lint.model.note import MISSING, SERVED, UNKNOWN, Link, Outcome, Syntax, is_attachment
+from vault_lint.model.counting import grouped
+from vault_lint.model.note import ANY_ANCHOR, MISSING, SERVED, UNKNOWN, Link, Outcome, Syntax, is_attachment
 from vault_lint.model.paths import (
     final_slash,
     folder_of,
@@ -19,35 +20,41 @@ from vault_lint.model.paths import (
     name_of,
     relative,
 )
-from vault_lint.model.text import regex
-from vault_lint.readers.base import Project, first_file, folder_with, new_paths, not_found
+from vault_lint.model.text import regex, without_marks
+from vault_lint.readers.base import Project, first_file, folder_with, new_paths, not_found, reader_in
 from vault_lint.readers.generator import (
+    FEW_PAGES,
     GIT_IGNORED,
     Generator,
     address_in,
+    comparable,
+    ids_of,
+    is_blank,
     is_redirected,
+    letters_of,
     page_with_alias,
     styled_like,
+    title_and_id,
 )
+from vault_lint.readers.github import numbered, shown_text, slug_of_text
 from vault_lint.readers.site.pages import (
     PAGE_ENDING,
     addresses_meant,
     addresses_of,
     alias_addresses,
     file_at,
-    has_non_ascii_headings,
-    heading_ids,
     including_pages,
     is_draft,
     is_index,
-    may_have_anchor,
+    name_key,
     names_in_menus,
-    page_at,
-    positions_of,
+    pages_named,
     starts_of,
 )
 from vault_lint.readers.site.settings import SiteSettings, load_settings
+from vault_lint.vault.anchors import outline
 from vault_lint.vault.ignore_rules import is_git_ignored
+from vault_lint.vault.recording import compared
 from vault_lint.vault.repository import find, is_unlisted, tracked_outcome
 from vault_lint.vault.vault import Vault
 
@@ -99,13 +106,6 @@ class Site(Generator):
     def spell(self, vault: Vault, source: str, link: Link, to: str, was: str | None) -> Iterator[str]:
         return _spellings(vault, self.settings, self._showing_pages(vault, source, link)[0], link, to, was)
 
-    def headings(self, vault: Vault, path: str, link: Link) -> list[int]:
-        is_page = self.settings.is_page(path)
-        return positions_of(vault, path, address_in(link).fragment) if is_page else []
-
-    def anchor(self, vault: Vault, path: str, position: int) -> str | None:
-        return heading_ids(vault, path)[position]
-
     def lost_names(self, vault: Vault, old: str) -> Iterator[str]:
         """Sidebars name a page by its id or its route. Components name a static file by its address."""
         yield from super().lost_names(vault, old)
@@ -148,6 +148,14 @@ class Site(Generator):
         draft = next((page for page in pages if vault.is_document(page) and vault.part(is_draft, page)), "")
         return draft and f"draft in {draft}"
 
+    def heading_ids(self, headings: list[str]) -> list[list[str]]:
+        """The id that each heading sets, or else its slug as most generators make it."""
+        return [numbered(own or slug_of_text(title.strip()) for title, own in map(title_and_id, headings))]
+
+    def loosely(self, anchor: str) -> str:
+        """Generators differ on case, punctuation and accents."""
+        return letters_of(without_marks(anchor, "NFKD"))
+
     def _showing_pages(self, vault: Vault, source: str, link: Link) -> list[str]:
         """The pages from which the link starts: those that include its file, or else that file."""
         if not self.settings.kind.includes_text or link.form.style == "include":
@@ -180,20 +188,47 @@ class Site(Generator):
         if file := first_file(vault, self._places(vault, source, path)):
             return file
         if not is_source and not is_attachment(path):
-            served = (page_at(vault, site, route) or file_at(vault, site, route) for route in addresses)
+            served = (self._page_at(vault, route) or file_at(vault, site, route) for route in addresses)
         places = partial(alias_addresses, vault, site)
         aliased = () if is_source else (page_with_alias(vault, address, places) for address in addresses)
         return next(filter(None, chain(served, aliased)), None)
+
+    def _page_at(self, vault: Vault, address: str) -> str | None:
+        site, wanted = self.settings, comparable(address)
+        is_mount = any(wanted == comparable(mount) for root in site.roots for mount in root.mounts)
+        found = []
+        for name in (name_of(wanted), "index", "readme") if is_mount else (name_of(wanted),):
+            if len(pages := pages_named(vault, name)) > FEW_PAGES:
+                found += _by_address(vault, self.folder.path, name_key(name)).get(wanted, [])
+            else:
+                found += [
+                    page for page in pages if wanted in map(comparable, addresses_of(vault, site, page))
+                ]
+        # If several roots share an address, the outermost is that of the main language.
+        return min(found, key=lambda page: (name_key(name_of(page)) == "readme", len(page)), default=None)
 
     def _arrive(self, vault: Vault, source: str, file: str, fragment: str) -> Outcome:
         site = self.settings
         # A partial's anchors are those of the pages that include it.
         is_unchecked = not fragment or not site.is_page(file) or (file == source and _PARTIAL.search(file))
-        if is_unchecked or may_have_anchor(vault, file, fragment):
+        if is_unchecked or self._may_have_anchor(vault, file, fragment):
             return tracked_outcome(vault, file)
-        if site.kind.transliterates and fragment.isascii() and has_non_ascii_headings(vault, file):
+        ids = ids_of(vault, self, file)[0]
+        if site.kind.transliterates and fragment.isascii() and not self.loosely("".join(ids)).isascii():
             return not_found(file, unless=f"{self.title} makes that id from a non-ASCII heading")
         return not_found(file)
+
+    def _may_have_anchor(self, vault: Vault, page: str, fragment: str) -> bool:
+        places = vault.part(outline, page)
+        return (
+            places.is_unknown
+            or not {fragment, ANY_ANCHOR}.isdisjoint(places.anchors)
+            or self.heading_named(vault, page, fragment) is not None
+            or fragment in ("top", "_top")
+            or fragment.startswith("fn")  # a footnote
+            or self.loosely(fragment) in (self.loosely(shown_text(text)) for _, text in places.html_headings)
+            or vault.part(is_blank, page)
+        )
 
     def _missing(self, vault: Vault, source: str, link: Link, path: str) -> Outcome:
         """The outcome of a link for which `_find` has found no file."""
@@ -238,6 +273,15 @@ class Site(Generator):
         # A file such as `[name].md` may make the page.
         tops = {(root.inner(place) or "").partition("/")[0] for place in places}
         return not any("[" in path for top in tops for path in vault.paths_in(root.join(top)))
+
+
+@compared
+def _by_address(vault: Vault, folder: str, name: str) -> dict[str, list[str]]:
+    """The pages of this name on the site in a folder. A link depends on this table, and not on each page."""
+    site, pages = reader_in(vault, folder, Site).settings, pages_named(vault, name)
+    return grouped(
+        (comparable(address), page) for page in pages for address in addresses_of(vault, site, page)
+    )
 
 
 # Spell a link in its old style: as a source file's path, or as an address.

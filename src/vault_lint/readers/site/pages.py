@@ -1,4 +1,4 @@
-"""The addresses of a generated site's pages and files, what is at an address, and the ids on a page.
+"""The addresses of a generated site's pages and files, and what is at an address.
 
 An address has no outer slashes, and is relative to the path in the site's URL.
 """
@@ -6,14 +6,11 @@ An address has no outer slashes, and is relative to the path in the site's URL.
 import re
 from collections.abc import Iterator, Sequence
 
-from vault_lint.model.note import ANY_ANCHOR, Note
+from vault_lint.model.note import Note
 from vault_lint.model.paths import FOLDER_PAGE_STEMS, fold, folder_of, is_within, join, name_of, relative
-from vault_lint.model.text import regex, without_marks
+from vault_lint.model.text import regex
 from vault_lint.readers.base import Folder, first_file, folder_with, origins
-from vault_lint.readers.generator import comparable, letters_of, title_and_id
-from vault_lint.readers.github import numbered, shown_text, slug_of_text
 from vault_lint.readers.site.settings import Root, SiteSettings
-from vault_lint.vault.anchors import outline
 from vault_lint.vault.recording import Part, memoized, note_index
 from vault_lint.vault.vault import Vault
 
@@ -27,7 +24,7 @@ def _address_properties(note: Note) -> dict[str, str]:
     return {key: value for key in _ADDRESS_KEYS if isinstance(value := note.get(key), str) and value}
 
 
-def _name_key(name: str) -> str:
+def name_key(name: str) -> str:
     """The letters that a file's name shares with the last part of any address made from it."""
     stem = re.sub(r"(?i)(?:\.[a-z]{2}(?:-[a-z]+)?)?\.(?:mdx?|markdown|html)$", "", name)
     return re.sub(r"[\W\d_]", "", fold(stem))
@@ -37,15 +34,15 @@ def _name_key(name: str) -> str:
 def _by_last_part(path: str, note: Note) -> Iterator[tuple[str, str]]:
     if PAGE_ENDING.search(path):
         names = {name_of(name.rstrip("/")) for name in (path, *_address_properties.of(note).values())}
-        if _name_key(name_of(path)) in FOLDER_PAGE_STEMS:
+        if name_key(name_of(path)) in FOLDER_PAGE_STEMS:
             names.add(name_of(folder_of(path)))
         names.add(PAGE_ENDING.sub("", name_of(path)))  # in node.js.md, "js" is not a language
-        yield from ((key, path) for key in set(map(_name_key, names)))
+        yield from ((key, path) for key in set(map(name_key, names)))
 
 
 def pages_named(vault: Vault, name: str) -> Sequence[str]:
     """The pages whose path or address may end in this name."""
-    return vault.lookup(_by_last_part, _name_key(name))
+    return vault.lookup(_by_last_part, name_key(name))
 
 
 def _has_folder_notes(site: SiteSettings, root: Root) -> bool:
@@ -119,16 +116,6 @@ def addresses_meant(vault: Vault, site: SiteSettings, source: str, path: str) ->
     return [relative(address, base), address] if base and is_within(address, base) else [address]
 
 
-def page_at(vault: Vault, site: SiteSettings, address: str) -> str | None:
-    wanted = comparable(address)
-    pages = list(pages_named(vault, name_of(wanted)))
-    if any(wanted == comparable(mount) for root in site.roots for mount in root.mounts):
-        pages += [*pages_named(vault, "index"), *pages_named(vault, "readme")]
-    found = [page for page in pages if wanted in map(comparable, addresses_of(vault, site, page))]
-    # If several roots share an address, the outermost is that of the main language.
-    return min(found, key=lambda page: (_name_key(name_of(page)) == "readme", len(page)), default=None)
-
-
 def file_at(vault: Vault, site: SiteSettings, address: str) -> str | None:
     """The file that is served unchanged at the address, from a static folder or from among the pages."""
     places = [folder.join(address) for folder in site.static]
@@ -175,50 +162,3 @@ def including_pages(vault: Vault, prefixes: tuple[tuple[str, Folder], ...], part
 @Part
 def is_draft(note: Note) -> bool:
     return note.get("draft") is True
-
-
-@Part
-def _is_blank(note: Note) -> bool:
-    return note.blank
-
-
-@memoized
-def heading_ids(vault: Vault, path: str) -> list[str]:
-    """The id that each heading sets, or else its slug as most generators make it."""
-    headings = [title_and_id(text) for text, _, _ in vault.part(outline, path).headings]
-    return numbered(own or slug_of_text(title.strip()) for title, own in headings)
-
-
-def _loosely(anchor: str) -> str:
-    """The anchor without case, punctuation and accents, on which generators differ."""
-    return letters_of(without_marks(anchor, "NFKD"))
-
-
-@memoized
-def _positions(vault: Vault, path: str) -> dict[str, int]:
-    anchors = list(enumerate(heading_ids(vault, path)))
-    loose = {_loosely(anchor): position for position, anchor in reversed(anchors)}
-    return loose | {anchor: position for position, anchor in anchors}
-
-
-def positions_of(vault: Vault, path: str, fragment: str) -> list[int]:
-    """The position of the heading that the fragment names, as a list that may be empty."""
-    positions = _positions(vault, path)
-    position = positions.get(fragment, positions.get(_loosely(fragment))) if fragment else None
-    return [] if position is None else [position]
-
-
-def may_have_anchor(vault: Vault, path: str, fragment: str) -> bool:
-    places = vault.part(outline, path)
-    if places.is_unknown or not {fragment, ANY_ANCHOR}.isdisjoint(places.anchors):
-        return True
-    if fragment in ("top", "_top") or positions_of(vault, path, fragment):
-        return True
-    in_html = (_loosely(shown_text(text)) for _, text in places.html_headings)
-    # Footnotes have ids that start with "fn", and a blank page gets all its content from a layout.
-    return _loosely(fragment) in in_html or fragment.startswith("fn") or vault.part(_is_blank, path)
-
-
-def has_non_ascii_headings(vault: Vault, path: str) -> bool:
-    """Whether a heading has letters that a generator may spell out in ASCII."""
-    return not all(_loosely(anchor).isascii() for anchor in heading_ids(vault, path))

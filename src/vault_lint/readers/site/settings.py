@@ -12,13 +12,13 @@ from vault_lint.config.reading import SettingsError, read_settings
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import FOLDER_PAGE_STEMS, folder_of, folders_holding, name_of
 from vault_lint.model.text import decode, regex, with_lf, without_bom
-from vault_lint.readers.base import Folder, Project, base_path, host_of
+from vault_lint.readers.base import Folder, Project, base_path, host_of, without_braces
 from vault_lint.readers.detection import COMMON_NAMES, SITE_MARKERS
 
 _URL_KEYS = "url|site|hostname"  # where a generator has the host, if not in its `base_key`
 # A module that is likely to hold a part of the config.
 _IMPORT = regex(r"""(?i)(?:\bfrom\s*+|\brequire\()["'](?=[^"'\n]*?(?:config|shared))(\.\.?/[^"'\n]++)""")
-_AFTER_BLANK_LINES = ("lax_frontmatter.AFTER_BLANK_LINES",)
+_AFTER_BLANK_LINES = ("frontmatter.AFTER_BLANK_LINES",)
 
 
 class SiteKind(NamedTuple):
@@ -53,7 +53,7 @@ class SiteKind(NamedTuple):
     hides_underscores: bool = False  # whether a page is unpublished if its name or folder starts with "_"
     exclude_key: str = ""  # gives the globs of unpublished pages
     extending_setting: str = ""  # brings in files from elsewhere
-    lax_syntax: tuple[str, ...] = ("lax_frontmatter",)  # explained in `Reader`
+    lax_syntax: tuple[str, ...] = ("frontmatter.LAX",)  # explained in `Reader`
 
 
 KINDS = (
@@ -177,8 +177,8 @@ def load_settings(project: Project) -> SiteSettings | None:
         return None
     excluded = Globs()
     try:
-        if globs := _values_of(config, kind.exclude_key):
-            excluded = Globs(map(_as_ignore_pattern, _expanded(globs)), project.marker or "")
+        if globs := [form for glob in _values_of(config, kind.exclude_key) for form in without_braces(glob)]:
+            excluded = Globs(map(_as_ignore_pattern, globs), project.marker or "")
     except ValueError as error:
         problem = problem or str(error)
     if problem := problem or _computed(project, config, kind):
@@ -247,13 +247,6 @@ def _computed_key(project: Project, config: str, keys: str) -> str:
     literal = rf"\s*+(?:{string}|\[(?>[\s,]|{string})*+\])\s*+(?:[,}};]|//|$)"
     found = re.search(rf"(?:^|[{{,])[ \t]*+({keys})[ \t]*+(?:[,}}]|:(?!{literal}))", config, re.MULTILINE)
     return found[1] if found else ""
-
-
-def _expanded(globs: list[str]) -> Iterator[str]:
-    """The globs, with one for each choice in a first `{a,b}`."""
-    for glob in globs:
-        choice = re.search(r"\{([^{}]*+)\}", glob)
-        yield from (glob.replace(choice[0], part) for part in choice[1].split(",")) if choice else [glob]
 
 
 def _as_ignore_pattern(glob: str) -> str:
