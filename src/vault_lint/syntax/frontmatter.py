@@ -11,7 +11,7 @@ from vault_lint.syntax.facts import Facts
 from vault_lint.syntax.properties import read_link, read_property_references, read_tags
 from vault_lint.syntax.targets import TAG_NAME
 from vault_lint.syntax.yaml import parse_yaml
-from vault_lint.syntax.yaml.flat import read_flat
+from vault_lint.syntax.yaml.flat import Flat, read_flat
 from vault_lint.syntax.yaml.tree import Node, Repeat, YamlError
 
 _OPENING = regex(r"---(?:\r\n?|\n)")
@@ -136,35 +136,36 @@ def read_frontmatter(
         facts.problems.extend(_why_none(text))
         return None, text_start(text)
     source = text[block.yaml.start : block.yaml.end]
-    if shortcuts and (flat := read_flat(source, block.yaml.start)):
-        for node in flat.bracketed:
-            read_link(node, text, facts)
-        read_property_references(flat.bracketed, text, block.body_start, facts)
-        read_tags(flat.tags, facts)
-        _read_commented_tags(source, block.yaml.start, facts)
-        _read_truncated_values(source, block.yaml.start, facts)
-        return flat.properties, block.body_start
     try:
-        root = parse_yaml(source, block.yaml.start, strict=strict)
-        if root is None or root.value is None:
-            return {}, block.body_start
-        if not isinstance(root.value, dict):
-            shape = "a list" if isinstance(root.value, list) else "plain text"
-            raise YamlError(f"it is {shape}; write 'key: value' lines", root.start, root.end)
+        flat = read_flat(source, block.yaml.start) if shortcuts else None
+        properties, strings, tags = flat or _read_yaml(source, block.yaml.start, strict)
     except YamlError as error:
         kind: ProblemKind = "templated-frontmatter" if "<%" in source else "frontmatter"
         facts.problems.append(Problem(kind, *_explained(text, block, error)))
         return None, block.body_start
-    if "[" in source or "\\" in source or "." in source:
-        for node in (nodes := list(root.walk())):
-            read_link(node, text, facts)
-        read_property_references(nodes, text, block.body_start, facts)
-    for key, node in root.children.items():
-        if str(key).lower() == "tags":
-            read_tags(node.children.values() if isinstance(node.value, list) else [node], facts)
+    for node in strings:
+        read_link(node, text, facts)
+    read_property_references(strings, text, block.body_start, facts)
+    read_tags(tags, facts)
     _read_commented_tags(source, block.yaml.start, facts)
     _read_truncated_values(source, block.yaml.start, facts)
-    return root.value, block.body_start
+    return properties, block.body_start
+
+
+def _read_yaml(source: str, offset: int, strict: bool) -> Flat:
+    """What `read_flat` gives, for any YAML. Raises YamlError unless it is a mapping or empty."""
+    root = parse_yaml(source, offset, strict=strict)
+    if root is None or root.value is None:
+        return Flat({}, [], [])
+    if not isinstance(root.value, dict):
+        shape = "a list" if isinstance(root.value, list) else "plain text"
+        raise YamlError(f"it is {shape}; write 'key: value' lines", root.start, root.end)
+    tags: list[Node] = []
+    for key, node in root.children.items():
+        if str(key).lower() == "tags":
+            tags += node.children.values() if isinstance(node.value, list) else [node]
+    may_have_links = "[" in source or "\\" in source or "." in source
+    return Flat(root.value, list(root.walk()) if may_have_links else [], tags)
 
 
 def _explained(text: str, block: Block, error: YamlError) -> tuple[str, int, int]:

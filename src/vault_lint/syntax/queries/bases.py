@@ -7,20 +7,15 @@ from typing import Literal
 from vault_lint.model.note import Problem, Symbol
 from vault_lint.model.text import regex
 from vault_lint.syntax.facts import Facts
-from vault_lint.syntax.queries.dataview import STRING, Expression
+from vault_lint.syntax.queries.dataview import Expression
 from vault_lint.syntax.quoted import offsets_of, quoting_of
 from vault_lint.syntax.yaml import parse_yaml_file
 from vault_lint.syntax.yaml.tree import Node, YamlError
 
 _TOKEN = regex(
-    "|".join(
-        (
-            STRING.format('"'),
-            STRING.format("'").replace(">'", "_>'"),
-            r"(?P<regex>(?<![^(,])\s*+/(?>[^/\\\n]++|\\.){1,200}+/[a-z]*+)",
-            r"(?P<name>[^\W\d]\w*+)|\d\w*+|[=!<>]=|\S",
-        )
-    ),
+    r"""(?P<string>"(?>[^"\\]++|\\.)*+"|'(?>[^'\\]++|\\.)*+')|(?P<unclosed>["'].*+)"""
+    r"|(?P<regex>(?<![^(,])\s*+/(?>[^/\\\n]++|\\.){1,200}+/[a-z]*+)"
+    r"|(?P<name>[^\W\d]\w*+)|\d\w*+|[=!<>]=|\S",
     re.DOTALL,
 )
 _BUILT_IN = frozenset(("file", "note", "formula", "this", "true", "false", "null"))

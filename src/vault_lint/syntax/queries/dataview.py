@@ -2,25 +2,25 @@
 
 import re
 from collections.abc import Callable, Container
+from functools import partial
 from typing import Literal, NamedTuple
 
-from vault_lint.model.note import Link, Place, Quoting, Role, Style, Symbol, SymbolSyntax
+from vault_lint.model.note import Form, Link, Place, Quoting, Role, Style, Symbol, SymbolSyntax
 from vault_lint.model.paths import nfc
 from vault_lint.model.text import regex
 from vault_lint.syntax.facts import Facts, form
 from vault_lint.syntax.targets import TAG, TAG_NAME, wiki_target
 
-# A string that is never closed takes the rest, since nothing after it can be read with confidence.
-STRING = r"""(?P<string>{0}(?>[^{0}\\]++|\\.)*+{0})|(?P<unclosed>{0}.*+)"""
 _ESCAPE = regex(r"""\\(["'\\])""")
 _WIKILINK = regex(r"!?\[\[([^\[\]\n]++)\]\]")
 _COMPARED: dict[str, Role] = {"folder": "folder", "path": "file"}
 _EQUALITY = ("=", "==", "!=")
 _JOINS = ("+", ".", "[", "-", "*")  # beside one of these, a string is only part of a value
+# A string that is never closed takes the rest, since nothing after it can be read with confidence.
 _TOKEN = regex(
-    STRING.format('"')
-    + r"|(?P<comment>//[^\n]*+|<%(?>[^%<]++|%(?!>)|<(?!%))*+%>)|(?P<link>!?\[\[[^\[\]\n]++\]\])"
-    + rf"|(?P<tag>#{TAG_NAME})|(?P<name>[^\W\d][\w-]*+)|\d[\w:-]*+|[!<>]=|\S",
+    r"""(?P<string>"(?>[^"\\]++|\\.)*+")|(?P<unclosed>".*+)"""
+    r"|(?P<comment>//[^\n]*+|<%(?>[^%<]++|%(?!>)|<(?!%))*+%>)|(?P<link>!?\[\[[^\[\]\n]++\]\])"
+    rf"|(?P<tag>#{TAG_NAME})|(?P<name>[^\W\d][\w-]*+)|\d[\w:-]*+|[!<>]=|\S",
     re.DOTALL,
 )
 _CLAUSES = frozenset(("from", "where", "sort", "group", "flatten", "limit"))
@@ -60,8 +60,9 @@ class Expression:
         quoting: Quoting = "",
     ) -> None:
         found = (match for match in pattern.finditer(source) if match.lastgroup != "comment")
-        self.tokens = [Token((match.lastgroup or "").rstrip("_"), match[0], *match.span()) for match in found]
-        self._offset, self._facts, self._place, self._quoting = offset, facts, place, quoting
+        self.tokens = [Token(match.lastgroup or "", match[0], *match.span()) for match in found]
+        self._offset, self._facts, self._quoting = offset, facts, quoting
+        self._form = partial(form, place=place, quoting=quoting)
 
     def at(self, index: int) -> Token:
         return self.tokens[index] if 0 <= index < len(self.tokens) else _NOTHING
@@ -84,16 +85,14 @@ class Expression:
             return _COMPARED.get(self.at(index + 4).text, "")
         return ""
 
-    def _add(self, target: str, whole: tuple[int, int], written: tuple[int, int], **how: object) -> None:
-        spans = map(self._offset, (*whole, *written))
-        how = {"place": self._place, "quoting": self._quoting, **how}
-        self._facts.references.append(Link(target, *spans, form(**how)))  # type: ignore[call-arg,arg-type]
+    def _add(self, target: str, whole: tuple[int, int], written: tuple[int, int], how: Form) -> None:
+        start, end, first, last = map(self._offset, (*whole, *written))
+        self._facts.references.append(Link(target, start, end, first, last, how))
 
     def add_path(self, string: Token, role: Role, *, doubtful: bool = False) -> None:
         if (value := _value(string)).strip("/ ") and "://" not in value:
-            span = string.start + 1, string.end - 1
-            quote = string.text[0]
-            self._add(nfc(value), string[2:], span, style="text", role=role, quote=quote, doubtful=doubtful)
+            how = self._form("text", role=role, quote=string.text[0], doubtful=doubtful)
+            self._add(nfc(value), (string.start, string.end), (string.start + 1, string.end - 1), how)
 
     def add_link(self, token: Token) -> None:
         """A wikilink, or a string that holds one or just its target."""
@@ -106,7 +105,9 @@ class Expression:
         target, first, last = wiki_target(written)
         target = _ESCAPE.sub(r"\1", target) if quote else target
         if target[:1] not in ("", "#") and ":" not in target.partition("#")[0]:
-            self._add(target, whole, (start + first, start + last), style=style, role="link", quote=quote)
+            self._add(
+                target, whole, (start + first, start + last), self._form(style, role="link", quote=quote)
+            )
 
     def add_symbol(
         self, kind: Literal["tag", "property"], token: Token, syntax: SymbolSyntax = "text"

@@ -25,7 +25,7 @@ def read_fence(
     body, offset = _body(text, opening, end)
     language, inner = opening["language"], Facts()
     if language == "dataview":
-        read_query(body, int, inner)
+        read_query(body, lambda place: place, inner)
     elif language == "base":
         read_base(body, inner)
     elif language == "leaflet":

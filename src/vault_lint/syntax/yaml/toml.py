@@ -102,7 +102,10 @@ class _Scan:
             node.style, items = "flow", iter(node.children.values())
             self._at += 1
             while self._next() not in "]}":
-                self._pair(node) if sign == "{" else self._value(next(items))
+                if sign == "{":
+                    self._pair(node)
+                else:
+                    self._value(next(items))
             self._at += 1
         elif scalar := _SCALAR.match(self._text, self._at):
             node.style, self._at = QUOTE_STYLES.get(sign, "plain"), scalar.end()
