@@ -336,3 +336,6 @@ def test_a_link_finds_its_page_among_many_of_one_name(box, config, folder, addre
     assert box.findings() == []
     box.stage({f"{folder}/s7/beds.md": f"---\n{key}: plots\n---\nBed 7."})
     assert [finding["path"].rpartition("/")[2] for finding in box.report("--staged")] == ["x.md"]
+    assert box.write(pages).findings() == []
+    assert box.run("mv", f"{folder}/s7/beds.md", f"{folder}/s7/pots.md").code == 0
+    assert box.read(f"{folder}/x.md") == PAGE + f"[l]({address.format('s7').replace('beds', 'pots')})"

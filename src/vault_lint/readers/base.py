@@ -157,7 +157,7 @@ class ProjectReader(Reader):
 
 
 def reader_in(vault: Vault, folder: str, kind: type[_Kind]) -> _Kind:
-    """The reader of the project in a folder. It is for a `@compared` function, which can take only text."""
+    """The reader of the project in a folder. It is for a `@compared` function, which takes only one text."""
     readers = (reader for reader in vault.readers.others if isinstance(reader, kind))
     return next(reader for reader in readers if reader.folder.path == folder)
 

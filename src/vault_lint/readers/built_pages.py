@@ -32,7 +32,7 @@ PAGE_ENDINGS = (".md", ".markdown", ".html")
 UNREAD_CONFIG = "the config that cannot be read provides for it"  # follows "unless"
 _DATE = regex(r"(\d{4})-(\d\d?)-(\d\d?)(?:[Tt ]++(\d\d?):(\d\d)[\d:.]*+ *+(Z|[+-]\d\d:?\d\d)?)?")
 _INDEXES = ("index", "_index", "README")
-_ANY_NAME = "/"  # no page has this name
+_ANY_NAME = "*"
 _NAMING_KEYS = ("slug", "url", "permalink", "title")
 _PLACING_KEYS = frozenset(
     """slug url permalink title date publishdate category categories draft published headless build _build
@@ -191,7 +191,7 @@ def pages_like(vault: Vault, site: BuiltPages, address: str) -> list[str]:
         name = _ANY_NAME
     elif len(pages := _pages_named(vault, site, name)) <= FEW_PAGES:
         return pages
-    table = _by_built_file(vault, site.folder.path, name)
+    table = _by_built_file(vault, f"{site.folder.path}/{name}")
     return [page for file in near_files(address) for page in table.get(file, ())]
 
 
@@ -205,8 +205,9 @@ def _pages_named(vault: Vault, site: BuiltPages, name: str) -> list[str]:
 
 
 @compared
-def _by_built_file(vault: Vault, folder: str, name: str) -> dict[str, list[str]]:
+def _by_built_file(vault: Vault, folder_and_name: str) -> dict[str, list[str]]:
     """`_pages_named` for the site in a folder. A link depends on this table, and not on each of its pages."""
+    folder, _, name = folder_and_name.rpartition("/")
     site = reader_in(vault, folder, BuiltPages)  # type: ignore[type-abstract]
     pages = _pages_named(vault, site, name)
     return grouped((fold(file), page) for page in pages for file in sorted(_served(vault, site, page)))

@@ -199,7 +199,7 @@ class Site(Generator):
         found = []
         for name in (name_of(wanted), "index", "readme") if is_mount else (name_of(wanted),):
             if len(pages := pages_named(vault, name)) > FEW_PAGES:
-                found += _by_address(vault, self.folder.path, name_key(name)).get(wanted, [])
+                found += _by_address(vault, f"{self.folder.path}/{name_key(name)}").get(wanted, [])
             else:
                 found += [
                     page for page in pages if wanted in map(comparable, addresses_of(vault, site, page))
@@ -276,8 +276,9 @@ class Site(Generator):
 
 
 @compared
-def _by_address(vault: Vault, folder: str, name: str) -> dict[str, list[str]]:
+def _by_address(vault: Vault, folder_and_name: str) -> dict[str, list[str]]:
     """The pages of this name on the site in a folder. A link depends on this table, and not on each page."""
+    folder, _, name = folder_and_name.rpartition("/")
     site, pages = reader_in(vault, folder, Site).settings, pages_named(vault, name)
     return grouped(
         (comparable(address), page) for page in pages for address in addresses_of(vault, site, page)
