@@ -14,6 +14,9 @@ import pytest
 
 from changing_vaults import SCENARIOS, SEEDS, TODAY, Move, remove_empty_folders, walk
 from vault_lint.gate import change
+from vault_lint.links.resolving import is_plain_markdown
+from vault_lint.workspace.opening import open_workspaces
+from vault_lint.workspace.workspace import Options
 
 FOLDERS = ["", "a/", "b/", "a/deep/", "Old/"]
 NAMES = ["Kiln", "Clay pot", "index", "v1.2", "Größe", "a&b"]
@@ -73,7 +76,7 @@ def random_change(rng, files):
 class Side(NamedTuple):
     files: dict[str, bytes]
     findings: list[dict]
-    is_plain: bool = False
+    is_plain: bool
 
     def text(self, found):
         """What a finding points at, as far as its first line goes."""
@@ -89,9 +92,8 @@ def report(box, *args):
 
 
 def whole_check(box):
-    is_plain = (
-        not (box.root / ".obsidian").exists() and "plain Markdown" in box.run("check", "--no-cache").out
-    )
+    workspaces = open_workspaces(Options(paths=(box.root,), cache=False))
+    is_plain = any(is_plain_markdown(workspace.vault) for workspace in workspaces)
     return Side(box.tree(), report(box, "--no-cache"), is_plain)
 
 
