@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from vault_lint.files.snapshot import read_file
 from vault_lint.gate.change import Change, compare_change, unaccepted
 from vault_lint.gate.comparison import Comparison
-from vault_lint.git.trees import unstaged_paths
+from vault_lint.git.trees import Untracked
 from vault_lint.model import shell
 from vault_lint.model.diagnostic import Diagnostic, count_serious
 from vault_lint.model.note import Link
@@ -27,8 +27,11 @@ def weakenings(changes: Sequence[Change], comparison: Comparison) -> list[Diagno
     return weakened(changes, comparison, edited)
 
 
-def gate(changes: Sequence[Change], after: Workspace, *, is_index: bool) -> Result:
-    """The new findings, given one change for each parent. A merge answers for what no parent had."""
+def gate(changes: Sequence[Change], after: Workspace, *, untracked: Untracked | None) -> Result:
+    """The new findings, given one change for each parent. A merge answers for what no parent had.
+
+    `untracked` is given if the later side is the index.
+    """
     change = changes[0]
     comparison = compare_change(changes, after.checker)
     for path in sorted(comparison.unsealed):
@@ -37,28 +40,28 @@ def gate(changes: Sequence[Change], after: Workspace, *, is_index: bool) -> Resu
             "so its problems count as older ones"
         )
     if new := change.after.reported(unaccepted(change, comparison)):
-        new = list(map(_Causes(change, comparison, is_index).explained, new))
+        new = list(map(_Causes(change, comparison, untracked).explained, new))
     baselined = count_serious(after.reported(comparison.new)) - count_serious(new)
     if after is change.after:  # and not a fork with fixes
         new += weakenings(changes, comparison)
-    is_rejected = is_index and any(diagnostic.severity == "error" for diagnostic in new)
+    is_rejected = untracked and any(diagnostic.severity == "error" for diagnostic in new)
     if is_rejected and change.is_earlier_cached:
         change.after.checker.is_worth_saving = False  # the next attempt needs the last commit's results
     checked = (task for task in comparison.tasks if after.vault.is_checked_document(task))
     faulty = {diagnostic.path for diagnostic in new}  # perhaps a template, a hidden note or a settings file
     files = len({*filter(after.in_scope, checked), *filter(after.vault.is_document, faulty)} or faulty)
     older = count_serious(after.reported(comparison.old))
-    return Result(after, new, files, older, baselined, partial(gate, changes, is_index=is_index))
+    return Result(after, new, files, older, baselined, partial(gate, changes, untracked=untracked))
 
 
 class _Causes:
     """Says what in a change caused a new finding, above all in a file that the change does not touch."""
 
-    def __init__(self, change: Change, comparison: Comparison, is_index: bool) -> None:
+    def __init__(self, change: Change, comparison: Comparison, untracked: Untracked | None) -> None:
         self._change = change
         self._lost = comparison.lost_targets()
-        self._is_index = is_index
-        self._here = "in this commit" if is_index else "in this change"
+        self._untracked = untracked
+        self._here = "in this commit" if untracked else "in this change"
         self._show = path_shower(change.after)
         self._changed_settings = change.changed_settings()
 
@@ -113,11 +116,11 @@ class _Causes:
     def _unstaged_target(self, diagnostic: Diagnostic) -> str | None:
         """The file on disk that would make the link work, if it were staged."""
         vault, link, about = self._change.after.vault, diagnostic.link, diagnostic.about
-        if link is None or not self._is_index:
+        if link is None or not self._untracked:
             return None
         trouble = diagnostic.trouble or vault.follow(diagnostic.path, link).trouble
         if trouble == "missing" and not link.form.is_path:
-            match = self._untracked.resolve(link.path, folder_of(diagnostic.path))
+            match = self._unstaged.resolve(link.path, folder_of(diagnostic.path))
             return match.path if match else None
         if trouble not in ("heading", "block") or about is None or about == diagnostic.path:
             return None
@@ -130,8 +133,7 @@ class _Causes:
         return about if not on_disk.opaque and Fragments(outline.of(on_disk)).has(link.fragment) else None
 
     @cached_property
-    def _untracked(self) -> NameIndex:
-        snapshot = self._change.after.vault.snapshot
-        assert snapshot.repo
-        paths = (relative(path, snapshot.prefix) for path in unstaged_paths(snapshot.repo))
+    def _unstaged(self) -> NameIndex:
+        assert self._untracked
+        paths = (relative(path, self._change.after.vault.prefix) for path in self._untracked.unstaged())
         return NameIndex(path for path in paths if not is_hidden(path))

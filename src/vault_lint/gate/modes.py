@@ -78,8 +78,9 @@ def run_check(options: Options, mode: Mode, *, everything: bool = False) -> list
     workspaces = require_fit(options, tree.workspaces(options.paths))
     if everything or mode.kind == "commit":
         return [check_whole(workspace, use_baseline=not everything) for workspace in workspaces]
+    beside_index = untracked if mode.kind == "staged" else None
     return [
-        gate([Change(workspace, tree, diff) for diff in parents], workspace, is_index=mode.kind == "staged")
+        gate([Change(workspace, tree, diff) for diff in parents], workspace, untracked=beside_index)
         for workspace in workspaces
     ]
 

@@ -124,7 +124,7 @@ def staged_changes(repo: Repo, untracked: Untracked) -> tuple[Snapshot, list[Dif
         diffs[base] = _diff(repo, base, "diff-index", "--cached", *_RAW_DIFF, base)
     # `git add -N` lists a file in the index as empty, yet leaves it out of the commit.
     if any(index.files.get(change.path) in EMPTY_BLOBS for diff in diffs.values() for change in diff):
-        intents = set(intended_paths(repo))
+        untracked.intended = intents = set(intended_paths(repo))
         index = replace(index, files=index.files.changed(dict.fromkeys(intents)))
         diffs = {base: list(_without_additions(diff, intents)) for base, diff in diffs.items()}
     return index, [_undo(index, diff, base) for base, diff in diffs.items()]

@@ -36,6 +36,7 @@ class Untracked:
 
     def __init__(self, repo: Repo) -> None:
         self._repo, self._walking = repo, repo.start("ls-files", "-z", "--others", "--directory")
+        self.intended: set[str] = set()  # marked with `git add -N`; `staged_changes` finds them
 
     @cached_property
     def paths(self) -> list[str]:
@@ -43,12 +44,20 @@ class Untracked:
         return _without_ours(self._repo.finish(self._walking))
 
     def ignored(self) -> list[str]:
-        """The ignored files, and the folders that hold nothing else. Git looks only at `paths` for them."""
+        """The ignored files, and the folders that hold nothing else."""
+        return self._listed(_LIST_IGNORED)
+
+    def unstaged(self) -> list[str]:
+        """The files that a commit would leave out, though they are not ignored."""
+        return [*self.intended, *self._listed(_LIST_UNTRACKED)]
+
+    def _listed(self, command: tuple[str, ...]) -> list[str]:
+        """What the command lists. Git looks only at `paths` for it."""
         if not self.paths:
             return []
         # With ".git" they have no common folder, outside which git would overlook a sparse .gitignore.
         pathspecs = [".git", *self.paths] if sum(map(len, self.paths)) < _LONGEST_PATHSPECS else []
-        return _without_ours(self._repo.run(*_LIST_IGNORED, "--", *pathspecs))
+        return _without_ours(self._repo.run(*command, "--", *pathspecs))
 
 
 def _on_disk(listing: Walked) -> FileTable:
@@ -178,9 +187,3 @@ def intended_paths(repo: Repo) -> list[str]:
     return split_paths(
         repo.run("diff-files", "-z", "--name-only", "--diff-filter=A", "--ita-invisible-in-index")
     )
-
-
-def unstaged_paths(repo: Repo) -> list[str]:
-    """Files that a commit would leave out: the untracked, and those marked with `git add -N`."""
-    listing = repo.start(*_LIST_UNTRACKED)
-    return [*intended_paths(repo), *split_paths(repo.finish(listing))]
