@@ -41,6 +41,7 @@ from vault_lint.readers.generator import (
     is_redirected,
     letters_of,
     page_with_alias,
+    rooted_like,
     styled_like,
     title_and_id,
 )
@@ -103,7 +104,7 @@ class BuiltSite(BuiltPages):
         for address in addresses_of(vault, self, to)[:1]:
             address = _ending_like(old, address) if PAGE_ENDING.search(to) else address
             if link.form.follows_base:
-                yield "/" * old.startswith("/") + address or "/"
+                yield rooted_like(old, address) or "/"
                 return
             if len(set(map(folder_of, own))) == 1 and not old.startswith("/"):
                 near = relative(address.rstrip("/"), folder_of(own[0]))

@@ -119,6 +119,11 @@ def letters_of(anchor: str) -> str:
     return "".join(filter(str.isalnum, anchor.casefold()))
 
 
+def rooted_like(old: str, path: str) -> str:
+    """The path, with a leading slash if `old` has one."""
+    return "/" + path if old.startswith("/") else path
+
+
 def styled_like(old: str, path: str) -> str:
     """A relative path, with a leading "./" and a final slash if `old` has them."""
     path = path or "."

@@ -109,12 +109,10 @@ def _includers(vault: Vault, folder: str) -> dict[str, list[str]]:
     pairs = []
     for page in vault.paths_in(relative(folder, vault.prefix) if is_within(folder, vault.prefix) else ""):
         for link in includes(vault, page):
-            old = locate(
-                vault, link.target, origins(vault).get(page, page)
-            )  # during a move, it is not yet updated
-            pairs += [
-                (part, page) for part in {locate(vault, link.target, page), new_paths(vault).get(old, old)}
-            ]
+            # During a move, the include may still have the old path.
+            old = locate(vault, link.target, origins(vault).get(page, page))
+            parts = {locate(vault, link.target, page), new_paths(vault).get(old, old)}
+            pairs += [(part, page) for part in parts]
     return grouped(pairs)
 
 
@@ -153,9 +151,9 @@ def _wiki_pages(path: str) -> list[str]:
 
 def _in_wiki(vault: Vault, source: str, link: Link) -> Outcome | None:
     """A wiki names a page without its folder, and a wikilink has its label first."""
-    label_and_name = vault.text(source)[link.target_end : link.end - 2].partition("|") if not link.url else ()
-    if label_and_name and label_and_name[1]:
-        name = label_and_name[2].partition("#")[0]
+    after_label = "" if link.url else vault.text(source)[link.target_end : link.end - 2]
+    if "|" in after_label:
+        name = after_label.partition("|")[2].partition("#")[0]
         return UNKNOWN if "/" in name or vault.lookup(_wiki_pages, _page_name(name)) else None
     path, fragment = address_in(link)
     pages = vault.lookup(_wiki_pages, _page_name(without_md(name_of(path)))) if path else [source]

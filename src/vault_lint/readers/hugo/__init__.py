@@ -13,7 +13,7 @@ from vault_lint.model.text import regex
 from vault_lint.readers.base import Project, first_file, folder_with
 from vault_lint.readers.built_pages import MARKDOWN_ENDING, as_address
 from vault_lint.readers.built_site import BuiltSite, works_only
-from vault_lint.readers.generator import address_in, styled_like
+from vault_lint.readers.generator import address_in, rooted_like, styled_like
 from vault_lint.readers.hugo.pages import (
     CONTENT_ENDING,
     HugoPages,
@@ -156,9 +156,7 @@ class Hugo(HugoPages):
         place, here = place_of(vault, self, to), place_of(vault, self, source)
         if not (place and here and place.is_content):
             inners = ((mount, mount.source.inner(to)) for mount in self.settings.assets)
-            yield from (
-                "/" * old.startswith("/") + join(mount.target, inner) for mount, inner in inners if inner
-            )
+            yield from (rooted_like(old, join(mount.target, inner)) for mount, inner in inners if inner)
             yield styled_like(old, near)
             return
         whole, name = place.path, name_of(place.path)

@@ -22,7 +22,7 @@ from vault_lint.readers.built_pages import (
     frontmatter_of,
 )
 from vault_lint.readers.built_site import BuiltSite, works_only
-from vault_lint.readers.generator import address_in, styled_like
+from vault_lint.readers.generator import address_in, rooted_like, styled_like
 from vault_lint.readers.github import GITHUB, slug_of_text
 from vault_lint.readers.jekyll.settings import JekyllSettings, load_settings
 from vault_lint.vault.recording import memoized
@@ -91,14 +91,8 @@ class Jekyll(BuiltSite):
             on_host = GITHUB.resolve(vault, source, link)
             if on_host.works:
                 return on_host if on_host.path and vault.exists(on_host.path) else SERVED
-        if (
-            file
-            and path
-            and outcome.works
-            and link.url
-            and not MARKDOWN_ENDING.search(path)
-            and self._is_bare(vault, file)
-        ):
+        is_address = link.url and path and not MARKDOWN_ENDING.search(path)
+        if file and is_address and outcome.works and self._is_bare(vault, file):
             plugin = "readme-index" if name_of(file) == "README.md" else "optional-front-matter"
             if plugin not in self.settings.plugins:
                 return works_only(file, _ONLY_ON_PAGES.format(path, plugin))
@@ -212,20 +206,17 @@ class Jekyll(BuiltSite):
 
     def source_paths(self, vault: Vault, source: str, link: Link, to: str, was: str | None) -> Iterator[str]:
         old, place = address_in(link).path, _locate(self.settings, to)
-        if link.url:
-            yield (
-                "/" + place.inner
-                if place and old.startswith("/")
-                else styled_like(old, folder_with(vault, source).steps_to(to))
-            )
+        if link.url and place and old.startswith("/"):
+            yield "/" + place.inner
+        elif link.url:
+            yield styled_like(old, folder_with(vault, source).steps_to(to))
         elif link.form.tag != "post_url":
-            yield from sorted(
-                self._names_of(vault, to), key=lambda name: (name[0] == "/") != (old[:1] == "/")
-            )
+            names = self._names_of(vault, to)  # one with a leading slash comes last
+            yield from reversed(names) if old.startswith("/") else names
         elif place and place.kind == "posts":
             # Each name is tried in turn, and the shorter one may be another post's too.
             name = place.below.rpartition(".")[0]
-            yield "/" * old.startswith("/") + join(place.above, name)
+            yield rooted_like(old, join(place.above, name))
             yield name_of(name)
 
     def slugs(self, heading: str, title: str) -> tuple[str, str]:

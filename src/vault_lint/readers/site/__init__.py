@@ -245,11 +245,8 @@ class Site(Generator):
         if not (is_source or is_attachment(path) or site.prefix_of(path)):
             return MISSING if self._needs_file(vault, path, places) else UNKNOWN
         # The address of a post can have any depth, so any number of "../" steps may be right.
-        if (
-            not is_source
-            and path.startswith("../")
-            and file_at(vault, site, re.sub(r"^(?:\.\./)+", "", path))
-        ):
+        without_steps = re.sub(r"^(?:\.\./)+", "", path)
+        if not is_source and without_steps != path and file_at(vault, site, without_steps):
             return UNKNOWN
         if is_git_ignored(vault, places[0]):
             return not_found(unless=GIT_IGNORED)
@@ -328,7 +325,8 @@ def _page_addresses(vault: Vault, site: SiteSettings, source: str, old: str, to:
     if old.endswith(".html"):
         ending = "/index.html" if is_index(site, to) or old.endswith("/index.html") else ".html"
     elif not site.has_folder_addresses:  # then only the address of an index ends in a slash
-        old = old.rstrip("/") + ("/" if is_index(site, to) else "" if old.strip("/") else "/.")
+        bare = old.rstrip("/")
+        old = bare + "/" if is_index(site, to) else bare or "/."  # the dot keeps it absolute
     addresses = [
         (route.removesuffix(".html") + ending).lstrip("/") for route in addresses_of(vault, site, to)
     ]
