@@ -339,3 +339,10 @@ def test_a_link_finds_its_page_among_many_of_one_name(box, config, folder, addre
     assert box.write(pages).findings() == []
     assert box.run("mv", f"{folder}/s7/beds.md", f"{folder}/s7/pots.md").code == 0
     assert box.read(f"{folder}/x.md") == PAGE + f"[l]({address.format('s7').replace('beds', 'pots')})"
+
+
+def test_a_merge_does_not_take_the_text_after_three_dots_for_frontmatter(box):
+    box.commit({**JEKYLL, "a.md": PAGE + "A.", "b.md": "---\ntitle: T\n...\nKept.\n\n---\n\nMore.\n"})
+    before, outcome = box.tree(), box.run("merge", "b.md", "a.md")
+    assert (outcome.code, box.tree()) == (2, before)
+    assert "b.md: its frontmatter must first stand between two plain --- lines" in outcome.err

@@ -107,6 +107,8 @@ def _why_unfit(workspace: Workspace, notes: Sequence[str]) -> Iterator[str]:
             yield f"{shown}: {note.problems[0].message}"
         elif note.has_broken_frontmatter and (path != notes[0] or has_properties):
             yield f"{shown}: its frontmatter is not valid, so it cannot be united; repair it first"
+        elif note.body_start != body_start(vault.text(path)):  # as when "..." closes it
+            yield f"{shown}: its frontmatter must first stand between two plain --- lines, at the very top"
         for what in (what for key, what in _PLUGIN_KEYS.items() if note.get(key) is not None):
             yield f"{shown} is {what}, whose plugin could not read the result"
 
