@@ -155,3 +155,13 @@ def test_undo_needs_no_flag_above_the_vault(box):
     box.commit({"wiki/.obsidian/app.json": "{}", "wiki/Leek.md": "Text.\n"})
     assert "`vault-lint undo` reverts" in box.run("rm", "wiki/Leek.md").out
     assert (box.run("undo").code, box.read("wiki/Leek.md")) == (0, "Text.\n")
+
+
+def test_a_link_from_outside_a_site_keeps_the_anchor_that_its_own_reader_follows(box):
+    page = "# Kiln\n\n## Care\n\n## Care\n"
+    files = {"docs/a.md": page, "docs/b.md": page, "README.md": "[x](docs/a.md#care-1)\n"}
+    box.commit({"mkdocs.yml": "site_name: x\n", **files})
+    assert (box.run("rm", "docs/a.md", "--to", "docs/b.md").code, box.read("README.md")) == (
+        0,
+        "[x](docs/b.md#care-1)\n",
+    )

@@ -30,9 +30,9 @@ def reader_of_headings(vault: Vault, path: str, link: Link, source: str) -> Read
     return next((reader for reader in readers if reader.headings(vault, path, link)), None)
 
 
-def named_headings(vault: Vault, path: str, link: Link, source: str | None = None) -> list[int]:
+def named_headings(vault: Vault, path: str, link: Link, source: str) -> list[int]:
     """The positions of the headings that the link names, in the first reader that finds any."""
-    reader = reader_of_headings(vault, path, link, path if source is None else source)
+    reader = reader_of_headings(vault, path, link, source)
     return reader.headings(vault, path, link) if reader else []
 
 

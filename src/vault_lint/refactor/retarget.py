@@ -42,11 +42,11 @@ def _heading_chain(vault: Vault, path: str, fragment: str) -> list[int]:
     return found if len(found) == len(fragment_pieces(fragment)) and fragment[:1] != "^" else []
 
 
-def _has_fragment(vault: Vault, target: str, link: Link) -> bool:
+def _has_fragment(vault: Vault, target: str, source: str, link: Link) -> bool:
     """Return whether `target` has the heading or block that the link names, if it names one."""
     if not link.fragment or link.form.is_path or kind_of(target) != "note":
         return True
-    return fragments_of(vault, target).has(link.fragment) or bool(named_headings(vault, target, link))
+    return fragments_of(vault, target).has(link.fragment) or bool(named_headings(vault, target, link, source))
 
 
 def retargeting(vault: Vault, use: Use, target: str, fragment: str | None = None) -> Fix | None:
@@ -88,7 +88,7 @@ def retargeting(vault: Vault, use: Use, target: str, fragment: str | None = None
 def _adjusted_fragment(vault: Vault, use: Use, target: str) -> Edit | None:
     """Return the edit to the link's heading, if `target` writes that heading slightly differently."""
     source, link = use
-    if _has_fragment(vault, target, link):
+    if _has_fragment(vault, target, *use):
         return None
     repair = fragment_repair(vault, source, unquoted(link), target)
     return requoted(link, repair[0]) if repair and repair[2] == "safe" else None
@@ -154,7 +154,7 @@ def retarget(
 
 
 def _loses_its_fragment(vault: Vault, use: Use, target: str) -> bool:
-    if _has_fragment(vault, target, use.link) or vault.follow(*use).is_dead:
+    if _has_fragment(vault, target, *use) or vault.follow(*use).is_dead:
         return False
     return _adjusted_fragment(vault, use, target) is None
 
@@ -202,17 +202,17 @@ def _links_to_name(vault: Vault, name: str) -> list[Use]:
         for source in vault.referrers
         for link, end in vault.all_outcomes(source)
         if is_named(source, link, end.file)
-        and (not fragment or _names_fragment(vault, link, end.file, fragment))
+        and (not fragment or _names_fragment(vault, source, link, end.file, fragment))
     ]
 
 
-def _names_fragment(vault: Vault, link: Link, reached: str | None, fragment: str) -> bool:
+def _names_fragment(vault: Vault, source: str, link: Link, reached: str | None, fragment: str) -> bool:
     if heading_key(link.fragment) == heading_key(fragment):
         return link.fragment.startswith("^") == fragment.startswith("^")
     if not reached or kind_of(reached) != "note":
         return False
     wanted = _heading_chain(vault, reached, fragment)
-    return bool(wanted) and named_headings(vault, reached, link)[-1:] == wanted[-1:]
+    return bool(wanted) and named_headings(vault, reached, link, source)[-1:] == wanted[-1:]
 
 
 def rename_link(draft: Draft, workspace: Workspace, name: str, target: str, fragment: str = "") -> None:
@@ -231,7 +231,7 @@ def rename_link(draft: Draft, workspace: Workspace, name: str, target: str, frag
             uses = [
                 Use(source, link)
                 for source, link, path in edges
-                if not mark or _names_fragment(other.vault, link, path, old_fragment)
+                if not mark or _names_fragment(other.vault, source, link, path, old_fragment)
             ]
         if uses:
             is_found, path = True, path_from(root, workspace.root / target)

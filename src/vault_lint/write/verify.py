@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from vault_lint.gate.comparison import Before, compare
+from vault_lint.links.graph import Edge
 from vault_lint.links.headings import named_headings
 from vault_lint.links.resolving import HOSTS, chosen_readers
 from vault_lint.model.counting import grouped
@@ -83,7 +84,9 @@ def _redirected_links(before: Vault, after: Vault, old: str, new: str, intent: I
     for link, file in links:
         wanted = file and moved_path(file, moves)
         if file and not any(
-            end.path and end.path == wanted and _same_place(before, after, file, link, end.path, other)
+            end.path
+            and end.path == wanted
+            and _same_place(before, after, Edge(old, link, file), Edge(new, other, end.path))
             for other, end in remaining
         ):
             yield Objection(old, f'the link to "{link.target}" would no longer reach the same target', file)
@@ -140,15 +143,16 @@ def _may_lose_target(
     return link.form.doubtful or not before.exists(path)
 
 
-def _same_place(before: Vault, after: Vault, old: str, link: Link, new: str, other: Link) -> bool:
-    """Return whether two links' fragments lead to one place in the file that was `old` and is `new`."""
+def _same_place(before: Vault, after: Vault, was: Edge, now: Edge) -> bool:
+    """Return whether a link's fragment leads to the same place in its target, which may have moved."""
+    (_, link, old), (_, other, new) = was, now
     if link.form.is_path or (link.target == other.target and before.note(old) is after.note(new)):
         return True
     fragment, other_fragment = link.fragment, other.fragment
-    places = named_headings(before, old, link) if fragment else []
+    places = named_headings(before, old, link, was.source) if fragment else []
     if not places:
         return heading_key(fragment) == heading_key(other_fragment)
-    other_places = named_headings(after, new, other)
+    other_places = named_headings(after, new, other, now.source)
     if len(before.note(old).headings) == len(after.note(new).headings):
         return places[-1:] == other_places[-1:]
     return bool(other_places) and heading_key(fragment) == heading_key(other_fragment)
