@@ -64,6 +64,7 @@ def test_bodies(box, kiln, oven, after):
     [
         ("tags: [a, b]", "Tags: ['#A', c, d]", "tags: [a, b, c, d]"),
         ("tags:\n  - a # why", "tags: b", "tags:\n  - a # why\n  - b"),
+        ("tags: a, b", "tags: [b, c, null]", "tags:\n  - a\n  - b\n  - c"),
         ("aliases: A", "aliases: B", "aliases:\n  - A\n  - B"),
         ("a:", "a: 1\nzip: 007 # old\n# note\nb: |\n  x # y", "a: 1\nzip: 007\nb: |\n  x # y\n# old\n# note"),
         ("a: 1", "b: &x 2\nc: *x", "a: 1\nb: &x 2\nc: *x"),
@@ -73,6 +74,23 @@ def test_bodies(box, kiln, oven, after):
 )
 def test_properties(box, kiln, oven, after):
     assert merged(box, front(kiln), front(oven), {"old/p.png": "x", "p.png": "y"}) == front(after)
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "oven",
+    ['+++\ntags = ["b"]\nby = "me"\n[size]\nwide = 2\n+++\n', front("tags: b\nby: me\nsize: {wide: 2}")],
+)
+def test_toml_takes_properties_above_its_tables(box, oven, ending):
+    kiln = "+++\ntags = [\n  'a', # why\n]\n\n[params]\nx = 1\n+++\n"
+    after = kiln.replace("'a'", "'a', \"b\"").replace("]\n\n", ']\nby = "me"\nsize = {wide = 2}\n\n')
+    assert merged(box, kiln.replace("\n", ending), oven) == after.replace("\n", ending)
+
+
+def test_a_shared_heading_keeps_an_anchor_that_obsidian_and_github_both_read(box):
+    others = {"A.md": "[x](old/Oven.md#care)", ".vault-lint.toml": 'reader = "both"'}
+    assert merged(box, "## Care\n", "## Care\n", others) == "## Care\n\n## Care-Oven\n"
+    assert box.read("A.md") == "[x](Kiln.md#care-oven)"
 
 
 def test_into_wins_a_clash_and_the_dropped_value_is_printed(box):
@@ -195,7 +213,7 @@ def test_a_vault_around_follows(box):
         ({"Kiln.md": "$$\nopen\n"}, "not closed"),
         ({"Oven.md": front("a: [")}, "frontmatter is not valid"),
         ({"Kiln.md": front("a: ["), "Oven.md": front("b: 1")}, "frontmatter is not valid"),
-        ({"Kiln.md": "+++\na = 1\n+++\n", "Oven.md": front("b: 1")}, "TOML"),
+        ({"Kiln.md": "+++\na = 1\n+++\n", "Oven.md": front("b: [1, null]")}, "TOML"),
         ({"Oven.md": front("excalidraw-plugin: parsed")}, "a drawing"),
         ({"Oven.md": "Warm.".encode("utf-16")}, "UTF-16"),
         ({"Kiln.md": '<a id="x"></a>', "Oven.md": '<a id="x"></a> [x](#x)'}, "same target"),

@@ -15,13 +15,15 @@ from vault_lint.syntax.facts import blanked
 from vault_lint.syntax.frontmatter import find_block, find_toml_block, parse_frontmatter
 from vault_lint.syntax.markdown.leaves import DEFINITION, LABEL, label_key
 from vault_lint.syntax.markdown.regions import find_leaves
-from vault_lint.syntax.yaml.splice import append_item, set_value
+from vault_lint.syntax.targets import is_placeholder
+from vault_lint.syntax.yaml.splice import append_item, inline, set_value
 from vault_lint.syntax.yaml.tree import Node, same_value
 from vault_lint.vault.privacy import HIDING
 
 _LISTS = ("tags", "aliases", "cssclasses")  # one value here is a list of one
 _COMMENT = re.compile(r"(?<!\S)#[^\r\n]*+")
 _INLINE_CODE = re.compile(r"(?<![`\\])(`++)(?>[^`\r\n]++|(?!\1(?!`))`++)*+\1|\$\$.*?\$\$|\\[\[\]]")
+_TOML_TABLE = re.compile(r"(?m)^(?:\r?\n)?[ \t]*+\[")
 _FOOTNOTE = re.compile(r"\[\^([^\s\[\]]++)\]")
 # What has brackets and no label: a wikilink, a task's box, or the text of an inline link.
 _NOT_A_LABEL = re.compile(r"(?m)\[\[[^\[\]\n]*+\]\]|^[ \t>]*+(?:[-*+]|\d++[.)]) ++\[.\](?= )|\[[^\[\]]*+\]\(")
@@ -141,13 +143,13 @@ def joint(above: str, below: str, heading: str = "") -> str | None:
 
 
 def _entries(text: str) -> dict[str, tuple[Any, str]]:
-    """Return each property's value, and its lines if they are YAML."""
-    root, block = parse_frontmatter(text), find_block(text)
+    """Return each property's value and its lines."""
+    root = parse_frontmatter(text)
     entries = {}
     for key, node in root.children.items() if root else ():
         start = line_start(text, (node.key or node).start)
         end = node.start + len(text[node.start : node.end].rstrip())
-        entries[str(key)] = node.value, text[start:end] if block else ""
+        entries[str(key)] = node.value, text[start:end]
     return entries
 
 
@@ -164,15 +166,19 @@ def _comments(text: str) -> list[str]:
 
 
 def _with_lines(text: str, lines: str) -> str:
-    """Add lines to the end of the note's frontmatter, which is made if there is none."""
+    """Add lines after the note's properties, whose block is made if there is none."""
     start, ending = text_start(text), line_end(text)
     lines = (with_lf(lines) + "\n").replace("\n", ending)
     if block := find_block(text) or find_toml_block(text):
-        return text[: block.yaml.end] + lines + text[block.yaml.end :]
+        table = find_toml_block(text) and _TOML_TABLE.search(text, *block.yaml)  # it would take them in
+        end = table.start() if table else block.yaml.end
+        return text[:end] + lines + text[end:]
     return f"{text[:start]}---{ending}{lines}---{ending}{text[start:]}"
 
 
-def _items(value: Any) -> list[Any]:
+def _items(name: str, value: Any) -> list[Any]:
+    if name == "tags" and isinstance(value, str) and not is_placeholder(value):
+        return value.replace(",", " ").split()
     return value if isinstance(value, list) else [value]
 
 
@@ -184,17 +190,46 @@ def _item_key(name: str, item: Any) -> str:
 def _with_property(text: str, key: str, value: Any, lines: str) -> str:
     """Add a property, as it was written if that means the same here."""
     added = _with_lines(text, lines)
-    root, result = parse_frontmatter(text), parse_frontmatter(added)
-    if result and same_value(result.value, {**(root.value if root else {}), key: value}):
-        return added
-    return set_value(text, (key,), value)
+    return added if _differs_by(text, added, key, value) else _with_value(text, key, value)
+
+
+def _differs_by(text: str, changed: str, key: str, value: Any) -> bool:
+    root, result = parse_frontmatter(text), parse_frontmatter(changed)
+    return result is not None and same_value(result.value, {**(root.value if root else {}), key: value})
+
+
+def _as_toml(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(map(_as_toml_pair, value, value.values())) + "}"
+    return f"[{', '.join(map(_as_toml, value))}]" if isinstance(value, list) else inline(value, "double")
+
+
+def _as_toml_pair(key: str, value: Any) -> str:
+    return f"{key if re.fullmatch('[A-Za-z0-9_-]+', key) else _as_toml(key)} = {_as_toml(value)}"
+
+
+def _with_value(text: str, key: str, value: Any) -> str:
+    if not find_toml_block(text):
+        return set_value(text, (key,), value)
+    if value is None:  # TOML has no such value
+        return text
+    root = parse_frontmatter(text)
+    if not (node := root.children.get(key) if root else None):
+        changed = _with_lines(text, _as_toml_pair(key, value))
+    elif node.style == "flow" and (last := node.children.get(len(node.children) - 1)):
+        changed = f"{text[: last.end]}, {_as_toml(value[len(node.children) :])[1:-1]}{text[last.end :]}"
+    else:
+        changed = text[: node.start] + _as_toml(value) + text[node.end :]
+    if not _differs_by(text, changed, key, value):
+        raise SpliceError(f'"{key}" cannot be written in its TOML')
+    return changed
 
 
 def _with_items(text: str, key: str, own: Any, items: list[Any]) -> str:
     if isinstance(own, list):
         with suppress(SpliceError):
             return append_item(text, (key,), *items)
-    return set_value(text, (key,), [*_items(own), *items])
+    return _with_value(text, key, [*_items(key.lower(), own), *items])
 
 
 def with_properties_of(text: str, other: str, unwanted: Container[str]) -> tuple[str, dict[str, Any]]:
@@ -217,10 +252,10 @@ def with_properties_of(text: str, other: str, unwanted: Container[str]) -> tuple
         elif name not in own:
             text, own[name] = _with_property(text, key, value, lines), (key, value)
         elif own_value in (None, ""):
-            text = set_value(text, (own_key,), value)
+            text = _with_value(text, own_key, value)
         elif is_list:
-            known = {_item_key(name, item) for item in _items(own_value)}
-            new = {key: item for item in _items(value) if (key := _item_key(name, item)) not in known}
+            known = {"null", *(_item_key(name, item) for item in _items(name, own_value))}
+            new = {key: item for item in _items(name, value) if (key := _item_key(name, item)) not in known}
             text = _with_items(text, own_key, own_value, list(new.values())) if new else text
         else:
             dropped[key] = value

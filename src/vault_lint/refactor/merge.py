@@ -10,12 +10,14 @@ from pathlib import Path
 from vault_lint.links.graph import Edge, dependents, edges_from
 from vault_lint.links.headings import fragment_edit, named_headings
 from vault_lint.links.spelling import requoted, unquoted
+from vault_lint.model.counting import grouped
 from vault_lint.model.errors import SpliceError, VaultLintError, refuse_if
 from vault_lint.model.note import Link, Outcome, kind_of
 from vault_lint.model.paths import heading_key, name_of, without_md
 from vault_lint.model.plan import Delete, Edit, Fix, apply_edits, edit_between
 from vault_lint.model.text import Span, first_few, line_end, with_lf, without_bom
 from vault_lint.readers.generator import letters_of, title_and_id
+from vault_lint.readers.github import GITHUB
 from vault_lint.refactor.arguments import find_target
 from vault_lint.refactor.joining import (
     body_start,
@@ -185,12 +187,16 @@ def _rename_shared_headings(
 ) -> None:
     """Add its note's name to each linked heading that an earlier note has too. The links follow."""
     vault, fixes = workspace.vault, []
-    edges = _links_to(draft, workspace, notes)
-    linked = {(path, place) for other, edge, path in edges for place in _headings_named(other.vault, edge)}
+    linked = grouped(
+        ((path, place), edge.link)
+        for other, edge, path in _links_to(draft, workspace, notes)
+        for place in _headings_named(other.vault, edge)
+    )
     taken = {
         key for path in notes for heading in vault.note(path).headings for key in _heading_keys(heading.text)
     }
     above: set[str] = set()
+    has_obsidian = vault.readers.obsidian or vault.readers.has_obsidian_sign
     for path in notes:
         headings, name = vault.note(path).headings, as_fragment(without_md(name_of(path)))
         above |= _heading_keys(titles.get(path, "").lstrip("# "))
@@ -198,6 +204,9 @@ def _rename_shared_headings(
             if (path, place) in linked and not above.isdisjoint(_heading_keys(heading.text)):
                 title = _OWN_MARKS.sub("", heading.text)
                 marks = (f" ({name})" if number == 1 else f" ({name} {number})" for number in count(1))
+                # Obsidian and GitHub agree on an anchor only while the heading is one word.
+                if has_obsidian and " " not in title and any(map(GITHUB.shows, linked[path, place])):
+                    marks = ("".join(f"-{word}" for word in re.findall(r"\w+", mark)) for mark in marks)
                 mark = next(mark for mark in marks if taken.isdisjoint(_heading_keys(title + mark)))
                 taken |= _heading_keys(title + mark)
                 edit = Edit(path, heading.start + len(title), heading.start + len(title), mark)
