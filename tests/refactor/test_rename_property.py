@@ -103,6 +103,14 @@ def test_refusals_change_nothing(box, other, old, message):
         ),
         ("due", "end", "LIST {due: due} // due", "LIST {due: end} // due"),
         ("due", "End day", "LIST this.due SORT due", 'LIST this["End day"] SORT row["End day"]'),
+        ("due", "end", "LIST [link(a).due, rows[0].due]", "LIST [link(a).end, rows[0].end]"),
+        ("due", "end", "LIST map(file.inlinks, (p) => p.due)", "LIST map(file.inlinks, (p) => p.end)"),
+        ("due", "end", "LIST map(file.tasks, (t) => t.due)", "LIST map(file.tasks, (t) => t.due)"),
+        ("due", "end", "LIST rows.due GROUP BY due AS due", "LIST rows.end GROUP BY end AS due"),
+        ("key", "tone", "TABLE key, rows.key GROUP BY x", "TABLE key, rows.tone GROUP BY x"),
+        ("desc", "about", "TABLE desc SORT id DESC, desc desc", "TABLE about SORT id DESC, about desc"),
+        ("sort", "rank", "TABLE sort SORT sort ASC", "TABLE rank SORT rank ASC"),
+        ("📅date", "day", "TABLE 📅date, date", "TABLE day, date"),
         ("due", "limit", "LIST due", 'LIST row["limit"]'),
         ("Due date", "End day", "LIST due-date", "LIST end-day"),
         ("task", "job", "TASK WHERE task = this.task", "TASK WHERE task = this.job"),
@@ -128,6 +136,14 @@ def test_inline_expressions(box):
     assert box.read("A.md").endswith('`= this.end + "due"` `=SUM(due)` `$= dv.current().due` `due`')
 
 
+def test_an_inline_expression_after_a_space(box):
+    assert (
+        box.write({"A.md": front("due: 1") + "`` = this.due ``"}).run("rename", "property", "due", "end").code
+        == 0
+    )
+    assert box.read("A.md").endswith("`` = this.end ``")
+
+
 def test_a_query_for_inline_fields_alone_stays(box):
     before = box.write({"A.md": "due:: 1\n\n`= this.due`\n"}).tree()
     outcome = box.run("rename", "property", "due", "end")
@@ -135,7 +151,7 @@ def test_a_query_for_inline_fields_alone_stays(box):
 
 
 def test_a_label_is_not_listed_and_a_field_that_stays_is(box):
-    queries = {"Label.md": "TABLE due AS Due", "Task.md": "TASK WHERE due"}
+    queries = {"Label.md": "TABLE due AS Due, file.due, due(1)", "Task.md": "TASK WHERE due"}
     box.write(
         {"A.md": front("due: 1")} | {name: f"```dataview\n{query}\n```" for name, query in queries.items()}
     )

@@ -18,7 +18,7 @@ from vault_lint.refactor.not_rewritten import notify_of_leftovers
 from vault_lint.rules.safety import routes_of
 from vault_lint.rules.tags import by_tag
 from vault_lint.syntax.frontmatter import find_toml_block
-from vault_lint.syntax.queries.dataview import is_keyword
+from vault_lint.syntax.queries.dataview import EMOJI, is_keyword
 from vault_lint.syntax.quoted import renamed_symbol
 from vault_lint.syntax.targets import TAG_NAME
 from vault_lint.syntax.yaml.tree import Node, plain_value, same_value
@@ -29,7 +29,10 @@ from vault_lint.write.planning import require_fixes
 
 # An inline field or query of Dataview's, and Templater's code.
 _INLINE_QUERY = re.compile(r"\w::|`\$?=|<%")
-_LABEL = re.compile(r'(?i)\bas ++(?:"[^"]*+"|[\w-]++)')
+# In a query: a column's label, a field of the file, a function, and keywords.
+_NO_PROPERTY = re.compile(
+    r'(?i)\bas ++(?:"[^"]*+"|[\w-]++)|\bfile\.\w++|\b\w++\(|\bwithout ++id\b|\bgroup ++by\b'
+)
 _PLAIN_KEY = re.compile(r"\w[\w ./-]*+")
 _BARE_TOML_KEY = re.compile(r"[A-Za-z0-9_-]++")
 _DASH = re.compile(r"[ \t]*+- ++")
@@ -101,7 +104,7 @@ def _key_edit(path: str, text: str, key: Node, new: str) -> Edit:
 
 def _as_field(name: str) -> str:
     """Return the second name that Dataview gives a property: "Due date" is also due-date."""
-    return re.sub(r"[^\w-]", "", "-".join(_key(name).split()))
+    return re.sub(rf"[^\w{EMOJI}-]", "", "-".join(_key(name).split()))
 
 
 def _symbols_to_rename(vault: Vault, path: str, old: str, new: str) -> list[tuple[Symbol, str]]:
@@ -166,8 +169,8 @@ def _may_be_property(vault: Vault, mention: Mention) -> bool:
     own_settings = (
         f"{vault.obsidian.folder}/{name}" for name in ("types.json", "bookmarks.json", "graph.json")
     )
-    if mention.region == Region("plugin", "dataview"):  # a column's label is no use of the name
-        return mention.text in _LABEL.sub("", vault.lines(mention.path).line(mention.line))
+    if mention.region == Region("plugin", "dataview"):
+        return mention.text in _NO_PROPERTY.sub("", vault.lines(mention.path).line(mention.line))
     return mention.path in own_settings or _is_outside_prose(vault, mention)
 
 

@@ -56,7 +56,7 @@ def _may_hold_facts(text: str) -> object:
         or ("#" in text and _TAG_LIKE.search(text))
         or ("<" in text and _HTML_WITH_MORE_THAN_CLASS.search(text))
         or "vault-lint:" in text
-        or ("`" in text and "`=" in text)
+        or ("`" in text and ("`=" in text or "` =" in text))
     )
 
 
@@ -213,8 +213,8 @@ class _Run:
         runs = {}
         for run in _BACKTICKS.finditer(self.text, after, self.end):
             if len(run[0]) == length:
-                if self.text[after] == "=":
-                    self._inline_query(after + 1, run.start())
+                if self.text.startswith(("=", " ="), after):
+                    self._inline_query(self.text.index("=", after) + 1, run.start())
                 return run.end()
             runs[len(run[0])] = run.end()
         self.last_backticks = runs

@@ -16,19 +16,22 @@ _WIKILINK = regex(r"!?\[\[([^\[\]\n]++)\]\]")
 _COMPARED: dict[str, Role] = {"folder": "folder", "path": "file"}
 _EQUALITY = ("=", "==", "!=")
 _JOINS = ("+", ".", "[", "-", "*")  # beside one of these, a string is only part of a value
+EMOJI = r"\u200d\u231a-\u23ff\u2600-\u27bf\u2b00-\u2bff\ufe0f\U0001f000-\U0001faff"  # they count as letters
 # A string that is never closed takes the rest, since nothing after it can be read with confidence.
 _TOKEN = regex(
     r"""(?P<string>"(?>[^"\\]++|\\.)*+")|(?P<unclosed>".*+)"""
     r"|(?P<comment>//[^\n]*+|<%(?>[^%<]++|%(?!>)|<(?!%))*+%>)|(?P<link>!?\[\[[^\[\]\n]++\]\])"
-    rf"|(?P<tag>#{TAG_NAME})|(?P<name>[^\W\d][\w-]*+)|\d[\w:-]*+|[!<>]=|\S",
+    rf"|(?P<tag>#{TAG_NAME})|(?P<name>(?![\d-])[\w{EMOJI}-]++)|\d[\w:-]*+|[!<>]=|\S",
     re.DOTALL,
 )
 _CLAUSES = frozenset(("from", "where", "sort", "group", "flatten", "limit"))
 _RESERVED = _CLAUSES.union(
-    ("without", "by", "as", "and", "or", "true", "false", "null"),
-    ("asc", "desc", "ascending", "descending", "file", "this", "row", "rows"),
+    ("without", "as", "and", "or", "true", "false", "null", "file", "this", "row", "rows")
 )
+_ALSO_FIELDS = ("sort", "by", "asc", "desc", "ascending", "descending")  # keywords only after a value
+_BEFORE_VALUE = ("where", "sort", "by", "flatten", "and", "or", *",([=!<>+-*/", "!=")
 _PAGES = ("this", "row", "rows", "frontmatter")  # what has a note's properties as its members
+_FILE_LINKS = ("link", "inlinks", "outlinks")  # a link has the properties of its note
 # In a TASK query these are the task's own, whatever properties its note has.
 _TASK_FIELDS = frozenset(
     """status checked completed fullyCompleted text visual line lineCount path section tags outlinks link
@@ -130,7 +133,8 @@ def _value(string: Token) -> str:
 
 def read_query(source: str, offset: Callable[[int], int], facts: Facts, *, inline: bool = False) -> None:
     query = Expression(source, _TOKEN, offset, facts, "query")
-    clause, shadowed = "", _shadowed(query)
+    _mark_fields(query)
+    clause, shadowed, pages = "", _shadowed(query), _page_parameters(query)
     for index, token in enumerate(query.tokens):
         if token.kind == "link":
             query.add_link(token)
@@ -140,20 +144,33 @@ def read_query(source: str, offset: Callable[[int], int], facts: Facts, *, inlin
             _read_string(query, index, clause)
         elif clause == "from" and token.text in ("=", "!=", ","):
             clause = ""  # it was a field of that name
-        elif token.kind == "name":
+        elif token.kind in ("name", "field"):
             if _starts_clause(query, index):
                 clause = token.text.lower()
-            elif clause != "from" and index not in shadowed and _is_field(query, index, inline):
+            elif clause != "from" and index not in shadowed and _is_field(query, index, inline, pages):
                 query.add_symbol("property", token, "field")
 
 
 def is_keyword(name: str) -> bool:
     """Whether a field with this name must be written as `row["name"]`."""
-    return name.lower() in _RESERVED
+    return name.lower() in _RESERVED or name.lower() in _ALSO_FIELDS
 
 
 def _starts_clause(query: Expression, index: int) -> bool:
-    return query.at(index).text.lower() in _CLAUSES and not query.follows(index, ".")
+    token = query.at(index)
+    return token.text.lower() in _CLAUSES and token.kind != "field" and not query.follows(index, ".")
+
+
+def _mark_fields(query: Expression) -> None:
+    """Tell a field named like a keyword from the keyword, as in `SORT desc DESC`."""
+    for index, token in enumerate(query.tokens):
+        if (name := token.text.lower()) not in _ALSO_FIELDS:
+            continue
+        earlier, before, after = (query.at(index + step).text.lower() for step in (-2, -1, 1))
+        is_first = before in ("table", "list") or (earlier, before) == ("without", "id")
+        is_value = before in _BEFORE_VALUE and query.at(index - 1).kind != "field"
+        if is_value or (is_first and (name != "sort" or after in ("", ",", "as", *_CLAUSES))):
+            query.tokens[index] = token._replace(kind="field")
 
 
 def _shadowed(query: Expression) -> set[int]:
@@ -161,17 +178,19 @@ def _shadowed(query: Expression) -> set[int]:
     tokens, clause, header_end = query.tokens, "", len(query.tokens)
     bound = {*_TASK_FIELDS} if query.at(0).text.lower() == "task" else set()
     parameters: list[set[str]] = [set()]  # for each bracket that is open
+    of_group: set[str] = set()  # its `rows` do not have these
     found: set[int] = set()
 
-    def is_bound(index: int, names: Container[str]) -> bool:
-        is_in_row = not query.follows(index, ".") or query.at(index - 2).text in ("row", "rows")
-        return tokens[index].text in names and is_in_row
+    def is_bound(index: int) -> bool:
+        name, owner = tokens[index].text, query.at(index - 2).text if query.follows(index, ".") else "row"
+        return (name in bound and owner in ("row", "rows")) or (name in of_group and owner == "row")
 
     for index, token in enumerate(tokens):
         if _starts_clause(query, index):
             clause, header_end = token.text.lower(), min(header_end, index)
+            of_group.update(["key"] if clause == "group" and query.at(index + 2).text != "key" else [])
         elif clause in ("flatten", "group") and query.at(index - 1).text.lower() == "as":
-            bound.add(token.text.strip('"'))
+            (bound if clause == "flatten" else of_group).add(token.text.strip('"'))
         elif token.text in ("(", "[", "{"):
             parameters.append(parameters[-1])
         elif token.text in (")", "]", "}") and parameters[1:]:
@@ -182,24 +201,38 @@ def _shadowed(query: Expression) -> set[int]:
                 first -= 1
             found.update(range(first, index))
             parameters[-1] = parameters[-1].union(name.text for name in tokens[first + 1 : index - 2])
-        elif is_bound(index, bound) or (token.text in parameters[-1] and not query.follows(index, ".")):
+        elif is_bound(index) or (token.text in parameters[-1] and not query.follows(index, ".")):
             found.add(index)
     # The columns are computed last, so they see every alias.
-    return found.union(index for index in range(header_end) if is_bound(index, bound))
+    return found.union(index for index in range(header_end) if is_bound(index))
 
 
-def _is_member(query: Expression, index: int) -> bool:
-    """Whether the token follows a page, and its dot or bracket."""
-    owner = query.at(index - 2)
-    return owner.kind == "link" or owner.text in _PAGES
+def _is_page(query: Expression, end: int) -> bool:
+    """Whether what ends at this token is surely a page, a link to one, or a list of those."""
+    if query.at(end).text == "]" and query.follows(end - 1, "[") and query.at(end - 1).text.isdecimal():
+        end -= 3
+    token = query.at(end)
+    if token.text == ")":
+        return query.follows(end - 1, "link", "(")
+    is_files_link = token.text in _FILE_LINKS and query.follows(end, "file", ".")
+    return is_files_link or token.kind == "link" or token.text in _PAGES
 
 
-def _is_field(query: Expression, index: int, inline: bool) -> bool:
+def _page_parameters(query: Expression) -> set[str]:
+    """The parameters that only stand for pages, as in `map(rows, (r) => r.crop)`."""
+    places = [index for index in range(len(query.tokens)) if query.follows(index + 4, ")", "=", ">")]
+    others = {query.at(index).text for index in places if not _is_page(query, index - 3)}
+    return {query.at(index).text for index in places} - others
+
+
+def _is_field(query: Expression, index: int, inline: bool, pages: Container[str]) -> bool:
     name, before = query.at(index).text.lower(), query.at(index - 1).text.lower()
     if query.at(index + 1).text in ("(", ":"):
         return False
     if before == ".":
-        return name != "file" and _is_member(query, index)
+        return name != "file" and (_is_page(query, index - 2) or query.at(index - 2).text in pages)
+    if name in _ALSO_FIELDS:
+        return not inline and query.at(index).kind == "field"
     # An inline expression has no row, and a query starts with its type.
     if inline or index == 0 or name in _RESERVED or before in ("as", "without"):
         return False
@@ -212,7 +245,7 @@ def _read_string(query: Expression, index: int, clause: str) -> None:
         query.add_path(string, "path" if query.follows(index, "csv", "(") else "source")
     elif role := query.compared_role(index):
         query.add_path(string, role)
-    elif query.follows(index, "[") and _is_member(query, index) and query.at(index + 1).text == "]":
+    elif query.follows(index, "[") and _is_page(query, index - 2) and query.at(index + 1).text == "]":
         query.add_symbol("property", string)
     elif query.is_argument(index):
         if query.follows(index, "link", "("):
