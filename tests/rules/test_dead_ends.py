@@ -14,6 +14,8 @@ def fixed(box, files, safety="unsafe"):
     ("written", "headings", "meant"),
     [
         ("2. Glaze", "# 3. Glaze", "3. Glaze"),
+        ("Step 2 Glaze", "# Step 3: Glaze", "Step 3 Glaze"),
+        ("二、釉薬", "# 三、釉薬", "三、釉薬"),
         ("2 1 Dipping", "# 3.1. Dipping", "3.1. Dipping"),
         ("Glaze", "# IV. Glaze", "IV. Glaze"),
         ("2) Glaze", "# Glaze", "Glaze"),
@@ -94,3 +96,15 @@ def test_each_dropped_tag_is_reported_with_its_reason(box):
 def test_a_site_may_have_spaces_in_its_tags(box):
     box.write({"mkdocs.yml": "site_name: x\n", "docs/index.md": "---\ntags: [salt glaze]\n---\n"})
     assert box.findings() == []
+
+
+def test_history_tells_renumbered_headings_of_one_title_apart(box):
+    box.commit({"Guide.md": "# 1. Notes\nClay.\n# 2. Notes\nGlaze.\n", "A.md": "[[Guide#1. Notes]]"})
+    box.write({"Guide.md": "# 1. Tools\nWire.\n# 2. Notes\nClay.\n# 3. Notes\nGlaze.\n"})
+    assert (box.run("fix").code, box.read("A.md")) == (0, "[[Guide#2. Notes]]")
+
+
+def test_a_link_in_the_note_that_a_block_left_follows_it_safely(box):
+    box.commit({"Kiln.md": "Hot. ^heat\n\nSee [[#^heat]].\n", "Oven.md": "Warm.\n"})
+    box.write({"Kiln.md": "See [[#^heat]].\n", "Oven.md": "Warm.\n\nHot. ^heat\n"})
+    assert (box.run("fix").code, box.read("Kiln.md")) == (0, "See [[Oven#^heat]].\n")

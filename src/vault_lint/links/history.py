@@ -13,6 +13,7 @@ from vault_lint.model.counting import grouped
 from vault_lint.model.note import Heading, Kind, Link, Note
 from vault_lint.model.paths import folder_of, heading_key, is_hidden, is_within, join, nfc, relative
 from vault_lint.model.text import decode, encode, line_start
+from vault_lint.model.typos import bare_heading_key
 from vault_lint.readers.github import slug
 from vault_lint.vault.anchors import fragment_pieces
 from vault_lint.vault.names import NameIndex, names_of
@@ -75,6 +76,13 @@ def _kept_runs(vault: Vault, old_text: str, new_text: str) -> list[tuple[int, in
     return [(run.a, run.b, run.size) for run in LCSseq.editops(old, new).as_matching_blocks()]
 
 
+@memoized
+def _unnumbered(vault: Vault, text: str) -> dict[tuple[str, frozenset[str]], list[str]]:
+    """The headings' keys, by what stays the same when they are renumbered."""
+    sections = _sections_of(vault, text)
+    return grouped(((bare_heading_key(heading.text), lines), key) for heading, key, lines in sections)
+
+
 def _retitled(vault: Vault, key: str, old_text: str, new_text: str) -> str | None:
     """The key of the new heading that stands in the old one's place, above the same text."""
     old, new = _sections_of(vault, old_text), _sections_of(vault, new_text)
@@ -82,6 +90,10 @@ def _retitled(vault: Vault, key: str, old_text: str, new_text: str) -> str | Non
     if len(keys.get(key, ())) != 1:
         return None
     [place], kept = keys[key], _kept_runs(vault, old_text, new_text)
+    unnumbered = bare_heading_key(old[place].heading.text), old[place].lines
+    was, now = (_unnumbered(vault, text).get(unnumbered, []) for text in (old_text, new_text))
+    if unnumbered[0] and len(was) == len(now) == 1:
+        return now[0]
     following = bisect_right(kept, place, key=itemgetter(0))
     start, new_start, size = kept[following - 1] if following else (0, 0, 0)
     first, new_first, (last, new_last, _) = start + size, new_start + size, kept[following]
@@ -372,8 +384,8 @@ def _current_block_lines(vault: Vault, path: str) -> dict[str, str]:
 
 @memoized
 def _ids_in(vault: Vault, text: str) -> set[str]:
-    """All that is written like a block id, in lower case."""
-    return set(re.findall(r"\^([a-z\d-]+)", text.lower()))
+    """All that is written like a block id, and not in a link, in lower case."""
+    return set(re.findall(r"(?<!#)\^([a-z\d-]+)", text.lower()))
 
 
 @memoized

@@ -45,9 +45,11 @@ _INVISIBLE = regex(r"[\xad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2
 # Without ♭, ♮ and ♯, which are part of a name.
 _EMOJI = r"(?:[\u231a-\u23ff\u2600-\u266c\u2670-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff]|[\d#*]\u20e3)"
 _OUTER_EMOJI = regex(rf"^(?>{_EMOJI}\s*+)++|(?<!\s)\s*+{_EMOJI}{{1,8}}$")
-# As in "2.1. Glaze", "IV) Glaze" and the slug "21-glaze". A year or a date is no such number.
+# As in "2.1. Glaze", "IV) Glaze", "Step 2: Glaze" and the slug "21-glaze", but not a year or a date.
 _NUMBERING = regex(
-    r"^\s*+(?:(?:[A-Z]|[IVX]+)[.)]|(?:[A-Z]\.)?\d{1,3}(?:[. ]\d{1,3}){0,5}[.):、\s-])[\s-]*+"
+    r"^\s*+(?:(?:[A-Z]|[IVX]+)[.)]|第[\d一二三四五六七八九十]++[章节節]|[一二三四五六七八九十]++、"
+    r"|(?:[A-Z]\.|\(|(?i:step|part|chapter|section|phase|lesson)[ -])?"
+    r"\d{1,3}(?:[. ]\d{1,3}){0,5}[.):、\s-])[\s-]*+"
     r"(?!\d|(?i:jan|feb|march|april|may|june|july|august|sept|octob|novem|decem))"
 )
 _DIGIT = regex(r"[0-9]")
