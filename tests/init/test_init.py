@@ -150,6 +150,12 @@ def test_the_history_shows_who_links_ahead(box, is_linked_first, level):
     assert fitted(box, {}).get("unwritten-links") == level
 
 
+def test_links_in_the_first_commit_count_as_linking_ahead(box):
+    box.commit({"Home.md": "| a |\n|---|\n| [[Kiln\\|it]] [[Glaze.md]] |\n"})
+    box.commit({"Kiln.md": "Hot.\n", "Glaze.md": "Wet.\n"})
+    assert fitted(box, {}).get("unwritten-links") == "warning"
+
+
 def test_templates_and_pages_from_the_web_are_excluded(box):
     readme = "[a](https://example.com)\n" * 10 + "![](logo.svg) [b](docs/b.md) [c](CONTRIBUTING.md)\n"
     config = fitted(

@@ -26,6 +26,9 @@ CORE = ".obsidian/core-plugins.json"
             ["2026-03-01 Sun", "2026/March/2026-03-01 Sun"],
             ["2026"],
         ),
+        (DAILY, {"format": "YYYY/[W]ww/MM-DD ddd"}, ["03-01 Sun"], ["02-30 Sun"]),
+        (DAILY, {"format": "LL"}, ["March 1, 2026"], ["LL"]),
+        (DAILY, {"format": "yyyy-MM-DD HHmm"}, ["2026-03-01 0930"], ["2026-03-01"]),
         (DAILY, {"format": "YYYY/MM/DD"}, ["2026/03/01"], ["01"]),
         (DAILY, {"format": "[Day] MMMM Do, YYYY"}, ["Day March 1st, 2026"], ["Day Budget 1st, 2026"]),
         (

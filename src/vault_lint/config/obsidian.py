@@ -45,8 +45,8 @@ _ENGLISH_ORDINALS = ("st", "nd", "rd", "th")
 _ENGLISH_NAMES = """january february march april may june july august september october november december
     monday tuesday wednesday thursday friday saturday sunday"""
 _NAMED = ("MMM", "MMMM", "dd", "ddd", "dddd")
-_TOKEN = r"\[[^\]]*\]|\\.|[YgG]{4}|[YgG]{2}|[MDwWQ]o|M{1,4}|D{1,4}|d{1,4}|ww?|WW?|."
-_YEARS = ("YYYY", "YY", "gggg", "gg", "GGGG", "GG")
+_TOKEN = r"\[[^\]]*\]|\\.|[YygG]{4}|[YgG]{2}|[MDwWQ]o|M{1,4}|D{1,4}|d{1,4}|ww?|WW?|HH|hh|mm|ss|."
+_YEARS = ("YYYY", "yyyy", "Y", "YY", "gggg", "gg", "GGGG", "GG")
 _NUMBERS = {  # with a leading zero, and without
     "M": ("0[1-9]|1[0-2]", "[1-9]|1[0-2]"),
     "D": ("0[1-9]|[12][0-9]|3[01]", "[1-9]|[12][0-9]|3[01]"),
@@ -61,6 +61,7 @@ _PERIODS = {
     ("quarterly", "quarter"): "YYYY-[Q]Q",
     ("yearly", "year"): "YYYY",
 }
+_LONG_DATES = {"LL": "MMMM D, YYYY", "ll": "MMM D, YYYY"}  # in English
 _LONGEST_FORMAT = 100
 _MOST_NAMES = 5  # in a format; each multiplies the ways in which it can match
 
@@ -210,10 +211,10 @@ def _is_one_language(parts: Mapping[str, str]) -> bool:
 
 def _expression(token: str) -> str:
     if token in _YEARS:
-        return "[12][0-9]{3}" if len(token) == 4 else "[0-9]{2}"
+        return "[0-9]{2}" if len(token) == 2 else "[12][0-9]{3}"
     if token in _NAMED:
         return _ANY_NAME
-    if token in ("DDD", "DDDD", "d", "e", "E"):
+    if token in ("DDD", "DDDD", "d", "e", "E", "HH", "hh", "mm", "ss"):
         return "[0-9]{1,3}"
     if numbers := _NUMBERS.get(token[0]):
         return f"(?:{numbers[1]}){_ANY_ORDINAL}" if token[1:] == "o" else numbers[len(token) == 1]
@@ -222,9 +223,11 @@ def _expression(token: str) -> str:
 
 @cache
 def _pattern(date_format: str) -> tuple[re.Pattern[str], list[str]]:
-    """A pattern for the end of a path, from its last part with a year. Each token has a group."""
+    """A pattern for the end of a path, from its last part that tells a date. Each token has a group."""
     tokens = re.findall(_TOKEN, date_format)
     year = max((at for at, token in enumerate(tokens) if token in _YEARS), default=0)
+    if {"M", "D"} <= {token[0] for token in re.findall(_TOKEN, date_format.rpartition("/")[2])}:
+        year = len(tokens)
     tokens = tokens[max((at + 1 for at in range(year) if tokens[at] == "/"), default=0) :]
     return re.compile("(?:^|/)" + "".join(f"({_expression(token)})" for token in tokens) + r"\Z"), tokens
 
@@ -251,4 +254,5 @@ def _dated_notes(plugins: Mapping[str, dict[str, Any]], has_daily: bool) -> Iter
         found.append((calendar.get("weeklyNoteFolder"), calendar.get("weeklyNoteFormat") or "gggg-[W]ww"))
     for folder, date_format in found:
         if _is_usable(_text(date_format)):
-            yield DatedNotes(fold(_text(folder).strip("/")), _text(date_format).removesuffix(".md"))
+            written = _text(date_format).removesuffix(".md")
+            yield DatedNotes(fold(_text(folder).strip("/")), _LONG_DATES.get(written, written))

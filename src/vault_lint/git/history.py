@@ -256,10 +256,10 @@ def recent_commits(snapshot: Snapshot, count: int) -> list[Commit]:
 
 
 def recent_changes(repo: Repo, folder: str, count: int) -> list[list[FileChange]]:
-    """What each of the last commits changed in a folder, latest first. The first commit is left out."""
+    """What each of the last commits changed in a folder, latest first."""
     if repo.commit_id("HEAD") is None:
         return []
-    log = _read_log(repo, f"--max-count={count}", "HEAD", folder=folder, renames=True, first_commit=False)
+    log = _read_log(repo, f"--max-count={count}", "HEAD", folder=folder, renames=True)
     return [entry.changes for entry in log]
 
 

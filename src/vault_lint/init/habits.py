@@ -49,7 +49,7 @@ _DATE_NAMES = (
     *(sign.join(parts) for sign in "-._" for parts in ((_YEAR, _MONTH, _DAY), (_DAY, _DAY, _YEAR))),
     *(f"{_YEAR}-{part}" for part in ("W[0-5][0-9]", _MONTH, "Q[1-4]")),
 )
-_WIKILINK = re.compile(r"(?<!!)\[\[([^\[\]|#\n]++)")
+_WIKILINK = re.compile(r"(?<!!)\[\[([^\[\]|#\\\n]++)")
 _FEW = 3  # fewer cases are no habit
 _FEWEST_WEB_LINKS = 10
 _MOST_COMMITS, _MOST_VERSIONS = 200, 1000
@@ -170,7 +170,7 @@ def _count_written_later(vault: Vault) -> int:
                 added.discard(fold(without_md(name_of(old))))  # it had been there before
             if added and status != "D" and (read := read + 1) <= _MOST_VERSIONS:
                 names = _WIKILINK.findall(decode(vault.blob(blob) or b""))
-                linked |= added.intersection(fold(name_of(name.strip())) for name in names)
+                linked |= added.intersection(fold(without_md(name_of(name.strip()))) for name in names)
         added.update(fold(without_md(name_of(path))) for status, *_, path in notes if status == "A")
     return sum(len(names_of(vault).candidates(name)) <= 1 for name in linked)
 
