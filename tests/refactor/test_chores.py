@@ -1,6 +1,7 @@
 """`mv --regex`, `rm --unused`, and the files that follow a folder or a drawing."""
 
 import json
+from unicodedata import normalize
 
 import pytest
 
@@ -68,6 +69,42 @@ def test_unused_spares_whatever_any_note_may_use(box):
     assert (box.run("undo").code, box.run("undo").code, box.tree()) == (0, 0, before)
 
 
+@pytest.mark.parametrize(
+    ("picture", "files"),
+    [
+        ("日本.png", {"A.md": "見て日本.pngです"}),
+        ("plan.png", {"A.md": "See _plan.png_."}),
+        ("a_b (1).png", {"A.md": r"See a\_b \(1\).png"}),
+        ("a&b.png", {"a.html": '<img src="a&amp;b.png">'}),
+        ("covers/a.png", {"A.md": "```dataviewjs\ndv.el('img', `covers/${id}.png`)\n```"}),
+        ("Plot.dark.svg", {"Plot.md": "---\nexcalidraw-plugin: parsed\n---\n"}),
+        ("static/favicon.png", {"hugo.toml": 'baseURL = "/"', "content/a.md": ""}),
+        ("content/a/featured.png", {"hugo.toml": 'baseURL = "/"', "content/a/index.md": ""}),
+    ],
+)
+def test_unused_spares_what_is_used_without_a_link(box, picture, files):
+    before = box.commit(
+        {**files, picture: "x", "spare.png": "x", "B.md": "not-spare.png spare.png.bak"}
+    ).tree()
+    assert box.run("rm", "--unused").code == 0
+    assert before.keys() - box.tree().keys() == {"spare.png"}
+
+
+def test_unused_spares_what_a_symlink_leads_to(box):
+    box.write({"A.md": "![[logo.png]]", "v2.png": "x"})
+    try:
+        (box.root / "logo.png").symlink_to("v2.png")
+    except OSError:
+        pytest.skip("symlinks cannot be made here")
+    assert (box.run("rm", "--unused").code, box.read("logo.png")) == (0, "x")
+
+
+@pytest.mark.parametrize("command", ["mv Thé d/", "rm Thé", "merge Thé A", "mv Thé#Old Thé#New"])
+def test_a_name_from_a_mac_is_found_without_its_extension(box, command):
+    box.commit({normalize("NFD", "Thé.md"): "# Old\n", "A.md": ""})
+    assert box.run(*command.split()).code == 0
+
+
 def test_unused_is_refused_while_a_note_cannot_be_read(box):
     outcome = box.commit({"A.md": b"\0GITCRYPT\0secret", "B.md": "", "p.png": "x"}).run("rm", "--unused")
     assert (outcome.code, "A.md cannot be read" in outcome.err, "p.png" in box.tree()) == (2, True, True)
@@ -121,6 +158,34 @@ def test_a_folder_note_is_listed_when_in_doubt(box, files):
     assert "Port/Harbour.md may be the note of its folder" in outcome.err
 
 
+@pytest.mark.parametrize(("folder", "note"), [("Port", "Port/Port.md"), ("Town", "Town/Harbour.md")])
+def test_a_folder_note_follows_a_pattern_that_renames_its_folder(box, folder, note):
+    box.commit({**plugin("folder-notes"), "Harbour/Harbour.md": "Boats.", "Town/Inn.md": ""})
+    assert (box.run("mv", "--regex", "^Harbour/", f"{folder}/").code, box.read(note)) == (0, "Boats.")
+
+
+def test_a_folder_note_from_a_mac_follows_with_its_export(box):
+    stem = "Quai é/" + normalize("NFD", "Quai é")
+    settings = plugin("obsidian-excalidraw-plugin", {"keepInSync": True})
+    settings[".obsidian/community-plugins.json"] = '["folder-notes", "obsidian-excalidraw-plugin"]'
+    box.write({**settings, f"{stem}.md": "---\nexcalidraw-plugin: parsed\n---\n", f"{stem}.svg": "x"})
+    assert box.run("mv", "Quai é", "Port").code == 0
+    assert {"Port/Port.md", "Port/Port.svg"} <= box.tree().keys()
+
+
+def test_a_private_folder_note_is_not_exposed_by_its_new_name(box):
+    files = {".gitignore": "Harbour.md\n", "Harbour/Harbour.md": "Secret.", "Harbour/Quay.md": ""}
+    before = box.commit(plugin("folder-notes") | files).tree()
+    outcome = box.run("mv", "Harbour", "Port")
+    assert (outcome.code, "no longer git-ignored" in outcome.err, box.tree()) == (2, True, before)
+
+
+def test_quickadds_folders_and_capture_follow(box):
+    settings = {"templateFolderPaths": ["In"], "choices": [{"captureTo": "In/Log.md"}]}
+    assert box.write({**plugin("quickadd", settings), "In/Log.md": ""}).run("mv", "In", "Out").code == 0
+    assert box.read(".obsidian/plugins/quickadd/data.json") == json.dumps(settings).replace("In", "Out")
+
+
 @pytest.mark.parametrize("in_sync", [True, False])
 @pytest.mark.parametrize("names", [("Plot.md", "a/Bed.md"), ("--regex", r"Plot\.md", "a/Bed.md")])
 def test_exports_follow_their_drawing(box, in_sync, names):
@@ -139,7 +204,7 @@ def test_exports_follow_their_drawing(box, in_sync, names):
 @pytest.mark.parametrize(
     ("files", "flags", "why"),
     [
-        ({"layouts/a.html": 'src="x.png"'}, [], "what a template, a query or other text may use"),
+        ({"layouts/a.html": 'src="x.png"'}, [], "what a template, a query, other text or a program may use"),
         ({"content/b.md": "![x](/x.png)\n"}, [], "what is linked"),
         ({".gitignore": "*.png\n"}, [], "what is excluded or git-ignored"),
         ({}, ["--vault", "content"], "what is outside the vault"),

@@ -51,6 +51,9 @@ _MANY_NAMESAKES = 16
 # How our own reports start. They name the files that they are about, which is no use of those.
 _OWN_REPORT = regex(rb"(?m)^(?:%% Written by vault-lint|# Vault health: |## vault-lint\r?$)")
 _ENDS_NAME = regex(r"(?![\w-]|\.\w)")
+# What makes a name part of a longer one, read outwards. Emphasis does not, nor a script without spaces.
+_JOINED = regex(r"[_.-]*+[A-Za-z0-9]")
+_COMPUTED = regex(r"""/(?:\$\{|\{\{|<%|["'] *+\+)""")  # as in `covers/${id}.png`
 _PAIRS = {'"': '"', "'": "'", "`": "`", "[": "]|#\\", "(": ")#", "“": "”"}
 # Tasks' filters, Obsidian's search, and obsidian:// addresses.
 _FILTER = regex(
@@ -191,7 +194,8 @@ def mentioned_files(vault: Vault, paths: Collection[str]) -> set[str]:
     named = {
         found.name.about
         for found in _occurrences(vault, names, remember=True)
-        if found.source != found.name.about and _starts_name(found.before) and _ENDS_NAME.match(found.after)
+        if found.source != found.name.about
+        if not _JOINED.match(found.before[-3:][::-1]) and not _JOINED.match(found.after)
         if not found.name.is_folder or _shows_folder(found)
     }
     return {path for path in paths if not named.isdisjoint(folders_up(path))}
@@ -208,7 +212,7 @@ def _shows_folder(found: _Occurrence) -> bool:
     """Whether a plugin is given the folder itself, and not a file in it."""
     kind, key = found.region
     if not found.is_value:
-        return False
+        return bool(_COMPUTED.match(found.after))
     if kind == "property":
         return "/" in found.text or bool(_FOLDER_KEY.search(key))
     return kind == "plugin" or found.before.rstrip(" \"'./")[-1:] in (":", "=")
@@ -362,12 +366,12 @@ def _places(
 
 
 def _readable(text: str) -> str:
-    """The text without the escapes of addresses, shells and JSON. Lines keep their numbers."""
+    """The text without the escapes of addresses, shells, JSON and markup. Lines keep their numbers."""
     if "%" in text:
         text = _ESCAPES.sub(lambda escapes: _unquoted(escapes[0]), text)
-    for escape in ("\\ ", "\\/", '\\"'):
-        text = text.replace(escape, escape[1])
-    return nfc(with_lf(text))
+    for sign in ' /"()[]_' if "\\" in text else "":
+        text = text.replace("\\" + sign, sign)
+    return nfc(with_lf(text.replace("&amp;", "&").replace("&#39;", "'")))
 
 
 def _without_links(vault: Vault, source: str, text: str, keeps_path_labels: bool) -> str:

@@ -1,8 +1,9 @@
 """Find the vault, file and heading that a path on the command line names."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 from vault_lint.git.path_spelling import as_listed, spelled_like
 from vault_lint.links.suggestions import preferred
@@ -24,7 +25,7 @@ def split_heading(typed: str) -> tuple[str, str] | None:
         return None
     for place in (place for place, sign in enumerate(typed) if sign == "#"):
         for note in (typed[:place], typed[:place] + ".md"):
-            if kind_of(note) == "note" and os.path.isfile(note):
+            if kind_of(note) == "note" and _exists(note):
                 return note, typed[place + 1 :]
     return None
 
@@ -106,4 +107,10 @@ def find_target(draft: Draft, typed: str) -> tuple[Workspace, str, str]:
 
 def with_extension(typed: str) -> str:
     """Add `.md` if the name was typed without it, as in a link."""
-    return typed + ".md" if not os.path.isfile(typed) and os.path.isfile(typed + ".md") else typed
+    is_taken = os.path.isfile(typed) if os.path.lexists(typed) else _exists(typed, os.path.lexists)
+    return typed + ".md" if not is_taken and _exists(typed + ".md") else typed
+
+
+def _exists(typed: str, test: Callable[[str], bool] = os.path.isfile) -> bool:
+    """A name that a Mac wrote is in another Unicode form than a keyboard gives."""
+    return any(map(test, (typed, nfc(typed), normalize("NFD", typed))))

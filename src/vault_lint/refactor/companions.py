@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 from vault_lint.config.reading import SettingsError, read_settings
 from vault_lint.model.note import kind_of
-from vault_lint.model.paths import folder_of, is_within, join, name_of
+from vault_lint.model.paths import fold, folder_of, is_within, join, name_of, nfc
 from vault_lint.model.plan import moved_path
 from vault_lint.vault.anchors import outline
+from vault_lint.vault.names import names_of
 from vault_lint.vault.vault import Vault
 
 _EXPORTS = ("svg", "dark.svg", "light.svg", "png", "dark.png", "light.png", "excalidraw")
@@ -38,7 +39,9 @@ class _FolderNotes(NamedTuple):
 
 def companions(vault: Vault, moves: Mapping[str, str]) -> Iterator[Companion]:
     """Yield the files that the moves would part from their folder or drawing."""
-    for found in (*_folder_notes(vault, moves), *_exports(vault, moves)):
+    notes = list(_folder_notes(vault, moves))  # which may be drawings
+    following = {note.old: note.new for note in notes if note.is_sure}
+    for found in (*notes, *_exports(vault, {**following, **moves})):
         if found.old not in moves and moved_path(found.old, moves) != found.new:
             yield found
 
@@ -68,8 +71,8 @@ def _exports(vault: Vault, moves: Mapping[str, str]) -> Iterator[Companion]:
         is_note = kind_of(old) == "note" and vault.exists(old)
         if old.endswith(".excalidraw") or (is_note and vault.part(outline, old).is_drawing):
             for ending in _EXPORTS:
-                was, now = (f"{path.rpartition('.')[0]}.{ending}" for path in (old, new))
-                if vault.exists(was):
+                wanted, now = (f"{path.rpartition('.')[0]}.{ending}" for path in (old, new))
+                if was := _listed(vault, wanted):
                     yield Companion(was, now, "an export of its drawing", is_sure)
 
 
@@ -82,11 +85,16 @@ def _folder_notes(vault: Vault, moves: Mapping[str, str]) -> Iterator[Companion]
             if style.is_outside and folder_of(old) != folder_of(new):
                 is_sure = is_sure and style.follows_move
             for ending in style.endings:
-                was, now = (_note_of(folder, style, ending) for folder in (old, new))
-                if vault.exists(was):
+                if was := _listed(vault, _note_of(old, style, ending)):
+                    now = _note_of(new, style, ending)
                     found[was] = Companion(was, now, "the note of its folder", is_sure)
                     break
         yield from found.values()
+
+
+def _listed(vault: Vault, path: str) -> str | None:
+    """Return the file at the path, in whichever Unicode form its name has."""
+    return next((file for file in names_of(vault).named(fold(name_of(path))) if nfc(file) == nfc(path)), None)
 
 
 def _note_of(folder: str, style: _FolderNotes, ending: str) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from copy import copy
 from pathlib import Path
@@ -89,11 +90,15 @@ def _add_moves(
     named: Collection[str],
     force: bool,
     with_companions: bool = True,
+    steps: Mapping[str, str] | None = None,
 ) -> list[Move]:
-    """Add the moves, and return those of the files that follow them. `named` is as for `check_exposures`."""
+    """Add the moves, and return those of the files that follow them.
+
+    `named` is as for `check_exposures`. `steps` are the same moves, with folders in place of their files.
+    """
     start, before = copy(draft), draft.current(workspace).vault
     add_plan(draft, workspace, Plan(moves=tuple(dict.fromkeys(moves))))
-    following, steps = [], dict(moves)
+    following, steps = [], steps or dict(moves)
     found = {Move(moved_path(file.old, steps), file.new): file for file in companions(before, steps)}
     stuck = {why.path for why in refused_moves(draft, draft.current(workspace), [*found])} if found else ()
     for move, (old, _, role, is_sure) in found.items():
@@ -125,12 +130,16 @@ def add_pattern(
         raise VaultLintError(f'no path in the vault matches "{pattern}"; paths start at its root')
     moves = [Move(old, _with_listed_folder(old, new)) for old, new in renamed.items() if new != nfc(old)]
     refuse_if(_pattern_faults(moves), "cannot move the files")
-    moves += _add_moves(draft, workspace, moves, (), force)
-    notify_of_leftovers(workspace, draft.current(workspace), _as_folders(vault, dict(moves)))
+    steps = _as_folders(vault, dict(moves))
+    # A folder that is emptied into another one has not been renamed.
+    uses = Counter(steps.values())
+    is_renamed = all(uses[new] == 1 and not vault.is_folder(new) for new in uses)
+    following = _add_moves(draft, workspace, moves, (), force, steps=steps if is_renamed else None)
+    notify_of_leftovers(workspace, draft.current(workspace), {*steps, *dict(following)})
 
 
-def _as_folders(vault: Vault, moves: Mapping[str, str]) -> set[str]:
-    """Return the old paths, with a folder in place of its files if they all went to one other folder."""
+def _as_folders(vault: Vault, moves: Mapping[str, str]) -> dict[str, str]:
+    """Return the moves, with a folder in place of its files if they all went to one other folder."""
 
     def has_moved(folder: str) -> bool:
         inside = (path for path in vault.paths_in(folder) if not is_hidden(path))
@@ -139,7 +148,8 @@ def _as_folders(vault: Vault, moves: Mapping[str, str]) -> set[str]:
 
     files = set(moves.values())
     whole = set(filter(has_moved, folders_holding(moves)))
-    return {next((top for top in reversed([*folders_up(old)]) if top in whole), old) for old in moves}
+    tops = ((next((top for top in reversed([*folders_up(old)]) if top in whole), old), old) for old in moves)
+    return {top: moves[old].removesuffix(old[len(top) :]) for top, old in tops}
 
 
 def _with_listed_folder(old: str, new: str) -> str:

@@ -202,6 +202,8 @@ def remove_unused(draft: Draft, typed: Sequence[str] = ()) -> None:
             "cannot tell which attachments are unused",
         )
         files -= {Path(os.path.normpath(root / path)) for path in _maybe_used(vault, root, files)}
+        symlinks = (path for path, why in vault.snapshot.target_only.items() if why == "linked")
+        files -= {Path(os.path.realpath(root / path)) for path in symlinks}
     if not files:
         _explain_kept(draft, places)
     owners = ((owning_vault(draft, file).root, file) for file in sorted(files))
@@ -227,7 +229,11 @@ def _why_kept(vault: Vault, path: str) -> str:
         return "what is no image, recording or document"
     if not vault.is_checked(path):
         return "what is excluded or git-ignored"
-    return "what is linked" if vault.backlinks(path) else "what a template, a query or other text may use"
+    return (
+        "what is linked"
+        if vault.backlinks(path)
+        else "what a template, a query, other text or a program may use"
+    )
 
 
 def _maybe_used(vault: Vault, root: Path, files: set[Path]) -> set[str]:

@@ -1,13 +1,15 @@
 """Rules about orphan notes, unused attachments, empty notes, outdated indexes and a vault's conventions."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from vault_lint.links.graph import dependents, is_orphan
 from vault_lint.model.diagnostic import Diagnostic
 from vault_lint.model.note import is_attachment
-from vault_lint.model.paths import folders_holding, folders_up
+from vault_lint.model.paths import folder_of, folders_holding, folders_up, join, name_of
 from vault_lint.model.plan import Fix
 from vault_lint.rules.rule import Context, rule
+from vault_lint.vault.anchors import outline
 from vault_lint.vault.recording import memoized
 from vault_lint.vault.vault import Vault
 
@@ -22,7 +24,23 @@ def unused_files(vault: Vault) -> set[str]:
     # A base lists a folder's attachments too. Other queries and settings that name a folder do not.
     used = {edge.target for edge in edges if edge.target in unlinked or edge.link.form.place == "base"}
     unused = {path for path in unlinked if used.isdisjoint(folders_up(path))}
+    unused = {path for path in unused if not _is_found_by_name(vault, path)}
     return unused - mentioned_files(vault, unused)
+
+
+def _is_found_by_name(vault: Vault, path: str) -> bool:
+    """Whether a program uses the file unasked: a drawing's export, a site's icon or a page's resource."""
+    stem = re.sub(r"(?:\.dark|\.light)?\.(?:svg|png)$", "", path)
+    if vault.exists(stem + ".excalidraw"):
+        return True
+    if vault.is_document(stem + ".md") and vault.part(outline, stem + ".md").is_drawing:
+        return True
+    if vault.readers.others and name_of(path).startswith(("favicon", "apple-touch-icon")):
+        return True
+    pages = [join(folder_of(path), name) for name in ("index.md", "_index.md")]
+    return any(
+        vault.exists(page) and site.lists(page) for page in pages for site in vault.readers.covering(page)
+    )
 
 
 @rule("off")
@@ -54,7 +72,8 @@ def unused_attachment(ctx: Context) -> Iterator[Diagnostic]:
     """An image, recording or document that nothing links to.
 
     A file counts as used if a query or a property refers to it, or if any text in the repository names it.
-    So does one in a folder that a base or a plugin's gallery shows.
+    So does one in a folder that a base or a plugin's gallery shows, a drawing's exported picture, a site's
+    `favicon`, and a file beside the `index.md` of a Hugo page bundle.
 
     Given:
         ==> plot.png <==

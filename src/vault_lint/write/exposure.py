@@ -12,12 +12,13 @@ from vault_lint.model.counting import grouped
 from vault_lint.model.errors import refuse_if
 from vault_lint.model.note import kind_of
 from vault_lint.model.paths import folder_of, folders_holding, folders_up, name_of, relative
-from vault_lint.model.plan import moved_path
+from vault_lint.model.plan import Move, moved_path
 from vault_lint.model.text import counted
 from vault_lint.vault.privacy import why_more_private, would_expose
 from vault_lint.vault.vault import Vault
 from vault_lint.workspace.workspace import Workspace, shown_path
 from vault_lint.write.draft import Draft, from_top, moves_within
+from vault_lint.write.journal import MoveChain
 from vault_lint.write.verify import Objection, Objections
 
 _RULE_FILES = {".gitignore": "core.excludesFile", ".gitattributes": "core.attributesFile"}
@@ -37,9 +38,13 @@ def _exposures(before: Draft, after: Draft) -> list[Exposure]:
     """Return what the moves between the two drafts change about being ignored, published or filtered."""
     if len(after.moves) == len(before.moves):
         return []
-    found = list(_in_git(before, after))
+    # A folder's note moves with its folder, and then again.
+    chain = MoveChain(moves := after.moves[len(before.moves) :])
+    back, ends = chain.backwards(), (chain.end(move.old) for move in moves)
+    direct = [*moves, *(Move(back.end(end), end) for end in ends)]
+    found = list(_in_git(before, dict(direct)))
     for root, workspace in before.workspaces.items():
-        steps = dict(moves_within(workspace, after.moves[len(before.moves) :]))
+        steps = dict(moves_within(workspace, direct))
         found += _on_sites(workspace, after.workspaces[root].vault, steps)
         found += _in_obsidian_publish(workspace, steps)
     return sorted(set(found))
@@ -161,11 +166,10 @@ def _in_obsidian_publish(workspace: Workspace, steps: Mapping[str, str]) -> Iter
             yield Exposure(from_top(workspace, old), from_top(workspace, new), change, rule)
 
 
-def _in_git(before: Draft, after: Draft) -> Iterator[Exposure]:
+def _in_git(before: Draft, steps: Mapping[str, str]) -> Iterator[Exposure]:
     repo = before.snapshot.repo
     if repo is None:
         return
-    steps = dict(after.moves[len(before.moves) :])
     on_disk = _files_on_disk(before, steps)
     moved = {old: new for old in on_disk if (new := moved_path(old, steps)) != old}
     was_ignored, old_filters = _ask_git(repo, on_disk, moved)

@@ -13,8 +13,8 @@ from vault_lint.syntax.queries import TAG_PATTERNS
 from vault_lint.syntax.quoted import offsets_in_source
 
 _STRING_AND_COLON = regex(r'"((?>[^"\\]++|\\.)*+)"(\s*+:\s*+)?')
-_TEMPLATE_KEY = regex(r"(?i)(?!.*(?:name|path)template).*template(?:path|file)?")
-_FOLDER_KEY = regex(r"(?i).*folders?")
+_TEMPLATE_KEY = regex(r"(?i)(?!.*(?:name|path)template).*template(?:path|file)?|captureTo")
+_FOLDER_KEY = regex(r"(?i).*folder(?:path)?s?|coverImagePath")
 _DEPTHS = range(1, 64)
 # By the keys that lead to a string, without the indices of lists.
 _ROLES: dict[tuple[str, ...], Role] = {
