@@ -93,6 +93,11 @@ def test_a_shared_heading_keeps_an_anchor_that_obsidian_and_github_both_read(box
     assert box.read("A.md") == "[x](Kiln.md#care-oven)"
 
 
+def test_a_comment_that_comes_to_hide_intos_findings_is_listed(box):
+    box.write({"Kiln.md": "[[Gone]]\n", "Oven.md": "%% vault-lint: ignore-file[broken-link] %%\n"})
+    assert "ignore-file[broken-link] covers all of Kiln.md" in box.run("merge", "Oven", "Kiln").err
+
+
 def test_into_wins_a_clash_and_the_dropped_value_is_printed(box):
     box.write(
         {

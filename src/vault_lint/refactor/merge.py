@@ -355,6 +355,11 @@ def _united(workspace: Workspace, notes: Sequence[str], texts: Sequence[str], no
                 [f"{into} cannot take the properties of {shown}: {error}; copy them by hand first"], _REFUSAL
             )
         notices += (
+            f"{shown}: its ignore-file[{comment.rules}] covers all of {into} now"
+            for comment in workspace.vault.note(path).suppressions
+            if comment.whole_file
+        )
+        notices += (
             f"{shown}: dropped {key}: {json.dumps(value, ensure_ascii=False)}"
             for key, value in dropped.items()
         )
