@@ -97,7 +97,7 @@ def render_note(report: Report) -> str:
                 for located in in_note
             ]
     if (left := errors + warnings - len(shown)) > 0:
-        lines += ["", f"{counted(left, 'more finding')} did not fit here; `{report.command}` lists them all."]
+        lines += ["", f"This leaves out {counted(left, 'finding')}; `{report.command}` lists them all."]
     return "\n".join(lines) + "\n"
 
 
