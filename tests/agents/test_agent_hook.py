@@ -449,6 +449,22 @@ def test_the_cache_of_the_disk_does_not_stand_in_for_uncommitted_text_at_the_sta
     assert places(chat.stop()) == ["Kiln.md:3"]
 
 
+def test_it_goes_on_from_head_if_git_prunes_the_start(box):
+    chat = Chat(box.commit(VAULT)).start()
+    box.stage({"Kiln.md": "## Heat\n\nAmended.\n"}).git("commit", "-q", "--amend", "-m", "again")
+    box.git("reflog", "expire", "--expire=now", "--all")
+    box.git("gc", "-q", "--prune=now")
+    assert places(chat.tool(RETITLED)) == places(chat.stop()) == ["Hub.md:1"]
+
+
+def test_it_hears_at_once_of_a_note_that_git_no_longer_ignores(box):
+    files = {".gitignore": "own/\n", "own/Log.md": "## Day\n[[Kiln#Heat]]\n", "Hub.md": "[[Log#Day]]\n"}
+    chat = Chat(box.commit({**VAULT, **files})).start()
+    assert chat.tool(RETITLED) == ""
+    box.git("add", "-f", "own")
+    assert places(chat.tool()) == ["own/Log.md:2"]
+
+
 def test_after_an_edit_to_the_config_each_tool_rechecks_only_what_it_affects(box, monkeypatch):
     off = '[[overrides]]\nfiles = "Quiet.md"\nrules = { missing-attachment = "off" }\n'
     faulty = {f"old/{number}.md": f"![[old {number}.png]]\n" for number in range(30)}

@@ -90,6 +90,8 @@ class _Event:
 
     def problems(self, moment: Moment) -> list[NewProblem]:
         record, problems = self._records.load(self._name), []
+        if record and record.commit and self._repo and not self._repo.commit_id(record.commit):
+            record = None  # git has pruned it, and the earlier text with it
         if record is None and moment in ("tool", "stop") and self._head:
             record = self._new_record("")  # the hooks were installed in mid-conversation
         if record is None or (moment == "prompt" and not (record.told or record.waiting)):

@@ -85,7 +85,7 @@ class VaultFiles:
         return self.sizes(paths) | {path: self.ids[path] for path in paths if self.ids[path]}
 
     def digest(self) -> str:
-        return blob_id(ascii(self.ids).encode())
+        return blob_id(ascii((self.ids, self.vault.snapshot.target_only)).encode())
 
 
 class Records:
