@@ -1,6 +1,7 @@
 """`merge`: no text is lost, every link reaches the text that it meant, and nothing private is exposed."""
 
 import json
+import re
 
 import pytest
 
@@ -266,3 +267,10 @@ def test_the_folders_of_obsidian_publish_count(box, folders, oven, code):
     outcome = box.run("merge", "Private/Oven.md", "Public/Kiln.md")
     assert outcome.code == code and ("left out of Obsidian Publish" in outcome.err) == bool(code)
     assert (box.read("Public/Kiln.md") == "Hot\n") == bool(code)
+
+
+@pytest.mark.parametrize("own", ["python: [2.70]", "python:\n  - 2.70", "python: 2.70", "python:"])
+def test_numbers_stay_as_typed(box, own):
+    box.write({"Kiln.md": front(own), "Oven.md": front("python: [3.10, 1e3, 0x1F]")})
+    assert box.run("merge", "Oven.md", "Kiln.md").code == 0
+    assert re.findall(r"\d[\w.]*", box.read("Kiln.md")) == ["2.70"] * ("2" in own) + ["3.10", "1e3", "0x1F"]

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import count
 from typing import Any
 
+from vault_lint.model.counting import grouped
 from vault_lint.model.errors import SpliceError
 from vault_lint.model.paths import nfc
 from vault_lint.model.plan import Edit, apply_edits
@@ -232,13 +233,37 @@ def _with_items(text: str, key: str, own: Any, items: list[Any]) -> str:
     return _with_value(text, key, [*_items(key.lower(), own), *items])
 
 
+def _numbers(text: str) -> Iterator[tuple[tuple[str, str], Node]]:
+    """Yield the numbers in the note's properties, in the order of the text, each with its key and value."""
+    root = parse_frontmatter(text)
+    for key, child in root.children.items() if root else ():
+        numbers = (
+            node for node in child.walk() if type(node.value) in (int, float) and node.style == "plain"
+        )
+        yield from (((nfc(str(key)).lower(), repr(node.value)), node) for node in numbers)
+
+
+def _with_numbers_as_typed(text: str, sources: Sequence[str]) -> str:
+    """Return the note with `3.10` again where adding to a list has made `3.1` of it."""
+    typed = grouped(
+        (key, source[node.start : node.end]) for source in sources for key, node in _numbers(source)
+    )
+    edits = [
+        Edit("", node.start, node.end, typed[key][0])
+        for key, node in _numbers(text)
+        if key in typed and text[node.start : node.end] not in typed[key]
+    ]
+    before, after = map(parse_frontmatter, (text, changed := apply_edits(text, edits)))
+    return changed if before and after and same_value(before.value, after.value) else text
+
+
 def with_properties_of(text: str, other: str, unwanted: Container[str]) -> tuple[str, dict[str, Any]]:
     """Return the note with the other's properties and their comments, and the values that had to go.
 
     Raises SpliceError if its frontmatter cannot take them.
     """
     own = {nfc(key).lower(): (key, value) for key, (value, _) in _entries(text).items()}
-    comments, dropped = dict.fromkeys([*_comments(text), *_comments(other)]), {}
+    original, comments, dropped = text, dict.fromkeys([*_comments(text), *_comments(other)]), {}
     for key, (value, lines) in _entries(other).items():
         name = nfc(key).lower()
         own_key, own_value = own.get(name, (key, None))
@@ -259,6 +284,7 @@ def with_properties_of(text: str, other: str, unwanted: Container[str]) -> tuple
             text = _with_items(text, own_key, own_value, list(new.values())) if new else text
         else:
             dropped[key] = value
+    text = _with_numbers_as_typed(text, (original, other))
     kept = set(_comments(text))
     missing = [comment for comment in comments if comment not in kept]
     return _with_lines(text, "\n".join(missing)) if missing else text, dropped
