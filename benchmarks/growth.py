@@ -118,6 +118,11 @@ SHAPES = {
         "Hub.md": "",
         **notes(size, lambda n, _: f"m{n}.memory.md", lambda n, _: memory(n, [n + 1])),
     },
+    "an OKF index": lambda size: {
+        "index.md": '---\nokf_version: "0.1"\n---\n' + lines(size // 2, lambda n, _: f"- [x](c{n}.md)"),
+        "Hub.md": "---\ntype: Hub\n---\n",
+        **notes(size, lambda n, _: f"c{n}.md", lambda n, name: f"---\ntype: T{n % 99}\ntitle: {name}\n---\n"),
+    },
     "cards in one canvas": lambda size: {"Hub.md": "", "a.canvas": canvas(size)},
     "attachments": lambda size: {
         "Hub.md": lines(size // 2, lambda n, name: f"![[{name}.png]] `{title(n + size // 2)}.png`"),
@@ -224,8 +229,7 @@ def run(root, hub, command):
 def write(root, shape, size):
     """Returns the path of Hub.md."""
     files = SHAPES[shape](size)
-    is_site = "site" in shape
-    marker = {} if is_site else {".obsidian/app.json": "{}"}
+    marker = {} if "site" in shape or "OKF" in shape else {".obsidian/app.json": "{}"}
     hub = next(path for path in files if path.endswith("Hub.md"))
     for path, text in (marker | files | {hub.replace("Hub", "Into"): files[hub], "spare.png": ""}).items():
         Path(root, path).parent.mkdir(parents=True, exist_ok=True)

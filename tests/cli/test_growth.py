@@ -159,3 +159,11 @@ def test_the_index_of_pieces_finds_what_a_full_search_finds(monkeypatch):
 
     assert answers(0) == answers(10**9)
     assert any(answers(0))
+
+
+def test_one_fix_for_many_findings(box):
+    def make(vault, count):
+        concepts = {f"c{n}.md": f"---\ntype: Kind {n}\n---\n" for n in range(count)}
+        vault.write({"index.md": '---\nokf_version: "0.1"\n---\n', **concepts})
+
+    assert_linear(box, make, "check", "--select", "outdated-index", size=60)

@@ -23,17 +23,45 @@ if TYPE_CHECKING:
 
 _TEMPLATE_CODE = regex(r"\{\{.{1,500}?\}\}|\{%.{1,500}?%\}|<%.{1,500}?%>")
 _CODE_REACH = 504  # the longest match, in characters
+_LARGE_FIX = 20  # edits and names. Such a fix is mostly shared by as many findings
 
 
 def is_allowed(vault: Vault, diagnostic: Diagnostic, fix: Fix) -> bool:
     """Whether the fix keeps private files out of public ones, and leaves template code as it is."""
-    return not any(
-        would_expose(vault, (diagnostic.path, diagnostic.about, *fix.names), path)
-        or _changes_template_code(
-            vault.text(path), [edit for edit in edits if not _is_in_tag(diagnostic, edit)]
-        )
-        for path, edits in grouped((edit.path, edit) for edit in fix.edits).items()
-    )
+    if len(fix.edits) + len(fix.names) > _LARGE_FIX:
+        is_harmless, edited = _judged_once(vault, _SameFix(fix))
+    else:
+        is_harmless, edited = _judged(vault, fix, diagnostic)
+    concerned = diagnostic.path, diagnostic.about
+    return is_harmless and not any(would_expose(vault, concerned, path) for path in edited)
+
+
+def _judged(vault: Vault, fix: Fix, diagnostic: Diagnostic | None) -> tuple[bool, list[str]]:
+    """Whether the fix's own names and edits are allowed, and the files that it edits."""
+    by_path = grouped((edit.path, edit) for edit in fix.edits)
+    for path, edits in by_path.items():
+        outside_tags = [edit for edit in edits if not (diagnostic and _is_in_tag(diagnostic, edit))]
+        if would_expose(vault, fix.names, path) or _changes_template_code(vault.text(path), outside_tags):
+            return False, []
+    return True, list(by_path)
+
+
+class _SameFix:
+    """A key for one fix. Hashing the fix itself would cost its size for each finding that shares it."""
+
+    def __init__(self, fix: Fix) -> None:
+        self.fix = fix
+
+    def __hash__(self) -> int:
+        return id(self.fix)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _SameFix) and other.fix is self.fix
+
+
+@memoized
+def _judged_once(vault: Vault, key: _SameFix) -> tuple[bool, list[str]]:
+    return _judged(vault, key.fix, None)
 
 
 def _is_in_tag(diagnostic: Diagnostic, edit: Edit) -> bool:

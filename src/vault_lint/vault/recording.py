@@ -25,6 +25,7 @@ Probes = dict[str, tuple[str, str, tuple[str, ...] | None]]
 ALWAYS = "!"  # counts as changed every time
 LISTING = "@"  # starts each key that depends on the list of files alone
 BACKLINKS = "backlinks"  # the name of their table
+_MANY_KEYS = 100  # from here on, a computation that asks for one result again and again gets its keys once
 
 
 def content_key(path: str) -> str:
@@ -82,8 +83,11 @@ def memoized(function: Function) -> Function:
             finally:
                 outer |= vault.reads
                 vault.reads = outer
-        else:
+        elif len(memo[1]) < _MANY_KEYS:
             vault.reads.update(memo[1])
+        elif vault.last_readers.get((function, *args)) is not vault.reads:
+            vault.reads.update(memo[1])
+            vault.last_readers[(function, *args)] = vault.reads
         return memo[0]
 
     return cast(Function, remembered)

@@ -77,6 +77,7 @@ class Vault:
 
         self.reads: set[str] = set()  # of the computation under way
         self.memos: dict[tuple[Any, ...], tuple[Any, tuple[str, ...]]] = {}
+        self.last_readers: dict[tuple[Any, ...], set[str]] = {}  # the `reads` that has a large memo's keys
         # What an update must look at again: each index with the place where it is defined, and probes by key.
         self.indexes: dict[str, str] = {}
         self.probes: Probes = {}
