@@ -167,3 +167,13 @@ def test_one_fix_for_many_findings(box):
         vault.write({"index.md": '---\nokf_version: "0.1"\n---\n', **concepts})
 
     assert_linear(box, make, "check", "--select", "outdated-index", size=60)
+
+
+def test_a_shared_fix_that_cannot_be_made(box):
+    def make(vault, count):
+        head = "---\nid: 0b6f1c52-7a3e-4d19-9c40-{:012}\ntype: semantic\ncreated: 2026-03-01T00:00:00Z\n"
+        edges = "".join(f"  - {{type: relates-to, target: /m{n}.md}}\n" for n in range(count))
+        vault.write({f"m{n}.md": head.format(n) + "---\n" for n in range(count)})
+        vault.write({"hub.md": f"{head.format(count)}relationships:\n{edges}---\n```\nNot closed\n"})
+
+    assert_linear(box, make, "check", "--profile", "mif", "--select", "unmirrored-relationship")

@@ -190,7 +190,10 @@ def _with_mirrors(vault: Vault, path: str) -> Fix | None:
     if not lines:
         return None
     title = f'add {counted(len(lines), "line")} under "## Relationships"'
-    fix = rewriting(vault, title, {path: _with_mirror_lines(vault.text(path), lines)})
+    try:
+        fix = rewriting(vault, title, {path: _with_mirror_lines(vault.text(path), lines)})
+    except SpliceError:  # only a result is remembered, and each of the findings asks
+        return None
     return fix._replace(names=tuple(filter(None, (reached(vault, path, edge) for edge in edges))))
 
 
@@ -403,7 +406,10 @@ def _with_inverses(vault: Vault, target: str) -> Fix | None:
     if not edges:
         return None
     title = f"add {len(edges)} inverse edges" if edges[1:] else f'add "{edges[0].type}" back to {edges[0].to}'
-    return rewriting(vault, title, {target: _with_edges(vault, target, edges)}, _RELATIONSHIPS)
+    try:
+        return rewriting(vault, title, {target: _with_edges(vault, target, edges)}, _RELATIONSHIPS)
+    except SpliceError:  # as in `_with_mirrors`
+        return None
 
 
 @rule("warning", fix=_add_inverses, fix_on_request=True)
