@@ -137,3 +137,8 @@ def test_allow_missing_sees_where_a_relative_path_leads(box):
     links = "[a](../Daily/x.md) [[/Daily/y]]\n[b](./Daily/x.md)"
     box.write({".vault-lint.toml": 'allow-missing = ["Daily/*"]', "a/A.md": links})
     assert box.findings() == [("a/A.md", 2, "broken-link")]
+
+
+def test_a_file_without_an_extension_is_not_offered_under_its_own_name(box):
+    out = box.write({".obsidian/app.json": "{}", "LICENSE": "", "Home.md": "[[LICENSE]]"}).run().out
+    assert "LICENSE has no extension" in out

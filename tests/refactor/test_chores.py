@@ -239,3 +239,13 @@ def test_many_renames_leave_the_index_as_git_mv_does(box):
         return after
 
     assert renamed("few", 0) == renamed("many", 60)
+
+
+@pytest.mark.parametrize("report", ["status -o out.json", "status -o out.html", "check -v -o out.json"])
+def test_our_own_reports_keep_no_attachment_in_use(box, report):
+    rules = '[rules]\nunused-attachment = "warning"\n'
+    box.commit({".vault-lint.toml": rules, "Home.md": "[out](out.json) [out](out.html)", "spare.png": "x"})
+    box.run(*report.split())
+    assert "spare.png" in box.read(report.split()[-1])
+    out = box.run("rm", "--unused").out
+    assert "spare.png" not in box.tree() and "not staged" not in out

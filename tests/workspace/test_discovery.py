@@ -120,6 +120,11 @@ def test_a_config_elsewhere_brings_its_schemas(box, tmp_path):
     ]
 
 
+def test_a_top_whose_notes_are_all_in_a_nested_vault_gets_no_notice(box):
+    box.write({".vault-lint.toml": "", "docs/.vault-lint.toml": "", "docs/Kiln.md": ""})
+    assert box.run().err == ""
+
+
 def test_finding_no_note_is_said_aloud(box):
     outcome = box.run()
     assert (outcome.code, "found no notes" in outcome.err) == (0, True)

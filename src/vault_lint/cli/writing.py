@@ -82,7 +82,7 @@ def apply_draft(
         return plan
     is_partly_staged = (
         draft.snapshot.repo is not None
-        and any(change.is_edited for change in draft.changes)
+        and any(change.is_edited and not change.is_deleted for change in draft.changes)
         and any(change.is_deleted or change.old != change.new for change in draft.changes)
     )
     plan = plan._replace(trashed=write(draft, title))

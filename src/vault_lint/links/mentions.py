@@ -49,7 +49,10 @@ _DOTTED_CAPITAL_I = ("\u0130", "\u0307", "%c4%b0", "%cc%87")  # it counts as "i"
 _CONTEXT = 200
 _MANY_NAMESAKES = 16
 # How our own reports start. They name the files that they are about, which is no use of those.
-_OWN_REPORT = regex(rb"(?m)^(?:%% Written by vault-lint|# Vault health: |## vault-lint\r?$)")
+_OWN_REPORT = regex(
+    rb"(?m)^(?:%% Written by vault-lint|# Vault health: |## vault-lint\r?$|<title>.*: vault health \d+/100<)"
+    rb'|\A\{\s*"version": 1,\s*"(?:summary|links|profile|operation|dry_run)": '
+)
 _ENDS_NAME = regex(r"(?![\w-]|\.\w)")
 # What makes a name part of a longer one, read outwards. Emphasis does not, nor a script without spaces.
 _JOINED = regex(r"[_.-]*+[A-Za-z0-9]")

@@ -58,6 +58,8 @@ def advise_on_name(vault: Vault, link_path: str) -> str:
     file_names = dict.fromkeys(without_md(name_of(path)) for path in found.paths)
     names = [f'"{name}"' for name in found.names or file_names]
     template = _ADVICE.get(found.kind, "; did you mean {names}?")
+    if all("." not in name_of(path) for path in found.paths):
+        template = "; {paths} has no extension, so Obsidian cannot open it"
     hidden = next((part for part in found.paths[0].split("/") if part.startswith(".")), "")
     hidden = found.paths[0] if hidden == ".." else hidden
     return template.format(names=either(names), paths=either(list(found.paths)), hidden=hidden)

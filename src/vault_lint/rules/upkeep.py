@@ -49,8 +49,8 @@ def orphan_note(ctx: Context) -> Iterator[Diagnostic]:
 
     Templates, daily notes and index notes (`index`, `README`, `Home`, or named like their folder) are
     never orphans. Nor are notes in the vault's root, unless that is where the vault keeps its notes:
-    all of them, or more than 20 and more than half. Nor are Hugo's pages and Jekyll's posts, which
-    the site lists.
+    all of three or more, or more than 20 and more than half. Nor are Hugo's pages and Jekyll's posts,
+    which the site lists.
 
     Given:
         ==> crops/Leek.md <==

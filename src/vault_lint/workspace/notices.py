@@ -35,7 +35,7 @@ _SAMPLE = 200
 
 def notices(workspace: Workspace) -> Iterator[str]:
     vault, root = workspace.vault, shown_path(workspace.root)
-    if not (any(map(kind_of, vault.documents)) or any(map(kind_of, vault.files))):
+    if not (vault.nested or any(map(kind_of, vault.documents)) or any(map(kind_of, vault.files))):
         yield f"found no notes in {root}; name the vault's folder with --vault"
     if app := vault.readers.unchosen_app:
         yield f"{root} is a {app} vault, which links differently, so link errors are warnings"
