@@ -5,13 +5,15 @@ from collections.abc import Iterable, Iterator
 
 from vault_lint.links.graph import dependents, is_orphan
 from vault_lint.model.diagnostic import Diagnostic
-from vault_lint.model.note import is_attachment
-from vault_lint.model.paths import folder_of, folders_holding, folders_up, join, name_of
+from vault_lint.model.note import Note, is_attachment
+from vault_lint.model.paths import folder_of, folders_holding, folders_up, join, name_of, nfc
 from vault_lint.model.plan import Fix
 from vault_lint.rules.rule import Context, rule
 from vault_lint.vault.anchors import outline
-from vault_lint.vault.recording import memoized
+from vault_lint.vault.recording import memoized, note_index
 from vault_lint.vault.vault import Vault
+
+_COUNTED_PROPERTIES = frozenset(("type", "status", "created", "date"))
 
 
 @memoized
@@ -207,3 +209,15 @@ def convention_violation(ctx: Context) -> Iterable[Diagnostic]:
     from vault_lint.rules.conventions import violations
 
     return violations(ctx)
+
+
+@note_index
+def by_trait(path: str, note: Note) -> list[tuple[str, str]]:
+    """Notes by what `status` must look at in them. It need not decode the others."""
+    traits = {"[!" + nfc(callout.type) for callout in note.callouts}
+    traits.update(_COUNTED_PROPERTIES.intersection(map(str.lower, note.properties or ())))
+    if note.problems:
+        traits.add("problems")
+    if any(len(tag.split()) > 1 for tag in note.names("tags")):
+        traits.add("spaced tags")
+    return [(trait, path) for trait in traits]

@@ -9,13 +9,13 @@ from vault_lint.links.graph import graph_of, is_index_note, is_orphan
 from vault_lint.model.counting import grouped, ranked
 from vault_lint.model.diagnostic import SEVERITIES, Diagnostic
 from vault_lint.model.note import is_attachment
-from vault_lint.model.paths import fold, is_hidden, is_within, without_md
+from vault_lint.model.paths import fold, is_hidden, is_within, nfc, without_md
 from vault_lint.model.sections import Action, Deduction, Score
 from vault_lint.model.text import counted
 from vault_lint.profiles.survey import chores, counts_by, merge_command, narrowed
 from vault_lint.rules.schedule import Schedule
 from vault_lint.rules.tags import rare_tags, tag_uses
-from vault_lint.rules.upkeep import unused_files
+from vault_lint.rules.upkeep import by_trait, unused_files
 from vault_lint.workspace.checker import Checker
 from vault_lint.workspace.details import Detail, details, may_have_fix
 
@@ -46,6 +46,11 @@ class StatusFacts:
     def within(self, paths: Iterable[str]) -> list[str]:
         return [path for path in paths if is_within(path, self.folder)] if self.folder else list(paths)
 
+    def having(self, *traits: str) -> list[str]:
+        """The notes with any of these keys of `by_trait`."""
+        found = {path for trait in traits for path in self.vault.lookup(by_trait, trait)}
+        return [path for path in self.notes if path in found]
+
     def notes_with(self, severity: str) -> int:
         paths = {diagnostic.path for diagnostic in self.diagnostics if diagnostic.severity == severity}
         return len(paths.intersection(self.notes))
@@ -56,7 +61,8 @@ class StatusFacts:
 
     @cached_property
     def links(self) -> int:
-        return sum(len(self.vault.links(path)) for path in self.documents)
+        counts = self.vault.link_counts()
+        return sum(counts.get(path, 0) for path in self.documents)
 
     @cached_property
     def broken_links(self) -> list[Diagnostic]:
@@ -139,9 +145,9 @@ class StatusFacts:
         types, note = self.vault.config.open_callouts, self.vault.note
         return [
             (path, callout.start, callout.type)
-            for path in self.notes
+            for path in self.having(*("[!" + name for name in types))
             for callout in note(path).callouts
-            if callout.type in types and not callout.mistake
+            if nfc(callout.type) in types and not callout.mistake
         ]
 
 

@@ -55,7 +55,6 @@ _HUBS = 10
 _UNSET, _TOP = "(none)", "(top)"
 _DOMINANT_SHARE = 0.8
 _AGES = {"0-6 days": 7, "7-29 days": 30, "30-89 days": 90, "90-364 days": 365}
-_BIRTH_KEYS = frozenset(("created", "date"))
 _OLDEST, _UNDATED = "A year or more", "No date"
 _HISTORY_COLUMNS = (
     Column("date", "Date"),
@@ -134,23 +133,23 @@ def _by_folder(paths: list[str]) -> dict[str, int]:
 def _dated(vault: Vault, path: str) -> datetime.date | None:
     """The day on which the note says that it was made, or else that of its last commit."""
     note = vault.note(path)
-    # Few notes of a big vault have either key, and this is the quicker way to find that out.
-    has_key = not _BIRTH_KEYS.isdisjoint(map(str.lower, note.properties or ()))
-    if has_key and (day := created_on(note)):
+    if day := created_on(note):
         return day
     return None if is_unreadable(note) else last_commits(vault).get(path)
 
 
 def _contents(facts: StatusFacts) -> Parts:
-    notes, today = [facts.vault.note(path) for path in facts.notes], facts.vault.today()
+    notes, today = [facts.vault.note(path) for path in facts.having("type", "status")], facts.vault.today()
     yield _unless_uniform(Breakdown("by_folder", "By folder", _by_folder(facts.notes)), _TOP)
     for key in ("type", "status"):
         values = [value for note in notes if (value := note.get(key)) is not None]
         counts = Counter(label for value in values for label in _labels(value))
-        counts[_UNSET] += len(notes) - len(values)
+        counts[_UNSET] += len(facts.notes) - len(values)
         yield _unless_uniform(Breakdown(f"by_{key}", f"By {key}", ranked(+counts)), _UNSET)
     ages = dict.fromkeys((*_AGES, _OLDEST, _UNDATED), 0)
-    for day, count in Counter(_dated(facts.vault, path) for path in facts.notes).items():
+    own = {path: _dated(facts.vault, path) for path in facts.having("created", "date", "problems")}
+    committed = last_commits(facts.vault) if len(own) < len(facts.notes) else {}
+    for day, count in Counter(own.get(path, committed.get(path)) for path in facts.notes).items():
         fitting = (label for label, days in _AGES.items() if day and (today - day).days < days)
         ages[next(fitting, _OLDEST if day else _UNDATED)] += count
     yield _unless_uniform(Breakdown("by_age", "By age", ages), _UNDATED)
@@ -244,7 +243,7 @@ def _tags(facts: StatusFacts, hint: Callable[[str], str]) -> Parts:
     rows = [(name, Cell(twin, twin or "", "warning"), uses[name][0]) for name, twin in once.items()]
     yield Table("used_once", "Used once", (Column("tag", "Tag"), Column("twin", "Likely twin"), NOTE), rows)
     yield merges_list(once, hint)
-    yield dropped_tags_table(facts.vault, facts.notes)
+    yield dropped_tags_table(facts.vault, facts.having("spaced tags"))
 
 
 def _callouts(facts: StatusFacts) -> Parts:

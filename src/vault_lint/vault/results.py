@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 Value = TypeVar("Value")
 _SAMPLE = 50  # files that are done before the workers start
-TARGETS = "targets"
+TARGETS, LINK_COUNTS = "targets", "link counts"  # the names of tables
 REFERENCE = "\0"  # before the target of a reference, which is not a backlink
 
 
@@ -105,23 +105,28 @@ def build_backlinks(vault: "Vault") -> CacheTable[tuple[str, ...]]:
     return vault._tables[BACKLINKS]
 
 
-def _targets(vault: "Vault", path: str) -> tuple[str, ...]:
-    """The other files that a document links or refers to. As in Obsidian's graph, commented links count."""
+def _targets(vault: "Vault", path: str) -> tuple[tuple[str, ...], int]:
+    """The other files that a document links or refers to, and its number of links.
+
+    As in Obsidian's graph, commented links count.
+    """
     if not vault._listing.is_document(path):
-        return ()
-    reached = {outcome.path or outcome.meant for _, outcome in vault.follow_links(path)}
+        return (), 0
+    links = vault.follow_links(path)
+    reached = {outcome.path or outcome.meant for _, outcome in links}
     references = vault.follow_references(path) + vault.follow_unchecked(path)
     reached.update(REFERENCE + file for _, outcome in references if (file := outcome.file))
-    return tuple(sorted(target for target in reached if target and target != path))
+    return tuple(sorted(target for target in reached if target and target != path)), len(links)
 
 
 def relink(vault: "Vault", sources: Sequence[str]) -> set[str]:
     """Follow these files' links again. Returns the files whose backlinks have changed."""
     results: Results[tuple[str, ...]] = Results(vault._tables, TARGETS)
     toggled: dict[str, set[str]] = {}  # by target, the sources that have gained or lost their link to it
-    for source, (new, read) in record_each(vault, partial(_targets, vault), sources):
+    for source, ((new, count), read) in record_each(vault, partial(_targets, vault), sources):
         old = results.values.get(source) or ()
         results.put(source, new or None, read)
+        vault._tables[LINK_COUNTS].put(source, count or None)
         for target in set(old).symmetric_difference(new):
             toggled.setdefault(target, set()).add(source)
     results.flush()

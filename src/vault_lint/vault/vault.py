@@ -34,7 +34,7 @@ from vault_lint.vault.recording import (
     presence_key,
     probe,
 )
-from vault_lint.vault.results import REFERENCE, build_backlinks
+from vault_lint.vault.results import LINK_COUNTS, REFERENCE, build_backlinks
 
 if TYPE_CHECKING:
     from vault_lint.syntax.yaml.tree import Node
@@ -518,6 +518,12 @@ class Vault:
     def referring_to(self, path: str) -> Sequence[str]:
         """The other documents with a reference to a file or folder, sorted."""
         return self.backlinks(REFERENCE + path)
+
+    def link_counts(self) -> Mapping[str, int]:
+        """How many links each document has, if any. This decodes no note."""
+        self.read_everything()
+        build_backlinks(self)
+        return self._tables[LINK_COUNTS].rows()
 
     def all_backlinks(self) -> Mapping[str, Sequence[str]]:
         self.read_everything()
