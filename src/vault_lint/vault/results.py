@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from functools import partial
+from sys import intern
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from vault_lint.files.cache import CacheTable, CacheTables
@@ -26,7 +27,7 @@ class Results(Generic[Value]):
 
     def put(self, path: str, value: Value | None, keys: Iterable[str]) -> None:
         self.values.put(path, value)
-        self.pending[path] = tuple(keys)
+        self.pending[path] = tuple(map(intern, keys))  # many files read the same
 
     def readers_of(self, keys: Set[str]) -> set[str]:
         stored = {path for key in keys for path in self._readers.get(key) or () if path not in self.pending}
