@@ -113,7 +113,7 @@ class _Worker:
         if self._started:
             process, reader = self._started
             process.kill()
-            process.join(0)  # the next start reaps it; waiting would cost the time to free its memory
+            process.join()
             reader.close()
 
 
