@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from urllib.parse import unquote
 
 from vault_lint.model.counting import grouped
@@ -65,14 +64,9 @@ def _words_in_names(vault: Vault) -> set[str]:
     return set(re.findall(r"[^\W\d_]+", " ".join(vault.keys_of(by_name))))
 
 
-@lru_cache(1 << 12)  # most links go to few notes
-def _linked_name(target: str) -> str:
-    return fold(without_md(name_of(target.partition("#")[0])))
-
-
 @note_index
 def _by_linked_name(path: str, note: Note) -> list[tuple[str, str]]:
-    return [(name, path) for name in {_linked_name(link.target) for link in note.links}]
+    return [(name, path) for name in {fold(without_md(name_of(link.path))) for link in note.links}]
 
 
 def _misspelling(vault: Vault, written: str, meant: str) -> Likeness:
