@@ -20,7 +20,7 @@ from vault_lint.reports.report import Report
 from vault_lint.workspace.discovery import existing_folder, top_outside_git, usable_repository
 from vault_lint.workspace.hints import as_run
 from vault_lint.workspace.opening import follow_profile, starting_points
-from vault_lint.workspace.results import Result, locate, severity_counts, without_private_findings
+from vault_lint.workspace.results import Result, locate_public, severity_counts
 from vault_lint.workspace.workspace import Options, shown_path
 from vault_lint.write.disk import create_file, first_symlink, write_file
 
@@ -164,7 +164,7 @@ def _keep(gated: Result, name: str) -> None:
     counts = severity_counts([whole._replace(diagnostics=found)])
     workspace = workspace._replace(options=workspace.options._replace(output=file))
     command = as_run("vault-lint check", workspace)
-    shown = locate(workspace, without_private_findings(workspace, found)[:MAX_ENTRIES])
+    shown = locate_public(workspace, found, most=MAX_ENTRIES)
     report = Report(shown, counts, whole.files, [], command=command)
     if (data := render_note(report).encode("utf-8", "backslashreplace")) != old:
         file.parent.mkdir(parents=True, exist_ok=True)

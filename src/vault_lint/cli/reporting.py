@@ -17,13 +17,7 @@ from vault_lint.reports.report import Report, render_json
 from vault_lint.reports.text import render_brief, render_grouped, render_statistics, render_text
 from vault_lint.workspace.hints import as_run
 from vault_lint.workspace.notices import notices, several_vaults
-from vault_lint.workspace.results import (
-    Result,
-    finding_order,
-    locate,
-    severity_counts,
-    without_private_findings,
-)
+from vault_lint.workspace.results import Result, finding_order, locate_public, severity_counts
 from vault_lint.workspace.workspace import Options, Workspace, shown_path
 
 _MOST_LISTED = 12  # each takes four lines, or more if it wraps
@@ -42,8 +36,7 @@ def build_report(results: Sequence[Result], *, with_info: bool) -> Report:
         for notice in several_vaults(result):
             result.workspace.options.notify(notice)
         wanted = [found for found in result.diagnostics if with_info or found.severity != "info"]
-        if shown := without_private_findings(result.workspace, wanted):
-            findings += locate(result.workspace, shown, with_fixes=True)
+        findings += locate_public(result.workspace, wanted, with_fixes=True)
     return Report(
         sorted(findings, key=finding_order) if len(results) > 1 else findings,
         severity_counts(results),

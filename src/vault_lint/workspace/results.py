@@ -65,8 +65,14 @@ def locate(
     workspace: Workspace, diagnostics: Iterable[Diagnostic], *, with_fixes: bool = False
 ) -> list[Located]:
     """The findings, by path, position and rule. This reads files, so pass only what will be shown."""
+    return _located(workspace, diagnostics, too_private(workspace), with_fixes)
+
+
+def _located(
+    workspace: Workspace, diagnostics: Iterable[Diagnostic], hidden: set[str], with_fixes: bool
+) -> list[Located]:
     show, prefix = cache(path_shower(workspace)), workspace.vault.prefix
-    if hidden := too_private(workspace):
+    if hidden:
         diagnostics = _without_private_advice(workspace, diagnostics, hidden)
     located = []
     for diagnostic, detail in details(workspace.checker, diagnostics, with_fixes=with_fixes):
@@ -113,7 +119,10 @@ def without_private_notes(workspace: Workspace) -> Workspace:
     return workspace._replace(checker=workspace.checker.at(vault.snapshot, settings))
 
 
-def without_private_findings(workspace: Workspace, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+def locate_public(
+    workspace: Workspace, diagnostics: list[Diagnostic], *, most: int | None = None, with_fixes: bool = False
+) -> list[Located]:
+    """Like `locate`, for the first `most` findings outside the files that are `too_private`."""
     hidden = too_private(workspace) if diagnostics else set()
     kept = [diagnostic for diagnostic in diagnostics if diagnostic.path not in hidden]
     if count := len(diagnostics) - len(kept):
@@ -121,7 +130,7 @@ def without_private_findings(workspace: Workspace, diagnostics: list[Diagnostic]
             f"left out {counted(count, 'finding')} in notes more private than the output file; "
             f"`{as_run('vault-lint check', workspace)}` lists them"
         )
-    return kept
+    return _located(workspace, kept[:most], hidden, with_fixes) if kept else []
 
 
 def _without_private_advice(
