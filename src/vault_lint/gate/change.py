@@ -148,7 +148,9 @@ def unaccepted(
     for entry, count in (read_baseline(change.after) if baseline is None else baseline).items():
         moved = entry.renamed(change.renames)
         accepted[moved] = max(accepted[moved], count)
-    return subtract(comparison.new, accepted and accepted - tally(comparison.old))
+    if accepted:
+        accepted -= tally(comparison.old)
+    return subtract(comparison.new, accepted)
 
 
 def _settings_of(workspace: Workspace, tree: Tree) -> set[str]:

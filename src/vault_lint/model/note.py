@@ -317,6 +317,11 @@ class Note(NamedTuple):
                 return key
         return None
 
+    @property
+    def spaced_tags(self) -> list[str]:
+        """The values of `tags` that hold a space, which Obsidian drops."""
+        return [tag for tag in self.names("tags") if len(tag.split()) > 1]
+
     def get(self, key: str) -> Any:
         """A top-level property, or None."""
         return self.properties.get(key) if self.properties else None

@@ -117,7 +117,7 @@ def bad_dates_table(bad_dates: Sequence[BadDate], cap: int | None = LIST_CAP) ->
 def dropped_tags_table(vault: Vault, paths: Iterable[str]) -> Table:
     """A table of values such as `tags: a, b`, which look like two tags but are dropped by Obsidian."""
     paths = (path for path in paths if not any(reader.splits_tags for reader in vault.readers.covering(path)))
-    rows = [(path, tag) for path in paths for tag in vault.note(path).names("tags") if len(tag.split()) > 1]
+    rows = [(path, tag) for path in paths for tag in vault.note(path).spaced_tags]
     title = "Not counted: Obsidian drops a tag with a space; write a list, as in [a, b]"
     return Table("dropped", title, (NOTE, Column("value", "In tags")), rows)
 

@@ -253,7 +253,10 @@ def _with_numbers_as_typed(text: str, sources: Sequence[str]) -> str:
         for key, node in _numbers(text)
         if key in typed and text[node.start : node.end] not in typed[key]
     ]
-    before, after = map(parse_frontmatter, (text, changed := apply_edits(text, edits)))
+    if not edits:
+        return text
+    changed = apply_edits(text, edits)
+    before, after = parse_frontmatter(text), parse_frontmatter(changed)
     return changed if before and after and same_value(before.value, after.value) else text
 
 

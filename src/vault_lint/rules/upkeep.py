@@ -218,6 +218,6 @@ def by_trait(path: str, note: Note) -> list[tuple[str, str]]:
     traits.update(_COUNTED_PROPERTIES.intersection(map(str.lower, note.properties or ())))
     if note.problems:
         traits.add("problems")
-    if any(len(tag.split()) > 1 for tag in note.names("tags")):
+    if note.spaced_tags:
         traits.add("spaced tags")
     return [(trait, path) for trait in traits]

@@ -3,7 +3,7 @@
 import datetime
 import gc
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import islice
 from typing import Any
@@ -46,7 +46,7 @@ from vault_lint.rules.schedule import FALLBACK_DAYS, Schedule, created_on, is_un
 from vault_lint.rules.tags import tag_uses
 from vault_lint.status.facts import StatusFacts, counts_as_broken
 from vault_lint.vault.dialect import ReviewPolicy
-from vault_lint.vault.vault import Vault
+from vault_lint.vault.vault import NO_NOTE
 from vault_lint.workspace.workspace import Workspace, shown_path
 
 _BANDS: dict[str, Tone] = {"Fresh": "good", "Due soon": "info", "Overdue": "warning", "Long overdue": "error"}
@@ -130,12 +130,12 @@ def _by_folder(paths: list[str]) -> dict[str, int]:
         opened.append(largest)
 
 
-def _dated(vault: Vault, path: str) -> datetime.date | None:
-    """The day on which the note says that it was made, or else that of its last commit."""
-    note = vault.note(path)
-    if day := created_on(note):
-        return day
-    return None if is_unreadable(note) else last_commits(vault).get(path)
+def _days(facts: StatusFacts) -> Iterator[datetime.date | None]:
+    """For each note, the day on which it says that it was made, or else that of its last commit."""
+    vault, to_read = facts.vault, set(facts.having("created", "date", "problems"))
+    for path in facts.notes:
+        note = vault.note(path) if path in to_read else NO_NOTE
+        yield created_on(note) or (None if is_unreadable(note) else last_commits(vault).get(path))
 
 
 def _contents(facts: StatusFacts) -> Parts:
@@ -147,9 +147,7 @@ def _contents(facts: StatusFacts) -> Parts:
         counts[_UNSET] += len(facts.notes) - len(values)
         yield _unless_uniform(Breakdown(f"by_{key}", f"By {key}", ranked(+counts)), _UNSET)
     ages = dict.fromkeys((*_AGES, _OLDEST, _UNDATED), 0)
-    own = {path: _dated(facts.vault, path) for path in facts.having("created", "date", "problems")}
-    committed = last_commits(facts.vault) if len(own) < len(facts.notes) else {}
-    for day, count in Counter(own.get(path, committed.get(path)) for path in facts.notes).items():
+    for day, count in Counter(_days(facts)).items():
         fitting = (label for label, days in _AGES.items() if day and (today - day).days < days)
         ages[next(fitting, _OLDEST if day else _UNDATED)] += count
     yield _unless_uniform(Breakdown("by_age", "By age", ages), _UNDATED)

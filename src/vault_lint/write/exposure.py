@@ -125,10 +125,11 @@ def _private_names(draft: Draft, workspace: Workspace) -> Iterator[tuple[str, st
             if (names := {*link.path.split("/")} - known) and (target := end.path or end.meant):
                 gained[target] = names
         for target, names in sorted(gained.items()):
-            how = why_more_private(new, target, source) if new.exists(target) else ""
+            if not (new.exists(target) and (how := why_more_private(new, target, source))):
+                continue
             # A folder's new name gives nothing away if it holds public files too.
             folders = [folder for folder in folders_up(folder_of(target)) if name_of(folder) in names]
-            if how and (len(folders) < len(names) or any(is_private(folder, source) for folder in folders)):
+            if len(folders) < len(names) or any(is_private(folder, source) for folder in folders):
                 yield source, target, how
 
 
@@ -161,7 +162,7 @@ def _in_obsidian_publish(workspace: Workspace, steps: Mapping[str, str]) -> Iter
         new = moved_path(old, steps)
         if (was := settings.publishes(old)) != (now := settings.publishes(new)):
             kind = "included" if (was if now is None else now) else "excluded"
-            change = f"{'no longer ' * (now is None)}{kind} by Obsidian Publish"
+            change = f"{'no longer ' if now is None else ''}{kind} by Obsidian Publish"
             rule = f'"{kind}" in {settings.folder}/publish.json'
             yield Exposure(from_top(workspace, old), from_top(workspace, new), change, rule)
 
